@@ -1,0 +1,125 @@
+//! Generates a typed `Assembler` method for each row.
+//!
+//! A method tests its operands inline, against constants. When a test fails it takes the cold,
+//! general path through `Inst::new`, which words the error.
+
+use crate::table::{Field, Kind, Row, Table};
+
+pub fn source(table: &Table) -> String {
+    format!("impl Assembler {{\n{}}}", table.rows.iter().map(method).collect::<String>())
+}
+
+fn method(row: &Row) -> String {
+    let name = match row.constant().to_lowercase() {
+        keyword if keyword == "break" => keyword + "_",
+        name => name,
+    };
+    let parameters: String = row.fields().map(parameter).collect();
+    format!(
+        "{}#[inline]\npub fn {name}(&mut self{parameters}) {{\n{}\n}}\n",
+        documentation(row),
+        body(row)
+    )
+}
+
+fn documentation(row: &Row) -> String {
+    let mut text = format!("/// `{}`.", row.syntax());
+    for field in row.fields().filter(|field| is_immediate(field)) {
+        text += &format!(" `{}` is in `{:?}`", field.name(), field.range());
+        text += &if field.scale > 1 { format!(", a multiple of {}.", field.scale) } else { ".".into() };
+    }
+    if row.is_am() {
+        text += " `rd` is `$zero` or differs from `rj` and `rk`.";
+    }
+    for feature in &row.features {
+        text += &format!(" Needs [`Feature::{feature}`].");
+    }
+    text + "\n"
+}
+
+fn parameter(field: &Field) -> String {
+    match field.kind {
+        _ if field.is_label => ", target: Label".into(),
+        Kind::Register(class) => format!(", {}: {class}", field.name()),
+        Kind::Signed | Kind::Unsigned => format!(", {}: impl Into<i64>", field.name()),
+    }
+}
+
+fn body(row: &Row) -> String {
+    let conversions: String = (row.fields().filter(|field| is_immediate(field)))
+        .map(|field| format!("let {0}: i64 = {0}.into();\n", field.name()))
+        .collect();
+    let parts: String = row.fields().filter(|field| !field.is_label).map(placed).collect();
+    let word = format!("{:#x}{parts}", row.bits);
+    let emit = match row.fields().find(|field| field.is_label) {
+        Some(field) => format!("self.branch({word}, Reach::{}, target);", reach(field)),
+        None => format!("self.word({word});"),
+    };
+    let tests = tests(row);
+    if tests.is_empty() {
+        return conversions + &emit;
+    }
+    let operands: String = row.fields().map(operand).collect();
+    format!(
+        "{conversions}if {} {{ {emit} }} else {{ self.emit_checked(Opcode::{}, &[{operands}]); }}",
+        tests.join(" && "),
+        row.constant(),
+    )
+}
+
+fn tests(row: &Row) -> Vec<String> {
+    let mut tests: Vec<String> =
+        row.features.iter().map(|name| format!("self.cpu.has(Feature::{name})")).collect();
+    for (index, field) in row.fields().enumerate() {
+        let name = field.name();
+        if is_immediate(field) {
+            tests.push(format!("({:?}).contains(&{name})", field.range()));
+            tests.extend((field.scale > 1).then(|| format!("{name} % {} == 0", field.scale)));
+        }
+        if field.lowest_register > 0 {
+            tests.push(format!("{name}.number() >= {}", field.lowest_register));
+        }
+        if field.is_msb {
+            tests.push(format!("{name} >= {}", row.operands[index + 1].field.name()));
+        }
+    }
+    tests.extend(row.is_am().then(|| "(rd != rj && rd != rk || rd == Gpr::ZERO)".into()));
+    tests
+}
+
+/// ` | (…)` for each part of the field.
+fn placed(field: &Field) -> String {
+    let name = field.name();
+    let value = match field.kind {
+        Kind::Register(_) => return format!(" | {}", shifted(format!("u32::from({name}.number())"), "<<", field.spans[0].lsb)),
+        _ if field.bias != 0 => format!("(({name} - {}) as u32)", field.bias),
+        _ => format!("({name} as u32)"),
+    };
+    let mut consumed = field.scale.ilog2();
+    let mut parts = String::new();
+    for span in field.spans.iter().rev() {
+        let part = format!("({} & {:#x})", shifted(value.clone(), ">>", consumed), span.mask() >> span.lsb);
+        parts += &format!(" | {}", shifted(part, "<<", span.lsb));
+        consumed += span.len;
+    }
+    parts
+}
+
+fn shifted(value: String, operator: &str, amount: u32) -> String {
+    if amount == 0 { value } else { format!("({value} {operator} {amount})") }
+}
+
+fn operand(field: &Field) -> String {
+    match field.kind {
+        _ if field.is_label => "Operand::Imm(0),".into(),
+        _ => format!("{}.into(),", field.name()),
+    }
+}
+
+fn reach(field: &Field) -> String {
+    field.name()[..1].to_uppercase() + &field.name()[1..]
+}
+
+fn is_immediate(field: &Field) -> bool {
+    !field.is_label && !matches!(field.kind, Kind::Register(_))
+}

@@ -1,0 +1,86 @@
+//! Finished code.
+
+use alloc::vec::Vec;
+
+use super::branch::Branch;
+use super::label::{Labels, UNBOUND};
+use super::relax::Padding;
+use super::{Assembler, Label};
+use crate::error::Result;
+use crate::isa::Cpu;
+use crate::module::section::Comment;
+use crate::module::{Binding, Module, Relocation, SectionFlags, SectionId, SymbolId, SymbolKind};
+
+/// Machine code in which every branch is resolved, from [`Assembler::finish`].
+#[derive(Clone, Debug, Default)]
+pub struct Code {
+    pub(super) words: Vec<u32>,
+    pub(super) labels: Labels,
+    pub(super) branches: Vec<Branch>,
+    /// Branches that were given a number for an offset: their word, and the distance in words.
+    pub(super) fixed_branches: Vec<(u32, i64)>,
+    pub(super) paddings: Vec<Padding>,
+    pub(super) relocations: Vec<Relocation>,
+    pub(crate) comments: Vec<Comment>,
+}
+
+impl Code {
+    /// The instructions.
+    pub fn words(&self) -> &[u32] {
+        &self.words
+    }
+
+    /// The instructions as they lie in memory.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        self.words.iter().flat_map(|word| word.to_le_bytes()).collect()
+    }
+
+    /// Where `label` ended up, in bytes, if it was bound in this code.
+    pub fn offset(&self, label: Label) -> Option<usize> {
+        let place = *self.labels.places.get(label.index as usize)?;
+        (self.labels.owns(label) && place != UNBOUND).then_some(place as usize * 4)
+    }
+
+    /// The places that refer to symbols, in order.
+    pub fn relocations(&self) -> &[Relocation] {
+        &self.relocations
+    }
+
+    /// What the code's address must be a multiple of, for [`Assembler::align`] to hold.
+    pub fn alignment(&self) -> usize {
+        self.paddings.iter().map(|padding| padding.align as usize * 4).max().unwrap_or(4)
+    }
+
+    /// Adds the code to `module` as the function `symbol`.
+    pub fn define(&self, module: &mut Module, symbol: SymbolId, binding: Binding) -> Result<()> {
+        module.check_undefined(symbol)?;
+        self.relocations.iter().try_for_each(|used| module.checked_symbol(used.symbol).map(drop))?;
+        let text = module.section(".text", SectionFlags::TEXT);
+        let offset = self.append_to(module, text);
+        module.place(symbol, SymbolKind::Function, text, offset).binding = binding;
+        Ok(())
+    }
+
+    /// Appends the code to a section, and returns its offset there.
+    pub(crate) fn append_to(&self, module: &mut Module, section: SectionId) -> u64 {
+        let section = module.section_mut(section);
+        let start = section.align_to(self.alignment() as u64);
+        section.bytes.extend(self.words.iter().flat_map(|word| word.to_le_bytes()));
+        let moved = |relocation: &Relocation| Relocation { offset: start + relocation.offset, ..*relocation };
+        section.relocations.extend(self.relocations.iter().map(moved));
+        section.comments.extend(self.comments.iter().map(|(offset, text)| (start + offset, text.clone())));
+        start
+    }
+
+    /// An empty assembler that reuses this code's memory.
+    pub fn recycle(mut self, cpu: Cpu) -> Assembler {
+        self.words.clear();
+        self.labels.restart();
+        self.branches.clear();
+        self.fixed_branches.clear();
+        self.paddings.clear();
+        self.relocations.clear();
+        self.comments.clear();
+        Assembler { code: self, cpu, error: None, keeps_comments: false }
+    }
+}

@@ -1,0 +1,91 @@
+//! Pseudo-instructions: customary names, constants, addresses and calls.
+
+use super::{Assembler, constant};
+use crate::error::error;
+use crate::isa::{Gpr, Opcode};
+use crate::module::{RelocKind, SymbolId};
+
+impl Assembler {
+    /// `nop`.
+    #[inline]
+    pub fn nop(&mut self) {
+        self.andi(Gpr::ZERO, Gpr::ZERO, 0);
+    }
+
+    /// `move rd, rj`.
+    #[inline]
+    pub fn move_(&mut self, rd: Gpr, rj: Gpr) {
+        self.or(rd, rj, Gpr::ZERO);
+    }
+
+    /// `jr rj`: jumps to the address in a register.
+    #[inline]
+    pub fn jr(&mut self, rj: Gpr) {
+        self.jirl(Gpr::ZERO, rj, 0);
+    }
+
+    /// `ret`.
+    #[inline]
+    pub fn ret(&mut self) {
+        self.jr(Gpr::RA);
+    }
+
+    /// `ud code`: an instruction that always traps. `code` is in `0..=31`.
+    pub fn ud(&mut self, code: u8) {
+        match Gpr::new(code) {
+            Some(numbered) => self.amswap_w(numbered, Gpr::RA, numbered),
+            None => self.fail(error!(Operand, "the code of `ud` cannot be {code}: it must be from 0 to 31")),
+        }
+    }
+
+    /// Sets `rd` to `value`, in one to four instructions.
+    #[inline]
+    pub fn li(&mut self, rd: Gpr, value: i64) {
+        match value {
+            0..0x1000 => self.ori(rd, Gpr::ZERO, value),
+            _ => constant::load(rd, value).for_each(|inst| self.word(inst.word())),
+        }
+    }
+
+    /// Sets `rd` to `symbol + addend`. The symbol must end up in the same executable or library,
+    /// within 2 GiB, and must not be one that another library can override.
+    pub fn la_local(&mut self, rd: Gpr, symbol: SymbolId, addend: i64) {
+        self.relocate(RelocKind::PCALA_HI20, symbol, addend);
+        self.pcalau12i(rd, 0);
+        self.relocate(RelocKind::PCALA_LO12, symbol, addend);
+        self.addi_d(rd, rd, 0);
+    }
+
+    /// Sets `rd` to the address of any symbol, through the global offset table.
+    pub fn la_global(&mut self, rd: Gpr, symbol: SymbolId) {
+        self.relocate(RelocKind::GOT_PC_HI20, symbol, 0);
+        self.pcalau12i(rd, 0);
+        self.relocate(RelocKind::GOT_PC_LO12, symbol, 0);
+        self.ld_d(rd, rd, 0);
+    }
+
+    /// Calls a function up to 128 GiB away, in two instructions.
+    pub fn call(&mut self, symbol: SymbolId) {
+        self.far_jump(Gpr::RA, Gpr::RA, symbol);
+    }
+
+    /// Calls a function up to 128 MiB away, in one instruction.
+    pub fn call_near(&mut self, symbol: SymbolId) {
+        self.relocate(RelocKind::B26, symbol, 0);
+        self.emit(Opcode::BL, &[0.into()]);
+    }
+
+    /// Jumps to a function up to 128 GiB away, overwriting `scratch`.
+    pub fn tail_call(&mut self, scratch: Gpr, symbol: SymbolId) {
+        if [Gpr::ZERO, Gpr::RA].contains(&scratch) {
+            return self.fail(error!(Operand, "a tail call cannot use {scratch} as its scratch register"));
+        }
+        self.far_jump(Gpr::ZERO, scratch, symbol);
+    }
+
+    fn far_jump(&mut self, link: Gpr, scratch: Gpr, symbol: SymbolId) {
+        self.relocate(RelocKind::CALL36, symbol, 0);
+        self.pcaddu18i(scratch, 0);
+        self.jirl(link, scratch, 0);
+    }
+}

@@ -1,0 +1,174 @@
+//! Fills in branch offsets, and widens the conditional branches that cannot reach.
+
+use alloc::vec::Vec;
+use core::iter;
+
+use super::branch::{self, Branch};
+use super::label::UNBOUND;
+use super::{Code, constant};
+use crate::error::{Error, Result, error};
+use crate::isa::Inst;
+
+/// The `nop`s that one call of `align` emitted. All three numbers count words.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Padding {
+    pub(super) at: u32,
+    pub(super) len: u32,
+    pub(super) align: u32,
+}
+
+/// Widening one branch can push another out of reach, and so on. After this many rounds, branches
+/// that are merely close to their limit are widened too, which bounds the number of rounds.
+const EXACT_ROUNDS: u32 = 8;
+
+pub(super) fn resolve(code: &mut Code) -> Result<()> {
+    let Code { words, labels, branches, .. } = code;
+    for (done, branch) in branches.iter().enumerate() {
+        let target = labels.places[branch.label as usize];
+        // An unbound label is out of every reach.
+        match branch.reach.bits(i64::from(target) - i64::from(branch.at)) {
+            Some(bits) => words[branch.at as usize] |= bits,
+            None => return widen(code, done),
+        }
+    }
+    Ok(())
+}
+
+/// Starts again on code whose first `patched` branches have been filled in.
+#[cold]
+fn widen(code: &mut Code, patched: usize) -> Result<()> {
+    if let Some(branch) = code.branches.iter().find(|branch| target(code, branch) == UNBOUND) {
+        return Err(error!(Label, "instruction {}: label {} is never bound", branch.at, branch.label));
+    }
+    for branch in &code.branches[..patched] {
+        let distance = i64::from(target(code, branch)) - i64::from(branch.at);
+        code.words[branch.at as usize] ^= branch.reach.bits(distance).unwrap_or(0);
+    }
+    let (is_wide, layout) = choose_wide(code);
+    check_fixed_branches(code, &layout)?;
+    let words = rebuilt_words(code, &is_wide, &layout)?;
+    code.words = words;
+    code.labels.places.iter_mut().filter(|place| **place != UNBOUND).for_each(|place| *place = layout.moved(*place));
+    let offsets = code.relocations.iter_mut().map(|relocation| &mut relocation.offset);
+    for offset in offsets.chain(code.comments.iter_mut().map(|(offset, _)| offset)) {
+        *offset = u64::from(layout.moved((*offset / 4) as u32)) * 4;
+    }
+    Ok(())
+}
+
+fn target(code: &Code, branch: &Branch) -> u32 {
+    code.labels.places[branch.label as usize]
+}
+
+fn choose_wide(code: &Code) -> (Vec<bool>, Layout) {
+    let mut is_wide = alloc::vec![false; code.branches.len()];
+    let mut round = 0_u32;
+    loop {
+        let layout = Layout::new(code, &is_wide);
+        let margin = (1_i64 << round.saturating_sub(EXACT_ROUNDS)) - 1;
+        let mut settled = true;
+        for (branch, is_wide) in code.branches.iter().zip(&mut is_wide) {
+            let distance = layout.distance(branch.at, target(code, branch));
+            let reaches = |slack: i64| branch.reach.bits(distance + distance.signum() * slack).is_some();
+            if !*is_wide && branch.reach.can_widen() && !reaches(margin) {
+                (*is_wide, settled) = (true, false);
+            }
+        }
+        if settled {
+            return (is_wide, layout);
+        }
+        round += 1;
+    }
+}
+
+/// Where the old words go.
+struct Layout {
+    /// The stretches of old words that change their length, in order.
+    changes: Vec<Change>,
+}
+
+struct Change {
+    /// The old stretch.
+    start: u32,
+    end: u32,
+    /// Its new length.
+    len: u32,
+    /// How far the words from `end` on move.
+    shift: i64,
+    /// Which branch it is, or `None` for padding.
+    branch: Option<usize>,
+}
+
+impl Layout {
+    fn new(code: &Code, is_wide: &[bool]) -> Self {
+        let wide = code.branches.iter().enumerate().filter(|&(index, _)| is_wide[index]);
+        let (mut wide, mut paddings) = (wide.peekable(), code.paddings.iter().peekable());
+        let (mut changes, mut shift) = (Vec::new(), 0);
+        loop {
+            let next_branch = wide.peek().map_or(u32::MAX, |(_, branch)| branch.at);
+            let (start, old_len, len, branch) = if let Some(padding) = paddings.next_if(|padding| padding.at <= next_branch) {
+                let at = (i64::from(padding.at) + shift) as u32;
+                (padding.at, padding.len, at.next_multiple_of(padding.align) - at, None)
+            } else if let Some((index, branch)) = wide.next() {
+                (branch.at, 1, 2, Some(index))
+            } else {
+                return Self { changes };
+            };
+            shift += i64::from(len) - i64::from(old_len);
+            changes.push(Change { start, end: start + old_len, len, shift, branch });
+        }
+    }
+
+    fn moved(&self, old: u32) -> u32 {
+        let before = self.changes.partition_point(|change| change.end <= old);
+        (i64::from(old) + self.changes[..before].last().map_or(0, |change| change.shift)) as u32
+    }
+
+    fn distance(&self, from: u32, to: u32) -> i64 {
+        i64::from(self.moved(to)) - i64::from(self.moved(from))
+    }
+}
+
+fn check_fixed_branches(code: &Code, layout: &Layout) -> Result<()> {
+    for &(at, distance) in &code.fixed_branches {
+        let target = i64::from(at) + distance;
+        let is_inside = (0..=code.words.len() as i64).contains(&target);
+        let new_target = if is_inside { layout.moved(target as u32).into() } else { target };
+        if new_target - i64::from(layout.moved(at)) != distance {
+            let error = error!(Label, "instruction {at}: widening another branch breaks this one's numeric offset");
+            return Err(error.with_help("branch to a label instead"));
+        }
+    }
+    Ok(())
+}
+
+fn rebuilt_words(code: &Code, is_wide: &[bool], layout: &Layout) -> Result<Vec<u32>> {
+    let mut words = Vec::with_capacity(layout.moved(code.words.len() as u32) as usize);
+    let mut copied = 0;
+    for change in &layout.changes {
+        words.extend_from_slice(&code.words[copied..change.start as usize]);
+        copied = change.end as usize;
+        match change.branch.map(|index| &code.branches[index]) {
+            None => words.extend(iter::repeat_n(constant::nop().word(), change.len as usize)),
+            Some(branch) => {
+                let distance = layout.distance(branch.at, target(code, branch)) - 1;
+                let pair = branch::widened(code.words[branch.at as usize], distance);
+                words.extend(pair.ok_or_else(|| out_of_reach(code, branch, distance))?);
+            }
+        }
+    }
+    words.extend_from_slice(&code.words[copied..]);
+    for (branch, _) in code.branches.iter().zip(is_wide).filter(|(_, is_wide)| !**is_wide) {
+        let distance = layout.distance(branch.at, target(code, branch));
+        let bits = branch.reach.bits(distance).ok_or_else(|| out_of_reach(code, branch, distance))?;
+        words[layout.moved(branch.at) as usize] |= bits;
+    }
+    Ok(words)
+}
+
+fn out_of_reach(code: &Code, branch: &Branch, distance: i64) -> Error {
+    let mnemonic = Inst::decode(code.words[branch.at as usize]).map_or("", |inst| inst.opcode().mnemonic());
+    let Branch { at, label, .. } = branch;
+    error!(Label, "instruction {at}: `{mnemonic}` cannot reach label {label}, {} bytes away", distance * 4)
+        .with_help("a branch reaches 128 MiB each way, and `pcaddi` 2 MiB")
+}

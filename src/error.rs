@@ -1,0 +1,159 @@
+//! The error of everything above `isa`.
+
+use alloc::boxed::Box;
+use alloc::string::{String, ToString};
+use core::fmt;
+use core::ops::Range;
+
+use crate::atomic::InvalidAtomic;
+use crate::isa::{EncodeError, EncodeErrorKind};
+
+/// What went wrong, where, and what would be valid.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Error(Box<Details>);
+
+#[derive(Clone, PartialEq, Eq)]
+struct Details {
+    kind: ErrorKind,
+    message: String,
+    help: Option<String>,
+    function: Option<String>,
+    line: Option<u32>,
+    span: Option<Range<usize>>,
+}
+
+/// The kinds of [`Error`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// Text that does not parse.
+    Syntax,
+    /// Operands that an instruction or a sequence cannot take.
+    Operand,
+    /// Something that the chosen CPU cannot do.
+    MissingFeature,
+    /// A label that is unbound, bound twice, foreign or out of reach.
+    Label,
+    /// A symbol that is undefined, defined twice or foreign.
+    Symbol,
+    /// IR that breaks the IR's own rules.
+    InvalidIr,
+    /// Valid input that loongasm cannot handle.
+    Unsupported,
+    /// An atomic operation that has no inline sequence on the chosen CPU.
+    NeedsLibraryCall,
+    /// Input beyond one of the stated limits.
+    Limit,
+    /// A fault in loongasm itself, caught before it could yield wrong code.
+    Internal,
+}
+
+pub(crate) type Result<T, E = Error> = core::result::Result<T, E>;
+
+impl Error {
+    #[cold]
+    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        let message = message.into();
+        Self(Box::new(Details { kind, message, help: None, function: None, line: None, span: None }))
+    }
+
+    pub(crate) fn with_help(mut self, help: impl Into<String>) -> Self {
+        self.0.help = Some(help.into());
+        self
+    }
+
+    /// Says where in the text, unless something closer to the cause has said so already.
+    #[cfg(any(feature = "syntax", feature = "compile"))]
+    pub(crate) fn at(mut self, span: Range<usize>) -> Self {
+        self.0.span.get_or_insert(span);
+        self
+    }
+
+    /// Line 0 stands for no line.
+    #[cfg(any(feature = "syntax", feature = "compile"))]
+    pub(crate) fn on_line(mut self, line: u32) -> Self {
+        self.0.line = self.0.line.or((line != 0).then_some(line));
+        self
+    }
+
+    #[cfg(feature = "compile")]
+    pub(crate) fn in_function(mut self, name: &str) -> Self {
+        self.0.function.get_or_insert_with(|| name.into());
+        self
+    }
+
+    /// What kind of fault it is.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// What is wrong, without the place or the help.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// What would be valid, where the message does not say.
+    pub fn help(&self) -> Option<&str> {
+        self.0.help.as_deref()
+    }
+
+    /// The function that the fault is in.
+    pub fn function(&self) -> Option<&str> {
+        self.0.function.as_deref()
+    }
+
+    /// The line of the input text, counting from 1.
+    pub fn line(&self) -> Option<u32> {
+        self.0.line
+    }
+
+    /// The bytes of the input text that are at fault.
+    pub fn span(&self) -> Option<Range<usize>> {
+        self.0.span.clone()
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(line) = self.line() {
+            write!(f, "line {line}: ")?;
+        }
+        if let Some(function) = self.function() {
+            write!(f, "in function `{function}`: ")?;
+        }
+        f.write_str(self.message())?;
+        self.help().map_or(Ok(()), |help| write!(f, "; {help}"))
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}: {self}", self.kind())
+    }
+}
+
+impl core::error::Error for Error {}
+
+impl From<EncodeError> for Error {
+    fn from(error: EncodeError) -> Self {
+        let kind = match error.kind() {
+            EncodeErrorKind::MissingFeature => ErrorKind::MissingFeature,
+            _ => ErrorKind::Operand,
+        };
+        Self::new(kind, error.to_string())
+    }
+}
+
+impl From<InvalidAtomic> for Error {
+    fn from(error: InvalidAtomic) -> Self {
+        Self::new(ErrorKind::InvalidIr, error.to_string())
+    }
+}
+
+/// Builds an [`Error`] from a kind and the arguments of `format!`.
+macro_rules! error {
+    ($kind:ident, $($message:tt)+) => {
+        $crate::Error::new($crate::ErrorKind::$kind, ::alloc::format!($($message)+))
+    };
+}
+pub(crate) use error;

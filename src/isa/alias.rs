@@ -1,0 +1,77 @@
+//! Other names that GNU syntax has for single instructions.
+
+use super::{Inst, Opcode, Operand};
+use Source::{Fixed, Given, Numbered};
+
+pub(crate) struct Alias {
+    pub(crate) mnemonic: &'static str,
+    pub(crate) opcode: Opcode,
+    /// Where each of the opcode's operands comes from.
+    pub(crate) sources: &'static [Source],
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Source {
+    /// This operand of the alias.
+    Given(usize),
+    /// The register whose number is the alias's only operand.
+    Numbered,
+    /// This register number or immediate.
+    Fixed(u8),
+}
+
+const fn alias(mnemonic: &'static str, opcode: Opcode, sources: &'static [Source]) -> Alias {
+    Alias { mnemonic, opcode, sources }
+}
+
+pub(crate) const UD: Alias = alias("ud", Opcode::AMSWAP_W, &[Numbered, Fixed(1), Numbered]);
+
+/// The aliases that disassemblers print. The first match wins.
+pub(crate) static PRINTED: [Alias; 9] = [
+    alias("nop", Opcode::ANDI, &[Fixed(0), Fixed(0), Fixed(0)]),
+    alias("move", Opcode::OR, &[Given(0), Given(1), Fixed(0)]),
+    alias("ret", Opcode::JIRL, &[Fixed(0), Fixed(1), Fixed(0)]),
+    alias("jr", Opcode::JIRL, &[Fixed(0), Given(0), Fixed(0)]),
+    alias("bltz", Opcode::BLT, &[Given(0), Fixed(0), Given(1)]),
+    alias("bgtz", Opcode::BLT, &[Fixed(0), Given(0), Given(1)]),
+    alias("blez", Opcode::BGE, &[Fixed(0), Given(0), Given(1)]),
+    alias("bgez", Opcode::BGE, &[Given(0), Fixed(0), Given(1)]),
+    UD,
+];
+
+/// The aliases that assemblers only read.
+#[cfg(feature = "syntax")]
+pub(crate) static UNPRINTED: [Alias; 4] = [
+    alias("bgt", Opcode::BLT, &[Given(1), Given(0), Given(2)]),
+    alias("bgtu", Opcode::BLTU, &[Given(1), Given(0), Given(2)]),
+    alias("ble", Opcode::BGE, &[Given(1), Given(0), Given(2)]),
+    alias("bleu", Opcode::BGEU, &[Given(1), Given(0), Given(2)]),
+];
+
+pub(super) fn printed_for(inst: Inst) -> Option<&'static Alias> {
+    PRINTED.iter().find(|alias| alias.matches(inst))
+}
+
+impl Alias {
+    pub(crate) fn matches(&self, inst: Inst) -> bool {
+        inst.opcode() == self.opcode
+            && self.sources.iter().enumerate().all(|(index, &source)| match source {
+                Fixed(value) => inst.value(index) == value.into(),
+                Numbered => inst.value(index) == inst.value(0),
+                Given(_) => true,
+            })
+    }
+
+    pub(crate) fn operand_count(&self) -> usize {
+        let given = self.sources.iter().filter(|source| matches!(source, Given(_))).count();
+        given + usize::from(self.sources.contains(&Numbered))
+    }
+
+    /// Operand `n` of the alias, in an instruction that it matches.
+    pub(super) fn operand(&self, inst: Inst, n: usize) -> Operand {
+        match self.sources.iter().position(|&source| source == Given(n)) {
+            Some(index) => inst.operand(index),
+            None => Operand::Imm(inst.value(0)),
+        }
+    }
+}

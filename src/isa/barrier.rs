@@ -1,0 +1,68 @@
+//! The hints of `dbar`.
+
+use core::fmt;
+
+/// A hint for `dbar`. It prints as what it orders.
+///
+/// A core that does not implement a hint treats it as [`COMPLETION`](Self::COMPLETION), the
+/// strongest. The LA464 implements none.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Barrier(u16);
+
+// A set bit exempts its class of accesses.
+const LATER_STORES: u16 = 1 << 0;
+const LATER_LOADS: u16 = 1 << 1;
+const EARLIER_STORES: u16 = 1 << 2;
+const EARLIER_LOADS: u16 = 1 << 3;
+/// Asks only for order, not for the earlier accesses to have completed.
+const ORDER: u16 = 1 << 4;
+
+impl Barrier {
+    /// `0`: every earlier access completes before any later one starts, device accesses included.
+    pub const COMPLETION: Self = Self(0);
+    /// `0x10`: earlier loads and stores before later loads and stores.
+    pub const FULL: Self = Self(ORDER);
+    /// `0x14`: earlier loads before later loads and stores.
+    pub const ACQUIRE: Self = Self(ORDER | EARLIER_STORES);
+    /// `0x12`: earlier loads and stores before later stores.
+    pub const RELEASE: Self = Self(ORDER | LATER_LOADS);
+    /// `0x15`: earlier loads before later loads.
+    pub const LOAD_LOAD: Self = Self(ORDER | EARLIER_STORES | LATER_STORES);
+    /// `0x1a`: earlier stores before later stores.
+    pub const STORE_STORE: Self = Self(ORDER | EARLIER_LOADS | LATER_LOADS);
+    /// `0x18`: earlier stores before later loads and stores.
+    pub const STORE_ANY: Self = Self(ORDER | EARLIER_LOADS);
+    /// `0x700`: earlier loads before later loads of the same address, and nothing else.
+    pub const SAME_ADDRESS: Self = Self(0x700);
+
+    /// The barrier that `hint` stands for, if it is one with a known meaning.
+    pub fn from_hint(hint: i64) -> Option<Self> {
+        matches!(hint, 0..0x20 | 0x700).then_some(Self(hint as u16))
+    }
+}
+
+impl From<Barrier> for i64 {
+    #[inline]
+    fn from(barrier: Barrier) -> Self {
+        barrier.0.into()
+    }
+}
+
+impl fmt::Display for Barrier {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if *self == Self::SAME_ADDRESS {
+            return f.write_str("orders loads of the same address");
+        }
+        let classes = |loads, stores| match (self.0 & loads == 0, self.0 & stores == 0) {
+            (true, true) => Some("loads and stores"),
+            (true, false) => Some("loads"),
+            (false, true) => Some("stores"),
+            (false, false) => None,
+        };
+        let verb = if self.0 & ORDER == 0 { "completes" } else { "orders" };
+        match classes(EARLIER_LOADS, EARLIER_STORES).zip(classes(LATER_LOADS, LATER_STORES)) {
+            Some((earlier, later)) => write!(f, "{verb} earlier {earlier} before later {later}"),
+            None => f.write_str("orders nothing"),
+        }
+    }
+}

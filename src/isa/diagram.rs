@@ -1,0 +1,123 @@
+//! Pictures of an opcode: its form in assembly, and its bit fields.
+
+use core::fmt;
+
+use super::field::Span;
+use super::{Field, Inst, Opcode};
+
+impl Opcode {
+    /// The manual's form of the instruction, such as `addi.d rd, rj, si12`.
+    pub fn syntax(self) -> impl fmt::Display {
+        Syntax(self)
+    }
+
+    /// A drawing of the word's bit fields, several lines long.
+    pub fn diagram(self) -> impl fmt::Display {
+        Diagram { opcode: self, word: None }
+    }
+}
+
+impl Inst {
+    /// A drawing of the word's bit fields and their contents, several lines long.
+    pub fn diagram(self) -> impl fmt::Display {
+        Diagram { opcode: self.opcode(), word: Some(self.word()) }
+    }
+}
+
+struct Syntax(Opcode);
+
+impl fmt::Display for Syntax {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.0.mnemonic())?;
+        let mut fields = self.0.fields().iter().enumerate();
+        fields.try_for_each(|(index, field)| write!(f, "{} {}", if index == 0 { "" } else { "," }, field.name))
+    }
+}
+
+struct Diagram {
+    opcode: Opcode,
+    word: Option<u32>,
+}
+
+/// One box of the drawing: part of a field, or a run of fixed bits.
+#[derive(Clone, Copy)]
+struct Cell {
+    span: Span,
+    field: Option<&'static Field>,
+}
+
+impl Cell {
+    fn name(self) -> (&'static str, &'static str) {
+        match self.field {
+            None => ("", ""),
+            Some(field) if field.high.len == 0 => (field.name, ""),
+            Some(field) => (field.name, if field.high == self.span { " hi" } else { " lo" }),
+        }
+    }
+
+    fn width(self) -> usize {
+        let (name, part) = self.name();
+        usize::from(self.span.len).max(name.len() + part.len()).max(3) + 2
+    }
+}
+
+impl Diagram {
+    /// The cells, from bit 31 down.
+    fn cells(&self) -> impl Iterator<Item = Cell> {
+        let cell_below = |end: u8| {
+            let spans = self.opcode.fields().iter().flat_map(|field| [(field, field.low), (field, field.high)]);
+            let mut spans = spans.filter(|(_, span)| span.len > 0 && span.lsb + span.len == end);
+            if let Some((field, span)) = spans.next() {
+                return Cell { span, field: Some(field) };
+            }
+            let len = (self.opcode.row().mask << (32 - end)).leading_ones() as u8;
+            Cell { span: Span { lsb: end - len, len }, field: None }
+        };
+        core::iter::successors(Some(cell_below(32)), move |cell| (cell.span.lsb > 0).then(|| cell_below(cell.span.lsb)))
+    }
+
+    fn border(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.cells().try_for_each(|cell| write!(f, "+{:-<1$}", "", cell.width()))?;
+        f.write_str("+")
+    }
+
+    fn bit_numbers(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.cells().try_for_each(|cell| match cell.span {
+            Span { lsb, len: 1 } => write!(f, " {lsb:^0$}", cell.width()),
+            Span { lsb, len } => write!(f, " {:<2}{lsb:>1$}", lsb + len - 1, cell.width() - 2),
+        })
+    }
+
+    /// One line of boxes, each with its bits of the word that `bits_of` gives, or else its name.
+    fn line(&self, f: &mut fmt::Formatter<'_>, bits_of: impl Fn(Cell) -> Option<u32>) -> fmt::Result {
+        for cell in self.cells() {
+            let (name, part) = cell.name();
+            let word = bits_of(cell);
+            let len = if word.is_some() { cell.span.len.into() } else { name.len() + part.len() };
+            let spare = cell.width() - len;
+            write!(f, "|{:1$}", "", spare / 2)?;
+            match word {
+                Some(word) => (0..cell.span.len).rev().try_for_each(|bit| write!(f, "{}", (word >> (cell.span.lsb + bit)) & 1))?,
+                None => write!(f, "{name}{part}")?,
+            }
+            write!(f, "{:1$}", "", spare.div_ceil(2))?;
+        }
+        f.write_str("|\n")
+    }
+}
+
+impl fmt::Display for Diagram {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.bit_numbers(f)?;
+        f.write_str("\n")?;
+        self.border(f)?;
+        f.write_str("\n")?;
+        if self.word.is_some() {
+            self.line(f, |_| self.word)?;
+            self.line(f, |_| None)?;
+        } else {
+            self.line(f, |cell| cell.field.is_none().then_some(self.opcode.row().bits))?;
+        }
+        self.border(f)
+    }
+}

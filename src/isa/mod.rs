@@ -1,0 +1,42 @@
+//! The instruction set: opcodes, registers, CPUs, and the encoder and decoder.
+//!
+//! Everything here is generated from, or reads, the tables in the crate's `isa` folder, and nothing
+//! here allocates.
+//!
+//! ```
+//! use loongasm::isa::{Gpr, Inst, Opcode};
+//!
+//! let operands = [Gpr::T0.into(), Gpr::A1.into(), Gpr::A0.into()];
+//! let inst = Inst::new(Opcode::AMADD_DB_W, &operands)?;
+//! assert_eq!(inst.word(), 0x386a_148c);
+//! assert_eq!(Inst::decode(0x386a_148c), Some(inst));
+//! assert_eq!(inst.to_string(), "amadd_db.w $t0, $a1, $a0");
+//!
+//! // This word would trap. It still decodes, so that a disassembler can show it.
+//! let overlapping = Inst::decode(0x386a_1484).unwrap();
+//! assert!(overlapping.validate().is_err());
+//! # Ok::<(), loongasm::isa::EncodeError>(())
+//! ```
+
+pub(crate) mod alias;
+mod barrier;
+mod cpu;
+mod decode;
+mod diagram;
+mod error;
+mod field;
+pub mod go;
+mod inst;
+mod memory;
+mod name_hash;
+mod opcode;
+mod reg;
+
+pub use barrier::Barrier;
+pub use cpu::{Cpu, Feature, FeatureChanges};
+pub use error::{EncodeError, EncodeErrorKind, UnknownName};
+pub use field::Field;
+pub use inst::{Inst, Operand};
+pub use memory::{MemoryEffect, MemoryKind};
+pub use opcode::{Opcode, Rule};
+pub use reg::{Fcc, Fcsr, Fpr, Gpr, Reg, RegClass, Scr, Vr, Xr};

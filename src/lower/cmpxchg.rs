@@ -1,0 +1,81 @@
+//! Compare-exchange of up to 64 bits.
+//!
+//! A weak one gets the strong sequence. The retry costs one branch, and no source says what a failed
+//! `sc` orders. Success is therefore always the same as "the old contents were the expected ones".
+
+use super::opcodes;
+use super::sequence::Sequence;
+use crate::atomic::{Extension, Ordering, Width};
+use crate::emit::Label;
+use crate::isa::Gpr;
+
+impl Sequence<'_> {
+    pub(super) fn single_amcas(&mut self) {
+        let (old, mut expected) = (self.old(0), self.regs.expected[0]);
+        self.copy(old, expected);
+        let db = self.plan.needs_db();
+        self.am(opcodes::amcas(self.width, db), old, self.regs.value[0], self.regs.address);
+        if !db {
+            // A failed one only reads, and nothing says that it is then any more than a load.
+            self.barrier(self.barrier_after_read(Ordering::Relaxed));
+        }
+        let is_extended = self.width == Width::W64 || self.plan.operand_extension == Extension::Sign;
+        if let Some(success) = self.regs.success.filter(|_| !is_extended) {
+            self.asm.comment("amcas sign-extends the old value");
+            self.extend(success, expected, Extension::Sign);
+            expected = success;
+        }
+        self.conclude(old, expected);
+    }
+
+    pub(super) fn ll_sc_cas(&mut self) {
+        let (address, old, new) = (self.regs.address, self.old(0), self.temp());
+        let (expected, (ll, sc)) = (self.comparable(self.regs.expected[0]), opcodes::ll_sc(self.width));
+        let retry = self.load_linked(ll, old, address);
+        let mismatch = self.leave_on_mismatch(old, expected);
+        self.asm.move_(new, self.regs.value[0]);
+        self.store_conditional(sc, new, address, retry);
+        self.mismatch_exit(mismatch);
+        self.conclude(old, expected);
+    }
+
+    /// Only the lane is compared, so a write to a neighbour retries rather than fails.
+    pub(super) fn masked_cas(&mut self) {
+        let (old, word, lane) = (self.old(0), self.temp(), self.lane());
+        let (unshift, expected) = (self.unshift(lane), self.comparable(self.regs.expected[0]));
+        let retry = self.load_lane(lane, word, old);
+        let mismatch = self.leave_on_mismatch(old, expected);
+        self.store_lane(lane, unshift, word, self.regs.value[0], retry);
+        self.mismatch_exit(mismatch);
+        self.conclude(old, expected);
+    }
+
+    fn leave_on_mismatch(&mut self, old: Gpr, expected: Gpr) -> Label {
+        let mismatch = self.asm.label();
+        self.asm.comment("not the expected value: store nothing");
+        self.asm.bne(old, expected, mismatch);
+        mismatch
+    }
+
+    /// This exit skips `sc`, and with it the barrier that follows the store.
+    fn mismatch_exit(&mut self, mismatch: Label) {
+        let Some(barrier) = self.barrier_after_read(self.plan.failure_ordering()) else {
+            return self.asm.bind(mismatch);
+        };
+        let done = self.asm.label();
+        self.asm.b(done);
+        self.asm.bind(mismatch);
+        self.asm.dbar(barrier);
+        self.asm.bind(done);
+    }
+
+    /// The flag comes first, since the result may overwrite the expected value.
+    fn conclude(&mut self, old: Gpr, expected: Gpr) {
+        if let Some(success) = self.regs.success {
+            self.asm.comment("it stored if the old value was the expected one");
+            self.asm.xor(success, old, expected);
+            self.asm.sltui(success, success, 1);
+        }
+        self.deliver(old);
+    }
+}

@@ -1,0 +1,108 @@
+//! The arithmetic inside a loop of up to 64 bits.
+
+use super::sequence::Sequence;
+use crate::atomic::{RmwOp, Width};
+use crate::isa::{Fpr, Gpr, Opcode};
+
+impl Sequence<'_> {
+    /// The register that holds `op(old, value)` in its low bits: a temporary, except for `Xchg`.
+    ///
+    /// An operation that compares needs both inputs extended alike.
+    pub(super) fn compute(&mut self, op: RmwOp, old: Gpr, value: Gpr) -> Gpr {
+        if op == RmwOp::Xchg {
+            return value;
+        }
+        let new = self.temp();
+        self.asm.comment("the new value");
+        match op {
+            RmwOp::Max => self.choose(new, Opcode::BGE, [old, value], old, value),
+            RmwOp::Min => self.choose(new, Opcode::BLT, [old, value], old, value),
+            RmwOp::UMax => self.choose(new, Opcode::BGEU, [old, value], old, value),
+            RmwOp::UMin => self.choose(new, Opcode::BLTU, [old, value], old, value),
+            RmwOp::UIncWrap => {
+                self.asm.addi_d(new, old, 1);
+                self.choose(new, Opcode::BLTU, [old, value], new, Gpr::ZERO);
+            }
+            // Zero wraps to the greatest value, so one comparison covers both ways to get `value`.
+            RmwOp::UDecWrap => {
+                self.asm.addi_d(new, old, -1);
+                self.choose(new, Opcode::BLTU, [new, value], new, value);
+            }
+            RmwOp::USubCond => {
+                self.asm.sltu(new, old, value);
+                self.asm.masknez(new, value, new);
+                self.asm.sub_d(new, old, new);
+            }
+            RmwOp::USubSat => {
+                self.asm.sub_d(new, old, value);
+                self.choose(new, Opcode::BGEU, [old, value], new, Gpr::ZERO);
+            }
+            RmwOp::Add => self.asm.add_d(new, old, value),
+            RmwOp::Sub => self.asm.sub_d(new, old, value),
+            _ if op.is_float() => self.compute_float(op, new, old),
+            _ => self.bitwise(op, new, old, value),
+        }
+        new
+    }
+
+    pub(super) fn bitwise(&mut self, op: RmwOp, new: Gpr, old: Gpr, value: Gpr) {
+        match op {
+            RmwOp::Or => self.asm.or(new, old, value),
+            RmwOp::Xor => self.asm.xor(new, old, value),
+            _ => self.asm.and(new, old, value),
+        }
+        if op == RmwOp::Nand {
+            self.asm.nor(new, new, Gpr::ZERO);
+        }
+    }
+
+    /// Sets `new` to `taken` if `branch` would be taken on `[a, b]`, and else to `otherwise`.
+    fn choose(&mut self, new: Gpr, branch: Opcode, [a, b]: [Gpr; 2], taken: Gpr, otherwise: Gpr) {
+        let chosen = self.asm.label();
+        self.copy(new, taken);
+        self.asm.emit_branch(branch, &[a.into(), b.into(), 0.into()], chosen);
+        self.asm.move_(new, otherwise);
+        self.asm.bind(chosen);
+    }
+
+    fn compute_float(&mut self, op: RmwOp, new: Gpr, old: Gpr) {
+        let float = self.regs.float_scratch;
+        let [add, sub, max, min, unordered, to_float, to_bits] = float_opcodes(self.width);
+        self.asm.emit(to_float, &[float.into(), old.into()]);
+        match op {
+            RmwOp::FAdd => self.float_step(add, float),
+            RmwOp::FSub => self.float_step(sub, float),
+            RmwOp::FMax => self.float_step(max, float),
+            RmwOp::FMin => self.float_step(min, float),
+            RmwOp::FMaximum => self.float_step_or_nan(max, float, unordered, add),
+            _ => self.float_step_or_nan(min, float, unordered, add),
+        }
+        self.asm.emit(to_bits, &[new.into(), float.into()]);
+    }
+
+    fn float_step(&mut self, opcode: Opcode, float: Fpr) {
+        self.asm.emit(opcode, &[float.into(), float.into(), self.regs.float_value.into()]);
+    }
+
+    /// `fmax` and `fmin` put -0 below +0, but drop a quiet NaN. An addition passes it on.
+    fn float_step_or_nan(&mut self, opcode: Opcode, float: Fpr, unordered: Opcode, add: Opcode) {
+        let (flag, ordered, done) = (self.regs.flag_scratch, self.asm.label(), self.asm.label());
+        self.asm.emit(unordered, &[flag.into(), float.into(), self.regs.float_value.into()]);
+        self.asm.bceqz(flag, ordered);
+        self.asm.comment("pass the NaN on");
+        self.float_step(add, float);
+        self.asm.b(done);
+        self.asm.bind(ordered);
+        self.float_step(opcode, float);
+        self.asm.bind(done);
+    }
+}
+
+#[rustfmt::skip]
+fn float_opcodes(width: Width) -> [Opcode; 7] {
+    use Opcode as O;
+    match width {
+        Width::W32 => [O::FADD_S, O::FSUB_S, O::FMAX_S, O::FMIN_S, O::FCMP_CUN_S, O::MOVGR2FR_W, O::MOVFR2GR_S],
+        _          => [O::FADD_D, O::FSUB_D, O::FMAX_D, O::FMIN_D, O::FCMP_CUN_D, O::MOVGR2FR_D, O::MOVFR2GR_D],
+    }
+}

@@ -1,0 +1,135 @@
+//! Chooses the instructions for an atomic operation, on the caller's registers.
+//!
+//! A [`Lowering`] is made before registers are chosen, and says how many scratch registers it needs.
+//! `docs/atomics.md` lists the sequences and the hardware facts behind them. What they mean is
+//! promised; their exact instructions are not.
+//!
+//! ```
+//! use loongasm::atomic::{Atomic, Extension, Ordering, RmwOp, Width};
+//! use loongasm::emit::Assembler;
+//! use loongasm::isa::{Cpu, Gpr, RegClass};
+//! use loongasm::lower::{Lowering, Options, Regs};
+//!
+//! // uint8_t fetch_add(_Atomic uint8_t *p, uint8_t value)
+//! let add = Atomic::rmw(RmwOp::Add, Width::W8, Ordering::SeqCst)?;
+//! let lowering = Lowering::new(add, Options::new(Cpu::LA464))?
+//!     .operand_extension(Extension::Zero)
+//!     .result_extension(Extension::Zero)
+//!     .clobber_address();
+//!
+//! let free = [Gpr::T0, Gpr::T1, Gpr::T2, Gpr::T3, Gpr::T4, Gpr::T5, Gpr::T6];
+//! let scratch = &free[..lowering.scratch(RegClass::Gpr)];
+//! let regs = Regs::new().address(Gpr::A0).value(Gpr::A1).result(Gpr::A0).scratch(scratch);
+//!
+//! let mut asm = Assembler::new(Cpu::LA464);
+//! lowering.emit(&mut asm, &regs)?;
+//! asm.ret();
+//! let code = asm.finish()?;
+//! # Ok::<(), loongasm::Error>(())
+//! ```
+
+mod access;
+mod cmpxchg;
+mod compute;
+pub(crate) mod opcodes;
+mod quad;
+mod regs;
+mod rmw;
+mod sequence;
+mod strategy;
+
+pub use regs::{Location, Regs};
+pub(crate) use strategy::Overlap;
+
+use crate::atomic::{Atomic, Extension};
+use crate::emit::Assembler;
+use crate::error::Result;
+use crate::isa::{Cpu, RegClass};
+use sequence::Sequence;
+use strategy::Strategy;
+
+/// What the choice of sequences depends on, apart from the operation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Options {
+    cpu: Cpu,
+    erratum_workaround: bool,
+}
+
+impl Options {
+    /// Sequences for `cpu`. They stay correct on later CPUs.
+    pub fn new(cpu: Cpu) -> Self {
+        Self { cpu, erratum_workaround: true }
+    }
+
+    /// Whether even relaxed operations use the `_db` forms of AM*, as they do by default. An LA664
+    /// without the firmware fix can lose updates that the plain forms make.
+    #[must_use]
+    pub fn erratum_workaround(self, on: bool) -> Self {
+        Self { erratum_workaround: on, ..self }
+    }
+}
+
+/// The sequence for one atomic operation, not yet given its registers.
+#[derive(Clone, Copy, Debug)]
+pub struct Lowering {
+    atomic: Atomic,
+    options: Options,
+    strategy: Strategy,
+    operand_extension: Extension,
+    result_extension: Extension,
+    may_clobber_address: bool,
+}
+
+impl Lowering {
+    /// Chooses the sequence.
+    ///
+    /// A 128-bit operation on a CPU without both SCQ and LSX fails with
+    /// [`NeedsLibraryCall`](crate::ErrorKind::NeedsLibraryCall). Call libatomic then, for every
+    /// access to the object, loads too: it takes a lock that inline code would not see.
+    pub fn new(atomic: Atomic, options: Options) -> Result<Self> {
+        Ok(Self {
+            atomic,
+            options,
+            strategy: Strategy::choose(atomic, options.cpu)?,
+            operand_extension: Extension::Any,
+            result_extension: Extension::Any,
+            may_clobber_address: false,
+        })
+    }
+
+    /// Promises what lies above the width in the value of a read-modify-write, or in the expected
+    /// value of a compare-exchange. That can save an instruction. By default it may be anything.
+    #[must_use]
+    pub fn operand_extension(self, promised: Extension) -> Self {
+        Self { operand_extension: promised, ..self }
+    }
+
+    /// Asks for the result to be extended to 64 bits. By default its upper bits may be anything.
+    #[must_use]
+    pub fn result_extension(self, wanted: Extension) -> Self {
+        Self { result_extension: wanted, ..self }
+    }
+
+    /// Lets the sequence overwrite the address register, which must then hold no other input. That
+    /// saves an instruction and a scratch register where a byte is reached through its word.
+    #[must_use]
+    pub fn clobber_address(self) -> Self {
+        Self { may_clobber_address: true, ..self }
+    }
+
+    /// How many scratch registers of `class` are enough, however the outputs overlap the inputs.
+    /// Only general and floating-point registers and condition flags are ever needed.
+    pub fn scratch(&self, class: RegClass) -> usize {
+        self.temporaries(class) + if class == RegClass::Gpr { self.result_stand_ins() } else { 0 }
+    }
+
+    /// Appends the sequence. If `regs` does not suit the operation, it fails and appends nothing.
+    ///
+    /// The sequence writes only its outputs and scratch registers. The object must be aligned to
+    /// its size.
+    pub fn emit(&self, asm: &mut Assembler, regs: &Regs<'_>) -> Result<()> {
+        let regs = regs.checked(self)?;
+        Sequence::new(asm, self, regs).emit();
+        Ok(())
+    }
+}

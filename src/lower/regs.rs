@@ -1,0 +1,248 @@
+//! The caller's registers, and the checks that they suit an operation.
+
+use super::{Lowering, Overlap};
+use crate::atomic::Width;
+use crate::error::{Result, error};
+use crate::isa::{Fcc, Fpr, Gpr, Reg, RegClass};
+
+/// Where an operand or a result lives. Make one with `From`:
+///
+/// - a [`Gpr`] for up to 64 bits, including floats that are only loaded, stored or exchanged;
+/// - `[low, high]`, two `Gpr`s, for 128 bits;
+/// - an [`Fpr`] for floating-point arithmetic.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Location(Shape);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Shape {
+    One(Gpr),
+    Pair([Gpr; 2]),
+    Float(Fpr),
+}
+
+impl From<Gpr> for Location {
+    fn from(register: Gpr) -> Self {
+        Self(Shape::One(register))
+    }
+}
+
+impl From<[Gpr; 2]> for Location {
+    fn from(pair: [Gpr; 2]) -> Self {
+        Self(Shape::Pair(pair))
+    }
+}
+
+impl From<Fpr> for Location {
+    fn from(register: Fpr) -> Self {
+        Self(Shape::Float(register))
+    }
+}
+
+/// The registers of one atomic operation.
+///
+/// Inputs may share registers with each other and with outputs. Scratch registers are distinct from
+/// everything. An output that is left out is not computed.
+#[derive(Clone, Copy, Debug, Default)]
+#[must_use]
+pub struct Regs<'a> {
+    address: Option<Gpr>,
+    value: Option<Location>,
+    expected: Option<Location>,
+    result: Option<Location>,
+    success: Option<Gpr>,
+    scratch: &'a [Gpr],
+    float_scratch: Option<Fpr>,
+    flag_scratch: Option<Fcc>,
+}
+
+impl<'a> Regs<'a> {
+    /// No registers, which suits a fence.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Input: the object's address.
+    pub fn address(self, register: Gpr) -> Self {
+        Self { address: Some(register), ..self }
+    }
+
+    /// Input: what is stored, or combined with the old contents.
+    pub fn value(self, location: impl Into<Location>) -> Self {
+        Self { value: Some(location.into()), ..self }
+    }
+
+    /// Input: what a compare-exchange expects to find.
+    pub fn expected(self, location: impl Into<Location>) -> Self {
+        Self { expected: Some(location.into()), ..self }
+    }
+
+    /// Output: the old contents.
+    pub fn result(self, location: impl Into<Location>) -> Self {
+        Self { result: Some(location.into()), ..self }
+    }
+
+    /// Output: 1 if a compare-exchange stored, else 0.
+    pub fn success(self, register: Gpr) -> Self {
+        Self { success: Some(register), ..self }
+    }
+
+    /// General registers that the sequence may overwrite.
+    pub fn scratch(self, registers: &'a [Gpr]) -> Self {
+        Self { scratch: registers, ..self }
+    }
+
+    /// A floating-point register that the sequence may overwrite, with the vector register around it.
+    pub fn float_scratch(self, register: Fpr) -> Self {
+        Self { float_scratch: Some(register), ..self }
+    }
+
+    /// A condition flag that the sequence may overwrite.
+    pub fn flag_scratch(self, flag: Fcc) -> Self {
+        Self { flag_scratch: Some(flag), ..self }
+    }
+
+    pub(super) fn checked(&self, lowering: &Lowering) -> Result<Checked<'a>> {
+        self.check_roles(lowering)?;
+        let mut checked = Checked {
+            address: self.address.unwrap_or(Gpr::ZERO),
+            value: gprs(self.value),
+            expected: gprs(self.expected),
+            result: gprs(self.result),
+            success: self.success.filter(|&register| register != Gpr::ZERO),
+            float_value: fpr(self.value).unwrap_or(Fpr::FA0),
+            float_result: fpr(self.result),
+            scratch: self.scratch,
+            float_scratch: self.float_scratch.unwrap_or(Fpr::FA0),
+            flag_scratch: self.flag_scratch.unwrap_or(Fcc::FCC0),
+            needs_stand_in: false,
+        };
+        checked.needs_stand_in = checked.needs_stand_in(lowering);
+        self.check_overlaps(&checked, lowering)?;
+        self.check_enough_scratch(lowering, checked.needs_stand_in)?;
+        Ok(checked)
+    }
+
+    fn check_roles(&self, lowering: &Lowering) -> Result<()> {
+        let atomic = lowering.atomic;
+        let roles = [
+            ("address", self.address.is_some(), atomic.width().is_some(), true),
+            ("value", self.value.is_some(), atomic.takes_value(), true),
+            ("expected", self.expected.is_some(), atomic.is_cmpxchg(), true),
+            ("result", self.result.is_some(), atomic.has_result(), false),
+            ("success", self.success.is_some(), atomic.is_cmpxchg(), false),
+        ];
+        for (role, is_given, applies, is_input) in roles {
+            if is_given && !applies {
+                return Err(error!(Operand, "`{atomic}` has no use for a `{role}` register"));
+            }
+            if !is_given && applies && is_input {
+                return Err(error!(Operand, "`{atomic}` needs its `{role}` register"));
+            }
+        }
+        let mut shapes = [self.value, self.expected, self.result].into_iter().flatten().map(|location| location.0);
+        let (is_right, wanted) = match (atomic.is_float(), atomic.width) {
+            (true, _) => (shapes.all(|shape| matches!(shape, Shape::Float(_))), "a floating-point register"),
+            (_, Width::W128) => (shapes.all(|shape| matches!(shape, Shape::Pair(_))), "a pair of general registers"),
+            _ => (shapes.all(|shape| matches!(shape, Shape::One(_))), "one general register"),
+        };
+        if is_right { Ok(()) } else { Err(error!(Operand, "each operand and result of `{atomic}` needs {wanted}")) }
+    }
+
+    fn check_overlaps(&self, checked: &Checked<'_>, lowering: &Lowering) -> Result<()> {
+        let refuse = |register: Reg, why| Err(error!(Operand, "`{}`: {register} {why}", lowering.atomic));
+        let mut outputs = 0;
+        for register in checked.result.into_iter().chain(checked.success).filter(|&r| r != Gpr::ZERO) {
+            if outputs & bit(register) != 0 {
+                return refuse(register.into(), "holds two outputs");
+            }
+            outputs |= bit(register);
+        }
+        let data = set(&checked.value) | set(&checked.expected);
+        if lowering.may_clobber_address && lowering.realigns_address() && data & bit(checked.address) != 0 {
+            return refuse(checked.address.into(), "is an address to clobber, and another input too");
+        }
+        let mut taken = outputs | data | bit(checked.address);
+        for &register in self.scratch {
+            if register == Gpr::ZERO || taken & bit(register) != 0 {
+                return refuse(register.into(), "cannot be scratch: it is $zero, an operand, an output or listed twice");
+            }
+            taken |= bit(register);
+        }
+        match self.float_scratch {
+            Some(register) if [fpr(self.value), fpr(self.result)].contains(&Some(register)) => {
+                refuse(register.into(), "cannot be scratch: it is the value or the result")
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn check_enough_scratch(&self, lowering: &Lowering, needs_stand_in: bool) -> Result<()> {
+        let stand_ins = if needs_stand_in { lowering.result_stand_ins() } else { 0 };
+        let classes = [
+            (RegClass::Gpr, self.scratch.len(), stand_ins),
+            (RegClass::Fpr, self.float_scratch.is_some().into(), 0),
+            (RegClass::Fcc, self.flag_scratch.is_some().into(), 0),
+        ];
+        for (class, given, extra) in classes {
+            let needed = lowering.temporaries(class) + extra;
+            if given < needed {
+                let atomic = lowering.atomic;
+                return Err(error!(Operand, "`{atomic}` needs {needed} scratch {class}(s) here, but has {given}"));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Registers that suit their operation. A general register that is not there reads as `$zero`.
+pub(super) struct Checked<'a> {
+    pub(super) address: Gpr,
+    pub(super) value: [Gpr; 2],
+    pub(super) expected: [Gpr; 2],
+    pub(super) result: [Gpr; 2],
+    pub(super) success: Option<Gpr>,
+    pub(super) float_value: Fpr,
+    pub(super) float_result: Option<Fpr>,
+    pub(super) scratch: &'a [Gpr],
+    pub(super) float_scratch: Fpr,
+    pub(super) flag_scratch: Fcc,
+    /// Whether scratch registers must hold the old contents, since the result's cannot.
+    pub(super) needs_stand_in: bool,
+}
+
+impl Checked<'_> {
+    fn needs_stand_in(&self, lowering: &Lowering) -> bool {
+        let mut inputs = bit(self.address) | set(&self.value);
+        match lowering.overlap() {
+            Overlap::Free => return false,
+            Overlap::Expected if self.success.is_none() => {}
+            _ => inputs |= set(&self.expected),
+        }
+        let result = &self.result[..lowering.result_stand_ins()];
+        inputs & set(result) != 0 || lowering.reads_old() && result.contains(&Gpr::ZERO)
+    }
+}
+
+fn gprs(location: Option<Location>) -> [Gpr; 2] {
+    match location {
+        Some(Location(Shape::One(register))) => [register, Gpr::ZERO],
+        Some(Location(Shape::Pair(pair))) => pair,
+        _ => [Gpr::ZERO; 2],
+    }
+}
+
+fn fpr(location: Option<Location>) -> Option<Fpr> {
+    match location {
+        Some(Location(Shape::Float(register))) => Some(register),
+        _ => None,
+    }
+}
+
+/// `$zero` is in no set, since it clashes with nothing.
+fn bit(register: Gpr) -> u32 {
+    1 << register.number() & !1
+}
+
+fn set(registers: &[Gpr]) -> u32 {
+    registers.iter().fold(0, |set, &register| set | bit(register))
+}

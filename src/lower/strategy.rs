@@ -1,0 +1,194 @@
+//! Which family of sequences serves an operation, and what that family needs.
+
+use super::{Lowering, opcodes};
+use crate::atomic::{Atomic, Extension, Kind, Ordering, RmwOp, Width};
+use crate::error::{Result, error};
+use crate::isa::{Cpu, Feature, RegClass};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Strategy {
+    Fence,
+    Load,
+    Store,
+    /// One AM* instruction of the object's width.
+    Am(RmwOp),
+    /// A bitwise AM* on the word around a byte or halfword.
+    AmOnWord(RmwOp),
+    AmcasLoop(RmwOp),
+    LlScLoop(RmwOp),
+    /// LL/SC on the word around a byte or halfword.
+    MaskedLoop(RmwOp),
+    Amcas,
+    LlScCas,
+    MaskedCas,
+    VectorLoad,
+    VectorStore,
+    QuadLoop(RmwOp),
+    QuadCas,
+}
+
+/// How the result's register can relate to the inputs at no cost.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Overlap {
+    /// It is written last, so it can be any of them.
+    Free,
+    /// It is best the expected value's, and none of the others.
+    Expected,
+    /// It is best none of them.
+    None,
+}
+
+impl Strategy {
+    pub(super) fn choose(atomic: Atomic, cpu: Cpu) -> Result<Self> {
+        if atomic.width == Width::W128 {
+            return Self::choose_quad(atomic, cpu);
+        }
+        let fpu = if atomic.width == Width::W32 { Feature::F } else { Feature::D };
+        if atomic.is_float() && !cpu.has(fpu) {
+            return Err(error!(MissingFeature, "`{atomic}` needs the feature `{fpu}`, which the chosen CPU lacks"));
+        }
+        let is_partial = atomic.width < Width::W32;
+        Ok(match atomic.kind {
+            Kind::Fence => Self::Fence,
+            Kind::Load => Self::Load,
+            Kind::Store => Self::Store,
+            Kind::CmpXchg { .. } if cpu.has(Feature::Lamcas) => Self::Amcas,
+            Kind::CmpXchg { .. } if is_partial => Self::MaskedCas,
+            Kind::CmpXchg { .. } => Self::LlScCas,
+            Kind::Rmw(op) if opcodes::has_am(op, atomic.width, cpu) => Self::Am(op),
+            Kind::Rmw(op @ (RmwOp::And | RmwOp::Or | RmwOp::Xor)) => Self::AmOnWord(op),
+            Kind::Rmw(op) if cpu.has(Feature::Lamcas) => Self::AmcasLoop(op),
+            Kind::Rmw(op) if is_partial => Self::MaskedLoop(op),
+            Kind::Rmw(op) => Self::LlScLoop(op),
+        })
+    }
+
+    /// All or nothing: a lock-based store would tear an inline load, and the reverse.
+    fn choose_quad(atomic: Atomic, cpu: Cpu) -> Result<Self> {
+        if !(cpu.has(Feature::Scq) && cpu.has(Feature::Lsx)) {
+            let error = error!(NeedsLibraryCall, "`{atomic}` needs a library call on this CPU");
+            return Err(error.with_help("128-bit operations are inline only with both `scq` and `lsx`; otherwise all of them, loads too, go to libatomic"));
+        }
+        Ok(match atomic.kind {
+            Kind::Fence => Self::Fence,
+            Kind::Load => Self::VectorLoad,
+            Kind::Store => Self::VectorStore,
+            Kind::Rmw(op) => Self::QuadLoop(op),
+            Kind::CmpXchg { .. } => Self::QuadCas,
+        })
+    }
+}
+
+/// Whether `op` compares, and so needs the bits above the width in order.
+pub(super) fn compares(op: RmwOp) -> bool {
+    use RmwOp::*;
+    matches!(op, Max | Min | UMax | UMin | UIncWrap | UDecWrap | USubCond | USubSat)
+}
+
+impl Lowering {
+    pub(super) fn has(&self, feature: Feature) -> bool {
+        self.options.cpu.has(feature)
+    }
+
+    /// Whether an AM* instruction must be the `_db` form.
+    pub(super) fn needs_db(&self) -> bool {
+        self.options.erratum_workaround || self.atomic.ordering != Ordering::Relaxed || self.orders_on_failure()
+    }
+
+    pub(super) fn orders_on_failure(&self) -> bool {
+        self.failure_ordering() != Ordering::Relaxed
+    }
+
+    pub(super) fn failure_ordering(&self) -> Ordering {
+        match self.atomic.kind {
+            Kind::CmpXchg { failure, .. } => failure,
+            _ => Ordering::Relaxed,
+        }
+    }
+
+    /// Whether the sequence works on the word that contains the object.
+    pub(crate) fn realigns_address(&self) -> bool {
+        matches!(self.strategy, Strategy::AmOnWord(_) | Strategy::MaskedLoop(_) | Strategy::MaskedCas)
+    }
+
+    pub(crate) fn overlap(&self) -> Overlap {
+        match self.strategy {
+            Strategy::Fence | Strategy::Load | Strategy::Store => Overlap::Free,
+            Strategy::VectorLoad | Strategy::VectorStore => Overlap::Free,
+            _ if self.atomic.is_float() => Overlap::Free,
+            Strategy::Amcas => Overlap::Expected,
+            _ => Overlap::None,
+        }
+    }
+
+    /// The extension in which the sequence holds the old contents.
+    ///
+    /// Sign extension keeps the unsigned order too, so it serves every comparison. Where we cut the
+    /// value out of a word ourselves, we choose whichever spares an instruction.
+    pub(crate) fn old_extension(&self) -> Extension {
+        let first_of = |a, b| [a, b].into_iter().find(|&e| e != Extension::Any).unwrap_or(Extension::Zero);
+        match self.strategy {
+            Strategy::AmOnWord(_) => Extension::Any,
+            Strategy::Load if self.result_extension == Extension::Zero => Extension::Zero,
+            Strategy::MaskedLoop(RmwOp::Max | RmwOp::Min) => Extension::Sign,
+            Strategy::MaskedLoop(op) if !compares(op) => first_of(self.result_extension, Extension::Any),
+            Strategy::MaskedLoop(_) | Strategy::MaskedCas => first_of(self.operand_extension, self.result_extension),
+            _ => Extension::Sign,
+        }
+    }
+
+    /// Whether the compared operand must first be copied, extended as the old contents are.
+    pub(super) fn extends_operand(&self) -> bool {
+        let is_compared = match self.strategy {
+            Strategy::AmcasLoop(op) | Strategy::LlScLoop(op) | Strategy::MaskedLoop(op) => compares(op),
+            Strategy::LlScCas | Strategy::MaskedCas => true,
+            _ => false,
+        };
+        is_compared && self.atomic.width < Width::W64 && self.operand_extension != self.old_extension()
+    }
+
+    /// The scratch registers needed when the result has a register that [`Overlap`] favours.
+    pub(crate) fn temporaries(&self, class: RegClass) -> usize {
+        let through_vector = matches!(self.strategy, Strategy::VectorLoad | Strategy::VectorStore);
+        match class {
+            RegClass::Gpr => self.gpr_temporaries(),
+            RegClass::Fpr => (self.atomic.is_float() || through_vector).into(),
+            RegClass::Fcc => matches!(self.atomic.kind, Kind::Rmw(RmwOp::FMaximum | RmwOp::FMinimum)).into(),
+            _ => 0,
+        }
+    }
+
+    fn gpr_temporaries(&self) -> usize {
+        let new = |op| usize::from(op != RmwOp::Xchg);
+        let own = match self.strategy {
+            Strategy::Am(op) => (op == RmwOp::Sub).into(),
+            Strategy::AmOnWord(_) => 2,
+            Strategy::AmcasLoop(op) | Strategy::QuadLoop(op) => 1 + new(op),
+            Strategy::MaskedLoop(op) => 3 + new(op),
+            Strategy::MaskedCas => 3,
+            Strategy::LlScLoop(_) | Strategy::LlScCas | Strategy::QuadCas => 1,
+            _ => 0,
+        };
+        let copies_address = self.realigns_address() && !self.may_clobber_address;
+        let holds_float_bits = self.atomic.is_float();
+        own + usize::from(copies_address) + usize::from(self.extends_operand()) + usize::from(holds_float_bits)
+    }
+
+    /// The general registers that hold the old contents when the result's own cannot.
+    pub(super) fn result_stand_ins(&self) -> usize {
+        match self.overlap() {
+            Overlap::Free => 0,
+            _ if self.atomic.width == Width::W128 => 2,
+            _ => 1,
+        }
+    }
+
+    /// Whether the sequence needs the old contents in a register even if the caller does not.
+    pub(crate) fn reads_old(&self) -> bool {
+        match self.strategy {
+            Strategy::Am(_) | Strategy::AmOnWord(_) => false,
+            Strategy::MaskedLoop(op) => compares(op),
+            _ => self.overlap() != Overlap::Free,
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! Sections, symbols and relocations, as plain data: what an object file holds.
+//!
+//! ```
+//! use loongasm::emit::Assembler;
+//! use loongasm::isa::{Cpu, Gpr};
+//! use loongasm::module::{Binding, Module};
+//!
+//! let mut module = Module::new();
+//! let (main, text, puts) = (module.symbol("main"), module.symbol("text"), module.symbol("puts"));
+//! module.define_constant(text, Binding::Local, b"hello\0", 1)?;
+//!
+//! let mut asm = Assembler::new(Cpu::GENERIC);
+//! asm.la_local(Gpr::A0, text, 0);
+//! asm.tail_call(Gpr::T0, puts);
+//! asm.finish()?.define(&mut module, main, Binding::Global)?;
+//! # Ok::<(), loongasm::Error>(())
+//! ```
+
+mod reloc;
+pub(crate) mod section;
+pub(crate) mod symbol;
+
+use alloc::collections::BTreeMap;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+pub use reloc::{RelocKind, Relocation};
+pub(crate) use section::{Section, SectionFlags, SectionId};
+pub use symbol::{Binding, SymbolId};
+pub(crate) use symbol::{Place, Symbol, SymbolKind};
+
+use crate::error::{Result, error};
+
+/// The greatest alignment of anything in a module. An object file pads to it with real bytes.
+pub(crate) const MAX_ALIGN: u64 = 1 << 24;
+
+/// The contents of one object file.
+#[derive(Clone, Debug, Default)]
+pub struct Module {
+    pub(crate) sections: Vec<Section>,
+    pub(crate) symbols: Vec<Symbol>,
+    section_ids: BTreeMap<String, SectionId>,
+    /// Covers the first `indexed` symbols. Front ends keep their own index, so this one is lazy.
+    symbol_ids: BTreeMap<String, SymbolId>,
+    indexed: usize,
+}
+
+impl Module {
+    /// An empty module.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The symbol with this name. Until it is defined, it refers to one in another object.
+    pub fn symbol(&mut self, name: &str) -> SymbolId {
+        for (symbol, id) in self.symbols.iter().zip(0..).skip(self.indexed) {
+            self.symbol_ids.insert(symbol.name.clone(), SymbolId(id));
+        }
+        self.indexed = self.symbols.len();
+        match self.symbol_ids.get(name) {
+            Some(&id) => id,
+            None => self.add_symbol(Symbol::undefined(name.into())),
+        }
+    }
+
+    /// Defines `symbol` as writable data, aligned to `align` bytes.
+    pub fn define_variable(&mut self, symbol: SymbolId, binding: Binding, bytes: &[u8], align: u64) -> Result<()> {
+        let section = self.section(".data", SectionFlags::DATA);
+        self.define_data(symbol, binding, section, bytes, align)
+    }
+
+    /// Defines `symbol` as read-only data, aligned to `align` bytes.
+    pub fn define_constant(&mut self, symbol: SymbolId, binding: Binding, bytes: &[u8], align: u64) -> Result<()> {
+        let section = self.section(".rodata", SectionFlags::ALLOC);
+        self.define_data(symbol, binding, section, bytes, align)
+    }
+
+    fn define_data(&mut self, id: SymbolId, binding: Binding, section: SectionId, bytes: &[u8], align: u64) -> Result<()> {
+        check_alignment(align)?;
+        self.check_undefined(id)?;
+        let offset = self.section_mut(section).align_to(align);
+        self.section_mut(section).bytes.extend_from_slice(bytes);
+        self.place(id, SymbolKind::Object, section, offset).binding = binding;
+        Ok(())
+    }
+
+    pub(crate) fn add_symbol(&mut self, symbol: Symbol) -> SymbolId {
+        self.symbols.push(symbol);
+        SymbolId(self.symbols.len() as u32 - 1)
+    }
+
+    /// The section with this name, which has `flags` from now on.
+    pub(crate) fn section(&mut self, name: &str, flags: SectionFlags) -> SectionId {
+        if let Some(&id) = self.section_ids.get(name) {
+            let section = self.section_mut(id);
+            section.flags = section.flags | flags;
+            return id;
+        }
+        let id = SectionId(self.sections.len() as u32);
+        self.sections.push(Section::new(name, flags));
+        self.section_ids.insert(name.into(), id);
+        id
+    }
+
+    pub(crate) fn section_mut(&mut self, id: SectionId) -> &mut Section {
+        &mut self.sections[id.0 as usize]
+    }
+
+    pub(crate) fn checked_symbol(&self, id: SymbolId) -> Result<&Symbol> {
+        self.symbols.get(id.0 as usize).ok_or_else(|| error!(Symbol, "{id:?} belongs to another module"))
+    }
+
+    pub(crate) fn check_undefined(&self, id: SymbolId) -> Result<()> {
+        match self.checked_symbol(id)? {
+            Symbol { place: Place::Undefined, .. } => Ok(()),
+            Symbol { name, .. } => Err(error!(Symbol, "`{name}` is defined twice")),
+        }
+    }
+
+    /// Defines a symbol as what lies between `offset` and the section's present end.
+    pub(crate) fn place(&mut self, id: SymbolId, kind: SymbolKind, section: SectionId, offset: u64) -> &mut Symbol {
+        let size = self.section_mut(section).size() - offset;
+        let symbol = &mut self.symbols[id.0 as usize];
+        (symbol.kind, symbol.place, symbol.size) = (kind, Place::Section { section, offset }, size);
+        symbol
+    }
+}
+
+pub(crate) fn check_alignment(align: u64) -> Result<()> {
+    if align.is_power_of_two() && align <= MAX_ALIGN {
+        return Ok(());
+    }
+    Err(error!(Operand, "cannot align to {align} bytes").with_help("an alignment is a power of two, at most 2^24"))
+}

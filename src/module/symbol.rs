@@ -1,0 +1,69 @@
+//! Symbols.
+
+use alloc::string::String;
+
+use super::SectionId;
+
+/// A symbol of one [`Module`](super::Module).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct SymbolId(pub(crate) u32);
+
+/// Which other objects can refer to a definition.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Binding {
+    /// None.
+    Local,
+    /// All.
+    Global,
+    /// All, but a global definition elsewhere takes its place.
+    Weak,
+}
+
+/// ELF's symbol visibilities, with their numbers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Visibility {
+    #[default]
+    Default = 0,
+    Hidden = 2,
+    Protected = 3,
+}
+
+/// ELF's symbol types, with their numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum SymbolKind {
+    Unknown = 0,
+    Object = 1,
+    Function = 2,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Place {
+    Undefined,
+    Section { section: SectionId, offset: u64 },
+    /// Zeroed storage that the linker allocates, once for all objects that ask for it.
+    Common { align: u64 },
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Symbol {
+    pub(crate) name: String,
+    pub(crate) binding: Binding,
+    pub(crate) visibility: Visibility,
+    pub(crate) kind: SymbolKind,
+    pub(crate) place: Place,
+    pub(crate) size: u64,
+}
+
+impl Symbol {
+    pub(crate) fn undefined(name: String) -> Self {
+        Self {
+            name,
+            binding: Binding::Global,
+            visibility: Visibility::Default,
+            kind: SymbolKind::Unknown,
+            place: Place::Undefined,
+            size: 0,
+        }
+    }
+}
