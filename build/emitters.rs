@@ -26,7 +26,8 @@ fn documentation(row: &Row) -> String {
     let mut text = format!("/// `{}`.", row.syntax());
     for field in row.fields().filter(|field| is_immediate(field)) {
         text += &format!(" `{}` is in `{:?}`", field.name(), field.range());
-        text += &if field.scale > 1 { format!(", a multiple of {}.", field.scale) } else { ".".into() };
+        text +=
+            &if field.scale > 1 { format!(", a multiple of {}.", field.scale) } else { ".".into() };
     }
     if row.is_am() {
         text += " `rd` is `$zero` or differs from `rj` and `rk`.";
@@ -83,7 +84,7 @@ fn tests(row: &Row) -> Vec<String> {
             tests.push(format!("{name} >= {}", row.operands[index + 1].field.name()));
         }
     }
-    tests.extend(row.is_am().then(|| "(rd != rj && rd != rk || rd == Gpr::ZERO)".into()));
+    tests.extend(row.is_am().then(|| "is_distinct(rd, rj, rk)".into()));
     tests
 }
 
@@ -91,14 +92,23 @@ fn tests(row: &Row) -> Vec<String> {
 fn placed(field: &Field) -> String {
     let name = field.name();
     let value = match field.kind {
-        Kind::Register(_) => return format!(" | {}", shifted(format!("u32::from({name}.number())"), "<<", field.spans[0].lsb)),
+        Kind::Register(_) => {
+            return format!(
+                " | {}",
+                shifted(format!("u32::from({name}.number())"), "<<", field.spans[0].lsb)
+            );
+        }
         _ if field.bias != 0 => format!("(({name} - {}) as u32)", field.bias),
         _ => format!("({name} as u32)"),
     };
     let mut consumed = field.scale.ilog2();
     let mut parts = String::new();
     for span in field.spans.iter().rev() {
-        let part = format!("({} & {:#x})", shifted(value.clone(), ">>", consumed), span.mask() >> span.lsb);
+        let part = format!(
+            "({} & {:#x})",
+            shifted(value.clone(), ">>", consumed),
+            span.mask() >> span.lsb
+        );
         parts += &format!(" | {}", shifted(part, "<<", span.lsb));
         consumed += span.len;
     }

@@ -12,7 +12,8 @@ pub fn source(table: &Table) -> String {
     let rows_of = |go: &GoName| rows_named.get(go.name.as_str()).map_or(&[][..], Vec::as_slice);
     let variants: String = table.go_names.iter().map(|go| variant(go, rows_of(go))).collect();
     let entries: String = table.go_names.iter().map(|go| entry(go, rows_of(go))).collect();
-    let mut sorted: Vec<String> = table.go_names.iter().map(|go| format!("As::A{}", go.name)).collect();
+    let mut sorted: Vec<String> =
+        table.go_names.iter().map(|go| format!("As::A{}", go.name)).collect();
     sorted.sort();
     format!(
         "/// A mnemonic of Go's loong64 assembler, named and ordered as in Go 1.26's `a.out.go`.
@@ -35,5 +36,7 @@ fn variant(go: &GoName, rows: &[&Row]) -> String {
 
 fn entry(GoName { name, is_ours }: &GoName, rows: &[&Row]) -> String {
     let opcodes: String = rows.iter().map(|row| format!("Opcode::{},", row.constant())).collect();
-    format!("Entry {{ variant: As::A{name}, name: {name:?}, is_ours: {is_ours}, opcodes: &[{opcodes}] }},\n")
+    format!(
+        "Entry {{ variant: As::A{name}, name: {name:?}, is_ours: {is_ours}, opcodes: &[{opcodes}] }},\n"
+    )
 }

@@ -17,7 +17,8 @@ use std::{env, fs, process};
 use parse::File;
 
 /// Rows are numbered in this order, so the atomics come first.
-const EXTENSIONS: [&str; 8] = ["atomic", "base", "float", "privileged", "lsx", "lasx", "lbt", "lvz"];
+const EXTENSIONS: [&str; 8] =
+    ["atomic", "base", "float", "privileged", "lsx", "lasx", "lbt", "lvz"];
 
 fn main() {
     println!("cargo::rerun-if-changed=isa");

@@ -6,7 +6,8 @@ use crate::name_hash::{SLOTS, first_slot};
 use crate::table::{Kind, Operand, Row, Span, Table};
 
 pub fn source(table: &Table) -> String {
-    let formats: BTreeMap<String, &Row> = table.rows.iter().map(|row| (format_name(row), row)).collect();
+    let formats: BTreeMap<String, &Row> =
+        table.rows.iter().map(|row| (format_name(row), row)).collect();
     let formats: String = formats.iter().map(|(name, row)| format(name, row)).collect();
     let rows: String = table.rows.iter().map(row).collect();
     let constants: String = table.rows.iter().enumerate().map(constant).collect();
@@ -23,7 +24,8 @@ pub fn source(table: &Table) -> String {
 /// Names a row's list of operands, so that rows with the same list share it.
 fn format_name(row: &Row) -> String {
     let operands = row.operands.iter().map(|operand| {
-        let role = if operand.read { "R" } else { "" }.to_owned() + if operand.written { "W" } else { "" };
+        let role =
+            if operand.read { "R" } else { "" }.to_owned() + if operand.written { "W" } else { "" };
         format!("_{}{role}", operand.field.id.replace('.', "").to_uppercase())
     });
     format!("FORMAT{}", operands.collect::<String>())
@@ -57,7 +59,8 @@ fn field(Operand { field, read, written }: &Operand) -> String {
 }
 
 fn row(row: &Row) -> String {
-    let features: String = row.features.iter().map(|name| format!(" | Feature::{name}.bit()")).collect();
+    let features: String =
+        row.features.iter().map(|name| format!(" | Feature::{name}.bit()")).collect();
     let memory = row.memory.map_or("None".into(), |(kind, bytes)| {
         format!("Some(MemoryEffect {{ kind: MemoryKind::{kind}, bytes: {bytes} }})")
     });

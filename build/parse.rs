@@ -56,7 +56,8 @@ pub fn table(fields: &File, go_names: &File, extensions: &[File]) -> Result<Tabl
     for file in extensions {
         rows.extend(each_line(file, |place, columns| row(place, columns, &fields))?);
     }
-    let go_names = each_line(go_names, |_, names| Ok(names.iter().map(go_name).collect::<Vec<_>>()))?;
+    let go_names =
+        each_line(go_names, |_, names| Ok(names.iter().map(go_name).collect::<Vec<_>>()))?;
     Ok(Table { rows, go_names: go_names.into_iter().flatten().collect() })
 }
 
@@ -109,7 +110,9 @@ fn field(columns: &[&str]) -> Result<Field, String> {
 fn span(text: &str) -> Result<Span, String> {
     let (msb, lsb) = text.split_once(':').ok_or(format!("expected MSB:LSB, not `{text}`"))?;
     match (number(msb)?, number(lsb)?) {
-        (msb @ ..32, lsb) if lsb <= msb => Ok(Span { lsb: lsb.into(), len: (msb - lsb + 1).into() }),
+        (msb @ ..32, lsb) if lsb <= msb => {
+            Ok(Span { lsb: lsb.into(), len: (msb - lsb + 1).into() })
+        }
         _ => Err(format!("`{text}` is not a range of bits in a word")),
     }
 }
@@ -136,7 +139,8 @@ fn row(place: &str, columns: &[&str], fields: &[Field]) -> Result<Row, String> {
 
 fn operand(text: &str, fields: &[Field]) -> Result<Operand, String> {
     let (id, role) = text.split_once(':').unwrap_or((text, ""));
-    let field = fields.iter().find(|field| field.id == id).ok_or(format!("unknown field `{id}`"))?;
+    let field =
+        fields.iter().find(|field| field.id == id).ok_or(format!("unknown field `{id}`"))?;
     let (read, written) = match (field.kind, role) {
         (Kind::Register(_), "") => return Err(format!("register `{id}` needs a role")),
         (Kind::Register(_), _) => choose(&ROLES, role)?,

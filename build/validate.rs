@@ -43,7 +43,8 @@ fn every_bit_has_one_owner(row: &Row) -> Result<(), String> {
 fn no_rows_overlap(table: &Table) -> Result<(), String> {
     let patterns = table.patterns();
     for (index, a) in patterns.iter().enumerate() {
-        if let Some(b) = patterns[..index].iter().find(|b| (a.bits ^ b.bits) & a.mask & b.mask == 0) {
+        if let Some(b) = patterns[..index].iter().find(|b| (a.bits ^ b.bits) & a.mask & b.mask == 0)
+        {
             let (word, a, b) = (a.bits | b.bits, &table.rows[a.row], &table.rows[b.row]);
             return Err(format!(
                 "{}: `{}` overlaps `{}` ({}): {word:#010x} matches both",

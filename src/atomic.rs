@@ -29,7 +29,8 @@ pub enum Ordering {
 
 impl Ordering {
     /// Every ordering.
-    pub const ALL: &'static [Self] = &[Self::Relaxed, Self::Acquire, Self::Release, Self::AcqRel, Self::SeqCst];
+    pub const ALL: &'static [Self] =
+        &[Self::Relaxed, Self::Acquire, Self::Release, Self::AcqRel, Self::SeqCst];
 
     /// LLVM's name for it.
     pub fn name(self) -> &'static str {
@@ -145,7 +146,10 @@ rmw_ops! {
 impl RmwOp {
     /// Whether it works on floating-point values.
     pub fn is_float(self) -> bool {
-        matches!(self, Self::FAdd | Self::FSub | Self::FMax | Self::FMin | Self::FMaximum | Self::FMinimum)
+        matches!(
+            self,
+            Self::FAdd | Self::FSub | Self::FMax | Self::FMin | Self::FMaximum | Self::FMinimum
+        )
     }
 }
 
@@ -171,7 +175,9 @@ impl Atomic {
     /// A load. It cannot release.
     pub fn load(width: Width, ordering: Ordering) -> Result<Self, InvalidAtomic> {
         match ordering {
-            Ordering::Release | Ordering::AcqRel => Err(InvalidAtomic("a load must be monotonic, acquire or seq_cst")),
+            Ordering::Release | Ordering::AcqRel => {
+                Err(InvalidAtomic("a load must be monotonic, acquire or seq_cst"))
+            }
             _ => Ok(Self { kind: Kind::Load, width, ordering }),
         }
     }
@@ -179,7 +185,9 @@ impl Atomic {
     /// A store. It cannot acquire.
     pub fn store(width: Width, ordering: Ordering) -> Result<Self, InvalidAtomic> {
         match ordering {
-            Ordering::Acquire | Ordering::AcqRel => Err(InvalidAtomic("a store must be monotonic, release or seq_cst")),
+            Ordering::Acquire | Ordering::AcqRel => {
+                Err(InvalidAtomic("a store must be monotonic, release or seq_cst"))
+            }
             _ => Ok(Self { kind: Kind::Store, width, ordering }),
         }
     }
@@ -193,18 +201,33 @@ impl Atomic {
     }
 
     /// A compare-exchange that fails only if the contents differ. A failure cannot release.
-    pub fn cmpxchg(width: Width, success: Ordering, failure: Ordering) -> Result<Self, InvalidAtomic> {
+    pub fn cmpxchg(
+        width: Width,
+        success: Ordering,
+        failure: Ordering,
+    ) -> Result<Self, InvalidAtomic> {
         Self::any_cmpxchg(width, success, failure, false)
     }
 
     /// A compare-exchange that may also fail for no reason.
-    pub fn cmpxchg_weak(width: Width, success: Ordering, failure: Ordering) -> Result<Self, InvalidAtomic> {
+    pub fn cmpxchg_weak(
+        width: Width,
+        success: Ordering,
+        failure: Ordering,
+    ) -> Result<Self, InvalidAtomic> {
         Self::any_cmpxchg(width, success, failure, true)
     }
 
-    pub(crate) fn any_cmpxchg(width: Width, ordering: Ordering, failure: Ordering, weak: bool) -> Result<Self, InvalidAtomic> {
+    pub(crate) fn any_cmpxchg(
+        width: Width,
+        ordering: Ordering,
+        failure: Ordering,
+        weak: bool,
+    ) -> Result<Self, InvalidAtomic> {
         match failure {
-            Ordering::Release | Ordering::AcqRel => Err(InvalidAtomic("the failure ordering must be monotonic, acquire or seq_cst")),
+            Ordering::Release | Ordering::AcqRel => {
+                Err(InvalidAtomic("the failure ordering must be monotonic, acquire or seq_cst"))
+            }
             _ => Ok(Self { kind: Kind::CmpXchg { failure, weak }, width, ordering }),
         }
     }
@@ -212,7 +235,9 @@ impl Atomic {
     /// A fence. It cannot be relaxed.
     pub fn fence(ordering: Ordering) -> Result<Self, InvalidAtomic> {
         match ordering {
-            Ordering::Relaxed => Err(InvalidAtomic("a fence must be acquire, release, acq_rel or seq_cst")),
+            Ordering::Relaxed => {
+                Err(InvalidAtomic("a fence must be acquire, release, acq_rel or seq_cst"))
+            }
             _ => Ok(Self { kind: Kind::Fence, width: Width::W64, ordering }),
         }
     }
@@ -250,11 +275,21 @@ impl fmt::Display for Atomic {
             Kind::Load => write!(f, "load atomic i{bits} {ordering}"),
             Kind::Store => write!(f, "store atomic i{bits} {ordering}"),
             Kind::Rmw(op) if op.is_float() => {
-                write!(f, "atomicrmw {} {} {ordering}", op.name(), if bits == 32 { "float" } else { "double" })
+                write!(
+                    f,
+                    "atomicrmw {} {} {ordering}",
+                    op.name(),
+                    if bits == 32 { "float" } else { "double" }
+                )
             }
             Kind::Rmw(op) => write!(f, "atomicrmw {} i{bits} {ordering}", op.name()),
             Kind::CmpXchg { failure, weak } => {
-                write!(f, "cmpxchg{} i{bits} {ordering} {}", if weak { " weak" } else { "" }, failure.name())
+                write!(
+                    f,
+                    "cmpxchg{} i{bits} {ordering} {}",
+                    if weak { " weak" } else { "" },
+                    failure.name()
+                )
             }
             Kind::Fence => write!(f, "fence {ordering}"),
         }

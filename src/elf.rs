@@ -26,7 +26,8 @@ const STACK_NOTE: &str = ".note.GNU-stack";
 pub fn write(module: &Module) -> Result<Vec<u8>> {
     let mut object = Object::new(BinaryFormat::Elf, Architecture::LoongArch64, Endianness::Little);
     object.flags = file_flags(module);
-    let sections: Vec<_> = module.sections.iter().map(|section| add_section(&mut object, section)).collect();
+    let sections: Vec<_> =
+        module.sections.iter().map(|section| add_section(&mut object, section)).collect();
     if module.sections.iter().all(|section| section.name != STACK_NOTE) {
         object.add_section(Vec::new(), STACK_NOTE.into(), object::SectionKind::Other);
     }
@@ -40,7 +41,9 @@ pub fn write(module: &Module) -> Result<Vec<u8>> {
                 offset: relocation.offset,
                 symbol: symbols[relocation.symbol.0 as usize],
                 addend: relocation.addend,
-                flags: object::RelocationFlags::Elf { r_type: elf::RelocationType(relocation.kind.number()) },
+                flags: object::RelocationFlags::Elf {
+                    r_type: elf::RelocationType(relocation.kind.number()),
+                },
             };
             object.add_relocation(id, relocation).map_err(failure)?;
         }
@@ -60,7 +63,11 @@ fn file_flags(module: &Module) -> object::FileFlags {
 
 fn add_section<'a>(object: &mut Object<'a>, section: &'a Section) -> write::SectionId {
     let is_reserved = section.kind == SectionKind::NoBits;
-    let kind = if is_reserved { object::SectionKind::UninitializedData } else { object::SectionKind::Data };
+    let kind = if is_reserved {
+        object::SectionKind::UninitializedData
+    } else {
+        object::SectionKind::Data
+    };
     let id = object.add_section(Vec::new(), section.name.as_bytes().into(), kind);
     let written = object.section_mut(id);
     written.flags = object::SectionFlags::Elf {
@@ -75,14 +82,20 @@ fn add_section<'a>(object: &mut Object<'a>, section: &'a Section) -> write::Sect
     id
 }
 
-fn add_symbol(object: &mut Object<'_>, symbol: &Symbol, sections: &[write::SectionId]) -> Result<write::SymbolId> {
+fn add_symbol(
+    object: &mut Object<'_>,
+    symbol: &Symbol,
+    sections: &[write::SectionId],
+) -> Result<write::SymbolId> {
     if symbol.name.is_empty() || symbol.name.contains('\0') {
         return Err(error!(Symbol, "{:?} cannot be the name of an ELF symbol", symbol.name));
     }
     let (section, value) = match symbol.place {
         Place::Undefined => (write::SymbolSection::Undefined, 0),
         Place::Common { align } => (write::SymbolSection::Common, align),
-        Place::Section { section, offset } => (write::SymbolSection::Section(sections[section.0 as usize]), offset),
+        Place::Section { section, offset } => {
+            (write::SymbolSection::Section(sections[section.0 as usize]), offset)
+        }
     };
     let (binding, scope) = match symbol.binding {
         Binding::Local => (elf::STB_LOCAL, object::SymbolScope::Compilation),

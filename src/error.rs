@@ -54,7 +54,14 @@ impl Error {
     #[cold]
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
         let message = message.into();
-        Self(Box::new(Details { kind, message, help: None, function: None, line: None, span: None }))
+        Self(Box::new(Details {
+            kind,
+            message,
+            help: None,
+            function: None,
+            line: None,
+            span: None,
+        }))
     }
 
     pub(crate) fn with_help(mut self, help: impl Into<String>) -> Self {
@@ -63,20 +70,17 @@ impl Error {
     }
 
     /// Says where in the text, unless something closer to the cause has said so already.
-    #[cfg(any(feature = "syntax", feature = "compile"))]
     pub(crate) fn at(mut self, span: Range<usize>) -> Self {
         self.0.span.get_or_insert(span);
         self
     }
 
     /// Line 0 stands for no line.
-    #[cfg(any(feature = "syntax", feature = "compile"))]
     pub(crate) fn on_line(mut self, line: u32) -> Self {
         self.0.line = self.0.line.or((line != 0).then_some(line));
         self
     }
 
-    #[cfg(feature = "compile")]
     pub(crate) fn in_function(mut self, name: &str) -> Self {
         self.0.function.get_or_insert_with(|| name.into());
         self

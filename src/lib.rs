@@ -1,12 +1,54 @@
-//! x
+//! An assembler back end for LoongArch, built around its atomics.
+//!
+//! | to | use | feature |
+//! |---|---|---|
+//! | encode and decode instructions | [`isa`] | none |
+//! | emit code from a JIT or a compiler | `emit` | `emit` |
+//! | get the right sequence for an atomic operation | [`atomic`], `lower` | `emit` |
+//! | write an object file | `module`, `elf` | `elf` |
+//! | read and write assembly text | `syntax` | `syntax` |
+//! | compile IR | `ir`, `frontend`, `codegen` | `compile` |
+//!
+//! The default feature, `cli`, has all of these and the `loongasm` command. With no features the
+//! crate has no dependencies and never allocates; `emit` adds only the need for an allocator.
+//!
+//! ```
+//! use loongasm::isa::{Gpr, Inst, Opcode};
+//!
+//! let swap = Inst::new(Opcode::AMSWAP_DB_D, &[Gpr::A0.into(), Gpr::A2.into(), Gpr::A1.into()])?;
+//! assert_eq!(swap.word().to_le_bytes(), [0xa4, 0x98, 0x69, 0x38]);
+//! # Ok::<(), loongasm::isa::EncodeError>(())
+//! ```
+
 #![no_std]
+// Helpers serve several layers, so a subset of the features leaves some unused.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
 #[cfg(feature = "emit")]
 extern crate alloc;
-pub mod isa;
+
 pub mod atomic;
-pub mod module;
-pub mod emit;
+#[cfg(feature = "compile")]
+pub mod codegen;
+#[cfg(feature = "elf")]
 pub mod elf;
+#[cfg(feature = "emit")]
+pub mod emit;
+#[cfg(feature = "emit")]
 mod error;
-pub use error::{Error, ErrorKind};
+#[cfg(feature = "compile")]
+pub mod frontend;
+#[cfg(feature = "compile")]
+pub mod ir;
+pub mod isa;
+#[cfg(feature = "emit")]
 pub mod lower;
+#[cfg(feature = "emit")]
+pub mod module;
+#[cfg(feature = "syntax")]
+pub mod syntax;
+#[cfg(feature = "emit")]
+mod text;
+
+#[cfg(feature = "emit")]
+pub use error::{Error, ErrorKind};

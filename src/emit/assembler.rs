@@ -154,7 +154,10 @@ impl Assembler {
 
     /// Like `emit`, for a branch. `operands` has a zero in place of the offset.
     pub(crate) fn emit_branch(&mut self, opcode: Opcode, operands: &[Operand], target: Label) {
-        match (opcode.require(self.cpu).and_then(|()| Inst::new(opcode, operands)), Reach::of(opcode)) {
+        match (
+            opcode.require(self.cpu).and_then(|()| Inst::new(opcode, operands)),
+            Reach::of(opcode),
+        ) {
             (Ok(inst), Some(reach)) => self.branch(inst.word(), reach, target),
             (Ok(_), None) => self.fail(error!(Operand, "`{opcode}` takes no label")),
             (Err(error), _) => self.fail(error.into()),
@@ -179,7 +182,11 @@ impl Assembler {
 
     #[cold]
     fn refuse_label(&mut self, label: Label) {
-        let fault = if self.code.labels.owns(label) { "is bound twice" } else { "belongs to another assembler" };
+        let fault = if self.code.labels.owns(label) {
+            "is bound twice"
+        } else {
+            "belongs to another assembler"
+        };
         self.fail(error!(Label, "label {} {fault}", label.index));
     }
 
@@ -190,6 +197,12 @@ impl Assembler {
             Error::new(error.kind(), alloc::format!("instruction {position}: {error}"))
         });
     }
+}
+
+/// The register rule of the AM* instructions.
+#[inline]
+fn is_distinct(rd: Gpr, rj: Gpr, rk: Gpr) -> bool {
+    rd != rj && rd != rk || rd == Gpr::ZERO
 }
 
 include!(concat!(env!("OUT_DIR"), "/emitters.rs"));

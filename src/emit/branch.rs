@@ -23,9 +23,9 @@ pub(super) enum Reach {
 impl Reach {
     pub(super) fn of(opcode: Opcode) -> Option<Self> {
         let name = opcode.fields().last().filter(|field| field.is_pc_relative())?.name();
-        [Self::Offs16, Self::Offs21, Self::Offs26, Self::Si20].into_iter().find(|reach| {
-            reach.example().fields().last().is_some_and(|field| field.name() == name)
-        })
+        [Self::Offs16, Self::Offs21, Self::Offs26, Self::Si20]
+            .into_iter()
+            .find(|reach| reach.example().fields().last().is_some_and(|field| field.name() == name))
     }
 
     /// An opcode whose last operand is this field.
@@ -72,7 +72,11 @@ pub(crate) fn opposite(opcode: Opcode) -> Option<Opcode> {
         (Opcode::BEQZ, Opcode::BNEZ),
         (Opcode::BCEQZ, Opcode::BCNEZ),
     ];
-    PAIRS.into_iter().flat_map(|(a, b)| [(a, b), (b, a)]).find(|&(from, _)| from == opcode).map(|(_, to)| to)
+    PAIRS
+        .into_iter()
+        .flat_map(|(a, b)| [(a, b), (b, a)])
+        .find(|&(from, _)| from == opcode)
+        .map(|(_, to)| to)
 }
 
 /// The two words that do what the conditional branch `word` does, over a distance in words that is

@@ -54,7 +54,9 @@ impl Code {
     /// Adds the code to `module` as the function `symbol`.
     pub fn define(&self, module: &mut Module, symbol: SymbolId, binding: Binding) -> Result<()> {
         module.check_undefined(symbol)?;
-        self.relocations.iter().try_for_each(|used| module.checked_symbol(used.symbol).map(drop))?;
+        self.relocations
+            .iter()
+            .try_for_each(|used| module.checked_symbol(used.symbol).map(drop))?;
         let text = module.section(".text", SectionFlags::TEXT);
         let offset = self.append_to(module, text);
         module.place(symbol, SymbolKind::Function, text, offset).binding = binding;
@@ -66,9 +68,14 @@ impl Code {
         let section = module.section_mut(section);
         let start = section.align_to(self.alignment() as u64);
         section.bytes.extend(self.words.iter().flat_map(|word| word.to_le_bytes()));
-        let moved = |relocation: &Relocation| Relocation { offset: start + relocation.offset, ..*relocation };
+        let moved = |relocation: &Relocation| Relocation {
+            offset: start + relocation.offset,
+            ..*relocation
+        };
         section.relocations.extend(self.relocations.iter().map(moved));
-        section.comments.extend(self.comments.iter().map(|(offset, text)| (start + offset, text.clone())));
+        section
+            .comments
+            .extend(self.comments.iter().map(|(offset, text)| (start + offset, text.clone())));
         start
     }
 

@@ -5,14 +5,17 @@ use crate::isa::{Gpr, Inst, Opcode, Operand};
 /// One to four instructions that set `rd` to `value`.
 pub(crate) fn load(rd: Gpr, value: i64) -> impl Iterator<Item = Inst> {
     let lo12 = value & 0xfff;
-    let (hi20, higher20, highest12) = (signed(value, 12, 20), signed(value, 32, 20), signed(value, 52, 12));
+    let (hi20, higher20, highest12) =
+        (signed(value, 12, 20), signed(value, 32, 20), signed(value, 52, 12));
     let (rd, zero) = (Operand::from(rd), Operand::from(Gpr::ZERO));
     let steps = if value != 0 && value << 12 == 0 {
         [Some(inst(Opcode::LU52I_D, &[rd, zero, highest12.into()])), None, None, None]
     } else {
         let (first, second) = match hi20 {
             0 => (inst(Opcode::ORI, &[rd, zero, lo12.into()]), None),
-            -1 if lo12 >= 0x800 => (inst(Opcode::ADDI_W, &[rd, zero, (lo12 - 0x1000).into()]), None),
+            -1 if lo12 >= 0x800 => {
+                (inst(Opcode::ADDI_W, &[rd, zero, (lo12 - 0x1000).into()]), None)
+            }
             _ => (
                 inst(Opcode::LU12I_W, &[rd, hi20.into()]),
                 (lo12 != 0).then(|| inst(Opcode::ORI, &[rd, rd, lo12.into()])),
@@ -23,7 +26,8 @@ pub(crate) fn load(rd: Gpr, value: i64) -> impl Iterator<Item = Inst> {
             Some(first),
             second,
             (higher20 != hi20 >> 63).then(|| inst(Opcode::LU32I_D, &[rd, higher20.into()])),
-            (highest12 != higher20 >> 63).then(|| inst(Opcode::LU52I_D, &[rd, rd, highest12.into()])),
+            (highest12 != higher20 >> 63)
+                .then(|| inst(Opcode::LU52I_D, &[rd, rd, highest12.into()])),
         ]
     };
     steps.into_iter().flatten()

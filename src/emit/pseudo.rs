@@ -34,7 +34,10 @@ impl Assembler {
     pub fn ud(&mut self, code: u8) {
         match Gpr::new(code) {
             Some(numbered) => self.amswap_w(numbered, Gpr::RA, numbered),
-            None => self.fail(error!(Operand, "the code of `ud` cannot be {code}: it must be from 0 to 31")),
+            None => self.fail(error!(
+                Operand,
+                "the code of `ud` cannot be {code}: it must be from 0 to 31"
+            )),
         }
     }
 
@@ -78,7 +81,8 @@ impl Assembler {
     /// Jumps to a function up to 128 GiB away, overwriting `scratch`.
     pub fn tail_call(&mut self, scratch: Gpr, symbol: SymbolId) {
         if [Gpr::ZERO, Gpr::RA].contains(&scratch) {
-            return self.fail(error!(Operand, "a tail call cannot use {scratch} as its scratch register"));
+            return self
+                .fail(error!(Operand, "a tail call cannot use {scratch} as its scratch register"));
         }
         self.far_jump(Gpr::ZERO, scratch, symbol);
     }

@@ -38,7 +38,10 @@ pub(super) fn resolve(code: &mut Code) -> Result<()> {
 #[cold]
 fn widen(code: &mut Code, patched: usize) -> Result<()> {
     if let Some(branch) = code.branches.iter().find(|branch| target(code, branch) == UNBOUND) {
-        return Err(error!(Label, "instruction {}: label {} is never bound", branch.at, branch.label));
+        return Err(error!(
+            Label,
+            "instruction {}: label {} is never bound", branch.at, branch.label
+        ));
     }
     for branch in &code.branches[..patched] {
         let distance = i64::from(target(code, branch)) - i64::from(branch.at);
@@ -48,7 +51,11 @@ fn widen(code: &mut Code, patched: usize) -> Result<()> {
     check_fixed_branches(code, &layout)?;
     let words = rebuilt_words(code, &is_wide, &layout)?;
     code.words = words;
-    code.labels.places.iter_mut().filter(|place| **place != UNBOUND).for_each(|place| *place = layout.moved(*place));
+    code.labels
+        .places
+        .iter_mut()
+        .filter(|place| **place != UNBOUND)
+        .for_each(|place| *place = layout.moved(*place));
     let offsets = code.relocations.iter_mut().map(|relocation| &mut relocation.offset);
     for offset in offsets.chain(code.comments.iter_mut().map(|(offset, _)| offset)) {
         *offset = u64::from(layout.moved((*offset / 4) as u32)) * 4;
@@ -69,7 +76,8 @@ fn choose_wide(code: &Code) -> (Vec<bool>, Layout) {
         let mut settled = true;
         for (branch, is_wide) in code.branches.iter().zip(&mut is_wide) {
             let distance = layout.distance(branch.at, target(code, branch));
-            let reaches = |slack: i64| branch.reach.bits(distance + distance.signum() * slack).is_some();
+            let reaches =
+                |slack: i64| branch.reach.bits(distance + distance.signum() * slack).is_some();
             if !*is_wide && branch.reach.can_widen() && !reaches(margin) {
                 (*is_wide, settled) = (true, false);
             }
@@ -106,14 +114,15 @@ impl Layout {
         let (mut changes, mut shift) = (Vec::new(), 0);
         loop {
             let next_branch = wide.peek().map_or(u32::MAX, |(_, branch)| branch.at);
-            let (start, old_len, len, branch) = if let Some(padding) = paddings.next_if(|padding| padding.at <= next_branch) {
-                let at = (i64::from(padding.at) + shift) as u32;
-                (padding.at, padding.len, at.next_multiple_of(padding.align) - at, None)
-            } else if let Some((index, branch)) = wide.next() {
-                (branch.at, 1, 2, Some(index))
-            } else {
-                return Self { changes };
-            };
+            let (start, old_len, len, branch) =
+                if let Some(padding) = paddings.next_if(|padding| padding.at <= next_branch) {
+                    let at = (i64::from(padding.at) + shift) as u32;
+                    (padding.at, padding.len, at.next_multiple_of(padding.align) - at, None)
+                } else if let Some((index, branch)) = wide.next() {
+                    (branch.at, 1, 2, Some(index))
+                } else {
+                    return Self { changes };
+                };
             shift += i64::from(len) - i64::from(old_len);
             changes.push(Change { start, end: start + old_len, len, shift, branch });
         }
@@ -135,7 +144,10 @@ fn check_fixed_branches(code: &Code, layout: &Layout) -> Result<()> {
         let is_inside = (0..=code.words.len() as i64).contains(&target);
         let new_target = if is_inside { layout.moved(target as u32).into() } else { target };
         if new_target - i64::from(layout.moved(at)) != distance {
-            let error = error!(Label, "instruction {at}: widening another branch breaks this one's numeric offset");
+            let error = error!(
+                Label,
+                "instruction {at}: widening another branch breaks this one's numeric offset"
+            );
             return Err(error.with_help("branch to a label instead"));
         }
     }
@@ -160,15 +172,21 @@ fn rebuilt_words(code: &Code, is_wide: &[bool], layout: &Layout) -> Result<Vec<u
     words.extend_from_slice(&code.words[copied..]);
     for (branch, _) in code.branches.iter().zip(is_wide).filter(|(_, is_wide)| !**is_wide) {
         let distance = layout.distance(branch.at, target(code, branch));
-        let bits = branch.reach.bits(distance).ok_or_else(|| out_of_reach(code, branch, distance))?;
+        let bits =
+            branch.reach.bits(distance).ok_or_else(|| out_of_reach(code, branch, distance))?;
         words[layout.moved(branch.at) as usize] |= bits;
     }
     Ok(words)
 }
 
 fn out_of_reach(code: &Code, branch: &Branch, distance: i64) -> Error {
-    let mnemonic = Inst::decode(code.words[branch.at as usize]).map_or("", |inst| inst.opcode().mnemonic());
+    let mnemonic =
+        Inst::decode(code.words[branch.at as usize]).map_or("", |inst| inst.opcode().mnemonic());
     let Branch { at, label, .. } = branch;
-    error!(Label, "instruction {at}: `{mnemonic}` cannot reach label {label}, {} bytes away", distance * 4)
-        .with_help("a branch reaches 128 MiB each way, and `pcaddi` 2 MiB")
+    error!(
+        Label,
+        "instruction {at}: `{mnemonic}` cannot reach label {label}, {} bytes away",
+        distance * 4
+    )
+    .with_help("a branch reaches 128 MiB each way, and `pcaddi` 2 MiB")
 }

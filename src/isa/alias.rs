@@ -40,7 +40,6 @@ pub(crate) static PRINTED: [Alias; 9] = [
 ];
 
 /// The aliases that assemblers only read.
-#[cfg(feature = "syntax")]
 pub(crate) static UNPRINTED: [Alias; 4] = [
     alias("bgt", Opcode::BLT, &[Given(1), Given(0), Given(2)]),
     alias("bgtu", Opcode::BLTU, &[Given(1), Given(0), Given(2)]),

@@ -70,7 +70,10 @@ impl Feature {
     }
 
     pub(crate) fn all_in(set: u16) -> impl Iterator<Item = Self> {
-        FEATURES.into_iter().map(|(feature, _)| feature).filter(move |feature| set & feature.bit() != 0)
+        FEATURES
+            .into_iter()
+            .map(|(feature, _)| feature)
+            .filter(move |feature| set & feature.bit() != 0)
     }
 
     /// This feature and those that it builds on.

@@ -30,7 +30,9 @@ impl fmt::Display for Syntax {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.0.mnemonic())?;
         let mut fields = self.0.fields().iter().enumerate();
-        fields.try_for_each(|(index, field)| write!(f, "{} {}", if index == 0 { "" } else { "," }, field.name))
+        fields.try_for_each(|(index, field)| {
+            write!(f, "{} {}", if index == 0 { "" } else { "," }, field.name)
+        })
     }
 }
 
@@ -65,7 +67,11 @@ impl Diagram {
     /// The cells, from bit 31 down.
     fn cells(&self) -> impl Iterator<Item = Cell> {
         let cell_below = |end: u8| {
-            let spans = self.opcode.fields().iter().flat_map(|field| [(field, field.low), (field, field.high)]);
+            let spans = self
+                .opcode
+                .fields()
+                .iter()
+                .flat_map(|field| [(field, field.low), (field, field.high)]);
             let mut spans = spans.filter(|(_, span)| span.len > 0 && span.lsb + span.len == end);
             if let Some((field, span)) = spans.next() {
                 return Cell { span, field: Some(field) };
@@ -73,7 +79,9 @@ impl Diagram {
             let len = (self.opcode.row().mask << (32 - end)).leading_ones() as u8;
             Cell { span: Span { lsb: end - len, len }, field: None }
         };
-        core::iter::successors(Some(cell_below(32)), move |cell| (cell.span.lsb > 0).then(|| cell_below(cell.span.lsb)))
+        core::iter::successors(Some(cell_below(32)), move |cell| {
+            (cell.span.lsb > 0).then(|| cell_below(cell.span.lsb))
+        })
     }
 
     fn border(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -89,7 +97,11 @@ impl Diagram {
     }
 
     /// One line of boxes, each with its bits of the word that `bits_of` gives, or else its name.
-    fn line(&self, f: &mut fmt::Formatter<'_>, bits_of: impl Fn(Cell) -> Option<u32>) -> fmt::Result {
+    fn line(
+        &self,
+        f: &mut fmt::Formatter<'_>,
+        bits_of: impl Fn(Cell) -> Option<u32>,
+    ) -> fmt::Result {
         for cell in self.cells() {
             let (name, part) = cell.name();
             let word = bits_of(cell);
@@ -97,7 +109,9 @@ impl Diagram {
             let spare = cell.width() - len;
             write!(f, "|{:1$}", "", spare / 2)?;
             match word {
-                Some(word) => (0..cell.span.len).rev().try_for_each(|bit| write!(f, "{}", (word >> (cell.span.lsb + bit)) & 1))?,
+                Some(word) => (0..cell.span.len)
+                    .rev()
+                    .try_for_each(|bit| write!(f, "{}", (word >> (cell.span.lsb + bit)) & 1))?,
                 None => write!(f, "{name}{part}")?,
             }
             write!(f, "{:1$}", "", spare.div_ceil(2))?;

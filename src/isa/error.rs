@@ -42,7 +42,12 @@ impl EncodeError {
         Self { opcode, cause: Cause::Count(found) }
     }
 
-    pub(super) fn operand(kind: EncodeErrorKind, opcode: Opcode, index: usize, found: Operand) -> Self {
+    pub(super) fn operand(
+        kind: EncodeErrorKind,
+        opcode: Opcode,
+        index: usize,
+        found: Operand,
+    ) -> Self {
         Self { opcode, cause: Cause::Operand(kind, index, found) }
     }
 
@@ -113,7 +118,8 @@ impl UnknownName {
     pub(super) const FEATURE_SIGN: Self = Self(Wanted::Described("`+` or `-` before each feature"));
     pub(super) const GO_MNEMONIC: Self = Self(Wanted::Described("a Go mnemonic, such as AMADDDBW"));
     pub(super) const MNEMONIC: Self = Self(Wanted::Described("a mnemonic, such as amadd_db.w"));
-    pub(super) const REGISTER: Self = Self(Wanted::Described("a register, such as $a0, $r4 or $fa0"));
+    pub(super) const REGISTER: Self =
+        Self(Wanted::Described("a register, such as $a0, $r4 or $fa0"));
 }
 
 impl fmt::Display for UnknownName {

@@ -125,7 +125,12 @@ impl Inst {
         let alias = if use_alias { alias::printed_for(self) } else { None };
         let mnemonic = alias.map_or(self.opcode.mnemonic(), |alias| alias.mnemonic);
         let count = alias.map_or(self.opcode.fields().len(), |alias| alias.operand_count());
-        (mnemonic, (0..count).map(move |n| alias.map_or_else(|| self.operand(n), |alias| alias.operand(self, n))))
+        (
+            mnemonic,
+            (0..count).map(move |n| {
+                alias.map_or_else(|| self.operand(n), |alias| alias.operand(self, n))
+            }),
+        )
     }
 }
 

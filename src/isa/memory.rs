@@ -53,16 +53,24 @@ impl fmt::Display for MemoryEffect {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (access, order) = match self.kind {
             MemoryKind::Prefetch => return f.write_str("prefetches a cache line"),
-            MemoryKind::DataBarrier => return f.write_str("orders loads and stores, as its hint says"),
-            MemoryKind::InstructionBarrier => return f.write_str("orders stores before instruction fetches"),
+            MemoryKind::DataBarrier => {
+                return f.write_str("orders loads and stores, as its hint says");
+            }
+            MemoryKind::InstructionBarrier => {
+                return f.write_str("orders stores before instruction fetches");
+            }
             MemoryKind::Load => ("loads", ""),
             MemoryKind::Store => ("stores", ""),
             MemoryKind::Rmw => ("atomically reads and writes", "; orders nothing"),
             MemoryKind::RmwDb => ("atomically reads and writes", "; a full barrier on both sides"),
             MemoryKind::LoadLinked => ("loads and reserves", "; a barrier comes before the load"),
             MemoryKind::LoadLinkedAcquire => ("loads and reserves", ", with acquire order"),
-            MemoryKind::StoreConditional => ("stores", " if still reserved; a barrier follows the store"),
-            MemoryKind::StoreConditionalRelease => ("stores", " if still reserved, with release order"),
+            MemoryKind::StoreConditional => {
+                ("stores", " if still reserved; a barrier follows the store")
+            }
+            MemoryKind::StoreConditionalRelease => {
+                ("stores", " if still reserved, with release order")
+            }
         };
         write!(f, "{access} {} byte{}{order}", self.bytes, if self.bytes == 1 { "" } else { "s" })
     }

@@ -26,7 +26,8 @@ pub enum RegClass {
 }
 
 impl RegClass {
-    const ALL: [Self; 7] = [Self::Gpr, Self::Fpr, Self::Vr, Self::Xr, Self::Fcc, Self::Fcsr, Self::Scr];
+    const ALL: [Self; 7] =
+        [Self::Gpr, Self::Fpr, Self::Vr, Self::Xr, Self::Fcc, Self::Fcsr, Self::Scr];
 
     pub(crate) const fn count(self) -> u8 {
         match self {
@@ -93,7 +94,8 @@ impl Reg {
         let lower = buffer.get_mut(..name.len())?;
         lower.copy_from_slice(name);
         lower.make_ascii_lowercase();
-        let (prefix, digits) = lower.split_at(lower.iter().take_while(|c| c.is_ascii_lowercase()).count());
+        let (prefix, digits) =
+            lower.split_at(lower.iter().take_while(|c| c.is_ascii_lowercase()).count());
         let index = match *digits {
             [] => return Self::from_unnumbered_name(prefix),
             [ones @ b'0'..=b'9'] => ones - b'0',
@@ -108,13 +110,18 @@ impl Reg {
             (b"fa", ..8) => Some(Fpr(index).into()),
             (b"ft", ..16) => Some(Fpr(8 + index).into()),
             (b"fs", ..8) => Some(Fpr(24 + index).into()),
-            _ => Self::new(RegClass::ALL.into_iter().find(|class| class.prefix().as_bytes() == prefix)?, index),
+            _ => Self::new(
+                RegClass::ALL.into_iter().find(|class| class.prefix().as_bytes() == prefix)?,
+                index,
+            ),
         }
     }
 
     fn from_unnumbered_name(name: &[u8]) -> Option<Self> {
         let mut unnumbered = [Gpr::ZERO, Gpr::RA, Gpr::TP, Gpr::SP, Gpr::FP].into_iter();
-        unnumbered.find(|gpr| GPR_NAMES[usize::from(gpr.0)].as_bytes()[1..] == *name).map(Self::from)
+        unnumbered
+            .find(|gpr| GPR_NAMES[usize::from(gpr.0)].as_bytes()[1..] == *name)
+            .map(Self::from)
     }
 }
 
@@ -147,7 +154,8 @@ impl FromStr for Reg {
     type Err = UnknownName;
 
     fn from_str(name: &str) -> Result<Self, UnknownName> {
-        Self::from_bare_name(name.strip_prefix('$').unwrap_or(name).as_bytes()).ok_or(UnknownName::REGISTER)
+        Self::from_bare_name(name.strip_prefix('$').unwrap_or(name).as_bytes())
+            .ok_or(UnknownName::REGISTER)
     }
 }
 

@@ -38,7 +38,9 @@ impl Sequence<'_> {
         self.asm.comment("one aligned access, so the halves cannot tear");
         self.asm.vld(vector, self.regs.address, 0);
         self.barrier_after_load();
-        for (half, index) in self.regs.result.into_iter().zip(0..).filter(|&(half, _)| half != Gpr::ZERO) {
+        for (half, index) in
+            self.regs.result.into_iter().zip(0..).filter(|&(half, _)| half != Gpr::ZERO)
+        {
             self.asm.vpickve2gr_d(half, vector, index);
         }
     }

@@ -19,7 +19,8 @@ impl Sequence<'_> {
             // A failed one only reads, and nothing says that it is then any more than a load.
             self.barrier(self.barrier_after_read(Ordering::Relaxed));
         }
-        let is_extended = self.width == Width::W64 || self.plan.operand_extension == Extension::Sign;
+        let is_extended =
+            self.width == Width::W64 || self.plan.operand_extension == Extension::Sign;
         if let Some(success) = self.regs.success.filter(|_| !is_extended) {
             self.asm.comment("amcas sign-extends the old value");
             self.extend(success, expected, Extension::Sign);
@@ -30,7 +31,8 @@ impl Sequence<'_> {
 
     pub(super) fn ll_sc_cas(&mut self) {
         let (address, old, new) = (self.regs.address, self.old(0), self.temp());
-        let (expected, (ll, sc)) = (self.comparable(self.regs.expected[0]), opcodes::ll_sc(self.width));
+        let (expected, (ll, sc)) =
+            (self.comparable(self.regs.expected[0]), opcodes::ll_sc(self.width));
         let retry = self.load_linked(ll, old, address);
         let mismatch = self.leave_on_mismatch(old, expected);
         self.asm.move_(new, self.regs.value[0]);

@@ -114,7 +114,14 @@ impl Sequence<'_> {
 
     /// Sets `new` to `if_less` if the first of `compared` is less than the second, and else to
     /// `otherwise`. `less` is the signed or the unsigned branch.
-    fn choose_pair(&mut self, new: Pair, less: Opcode, compared: [Pair; 2], if_less: Pair, otherwise: Pair) {
+    fn choose_pair(
+        &mut self,
+        new: Pair,
+        less: Opcode,
+        compared: [Pair; 2],
+        if_less: Pair,
+        otherwise: Pair,
+    ) {
         let chosen = self.asm.label();
         self.copy_pair(new, if_less);
         self.branch_if_less(less, compared, chosen);

@@ -139,32 +139,55 @@ impl<'a> Regs<'a> {
                 return Err(error!(Operand, "`{atomic}` needs its `{role}` register"));
             }
         }
-        let mut shapes = [self.value, self.expected, self.result].into_iter().flatten().map(|location| location.0);
+        let mut shapes = [self.value, self.expected, self.result]
+            .into_iter()
+            .flatten()
+            .map(|location| location.0);
         let (is_right, wanted) = match (atomic.is_float(), atomic.width) {
-            (true, _) => (shapes.all(|shape| matches!(shape, Shape::Float(_))), "a floating-point register"),
-            (_, Width::W128) => (shapes.all(|shape| matches!(shape, Shape::Pair(_))), "a pair of general registers"),
+            (true, _) => {
+                (shapes.all(|shape| matches!(shape, Shape::Float(_))), "a floating-point register")
+            }
+            (_, Width::W128) => {
+                (shapes.all(|shape| matches!(shape, Shape::Pair(_))), "a pair of general registers")
+            }
             _ => (shapes.all(|shape| matches!(shape, Shape::One(_))), "one general register"),
         };
-        if is_right { Ok(()) } else { Err(error!(Operand, "each operand and result of `{atomic}` needs {wanted}")) }
+        if is_right {
+            Ok(())
+        } else {
+            Err(error!(Operand, "each operand and result of `{atomic}` needs {wanted}"))
+        }
     }
 
     fn check_overlaps(&self, checked: &Checked<'_>, lowering: &Lowering) -> Result<()> {
-        let refuse = |register: Reg, why| Err(error!(Operand, "`{}`: {register} {why}", lowering.atomic));
+        let refuse =
+            |register: Reg, why| Err(error!(Operand, "`{}`: {register} {why}", lowering.atomic));
         let mut outputs = 0;
-        for register in checked.result.into_iter().chain(checked.success).filter(|&r| r != Gpr::ZERO) {
+        for register in
+            checked.result.into_iter().chain(checked.success).filter(|&r| r != Gpr::ZERO)
+        {
             if outputs & bit(register) != 0 {
                 return refuse(register.into(), "holds two outputs");
             }
             outputs |= bit(register);
         }
         let data = set(&checked.value) | set(&checked.expected);
-        if lowering.may_clobber_address && lowering.realigns_address() && data & bit(checked.address) != 0 {
-            return refuse(checked.address.into(), "is an address to clobber, and another input too");
+        if lowering.may_clobber_address
+            && lowering.realigns_address()
+            && data & bit(checked.address) != 0
+        {
+            return refuse(
+                checked.address.into(),
+                "is an address to clobber, and another input too",
+            );
         }
         let mut taken = outputs | data | bit(checked.address);
         for &register in self.scratch {
             if register == Gpr::ZERO || taken & bit(register) != 0 {
-                return refuse(register.into(), "cannot be scratch: it is $zero, an operand, an output or listed twice");
+                return refuse(
+                    register.into(),
+                    "cannot be scratch: it is $zero, an operand, an output or listed twice",
+                );
             }
             taken |= bit(register);
         }
@@ -187,7 +210,10 @@ impl<'a> Regs<'a> {
             let needed = lowering.temporaries(class) + extra;
             if given < needed {
                 let atomic = lowering.atomic;
-                return Err(error!(Operand, "`{atomic}` needs {needed} scratch {class}(s) here, but has {given}"));
+                return Err(error!(
+                    Operand,
+                    "`{atomic}` needs {needed} scratch {class}(s) here, but has {given}"
+                ));
             }
         }
         Ok(())

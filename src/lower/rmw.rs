@@ -114,7 +114,14 @@ impl Sequence<'_> {
         retry
     }
 
-    pub(super) fn store_lane(&mut self, lane: Lane, unshift: Gpr, word: Gpr, new: Gpr, retry: Label) {
+    pub(super) fn store_lane(
+        &mut self,
+        lane: Lane,
+        unshift: Gpr,
+        word: Gpr,
+        new: Gpr,
+        retry: Label,
+    ) {
         self.asm.comment("replace the lane, and only the lane");
         self.asm.bstrins_w(word, new, self.msb(), 0);
         self.asm.rotr_w(word, word, unshift);

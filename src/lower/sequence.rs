@@ -54,7 +54,11 @@ impl<'a> Sequence<'a> {
 
     /// The register that receives one half of the old contents. `$zero` if nothing needs them.
     pub(super) fn old(&mut self, half: usize) -> Gpr {
-        if self.regs.needs_stand_in || self.plan.atomic.is_float() { self.temp() } else { self.regs.result[half] }
+        if self.regs.needs_stand_in || self.plan.atomic.is_float() {
+            self.temp()
+        } else {
+            self.regs.result[half]
+        }
     }
 
     /// `operand`, extended as the old contents are, if the sequence compares the two.
@@ -125,7 +129,9 @@ impl<'a> Sequence<'a> {
     pub(super) fn am(&mut self, opcode: Opcode, rd: Gpr, rk: Gpr, rj: Gpr) {
         self.asm.comment(match (self.plan.needs_db(), self.plan.atomic.ordering) {
             (false, _) => "atomic, and orders nothing",
-            (true, Ordering::Relaxed) if !self.plan.orders_on_failure() => "_db, since the LA664 can lose updates without it",
+            (true, Ordering::Relaxed) if !self.plan.orders_on_failure() => {
+                "_db, since the LA664 can lose updates without it"
+            }
             (true, _) => "atomic, and a full barrier",
         });
         self.asm.emit(opcode, &[rd.into(), rk.into(), rj.into()]);

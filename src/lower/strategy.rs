@@ -45,7 +45,10 @@ impl Strategy {
         }
         let fpu = if atomic.width == Width::W32 { Feature::F } else { Feature::D };
         if atomic.is_float() && !cpu.has(fpu) {
-            return Err(error!(MissingFeature, "`{atomic}` needs the feature `{fpu}`, which the chosen CPU lacks"));
+            return Err(error!(
+                MissingFeature,
+                "`{atomic}` needs the feature `{fpu}`, which the chosen CPU lacks"
+            ));
         }
         let is_partial = atomic.width < Width::W32;
         Ok(match atomic.kind {
@@ -92,7 +95,9 @@ impl Lowering {
 
     /// Whether an AM* instruction must be the `_db` form.
     pub(super) fn needs_db(&self) -> bool {
-        self.options.erratum_workaround || self.atomic.ordering != Ordering::Relaxed || self.orders_on_failure()
+        self.options.erratum_workaround
+            || self.atomic.ordering != Ordering::Relaxed
+            || self.orders_on_failure()
     }
 
     pub(super) fn orders_on_failure(&self) -> bool {
@@ -108,7 +113,10 @@ impl Lowering {
 
     /// Whether the sequence works on the word that contains the object.
     pub(crate) fn realigns_address(&self) -> bool {
-        matches!(self.strategy, Strategy::AmOnWord(_) | Strategy::MaskedLoop(_) | Strategy::MaskedCas)
+        matches!(
+            self.strategy,
+            Strategy::AmOnWord(_) | Strategy::MaskedLoop(_) | Strategy::MaskedCas
+        )
     }
 
     pub(crate) fn overlap(&self) -> Overlap {
@@ -126,13 +134,18 @@ impl Lowering {
     /// Sign extension keeps the unsigned order too, so it serves every comparison. Where we cut the
     /// value out of a word ourselves, we choose whichever spares an instruction.
     pub(crate) fn old_extension(&self) -> Extension {
-        let first_of = |a, b| [a, b].into_iter().find(|&e| e != Extension::Any).unwrap_or(Extension::Zero);
+        let first_of =
+            |a, b| [a, b].into_iter().find(|&e| e != Extension::Any).unwrap_or(Extension::Zero);
         match self.strategy {
             Strategy::AmOnWord(_) => Extension::Any,
             Strategy::Load if self.result_extension == Extension::Zero => Extension::Zero,
             Strategy::MaskedLoop(RmwOp::Max | RmwOp::Min) => Extension::Sign,
-            Strategy::MaskedLoop(op) if !compares(op) => first_of(self.result_extension, Extension::Any),
-            Strategy::MaskedLoop(_) | Strategy::MaskedCas => first_of(self.operand_extension, self.result_extension),
+            Strategy::MaskedLoop(op) if !compares(op) => {
+                first_of(self.result_extension, Extension::Any)
+            }
+            Strategy::MaskedLoop(_) | Strategy::MaskedCas => {
+                first_of(self.operand_extension, self.result_extension)
+            }
             _ => Extension::Sign,
         }
     }
@@ -140,11 +153,15 @@ impl Lowering {
     /// Whether the compared operand must first be copied, extended as the old contents are.
     pub(super) fn extends_operand(&self) -> bool {
         let is_compared = match self.strategy {
-            Strategy::AmcasLoop(op) | Strategy::LlScLoop(op) | Strategy::MaskedLoop(op) => compares(op),
+            Strategy::AmcasLoop(op) | Strategy::LlScLoop(op) | Strategy::MaskedLoop(op) => {
+                compares(op)
+            }
             Strategy::LlScCas | Strategy::MaskedCas => true,
             _ => false,
         };
-        is_compared && self.atomic.width < Width::W64 && self.operand_extension != self.old_extension()
+        is_compared
+            && self.atomic.width < Width::W64
+            && self.operand_extension != self.old_extension()
     }
 
     /// The scratch registers needed when the result has a register that [`Overlap`] favours.
@@ -153,7 +170,9 @@ impl Lowering {
         match class {
             RegClass::Gpr => self.gpr_temporaries(),
             RegClass::Fpr => (self.atomic.is_float() || through_vector).into(),
-            RegClass::Fcc => matches!(self.atomic.kind, Kind::Rmw(RmwOp::FMaximum | RmwOp::FMinimum)).into(),
+            RegClass::Fcc => {
+                matches!(self.atomic.kind, Kind::Rmw(RmwOp::FMaximum | RmwOp::FMinimum)).into()
+            }
             _ => 0,
         }
     }
@@ -171,7 +190,9 @@ impl Lowering {
         };
         let copies_address = self.realigns_address() && !self.may_clobber_address;
         let holds_float_bits = self.atomic.is_float();
-        own + usize::from(copies_address) + usize::from(self.extends_operand()) + usize::from(holds_float_bits)
+        own + usize::from(copies_address)
+            + usize::from(self.extends_operand())
+            + usize::from(holds_float_bits)
     }
 
     /// The general registers that hold the old contents when the result's own cannot.

@@ -64,18 +64,37 @@ impl Module {
     }
 
     /// Defines `symbol` as writable data, aligned to `align` bytes.
-    pub fn define_variable(&mut self, symbol: SymbolId, binding: Binding, bytes: &[u8], align: u64) -> Result<()> {
+    pub fn define_variable(
+        &mut self,
+        symbol: SymbolId,
+        binding: Binding,
+        bytes: &[u8],
+        align: u64,
+    ) -> Result<()> {
         let section = self.section(".data", SectionFlags::DATA);
         self.define_data(symbol, binding, section, bytes, align)
     }
 
     /// Defines `symbol` as read-only data, aligned to `align` bytes.
-    pub fn define_constant(&mut self, symbol: SymbolId, binding: Binding, bytes: &[u8], align: u64) -> Result<()> {
+    pub fn define_constant(
+        &mut self,
+        symbol: SymbolId,
+        binding: Binding,
+        bytes: &[u8],
+        align: u64,
+    ) -> Result<()> {
         let section = self.section(".rodata", SectionFlags::ALLOC);
         self.define_data(symbol, binding, section, bytes, align)
     }
 
-    fn define_data(&mut self, id: SymbolId, binding: Binding, section: SectionId, bytes: &[u8], align: u64) -> Result<()> {
+    fn define_data(
+        &mut self,
+        id: SymbolId,
+        binding: Binding,
+        section: SectionId,
+        bytes: &[u8],
+        align: u64,
+    ) -> Result<()> {
         check_alignment(align)?;
         self.check_undefined(id)?;
         let offset = self.section_mut(section).align_to(align);
@@ -107,7 +126,9 @@ impl Module {
     }
 
     pub(crate) fn checked_symbol(&self, id: SymbolId) -> Result<&Symbol> {
-        self.symbols.get(id.0 as usize).ok_or_else(|| error!(Symbol, "{id:?} belongs to another module"))
+        self.symbols
+            .get(id.0 as usize)
+            .ok_or_else(|| error!(Symbol, "{id:?} belongs to another module"))
     }
 
     pub(crate) fn check_undefined(&self, id: SymbolId) -> Result<()> {
@@ -118,7 +139,13 @@ impl Module {
     }
 
     /// Defines a symbol as what lies between `offset` and the section's present end.
-    pub(crate) fn place(&mut self, id: SymbolId, kind: SymbolKind, section: SectionId, offset: u64) -> &mut Symbol {
+    pub(crate) fn place(
+        &mut self,
+        id: SymbolId,
+        kind: SymbolKind,
+        section: SectionId,
+        offset: u64,
+    ) -> &mut Symbol {
         let size = self.section_mut(section).size() - offset;
         let symbol = &mut self.symbols[id.0 as usize];
         (symbol.kind, symbol.place, symbol.size) = (kind, Place::Section { section, offset }, size);
@@ -130,5 +157,6 @@ pub(crate) fn check_alignment(align: u64) -> Result<()> {
     if align.is_power_of_two() && align <= MAX_ALIGN {
         return Ok(());
     }
-    Err(error!(Operand, "cannot align to {align} bytes").with_help("an alignment is a power of two, at most 2^24"))
+    Err(error!(Operand, "cannot align to {align} bytes")
+        .with_help("an alignment is a power of two, at most 2^24"))
 }

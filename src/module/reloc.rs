@@ -175,7 +175,9 @@ impl RelocKind {
             // Linkers know to scale this one for `jirl`.
             _ if self == Self::PCALA_LO12 && opcode == Opcode::JIRL => true,
             _ if self == Self::CALL36 => opcode == Opcode::PCADDU18I,
-            Site::Field(names) => opcode.fields().last().is_some_and(|field| names.contains(&field.name())),
+            Site::Field(names) => {
+                opcode.fields().last().is_some_and(|field| names.contains(&field.name()))
+            }
             Site::Marker(marked) => marked == opcode,
             Site::Data => false,
         }

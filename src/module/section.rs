@@ -78,7 +78,10 @@ impl SectionKind {
             (".fini_array", Self::FiniArray),
             (".preinit_array", Self::PreinitArray),
         ];
-        kinds.into_iter().find(|(stem, _)| is_in_family(name, stem)).map_or(Self::ProgBits, |(_, kind)| kind)
+        kinds
+            .into_iter()
+            .find(|(stem, _)| is_in_family(name, stem))
+            .map_or(Self::ProgBits, |(_, kind)| kind)
     }
 }
 

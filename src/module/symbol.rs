@@ -40,9 +40,14 @@ pub(crate) enum SymbolKind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Place {
     Undefined,
-    Section { section: SectionId, offset: u64 },
+    Section {
+        section: SectionId,
+        offset: u64,
+    },
     /// Zeroed storage that the linker allocates, once for all objects that ask for it.
-    Common { align: u64 },
+    Common {
+        align: u64,
+    },
 }
 
 #[derive(Clone, Debug)]

@@ -1,0 +1,92 @@
+//! The command beside its peers, in CPU time and peak memory. The oracles must be on PATH.
+//!
+//! With arguments, runs only the benchmarks that they name.
+
+use std::fs::File;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use wait4::Wait4;
+
+const LOONGASM: &str = env!("CARGO_BIN_EXE_loongasm");
+const ROUNDS: usize = 5;
+
+#[derive(Clone, Copy)]
+struct Cost {
+    seconds: f64,
+    megabytes: f64,
+}
+
+fn cost(folder: &Path, command: &[&str]) -> Cost {
+    let child = Command::new(command[0])
+        .args(&command[1..])
+        .current_dir(folder)
+        .stdout(Stdio::null())
+        .spawn();
+    let used = child
+        .and_then(|mut child| child.wait4())
+        .unwrap_or_else(|error| panic!("{}: {error}", command[0]));
+    assert!(used.status.success(), "{command:?} failed");
+    Cost {
+        seconds: (used.rusage.utime + used.rusage.stime).as_secs_f64(),
+        megabytes: used.rusage.maxrss as f64 / 1e6,
+    }
+}
+
+/// Runs the commands in turns, and prints the median cost of each beside that of the first.
+fn compare(title: &str, folder: &Path, commands: &[(&str, &[&str])]) {
+    let mut samples = vec![Vec::new(); commands.len()];
+    for _ in 0..ROUNDS {
+        samples
+            .iter_mut()
+            .zip(commands)
+            .for_each(|(costs, (_, command))| costs.push(cost(folder, command)));
+    }
+    samples.iter_mut().for_each(|costs| costs.sort_by(|a, b| a.seconds.total_cmp(&b.seconds)));
+    println!("{title}, median of {ROUNDS} runs");
+    let first = samples[0][ROUNDS / 2];
+    for (costs, (name, _)) in samples.iter().zip(commands) {
+        let Cost { seconds, megabytes } = costs[ROUNDS / 2];
+        let (time, memory) = (seconds / first.seconds, megabytes / first.megabytes);
+        println!(
+            "  {name:<28}{seconds:7.3} s {megabytes:7.1} MB   {time:5.1}x the time {memory:5.1}x the memory"
+        );
+    }
+}
+
+fn workload(folder: &Path, name: &str, arguments: [&str; 2]) {
+    let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("scripts/workloads");
+    let file = File::create(folder.join(name)).expect("the folder is writable");
+    assert!(
+        Command::new(script)
+            .args(arguments)
+            .stdout(file)
+            .status()
+            .is_ok_and(|status| status.success())
+    );
+}
+
+fn compile(folder: &Path) {
+    workload(folder, "f.ll", ["functions", "20000"]);
+    workload(folder, "f10.ll", ["functions", "200000"]);
+    let commands: [(&str, &[&str]); 3] = [
+        ("loongasm compile", &[LOONGASM, "compile", "f.ll", "-o", "f.o"]),
+        (
+            "llc -O0",
+            &["llc", "-O0", "-mtriple=loongarch64-linux-gnu", "-filetype=obj", "f.ll", "-o", "f.o"],
+        ),
+        ("loongasm, 10x the input", &[LOONGASM, "compile", "f10.ll", "-o", "f.o"]),
+    ];
+    compare("compile: workloads functions 20000", folder, &commands);
+}
+
+fn main() {
+    let chosen: Vec<String> =
+        std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    let folder = tempfile::tempdir().expect("there is a temporary folder");
+    for (name, benchmark) in [("compile", compile as fn(&Path))] {
+        if chosen.is_empty() || chosen.iter().any(|chosen| chosen == name) {
+            benchmark(folder.path());
+        }
+    }
+}

@@ -1,0 +1,40 @@
+//! `loongasm encode`.
+
+use std::ffi::OsString;
+use std::io::Write;
+
+use loongasm::syntax::Syntax;
+
+use crate::files;
+use crate::options::{SyntaxName, Target};
+use crate::report::{Failure, Report};
+
+/// Print the words of instructions, a line for each
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  loongasm encode 'amadd_db.w $t0, $a1, $a0' 'li.d $a0, 0x123456789'
+  loongasm encode --syntax go 'AMADDDBW R5, (R4), R12'")]
+pub struct Arguments {
+    /// The assembly syntax
+    #[arg(long, value_enum, default_value_t)]
+    syntax: SyntaxName,
+
+    #[command(flatten)]
+    target: Target,
+
+    /// Without any, each line of standard input is one
+    #[arg(value_name = "INSTRUCTION")]
+    instructions: Vec<OsString>,
+}
+
+pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
+    let (syntax, cpu) = (Syntax::from(arguments.syntax), arguments.target.or_everything());
+    files::each_item(&arguments.instructions, |source, out| match syntax.encode(source.text, cpu) {
+        Ok(words) => writeln!(
+            out,
+            "{}",
+            words.iter().map(|word| format!("{word:#010x}")).collect::<Vec<_>>().join(" ")
+        ),
+        Err(error) => out.flush().map(|()| _ = report.error(source, &error)),
+    })
+}

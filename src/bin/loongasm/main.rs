@@ -1,0 +1,52 @@
+//! The `loongasm` command. Each subcommand's file has its arguments, its files and its printing.
+
+mod compile;
+mod decode;
+mod encode;
+mod files;
+mod info;
+mod lower;
+mod options;
+mod report;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use report::{Failure, Report};
+
+/// An assembler back end for LoongArch, built around its atomics.
+///
+/// Exits with 0 on success, 1 if the input is refused, and 2 on wrong usage.
+#[derive(Parser)]
+#[command(version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+
+    /// Exit with 1 on a warning too
+    #[arg(long, global = true)]
+    deny_warnings: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Encode(encode::Arguments),
+    Decode(decode::Arguments),
+    Info(info::Arguments),
+    Lower(lower::Arguments),
+    Compile(compile::Arguments),
+}
+
+fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let mut report = Report::default();
+    let outcome: Result<(), Failure> = match &arguments.command {
+        Command::Encode(arguments) => encode::run(arguments, &mut report),
+        Command::Decode(arguments) => decode::run(arguments, &mut report),
+        Command::Info(arguments) => info::run(arguments, &mut report),
+        Command::Lower(arguments) => lower::run(arguments, &mut report),
+        Command::Compile(arguments) => compile::run(arguments, &mut report),
+    };
+    report.finish(outcome, arguments.deny_warnings)
+}

@@ -1,0 +1,68 @@
+//! The options that several subcommands share.
+
+use clap::{Args, ValueEnum};
+use loongasm::isa::{Cpu, FeatureChanges};
+use loongasm::syntax::Syntax;
+
+#[derive(Args)]
+pub struct Target {
+    /// The CPU: generic, la464 or la664
+    #[arg(long)]
+    pub cpu: Option<Cpu>,
+
+    /// Features to add or remove, under LLVM's names: +lamcas,-lsx
+    #[arg(long, value_name = "LIST", allow_hyphen_values = true, value_parser = checked_features)]
+    features: Vec<String>,
+}
+
+fn checked_features(list: &str) -> Result<String, loongasm::isa::UnknownName> {
+    list.parse::<FeatureChanges>().map(|_| list.into())
+}
+
+impl Target {
+    /// All the `--features` options together.
+    pub fn changes(&self) -> FeatureChanges {
+        self.features.join(",").parse().expect("each list has parsed alone")
+    }
+
+    /// For generating code.
+    pub fn or_generic(&self) -> Cpu {
+        self.cpu.unwrap_or(Cpu::GENERIC).changed(self.changes())
+    }
+
+    /// For reading code. The LA664 has every instruction.
+    pub fn or_everything(&self) -> Cpu {
+        self.cpu.unwrap_or(Cpu::LA664).changed(self.changes())
+    }
+}
+
+#[derive(Args)]
+pub struct Erratum {
+    /// Let relaxed operations use the plain AM* forms, with which an LA664 can lose updates
+    #[arg(long)]
+    no_erratum_workaround: bool,
+}
+
+impl Erratum {
+    pub fn has_workaround(&self) -> bool {
+        !self.no_erratum_workaround
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, ValueEnum)]
+pub enum SyntaxName {
+    /// amadd_db.w $t0, $a1, $a0
+    #[default]
+    Gnu,
+    /// AMADDDBW R5, (R4), R12
+    Go,
+}
+
+impl From<SyntaxName> for Syntax {
+    fn from(name: SyntaxName) -> Self {
+        match name {
+            SyntaxName::Gnu => Self::Gnu,
+            SyntaxName::Go => Self::Go,
+        }
+    }
+}

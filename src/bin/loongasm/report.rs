@@ -1,0 +1,135 @@
+//! Errors and warnings on standard error, and the exit status.
+
+use std::io::{self, Write};
+use std::ops::Range;
+use std::process::ExitCode;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+
+/// What ends a subcommand early.
+pub enum Failure {
+    /// The cause has been reported.
+    Reported,
+    /// What could not be done, and why.
+    Io(String, io::Error),
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        Self::Io("cannot write the output".into(), error)
+    }
+}
+
+/// Some input text, and where it is from.
+#[derive(Clone, Copy)]
+pub struct Source<'a> {
+    pub name: &'a str,
+    pub text: &'a [u8],
+    /// How many lines come before it.
+    pub lines_before: usize,
+}
+
+impl<'a> Source<'a> {
+    pub fn new(name: &'a str, text: &'a [u8]) -> Self {
+        Self { name, text, lines_before: 0 }
+    }
+
+    fn line_of(&self, span: &Range<usize>) -> usize {
+        self.text.iter().take(span.start).filter(|&&byte| byte == b'\n').count() + 1
+    }
+
+    /// A line as it is shown, and the part of it that `span` covers, or else all of it.
+    fn shown(&self, line: usize, span: Option<Range<usize>>) -> (String, Range<usize>) {
+        let start: usize =
+            self.text.split_inclusive(|&byte| byte == b'\n').take(line - 1).map(<[u8]>::len).sum();
+        let start =
+            if start == 0 && self.text.starts_with("\u{feff}".as_bytes()) { 3 } else { start };
+        let bytes = self.text[start..]
+            .split(|&byte| byte == b'\n')
+            .next()
+            .unwrap_or_default()
+            .trim_ascii_end();
+        let span = span.unwrap_or(start + bytes.len() - bytes.trim_ascii_start().len()..usize::MAX);
+        let [from, to] = [span.start, span.end].map(|at| at.saturating_sub(start).min(bytes.len()));
+        let [before, inside, after] =
+            [&bytes[..from], &bytes[from..to], &bytes[to..]].map(String::from_utf8_lossy);
+        (format!("{before}{inside}{after}"), before.len()..before.len() + inside.len())
+    }
+}
+
+#[derive(Default)]
+pub struct Report {
+    has_errors: bool,
+    has_warnings: bool,
+}
+
+impl Report {
+    pub fn error(&mut self, source: Source<'_>, error: &loongasm::Error) -> Failure {
+        self.has_errors = true;
+        let title = match error.function() {
+            Some(function) => format!("in function `{function}`: {}", error.message()),
+            None => error.message().into(),
+        };
+        let line = error.line().map(|line| line as usize);
+        print(Level::ERROR, &title, source, line, error.span(), error.help());
+        Failure::Reported
+    }
+
+    pub fn error_at(
+        &mut self,
+        source: Source<'_>,
+        span: Range<usize>,
+        message: &str,
+        help: &str,
+    ) -> Failure {
+        self.has_errors = true;
+        print(Level::ERROR, message, source, Some(source.line_of(&span)), Some(span), Some(help));
+        Failure::Reported
+    }
+
+    pub fn warning_at(&mut self, source: Source<'_>, span: Range<usize>, message: &str) {
+        self.has_warnings = true;
+        print(Level::WARNING, message, source, Some(source.line_of(&span)), Some(span), None);
+    }
+
+    pub fn finish(mut self, outcome: Result<(), Failure>, denies_warnings: bool) -> ExitCode {
+        match outcome {
+            Err(Failure::Io(what, error)) if error.kind() != io::ErrorKind::BrokenPipe => {
+                self.has_errors = true;
+                show(Group::with_title(Level::ERROR.primary_title(format!("{what}: {error}"))));
+            }
+            _ => {}
+        }
+        if self.has_errors || self.has_warnings && denies_warnings {
+            ExitCode::FAILURE
+        } else {
+            ExitCode::SUCCESS
+        }
+    }
+}
+
+fn print(
+    level: Level<'_>,
+    title: &str,
+    source: Source<'_>,
+    line: Option<usize>,
+    span: Option<Range<usize>>,
+    help: Option<&str>,
+) {
+    let group = Group::with_title(level.primary_title(title));
+    let group = match line {
+        None => group.element(Origin::path(source.name)),
+        Some(line) => {
+            let (text, span) = source.shown(line, span);
+            let snippet =
+                Snippet::source(text).path(source.name).line_start(source.lines_before + line);
+            group.element(snippet.annotation(AnnotationKind::Primary.span(span)))
+        }
+    };
+    show(group.elements(help.map(|help| Level::HELP.message(help))));
+}
+
+fn show(group: Group<'_>) {
+    // With standard error gone there is nowhere left to complain.
+    let _ = writeln!(anstream::stderr(), "{}", Renderer::styled().render(&[group]));
+}

@@ -1,0 +1,108 @@
+//! The LP64D calling convention.
+
+use alloc::vec::Vec;
+
+use regalloc2::{MachineEnv, PReg, PRegSet, RegClass};
+
+use crate::error::{Result, error};
+use crate::ir::{Signature, Type};
+use crate::isa::{Fpr, Gpr};
+
+pub(super) const fn gpr(register: Gpr) -> PReg {
+    PReg::new(register.number() as usize, RegClass::Int)
+}
+
+const fn fpr(register: Fpr) -> PReg {
+    PReg::new(register.number() as usize, RegClass::Float)
+}
+
+const fn with_range(mut set: PRegSet, first: PReg, last: PReg) -> PRegSet {
+    let mut index = first.index();
+    while index <= last.index() {
+        set = set.with(PReg::from_index(index));
+        index += 1;
+    }
+    set
+}
+
+const CALLER_SAVED_GPRS: PRegSet = with_range(PRegSet::empty(), gpr(Gpr::A0), gpr(Gpr::T8));
+const CALLER_SAVED_FPRS: PRegSet = with_range(PRegSet::empty(), fpr(Fpr::FA0), fpr(Fpr::FT15));
+const CALLEE_SAVED_GPRS: PRegSet = with_range(PRegSet::empty(), gpr(Gpr::S0), gpr(Gpr::S8));
+const CALLEE_SAVED_FPRS: PRegSet = with_range(PRegSet::empty(), fpr(Fpr::FS0), fpr(Fpr::FS7));
+
+pub(super) const CALLER_SAVED: PRegSet =
+    with_range(CALLER_SAVED_GPRS, fpr(Fpr::FA0), fpr(Fpr::FT15));
+pub(super) const CALLEE_SAVED: PRegSet =
+    with_range(CALLEE_SAVED_GPRS, fpr(Fpr::FS0), fpr(Fpr::FS7));
+
+/// `$ra` and `$fp` belong to the frame, and the psABI reserves `$tp` and `$r21`.
+pub(super) fn allocatable() -> MachineEnv {
+    MachineEnv {
+        preferred_regs_by_class: [CALLER_SAVED_GPRS, CALLER_SAVED_FPRS, PRegSet::empty()],
+        non_preferred_regs_by_class: [CALLEE_SAVED_GPRS, CALLEE_SAVED_FPRS, PRegSet::empty()],
+        scratch_by_class: [None; 3],
+        fixed_stack_slots: Vec::new(),
+    }
+}
+
+/// Where 64 bits of an argument or a result travel. A float may be in a general register.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Home {
+    Reg(PReg),
+    /// At this offset from the stack pointer at the call.
+    Stack(i64),
+}
+
+/// Hands out homes, from left to right.
+pub(super) struct Homes {
+    gprs: usize,
+    fprs: usize,
+    pub(super) stack_size: i64,
+}
+
+const ARGUMENT_REGISTERS: usize = 8;
+
+impl Homes {
+    pub(super) fn new() -> Self {
+        Self { gprs: 0, fprs: 0, stack_size: 0 }
+    }
+
+    /// Results go where the first arguments would, but only in two registers of each class.
+    pub(super) fn for_results(signature: &Signature) -> Result<Self> {
+        let registers: u32 =
+            signature.results.iter().map(|result| result.ty.bits().div_ceil(64)).sum();
+        if registers > 2 {
+            let error =
+                error!(Unsupported, "results that need more than two registers are not supported");
+            return Err(error.with_help("return them through a pointer"));
+        }
+        Ok(Self::new())
+    }
+
+    /// The homes of the low and, if it has one, the high half of the next argument.
+    pub(super) fn next(&mut self, ty: Type, is_variadic: bool) -> (Home, Option<Home>) {
+        if ty.is_float() && !is_variadic && self.fprs < ARGUMENT_REGISTERS {
+            self.fprs += 1;
+            return (Home::Reg(PReg::new(self.fprs - 1, RegClass::Float)), None);
+        }
+        if ty.bits() <= 64 {
+            return (self.next_word(), None);
+        }
+        if is_variadic {
+            self.gprs = self.gprs.next_multiple_of(2);
+        }
+        if self.gprs == ARGUMENT_REGISTERS {
+            self.stack_size = (self.stack_size + 15) & -16;
+        }
+        (self.next_word(), Some(self.next_word()))
+    }
+
+    fn next_word(&mut self) -> Home {
+        if self.gprs < ARGUMENT_REGISTERS {
+            self.gprs += 1;
+            return Home::Reg(PReg::new(gpr(Gpr::A0).hw_enc() + self.gprs - 1, RegClass::Int));
+        }
+        self.stack_size += 8;
+        Home::Stack(self.stack_size - 8)
+    }
+}

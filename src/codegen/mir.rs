@@ -1,0 +1,231 @@
+//! Machine IR: instructions on virtual registers, in the form that regalloc2 reads.
+//!
+//! An atomic sequence is a single instruction here and is expanded only after allocation, so that no
+//! spill can land between an `ll` and its `sc`.
+
+use alloc::vec::Vec;
+
+use regalloc2::{Block, Inst, InstRange, Operand, OperandKind, PRegSet, VReg};
+
+use super::abi;
+use crate::ir::function::Span;
+use crate::isa::{Opcode, Reg};
+use crate::lower::Lowering;
+use crate::module::SymbolId;
+
+/// One operand of a machine instruction.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Arg {
+    /// The register that is allocated to this one of the instruction's regalloc2 operands.
+    Allocated(u8),
+    Fixed(Reg),
+    Imm(i32),
+    Absent,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Kind {
+    /// Defines the parameters that arrive in registers.
+    Enter,
+    Op(Opcode, [Arg; 4]),
+    Constant(i64),
+    /// The address of a symbol that is near.
+    Near(SymbolId, i32),
+    /// The address of any symbol, from the global offset table.
+    Far(SymbolId),
+    /// A load or store of the register at a place in the frame, or `addi.d` for that place's address.
+    Frame(Opcode, Arg, Area, i32),
+    /// Holds an index into `Mir::atomics`.
+    Atomic(u32),
+    Call(Callee),
+    Trap,
+    Jump,
+    /// Goes to the first successor if the branch is taken, and else to the second.
+    Branch(Opcode, [Arg; 2]),
+    Return,
+    Unreachable,
+}
+
+/// The parts of a frame that selection can refer to.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Area {
+    Incoming,
+    Slots,
+    Outgoing,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Callee {
+    Neighbour(SymbolId),
+    Symbol(SymbolId),
+    /// Its address is the first operand.
+    Indirect,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct AtomicInst {
+    pub(super) lowering: Lowering,
+    pub(super) address: Arg,
+    pub(super) value: [Arg; 2],
+    pub(super) expected: [Arg; 2],
+    pub(super) result: [Arg; 2],
+    /// The operands from this one on are scratch registers.
+    pub(super) first_scratch: u8,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct MirInst {
+    pub(super) kind: Kind,
+    pub(super) operands: Span,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct MirBlock {
+    pub(super) insts: Span,
+    /// Spans of `Mir::vregs`. Only a jump passes arguments.
+    pub(super) params: Span,
+    pub(super) jump_args: Span,
+    /// Spans of `Mir::links`.
+    pub(super) successors: Span,
+    pub(super) predecessors: Span,
+    /// Whether it exists only to hold the moves of one edge.
+    pub(super) is_edge: bool,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Mir {
+    pub(super) insts: Vec<MirInst>,
+    pub(super) operands: Vec<Operand>,
+    pub(super) blocks: Vec<MirBlock>,
+    pub(super) vregs: Vec<VReg>,
+    pub(super) links: Vec<Block>,
+    pub(super) atomics: Vec<AtomicInst>,
+    pub(super) vreg_count: usize,
+    pub(super) sizes: AreaSizes,
+    pub(super) has_calls: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct AreaSizes {
+    pub(super) incoming: i64,
+    pub(super) slots: i64,
+    pub(super) outgoing: i64,
+}
+
+impl Mir {
+    pub(super) fn clear(&mut self) {
+        self.insts.clear();
+        self.operands.clear();
+        self.blocks.clear();
+        self.vregs.clear();
+        self.links.clear();
+        self.atomics.clear();
+        (self.vreg_count, self.sizes, self.has_calls) = (0, AreaSizes::default(), false);
+    }
+
+    /// Adds an operand to the instruction that is pushed next.
+    pub(super) fn operand(&mut self, operand: Operand) -> Arg {
+        let index = self.next_operand();
+        self.operands.push(operand);
+        Arg::Allocated(index)
+    }
+
+    pub(super) fn next_operand(&self) -> u8 {
+        (self.operands.len() - self.insts.last().map_or(0, |last| last.operands.end as usize)) as u8
+    }
+
+    pub(super) fn push(&mut self, kind: Kind) {
+        let start = self.insts.last().map_or(0, |last| last.operands.end);
+        self.insts
+            .push(MirInst { kind, operands: Span { start, end: self.operands.len() as u32 } });
+    }
+
+    /// Fills in the predecessors, once every block has its successors.
+    pub(super) fn link_predecessors(&mut self) {
+        let (edge_count, mut next) = (self.links.len(), self.links.len() as u32);
+        for index in 0..edge_count {
+            self.blocks[self.links[index].index()].predecessors.end += 1;
+        }
+        for block in &mut self.blocks {
+            let count =
+                core::mem::replace(&mut block.predecessors, Span { start: next, end: next }).end;
+            next += count;
+        }
+        self.links.resize(2 * edge_count, Block::invalid());
+        for from in 0..self.blocks.len() {
+            for index in self.blocks[from].successors.range() {
+                let list = &mut self.blocks[self.links[index].index()].predecessors;
+                self.links[list.end as usize] = Block::new(from);
+                list.end += 1;
+            }
+        }
+    }
+}
+
+impl regalloc2::Function for Mir {
+    fn num_insts(&self) -> usize {
+        self.insts.len()
+    }
+
+    fn num_blocks(&self) -> usize {
+        self.blocks.len()
+    }
+
+    fn entry_block(&self) -> Block {
+        Block::new(0)
+    }
+
+    fn block_insns(&self, block: Block) -> InstRange {
+        let insts = self.blocks[block.index()].insts.range();
+        InstRange::new(Inst::new(insts.start), Inst::new(insts.end))
+    }
+
+    fn block_succs(&self, block: Block) -> &[Block] {
+        &self.links[self.blocks[block.index()].successors.range()]
+    }
+
+    fn block_preds(&self, block: Block) -> &[Block] {
+        &self.links[self.blocks[block.index()].predecessors.range()]
+    }
+
+    fn block_params(&self, block: Block) -> &[VReg] {
+        &self.vregs[self.blocks[block.index()].params.range()]
+    }
+
+    fn is_ret(&self, inst: Inst) -> bool {
+        matches!(self.insts[inst.index()].kind, Kind::Return | Kind::Unreachable)
+    }
+
+    fn is_branch(&self, inst: Inst) -> bool {
+        matches!(self.insts[inst.index()].kind, Kind::Jump | Kind::Branch(..))
+    }
+
+    fn branch_blockparams(&self, block: Block, _: Inst, _: usize) -> &[VReg] {
+        &self.vregs[self.blocks[block.index()].jump_args.range()]
+    }
+
+    fn inst_operands(&self, inst: Inst) -> &[Operand] {
+        &self.operands[self.insts[inst.index()].operands.range()]
+    }
+
+    fn inst_clobbers(&self, inst: Inst) -> PRegSet {
+        let Kind::Call(_) = self.insts[inst.index()].kind else { return PRegSet::empty() };
+        let mut clobbers = abi::CALLER_SAVED;
+        for operand in self.inst_operands(inst) {
+            if let (OperandKind::Def, regalloc2::OperandConstraint::FixedReg(result)) =
+                (operand.kind(), operand.constraint())
+            {
+                clobbers.remove(result);
+            }
+        }
+        clobbers
+    }
+
+    fn num_vregs(&self) -> usize {
+        self.vreg_count
+    }
+
+    fn spillslot_size(&self, _: regalloc2::RegClass) -> usize {
+        1
+    }
+}

@@ -1,0 +1,132 @@
+//! Comparisons and selections.
+
+use super::Selector;
+use super::insts::{In, Src};
+use super::value::{Held, Known, usual_extension};
+use crate::atomic::Extension;
+use crate::ir::{Cond, Value};
+use crate::isa::Opcode as O;
+
+/// A comparison as the machine makes it: `==` or `<`, perhaps negated.
+pub(super) struct Test {
+    pub(super) relation: Relation,
+    pub(super) is_negated: bool,
+    pub(super) a: Value,
+    pub(super) b: Value,
+    /// The extension in which the two are compared.
+    pub(super) extension: Extension,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Relation {
+    Equal,
+    Less,
+    Below,
+}
+
+impl Selector<'_, '_> {
+    pub(super) fn test(&self, cond: Cond, a: Value, b: Value) -> Test {
+        let (relation, is_negated, a, b) = match cond {
+            Cond::Eq | Cond::Ne if self.function.constant(a).is_some() => {
+                (Relation::Equal, cond == Cond::Ne, b, a)
+            }
+            Cond::Eq | Cond::Ne => (Relation::Equal, cond == Cond::Ne, a, b),
+            Cond::Slt | Cond::Sge => (Relation::Less, cond == Cond::Sge, a, b),
+            Cond::Sgt | Cond::Sle => (Relation::Less, cond == Cond::Sle, b, a),
+            Cond::Ult | Cond::Uge => (Relation::Below, cond == Cond::Uge, a, b),
+            Cond::Ugt | Cond::Ule => (Relation::Below, cond == Cond::Ule, b, a),
+        };
+        let extension =
+            if cond.is_signed() { Extension::Sign } else { self.cheapest_extension(a, b) };
+        Test { relation, is_negated, a, b, extension }
+    }
+
+    /// Either extension keeps equality and the unsigned order.
+    pub(super) fn cheapest_extension(&self, a: Value, b: Value) -> Extension {
+        let ready = |extension| {
+            usize::from(self.is_extended(a, extension))
+                + usize::from(self.is_extended(b, extension))
+        };
+        match ready(Extension::Sign).cmp(&ready(Extension::Zero)) {
+            core::cmp::Ordering::Greater => Extension::Sign,
+            core::cmp::Ordering::Less => Extension::Zero,
+            core::cmp::Ordering::Equal => usual_extension(self.function.ty(a)),
+        }
+    }
+
+    pub(super) fn compare(&mut self, cond: Cond, a: Value, b: Value) -> Held {
+        let test = self.test(cond, a, b);
+        let result = match (test.relation, test.is_negated) {
+            (Relation::Equal, is_negated) => {
+                let difference = self.difference_of(&test);
+                if is_negated {
+                    self.rr(O::SLTU, Src::Zero, difference)
+                } else {
+                    self.ri(O::SLTUI, difference, 1)
+                }
+            }
+            (_, false) => self.less(&test),
+            (_, true) => {
+                let less = self.less(&test);
+                self.ri(O::XORI, less, 1)
+            }
+        };
+        Held::new(result, Known::ZERO)
+    }
+
+    /// `test.b` as it would be in a register, if it is a constant that fits 12 signed bits.
+    fn small_constant(&self, test: &Test) -> Option<i32> {
+        let signed = self.signed_constant(test.b)?;
+        let extended = if test.extension == Extension::Zero {
+            self.function.constant(test.b)? as i64
+        } else {
+            signed
+        };
+        (-2047..2048).contains(&extended).then_some(extended as i32)
+    }
+
+    fn difference_of(&mut self, test: &Test) -> Src {
+        let a = self.extended(test.a, test.extension);
+        match self.small_constant(test) {
+            Some(constant) => self.displaced(a.low, (-constant).into()),
+            None => {
+                let b = self.extended(test.b, test.extension);
+                self.wide_difference(a, b)
+            }
+        }
+    }
+
+    /// A register that is zero exactly if `a == b`.
+    pub(super) fn difference(&mut self, a: Src, b: Src) -> Src {
+        match (a, b) {
+            (Src::Zero, only) | (only, Src::Zero) => only,
+            _ => self.rr(O::XOR, a, b),
+        }
+    }
+
+    fn less(&mut self, test: &Test) -> Src {
+        let (registers, immediate) =
+            if test.relation == Relation::Less { (O::SLT, O::SLTI) } else { (O::SLTU, O::SLTUI) };
+        let a = self.extended(test.a, test.extension);
+        if let Some(constant) = self.small_constant(test) {
+            return self.ri(immediate, a.low, constant);
+        }
+        let b = self.extended(test.b, test.extension);
+        if self.function.ty(test.a).bits() > 64 {
+            self.wide_less(registers, a, b)
+        } else {
+            self.rr(registers, a.low, b.low)
+        }
+    }
+
+    pub(super) fn select(&mut self, condition: Value, a: Value, b: Value) -> Held {
+        let is_float = self.function.ty(a).is_float();
+        let (condition, a, b) =
+            (self.extended(condition, Extension::Zero).low, self.held(a), self.held(b));
+        if !is_float {
+            return self.wide_choose(condition, a, b);
+        }
+        self.op_without_result(O::MOVGR2CF, &[In::Flag, condition.into()]);
+        Held::new(self.op(O::FSEL, &[b.low.into(), a.low.into(), In::Flag]), Known::NOTHING)
+    }
+}

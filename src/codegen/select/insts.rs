@@ -1,0 +1,146 @@
+//! Appends machine instructions. The tables say which operands each reads and writes.
+
+use regalloc2::{Operand, RegClass, VReg};
+
+use super::Selector;
+use crate::codegen::mir::{Arg, Kind};
+use crate::isa::{self, Fcc, Gpr, Opcode};
+
+/// A register to read.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Src {
+    Zero,
+    Reg(VReg),
+}
+
+/// An input of an instruction.
+#[derive(Clone, Copy)]
+pub(super) enum In {
+    Src(Src),
+    Imm(i32),
+    /// `$fcc0`. It is never allocated, and lives only from one instruction to the next.
+    Flag,
+}
+
+impl From<Src> for In {
+    fn from(src: Src) -> Self {
+        Self::Src(src)
+    }
+}
+
+impl Selector<'_, '_> {
+    pub(super) fn vreg(&mut self, class: RegClass) -> VReg {
+        self.mir.vreg_count += 1;
+        VReg::new(self.mir.vreg_count - 1, class)
+    }
+
+    /// Makes `src` an operand of the next instruction.
+    pub(super) fn read(&mut self, src: Src, operand: fn(VReg) -> Operand) -> Arg {
+        match src {
+            Src::Zero => Arg::Fixed(Gpr::ZERO.into()),
+            Src::Reg(vreg) => self.mir.operand(operand(vreg)),
+        }
+    }
+
+    /// A register that holds `src` and that the allocator can move and overwrite.
+    pub(super) fn allocatable(&mut self, src: Src) -> VReg {
+        match src {
+            Src::Zero => self.defining(Kind::Constant(0)),
+            Src::Reg(vreg) => vreg,
+        }
+    }
+
+    /// Appends an instruction whose only operand is the general register that it sets.
+    pub(super) fn defining(&mut self, kind: Kind) -> VReg {
+        let vreg = self.vreg(RegClass::Int);
+        self.mir.operand(Operand::reg_def(vreg));
+        self.mir.push(kind);
+        vreg
+    }
+
+    /// A new register for the first operand of `opcode`.
+    pub(super) fn result_of(&mut self, opcode: Opcode) -> VReg {
+        self.vreg(if opcode.fields()[0].class() == Some(isa::RegClass::Fpr) {
+            RegClass::Float
+        } else {
+            RegClass::Int
+        })
+    }
+
+    /// Appends an instruction that sets its first operand, and returns that. `inputs` are the others.
+    pub(super) fn op(&mut self, opcode: Opcode, inputs: &[In]) -> Src {
+        let (result, field) = (self.result_of(opcode), &opcode.fields()[0]);
+        debug_assert!(
+            field.is_written() && !field.is_read(),
+            "{opcode} does not just set its first operand"
+        );
+        let first = self.mir.operand(Operand::reg_def(result));
+        self.append(opcode, Some(first), inputs);
+        Src::Reg(result)
+    }
+
+    /// Appends an instruction that sets no allocated register. `inputs` are all of its operands.
+    pub(super) fn op_without_result(&mut self, opcode: Opcode, inputs: &[In]) {
+        self.append(opcode, None, inputs);
+    }
+
+    fn append(&mut self, opcode: Opcode, first: Option<Arg>, inputs: &[In]) {
+        let mut args = [first.unwrap_or(Arg::Absent), Arg::Absent, Arg::Absent, Arg::Absent];
+        for (arg, &input) in args[first.is_some().into()..].iter_mut().zip(inputs) {
+            *arg = match input {
+                In::Src(src) => self.read(src, Operand::reg_use),
+                In::Imm(value) => Arg::Imm(value),
+                In::Flag => Arg::Fixed(Fcc::FCC0.into()),
+            };
+        }
+        self.mir.push(Kind::Op(opcode, args));
+    }
+
+    pub(super) fn unary(&mut self, opcode: Opcode, a: Src) -> Src {
+        self.op(opcode, &[a.into()])
+    }
+
+    pub(super) fn rr(&mut self, opcode: Opcode, a: Src, b: Src) -> Src {
+        self.op(opcode, &[a.into(), b.into()])
+    }
+
+    pub(super) fn ri(&mut self, opcode: Opcode, a: Src, imm: i32) -> Src {
+        self.op(opcode, &[a.into(), In::Imm(imm)])
+    }
+
+    /// Bits `msb` down to `lsb` of `a`, zero-extended.
+    pub(super) fn pick(&mut self, a: Src, msb: u32, lsb: u32) -> Src {
+        self.op(Opcode::BSTRPICK_D, &[a.into(), In::Imm(msb as i32), In::Imm(lsb as i32)])
+    }
+
+    pub(super) fn constant(&mut self, value: i64) -> Src {
+        if value == 0 { Src::Zero } else { Src::Reg(self.defining(Kind::Constant(value))) }
+    }
+
+    /// `a + offset`.
+    pub(super) fn displaced(&mut self, a: Src, offset: i64) -> Src {
+        match offset {
+            0 => a,
+            -2048..2048 => self.ri(Opcode::ADDI_D, a, offset as i32),
+            _ => {
+                let offset = self.constant(offset);
+                self.rr(Opcode::ADD_D, a, offset)
+            }
+        }
+    }
+
+    /// `a | b`.
+    pub(super) fn or(&mut self, a: Src, b: Src) -> Src {
+        match (a, b) {
+            (Src::Zero, only) | (only, Src::Zero) => only,
+            _ => self.rr(Opcode::OR, a, b),
+        }
+    }
+
+    /// `if condition != 0 { a } else { b }`.
+    pub(super) fn choose(&mut self, condition: Src, a: Src, b: Src) -> Src {
+        let a = if a == Src::Zero { a } else { self.rr(Opcode::MASKEQZ, a, condition) };
+        let b = if b == Src::Zero { b } else { self.rr(Opcode::MASKNEZ, b, condition) };
+        self.or(a, b)
+    }
+}

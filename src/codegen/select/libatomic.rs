@@ -1,0 +1,161 @@
+//! 128-bit atomics as calls to libatomic, for CPUs that cannot do them inline.
+
+use super::Selector;
+use super::insts::Src;
+use super::memory::Place;
+use super::value::{Held, Known};
+use crate::atomic::{Atomic, Kind, Ordering, RmwOp};
+use crate::codegen::mir::{self, Area};
+use crate::error::Result;
+use crate::ir::function::Slot;
+use crate::ir::{Type, Value};
+use crate::isa::Opcode;
+
+const ZERO: Held = Held { low: Src::Zero, high: Src::Zero, known: Known::BOTH };
+
+fn function_for(op: RmwOp) -> Option<&'static str> {
+    Some(match op {
+        RmwOp::Xchg => "__atomic_exchange_16",
+        RmwOp::Add => "__atomic_fetch_add_16",
+        RmwOp::Sub => "__atomic_fetch_sub_16",
+        RmwOp::And => "__atomic_fetch_and_16",
+        RmwOp::Nand => "__atomic_fetch_nand_16",
+        RmwOp::Or => "__atomic_fetch_or_16",
+        RmwOp::Xor => "__atomic_fetch_xor_16",
+        _ => return None,
+    })
+}
+
+impl Selector<'_, '_> {
+    /// Returns the old contents, if the operation yields them.
+    pub(super) fn libatomic(&mut self, atomic: Atomic, operands: &[Value]) -> Result<Held> {
+        let (address, value, order) = (operands[0], operands[operands.len() - 1], atomic.ordering);
+        Ok(match atomic.kind {
+            Kind::Rmw(op) => match function_for(op) {
+                Some(function) => {
+                    self.simple_call(function, address, Some(value), order, Some(Type::I128))
+                }
+                None => self.compare_exchange_loop(op, address, value, order)?,
+            },
+            Kind::CmpXchg { failure, .. } => {
+                let (expected, new) = (self.held(operands[1]), self.held(value));
+                let buffer = self.buffer_holding(expected)?;
+                self.compare_exchange(address, buffer, new, [order, failure]);
+                self.load_pieces(buffer, Type::I128, 8)
+            }
+            Kind::Store => self.simple_call("__atomic_store_16", address, Some(value), order, None),
+            Kind::Load | Kind::Fence => {
+                self.simple_call("__atomic_load_16", address, None, order, Some(Type::I128))
+            }
+        })
+    }
+
+    /// C's `memory_order` for `ordering`.
+    fn memory_order(&mut self, ordering: Ordering) -> (Type, Held) {
+        let number = match ordering {
+            Ordering::Relaxed => 0,
+            Ordering::Acquire => 2,
+            Ordering::Release => 3,
+            Ordering::AcqRel => 4,
+            Ordering::SeqCst => 5,
+        };
+        (Type::I32, Held::new(self.constant(number), Known::BOTH))
+    }
+
+    fn simple_call(
+        &mut self,
+        function: &'static str,
+        address: Value,
+        value: Option<Value>,
+        order: Ordering,
+        result: Option<Type>,
+    ) -> Held {
+        let (address, order) = ((Type::PTR, self.held(address)), self.memory_order(order));
+        match value.map(|value| (Type::I128, self.held(value))) {
+            Some(value) => self.call_helper(function, &[address, value, order], result),
+            None => self.call_helper(function, &[address, order], result),
+        }
+    }
+
+    fn buffer_holding(&mut self, value: Held) -> Result<Place> {
+        let buffer = Place::Frame(Area::Slots, self.reserve(Slot { size: 16, align: 16 })?);
+        self.store_pieces(buffer, Type::I128, value, 8);
+        Ok(buffer)
+    }
+
+    /// `buffer` holds the expected value before, and the old contents after. Returns the success flag.
+    fn compare_exchange(
+        &mut self,
+        address: Value,
+        buffer: Place,
+        new: Held,
+        [success, failure]: [Ordering; 2],
+    ) -> Src {
+        // C11 wants the order for success to be at least that for failure.
+        let success = match (success, failure) {
+            (_, Ordering::SeqCst) | (Ordering::Relaxed, _) => failure,
+            (Ordering::Release, Ordering::Acquire) => Ordering::AcqRel,
+            _ => success,
+        };
+        let expected = Held::new(self.read_from(Opcode::ADDI_D, buffer), Known::BOTH);
+        let arguments = [
+            (Type::PTR, self.held(address)),
+            (Type::PTR, expected),
+            (Type::I128, new),
+            self.memory_order(success),
+            self.memory_order(failure),
+        ];
+        self.call_helper("__atomic_compare_exchange_16", &arguments, Some(Type::I8)).low
+    }
+
+    fn compare_exchange_loop(
+        &mut self,
+        op: RmwOp,
+        address: Value,
+        value: Value,
+        order: Ordering,
+    ) -> Result<Held> {
+        let guess = self.simple_call(
+            "__atomic_load_16",
+            address,
+            None,
+            Ordering::Relaxed,
+            Some(Type::I128),
+        );
+        let buffer = self.buffer_holding(guess)?;
+        let [head, retry, done] = [(); 3].map(|()| self.new_target());
+        self.end_block(mir::Kind::Jump, &[head]);
+        self.begin(head, false);
+        let (old, value) = (self.load_pieces(buffer, Type::I128, 8), self.held(value));
+        let new = self.wide_rmw(op, old, value);
+        let has_stored = self.compare_exchange(address, buffer, new, [order, Ordering::Relaxed]);
+        self.branch_if_set(has_stored, [done, retry]);
+        self.begin(retry, true);
+        self.end_block(mir::Kind::Jump, &[head]);
+        self.begin(done, false);
+        Ok(old)
+    }
+
+    /// The new value of one of the operations that compare.
+    fn wide_rmw(&mut self, op: RmwOp, old: Held, value: Held) -> Held {
+        let less = if matches!(op, RmwOp::Max | RmwOp::Min) { Opcode::SLT } else { Opcode::SLTU };
+        let (compared, if_less, otherwise) = match op {
+            RmwOp::Max | RmwOp::UMax => (old, value, old),
+            RmwOp::UIncWrap | RmwOp::UDecWrap => {
+                let one = Held::wide(self.constant(1), Src::Zero);
+                match op {
+                    RmwOp::UIncWrap => (old, self.wide_add(old, one), ZERO),
+                    _ => {
+                        let decremented = self.wide_sub(old, one);
+                        (decremented, decremented, value)
+                    }
+                }
+            }
+            RmwOp::USubCond => (old, old, self.wide_sub(old, value)),
+            RmwOp::USubSat => (old, ZERO, self.wide_sub(old, value)),
+            _ => (old, old, value),
+        };
+        let is_less = self.wide_less(less, compared, value);
+        self.wide_choose(is_less, if_less, otherwise)
+    }
+}

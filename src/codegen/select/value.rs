@@ -1,0 +1,269 @@
+//! Where IR values are held, and what is known of the bits above their width.
+//!
+//! Those bits are left as they fall, and are extended only for a use that looks at them. Constants and
+//! addresses are made anew for each use, so they never occupy a register for long.
+
+use alloc::vec::Vec;
+
+use super::Selector;
+use super::insts::Src;
+use crate::atomic::Extension;
+use crate::codegen::mir::Kind;
+use crate::ir::function::{Def, Function};
+use crate::ir::{Block, Cast, Global, Type, Value};
+use crate::isa::Opcode;
+
+/// The extensions that a register is known to be in.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Known {
+    pub(super) sign: bool,
+    pub(super) zero: bool,
+}
+
+impl Known {
+    pub(super) const NOTHING: Self = Self { sign: false, zero: false };
+    pub(super) const SIGN: Self = Self { sign: true, zero: false };
+    pub(super) const ZERO: Self = Self { sign: false, zero: true };
+    pub(super) const BOTH: Self = Self { sign: true, zero: true };
+
+    pub(super) fn has(self, extension: Extension) -> bool {
+        match extension {
+            Extension::Any => true,
+            Extension::Sign => self.sign,
+            Extension::Zero => self.zero,
+        }
+    }
+
+    /// What holds of two registers alike.
+    pub(super) fn common(self, other: Self) -> Self {
+        Self { sign: self.sign && other.sign, zero: self.zero && other.zero }
+    }
+}
+
+impl From<Extension> for Known {
+    fn from(extension: Extension) -> Self {
+        Self { sign: extension == Extension::Sign, zero: extension == Extension::Zero }
+    }
+}
+
+/// A value in registers. `high` is `$zero` unless it is wider than 64 bits.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Held {
+    pub(super) low: Src,
+    pub(super) high: Src,
+    pub(super) known: Known,
+}
+
+impl Held {
+    pub(super) fn new(low: Src, known: Known) -> Self {
+        Self { low, high: Src::Zero, known }
+    }
+
+    pub(super) fn wide(low: Src, high: Src) -> Self {
+        Self { low, high, known: Known::NOTHING }
+    }
+
+    /// The registers that a value of type `ty` takes, the low one first.
+    pub(super) fn halves(self, ty: Type) -> impl Iterator<Item = Src> {
+        [self.low, self.high].into_iter().take(ty.bits().div_ceil(64) as usize)
+    }
+}
+
+#[derive(Clone, Copy)]
+struct State {
+    held: Held,
+    /// The last extension made of it, good for the rest of the block that made it.
+    extended: Option<(Block, Held)>,
+}
+
+/// By value.
+#[derive(Default)]
+pub(super) struct Values(Vec<State>);
+
+impl Values {
+    pub(super) fn reset(&mut self, function: &Function) {
+        self.0.clear();
+        self.0.resize(
+            function.values.len(),
+            State { held: Held::new(Src::Zero, Known::NOTHING), extended: None },
+        );
+    }
+}
+
+/// The extension that instructions on a value of this type most often leave.
+pub(super) fn usual_extension(ty: Type) -> Extension {
+    if ty == Type::I32 { Extension::Sign } else { Extension::Zero }
+}
+
+impl Selector<'_, '_> {
+    pub(super) fn define(&mut self, value: Value, held: Held) {
+        let fills_registers = self.function.ty(value).bits().is_multiple_of(64);
+        self.values.0[value.index()].held =
+            if fills_registers { Held { known: Known::BOTH, ..held } } else { held };
+    }
+
+    /// `value`, with whatever lies above it.
+    pub(super) fn held(&mut self, value: Value) -> Held {
+        self.extended(value, Extension::Any)
+    }
+
+    /// The register of a value of up to 64 bits, with whatever lies above it.
+    pub(super) fn src(&mut self, value: Value) -> Src {
+        self.held(value).low
+    }
+
+    /// Whether `extended` would cost nothing extra.
+    pub(super) fn is_extended(&self, value: Value, extension: Extension) -> bool {
+        self.function.producer(value).is_none()
+            && !matches!(self.function.def(value), Def::Param(_))
+            || self.ready(value, extension).is_some()
+    }
+
+    fn ready(&self, value: Value, extension: Extension) -> Option<Held> {
+        let State { held, extended } = self.values.0[value.index()];
+        let earlier = extended.filter(|&(block, _)| block == self.block).map(|(_, held)| held);
+        Some(held).into_iter().chain(earlier).find(|held| held.known.has(extension))
+    }
+
+    pub(super) fn extended(&mut self, value: Value, extension: Extension) -> Held {
+        let ty = self.function.ty(value);
+        match self.function.def(value) {
+            Def::Constant([low, high]) => {
+                return self.constant_value(ty, u128::from(high) << 64 | u128::from(low), extension);
+            }
+            Def::Global(global, offset) => {
+                return Held::new(self.global_address(global, offset), Known::BOTH);
+            }
+            Def::Slot(slot, offset) => {
+                return Held::new(self.slot_address(slot, offset), Known::BOTH);
+            }
+            Def::Param(_) | Def::Result(_) | Def::Forward(_) => {}
+        }
+        if let Some(held) = self
+            .ready(value, extension)
+            .or(ty.is_float().then(|| self.values.0[value.index()].held))
+        {
+            return held;
+        }
+        let extended = self.extend(self.values.0[value.index()].held, ty, extension);
+        if self.blocks.dominates_rest_of_ir_block() {
+            self.values.0[value.index()].extended = Some((self.block, extended));
+        }
+        extended
+    }
+
+    fn extend(&mut self, held: Held, ty: Type, extension: Extension) -> Held {
+        match ty.bits() {
+            bits @ ..=64 => {
+                Held::new(self.extend_register(held.low, bits, extension), extension.into())
+            }
+            bits => Held {
+                high: self.extend_register(held.high, bits - 64, extension),
+                known: extension.into(),
+                ..held
+            },
+        }
+    }
+
+    fn extend_register(&mut self, src: Src, bits: u32, extension: Extension) -> Src {
+        match (extension, bits) {
+            _ if src == Src::Zero => src,
+            (Extension::Sign, 8) => self.unary(Opcode::EXT_W_B, src),
+            (Extension::Sign, 16) => self.unary(Opcode::EXT_W_H, src),
+            (Extension::Sign, 32) => self.ri(Opcode::ADDI_W, src, 0),
+            (Extension::Sign, _) => {
+                let at_top = self.ri(Opcode::SLLI_D, src, 64 - bits as i32);
+                self.ri(Opcode::SRAI_D, at_top, 64 - bits as i32)
+            }
+            (_, ..=12) => self.ri(Opcode::ANDI, src, (1 << bits) - 1),
+            _ => self.pick(src, bits - 1, 0),
+        }
+    }
+
+    fn constant_value(&mut self, ty: Type, bits: u128, wanted: Extension) -> Held {
+        let signed = ty.signed(bits);
+        let is_zero_extended =
+            wanted == Extension::Zero || wanted == Extension::Any && ty == Type::I1;
+        let extended = if is_zero_extended { bits as i128 } else { signed };
+        let known = if ty.bits().is_multiple_of(64) {
+            Known::BOTH
+        } else {
+            Known { sign: extended == signed, zero: extended >= 0 }
+        };
+        let low = self.constant(extended as i64);
+        match ty.bits() {
+            _ if ty.is_float() => Held::new(self.float_from_bits(low, ty), Known::NOTHING),
+            ..=64 => Held::new(low, known),
+            _ => Held { low, high: self.constant((extended >> 64) as i64), known },
+        }
+    }
+
+    /// A constant as a signed number, if `value` is a constant of up to 64 bits.
+    pub(super) fn signed_constant(&self, value: Value) -> Option<i64> {
+        let ty = self.function.ty(value);
+        self.function.constant(value).filter(|_| ty.bits() <= 64).map(|bits| ty.signed(bits) as i64)
+    }
+
+    fn global_address(&mut self, global: Global, offset: i64) -> Src {
+        let symbol = self.symbols.of(global);
+        match i32::try_from(offset) {
+            // A large addend could carry the sum out of the reach that the symbol itself is within.
+            Ok(addend @ -0x10_0000..0x10_0000) if self.symbols.source.data(global).is_near() => {
+                Src::Reg(self.defining(Kind::Near(symbol, addend)))
+            }
+            _ => {
+                let kind = if self.symbols.source.data(global).is_near() {
+                    Kind::Near(symbol, 0)
+                } else {
+                    Kind::Far(symbol)
+                };
+                let base = self.defining(kind);
+                self.displaced(Src::Reg(base), offset)
+            }
+        }
+    }
+
+    pub(super) fn float_from_bits(&mut self, bits: Src, ty: Type) -> Src {
+        self.unary(if ty.bits() == 32 { Opcode::MOVGR2FR_W } else { Opcode::MOVGR2FR_D }, bits)
+    }
+
+    /// The bits of a float, sign-extended.
+    pub(super) fn bits_of_float(&mut self, value: Value) -> Src {
+        if let Some(bits) = self.signed_constant(value) {
+            return self.constant(bits);
+        }
+        let float = self.src(value);
+        self.unary(
+            if self.function.ty(value).bits() == 32 {
+                Opcode::MOVFR2GR_S
+            } else {
+                Opcode::MOVFR2GR_D
+            },
+            float,
+        )
+    }
+
+    pub(super) fn cast(&mut self, cast: Cast, value: Value, to: Type) -> Held {
+        let from = self.function.ty(value);
+        match cast {
+            Cast::Trunc if to.bits() > 64 => Held { known: Known::NOTHING, ..self.held(value) },
+            Cast::Trunc => Held::new(self.src(value), Known::NOTHING),
+            Cast::ZExt => Held { known: Known::BOTH, ..self.extended(value, Extension::Zero) },
+            Cast::SExt => {
+                let held = self.extended(value, Extension::Sign);
+                let high = if from.bits() <= 64 && to.bits() > 64 {
+                    self.ri(Opcode::SRAI_D, held.low, 63)
+                } else {
+                    held.high
+                };
+                Held { low: held.low, high, known: Known::SIGN }
+            }
+            Cast::Bitcast if from == to => self.held(value),
+            Cast::Bitcast if from.is_float() => Held::new(self.bits_of_float(value), Known::SIGN),
+            Cast::Bitcast => {
+                let bits = self.src(value);
+                Held::new(self.float_from_bits(bits, to), Known::NOTHING)
+            }
+        }
+    }
+}

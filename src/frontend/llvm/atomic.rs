@@ -1,0 +1,183 @@
+//! The atomic instructions.
+//!
+//! `volatile` needs no record, since atomics are never dropped or merged. An operation whose scope is
+//! narrower than the system's, or that is `unordered`, is treated as the stronger ordinary one.
+
+use core::fmt;
+
+use super::body::{Body, Typed};
+use super::lexer::Kind;
+use super::parser::Parser;
+use super::types::Ty;
+use crate::atomic::{Atomic, Ordering, RmwOp, Width};
+use crate::error::{Result, error};
+use crate::ir::Type;
+
+impl Parser<'_> {
+    /// An atomic instruction without operands, and nothing after it.
+    pub(super) fn bare_atomic(mut self) -> Result<Atomic> {
+        let keyword = self.word();
+        if !matches!(keyword, b"atomicrmw" | b"cmpxchg" | b"load" | b"store" | b"fence") {
+            return Err(self.expected("`atomicrmw`, `cmpxchg`, `load`, `store` or `fence`"));
+        }
+        let span = self.advance().span();
+        let is_weak = keyword == b"cmpxchg" && self.eat_word("weak");
+        let _ = (self.eat_word("atomic"), self.eat_word("volatile"));
+        let atomic = match keyword {
+            b"atomicrmw" => {
+                let op = self.rmw_op()?;
+                Atomic::rmw(op, self.rmw_type(op)?.2, self.ordering()?)
+            }
+            b"cmpxchg" => Atomic::any_cmpxchg(
+                self.atomic_type()?.2,
+                self.ordering()?,
+                self.ordering()?,
+                is_weak,
+            ),
+            b"load" => Atomic::load(self.atomic_type()?.2, self.access_ordering()?),
+            b"store" => Atomic::store(self.atomic_type()?.2, self.access_ordering()?),
+            _ => Atomic::fence(self.ordering()?),
+        };
+        self.expect_kind(Kind::End, "nothing more")?;
+        atomic.map_err(|error| crate::Error::from(error).at(span))
+    }
+
+    fn rmw_op(&mut self) -> Result<RmwOp> {
+        let found = RmwOp::ALL.iter().find(|op| op.name().as_bytes() == self.word());
+        let op = *found.ok_or_else(|| {
+            // Not `join`: on a list of constants, that takes LLVM's constraint elimination minutes.
+            let names =
+                fmt::from_fn(|f| RmwOp::ALL.iter().try_for_each(|op| write!(f, " {}", op.name())));
+            self.expected("an operation").with_help(alloc::format!("the operations are:{names}"))
+        })?;
+        self.advance();
+        Ok(op)
+    }
+
+    fn atomic_type(&mut self) -> Result<(Ty, Type, Width)> {
+        let (token, (ty, scalar)) = (self.token, self.scalar_type()?);
+        let width = Width::from_bits(scalar.bits());
+        Ok((
+            ty,
+            scalar,
+            width.ok_or_else(|| {
+                self.unsupported(token, "atomics of other than 8, 16, 32, 64 or 128 bits are")
+            })?,
+        ))
+    }
+
+    fn rmw_type(&mut self, op: RmwOp) -> Result<(Ty, Type, Width)> {
+        let (span, (ty, scalar, width)) = (self.token.span(), self.atomic_type()?);
+        if op != RmwOp::Xchg && op.is_float() != scalar.is_float() {
+            let wanted = if op.is_float() { "`float` or `double`" } else { "an integer" };
+            return Err(error!(InvalidIr, "`atomicrmw {}` works on {wanted}", op.name()).at(span));
+        }
+        Ok((ty, scalar, width))
+    }
+
+    /// Reads `syncscope("…")`, if it is next, and tells whether that is `singlethread`.
+    fn is_single_threaded(&mut self) -> Result<bool> {
+        if !self.eat_word("syncscope") {
+            return Ok(false);
+        }
+        self.expect(b'(')?;
+        let scope = self.expect_kind(Kind::String, "a scope")?;
+        self.expect(b')').map(|()| scope.text == b"singlethread")
+    }
+
+    fn ordering(&mut self) -> Result<Ordering> {
+        self.is_single_threaded()?;
+        let ordering = match self.word() {
+            b"monotonic" | b"relaxed" => Ordering::Relaxed,
+            b"acquire" => Ordering::Acquire,
+            b"release" => Ordering::Release,
+            b"acq_rel" => Ordering::AcqRel,
+            b"seq_cst" => Ordering::SeqCst,
+            _ => {
+                return Err(
+                    self.expected("`monotonic`, `acquire`, `release`, `acq_rel` or `seq_cst`")
+                );
+            }
+        };
+        self.advance();
+        Ok(ordering)
+    }
+
+    fn access_ordering(&mut self) -> Result<Ordering> {
+        self.is_single_threaded()?;
+        if self.eat_word("unordered") { Ok(Ordering::Relaxed) } else { self.ordering() }
+    }
+}
+
+impl Body<'_, '_> {
+    pub(super) fn atomic_load(&mut self) -> Result<Typed> {
+        let ((ty, scalar, width), address) = (self.p.atomic_type()?, self.next_address()?);
+        let load = Atomic::load(width, self.p.access_ordering()?)?;
+        self.natural_alignment(width)?;
+        let bits = self.b.atomic(load, &[address])[0];
+        Ok(Typed::scalar(ty, self.reinterpreted(bits, scalar)))
+    }
+
+    pub(super) fn atomic_store(&mut self) -> Result<Typed> {
+        let (ty, scalar, width) = self.p.atomic_type()?;
+        let (value, address) = (self.value(ty)?, self.next_address()?);
+        let store = Atomic::store(width, self.p.access_ordering()?)?;
+        self.natural_alignment(width)?;
+        let bits = self.reinterpreted(value, scalar.as_int());
+        self.b.atomic(store, &[address, bits]);
+        Ok(Typed::void())
+    }
+
+    pub(super) fn atomicrmw(&mut self) -> Result<Typed> {
+        self.p.eat_word("volatile");
+        let (op, address) = (self.p.rmw_op()?, self.value_of_type(Ty::PTR)?);
+        self.p.expect(b',')?;
+        let (ty, scalar, width) = self.p.rmw_type(op)?;
+        let value = self.value(ty)?;
+        let rmw = Atomic::rmw(op, width, self.p.ordering()?)?;
+        self.natural_alignment(width)?;
+        let value = self.reinterpreted(value, if op.is_float() { scalar } else { scalar.as_int() });
+        let old = self.b.atomic(rmw, &[address, value])[0];
+        Ok(Typed::scalar(ty, self.reinterpreted(old, scalar)))
+    }
+
+    pub(super) fn cmpxchg(&mut self) -> Result<Typed> {
+        let (is_weak, _) = (self.p.eat_word("weak"), self.p.eat_word("volatile"));
+        let address = self.value_of_type(Ty::PTR)?;
+        self.p.expect(b',')?;
+        let (ty, _, width) = self.p.atomic_type()?;
+        let expected = self.value(ty)?;
+        self.p.expect(b',')?;
+        let new = self.value_of_type(ty)?;
+        let cmpxchg = Atomic::any_cmpxchg(width, self.p.ordering()?, self.p.ordering()?, is_weak)?;
+        self.natural_alignment(width)?;
+        Ok(Typed(
+            self.p.types.with_flag(ty),
+            self.b.atomic(cmpxchg, &[address, expected, new])[..].into(),
+        ))
+    }
+
+    /// A single-threaded fence only stops a compiler from moving accesses, and we never move one.
+    pub(super) fn fence(&mut self) -> Result<Typed> {
+        let (is_single_threaded, fence) =
+            (self.p.is_single_threaded()?, Atomic::fence(self.p.ordering()?)?);
+        if !is_single_threaded {
+            self.b.atomic(fence, &[]);
+        }
+        Ok(Typed::void())
+    }
+
+    fn natural_alignment(&mut self, width: Width) -> Result<()> {
+        match self.optional_alignment()? {
+            Some(align) if align < width.bits() / 8 => {
+                let error = error!(
+                    Unsupported,
+                    "`align {align}`: an atomic that is less aligned than its size is not supported"
+                );
+                Err(error
+                    .with_help(alloc::format!("the hardware needs `align {}`", width.bits() / 8)))
+            }
+            _ => Ok(()),
+        }
+    }
+}

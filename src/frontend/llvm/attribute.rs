@@ -1,0 +1,321 @@
+//! Attributes. Most only inform an optimiser and are skipped. Those that change what the code must
+//! do are honoured or refused.
+
+use alloc::vec::Vec;
+
+use hashbrown::HashMap;
+
+use super::lexer::{Kind, Token};
+use super::parser::Parser;
+use crate::atomic::Extension;
+use crate::error::{Error, Result, error};
+use crate::ir::Global;
+use crate::ir::function::{FramePointer, Function};
+use crate::ir::module::Body;
+use crate::isa::{Cpu, Feature, FeatureChanges};
+
+/// What we need of a function's attributes.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Attributes<'a> {
+    cpu: Option<Token<'a>>,
+    features: Option<Token<'a>>,
+    frame_pointer: Option<FramePointer>,
+    stack_protector: Option<Token<'a>>,
+    returns_twice: Option<Token<'a>>,
+    /// One that asks for code that we do not generate.
+    refused: Option<Token<'a>>,
+}
+
+/// Groups are defined after the functions that use them, so attributes are applied at the end.
+#[derive(Default)]
+pub(super) struct Groups<'a> {
+    defined: HashMap<&'a [u8], Attributes<'a>>,
+    /// The attributes that are written out where they apply.
+    inline: Vec<Attributes<'a>>,
+    uses: Vec<Use<'a>>,
+}
+
+struct Use<'a> {
+    site: Site,
+    line: u32,
+    source: Source<'a>,
+}
+
+enum Source<'a> {
+    Group(Token<'a>),
+    Inline(usize),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Site {
+    Function(Global),
+    CallIn(Global),
+}
+
+impl<'a> Parser<'a> {
+    /// Reads the attributes of a parameter or a result.
+    pub(super) fn value_attributes(&mut self) -> Result<Extension> {
+        let mut extension = Extension::Any;
+        loop {
+            match self.word() {
+                b"signext" => extension = Extension::Sign,
+                b"zeroext" => extension = Extension::Zero,
+                b"align" if self.peek().kind == Kind::Word => _ = self.advance(),
+                b"byval" | b"byref" | b"inalloca" | b"preallocated" | b"nest" | b"swiftself"
+                | b"swiftasync" | b"swifterror" => {
+                    return Err(self.unsupported(self.token, "this way of passing an argument is"));
+                }
+                word if is_inert_on_values(word) => {}
+                _ if self.token.kind == Kind::String => {
+                    self.string_attribute()?;
+                    continue;
+                }
+                _ => return Ok(extension),
+            }
+            self.advance();
+            if self.is_at(b'(') {
+                self.skip_brackets()?;
+            }
+        }
+    }
+
+    /// Reads the attributes of a function or a call, to be applied once all groups are known.
+    pub(super) fn function_attributes(&mut self, site: Site, line: u32) -> Result<()> {
+        let mut inline = Attributes::default();
+        loop {
+            if self.token.kind == Kind::Hash && !self.token.text.starts_with(b"dbg") {
+                let source = Source::Group(self.advance());
+                self.groups.uses.push(Use { site, line, source });
+            } else if !self.function_attribute(&mut inline, false)? {
+                break;
+            }
+        }
+        if !inline.is_empty() {
+            self.groups.uses.push(Use {
+                site,
+                line,
+                source: Source::Inline(self.groups.inline.len()),
+            });
+            self.groups.inline.push(inline);
+        }
+        Ok(())
+    }
+
+    /// `attributes #0 = { … }`
+    pub(super) fn attribute_group(&mut self) -> Result<()> {
+        self.advance();
+        let name = self.expect_kind(Kind::Hash, "a group such as `#0`")?;
+        self.expect(b'=')?;
+        self.expect(b'{')?;
+        let mut attributes = self.groups.defined.get(name.text).copied().unwrap_or_default();
+        while self.function_attribute(&mut attributes, true)? {}
+        self.groups.defined.insert(name.text, attributes);
+        self.expect(b'}')
+    }
+
+    /// Reads one attribute, if one is next.
+    fn function_attribute(
+        &mut self,
+        attributes: &mut Attributes<'a>,
+        in_group: bool,
+    ) -> Result<bool> {
+        let token = self.token;
+        match self.word() {
+            b"ssp" | b"sspstrong" | b"sspreq" => attributes.stack_protector = Some(token),
+            b"returns_twice" => attributes.returns_twice = Some(token),
+            b"naked" | b"safestack" | b"shadowcallstack" | b"alignstack" | b"presplitcoroutine" => {
+                attributes.refused = Some(token)
+            }
+            b"align" if in_group => attributes.refused = Some(token),
+            word if is_inert_on_functions(word) => {}
+            _ if token.kind == Kind::String => {
+                attributes.note(token, self.string_attribute()?);
+                return Ok(true);
+            }
+            _ => return Ok(false),
+        }
+        self.advance();
+        if self.is_at(b'(') {
+            self.skip_brackets()?;
+        } else if in_group && self.eat(b'=') {
+            self.number()?;
+        }
+        Ok(true)
+    }
+
+    /// `"key"` or `"key"="value"`. Returns the value.
+    fn string_attribute(&mut self) -> Result<Option<Token<'a>>> {
+        self.advance();
+        self.eat(b'=').then(|| self.expect_kind(Kind::String, "a string")).transpose()
+    }
+
+    pub(super) fn apply_attributes(&mut self) -> Result<()> {
+        let uses = core::mem::take(&mut self.groups.uses);
+        let mut on_functions: Vec<(Global, Attributes<'a>)> = Vec::new();
+        for Use { site, line, source } in uses {
+            let attributes = match source {
+                Source::Inline(index) => self.groups.inline[index],
+                Source::Group(name) => {
+                    *self.groups.defined.get(name.text).ok_or_else(|| self.undefined_group(name))?
+                }
+            };
+            match (site, on_functions.last_mut()) {
+                (Site::CallIn(caller), _) => self.check_call(caller, line, attributes)?,
+                (Site::Function(global), Some((last, merged))) if *last == global => {
+                    *merged = attributes.or(*merged)
+                }
+                (Site::Function(global), _) => on_functions.push((global, attributes)),
+            }
+        }
+        on_functions.into_iter().try_for_each(|(global, attributes)| {
+            self.apply(global, attributes)
+                .map_err(|error| error.in_function(&self.module.data(global).name))
+        })
+    }
+
+    /// Without its group a function might be compiled for the wrong CPU.
+    fn undefined_group(&self, name: Token<'_>) -> Error {
+        error!(InvalidIr, "the attribute group `{}` is not defined", self.spelling(name))
+            .at(name.span())
+    }
+
+    fn check_call(&self, caller: Global, line: u32, attributes: Attributes<'_>) -> Result<()> {
+        if attributes.returns_twice.is_none() {
+            return Ok(());
+        }
+        let error = error!(
+            Unsupported,
+            "`returns_twice`: calls of functions such as `setjmp` are not supported"
+        );
+        Err(error.on_line(line).in_function(&self.module.data(caller).name))
+    }
+
+    fn apply(&mut self, global: Global, attributes: Attributes<'_>) -> Result<()> {
+        if let Some(token) = attributes.returns_twice {
+            return Err(self.unsupported(token, "functions such as `setjmp` are"));
+        }
+        let Body::Function(function) = &self.module.data(global).body else { return Ok(()) };
+        self.check_supported(function, attributes)?;
+        let cpu = self.cpu(attributes)?;
+        if let Body::Function(function) = &mut self.module.data_mut(global).body {
+            (function.cpu, function.frame_pointer) =
+                (cpu, attributes.frame_pointer.unwrap_or_default());
+        }
+        Ok(())
+    }
+
+    fn check_supported(&self, function: &Function, attributes: Attributes<'_>) -> Result<()> {
+        match (attributes.refused, attributes.stack_protector) {
+            (Some(token), _) => Err(self.unsupported(token, "this attribute is")),
+            (_, Some(token)) if token.text == b"sspreq" || !function.slots.is_empty() => Err(self
+                .unsupported(token, "stack protectors are")
+                .with_help("pass `-fno-stack-protector` to clang")),
+            _ => Ok(()),
+        }
+    }
+
+    fn cpu(&self, attributes: Attributes<'_>) -> Result<Option<Cpu>> {
+        if attributes.cpu.is_none() && attributes.features.is_none() {
+            return Ok(None);
+        }
+        let named = match attributes.cpu.map(|token| (token, token.text)) {
+            None | Some((_, b"generic" | b"generic-la64")) => Cpu::GENERIC,
+            Some((_, b"loongarch64")) => Cpu::GENERIC.without(Feature::Lsx),
+            Some((token, _)) => self.parsed(token, "CPU")?,
+        };
+        let changes: Option<FeatureChanges> =
+            attributes.features.map(|token| self.parsed(token, "feature")).transpose()?;
+        Ok(Some(named.changed(changes.unwrap_or_default())))
+    }
+
+    fn parsed<T: core::str::FromStr<Err: core::fmt::Display>>(
+        &self,
+        token: Token<'_>,
+        what: &str,
+    ) -> Result<T> {
+        core::str::from_utf8(token.text).unwrap_or("?").parse().map_err(|error| {
+            error!(Unsupported, "{} names an unknown {what}", self.spelling(token))
+                .with_help(alloc::format!("{error}"))
+                .at(token.span())
+        })
+    }
+}
+
+impl<'a> Attributes<'a> {
+    fn note(&mut self, key: Token<'a>, value: Option<Token<'a>>) {
+        match (key.text, value.map_or(&[][..], |value| value.text)) {
+            (b"target-cpu", _) => self.cpu = value,
+            (b"target-features", _) => self.features = value,
+            (b"frame-pointer", b"all") => self.frame_pointer = Some(FramePointer::Always),
+            (b"frame-pointer", b"non-leaf" | b"non-leaf-no-reserve") => {
+                self.frame_pointer = Some(FramePointer::WithCalls)
+            }
+            (b"patchable-function-entry" | b"patchable-function-prefix", b"0")
+            | (b"use-soft-float", b"false") => {}
+            (
+                b"patchable-function-entry"
+                | b"patchable-function-prefix"
+                | b"use-soft-float"
+                | b"probe-stack"
+                | b"split-stack",
+                _,
+            )
+            | (
+                b"fentry-call"
+                | b"function-instrument"
+                | b"xray-instruction-threshold"
+                | b"zero-call-used-regs"
+                | b"interrupt",
+                _,
+            )
+            | (b"instrument-function-entry-inlined" | b"instrument-function-exit-inlined", _) => {
+                self.refused = Some(key)
+            }
+            _ => {}
+        }
+    }
+
+    fn is_empty(&self) -> bool {
+        let tokens =
+            [self.cpu, self.features, self.stack_protector, self.returns_twice, self.refused];
+        tokens.iter().all(Option::is_none) && self.frame_pointer.is_none()
+    }
+
+    fn or(self, other: Self) -> Self {
+        Self {
+            cpu: self.cpu.or(other.cpu),
+            features: self.features.or(other.features),
+            frame_pointer: self.frame_pointer.or(other.frame_pointer),
+            stack_protector: self.stack_protector.or(other.stack_protector),
+            returns_twice: self.returns_twice.or(other.returns_twice),
+            refused: self.refused.or(other.refused),
+        }
+    }
+}
+
+#[rustfmt::skip]
+fn is_inert_on_values(word: &[u8]) -> bool {
+    matches!(word,
+        b"align" | b"alignstack" | b"allocalign" | b"allocptr" | b"captures" | b"dead_on_return"
+        | b"dead_on_unwind" | b"dereferenceable" | b"dereferenceable_or_null" | b"elementtype"
+        | b"immarg" | b"initializes" | b"inreg" | b"noalias" | b"nocapture" | b"noext" | b"nofpclass"
+        | b"nofree" | b"nonnull" | b"noundef" | b"range" | b"readnone" | b"readonly" | b"returned"
+        | b"sret" | b"writable" | b"writeonly"
+    )
+}
+
+/// The `sanitize_` ones are requests to passes that have already run.
+#[rustfmt::skip]
+fn is_inert_on_functions(word: &[u8]) -> bool {
+    word.starts_with(b"sanitize_") || matches!(word,
+        b"allockind" | b"allocsize" | b"alwaysinline" | b"argmemonly" | b"builtin" | b"cold"
+        | b"convergent" | b"disable_sanitizer_instrumentation" | b"hot" | b"inaccessiblemem_or_argmemonly"
+        | b"inaccessiblememonly" | b"inlinehint" | b"jumptable" | b"memory" | b"minsize" | b"mustprogress"
+        | b"nobuiltin" | b"nocallback" | b"nocf_check" | b"nocreateundeforpoison" | b"nodivergencesource"
+        | b"noduplicate" | b"nofree" | b"noimplicitfloat" | b"noinline" | b"nomerge" | b"nonlazybind"
+        | b"noprofile" | b"norecurse" | b"noredzone" | b"noreturn" | b"nosanitize_bounds"
+        | b"nosanitize_coverage" | b"nosync" | b"nounwind" | b"null_pointer_is_valid" | b"optdebug"
+        | b"optforfuzzing" | b"optnone" | b"optsize" | b"readnone" | b"readonly" | b"skipprofile"
+        | b"speculatable" | b"strictfp" | b"uwtable" | b"vscale_range" | b"willreturn" | b"writeonly"
+    )
+}

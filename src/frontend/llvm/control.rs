@@ -1,0 +1,152 @@
+//! Terminators, and `phi`, which becomes a block parameter with an argument on each edge.
+
+use alloc::vec::Vec;
+
+use super::body::{Body, Parts, Typed};
+use super::constant::Constant;
+use super::lexer::Token;
+use super::types::Ty;
+use crate::error::{Result, error};
+use crate::ir::function::{Def, Span};
+use crate::ir::{Block, Value};
+
+/// The phis of one function, split into scalars.
+#[derive(Default)]
+pub(super) struct Phis<'a> {
+    /// Those of one block are adjacent.
+    params: Vec<(Block, Value, Token<'a>)>,
+    incoming: Vec<Incoming>,
+}
+
+#[derive(Clone, Copy)]
+struct Incoming {
+    /// The edge's source and target, and the parameter.
+    key: (u32, u32, u32),
+    argument: Value,
+}
+
+impl Phis<'_> {
+    pub(super) fn clear(&mut self) {
+        self.params.clear();
+        self.incoming.clear();
+    }
+}
+
+impl<'a> Body<'_, 'a> {
+    pub(super) fn ret(&mut self) -> Result<Typed> {
+        self.p.expect_type(self.result)?;
+        let parts = if self.result == Ty::VOID { Parts::new() } else { self.parts(self.result)? };
+        self.b.ret(&parts);
+        Ok(Typed::void())
+    }
+
+    pub(super) fn br(&mut self) -> Result<Typed> {
+        if self.p.word() == b"label" {
+            let target = self.label()?;
+            self.b.jump(target, &[]);
+            return Ok(Typed::void());
+        }
+        let condition = self.value_of_type(Ty::I1)?;
+        let (then, otherwise) = (self.next_label()?, self.next_label()?);
+        self.b.branch(condition, (then, &[]), (otherwise, &[]));
+        Ok(Typed::void())
+    }
+
+    pub(super) fn switch(&mut self) -> Result<Typed> {
+        let ((ty, value), default) = (self.typed_value()?, self.next_label()?);
+        self.p.expect(b'[')?;
+        let mut cases = Vec::new();
+        while !self.p.eat(b']') {
+            self.p.expect_type(ty)?;
+            let Constant::Bits(case) = self.p.constant(ty)? else {
+                return Err(error!(InvalidIr, "a case must be an integer"));
+            };
+            cases.push((case as i128, self.next_label()?));
+        }
+        self.b.switch(value, &cases, default);
+        Ok(Typed::void())
+    }
+
+    fn label(&mut self) -> Result<Block> {
+        self.p.expect_word("label")?;
+        self.block()
+    }
+
+    fn next_label(&mut self) -> Result<Block> {
+        self.p.expect(b',')?;
+        self.label()
+    }
+
+    pub(super) fn phi(&mut self, keyword: Token<'a>) -> Result<Typed> {
+        let (block, ty) = (self.b.current(), self.p.ty()?);
+        if block == Block::ENTRY || !self.b.function.insts_of(block).is_empty() {
+            return Err(error!(
+                InvalidIr,
+                "a phi must be at the top of a block, and not of the entry block"
+            ));
+        }
+        let params: Parts = self
+            .p
+            .types
+            .leaves(ty)?
+            .iter()
+            .map(|&(ty, _)| self.b.value(ty, Def::Param(block)))
+            .collect();
+        self.p.locals.phis.params.extend(params.iter().map(|&param| (block, param, keyword)));
+        let mut has_more = self.p.is_at(b'[');
+        while has_more {
+            self.p.expect(b'[')?;
+            let arguments = self.parts(ty)?;
+            self.p.expect(b',')?;
+            let from = self.block()?;
+            self.p.expect(b']')?;
+            let incoming = params
+                .iter()
+                .zip(arguments)
+                .map(|(param, argument)| Incoming { key: (from.0, block.0, param.0), argument });
+            self.p.locals.phis.incoming.extend(incoming);
+            has_more = self.p.eat_operand_comma();
+        }
+        Ok(Typed(ty, params))
+    }
+
+    /// Gives blocks their parameters and edges their arguments, now that every phi has been read.
+    pub(super) fn connect_phis(&mut self) -> Result<()> {
+        let (Phis { params, incoming }, function) = (&mut self.p.locals.phis, &mut self.b.function);
+        if params.is_empty() {
+            return Ok(());
+        }
+        for of_block in params.chunk_by(|a, b| a.0 == b.0) {
+            function.blocks[of_block[0].0.index()].params =
+                Span::append(&mut function.operands, of_block.iter().map(|phi| phi.1));
+        }
+        incoming.sort_by_key(|incoming| incoming.key);
+        for from in 0..function.blocks.len() as u32 {
+            let last = function.insts_of(Block(from)).last().copied();
+            for edge in last.and_then(|last| last.op.edges()).unwrap_or_default().range() {
+                let target = function.edges[edge].target;
+                let argument = |param: &Value| {
+                    let found = incoming
+                        .binary_search_by_key(&(from, target.0, param.0), |incoming| incoming.key);
+                    found.map(|index| incoming[index].argument).map_err(|_| *param)
+                };
+                let arguments = function
+                    .params(target)
+                    .iter()
+                    .map(argument)
+                    .collect::<Result<Parts, Value>>()
+                    .map_err(|param| {
+                        let phi = params.iter().find(|phi| phi.1 == param).map(|phi| phi.2.span());
+                        error!(
+                            InvalidIr,
+                            "this phi has no value for the branch on line {}",
+                            last.map_or(0, |last| last.line)
+                        )
+                        .at(phi.unwrap_or_default())
+                    })?;
+                function.edges[edge].args = Span::append(&mut function.operands, arguments);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,3 @@
+//! Other IRs, as text, into [`ir`](crate::ir).
+
+pub mod llvm;

@@ -1,0 +1,258 @@
+//! Builds a function, one block after another.
+
+use core::ops::Deref;
+
+use smallvec::SmallVec;
+
+use super::function::{BlockData, Def, Edge, Function, Inst, Slot, Span, ValueData};
+use super::{Access, BinOp, Block, Cast, Cond, Global, Op, Signature, Type, Value};
+use crate::atomic::Atomic;
+
+/// The results of an operation that may have several. It derefs to a slice.
+#[derive(Clone, Debug)]
+pub struct Values(SmallVec<[Value; 2]>);
+
+impl Deref for Values {
+    type Target = [Value];
+
+    fn deref(&self) -> &[Value] {
+        &self.0
+    }
+}
+
+/// Builds one function for [`Module::define_function`](super::Module::define_function), which
+/// verifies it and reports any misuse.
+///
+/// Instructions go to the end of the current block, at first the entry. Each block is filled in one
+/// go, and ends with `jump`, `branch`, `switch`, `ret` or `unreachable`.
+#[derive(Debug)]
+pub struct Builder {
+    pub(crate) function: Function,
+    current: Block,
+    /// The line of the source that instructions come from.
+    pub(crate) line: u32,
+    /// A fault that the function itself will not show.
+    pub(super) misuse: Option<&'static str>,
+}
+
+impl Builder {
+    /// Starts a function. The entry block's parameters are the function's.
+    pub fn new(signature: Signature) -> Self {
+        let mut builder =
+            Self { function: Function::default(), current: Block::ENTRY, line: 0, misuse: None };
+        builder.function.values.reserve(8);
+        builder.function.operands.reserve(8);
+        builder.block(&[]);
+        builder.set_params(Block::ENTRY, signature.params.iter().map(|param| param.ty));
+        builder.function.signature = signature;
+        builder
+    }
+
+    /// The first block. Nothing may branch to it.
+    pub fn entry(&self) -> Block {
+        Block::ENTRY
+    }
+
+    /// A new block, with parameters of these types.
+    pub fn block(&mut self, params: &[Type]) -> Block {
+        let block = Block(self.function.blocks.len() as u32);
+        self.function.blocks.push(BlockData::default());
+        self.set_params(block, params.iter().copied());
+        block
+    }
+
+    /// The parameters of `block`.
+    pub fn params(&self, block: Block) -> &[Value] {
+        self.function.blocks.get(block.index()).map_or(&[], |data| self.function.list(data.params))
+    }
+
+    /// Makes `block`, which must still be empty, the current one.
+    pub fn switch_to(&mut self, block: Block) {
+        let next = self.function.insts.len() as u32;
+        match self.function.blocks.get_mut(block.index()) {
+            Some(data) if data.insts.len() == 0 => {
+                (data.insts, self.current) = (Span { start: next, end: next }, block)
+            }
+            Some(_) => self.misuse = Some("a block is filled twice"),
+            None => self.misuse = Some("a block belongs to another function"),
+        }
+    }
+
+    /// A constant: the low bits of `bits`. For a float they are its encoding.
+    pub fn constant(&mut self, ty: Type, bits: i128) -> Value {
+        let bits = ty.truncate(bits as u128);
+        self.value(ty, Def::Constant([bits as u64, (bits >> 64) as u64]))
+    }
+
+    /// The address of a function or variable.
+    pub fn address_of(&mut self, global: Global) -> Value {
+        self.value(Type::PTR, Def::Global(global, 0))
+    }
+
+    /// The address of new storage in the function's frame.
+    pub fn stack_slot(&mut self, size: u64, align: u32) -> Value {
+        self.function.slots.push(Slot { size, align });
+        self.value(Type::PTR, Def::Slot(self.function.slots.len() as u32 - 1, 0))
+    }
+
+    /// `a op b`.
+    pub fn binary(&mut self, op: BinOp, a: Value, b: Value) -> Value {
+        self.push(Op::Binary(op), [a, b], [self.ty(a)]).result()
+    }
+
+    /// Whether `a cond b` holds, as an `i1`.
+    pub fn compare(&mut self, cond: Cond, a: Value, b: Value) -> Value {
+        self.push(Op::Compare(cond), [a, b], [Type::I1]).result()
+    }
+
+    /// `value` as type `to`.
+    pub fn cast(&mut self, cast: Cast, value: Value, to: Type) -> Value {
+        self.push(Op::Cast(cast), [value], [to]).result()
+    }
+
+    /// `if condition { a } else { b }`.
+    pub fn select(&mut self, condition: Value, a: Value, b: Value) -> Value {
+        self.push(Op::Select, [condition, a, b], [self.ty(a)]).result()
+    }
+
+    /// A plain load from an address that is a multiple of `align`.
+    pub fn load(&mut self, ty: Type, address: Value, align: u32) -> Value {
+        self.push(Op::Load(Access { align, is_volatile: false }), [address], [ty]).result()
+    }
+
+    /// A plain store to an address that is a multiple of `align`.
+    pub fn store(&mut self, address: Value, value: Value, align: u32) {
+        self.push(Op::Store(Access { align, is_volatile: false }), [address, value], []);
+    }
+
+    /// An atomic operation.
+    ///
+    /// | operation | operands | results |
+    /// |---|---|---|
+    /// | load | address | value |
+    /// | store | address, value | |
+    /// | read-modify-write | address, value | old value |
+    /// | compare-exchange | address, expected, new | old value, success |
+    /// | fence | | |
+    ///
+    /// Values are integers of the operation's width, except in floating-point arithmetic.
+    pub fn atomic(&mut self, atomic: Atomic, operands: &[Value]) -> Values {
+        let results = [
+            atomic.has_result().then(|| value_type(atomic)),
+            atomic.is_cmpxchg().then_some(Type::I1),
+        ];
+        let inst =
+            self.push(Op::Atomic(atomic), operands.iter().copied(), results.into_iter().flatten());
+        Values(inst.results().collect())
+    }
+
+    /// Calls the function at the address `callee`, under the C calling convention.
+    pub fn call(&mut self, callee: Value, signature: Signature, args: &[Value]) -> Values {
+        let op = Op::Call(self.function.call_signatures.len() as u32);
+        let operands = [callee].into_iter().chain(args.iter().copied());
+        let inst = self.push(op, operands, signature.results.iter().map(|result| result.ty));
+        self.function.call_signatures.push(signature);
+        Values(inst.results().collect())
+    }
+
+    /// Ends the block by going to `target`, with arguments for its parameters.
+    pub fn jump(&mut self, target: Block, args: &[Value]) {
+        let edges = self.edges([(target, args)]);
+        self.push(Op::Jump(edges), [], []);
+    }
+
+    /// Ends the block by going to `then` if `condition` holds, and else to `otherwise`.
+    pub fn branch(
+        &mut self,
+        condition: Value,
+        then: (Block, &[Value]),
+        otherwise: (Block, &[Value]),
+    ) {
+        let edges = self.edges([then, otherwise]);
+        self.push(Op::Branch(edges), [condition], []);
+    }
+
+    /// Ends the block by going to the block paired with `value`, or to `default` if none is. These
+    /// blocks have no parameters.
+    pub fn switch(&mut self, value: Value, cases: &[(i128, Block)], default: Block) {
+        let ty = self.ty(value);
+        let constants: SmallVec<[Value; 8]> =
+            cases.iter().map(|&(case, _)| self.constant(ty, case)).collect();
+        let targets = [default].into_iter().chain(cases.iter().map(|&(_, target)| target));
+        let edges = self.edges(targets.map(|target| (target, &[][..])));
+        self.push(Op::Switch(edges), [value].into_iter().chain(constants), []);
+    }
+
+    /// Ends the block by returning.
+    pub fn ret(&mut self, results: &[Value]) {
+        self.push(Op::Return, results.iter().copied(), []);
+    }
+
+    /// Ends a block whose end is never reached.
+    pub fn unreachable(&mut self) {
+        self.push(Op::Unreachable, [], []);
+    }
+
+    pub(crate) fn current(&self) -> Block {
+        self.current
+    }
+
+    pub(crate) fn value(&mut self, ty: Type, def: Def) -> Value {
+        self.function.values.push(ValueData { ty, def });
+        Value(self.function.values.len() as u32 - 1)
+    }
+
+    fn set_params(&mut self, block: Block, types: impl Iterator<Item = Type>) {
+        let params = Span::append(
+            &mut self.function.values,
+            types.map(|ty| ValueData { ty, def: Def::Param(block) }),
+        );
+        self.function.blocks[block.index()].params =
+            Span::append(&mut self.function.operands, (params.start..params.end).map(Value));
+    }
+
+    pub(crate) fn push(
+        &mut self,
+        op: Op,
+        operands: impl IntoIterator<Item = Value>,
+        results: impl IntoIterator<Item = Type>,
+    ) -> Inst {
+        let function = &mut self.function;
+        let def = Def::Result(function.insts.len() as u32);
+        let inst = Inst {
+            op,
+            operands: Span::append(&mut function.operands, operands),
+            results: Span::append(
+                &mut function.values,
+                results.into_iter().map(|ty| ValueData { ty, def }),
+            ),
+            line: self.line,
+        };
+        function.insts.push(inst);
+        function.blocks[self.current.index()].insts.end = function.insts.len() as u32;
+        inst
+    }
+
+    fn edges<'a>(&mut self, edges: impl IntoIterator<Item = (Block, &'a [Value])>) -> Span {
+        let Function { operands, edges: pool, .. } = &mut self.function;
+        let edge = |(target, args): (Block, &[Value])| Edge {
+            target,
+            args: Span::append(operands, args.iter().copied()),
+        };
+        Span::append(pool, edges.into_iter().map(edge))
+    }
+
+    /// Any type will do for another function's value, since the verifier refuses it.
+    fn ty(&self, value: Value) -> Type {
+        self.function.values.get(value.index()).map_or(Type::I64, |data| data.ty)
+    }
+}
+
+/// The type of what `atomic` loads or stores.
+pub(super) fn value_type(atomic: Atomic) -> Type {
+    match (atomic.is_float(), atomic.width.bits()) {
+        (true, 32) => Type::F32,
+        (true, _) => Type::F64,
+        (false, bits) => Type::int(bits).expect("no width exceeds 128 bits"),
+    }
+}

@@ -1,0 +1,143 @@
+//! The order of a function's blocks, and which dominate which.
+
+use alloc::collections::BinaryHeap;
+use alloc::vec;
+use alloc::vec::Vec;
+use core::cmp::Reverse;
+
+use super::Block;
+use super::function::Function;
+
+const UNREACHABLE: u32 = u32::MAX;
+
+/// The reachable blocks in reverse postorder, where each comes after all that dominate it.
+pub(crate) struct Order {
+    blocks: Vec<Block>,
+    /// Each block's index in `blocks`.
+    ranks: Vec<u32>,
+}
+
+impl Order {
+    pub(crate) fn new(function: &Function) -> Self {
+        let mut ranks = vec![UNREACHABLE; function.blocks.len()];
+        let (mut blocks, mut path) =
+            (Vec::new(), vec![(Block::ENTRY, function.edges_of(Block::ENTRY).iter())]);
+        ranks[0] = 0;
+        while let Some((block, edges)) = path.last_mut() {
+            match edges.find(|edge| ranks[edge.target.index()] == UNREACHABLE) {
+                Some(edge) => {
+                    ranks[edge.target.index()] = 0;
+                    path.push((edge.target, function.edges_of(edge.target).iter()));
+                }
+                None => {
+                    blocks.push(*block);
+                    path.pop();
+                }
+            }
+        }
+        blocks.reverse();
+        blocks.iter().zip(0..).for_each(|(block, rank)| ranks[block.index()] = rank);
+        Self { blocks, ranks }
+    }
+
+    pub(crate) fn blocks(&self) -> &[Block] {
+        &self.blocks
+    }
+
+    /// Another order in which dominators come first, as close to the source's as that allows.
+    pub(crate) fn layout(&self, function: &Function) -> Vec<Block> {
+        let forward = |from: Block| {
+            let targets = function.edges_of(from).iter().map(|edge| edge.target);
+            targets.filter(move |to| self.ranks[to.index()] > self.ranks[from.index()])
+        };
+        let mut waiting_for = vec![0_u32; function.blocks.len()];
+        self.blocks
+            .iter()
+            .flat_map(|&block| forward(block))
+            .for_each(|to| waiting_for[to.index()] += 1);
+        let in_source_order =
+            |block: Block| Reverse((function.blocks[block.index()].insts.start, block.0));
+        let mut ready = BinaryHeap::from([in_source_order(Block::ENTRY)]);
+        let mut layout = Vec::with_capacity(self.blocks.len());
+        while let Some(Reverse((_, block))) = ready.pop() {
+            layout.push(Block(block));
+            for to in forward(Block(block)) {
+                waiting_for[to.index()] -= 1;
+                if waiting_for[to.index()] == 0 {
+                    ready.push(in_source_order(to));
+                }
+            }
+        }
+        layout
+    }
+}
+
+/// The dominator tree, numbered so that each subtree is a range.
+pub(super) struct Dominators<'a> {
+    order: &'a Order,
+    /// By rank: the block's number, and the size of its subtree.
+    subtrees: Vec<(u32, u32)>,
+}
+
+impl<'a> Dominators<'a> {
+    pub(super) fn new(function: &Function, order: &'a Order) -> Self {
+        let parents = immediate_dominators(function, order);
+        let mut subtrees = vec![(0, 1); parents.len()];
+        (1..parents.len())
+            .rev()
+            .for_each(|rank| subtrees[parents[rank] as usize].1 += subtrees[rank].1);
+        let mut next_free = vec![1; parents.len()];
+        for rank in 1..parents.len() {
+            let number = next_free[parents[rank] as usize];
+            next_free[parents[rank] as usize] += subtrees[rank].1;
+            (subtrees[rank].0, next_free[rank]) = (number, number + 1);
+        }
+        Self { order, subtrees }
+    }
+
+    /// Whether every path to the reachable block `b` passes through `a`.
+    pub(super) fn dominates(&self, a: Block, b: Block) -> bool {
+        let subtree = |block: Block| self.subtrees.get(self.order.ranks[block.index()] as usize);
+        subtree(a)
+            .zip(subtree(b))
+            .is_some_and(|(&(first, len), (number, _))| (first..first + len).contains(number))
+    }
+}
+
+/// By rank, the rank of each block's immediate dominator: the iteration of Cooper, Harvey and Kennedy.
+fn immediate_dominators(function: &Function, order: &Order) -> Vec<u32> {
+    let mut edges: Vec<(u32, Reverse<u32>)> = Vec::new();
+    for (&block, from) in order.blocks.iter().zip(0..) {
+        edges.extend(
+            function
+                .edges_of(block)
+                .iter()
+                .map(|edge| (order.ranks[edge.target.index()], Reverse(from))),
+        );
+    }
+    // The deepest predecessor first, so that a ladder of early exits is climbed only once.
+    edges.sort_unstable();
+    let mut parents = vec![UNREACHABLE; order.blocks.len()];
+    parents[0] = 0;
+    let mut changed = true;
+    while core::mem::take(&mut changed) {
+        for incoming in edges.chunk_by(|a, b| a.0 == b.0) {
+            let known = incoming
+                .iter()
+                .map(|&(_, Reverse(from))| from)
+                .filter(|&from| parents[from as usize] != UNREACHABLE);
+            let parent =
+                known.reduce(|a, b| common_ancestor(&parents, a, b)).unwrap_or(UNREACHABLE);
+            changed |= core::mem::replace(&mut parents[incoming[0].0 as usize], parent) != parent;
+        }
+    }
+    parents
+}
+
+fn common_ancestor(parents: &[u32], mut a: u32, mut b: u32) -> u32 {
+    while a != b {
+        let deeper = if a > b { &mut a } else { &mut b };
+        *deeper = parents[*deeper as usize];
+    }
+    a
+}

@@ -1,0 +1,181 @@
+//! A function as data. Lists are spans of a few shared vectors, which keeps small functions cheap.
+
+use alloc::vec::Vec;
+use core::ops::Range;
+
+use super::{Global, Op, Signature, Type};
+use crate::isa::Cpu;
+
+/// A value of the function that one [`Builder`](super::Builder) builds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Value(pub(crate) u32);
+
+/// A basic block of the function that one [`Builder`](super::Builder) builds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Block(pub(crate) u32);
+
+impl Value {
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl Block {
+    pub(crate) const ENTRY: Self = Self(0);
+
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A stretch of one of the function's vectors.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Span {
+    pub(crate) start: u32,
+    pub(crate) end: u32,
+}
+
+impl Span {
+    /// Appends `items` to `pool`, and returns where they are.
+    pub(crate) fn append<T>(pool: &mut Vec<T>, items: impl IntoIterator<Item = T>) -> Self {
+        let start = pool.len() as u32;
+        pool.extend(items);
+        Self { start, end: pool.len() as u32 }
+    }
+
+    pub(crate) fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    pub(crate) fn len(self) -> usize {
+        (self.end - self.start) as usize
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Function {
+    pub(crate) signature: Signature,
+    pub(crate) values: Vec<ValueData>,
+    pub(crate) insts: Vec<Inst>,
+    pub(crate) blocks: Vec<BlockData>,
+    /// The operands of instructions, the arguments of edges and the parameters of blocks.
+    pub(crate) operands: Vec<Value>,
+    pub(crate) edges: Vec<Edge>,
+    pub(crate) slots: Vec<Slot>,
+    pub(crate) call_signatures: Vec<Signature>,
+    /// The CPU that the source asks for.
+    pub(crate) cpu: Option<Cpu>,
+    pub(crate) frame_pointer: FramePointer,
+}
+
+/// When `$fp` must link the frames, for profilers and debuggers.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum FramePointer {
+    #[default]
+    Never,
+    WithCalls,
+    Always,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ValueData {
+    pub(crate) ty: Type,
+    pub(crate) def: Def,
+}
+
+/// Where a value comes from. Constants and addresses belong to no block, and are usable anywhere.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Def {
+    Param(Block),
+    /// Holds the index of the instruction.
+    Result(u32),
+    /// The low and the high half of the bits, zero-extended.
+    Constant([u64; 2]),
+    Global(Global, i64),
+    /// Holds an index into `Function::slots`, and an offset.
+    Slot(u32, i64),
+    /// A front end's stand-in for a value that it has yet to read, and later that value.
+    Forward(Option<Value>),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Inst {
+    pub(crate) op: Op,
+    pub(crate) operands: Span,
+    /// A span of `Function::values`.
+    pub(crate) results: Span,
+    /// The line of the source, or 0.
+    pub(crate) line: u32,
+}
+
+impl Inst {
+    pub(crate) fn results(&self) -> impl ExactSizeIterator<Item = Value> + use<> {
+        (self.results.start..self.results.end).map(Value)
+    }
+
+    pub(crate) fn result(&self) -> Value {
+        Value(self.results.start)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct BlockData {
+    pub(crate) params: Span,
+    pub(crate) insts: Span,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Edge {
+    pub(crate) target: Block,
+    pub(crate) args: Span,
+}
+
+/// Storage in the function's frame.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Slot {
+    pub(crate) size: u64,
+    pub(crate) align: u32,
+}
+
+impl Function {
+    pub(crate) fn ty(&self, value: Value) -> Type {
+        self.values[value.index()].ty
+    }
+
+    pub(crate) fn def(&self, value: Value) -> Def {
+        self.values[value.index()].def
+    }
+
+    /// The bits of a constant, zero-extended.
+    pub(crate) fn constant(&self, value: Value) -> Option<u128> {
+        match self.def(value) {
+            Def::Constant([low, high]) => Some(u128::from(high) << 64 | u128::from(low)),
+            _ => None,
+        }
+    }
+
+    /// The instruction that yields `value`, and its index.
+    pub(crate) fn producer(&self, value: Value) -> Option<(usize, &Inst)> {
+        match self.def(value) {
+            Def::Result(index) => Some((index as usize, &self.insts[index as usize])),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn list(&self, span: Span) -> &[Value] {
+        &self.operands[span.range()]
+    }
+
+    pub(crate) fn params(&self, block: Block) -> &[Value] {
+        self.list(self.blocks[block.index()].params)
+    }
+
+    pub(crate) fn insts_of(&self, block: Block) -> &[Inst] {
+        &self.insts[self.blocks[block.index()].insts.range()]
+    }
+
+    pub(crate) fn edges_of(&self, block: Block) -> &[Edge] {
+        let edges = self.insts_of(block).last().and_then(|last| last.op.edges());
+        &self.edges[edges.unwrap_or_default().range()]
+    }
+}

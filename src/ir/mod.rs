@@ -1,0 +1,39 @@
+//! A small SSA form with side-effect operations, which [`codegen`](crate::codegen) compiles.
+//!
+//! Values are integers of 1 to 128 bits, floats and doubles. A pointer is a 64-bit integer, and front
+//! ends split aggregates into their members. Blocks take parameters where LLVM has `phi`. Operations
+//! with effects happen in the order given. The meanings are those of LLVM's operations without flags.
+//!
+//! ```
+//! use loongasm::atomic::{Atomic, Ordering, RmwOp, Width};
+//! use loongasm::ir::{Builder, Cond, Module, Signature, Type};
+//! use loongasm::module::Binding;
+//!
+//! // bool release(_Atomic uint32_t *count) { return (*count)-- == 1; }
+//! let mut builder = Builder::new(Signature::new().param(Type::PTR).result(Type::I1.zeroext()));
+//! let (count, one) = (builder.params(builder.entry())[0], builder.constant(Type::I32, 1));
+//! let old = builder.atomic(Atomic::rmw(RmwOp::Sub, Width::W32, Ordering::AcqRel)?, &[count, one])[0];
+//! let was_last = builder.compare(Cond::Eq, old, one);
+//! builder.ret(&[was_last]);
+//!
+//! let mut module = Module::new();
+//! let release = module.global("release");
+//! module.define_function(release, Binding::Global, builder)?;
+//! let object = loongasm::codegen::compile(&module, Default::default())?;
+//! # Ok::<(), loongasm::Error>(())
+//! ```
+
+mod builder;
+pub(crate) mod cfg;
+pub(crate) mod function;
+pub(crate) mod module;
+mod op;
+mod types;
+mod verify;
+
+pub use builder::{Builder, Values};
+pub use function::{Block, Value};
+pub use module::{Global, Module};
+pub(crate) use op::{Access, Op};
+pub use op::{BinOp, Cast, Cond};
+pub use types::{Param, Signature, Type};

@@ -1,0 +1,193 @@
+//! Modules: named functions and variables.
+
+use alloc::boxed::Box;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::hash::BuildHasher;
+
+use hashbrown::{DefaultHashBuilder, HashTable};
+
+use super::function::Function;
+use super::{Builder, Signature, verify};
+use crate::error::{Result, error};
+use crate::module::symbol::Visibility;
+use crate::module::{Binding, check_alignment};
+
+/// A function or variable of one [`Module`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Global(pub(crate) u32);
+
+/// The functions and variables of one object file. Every function in it has been verified.
+#[derive(Clone, Debug, Default)]
+pub struct Module {
+    pub(crate) globals: Vec<GlobalData>,
+    /// The defined globals, in the order of their definitions.
+    pub(crate) definitions: Vec<Global>,
+    by_name: HashTable<Global>,
+    hasher: DefaultHashBuilder,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct GlobalData {
+    pub(crate) name: String,
+    pub(crate) linkage: Linkage,
+    pub(crate) section: Option<Box<str>>,
+    pub(crate) align: u64,
+    /// Whether the linker must keep it even if nothing refers to it.
+    pub(crate) is_retained: bool,
+    /// The line of the source that declares it, or 0.
+    pub(crate) line: u32,
+    pub(crate) body: Body,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Linkage {
+    pub(crate) binding: Binding,
+    pub(crate) visibility: Visibility,
+    /// Whether the source promises that it is in this executable or library, and not overridden.
+    pub(crate) is_dso_local: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Body {
+    /// Defined elsewhere. A function may have a known signature.
+    External(Option<Box<Signature>>),
+    Function(Box<Function>),
+    Variable(Box<Variable>),
+    /// Zeroed storage of this size that the linker merges with others of the same name.
+    Common(u64),
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Variable {
+    pub(crate) size: u64,
+    /// The first bytes. The rest are zero.
+    pub(crate) bytes: Vec<u8>,
+    /// The addresses that it holds: where, of what, and plus how much. In order of place.
+    pub(crate) pointers: Vec<(u64, Global, i64)>,
+    pub(crate) is_constant: bool,
+}
+
+impl Default for Linkage {
+    fn default() -> Self {
+        Self { binding: Binding::Global, visibility: Visibility::Default, is_dso_local: false }
+    }
+}
+
+impl GlobalData {
+    pub(crate) fn is_defined(&self) -> bool {
+        !matches!(self.body, Body::External(_))
+    }
+
+    /// Whether its address is a fixed distance from the code, rather than in the global offset table.
+    pub(crate) fn is_near(&self) -> bool {
+        let Linkage { binding, visibility, is_dso_local } = self.linkage;
+        let may_be_null = binding == Binding::Weak && !self.is_defined();
+        (is_dso_local || binding == Binding::Local || visibility != Visibility::Default)
+            && !may_be_null
+    }
+
+    pub(crate) fn signature(&self) -> Option<&Signature> {
+        match &self.body {
+            Body::External(signature) => signature.as_deref(),
+            Body::Function(function) => Some(&function.signature),
+            Body::Variable(_) | Body::Common(_) => None,
+        }
+    }
+}
+
+impl Module {
+    /// An empty module.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The global with this name. Until it is defined, it refers to one in another object.
+    pub fn global(&mut self, name: &str) -> Global {
+        let Self { globals, by_name, hasher, .. } = self;
+        let name_of = |global: &Global| globals[global.0 as usize].name.as_str();
+        let entry = by_name.entry(
+            hasher.hash_one(name),
+            |g| name_of(g) == name,
+            |g| hasher.hash_one(name_of(g)),
+        );
+        let next = Global(globals.len() as u32);
+        let global = *entry.or_insert(next).get();
+        if global == next {
+            globals.push(GlobalData {
+                name: name.into(),
+                linkage: Linkage::default(),
+                section: None,
+                align: 1,
+                is_retained: false,
+                line: 0,
+                body: Body::External(None),
+            });
+        }
+        global
+    }
+
+    /// Verifies what `builder` has built, and defines `global` as that function.
+    pub fn define_function(
+        &mut self,
+        global: Global,
+        binding: Binding,
+        builder: Builder,
+    ) -> Result<()> {
+        self.check_undefined(global)?;
+        let verdict = match builder.misuse {
+            Some(misuse) => Err(error!(InvalidIr, "{misuse}")),
+            None => verify::function(&builder.function, self.globals.len()),
+        };
+        verdict.map_err(|error| error.in_function(&self.data(global).name))?;
+        self.define(global, binding, Body::Function(Box::new(builder.function)))
+    }
+
+    /// Defines `global` as writable data, aligned to `align` bytes.
+    pub fn define_variable(
+        &mut self,
+        global: Global,
+        binding: Binding,
+        bytes: &[u8],
+        align: u64,
+    ) -> Result<()> {
+        check_alignment(align)?;
+        let variable =
+            Variable { size: bytes.len() as u64, bytes: bytes.into(), ..Variable::default() };
+        self.define(global, binding, Body::Variable(Box::new(variable)))?;
+        self.data_mut(global).align = align;
+        Ok(())
+    }
+
+    pub(crate) fn define(&mut self, global: Global, binding: Binding, body: Body) -> Result<()> {
+        self.check_undefined(global)?;
+        self.definitions.push(global);
+        let data = self.data_mut(global);
+        (data.linkage.binding, data.body) = (binding, body);
+        Ok(())
+    }
+
+    fn check_undefined(&self, global: Global) -> Result<()> {
+        match self.globals.get(global.0 as usize) {
+            None => Err(error!(Symbol, "{global:?} belongs to another module")),
+            Some(data) if data.is_defined() => {
+                Err(error!(Symbol, "`{}` is defined twice", data.name))
+            }
+            Some(_) => Ok(()),
+        }
+    }
+
+    pub(crate) fn find(&self, name: &str) -> Option<Global> {
+        self.by_name
+            .find(self.hasher.hash_one(name), |&global| self.data(global).name == name)
+            .copied()
+    }
+
+    pub(crate) fn data(&self, global: Global) -> &GlobalData {
+        &self.globals[global.0 as usize]
+    }
+
+    pub(crate) fn data_mut(&mut self, global: Global) -> &mut GlobalData {
+        &mut self.globals[global.0 as usize]
+    }
+}

@@ -1,0 +1,137 @@
+//! The operations.
+
+use super::function::Span;
+use crate::atomic::Atomic;
+
+/// Arithmetic on two integers of one type. It wraps around.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BinOp {
+    /// `a + b`.
+    Add,
+    /// `a - b`.
+    Sub,
+    /// `a * b`.
+    Mul,
+    /// `a / b`, unsigned. Division by zero is undefined.
+    UDiv,
+    /// `a / b`, signed. Division by zero and overflow are undefined.
+    SDiv,
+    /// `a % b`, unsigned. Division by zero is undefined.
+    URem,
+    /// `a % b`, signed. Division by zero and overflow are undefined.
+    SRem,
+    /// `a & b`.
+    And,
+    /// `a | b`.
+    Or,
+    /// `a ^ b`.
+    Xor,
+    /// `a << b`. A shift by the width or more gives some value.
+    Shl,
+    /// `a >> b`, unsigned. A shift by the width or more gives some value.
+    LShr,
+    /// `a >> b`, signed. A shift by the width or more gives some value.
+    AShr,
+}
+
+/// A comparison of two integers of one type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Cond {
+    /// `a == b`.
+    Eq,
+    /// `a != b`.
+    Ne,
+    /// `a < b`, signed.
+    Slt,
+    /// `a <= b`, signed.
+    Sle,
+    /// `a > b`, signed.
+    Sgt,
+    /// `a >= b`, signed.
+    Sge,
+    /// `a < b`, unsigned.
+    Ult,
+    /// `a <= b`, unsigned.
+    Ule,
+    /// `a > b`, unsigned.
+    Ugt,
+    /// `a >= b`, unsigned.
+    Uge,
+}
+
+impl Cond {
+    pub(crate) fn is_signed(self) -> bool {
+        matches!(self, Self::Slt | Self::Sle | Self::Sgt | Self::Sge)
+    }
+}
+
+/// A conversion to another type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Cast {
+    /// To a narrower integer.
+    Trunc,
+    /// To a wider integer, with zeros.
+    ZExt,
+    /// To a wider integer, with copies of the sign bit.
+    SExt,
+    /// Between a float and the integer with the same bits.
+    Bitcast,
+}
+
+/// What an instruction does. The comments list its operands.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Op {
+    Binary(BinOp),
+    Compare(Cond),
+    Cast(Cast),
+    /// The condition, the value if true, the value if false.
+    Select,
+    /// The address.
+    Load(Access),
+    /// The address, the value.
+    Store(Access),
+    /// The address, the expected value, the value: those of them that the operation takes.
+    Atomic(Atomic),
+    /// The callee, the arguments. Holds an index into `Function::call_signatures`.
+    Call(u32),
+    Trap,
+    /// The results.
+    Return,
+    Unreachable,
+    /// Holds its edge.
+    Jump(Span),
+    /// The condition. Holds the edges for true and for false.
+    Branch(Span),
+    /// The value, the cases' constants. Holds the default edge and then the cases'.
+    Switch(Span),
+}
+
+/// How a plain load or store accesses memory.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Access {
+    pub(crate) align: u32,
+    pub(crate) is_volatile: bool,
+}
+
+impl Op {
+    /// Its edges, if it ends a block.
+    pub(crate) fn edges(self) -> Option<Span> {
+        match self {
+            Self::Jump(edges) | Self::Branch(edges) | Self::Switch(edges) => Some(edges),
+            Self::Return | Self::Unreachable => Some(Span::default()),
+            _ => None,
+        }
+    }
+
+    /// Whether it can be dropped when nothing uses its result.
+    pub(crate) fn is_pure(self) -> bool {
+        match self {
+            Self::Binary(_) | Self::Compare(_) | Self::Cast(_) | Self::Select => true,
+            Self::Load(access) => !access.is_volatile,
+            _ => false,
+        }
+    }
+}

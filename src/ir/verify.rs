@@ -1,0 +1,185 @@
+//! The verifier. The code generator relies on everything that it checks.
+
+use alloc::vec::Vec;
+
+use smallvec::SmallVec;
+
+use super::builder::value_type;
+use super::cfg::{Dominators, Order};
+use super::function::{Def, Function, Inst, Span};
+use super::{Block, Cast, Op, Type, Value};
+use crate::error::{Result, error};
+use crate::module::check_alignment;
+
+pub(super) fn function(function: &Function, global_count: usize) -> Result<()> {
+    handles(function, global_count)?;
+    (0..function.blocks.len() as u32).try_for_each(|block| block_shape(function, Block(block)))?;
+    function
+        .insts
+        .iter()
+        .try_for_each(|inst| types(function, inst).map_err(|error| error.on_line(inst.line)))?;
+    definitions_dominate_uses(function)
+}
+
+fn handles(function: &Function, global_count: usize) -> Result<()> {
+    let is_foreign =
+        |def| matches!(def, Def::Global(global, _) if global.0 as usize >= global_count);
+    if function.operands.iter().any(|value| value.index() >= function.values.len())
+        || function.edges.iter().any(|edge| edge.target.index() >= function.blocks.len())
+        || function.values.iter().any(|value| is_foreign(value.def))
+    {
+        return Err(error!(
+            InvalidIr,
+            "a value, block or global belongs to another function or module"
+        ));
+    }
+    function.slots.iter().try_for_each(|slot| check_alignment(slot.align.into()))
+}
+
+fn block_shape(function: &Function, block: Block) -> Result<()> {
+    let insts = function.insts_of(block);
+    match insts.iter().position(|inst| inst.op.edges().is_some()) {
+        Some(end) if end + 1 == insts.len() => Ok(()),
+        Some(end) => Err(error!(InvalidIr, "block {} goes on after its end", block.0)
+            .on_line(insts[end + 1].line)),
+        None => {
+            let error = error!(InvalidIr, "block {} does not end in a branch or a return", block.0);
+            Err(error.on_line(insts.last().map_or(0, |last| last.line)))
+        }
+    }
+}
+
+fn types(function: &Function, inst: &Inst) -> Result<()> {
+    let operands = function.list(inst.operands);
+    let expect = |wanted: &[Type]| expect_types(function, operands, wanted.iter().copied());
+    let operand = |index: usize| function.ty(operands[index]);
+    match inst.op {
+        Op::Binary(_) | Op::Compare(_) => expect(&[operand(0).as_int(); 2]),
+        Op::Cast(cast) => check_cast(cast, operand(0), function.ty(inst.result())),
+        Op::Select => expect(&[Type::I1, operand(1), operand(1)]),
+        Op::Load(access) => {
+            check_alignment(access.align.into()).and_then(|()| expect(&[Type::PTR]))
+        }
+        Op::Store(access) => {
+            check_alignment(access.align.into()).and_then(|()| expect(&[Type::PTR, operand(1)]))
+        }
+        Op::Atomic(atomic) => {
+            let count = usize::from(atomic.width().is_some())
+                + usize::from(atomic.takes_value())
+                + usize::from(atomic.is_cmpxchg());
+            expect(&[Type::PTR, value_type(atomic), value_type(atomic)][..count])
+        }
+        Op::Call(signature) => {
+            let params =
+                function.call_signatures[signature as usize].params.iter().map(|param| param.ty);
+            expect_types(function, operands, [Type::PTR].into_iter().chain(params))
+        }
+        Op::Return => expect_types(
+            function,
+            operands,
+            function.signature.results.iter().map(|result| result.ty),
+        ),
+        Op::Trap | Op::Unreachable => Ok(()),
+        Op::Jump(edges) => check_edges(function, edges),
+        Op::Branch(edges) => expect(&[Type::I1]).and_then(|()| check_edges(function, edges)),
+        Op::Switch(edges) => {
+            check_cases(function, operands).and_then(|()| check_edges(function, edges))
+        }
+    }
+}
+
+fn expect_types(
+    function: &Function,
+    values: &[Value],
+    wanted: impl Iterator<Item = Type> + Clone,
+) -> Result<()> {
+    let found = values.iter().map(|&value| function.ty(value));
+    if found.clone().eq(wanted.clone()) {
+        return Ok(());
+    }
+    let (wanted, found): (Vec<Type>, Vec<Type>) = (wanted.collect(), found.collect());
+    Err(error!(InvalidIr, "expected operands of the types {wanted:?}, found {found:?}"))
+}
+
+fn check_cast(cast: Cast, from: Type, to: Type) -> Result<()> {
+    let are_integers = !from.is_float() && !to.is_float();
+    let is_valid = match cast {
+        Cast::Trunc => are_integers && to.bits() < from.bits(),
+        Cast::ZExt | Cast::SExt => are_integers && to.bits() > from.bits(),
+        Cast::Bitcast => to.bits() == from.bits(),
+    };
+    if is_valid { Ok(()) } else { Err(error!(InvalidIr, "{cast:?} cannot turn {from} into {to}")) }
+}
+
+fn check_edges(function: &Function, edges: Span) -> Result<()> {
+    for edge in &function.edges[edges.range()] {
+        if edge.target == Block::ENTRY {
+            return Err(error!(InvalidIr, "the entry block cannot be the target of a branch"));
+        }
+        let params = function.params(edge.target).iter().map(|&param| function.ty(param));
+        expect_types(function, function.list(edge.args), params)?;
+    }
+    Ok(())
+}
+
+fn check_cases(function: &Function, operands: &[Value]) -> Result<()> {
+    let ty = function.ty(operands[0]);
+    expect_types(function, &operands[..1], [ty.as_int()].into_iter())?;
+    let mut cases: SmallVec<[u128; 8]> =
+        operands[1..].iter().filter_map(|&case| function.constant(case)).collect();
+    cases.sort_unstable();
+    match cases.windows(2).find(|pair| pair[0] == pair[1]) {
+        Some(pair) => Err(error!(InvalidIr, "the switch has two cases for {}", ty.signed(pair[0]))),
+        None => Ok(()),
+    }
+}
+
+fn definitions_dominate_uses(function: &Function) -> Result<()> {
+    if function.blocks.len() == 1 {
+        return check_uses(function, Block::ENTRY, |_| false, |_| true);
+    }
+    let order = Order::new(function);
+    let dominators = Dominators::new(function, &order);
+    let mut homes = alloc::vec![Block::ENTRY; function.insts.len()];
+    for (data, block) in function.blocks.iter().zip(0..) {
+        homes[data.insts.range()].fill(Block(block));
+    }
+    order.blocks().iter().try_for_each(|&block| {
+        let is_above = |home| dominators.dominates(home, block);
+        check_uses(function, block, |inst| homes[inst] != block && is_above(homes[inst]), is_above)
+    })
+}
+
+/// `is_inst_above` tells whether an instruction is in another block that dominates `block`.
+fn check_uses(
+    function: &Function,
+    block: Block,
+    is_inst_above: impl Fn(usize) -> bool,
+    is_block_above: impl Fn(Block) -> bool,
+) -> Result<()> {
+    let range = function.blocks[block.index()].insts.range();
+    for (index, inst) in range.clone().zip(function.insts_of(block)) {
+        let is_available = |&value: &Value| match function.def(value) {
+            Def::Result(producer) => {
+                (range.start..index).contains(&(producer as usize))
+                    || is_inst_above(producer as usize)
+            }
+            Def::Param(home) => is_block_above(home),
+            Def::Forward(_) => false,
+            Def::Constant(_) | Def::Global(..) | Def::Slot(..) => true,
+        };
+        let edges = &function.edges[inst.op.edges().unwrap_or_default().range()];
+        let mut used = function
+            .list(inst.operands)
+            .iter()
+            .chain(edges.iter().flat_map(|edge| function.list(edge.args)));
+        if !used.all(is_available) {
+            return Err(error!(
+                InvalidIr,
+                "a value is used on a path that does not pass its definition"
+            )
+            .on_line(inst.line));
+        }
+    }
+    Ok(())
+}

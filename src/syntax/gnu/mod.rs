@@ -1,0 +1,4 @@
+//! GNU syntax.
+
+pub(super) mod listing;
+pub(super) mod parse;

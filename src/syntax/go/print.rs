@@ -1,0 +1,24 @@
+//! Writes instructions in Go's syntax.
+
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use super::{G, Slot, form};
+use crate::isa::Inst;
+use crate::isa::go::As;
+
+pub(in crate::syntax) fn inst(inst: Inst) -> Option<String> {
+    let register =
+        |index| if inst.value(index) == G { "g".into() } else { format!("R{}", inst.value(index)) };
+    let operand = |&slot: &Slot| match slot {
+        Slot::Register(index) => register(index),
+        Slot::Displaced(index) if inst.value(index + 1) != 0 => {
+            format!("{}({})", inst.value(index + 1), register(index))
+        }
+        Slot::Address(index) | Slot::Displaced(index) => format!("({})", register(index)),
+        Slot::Immediate(index) => format!("${}", inst.value(index)),
+    };
+    let operands: Vec<String> = form(inst.opcode())?.iter().map(operand).collect();
+    Some(format!("{} {}", As::from_opcode(inst.opcode())?, operands.join(", ")))
+}

@@ -1,0 +1,95 @@
+//! Assembly text, in and out.
+//!
+//! ```
+//! use loongasm::isa::{Cpu, Inst};
+//! use loongasm::syntax::Syntax;
+//!
+//! let words = Syntax::Gnu.encode("amadd_db.w $t0, $a1, $a0", Cpu::GENERIC)?;
+//! assert_eq!(words, [0x386a_148c]);
+//! assert_eq!(Syntax::Go.decode(words[0]), "AMADDDBW R5, (R4), R12");
+//! # Ok::<(), loongasm::Error>(())
+//! ```
+
+mod cursor;
+mod gnu;
+mod go;
+
+use alloc::format;
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+
+pub use gnu::listing::{code_listing, module_listing};
+
+use crate::error::{Error, Result, error};
+use crate::isa::{Cpu, Inst, Opcode};
+use crate::text;
+
+/// An assembly language for LoongArch.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Syntax {
+    /// That of the manual, GNU as and LLVM: `amadd_db.w $t0, $a1, $a0`.
+    #[default]
+    Gnu,
+    /// That of Go's assembler, for the atomics and `dbar`: `AMADDDBW R5, (R4), R12`.
+    Go,
+}
+
+impl Syntax {
+    /// The words of one line of instructions that need no labels or symbols.
+    pub fn encode(self, line: impl AsRef<[u8]>, cpu: Cpu) -> Result<Vec<u32>> {
+        let line = line.as_ref();
+        text::check(line)?;
+        let words = match self {
+            Self::Gnu => gnu::parse::line(line, cpu),
+            Self::Go => go::parse::line(line, cpu),
+        };
+        words.map_err(|error| text::locate(error, line))
+    }
+
+    /// The text of a word. One that this syntax has no instruction for is written as data.
+    pub fn decode(self, word: u32) -> String {
+        let text = Inst::decode(word).and_then(|inst| match self {
+            Self::Gnu => Some(inst.to_string()),
+            Self::Go => go::print::inst(inst),
+        });
+        text.unwrap_or_else(|| self.data(word))
+    }
+
+    /// The text of a word as data: `.word 0x…` or `WORD $0x…`.
+    pub fn data(self, word: u32) -> String {
+        match self {
+            Self::Gnu => format!(".word {word:#010x}"),
+            Self::Go => format!("WORD ${word:#010x}"),
+        }
+    }
+}
+
+/// The opcodes that a name stands for, be it the manual's, an alias or Go's, in either letter case.
+/// An unknown name gets an error that suggests the nearest.
+pub fn opcodes_named(name: &str) -> Result<Vec<Opcode>> {
+    let bytes = name.as_bytes();
+    let manual =
+        Opcode::from_mnemonic(bytes).or_else(|| gnu::parse::alias(bytes).map(|alias| alias.opcode));
+    let go = crate::isa::go::As::from_name(bytes)
+        .map(|go| go.opcodes().to_vec())
+        .filter(|opcodes| !opcodes.is_empty());
+    let go_names =
+        crate::isa::go::As::all().filter(|go| !go.opcodes().is_empty()).map(|go| go.name());
+    let names = Opcode::all().map(Opcode::mnemonic).chain(go_names);
+    manual.map(|opcode| alloc::vec![opcode]).or(go).ok_or_else(|| unknown_mnemonic(bytes, names))
+}
+
+fn unknown_mnemonic(name: &[u8], known: impl Iterator<Item = &'static str>) -> Error {
+    let name = text::excerpt(name);
+    let lower = name.to_ascii_lowercase();
+    let distance = |candidate: &str| strsim::osa_distance(&lower, &candidate.to_ascii_lowercase());
+    let nearest = known
+        .map(|candidate| (distance(candidate), candidate))
+        .min_by_key(|&(distance, _)| distance);
+    let error = error!(Syntax, "unknown mnemonic `{name}`");
+    match nearest.filter(|&(distance, _)| distance <= name.len().div_ceil(3)) {
+        Some((_, nearest)) => error.with_help(format!("did you mean `{nearest}`?")),
+        None => error,
+    }
+}
