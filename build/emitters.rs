@@ -60,11 +60,16 @@ fn body(row: &Row) -> String {
     if tests.is_empty() {
         return conversions + &emit;
     }
-    let operands: String = row.fields().map(operand).collect();
+    let registers: String =
+        row.fields().filter(|field| matches!(field.kind, Kind::Register(_))).map(placed).collect();
+    let immediates = row.fields().filter(|field| is_immediate(field)).map(Field::name);
+    let immediates: Vec<&str> = immediates.chain(["0"; 2]).take(2).collect();
     format!(
-        "{conversions}if {} {{ {emit} }} else {{ self.emit_checked(Opcode::{}, &[{operands}]); }}",
+        "{conversions}if {} {{ {emit} }} else {{ self.refuse(Opcode::{}, {:#x}{registers}, [{}]); }}",
         tests.join(" && "),
         row.constant(),
+        row.bits,
+        immediates.join(", "),
     )
 }
 
@@ -117,13 +122,6 @@ fn placed(field: &Field) -> String {
 
 fn shifted(value: String, operator: &str, amount: u32) -> String {
     if amount == 0 { value } else { format!("({value} {operator} {amount})") }
-}
-
-fn operand(field: &Field) -> String {
-    match field.kind {
-        _ if field.is_label => "Operand::Imm(0),".into(),
-        _ => format!("{}.into(),", field.name()),
-    }
 }
 
 fn reach(field: &Field) -> String {

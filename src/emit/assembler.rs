@@ -1,13 +1,15 @@
 //! The assembler's core: words, labels, relocations and the sticky error.
 
 use alloc::borrow::Cow;
+use alloc::vec::Vec;
 
 use super::branch::{Branch, Reach};
 use super::label::UNBOUND;
+use super::push::push;
 use super::relax::{self, Padding};
 use super::{Code, Label};
 use crate::error::{Error, Result, error};
-use crate::isa::{Cpu, Fcc, Fcsr, Feature, Fpr, Gpr, Inst, Opcode, Operand, Scr, Vr, Xr};
+use crate::isa::{Cpu, Fcc, Fcsr, Feature, Field, Fpr, Gpr, Inst, Opcode, Operand, Scr, Vr, Xr};
 use crate::module::{RelocKind, Relocation, SymbolId, check_alignment};
 
 /// Builds [`Code`] for one CPU.
@@ -27,11 +29,9 @@ pub struct Assembler {
     pub(super) keeps_comments: bool,
 }
 
-/// Places in the code are 32-bit numbers, with room to spare for widening and padding.
-const MAX_WORDS: usize = 1 << 29;
-
 impl Assembler {
     /// An empty assembler that accepts what `cpu` runs. [`Code::recycle`] makes one too.
+    #[inline]
     pub fn new(cpu: Cpu) -> Self {
         Code::default().recycle(cpu)
     }
@@ -42,15 +42,12 @@ impl Assembler {
     }
 
     /// Resolves the branches. Fails with the first error since the assembler was made.
-    pub fn finish(mut self) -> Result<Code> {
-        if let Some(error) = self.error {
-            return Err(error);
+    #[inline]
+    pub fn finish(self) -> Result<Code> {
+        match self.error {
+            Some(error) => Err(error),
+            None => relax::resolved(self.code),
         }
-        if self.code.words.len() > MAX_WORDS {
-            return Err(error!(Limit, "the code is longer than 2 GiB"));
-        }
-        relax::resolve(&mut self.code)?;
-        Ok(self.code)
     }
 
     /// A label to [`bind`](Self::bind) later.
@@ -78,7 +75,7 @@ impl Assembler {
     /// Emits a word unchecked, as data or as an instruction that the tables lack.
     #[inline]
     pub fn word(&mut self, word: u32) {
-        self.code.words.push(word);
+        push(&mut self.code.words, word);
     }
 
     /// Emits an instruction that was built or decoded elsewhere.
@@ -164,11 +161,11 @@ impl Assembler {
         }
     }
 
-    /// Where a typed method goes when its inline tests fail.
-    #[cold]
-    #[inline(never)]
-    fn emit_checked(&mut self, opcode: Opcode, operands: &[Operand]) {
-        self.emit(opcode, operands);
+    /// Where a typed method goes when its inline tests fail. `word` has only its registers in place.
+    #[inline(always)]
+    fn refuse(&mut self, opcode: Opcode, word: u32, immediates: [i64; 2]) {
+        self.error =
+            Some(refusal(self.error.take(), self.position(), self.cpu, opcode, word, immediates));
     }
 
     #[inline]
@@ -176,27 +173,65 @@ impl Assembler {
         if !self.code.labels.owns(target) {
             return self.refuse_label(target);
         }
-        self.code.branches.push(Branch { at: self.position(), label: target.index, reach });
+        let branch = Branch { at: self.position(), label: target.index, reach };
+        push(&mut self.code.branches, branch);
         self.word(word);
     }
 
-    #[cold]
+    #[inline(always)]
     fn refuse_label(&mut self, label: Label) {
-        let fault = if self.code.labels.owns(label) {
-            "is bound twice"
-        } else {
-            "belongs to another assembler"
-        };
-        self.fail(error!(Label, "label {} {fault}", label.index));
+        self.error = Some(label_refusal(
+            self.error.take(),
+            self.position(),
+            label.index,
+            self.code.labels.owns(label),
+        ));
     }
 
     #[cold]
     pub(crate) fn fail(&mut self, error: Error) {
-        let position = self.position();
-        self.error.get_or_insert_with(|| {
-            Error::new(error.kind(), alloc::format!("instruction {position}: {error}"))
-        });
+        self.error = Some(first_error(self.error.take(), self.position(), error));
     }
+}
+
+// Like `push`, these take what they need by value, so that the assembler's address does not escape.
+
+#[cold]
+#[inline(never)]
+fn refusal(
+    earlier: Option<Error>,
+    position: u32,
+    cpu: Cpu,
+    opcode: Opcode,
+    word: u32,
+    immediates: [i64; 2],
+) -> Error {
+    let mut immediates = immediates.into_iter();
+    let operand = |field: &Field| match field.class() {
+        Some(_) => field.decode(word),
+        None => Operand::Imm(immediates.next().unwrap_or(0)),
+    };
+    let operands: Vec<Operand> = opcode.fields().iter().map(operand).collect();
+    let error = opcode
+        .require(cpu)
+        .and_then(|()| Inst::new(opcode, &operands))
+        .map_or_else(Error::from, |trap| {
+            error!(Operand, "`{trap:#}` always traps").with_help("if that is the aim, use `ud`")
+        });
+    first_error(earlier, position, error)
+}
+
+#[cold]
+#[inline(never)]
+fn label_refusal(earlier: Option<Error>, position: u32, label: u32, is_ours: bool) -> Error {
+    let fault = if is_ours { "is bound twice" } else { "belongs to another assembler" };
+    first_error(earlier, position, error!(Label, "label {label} {fault}"))
+}
+
+fn first_error(earlier: Option<Error>, position: u32, error: Error) -> Error {
+    earlier.unwrap_or_else(|| {
+        Error::new(error.kind(), alloc::format!("instruction {position}: {error}"))
+    })
 }
 
 /// The register rule of the AM* instructions.

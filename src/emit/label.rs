@@ -2,6 +2,8 @@
 
 use alloc::vec::Vec;
 
+use super::push::push;
+
 /// A place in the code of the [`Assembler`](super::Assembler) that made it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Label {
@@ -29,7 +31,7 @@ impl Labels {
     #[inline]
     pub(super) fn add(&mut self, place: u32) -> Label {
         let index = self.places.len() as u32;
-        self.places.push(place);
+        push(&mut self.places, place);
         Label { index, owner: self.owner }
     }
 

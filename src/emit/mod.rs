@@ -28,6 +28,7 @@ mod code;
 pub(crate) mod constant;
 mod label;
 mod pseudo;
+mod push;
 mod relax;
 
 pub use assembler::Assembler;

@@ -33,7 +33,9 @@ impl Assembler {
     /// `ud code`: an instruction that always traps. `code` is in `0..=31`.
     pub fn ud(&mut self, code: u8) {
         match Gpr::new(code) {
-            Some(numbered) => self.amswap_w(numbered, Gpr::RA, numbered),
+            Some(numbered) => {
+                self.emit(Opcode::AMSWAP_W, &[numbered.into(), Gpr::RA.into(), numbered.into()])
+            }
             None => self.fail(error!(
                 Operand,
                 "the code of `ud` cannot be {code}: it must be from 0 to 31"

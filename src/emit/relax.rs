@@ -21,17 +21,24 @@ pub(super) struct Padding {
 /// that are merely close to their limit are widened too, which bounds the number of rounds.
 const EXACT_ROUNDS: u32 = 8;
 
-pub(super) fn resolve(code: &mut Code) -> Result<()> {
-    let Code { words, labels, branches, .. } = code;
+/// Places in the code are 32-bit numbers, with room to spare for widening and padding.
+const MAX_WORDS: usize = 1 << 29;
+
+#[inline(never)]
+pub(super) fn resolved(mut code: Code) -> Result<Code> {
+    let Code { words, labels, branches, .. } = &mut code;
+    if words.len() > MAX_WORDS {
+        return Err(error!(Limit, "the code is longer than 2 GiB"));
+    }
     for (done, branch) in branches.iter().enumerate() {
         let target = labels.places[branch.label as usize];
         // An unbound label is out of every reach.
         match branch.reach.bits(i64::from(target) - i64::from(branch.at)) {
             Some(bits) => words[branch.at as usize] |= bits,
-            None => return widen(code, done),
+            None => return widen(&mut code, done).map(|()| code),
         }
     }
-    Ok(())
+    Ok(code)
 }
 
 /// Starts again on code whose first `patched` branches have been filled in.

@@ -129,7 +129,11 @@ impl Selector<'_, '_> {
         let ty = self.function.ty(value);
         match self.function.def(value) {
             Def::Constant([low, high]) => {
-                return self.constant_value(ty, u128::from(high) << 64 | u128::from(low), extension);
+                return self.constant_value(
+                    ty,
+                    u128::from(high) << 64 | u128::from(low),
+                    extension,
+                );
             }
             Def::Global(global, offset) => {
                 return Held::new(self.global_address(global, offset), Known::BOTH);

@@ -48,7 +48,9 @@ impl Parser<'_> {
                 return Err(self.unsupported(self.token, "this kind of constant is"));
             }
             _ => {
-                return Err(self.expected(format_args!("a value of type `{}`", self.types.name(ty))));
+                return Err(
+                    self.expected(format_args!("a value of type `{}`", self.types.name(ty)))
+                );
             }
         };
         self.advance();
