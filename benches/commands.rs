@@ -23,9 +23,8 @@ fn cost(folder: &Path, command: &[&str]) -> Cost {
         .current_dir(folder)
         .stdout(Stdio::null())
         .spawn();
-    let used = child
-        .and_then(|mut child| child.wait4())
-        .unwrap_or_else(|error| panic!("{}: {error}", command[0]));
+    let used =
+        child.and_then(Wait4::wait4).unwrap_or_else(|error| panic!("{}: {error}", command[0]));
     assert!(used.status.success(), "{command:?} failed");
     Cost {
         seconds: (used.rusage.utime + used.rusage.stime).as_secs_f64(),

@@ -1,12 +1,40 @@
 //! Generates a typed `Assembler` method for each row.
 //!
 //! A method tests its operands inline, against constants. When a test fails it takes the cold,
-//! general path through `Inst::new`, which words the error.
+//! general path through `Inst::new`, which words the error. It emits its word either way, which keeps
+//! the hot path straight: no code comes out of an assembler that has an error.
+
+use std::collections::BTreeMap;
 
 use crate::table::{Field, Kind, Row, Table};
 
 pub fn source(table: &Table) -> String {
-    format!("impl Assembler {{\n{}}}", table.rows.iter().map(method).collect::<String>())
+    format!(
+        "#[allow(clippy::nonminimal_bool, clippy::double_parens)]\nimpl Assembler {{\n{}}}",
+        table.rows.iter().map(method).collect::<String>()
+    )
+}
+
+/// The encoder of each field that refers to a label.
+pub fn reach_source(table: &Table) -> String {
+    let labels = table.rows.iter().flat_map(Row::fields).filter(|field| field.is_label);
+    let labels: BTreeMap<String, &Field> = labels.map(|field| (reach(field), field)).collect();
+    let (mut names, mut encoders) = (String::new(), String::new());
+    for (variant, field) in labels {
+        let in_words = Field { id: "words".into(), scale: 1, ..field.clone() };
+        let (range, bits) = (in_words.range(), &placed(&in_words)[" | ".len()..]);
+        names += &format!("{:?} => Some(Self::{variant}),\n", field.name());
+        encoders += &format!("Self::{variant} if ({range:?}).contains(&words) => Some({bits}),\n");
+    }
+    format!(
+        "#[allow(unused_parens, clippy::double_parens)]
+        impl Reach {{
+            fn named(field: &str) -> Option<Self> {{ match field {{ {names} _ => None }} }}
+            /// The field's bits for a distance in words, if it reaches that far.
+            #[inline]
+            pub(super) fn bits(self, words: i64) -> Option<u32> {{ match self {{ {encoders} _ => None }} }}
+        }}"
+    )
 }
 
 fn method(row: &Row) -> String {
@@ -65,7 +93,7 @@ fn body(row: &Row) -> String {
     let immediates = row.fields().filter(|field| is_immediate(field)).map(Field::name);
     let immediates: Vec<&str> = immediates.chain(["0"; 2]).take(2).collect();
     format!(
-        "{conversions}if {} {{ {emit} }} else {{ self.refuse(Opcode::{}, {:#x}{registers}, [{}]); }}",
+        "{conversions}if !({}) {{ cold_path(); self.refuse(Opcode::{}, {:#x}{registers}, {}); }}\n{emit}",
         tests.join(" && "),
         row.constant(),
         row.bits,
@@ -103,7 +131,7 @@ fn placed(field: &Field) -> String {
                 shifted(format!("u32::from({name}.number())"), "<<", field.spans[0].lsb)
             );
         }
-        _ if field.bias != 0 => format!("(({name} - {}) as u32)", field.bias),
+        _ if field.bias != 0 => format!("({name} as u32).wrapping_sub({})", field.bias),
         _ => format!("({name} as u32)"),
     };
     let mut consumed = field.scale.ilog2();

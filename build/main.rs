@@ -38,6 +38,7 @@ fn generate() -> Result<(), Box<dyn Error>> {
     fs::write(out.join("decoder.rs"), decoder::source(&table))?;
     fs::write(out.join("go.rs"), go::source(&table))?;
     fs::write(out.join("emitters.rs"), emitters::source(&table))?;
+    fs::write(out.join("reach.rs"), emitters::reach_source(&table))?;
     Ok(())
 }
 

@@ -2,6 +2,7 @@
 
 use alloc::borrow::Cow;
 use alloc::vec::Vec;
+use core::hint::cold_path;
 
 use super::branch::{Branch, Reach};
 use super::label::UNBOUND;
@@ -16,7 +17,7 @@ use crate::module::{RelocKind, Relocation, SymbolId, check_alignment};
 ///
 /// Each instruction has a method, named after its mnemonic with `_` for `.`. Operands come in the
 /// manual's order, and offsets are in bytes. A method that is given a bad operand, or that the CPU
-/// lacks, emits nothing: the first such error sticks, and [`finish`](Self::finish) returns it.
+/// lacks, is an error: the first one sticks, and [`finish`](Self::finish) returns it.
 ///
 /// A conditional branch that cannot reach its label becomes the opposite branch over a `b`. That
 /// moves the code after it, so places are known only once finished: see [`Code::offset`].
@@ -65,10 +66,13 @@ impl Assembler {
     /// Binds `label` to the next instruction.
     #[inline]
     pub fn bind(&mut self, label: Label) {
-        let (here, is_ours) = (self.position(), self.code.labels.owns(label));
-        match self.code.labels.places.get_mut(label.index as usize) {
-            Some(place @ &mut UNBOUND) if is_ours => *place = here,
-            _ => self.refuse_label(label),
+        let (here, index) = (self.position(), self.code.labels.index(label));
+        match self.code.labels.places.get_mut(index) {
+            Some(place @ &mut UNBOUND) => *place = here,
+            _ => {
+                cold_path();
+                self.refuse_label(index);
+            }
         }
     }
 
@@ -161,77 +165,51 @@ impl Assembler {
         }
     }
 
-    /// Where a typed method goes when its inline tests fail. `word` has only its registers in place.
-    #[inline(always)]
-    fn refuse(&mut self, opcode: Opcode, word: u32, immediates: [i64; 2]) {
-        self.error =
-            Some(refusal(self.error.take(), self.position(), self.cpu, opcode, word, immediates));
+    /// Where a typed method goes when its inline tests fail. `word` has its registers in place.
+    #[cold]
+    #[inline(never)]
+    fn refuse(&mut self, opcode: Opcode, word: u32, first: i64, second: i64) {
+        let mut immediates = [first, second].into_iter();
+        let operand = |field: &Field| match field.class() {
+            Some(_) => field.decode(word),
+            None => Operand::Imm(immediates.next().unwrap_or(0)),
+        };
+        let operands: Vec<Operand> = opcode.fields().iter().map(operand).collect();
+        self.fail(match opcode.require(self.cpu).and_then(|()| Inst::new(opcode, &operands)) {
+            Ok(trap) => {
+                error!(Operand, "`{trap:#}` always traps").with_help("if that is the aim, use `ud`")
+            }
+            Err(error) => error.into(),
+        });
     }
 
     #[inline]
     fn branch(&mut self, word: u32, reach: Reach, target: Label) {
-        if !self.code.labels.owns(target) {
-            return self.refuse_label(target);
+        let (at, label) = (self.position(), self.code.labels.index(target));
+        if label >= self.code.labels.places.len() {
+            cold_path();
+            self.refuse_label(label);
         }
-        let branch = Branch { at: self.position(), label: target.index, reach };
-        push(&mut self.code.branches, branch);
         self.word(word);
+        push(&mut self.code.branches, Branch::new(at, label, reach));
     }
 
-    #[inline(always)]
-    fn refuse_label(&mut self, label: Label) {
-        self.error = Some(label_refusal(
-            self.error.take(),
-            self.position(),
-            label.index,
-            self.code.labels.owns(label),
-        ));
+    #[cold]
+    #[inline(never)]
+    fn refuse_label(&mut self, index: usize) {
+        self.fail(match self.code.labels.places.get(index) {
+            Some(_) => error!(Label, "label {index} is bound twice"),
+            None => error!(Label, "the label belongs to another assembler"),
+        });
     }
 
     #[cold]
     pub(crate) fn fail(&mut self, error: Error) {
-        self.error = Some(first_error(self.error.take(), self.position(), error));
-    }
-}
-
-// Like `push`, these take what they need by value, so that the assembler's address does not escape.
-
-#[cold]
-#[inline(never)]
-fn refusal(
-    earlier: Option<Error>,
-    position: u32,
-    cpu: Cpu,
-    opcode: Opcode,
-    word: u32,
-    immediates: [i64; 2],
-) -> Error {
-    let mut immediates = immediates.into_iter();
-    let operand = |field: &Field| match field.class() {
-        Some(_) => field.decode(word),
-        None => Operand::Imm(immediates.next().unwrap_or(0)),
-    };
-    let operands: Vec<Operand> = opcode.fields().iter().map(operand).collect();
-    let error = opcode
-        .require(cpu)
-        .and_then(|()| Inst::new(opcode, &operands))
-        .map_or_else(Error::from, |trap| {
-            error!(Operand, "`{trap:#}` always traps").with_help("if that is the aim, use `ud`")
+        let position = self.position();
+        self.error.get_or_insert_with(|| {
+            Error::new(error.kind(), alloc::format!("instruction {position}: {error}"))
         });
-    first_error(earlier, position, error)
-}
-
-#[cold]
-#[inline(never)]
-fn label_refusal(earlier: Option<Error>, position: u32, label: u32, is_ours: bool) -> Error {
-    let fault = if is_ours { "is bound twice" } else { "belongs to another assembler" };
-    first_error(earlier, position, error!(Label, "label {label} {fault}"))
-}
-
-fn first_error(earlier: Option<Error>, position: u32, error: Error) -> Error {
-    earlier.unwrap_or_else(|| {
-        Error::new(error.kind(), alloc::format!("instruction {position}: {error}"))
-    })
+    }
 }
 
 /// The register rule of the AM* instructions.

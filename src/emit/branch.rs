@@ -7,8 +7,32 @@ use crate::isa::{Inst, Opcode, Operand};
 pub(super) struct Branch {
     /// The number of its word.
     pub(super) at: u32,
-    pub(super) label: u32,
-    pub(super) reach: Reach,
+    /// The label's index above the two bits of the reach. Two words travel in registers.
+    target: u32,
+}
+
+pub(super) const MAX_LABELS: usize = 1 << 30;
+
+impl Branch {
+    #[inline]
+    pub(super) fn new(at: u32, label: usize, reach: Reach) -> Self {
+        Self { at, target: (label as u32) << 2 | reach as u32 }
+    }
+
+    #[inline]
+    pub(super) fn label(self) -> usize {
+        self.target as usize >> 2
+    }
+
+    #[inline]
+    pub(super) fn reach(self) -> Reach {
+        match self.target & 3 {
+            0 => Reach::Offs16,
+            1 => Reach::Offs21,
+            2 => Reach::Offs26,
+            _ => Reach::Si20,
+        }
+    }
 }
 
 /// The offset fields, under the manual's names.
@@ -20,47 +44,18 @@ pub(super) enum Reach {
     Si20,
 }
 
+// `Reach::named` and `Reach::bits`.
+include!(concat!(env!("OUT_DIR"), "/reach.rs"));
+
 impl Reach {
     pub(super) fn of(opcode: Opcode) -> Option<Self> {
-        let name = opcode.fields().last().filter(|field| field.is_pc_relative())?.name();
-        [Self::Offs16, Self::Offs21, Self::Offs26, Self::Si20]
-            .into_iter()
-            .find(|reach| reach.example().fields().last().is_some_and(|field| field.name() == name))
-    }
-
-    /// An opcode whose last operand is this field.
-    #[inline(always)]
-    const fn example(self) -> Opcode {
-        match self {
-            Self::Offs16 => Opcode::BEQ,
-            Self::Offs21 => Opcode::BEQZ,
-            Self::Offs26 => Opcode::B,
-            Self::Si20 => Opcode::PCADDI,
-        }
-    }
-
-    /// The field's bits for a distance in words, if it reaches that far.
-    #[inline]
-    pub(super) fn bits(self, words: i64) -> Option<u32> {
-        // An arm for each, so that the table's layout folds into constants.
-        match self {
-            Self::Offs16 => offset_bits(Self::Offs16.example(), words),
-            Self::Offs21 => offset_bits(Self::Offs21.example(), words),
-            Self::Offs26 => offset_bits(Self::Offs26.example(), words),
-            Self::Si20 => offset_bits(Self::Si20.example(), words),
-        }
+        Self::named(opcode.fields().last().filter(|field| field.is_pc_relative())?.name())
     }
 
     /// Whether the instruction is a conditional branch, which can hop over a `b` to reach further.
     pub(super) fn can_widen(self) -> bool {
         matches!(self, Self::Offs16 | Self::Offs21)
     }
-}
-
-#[inline(always)]
-fn offset_bits(opcode: Opcode, words: i64) -> Option<u32> {
-    let field = opcode.fields().last()?;
-    field.encode(Operand::Imm(words * field.step())).ok()
 }
 
 /// The conditional branch with the opposite condition.

@@ -37,8 +37,8 @@ impl Code {
 
     /// Where `label` ended up, in bytes, if it was bound in this code.
     pub fn offset(&self, label: Label) -> Option<usize> {
-        let place = *self.labels.places.get(label.index as usize)?;
-        (self.labels.owns(label) && place != UNBOUND).then_some(place as usize * 4)
+        let place = *self.labels.places.get(self.labels.index(label))?;
+        (place != UNBOUND).then_some(place as usize * 4)
     }
 
     /// The places that refer to symbols, in order.

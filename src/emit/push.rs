@@ -2,23 +2,21 @@
 
 use alloc::vec::Vec;
 
-/// `Vec::push`, but the vector goes to the slow path by value. Its address then never escapes, and the
-/// caller can keep its length and capacity in registers from one instruction to the next.
+/// `Vec::push`, with the growth marked cold. The caller then keeps its own values in registers from
+/// one instruction to the next, rather than saving them around a call that hardly ever happens.
 #[inline(always)]
 pub(super) fn push<T>(items: &mut Vec<T>, item: T) {
     if items.len() < items.capacity() {
         items.push(item);
     } else {
-        // What this replaces is empty, and has nothing to drop.
-        let grown = grown(core::mem::take(items), item);
-        core::mem::forget(core::mem::replace(items, grown));
+        core::hint::cold_path();
+        grow_and_push(items, item);
     }
 }
 
 #[cold]
 #[inline(never)]
-fn grown<T>(mut items: Vec<T>, item: T) -> Vec<T> {
-    items.reserve(items.len().max(64));
+fn grow_and_push<T>(items: &mut Vec<T>, item: T) {
+    items.reserve(3 * items.len().max(32));
     items.push(item);
-    items
 }

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::iter;
 
-use super::branch::{self, Branch};
+use super::branch::{self, Branch, MAX_LABELS};
 use super::label::UNBOUND;
 use super::{Code, constant};
 use crate::error::{Error, Result, error};
@@ -27,13 +27,13 @@ const MAX_WORDS: usize = 1 << 29;
 #[inline(never)]
 pub(super) fn resolved(mut code: Code) -> Result<Code> {
     let Code { words, labels, branches, .. } = &mut code;
-    if words.len() > MAX_WORDS {
-        return Err(error!(Limit, "the code is longer than 2 GiB"));
+    if words.len() > MAX_WORDS || labels.places.len() > MAX_LABELS {
+        return Err(error!(Limit, "the code is longer than 2 GiB, or has more than 2^30 labels"));
     }
     for (done, branch) in branches.iter().enumerate() {
-        let target = labels.places[branch.label as usize];
+        let target = labels.places[branch.label()];
         // An unbound label is out of every reach.
-        match branch.reach.bits(i64::from(target) - i64::from(branch.at)) {
+        match branch.reach().bits(i64::from(target) - i64::from(branch.at)) {
             Some(bits) => words[branch.at as usize] |= bits,
             None => return widen(&mut code, done).map(|()| code),
         }
@@ -47,12 +47,14 @@ fn widen(code: &mut Code, patched: usize) -> Result<()> {
     if let Some(branch) = code.branches.iter().find(|branch| target(code, branch) == UNBOUND) {
         return Err(error!(
             Label,
-            "instruction {}: label {} is never bound", branch.at, branch.label
+            "instruction {}: label {} is never bound",
+            branch.at,
+            branch.label()
         ));
     }
     for branch in &code.branches[..patched] {
         let distance = i64::from(target(code, branch)) - i64::from(branch.at);
-        code.words[branch.at as usize] ^= branch.reach.bits(distance).unwrap_or(0);
+        code.words[branch.at as usize] ^= branch.reach().bits(distance).unwrap_or(0);
     }
     let (is_wide, layout) = choose_wide(code);
     check_fixed_branches(code, &layout)?;
@@ -71,7 +73,7 @@ fn widen(code: &mut Code, patched: usize) -> Result<()> {
 }
 
 fn target(code: &Code, branch: &Branch) -> u32 {
-    code.labels.places[branch.label as usize]
+    code.labels.places[branch.label()]
 }
 
 fn choose_wide(code: &Code) -> (Vec<bool>, Layout) {
@@ -84,8 +86,8 @@ fn choose_wide(code: &Code) -> (Vec<bool>, Layout) {
         for (branch, is_wide) in code.branches.iter().zip(&mut is_wide) {
             let distance = layout.distance(branch.at, target(code, branch));
             let reaches =
-                |slack: i64| branch.reach.bits(distance + distance.signum() * slack).is_some();
-            if !*is_wide && branch.reach.can_widen() && !reaches(margin) {
+                |slack: i64| branch.reach().bits(distance + distance.signum() * slack).is_some();
+            if !*is_wide && branch.reach().can_widen() && !reaches(margin) {
                 (*is_wide, settled) = (true, false);
             }
         }
@@ -180,7 +182,7 @@ fn rebuilt_words(code: &Code, is_wide: &[bool], layout: &Layout) -> Result<Vec<u
     for (branch, _) in code.branches.iter().zip(is_wide).filter(|(_, is_wide)| !**is_wide) {
         let distance = layout.distance(branch.at, target(code, branch));
         let bits =
-            branch.reach.bits(distance).ok_or_else(|| out_of_reach(code, branch, distance))?;
+            branch.reach().bits(distance).ok_or_else(|| out_of_reach(code, branch, distance))?;
         words[layout.moved(branch.at) as usize] |= bits;
     }
     Ok(words)
@@ -189,7 +191,7 @@ fn rebuilt_words(code: &Code, is_wide: &[bool], layout: &Layout) -> Result<Vec<u
 fn out_of_reach(code: &Code, branch: &Branch, distance: i64) -> Error {
     let mnemonic =
         Inst::decode(code.words[branch.at as usize]).map_or("", |inst| inst.opcode().mnemonic());
-    let Branch { at, label, .. } = branch;
+    let (at, label) = (branch.at, branch.label());
     error!(
         Label,
         "instruction {at}: `{mnemonic}` cannot reach label {label}, {} bytes away",

@@ -31,10 +31,12 @@ pub(super) struct Span {
 }
 
 impl Span {
+    #[inline]
     pub(super) fn get(self, word: u32) -> u32 {
         (word >> self.lsb) & ((1 << self.len) - 1)
     }
 
+    #[inline]
     fn put(self, value: u32) -> u32 {
         (value & ((1 << self.len) - 1)) << self.lsb
     }
