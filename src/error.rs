@@ -20,6 +20,8 @@ struct Details {
     function: Option<String>,
     line: Option<u32>,
     span: Option<Range<usize>>,
+    /// The name of the file, and the line as it was read.
+    quote: Option<(String, Box<[u8]>)>,
 }
 
 /// The kinds of [`Error`].
@@ -36,6 +38,8 @@ pub enum ErrorKind {
     Label,
     /// A symbol that is undefined, defined twice or foreign.
     Symbol,
+    /// An included file that cannot be found or read.
+    Include,
     /// IR that breaks the IR's own rules.
     InvalidIr,
     /// Valid input that loongasm cannot handle.
@@ -61,6 +65,7 @@ impl Error {
             function: None,
             line: None,
             span: None,
+            quote: None,
         }))
     }
 
@@ -78,6 +83,19 @@ impl Error {
     /// Line 0 stands for no line.
     pub(crate) fn on_line(mut self, line: u32) -> Self {
         self.0.line = self.0.line.or((line != 0).then_some(line));
+        self
+    }
+
+    /// Puts the error on a line of a file, which it quotes. `span` is within that line.
+    pub(crate) fn quoting(
+        mut self,
+        file: &str,
+        line: u32,
+        text: &[u8],
+        span: Range<usize>,
+    ) -> Self {
+        (self.0.quote, self.0.line, self.0.span) =
+            (Some((file.into(), text.into())), Some(line), Some(span));
         self
     }
 
@@ -111,7 +129,18 @@ impl Error {
         self.0.line
     }
 
-    /// The bytes of the input text that are at fault.
+    /// The file that the fault is in, where the input may include other files.
+    pub fn file(&self) -> Option<&str> {
+        self.0.quote.as_ref().map(|(file, _)| file.as_str())
+    }
+
+    /// With [`file`](Self::file): the line at fault, after any macro expansion.
+    pub fn quote(&self) -> Option<&[u8]> {
+        self.0.quote.as_ref().map(|(_, text)| &**text)
+    }
+
+    /// The bytes that are at fault: of the [`quote`](Self::quote) if there is one, or else of the
+    /// input text.
     pub fn span(&self) -> Option<Range<usize>> {
         self.0.span.clone()
     }
@@ -119,8 +148,10 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(line) = self.line() {
-            write!(f, "line {line}: ")?;
+        match (self.file(), self.line()) {
+            (Some(file), Some(line)) => write!(f, "{file}:{line}: ")?,
+            (_, Some(line)) => write!(f, "line {line}: ")?,
+            _ => {}
         }
         if let Some(function) = self.function() {
             write!(f, "in function `{function}`: ")?;

@@ -26,6 +26,8 @@
 
 #[cfg(feature = "emit")]
 extern crate alloc;
+#[cfg(feature = "syntax")]
+extern crate std;
 
 pub mod atomic;
 #[cfg(feature = "compile")]

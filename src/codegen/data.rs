@@ -27,7 +27,7 @@ pub(super) fn variable(
     };
     let id = symbols.section(global, usual, flags);
     let section = symbols.module.section_mut(id);
-    let is_reserved = section.kind == SectionKind::NoBits;
+    let is_reserved = section.kind == SectionKind::NO_BITS;
     if is_reserved && !is_zero {
         return Err(error!(
             InvalidIr,

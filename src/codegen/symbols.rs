@@ -77,7 +77,7 @@ impl<'a> Symbols<'a> {
     pub(super) fn text_section(&mut self, global: Global) -> Result<SectionId> {
         let id = self.section(global, ".text", SectionFlags::TEXT);
         match self.module.section_mut(id) {
-            section if section.kind == SectionKind::ProgBits => Ok(id),
+            section if section.kind == SectionKind::PROG_BITS => Ok(id),
             section => Err(error!(InvalidIr, "the section `{}` cannot hold code", section.name)),
         }
     }

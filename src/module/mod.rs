@@ -34,11 +34,26 @@ use crate::error::{Result, error};
 /// The greatest alignment of anything in a module. An object file pads to it with real bytes.
 pub(crate) const MAX_ALIGN: u64 = 1 << 24;
 
+/// Which floating-point registers carry arguments. A linker refuses to mix objects that differ in it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Abi {
+    /// None.
+    Lp64s = 1,
+    /// Those of 32 bits.
+    Lp64f = 2,
+    /// Those of 64 bits.
+    #[default]
+    Lp64d = 3,
+}
+
 /// The contents of one object file.
 #[derive(Clone, Debug, Default)]
 pub struct Module {
     pub(crate) sections: Vec<Section>,
     pub(crate) symbols: Vec<Symbol>,
+    pub(crate) groups: Vec<section::Group>,
+    pub(crate) abi: Abi,
     section_ids: BTreeMap<String, SectionId>,
     /// Covers the first `indexed` symbols. Front ends keep their own index, so this one is lazy.
     symbol_ids: BTreeMap<String, SymbolId>,

@@ -5,9 +5,9 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::ops::BitOr;
 
-use super::Relocation;
+use super::{Relocation, SymbolId};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct SectionId(pub(crate) u32);
 
 #[derive(Clone, Debug)]
@@ -16,9 +16,15 @@ pub(crate) struct Section {
     pub(crate) kind: SectionKind,
     pub(crate) flags: SectionFlags,
     pub(crate) align: u64,
-    /// Empty in a `NoBits` section.
+    /// The size of what the linker may merge, or 0.
+    pub(crate) entry_size: u64,
+    /// An index into `Module::groups`.
+    pub(crate) group: Option<usize>,
+    /// The section that this one is kept, and ordered, with.
+    pub(crate) link: Option<SectionId>,
+    /// Empty in a `NO_BITS` section.
     pub(crate) bytes: Vec<u8>,
-    /// The size of a `NoBits` section.
+    /// The size of a `NO_BITS` section.
     pub(crate) reserved: u64,
     /// In order of offset.
     pub(crate) relocations: Vec<Relocation>,
@@ -29,16 +35,17 @@ pub(crate) struct Section {
 /// A remark on the instruction at an offset, for listings.
 pub(crate) type Comment = (u64, Cow<'static, str>);
 
-/// ELF's section types, with their numbers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum SectionKind {
-    ProgBits = 1,
-    Note = 7,
-    NoBits = 8,
-    InitArray = 14,
-    FiniArray = 15,
-    PreinitArray = 16,
+/// Sections that the linker keeps or drops together.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Group {
+    pub(crate) signature: SymbolId,
+    /// Whether it keeps only one of the groups that have this signature.
+    pub(crate) is_comdat: bool,
 }
+
+/// ELF's section types.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct SectionKind(pub(crate) u32);
 
 /// ELF's section flags, with their values.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -48,7 +55,27 @@ impl SectionFlags {
     pub(crate) const WRITE: Self = Self(1);
     pub(crate) const ALLOC: Self = Self(2);
     pub(crate) const EXECUTE: Self = Self(4);
+    pub(crate) const MERGE: Self = Self(0x10);
+    pub(crate) const STRINGS: Self = Self(0x20);
+    pub(crate) const LINK_ORDER: Self = Self(0x80);
+    pub(crate) const GROUP: Self = Self(0x200);
+    pub(crate) const TLS: Self = Self(0x400);
     pub(crate) const RETAIN: Self = Self(0x20_0000);
+    pub(crate) const EXCLUDE: Self = Self(0x8000_0000);
+
+    /// What `.section` calls each.
+    pub(crate) const LETTERS: [(Self, u8); 10] = [
+        (Self::ALLOC, b'a'),
+        (Self::WRITE, b'w'),
+        (Self::EXECUTE, b'x'),
+        (Self::MERGE, b'M'),
+        (Self::STRINGS, b'S'),
+        (Self::LINK_ORDER, b'o'),
+        (Self::GROUP, b'G'),
+        (Self::TLS, b'T'),
+        (Self::RETAIN, b'R'),
+        (Self::EXCLUDE, b'e'),
+    ];
 
     pub(crate) const TEXT: Self = Self(Self::ALLOC.0 | Self::EXECUTE.0);
     pub(crate) const DATA: Self = Self(Self::ALLOC.0 | Self::WRITE.0);
@@ -67,21 +94,38 @@ impl BitOr for SectionFlags {
 }
 
 impl SectionKind {
+    pub(crate) const PROG_BITS: Self = Self(1);
+    pub(crate) const NOTE: Self = Self(7);
+    pub(crate) const NO_BITS: Self = Self(8);
+    pub(crate) const INIT_ARRAY: Self = Self(14);
+    pub(crate) const FINI_ARRAY: Self = Self(15);
+    pub(crate) const PREINIT_ARRAY: Self = Self(16);
+
+    /// What `.section` calls each.
+    pub(crate) const NAMES: [(Self, &str); 6] = [
+        (Self::PROG_BITS, "progbits"),
+        (Self::NOTE, "note"),
+        (Self::NO_BITS, "nobits"),
+        (Self::INIT_ARRAY, "init_array"),
+        (Self::FINI_ARRAY, "fini_array"),
+        (Self::PREINIT_ARRAY, "preinit_array"),
+    ];
+
     /// The type that ELF tools expect of a section with this name.
     pub(crate) fn implied_by(name: &str) -> Self {
         let kinds = [
-            (".bss", Self::NoBits),
-            (".sbss", Self::NoBits),
-            (".tbss", Self::NoBits),
-            (".note", Self::Note),
-            (".init_array", Self::InitArray),
-            (".fini_array", Self::FiniArray),
-            (".preinit_array", Self::PreinitArray),
+            (".bss", Self::NO_BITS),
+            (".sbss", Self::NO_BITS),
+            (".tbss", Self::NO_BITS),
+            (".note", Self::NOTE),
+            (".init_array", Self::INIT_ARRAY),
+            (".fini_array", Self::FINI_ARRAY),
+            (".preinit_array", Self::PREINIT_ARRAY),
         ];
         kinds
             .into_iter()
             .find(|(stem, _)| is_in_family(name, stem))
-            .map_or(Self::ProgBits, |(_, kind)| kind)
+            .map_or(Self::PROG_BITS, |(_, kind)| kind)
     }
 }
 
@@ -97,6 +141,9 @@ impl Section {
             kind: SectionKind::implied_by(name),
             flags,
             align: 1,
+            entry_size: 0,
+            group: None,
+            link: None,
             bytes: Vec::new(),
             reserved: 0,
             relocations: Vec::new(),
@@ -111,7 +158,7 @@ impl Section {
     /// Extends the section with zeros up to `size`.
     pub(crate) fn grow_to(&mut self, size: u64) {
         match self.kind {
-            SectionKind::NoBits => self.reserved = size,
+            SectionKind::NO_BITS => self.reserved = size,
             _ => self.bytes.resize(size as usize, 0),
         }
     }

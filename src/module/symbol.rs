@@ -8,6 +8,11 @@ use super::SectionId;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct SymbolId(pub(crate) u32);
 
+impl SymbolId {
+    /// What a relocation has that refers to no symbol.
+    pub(crate) const NONE: Self = Self(u32::MAX);
+}
+
 /// Which other objects can refer to a definition.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -18,6 +23,8 @@ pub enum Binding {
     Global,
     /// All, but a global definition elsewhere takes its place.
     Weak,
+    /// All, and the dynamic linker lets a process have only one definition.
+    Unique,
 }
 
 /// ELF's symbol visibilities, with their numbers.
@@ -25,6 +32,7 @@ pub enum Binding {
 pub(crate) enum Visibility {
     #[default]
     Default = 0,
+    Internal = 1,
     Hidden = 2,
     Protected = 3,
 }
@@ -35,11 +43,16 @@ pub(crate) enum SymbolKind {
     Unknown = 0,
     Object = 1,
     Function = 2,
+    File = 4,
+    ThreadLocal = 6,
+    /// A function that returns the address of the real one.
+    Indirect = 10,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Place {
     Undefined,
+    Absolute(u64),
     Section {
         section: SectionId,
         offset: u64,

@@ -13,12 +13,14 @@
 mod cursor;
 mod gnu;
 mod go;
+mod options;
 
 use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
 pub use gnu::listing::{code_listing, module_listing};
+pub use options::{Assembled, Options};
 
 use crate::error::{Error, Result, error};
 use crate::isa::{Cpu, Inst, Opcode};
@@ -47,11 +49,27 @@ impl Syntax {
         words.map_err(|error| text::locate(error, line))
     }
 
+    /// Assembles a whole file, or returns all of its errors. `name` is its path: errors show it, and
+    /// included files are looked for beside it.
+    pub fn assemble(
+        self,
+        name: &str,
+        source: &[u8],
+        options: &Options,
+    ) -> Result<Assembled, Vec<Error>> {
+        text::check(source).map_err(|error| alloc::vec![error])?;
+        let outcome = match self {
+            Self::Gnu => gnu::assemble(name, source, options),
+            Self::Go => go::assemble(name, source, options),
+        };
+        Assembled::new(outcome, options.abi)
+    }
+
     /// The text of a word. One that this syntax has no instruction for is written as data.
     pub fn decode(self, word: u32) -> String {
         let text = Inst::decode(word).and_then(|inst| match self {
             Self::Gnu => Some(inst.to_string()),
-            Self::Go => go::print::inst(inst),
+            Self::Go => go::print::inst(inst, None),
         });
         text.unwrap_or_else(|| self.data(word))
     }

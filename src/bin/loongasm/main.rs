@@ -1,5 +1,6 @@
 //! The `loongasm` command. Each subcommand's file has its arguments, its files and its printing.
 
+mod assemble;
 mod compile;
 mod decode;
 mod encode;
@@ -36,17 +37,20 @@ enum Command {
     Info(info::Arguments),
     Lower(lower::Arguments),
     Compile(compile::Arguments),
+    As(assemble::Arguments),
 }
 
 fn main() -> ExitCode {
-    let arguments = Arguments::parse();
-    let mut report = Report::default();
+    let arguments =
+        Arguments::parse_from(assemble::without_driver_dialect(std::env::args_os().collect()));
+    let mut report = Report::new(arguments.deny_warnings);
     let outcome: Result<(), Failure> = match &arguments.command {
         Command::Encode(arguments) => encode::run(arguments, &mut report),
         Command::Decode(arguments) => decode::run(arguments, &mut report),
         Command::Info(arguments) => info::run(arguments, &mut report),
         Command::Lower(arguments) => lower::run(arguments, &mut report),
+        Command::As(arguments) => assemble::run(arguments, &mut report),
         Command::Compile(arguments) => compile::run(arguments, &mut report),
     };
-    report.finish(outcome, arguments.deny_warnings)
+    report.finish(outcome)
 }

@@ -57,22 +57,35 @@ impl<'a> Source<'a> {
     }
 }
 
-#[derive(Default)]
 pub struct Report {
+    denies_warnings: bool,
     has_errors: bool,
     has_warnings: bool,
 }
 
 impl Report {
+    pub fn new(denies_warnings: bool) -> Self {
+        Self { denies_warnings, has_errors: false, has_warnings: false }
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.has_errors || self.has_warnings && self.denies_warnings
+    }
+
     pub fn error(&mut self, source: Source<'_>, error: &loongasm::Error) -> Failure {
         self.has_errors = true;
-        let title = match error.function() {
-            Some(function) => format!("in function `{function}`: {}", error.message()),
-            None => error.message().into(),
-        };
-        let line = error.line().map(|line| line as usize);
-        print(Level::ERROR, &title, source, line, error.span(), error.help());
+        print_error(Level::ERROR, source, error);
         Failure::Reported
+    }
+
+    pub fn errors(&mut self, source: Source<'_>, errors: &[loongasm::Error]) -> Failure {
+        errors.iter().for_each(|error| _ = self.error(source, error));
+        Failure::Reported
+    }
+
+    pub fn warning(&mut self, source: Source<'_>, warning: &loongasm::Error) {
+        self.has_warnings = true;
+        print_error(Level::WARNING, source, warning);
     }
 
     pub fn error_at(
@@ -92,7 +105,7 @@ impl Report {
         print(Level::WARNING, message, source, Some(source.line_of(&span)), Some(span), None);
     }
 
-    pub fn finish(mut self, outcome: Result<(), Failure>, denies_warnings: bool) -> ExitCode {
+    pub fn finish(mut self, outcome: Result<(), Failure>) -> ExitCode {
         match outcome {
             Err(Failure::Io(what, error)) if error.kind() != io::ErrorKind::BrokenPipe => {
                 self.has_errors = true;
@@ -100,12 +113,24 @@ impl Report {
             }
             _ => {}
         }
-        if self.has_errors || self.has_warnings && denies_warnings {
-            ExitCode::FAILURE
-        } else {
-            ExitCode::SUCCESS
-        }
+        if self.has_failed() { ExitCode::FAILURE } else { ExitCode::SUCCESS }
     }
+}
+
+fn print_error(level: Level<'_>, source: Source<'_>, error: &loongasm::Error) {
+    let title = match error.function() {
+        Some(function) => format!("in function `{function}`: {}", error.message()),
+        None => error.message().into(),
+    };
+    let (source, line) =
+        match (error.file().zip(error.quote()), error.line().map(|line| line as usize)) {
+            (Some((name, text)), Some(line)) => (
+                Source { name, text, lines_before: source.lines_before + line.saturating_sub(1) },
+                Some(1),
+            ),
+            (_, line) => (source, line),
+        };
+    print(level, &title, source, line, error.span(), error.help());
 }
 
 fn print(

@@ -11,10 +11,8 @@ use super::lexer::{Kind, Lexer, Token};
 use super::types::Types;
 use crate::error::{Error, Result, error};
 use crate::module::check_alignment;
+use crate::text::limits::MAX_DEPTH;
 use crate::{ir, text};
-
-/// How deeply types and constants may nest. Reading them recurses.
-pub(super) const MAX_DEPTH: u32 = 256;
 
 pub(super) struct Parser<'a> {
     pub(super) lexer: Lexer<'a>,

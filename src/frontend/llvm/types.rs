@@ -9,8 +9,9 @@ use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use super::lexer::Kind;
-use super::parser::{MAX_DEPTH, Parser, decimal};
+use super::parser::{Parser, decimal};
 use crate::error::{Error, Result, error};
+use crate::text::limits::MAX_DEPTH;
 use crate::{ir, text};
 
 /// An interned type. The numbers 1 to 128 are the integers of so many bits.

@@ -74,7 +74,7 @@ impl<'a, 'f> Writer<'a, 'f> {
                 Place::Section { section, offset } => {
                     members[section.0 as usize].push((offset, symbol.size, index))
                 }
-                Place::Undefined => self.attributes(index)?,
+                Place::Undefined | Place::Absolute(_) => self.attributes(index)?,
                 Place::Common { align } => {
                     self.attributes(index)?;
                     writeln!(
@@ -96,12 +96,13 @@ impl<'a, 'f> Writer<'a, 'f> {
     fn attributes(&mut self, index: usize) -> fmt::Result {
         let symbol = &self.module.symbols[index];
         let binding = match symbol.binding {
-            Binding::Global if symbol.place != Place::Undefined => Some("globl"),
+            Binding::Global | Binding::Unique if symbol.place != Place::Undefined => Some("globl"),
             Binding::Weak => Some("weak"),
             _ => None,
         };
         let visibility = match symbol.visibility {
             Visibility::Default => None,
+            Visibility::Internal => Some("internal"),
             Visibility::Hidden => Some("hidden"),
             Visibility::Protected => Some("protected"),
         };
@@ -130,25 +131,13 @@ impl<'a, 'f> Writer<'a, 'f> {
     }
 
     fn section_directive(&mut self, section: &Section) -> fmt::Result {
-        let letters = [
-            (SectionFlags::ALLOC, 'a'),
-            (SectionFlags::WRITE, 'w'),
-            (SectionFlags::EXECUTE, 'x'),
-            (SectionFlags::RETAIN, 'R'),
-        ];
-        let flags: String = letters
+        let letters =
+            SectionFlags::LETTERS.into_iter().filter(|&(flag, _)| section.flags.has(flag));
+        let flags: String = letters.map(|(_, letter)| char::from(letter)).collect();
+        let kind = SectionKind::NAMES
             .into_iter()
-            .filter(|&(flag, _)| section.flags.has(flag))
-            .map(|(_, letter)| letter)
-            .collect();
-        let kind = match section.kind {
-            SectionKind::ProgBits => "progbits",
-            SectionKind::Note => "note",
-            SectionKind::NoBits => "nobits",
-            SectionKind::InitArray => "init_array",
-            SectionKind::FiniArray => "fini_array",
-            SectionKind::PreinitArray => "preinit_array",
-        };
+            .find(|&(kind, _)| kind == section.kind)
+            .map_or("progbits", |(_, name)| name);
         writeln!(self.out, "\t.section {}, \"{flags}\", @{kind}", quoted(&section.name))
     }
 
@@ -159,10 +148,16 @@ impl<'a, 'f> Writer<'a, 'f> {
         writeln!(
             self.out,
             "\t.type {name}, @{}\n{name}:",
-            if is_code { "function" } else { "object" }
+            if is_code {
+                "function"
+            } else if symbol.binding == Binding::Unique {
+                "gnu_unique_object"
+            } else {
+                "object"
+            }
         )?;
         match section.kind {
-            SectionKind::NoBits => self.zeros(symbol.size)?,
+            SectionKind::NO_BITS => self.zeros(symbol.size)?,
             _ if is_code => self.code(section, range)?,
             _ => self.data(section, range)?,
         }

@@ -36,3 +36,7 @@ fn form(opcode: Opcode) -> Option<&'static [Slot]> {
 
 /// Go keeps the goroutine in R22, and calls it only `g`.
 const G: i64 = 22;
+
+pub(super) fn assemble(_: &str, _: &[u8], _: &super::Options) -> super::options::Outcome {
+    unimplemented!()
+}

@@ -8,7 +8,8 @@ use super::{G, Slot, form};
 use crate::isa::Inst;
 use crate::isa::go::As;
 
-pub(in crate::syntax) fn inst(inst: Inst) -> Option<String> {
+/// The instruction in Go's syntax, if that has it. `target` names where a branch goes.
+pub(in crate::syntax) fn inst(inst: Inst, _target: Option<&str>) -> Option<String> {
     let register =
         |index| if inst.value(index) == G { "g".into() } else { format!("R{}", inst.value(index)) };
     let operand = |&slot: &Slot| match slot {

@@ -2,14 +2,13 @@
 //!
 //! Readers work on bytes, so comments may be in any encoding, and treat `\r` as a blank.
 
+pub(crate) mod limits;
+
 use alloc::string::String;
 
 use crate::error::{Error, Result, error};
 
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
-
-/// Places in a text are 32-bit numbers.
-const MAX_LEN: usize = i32::MAX as usize;
 
 /// Refuses a text that no reader takes.
 pub(crate) fn check(source: &[u8]) -> Result<()> {
@@ -20,7 +19,7 @@ pub(crate) fn check(source: &[u8]) -> Result<()> {
         | [0, 1..0x80, 0, 1..0x80, ..] => {
             Err(error!(Syntax, "the text is in UTF-16").with_help("save it as UTF-8").on_line(1))
         }
-        _ if source.len() > MAX_LEN => Err(error!(Limit, "the text is longer than 2 GiB")),
+        _ if source.len() > limits::MAX_TEXT => Err(error!(Limit, "the text is longer than 2 GiB")),
         _ => Ok(()),
     }
 }

@@ -1,0 +1,155 @@
+//! `loongasm as`, which also stands in for `as` under a compiler driver.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use clap::ValueEnum;
+use loongasm::module::Abi;
+use loongasm::syntax::{Options, Syntax};
+
+use crate::files;
+use crate::options::{SyntaxName, Target};
+use crate::report::{Failure, Report, Source};
+
+/// Assemble a file to an ELF object
+#[derive(clap::Args)]
+#[command(
+    args_override_self = true,
+    after_help = "It also takes the options that GCC and clang pass to an assembler, and runs as \
+`loongasm as` when it is called through a link named `as`.
+
+Examples:
+  loongasm as queue.s -o queue.o
+  loongasm as --syntax go -I \"$(go env GOROOT)/pkg/include\" add_loong64.s -o add_loong64.syso"
+)]
+pub struct Arguments {
+    /// Assembly text, or - for standard input
+    #[arg(default_value = "-")]
+    file: PathBuf,
+
+    /// The file to write, or - for standard output
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+
+    /// The assembly syntax
+    #[arg(long, value_enum, default_value_t)]
+    syntax: SyntaxName,
+
+    /// A folder to look for included files in
+    #[arg(short = 'I', value_name = "DIR")]
+    include: Vec<PathBuf>,
+
+    /// A symbol to define, or in Go's syntax a macro. V is 1 unless given
+    #[arg(short = 'D', long = "defsym", value_name = "NAME[=V]")]
+    define: Vec<String>,
+
+    /// The ABI to mark the object with
+    #[arg(long, value_enum, default_value_t)]
+    abi: AbiName,
+
+    /// Show no warnings
+    #[arg(short = 'W', long)]
+    no_warn: bool,
+
+    #[command(flatten)]
+    target: Target,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum AbiName {
+    Lp64s,
+    Lp64f,
+    #[default]
+    Lp64d,
+}
+
+/// Drivers pass these to any assembler, and they change nothing here: we never relax, take every
+/// instruction, and always mark the stack as not executable unless the file says otherwise.
+const IGNORED: [&str; 14] = [
+    "-mrelax",
+    "-mno-relax",
+    "-mthin-add-sub",
+    "-mignore-start-align",
+    "-mlsx",
+    "-mlasx",
+    "-mlbt",
+    "-mlvz",
+    "--noexecstack",
+    "--traditional-format",
+    "--nocompress-debug-sections",
+    "-g",
+    "-v",
+    "-EL",
+];
+const IGNORED_PREFIXES: [&str; 8] = [
+    "--gdwarf",
+    "-gdwarf",
+    "--compress-debug-sections",
+    "--debug-prefix-map=",
+    "-march=",
+    "-mtune=",
+    "-mfpu=",
+    "-msimd=",
+];
+
+/// The program's arguments, with those of a compiler driver put in our terms.
+pub fn without_driver_dialect(mut arguments: Vec<OsString>) -> Vec<OsString> {
+    let program = arguments
+        .first()
+        .and_then(|program| Path::new(program).file_stem()?.to_str())
+        .unwrap_or("");
+    if program == "as" || program.ends_with("-as") {
+        arguments.insert(1, "as".into());
+    }
+    if arguments.get(1).is_none_or(|command| command != "as") {
+        return arguments;
+    }
+    let (mut ours, mut given) = (Vec::new(), arguments.into_iter());
+    while let Some(argument) = given.next() {
+        match argument.to_str().unwrap_or("") {
+            "-o" | "-I" | "-D" => ours.extend([argument].into_iter().chain(given.next())),
+            "--debug-prefix-map" => _ = given.next(),
+            "--fatal-warnings" => ours.push("--deny-warnings".into()),
+            "-defsym" => ours.push("--defsym".into()),
+            flag if flag.starts_with("-mabi=") => ours.push(flag.replacen("-m", "--", 1).into()),
+            flag if IGNORED.contains(&flag)
+                || IGNORED_PREFIXES.iter().any(|prefix| flag.starts_with(prefix)) => {}
+            _ => ours.push(argument),
+        }
+    }
+    ours
+}
+
+pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
+    files::check_distinct(&arguments.file, &arguments.output)?;
+    let (name, text) = files::read(&arguments.file)?;
+    let source = Source::new(&name, &text);
+    let assembled = Syntax::from(arguments.syntax).assemble(&name, &text, &arguments.options());
+    let assembled = assembled.map_err(|errors| report.errors(source, &errors))?;
+    for warning in assembled.warnings().iter().filter(|_| !arguments.no_warn) {
+        report.warning(source, warning);
+    }
+    if report.has_failed() {
+        Err(Failure::Reported)
+    } else {
+        files::write(&arguments.output, assembled.object())
+    }
+}
+
+impl Arguments {
+    fn options(&self) -> Options {
+        let abi = match self.abi {
+            AbiName::Lp64s => Abi::Lp64s,
+            AbiName::Lp64f => Abi::Lp64f,
+            AbiName::Lp64d => Abi::Lp64d,
+        };
+        let options = self.include.iter().fold(
+            Options::new().cpu(self.target.or_everything()).abi(abi),
+            Options::include_folder,
+        );
+        self.define
+            .iter()
+            .map(|define| define.split_once('=').unwrap_or((define, "1")))
+            .fold(options, |options, (name, value)| options.define(name, value))
+    }
+}

@@ -1,0 +1,15 @@
+//! ELF files: a [`Module`](crate::module::Module) as a relocatable object.
+//!
+//! ```
+//! use loongasm::module::{Binding, Module};
+//!
+//! let mut module = Module::new();
+//! let counter = module.symbol("counter");
+//! module.define_variable(counter, Binding::Global, &[0; 8], 8)?;
+//! assert!(loongasm::elf::write(&module)?.starts_with(b"\x7fELF"));
+//! # Ok::<(), loongasm::Error>(())
+//! ```
+
+mod write;
+
+pub use write::write;

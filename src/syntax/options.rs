@@ -1,0 +1,126 @@
+//! How to assemble a file, and what comes of it.
+
+use alloc::string::String;
+use alloc::vec::Vec;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use crate::error::{Error, Result, error};
+use crate::isa::Cpu;
+use crate::module::{Abi, Module};
+use crate::text::limits::MAX_OUTPUT;
+
+/// The options of [`Syntax::assemble`](super::Syntax::assemble).
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Options {
+    pub(super) cpu: Cpu,
+    pub(super) abi: Abi,
+    include_folders: Vec<PathBuf>,
+    pub(super) defines: Vec<(String, String)>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { cpu: Cpu::LA664, abi: Abi::Lp64d, include_folders: Vec::new(), defines: Vec::new() }
+    }
+}
+
+impl Options {
+    /// Takes every instruction, and marks the object as LP64D.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Refuses the instructions that `cpu` lacks.
+    pub fn cpu(self, cpu: Cpu) -> Self {
+        Self { cpu, ..self }
+    }
+
+    /// The ABI to mark the object with.
+    pub fn abi(self, abi: Abi) -> Self {
+        Self { abi, ..self }
+    }
+
+    /// Adds a folder to look for included files in, after those added before.
+    pub fn include_folder(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.include_folders.push(folder.into());
+        self
+    }
+
+    /// Defines a symbol in GNU syntax, or a preprocessor macro in Go's.
+    pub fn define(mut self, name: &str, value: &str) -> Self {
+        self.defines.push((name.into(), value.into()));
+        self
+    }
+
+    /// The path and the contents of the file that `includer` calls `name`. The search goes through the
+    /// folder of `includer`, the current folder and the include folders, in the order that `syntax` has.
+    pub(super) fn read_included(
+        &self,
+        name: &str,
+        includer: &str,
+        syntax: super::Syntax,
+    ) -> Result<(String, Vec<u8>)> {
+        let (beside, current) =
+            (Path::new(includer).parent().unwrap_or(Path::new("")), Path::new(""));
+        let (first, last) =
+            if syntax == super::Syntax::Go { (beside, current) } else { (current, beside) };
+        let folders = [first]
+            .into_iter()
+            .chain(self.include_folders.iter().map(PathBuf::as_path))
+            .chain([last]);
+        let path = folders.map(|folder| folder.join(name)).find(|path| path.is_file());
+        let path = path.ok_or_else(|| {
+            error!(Include, "cannot find the file `{name}`").with_help("name its folder with `-I`")
+        })?;
+        let mut contents = Vec::new();
+        let outcome = std::fs::File::open(&path)
+            .and_then(|file| file.take(MAX_OUTPUT + 1).read_to_end(&mut contents));
+        match outcome.map_err(|error| error!(Include, "cannot read {}: {error}", path.display()))?
+            as u64
+        {
+            ..=MAX_OUTPUT => Ok((path.to_string_lossy().into(), contents)),
+            _ => Err(error!(Limit, "{} is larger than {} MiB", path.display(), MAX_OUTPUT >> 20)),
+        }
+    }
+}
+
+/// What an assembler makes of a file. The module means nothing if there are errors.
+#[derive(Debug, Default)]
+pub(crate) struct Outcome {
+    pub(crate) module: Module,
+    pub(crate) errors: Vec<Error>,
+    pub(crate) warnings: Vec<Error>,
+}
+
+/// An assembled file.
+#[derive(Clone, Debug)]
+pub struct Assembled {
+    object: Vec<u8>,
+    warnings: Vec<Error>,
+}
+
+impl Assembled {
+    pub(super) fn new(outcome: Outcome, abi: Abi) -> Result<Self, Vec<Error>> {
+        let Outcome { mut module, errors, warnings } = outcome;
+        if !errors.is_empty() {
+            return Err(errors);
+        }
+        module.abi = abi;
+        Ok(Self {
+            object: crate::elf::write(&module).map_err(|error| alloc::vec![error])?,
+            warnings,
+        })
+    }
+
+    /// The ELF object.
+    pub fn object(&self) -> &[u8] {
+        &self.object
+    }
+
+    /// What is doubtful in the file, though not wrong.
+    pub fn warnings(&self) -> &[Error] {
+        &self.warnings
+    }
+}
