@@ -76,7 +76,7 @@ pub(crate) fn opposite(opcode: Opcode) -> Option<Opcode> {
 
 /// The two words that do what the conditional branch `word` does, over a distance in words that is
 /// measured from the second.
-pub(super) fn widened(word: u32, words: i64) -> Option<[u32; 2]> {
+pub(crate) fn widened(word: u32, words: i64) -> Option<[u32; 2]> {
     let branch = Inst::decode(word)?;
     let mut operands = [Operand::Imm(8); 3];
     let count = branch.operands().len();

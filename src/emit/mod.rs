@@ -29,7 +29,7 @@ pub(crate) mod constant;
 mod label;
 mod pseudo;
 mod push;
-mod relax;
+pub(crate) mod relax;
 
 pub use assembler::Assembler;
 pub use code::Code;

@@ -21,6 +21,11 @@ pub(super) struct Padding {
 /// that are merely close to their limit are widened too, which bounds the number of rounds.
 const EXACT_ROUNDS: u32 = 8;
 
+/// How many words short of its limit a branch must stay in this round.
+pub(crate) fn margin(round: u32) -> i64 {
+    (1 << round.saturating_sub(EXACT_ROUNDS).min(32)) - 1
+}
+
 /// Places in the code are 32-bit numbers, with room to spare for widening and padding.
 const MAX_WORDS: usize = 1 << 29;
 
@@ -81,7 +86,7 @@ fn choose_wide(code: &Code) -> (Vec<bool>, Layout) {
     let mut round = 0_u32;
     loop {
         let layout = Layout::new(code, &is_wide);
-        let margin = (1_i64 << round.saturating_sub(EXACT_ROUNDS)) - 1;
+        let margin = margin(round);
         let mut settled = true;
         for (branch, is_wide) in code.branches.iter().zip(&mut is_wide) {
             let distance = layout.distance(branch.at, target(code, branch));

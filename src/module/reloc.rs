@@ -169,6 +169,11 @@ impl RelocKind {
         Some(self.facts().2).filter(|operator| !operator.is_empty())
     }
 
+    /// The name, less `R_LARCH_`.
+    pub(crate) fn short_name(self) -> &'static str {
+        self.facts().0
+    }
+
     /// Whether the linker can apply it to an instruction with this opcode.
     pub(crate) fn fits(self, opcode: Opcode) -> bool {
         match self.facts().1 {

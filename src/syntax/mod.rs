@@ -43,7 +43,7 @@ impl Syntax {
         let line = line.as_ref();
         text::check(line)?;
         let words = match self {
-            Self::Gnu => gnu::parse::line(line, cpu),
+            Self::Gnu => gnu::encode(line, cpu),
             Self::Go => go::parse::line(line, cpu),
         };
         words.map_err(|error| text::locate(error, line))
@@ -88,7 +88,7 @@ impl Syntax {
 pub fn opcodes_named(name: &str) -> Result<Vec<Opcode>> {
     let bytes = name.as_bytes();
     let manual =
-        Opcode::from_mnemonic(bytes).or_else(|| gnu::parse::alias(bytes).map(|alias| alias.opcode));
+        Opcode::from_mnemonic(bytes).or_else(|| gnu::alias(bytes).map(|alias| alias.opcode));
     let go = crate::isa::go::As::from_name(bytes)
         .map(|go| go.opcodes().to_vec())
         .filter(|opcodes| !opcodes.is_empty());

@@ -1,0 +1,174 @@
+//! The texts that one run reads, and the way from a place in them back to a file and line.
+
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use super::cursor::{Cursor, Place};
+use crate::error::{Error, Result, error};
+use crate::text::limits::MAX_TEXT;
+
+struct Source<'a> {
+    base: Place,
+    text: &'a [u8],
+    origin: Origin<'a>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Origin<'a> {
+    File(&'a str),
+    /// A copy of the text at `body`, line for line, made by the statement at `call`.
+    Expansion {
+        body: Place,
+        call: Place,
+    },
+}
+
+#[derive(Default)]
+pub(super) struct Sources<'a> {
+    sources: Vec<Source<'a>>,
+    end: Place,
+}
+
+/// Where a line of a source starts, and from the last `# 12 "file"` of the C preprocessor, what it is.
+#[derive(Clone)]
+struct Line {
+    start: usize,
+    number: u32,
+    file: Option<String>,
+}
+
+impl<'a> Sources<'a> {
+    pub(super) fn add(&mut self, text: &'a [u8], origin: Origin<'a>) -> Result<Cursor<'a>> {
+        let base = self.end;
+        if base as usize + text.len() > MAX_TEXT {
+            return Err(error!(
+                Limit,
+                "the text, with all that it includes and expands, is longer than 2 GiB"
+            ));
+        }
+        // One more, so that the place after its last byte is its own.
+        self.end += text.len() as Place + 1;
+        self.sources.push(Source { base, text, origin });
+        Ok(Cursor::new(text, base))
+    }
+
+    fn index_of(&self, place: Place) -> usize {
+        self.sources.partition_point(|source| source.base <= place).saturating_sub(1)
+    }
+
+    /// The file whose text `place` is, or is a copy of.
+    pub(super) fn file_of(&self, mut place: Place) -> &'a str {
+        loop {
+            match self.sources[self.index_of(place)].origin {
+                Origin::File(name) => return name,
+                Origin::Expansion { body, .. } => place = body,
+            }
+        }
+    }
+
+    /// The place in a file of the statement that, perhaps through macros, leads to `place`.
+    fn outermost(&self, mut place: Place) -> Place {
+        while let Origin::Expansion { call, .. } = self.sources[self.index_of(place)].origin {
+            place = call;
+        }
+        place
+    }
+
+    /// Turns each error's span of places into a file, a line and a quote, and sorts the errors by them.
+    pub(super) fn locate(&self, mut errors: Vec<Error>) -> Vec<Error> {
+        errors.sort_by_cached_key(|error| {
+            error.span().map_or(Place::MAX, |span| self.outermost(span.start as Place))
+        });
+        let mut locator = Locator { sources: self, checkpoints: hashbrown::HashMap::new() };
+        errors.into_iter().map(|error| locator.locate(error)).collect()
+    }
+}
+
+/// A line is noted about this often, so that finding one does not mean reading its file from the top.
+const CHECKPOINT_BYTES: usize = 4096;
+
+struct Locator<'s, 'a> {
+    sources: &'s Sources<'a>,
+    /// By source.
+    checkpoints: hashbrown::HashMap<usize, Vec<Line>>,
+}
+
+impl Locator<'_, '_> {
+    fn locate(&mut self, error: Error) -> Error {
+        let Some(span) = error.span() else { return error };
+        let (place, index) = (span.start as Place, self.sources.index_of(span.start as Place));
+        let source = &self.sources.sources[index];
+        let start = self.line(index, place).start.max(crate::text::start(source.text));
+        let text = source.text[start..].split(|&byte| byte == b'\n').next().unwrap_or_default();
+        let [from, to] = [span.start, span.end]
+            .map(|at| at.saturating_sub(source.base as usize + start).min(text.len()));
+        let (file, line) = self.file_and_line(place);
+        let error = error.quoting(&file, line, text, from..to);
+        let call = self.sources.outermost(place);
+        if call == place {
+            return error;
+        }
+        let ((file, line), help) = (
+            self.file_and_line(call),
+            error.help().map_or(String::new(), |help| format!("{help}; ")),
+        );
+        error.with_help(format!("{help}this is expanded from {file}:{line}"))
+    }
+
+    fn file_and_line(&mut self, mut place: Place) -> (String, u32) {
+        let mut lines_below = 0_u32;
+        loop {
+            let index = self.sources.index_of(place);
+            let line = self.line(index, place);
+            match self.sources.sources[index].origin {
+                Origin::File(name) => {
+                    return (
+                        line.file.unwrap_or_else(|| name.into()),
+                        line.number.saturating_add(lines_below),
+                    );
+                }
+                Origin::Expansion { body, .. } => {
+                    (place, lines_below) =
+                        (body, lines_below.saturating_add(line.number.saturating_sub(1)))
+                }
+            }
+        }
+    }
+
+    fn line(&mut self, index: usize, place: Place) -> Line {
+        let source = &self.sources.sources[index];
+        let (offset, is_file) =
+            ((place - source.base) as usize, matches!(source.origin, Origin::File(_)));
+        let checkpoints = self
+            .checkpoints
+            .entry(index)
+            .or_insert_with(|| alloc::vec![Line { start: 0, number: 1, file: None }]);
+        let mut line =
+            checkpoints[checkpoints.partition_point(|line| line.start <= offset) - 1].clone();
+        for text in source.text[line.start..offset]
+            .split_inclusive(|&byte| byte == b'\n')
+            .filter(|text| text.ends_with(b"\n"))
+        {
+            (line.start, line.number) = (line.start + text.len(), line.number.saturating_add(1));
+            if let Some((number, file)) = line_marker(text).filter(|_| is_file) {
+                (line.number, line.file) = (number, Some(file));
+            }
+            if checkpoints.last().is_some_and(|last| last.start + CHECKPOINT_BYTES < line.start) {
+                checkpoints.push(line.clone());
+            }
+        }
+        line
+    }
+}
+
+/// `# 12 "file" 1`, which says what the next line is.
+fn line_marker(line: &[u8]) -> Option<(u32, String)> {
+    let (number, rest) = str::from_utf8(line.strip_prefix(b"# ")?).ok()?.split_once(" \"")?;
+    let (file, flags) = rest.rsplit_once('"')?;
+    // GCC also marks inline assembly so, with the line of the C statement, and never marks the way back.
+    let is_real = !file.is_empty()
+        && flags.trim().bytes().all(|byte| byte == b' ' || byte.is_ascii_digit())
+        && !file.ends_with(".c");
+    Some((number.parse().ok().filter(|_| is_real)?, file.into()))
+}

@@ -1,0 +1,171 @@
+//! Directives that define symbols or give them attributes.
+
+use core::cell::Cell;
+
+use super::assembler::{Assembler, utf8};
+use super::chunk::{Computed, Meaning, Pattern};
+use super::cursor::Place;
+use super::expr::{Term, Value};
+use super::symbol::{Definition, Equate, Sym};
+use crate::error::{Result, error};
+use crate::module::symbol::Visibility;
+use crate::module::{Binding, SectionFlags, SymbolKind};
+use crate::text::limits::MAX_RESERVED;
+
+impl<'a> Assembler<'a> {
+    pub(super) fn bind(&mut self, binding: Binding) -> Result<()> {
+        self.each(|this| {
+            let sym = this.symbol()?;
+            // `.globl` does not undo `.weak`.
+            let is_weaker = binding == Binding::Global
+                && matches!(this.symbols[sym].binding, Some(Binding::Weak | Binding::Unique));
+            if !is_weaker {
+                this.symbols[sym].binding = Some(binding);
+            }
+            Ok(())
+        })
+    }
+
+    pub(super) fn hide(&mut self, visibility: Visibility) -> Result<()> {
+        self.each(|this| this.symbol().map(|sym| this.symbols[sym].visibility = visibility))
+    }
+
+    pub(super) fn symbol_type(&mut self) -> Result<()> {
+        let sym = self.symbol()?;
+        self.cursor.eat(b',');
+        let before = self.cursor;
+        let _ = self.cursor.eat(b'@') || self.cursor.eat(b'%');
+        self.symbols[sym].kind = match self.name()? {
+            b"function" | b"STT_FUNC" => SymbolKind::Function,
+            b"object" | b"STT_OBJECT" | b"common" | b"STT_COMMON" => SymbolKind::Object,
+            b"tls_object" | b"STT_TLS" => SymbolKind::ThreadLocal,
+            b"gnu_indirect_function" | b"STT_GNU_IFUNC" => SymbolKind::Indirect,
+            b"notype" | b"STT_NOTYPE" => SymbolKind::Unknown,
+            b"gnu_unique_object" => {
+                self.symbols[sym].binding = Some(Binding::Unique);
+                SymbolKind::Object
+            }
+            _ => return Err(before.expected("a symbol type such as `@function` or `@object`")),
+        };
+        Ok(())
+    }
+
+    /// `symbol, expression`
+    fn symbol_and_value(&mut self) -> Result<(Sym, Value, Place)> {
+        let sym = self.symbol()?;
+        self.cursor.expect(b',')?;
+        let place = self.cursor.place();
+        Ok((sym, self.expression()?, place))
+    }
+
+    pub(super) fn size(&mut self) -> Result<()> {
+        self.symbol_and_value().map(|size| self.symbols.sizes.push(size))
+    }
+
+    pub(super) fn set(&mut self, may_redefine: bool) -> Result<()> {
+        let (sym, value, place) = self.symbol_and_value()?;
+        self.equate(sym, value, place, may_redefine)
+    }
+
+    /// `name = expression`, from the `=`.
+    pub(super) fn assignment(&mut self, name: &'a [u8], start: Place) -> Result<()> {
+        self.cursor.advance(1);
+        let (sym, place, value) =
+            (self.symbols.named(name, start), self.cursor.place(), self.expression()?);
+        self.equate(sym, value, place, true)
+    }
+
+    fn equate(
+        &mut self,
+        mut sym: Sym,
+        mut value: Value,
+        place: Place,
+        may_redefine: bool,
+    ) -> Result<()> {
+        if self.symbols[sym].name == b"." {
+            return self.repeat(
+                Computed { value, place, meaning: Meaning::Origin(Pattern::ZERO) },
+                Pattern::ZERO,
+            );
+        }
+        if let (Definition::Equate(index), true) = (self.symbols[sym].definition, may_redefine) {
+            let old = &mut self.symbols.equates[index as usize];
+            // So that a counter, stepped a million times, is neither a million symbols nor a chain.
+            if value.term == Term::Symbol(sym) {
+                value = old.value.plus(value.addend);
+            }
+            if old.value.known().is_some() && old.is_superseding {
+                (old.value, old.place) = (value, place);
+                old.is_superseding = value.known().is_some();
+                return Ok(());
+            }
+            sym = self.symbols.supersede(sym);
+            return self.add_equate(sym, value, place, value.known().is_some());
+        }
+        self.add_equate(sym, value, place, false)
+    }
+
+    fn add_equate(
+        &mut self,
+        sym: Sym,
+        value: Value,
+        place: Place,
+        is_superseding: bool,
+    ) -> Result<()> {
+        self.symbols.define(sym, Definition::Equate(self.symbols.equates.len() as u32))?;
+        self.symbols.equates.push(Equate { value, place, is_superseding, cached: Cell::new(None) });
+        Ok(())
+    }
+
+    /// `symbol, size[, alignment]`
+    pub(super) fn common(&mut self, is_local: bool) -> Result<()> {
+        let sym = self.symbol()?;
+        self.cursor.expect(b',')?;
+        let (place, size) =
+            (self.cursor.place(), self.bounded("the size", 0..=MAX_RESERVED as i64)? as u64);
+        let natural = if is_local {
+            size.clamp(1, 8).ilog2()
+        } else {
+            size.clamp(1, 16).next_power_of_two().ilog2()
+        };
+        let log2_align = self.optional(Self::alignment)?.unwrap_or(natural as u8);
+        self.symbols[sym].kind = SymbolKind::Object;
+        if !is_local && self.symbols[sym].binding != Some(Binding::Local) {
+            let is_repeated = matches!(self.symbols[sym].definition, Definition::Common { size: known, .. } if known == size);
+            return if is_repeated {
+                Ok(())
+            } else {
+                self.symbols.define(sym, Definition::Common { size, log2_align })
+            };
+        }
+        self.symbols.sizes.push((sym, Value::number(size as i64), place));
+        self.in_section(".bss", SectionFlags::DATA, |this| {
+            this.align_to(log2_align, None, u32::MAX)?;
+            this.symbols.define(sym, Definition::Label(this.chunks.position()))?;
+            this.chunks.fill(Pattern::ZERO, size)
+        })
+    }
+
+    /// `symbol, name@version`
+    pub(super) fn symver(&mut self) -> Result<()> {
+        let sym = self.symbol()?;
+        self.cursor.expect(b',')?;
+        let (before, versioned) = (self.cursor, utf8(self.cursor.field())?);
+        if !versioned.contains('@') {
+            return Err(before.expected("a name with a version, such as `f@V1`"));
+        }
+        if self.cursor.peek() == b',' {
+            return Err(error!(Unsupported, "a third operand of `.symver` is not supported"));
+        }
+        self.symbols.versions.push((sym, versioned));
+        Ok(())
+    }
+
+    pub(super) fn weakref(&mut self) -> Result<()> {
+        let alias = self.symbol()?;
+        self.cursor.expect(b',')?;
+        let (place, target) = (self.cursor.place(), self.symbol()?);
+        self.symbols.weak_references.push((alias, target));
+        self.equate(alias, Value::symbol(target), place, false)
+    }
+}
