@@ -293,7 +293,8 @@ fn file_table(files: &BTreeMap<u32, File>) -> (LineProgram, BTreeMap<u32, FileId
         files.values().any(|file| file.source.is_some()),
     );
     let mut ids: BTreeMap<u32, FileId> = program.files().map(|(id, ..)| (0, id)).collect();
-    let mut seen: hashbrown::HashSet<_> = [(name, program.default_directory())].into_iter().collect();
+    let mut seen: hashbrown::HashSet<_> =
+        [(name, program.default_directory())].into_iter().collect();
     for number in 1..=files.last_key_value().map_or(0, |(&last, _)| last) {
         let unused = File { name: alloc::format!("<unused {number}>").into(), ..File::default() };
         let file = files.get(&number).unwrap_or(&unused);

@@ -1,0 +1,83 @@
+//! Hand-written assembly.
+
+use std::fs;
+
+use loongasm::syntax::{Options, Syntax};
+
+use crate::common::{Folder, GNU_AS, LOONGASM, repo};
+use crate::compare::{assert_same_object, section, tables};
+
+fn sample() -> String {
+    fs::read_to_string(repo("tests/data/by-hand.s")).unwrap()
+}
+
+fn assemble(source: impl AsRef<[u8]>) -> Vec<u8> {
+    Syntax::Gnu.assemble("test.s", source.as_ref(), &Options::new()).unwrap().object().into()
+}
+
+#[test]
+#[ignore = "needs the oracles"]
+fn agrees_with_both_peers() {
+    let folder = Folder::new();
+    folder.write("test.s", sample());
+    folder.run(&[LOONGASM, "as", "test.s", "-o", "ours.o"]);
+    folder.run(&[GNU_AS, "-mno-relax", "test.s", "-o", "gnu.o"]);
+    folder.run(&[
+        "llvm-mc",
+        "-triple=loongarch64",
+        "-mattr=+d",
+        "-filetype=obj",
+        "test.s",
+        "-o",
+        "llvm.o",
+    ]);
+    for theirs in ["gnu.o", "llvm.o"] {
+        assert_same_object(theirs, &folder.read("ours.o"), &folder.read(theirs));
+        assert_eq!(tables(&folder, "ours.o"), tables(&folder, theirs));
+    }
+}
+
+#[test]
+fn text_as_people_save_it_gives_the_same_object() {
+    let (clean, expected) = (sample(), assemble(sample()));
+    let variants = [
+        clean.replace('\n', "\r\n").into_bytes(),
+        format!("\u{feff}{clean}").into_bytes(),
+        clean.trim_end().into(),
+        clean.replace('\t', "   ").into_bytes(),
+        clean.replace("addi.d\t$a0, $a0", "ADDI.D\t$A0, A0").replace(".rept", ".REPT").into_bytes(),
+        [b"# caf\xe9 \xff\n/* \x80 */ // \xb5\n", clean.as_bytes()].concat(),
+    ];
+    for (index, variant) in variants.into_iter().enumerate() {
+        assert!(assemble(variant) == expected, "variant {index}");
+    }
+}
+
+/// The words are llvm-mc's for the same operands in decimal.
+#[test]
+fn a_shift_in_an_operand_keeps_the_sign_as_gcc_needs() {
+    let object =
+        assemble("lu12i.w $r12, -2147483648>>12\nlu52i.d $r12, $r12, 0xfff0000000000000>>52");
+    assert_eq!(
+        section(&object, ".text"),
+        [0x1500_000c_u32, 0x033f_fd8c].map(u32::to_le_bytes).as_flattened()
+    );
+}
+
+#[test]
+fn a_count_may_depend_on_later_labels() {
+    let object = assemble(".data\n.fill 2f - 1f, 1, 7\n1: .ascii \"abc\"\n2: .base64 \"aGk=\"");
+    assert_eq!(section(&object, ".data"), b"\x07\x07\x07abchi");
+}
+
+#[test]
+fn includes_and_definitions_come_from_the_command_line() {
+    let folder = Folder::new();
+    fs::create_dir(folder.path("inc")).unwrap();
+    folder.write("inc/bytes.s", "\u{feff}.byte SIZE, FLAG\r\n.incbin \"raw\", 1, 2");
+    folder.write("inc/raw", "wxyz");
+    folder.write("test.s", ".data\n.include \"bytes.s\"\n");
+    folder
+        .run(&[LOONGASM, "as", "-I", "inc", "-D", "SIZE=2*4", "-DFLAG", "test.s", "-o", "test.o"]);
+    assert_eq!(section(&folder.read("test.o"), ".data"), b"\x08\x01xy");
+}

@@ -1,0 +1,129 @@
+//! What an object means to a linker, in terms that do not depend on which assembler made it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use object::read::elf::{ElfFile64, SectionHeader, Sym};
+use object::{
+    LittleEndian, Object, ObjectSection, ObjectSymbol, RelocationFlags, RelocationTarget, elf,
+};
+
+use crate::common::Folder;
+
+type Elf<'a> = ElfFile64<'a, LittleEndian>;
+
+/// These are encoded in several valid ways, and are compared by what they say.
+const DECODED: [&str; 4] = [".eh_frame", ".debug_frame", ".debug_line", ".debug_line_str"];
+const MARKERS: [elf::RelocationType; 3] =
+    [elf::R_LARCH_RELAX, elf::R_LARCH_ALIGN, elf::R_LARCH_MARK_LA];
+
+#[derive(Default)]
+struct Meaning {
+    bytes: BTreeMap<String, Vec<u8>>,
+    /// Sections, symbols and relocations, a line for each.
+    facts: BTreeSet<String>,
+}
+
+fn meaning(object: &[u8]) -> Meaning {
+    let (file, mut meaning) = (Elf::parse(object).unwrap(), Meaning::default());
+    for section in file.sections().filter(|section| section.size() > 0) {
+        let (name, header) = (section.name().unwrap(), section.elf_section_header());
+        let (kind, flags) = (header.sh_type(LittleEndian), header.sh_flags(LittleEndian));
+        if DECODED.contains(&name)
+            || [elf::SHT_RELA, elf::SHT_SYMTAB, elf::SHT_STRTAB, elf::SHT_GROUP].contains(&kind)
+            || name == ".llvm_addrsig"
+        {
+            continue;
+        }
+        meaning.facts.insert(format!(
+            "{name}: {kind:?} {flags:?}, {} bytes in units of {}",
+            section.size(),
+            header.sh_entsize(LittleEndian)
+        ));
+        meaning.bytes.entry(name.into()).or_default().extend(section.data().unwrap());
+        for (offset, relocation) in section.relocations() {
+            let RelocationFlags::Elf { r_type } = relocation.flags() else { unreachable!() };
+            if !MARKERS.contains(&r_type) {
+                meaning.facts.insert(format!(
+                    "{name}+{offset:#x}: {r_type:?} {}",
+                    target(&file, relocation.target(), relocation.addend())
+                ));
+            }
+        }
+    }
+    for symbol in file.symbols().filter(|symbol| symbol.is_global()) {
+        let (raw, section) = (
+            symbol.elf_symbol(),
+            symbol
+                .section_index()
+                .map(|index| file.section_by_index(index).unwrap().name().unwrap()),
+        );
+        let (name, at, size) = (symbol.name().unwrap(), symbol.address(), symbol.size());
+        meaning.facts.insert(format!(
+            "{name} = {section:?}+{at:#x}, {size} bytes, {:?} {:?}",
+            raw.st_info(),
+            raw.st_other()
+        ));
+    }
+    meaning
+}
+
+/// A local symbol counts as its place.
+fn target(file: &Elf<'_>, target: RelocationTarget, addend: i64) -> String {
+    let RelocationTarget::Symbol(index) = target else { return format!("{addend:#x}") };
+    let symbol = file.symbol_by_index(index).unwrap();
+    match symbol.section_index().filter(|_| symbol.is_local()) {
+        Some(section) => format!(
+            "{}+{:#x}",
+            file.section_by_index(section).unwrap().name().unwrap(),
+            symbol.address() as i64 + addend
+        ),
+        None => format!("{}+{addend:#x}", symbol.name().unwrap()),
+    }
+}
+
+#[track_caller]
+pub fn assert_same_object(what: &str, ours: &[u8], theirs: &[u8]) {
+    let (ours, theirs) = (meaning(ours), meaning(theirs));
+    let only = |a: &Meaning, b: &Meaning| {
+        a.facts.difference(&b.facts).take(8).cloned().collect::<Vec<_>>()
+    };
+    assert!(
+        ours.facts == theirs.facts,
+        "{what}: only ours has {:#?}, and only theirs {:#?}",
+        only(&ours, &theirs),
+        only(&theirs, &ours)
+    );
+    for ((name, ours), theirs) in ours.bytes.iter().zip(theirs.bytes.values()) {
+        if let Some(at) = ours.iter().zip(theirs).position(|(a, b)| a != b) {
+            let around = at & !3..ours.len().min((at & !3) + 8);
+            panic!(
+                "{what}: {name}+{:#x} has {:02x?}, not {:02x?}",
+                at & !3,
+                &ours[around.clone()],
+                &theirs[around]
+            );
+        }
+    }
+}
+
+/// The rows of the line table, and the unwinding rules at each address, as LLVM reads them.
+pub fn tables(folder: &Folder, object: &str) -> Vec<String> {
+    let dump = folder.run(&["llvm-dwarfdump", "--debug-line", "--eh-frame", object]);
+    let rows = dump.lines().filter(|line| {
+        line.starts_with("0x0") || line.starts_with("  0x") && line.contains("CFA=")
+    });
+    let mut rows: Vec<String> = rows.map(String::from).collect();
+    rows.sort();
+    rows
+}
+
+/// The contents of the first section with this name.
+pub fn section(object: &[u8], name: &str) -> Vec<u8> {
+    Elf::parse(object).unwrap().section_by_name(name).unwrap().data().unwrap().into()
+}
+
+pub fn has_relaxation_markers(object: &[u8]) -> bool {
+    let file = Elf::parse(object).unwrap();
+    let mut relocations = file.sections().flat_map(|section| section.relocations());
+    relocations.any(|(_, relocation)| matches!(relocation.flags(), RelocationFlags::Elf { r_type } if MARKERS.contains(&r_type)))
+}

@@ -1,0 +1,9 @@
+//! `loongasm as`, in GNU syntax.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod by_hand;
+mod compare;
+mod programs;
+mod refusals;
