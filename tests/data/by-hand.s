@@ -27,6 +27,7 @@
 	break	0
 	.endm
 
+	frame_size = 32
 	.text
 	entry	first
 	.cfi_startproc
@@ -63,7 +64,6 @@
 	ret
 	.cfi_endproc
 	.size	first, . - first
-	frame_size = 32
 
 	entry	addresses
 	la.local	$a0, table + 8

@@ -40,15 +40,34 @@ fn meaning(object: &[u8]) -> Meaning {
             header.sh_entsize(LittleEndian)
         ));
         meaning.bytes.entry(name.into()).or_default().extend(section.data().unwrap());
+        let mut sites = BTreeMap::<u64, (Vec<String>, i64)>::new();
         for (offset, relocation) in section.relocations() {
             let RelocationFlags::Elf { r_type } = relocation.flags() else { unreachable!() };
             if !MARKERS.contains(&r_type) {
-                meaning.facts.insert(format!(
-                    "{name}+{offset:#x}: {r_type:?} {}",
-                    target(&file, relocation.target(), relocation.addend())
-                ));
+                let (target, addend) = target(&file, relocation.target(), relocation.addend());
+                // "Less this place" is a pair of relocations to one assembler, and a single one to another.
+                let (kind, subtracts_own_place) = match r_type {
+                    elf::R_LARCH_32_PCREL => (elf::R_LARCH_ADD32, Some(elf::R_LARCH_SUB32)),
+                    elf::R_LARCH_64_PCREL => (elf::R_LARCH_ADD64, Some(elf::R_LARCH_SUB64)),
+                    _ => (r_type, None),
+                };
+                let own = subtracts_own_place.map(|kind| (kind, name.to_owned(), offset as i64));
+                let (targets, sum) = sites.entry(offset).or_default();
+                for (kind, target, addend) in [(kind, target, addend)].into_iter().chain(own) {
+                    targets.push(format!("{kind:?} {target}"));
+                    *sum += if [elf::R_LARCH_SUB32, elf::R_LARCH_SUB64].contains(&kind) {
+                        -addend
+                    } else {
+                        addend
+                    };
+                }
             }
         }
+        meaning.facts.extend(
+            sites.iter().map(|(offset, (targets, sum))| {
+                format!("{name}+{offset:#x}: {targets:?} + {sum:#x}")
+            }),
+        );
     }
     for symbol in file.symbols().filter(|symbol| symbol.is_global()) {
         let (raw, section) = (
@@ -68,16 +87,15 @@ fn meaning(object: &[u8]) -> Meaning {
 }
 
 /// A local symbol counts as its place.
-fn target(file: &Elf<'_>, target: RelocationTarget, addend: i64) -> String {
-    let RelocationTarget::Symbol(index) = target else { return format!("{addend:#x}") };
+fn target(file: &Elf<'_>, target: RelocationTarget, addend: i64) -> (String, i64) {
+    let RelocationTarget::Symbol(index) = target else { return (String::new(), addend) };
     let symbol = file.symbol_by_index(index).unwrap();
     match symbol.section_index().filter(|_| symbol.is_local()) {
-        Some(section) => format!(
-            "{}+{:#x}",
-            file.section_by_index(section).unwrap().name().unwrap(),
-            symbol.address() as i64 + addend
+        Some(section) => (
+            file.section_by_index(section).unwrap().name().unwrap().into(),
+            symbol.address() as i64 + addend,
         ),
-        None => format!("{}+{addend:#x}", symbol.name().unwrap()),
+        None => (symbol.name().unwrap().into(), addend),
     }
 }
 

@@ -128,6 +128,7 @@ impl<'a> Assembler<'a> {
 
     fn finish(&mut self) {
         self.check_frames_closed();
+        self.define_section_names();
         if let Err(error) = self.lay_out() {
             return self.report(error);
         }

@@ -37,7 +37,8 @@ impl<'a> Assembler<'a> {
             "gt" => self.absolute().map(|number| number > 0),
             "ge" => self.absolute().map(|number| number >= 0),
             "def" | "ndef" | "notdef" => self.name().map(|name| {
-                self.symbols.find(name).is_some_and(|symbol| symbol.is_defined()) == (kind == "def")
+                self.symbols.find_mut(name).is_some_and(|symbol| symbol.is_defined())
+                    == (kind == "def")
             }),
             "b" | "nb" => Ok(self.cursor.skip_statement().is_empty() == (kind == "b")),
             "c" | "nc" => self.are_texts_equal().map(|are_equal| are_equal == (kind == "c")),

@@ -247,9 +247,11 @@ impl Assembler<'_> {
                 self.relocate(site, if size == 4 { R::ABS32 } else { R::ABS64 }, linear)
             }
             (Some(_), None, _) => Err(error!(Operand, "an address needs 4 or 8 bytes, not {size}")),
-            (Some(_), Some(Some(bytes)), 4 | 8) => self.relocate(
+            // Either form would do at either size. These are what clang's and GCC's jump tables get
+            // from their own assemblers.
+            (Some(_), Some(Some(bytes)), 4) => self.relocate(
                 site,
-                if size == 4 { R::PCREL32 } else { R::PCREL64 },
+                R::PCREL32,
                 Linear { minus: None, number: linear.number.wrapping_add(bytes), ..linear },
             ),
             _ => {

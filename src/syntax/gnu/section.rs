@@ -5,8 +5,8 @@ use alloc::vec::Vec;
 use hashbrown::HashMap;
 
 use super::assembler::{Assembler, utf8};
-use super::chunk::Chunk;
-use super::symbol::Sym;
+use super::chunk::{Chunk, Position};
+use super::symbol::{Definition, Sym};
 use crate::error::{Result, error};
 use crate::module::section::{SectionKind, is_in_family};
 use crate::module::{Section, SectionFlags, SectionId};
@@ -39,6 +39,7 @@ pub(super) struct Sections<'a> {
     group_indices: HashMap<Sym, usize>,
     /// The sections that are ordered like that of a symbol.
     pub(super) links: Vec<(SectionId, Sym)>,
+    starts: Vec<Position>,
     previous: Option<usize>,
     /// The current and the previous chunk at each `.pushsection`.
     stack: Vec<(usize, Option<usize>)>,
@@ -103,6 +104,7 @@ impl<'a> Assembler<'a> {
     fn enter(&mut self, section: SectionId, subsection: i64) {
         let chunks = &mut self.chunks.all;
         self.sections.previous = (!chunks.is_empty()).then_some(self.chunks.current);
+        let count = chunks.len();
         self.chunks.current =
             *self.sections.chunk_indices.entry((section, subsection)).or_insert_with(|| {
                 let reserved =
@@ -117,6 +119,23 @@ impl<'a> Assembler<'a> {
                 });
                 chunks.len() - 1
             });
+        if self.chunks.current == count && subsection == 0 {
+            self.sections.starts.push(self.chunks.position());
+        }
+    }
+
+    /// A section's name stands for its start, unless the file gives the name another meaning.
+    pub(super) fn define_section_names(&mut self) {
+        for start in core::mem::take(&mut self.sections.starts) {
+            let name = &self.module.sections[self.chunks.address(start).0.0 as usize].name;
+            if let Some(symbol) = self
+                .symbols
+                .find_mut(name.as_bytes())
+                .filter(|symbol| symbol.is_used && !symbol.is_defined() && symbol.is_local())
+            {
+                (symbol.definition, symbol.is_anonymous) = (Definition::Label(start), true);
+            }
+        }
     }
 
     fn new_section(&mut self, key: Key<'a>, attributes: &Attributes) -> SectionId {

@@ -137,8 +137,8 @@ impl<'a> Symbols<'a> {
         })
     }
 
-    pub(super) fn find(&self, name: &[u8]) -> Option<&Symbol<'a>> {
-        self.by_name.get(name).map(|&sym| &self[sym])
+    pub(super) fn find_mut(&mut self, name: &[u8]) -> Option<&mut Symbol<'a>> {
+        self.by_name.get(name).map(|&sym| &mut self.all[sym.0 as usize])
     }
 
     pub(super) fn anonymous(
