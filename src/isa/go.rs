@@ -49,6 +49,11 @@ impl As {
         opcode.row().go.first().copied()
     }
 
+    /// Every name of `opcode`, the usual one first.
+    pub(crate) fn all_for(opcode: Opcode) -> &'static [Self] {
+        opcode.row().go
+    }
+
     /// The instruction that it stands for, if that does not depend on the operands.
     pub fn opcode(self) -> Option<Opcode> {
         match self.opcodes() {

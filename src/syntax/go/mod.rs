@@ -1,42 +1,125 @@
-//! Go's syntax, for the atomics and `dbar`. Data flows from left to right.
+//! Go's syntax, in which data flows from left to right.
+//!
+//! `preprocess` turns a file into lines, and `program` reads those into functions and variables.
+//! `select` and `expand` choose each statement's words, by the operand forms of `form`, which `print`
+//! shares. `layout` places them, and `object` or `to_gnu` writes the result.
 
+mod data;
+mod expand;
+mod form;
+mod layout;
+mod lex;
+mod macros;
+mod names;
+mod object;
+mod operand;
 pub(super) mod parse;
+mod preprocess;
 pub(super) mod print;
+mod program;
+mod scan;
+mod select;
+mod to_gnu;
 
-use crate::isa::{MemoryKind, Opcode};
+use alloc::string::String;
+use alloc::vec::Vec;
 
-/// One operand in Go's order, with the positions in the manual's order that it stands for.
-#[derive(Clone, Copy)]
-enum Slot {
-    /// `R4`
-    Register(usize),
-    /// `(R4)`
-    Address(usize),
-    /// `8(R4)`, whose offset follows its base.
-    Displaced(usize),
-    /// `$8`
-    Immediate(usize),
+use super::Options;
+use super::options::Outcome;
+use crate::error::{Error, Result, error};
+use crate::text::limits::{MAX_OUTPUT, MAX_RESERVED};
+use data::Value;
+use layout::Body;
+use operand::{Arg, Base};
+use parse::Mnemonic;
+use preprocess::Preprocessor;
+use program::{Errors, Program};
+
+/// A file that has no errors, with the code of each function.
+struct Unit {
+    program: Program,
+    bodies: Vec<Body>,
 }
 
-fn form(opcode: Opcode) -> Option<&'static [Slot]> {
-    use Slot::*;
-    Some(match opcode.memory()?.kind() {
-        MemoryKind::Rmw | MemoryKind::RmwDb => &[Register(1), Address(2), Register(0)],
-        MemoryKind::LoadLinked => &[Displaced(1), Register(0)],
-        MemoryKind::LoadLinkedAcquire => &[Address(1), Register(0)],
-        MemoryKind::StoreConditional if opcode == Opcode::SC_Q => {
-            &[Register(0), Register(1), Address(2)]
+pub(super) fn assemble(name: &str, source: &[u8], options: &Options) -> Outcome {
+    match Unit::new(name, source, options, false) {
+        Ok(unit) => Outcome { module: object::module(&unit), ..Outcome::default() },
+        Err(errors) => Outcome { errors, ..Outcome::default() },
+    }
+}
+
+/// GNU assembly that gives the same code and data as [`assemble`].
+pub(super) fn to_gnu(name: &str, source: &[u8], options: &Options) -> Result<String, Vec<Error>> {
+    Unit::new(name, source, options, true).map(|unit| to_gnu::text(&unit))
+}
+
+impl Unit {
+    fn new(
+        name: &str,
+        source: &[u8],
+        options: &Options,
+        keeps_comments: bool,
+    ) -> Result<Self, Vec<Error>> {
+        let mut preprocessor = Preprocessor::new(name, source, options).map_err(|error| [error])?;
+        preprocessor.comments = keeps_comments.then(Vec::new);
+        let mut errors = Errors::default();
+        let program = Program::read(preprocessor, &mut errors);
+        let body = |function| Body::new(function, &program, options.cpu, &mut errors);
+        let bodies = program.functions.iter().map(body).collect();
+        let unit = Self { program, bodies };
+        unit.check_sizes(&mut errors);
+        unit.check_statics(&mut errors);
+        errors.check().map(|()| unit)
+    }
+
+    fn check_sizes(&self, errors: &mut Errors) {
+        let (mut filled, mut reserved) = (0u64, 0u64);
+        let mut add = |size: u64, is_only_reserved| {
+            let (total, limit) = if is_only_reserved {
+                (&mut reserved, MAX_RESERVED)
+            } else {
+                (&mut filled, MAX_OUTPUT)
+            };
+            *total = total.saturating_add(size);
+            if *total <= limit {
+                return Ok(());
+            }
+            Err(error!(Limit, "the object would be larger than {} MiB", limit >> 20))
+        };
+        for (function, body) in self.program.functions.iter().zip(&self.bodies) {
+            add(body.size().next_multiple_of(body.align()), false)
+                .unwrap_or_else(|error| errors.report(&function.statements[0].origin, error));
         }
-        MemoryKind::StoreConditional => &[Register(0), Displaced(1)],
-        MemoryKind::StoreConditionalRelease => &[Register(0), Address(1)],
-        MemoryKind::DataBarrier => &[Immediate(0)],
-        _ => return None,
-    })
-}
+        for variable in &self.program.variables.list {
+            let outcome = variable.check(&self.program.names);
+            outcome
+                .and_then(|()| add(variable.size(), variable.is_only_reserved()))
+                .unwrap_or_else(|error| errors.report(&variable.origin, error));
+        }
+    }
 
-/// Go keeps the goroutine in R22, and calls it only `g`.
-const G: i64 = 22;
-
-pub(super) fn assemble(_: &str, _: &[u8], _: &super::Options) -> super::options::Outcome {
-    unimplemented!()
+    /// No other object can define a `name<>`.
+    fn check_statics(&self, errors: &mut Errors) {
+        let Program { names, functions, variables, defined, .. } = &self.program;
+        let mut check = |name, origin| {
+            if names.is_local(name) && !defined.contains(&name) {
+                errors.report(origin, error!(Symbol, "`{}<>` is not defined", names.name(name)));
+            }
+        };
+        let statements = functions.iter().flat_map(|function| &function.statements);
+        for statement in statements.filter(|statement| statement.mnemonic != Mnemonic::Nothing) {
+            for arg in &statement.operands.args {
+                if let Arg::Memory(Base::Symbol(name), _) | Arg::Address(Base::Symbol(name), _) =
+                    arg
+                {
+                    check(*name, &statement.origin);
+                }
+            }
+        }
+        for datum in variables.list.iter().flat_map(|variable| &variable.data) {
+            if let Value::Address(name, _) = datum.value {
+                check(name, &datum.origin);
+            }
+        }
+    }
 }

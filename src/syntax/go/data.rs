@@ -1,0 +1,191 @@
+//! Variables: DATA, GLOBL and floating-point constants.
+
+use alloc::format;
+use alloc::vec::Vec;
+
+use hashbrown::HashMap;
+
+use super::names::{NameId, Names, Scope};
+use super::operand::{Arg, Base};
+use super::parse;
+use super::program::{Flags, Origin};
+use super::scan::Scanner;
+use crate::error::{Result, error};
+use crate::module::SectionFlags;
+
+pub(super) enum Value {
+    Integer(u64),
+    /// Zeros follow it, up to the width.
+    Text(Vec<u8>),
+    Address(NameId, i64),
+}
+
+pub(super) struct Datum {
+    pub(super) offset: u64,
+    pub(super) width: u64,
+    pub(super) value: Value,
+    pub(super) origin: Origin,
+}
+
+pub(super) struct Variable {
+    pub(super) name: NameId,
+    pub(super) flags: Flags,
+    /// `None` until its GLOBL.
+    size: Option<u64>,
+    /// In order of offset.
+    pub(super) data: Vec<Datum>,
+    /// Its first DATA or GLOBL.
+    pub(super) origin: Origin,
+}
+
+#[derive(Default)]
+pub(super) struct Variables {
+    pub(super) list: Vec<Variable>,
+    indices: HashMap<NameId, usize>,
+}
+
+/// The bits of `value` in single precision.
+pub(super) fn single(value: f64) -> Result<u32> {
+    let single = Some(value as f32).filter(|single| single.is_finite());
+    single.map(f32::to_bits).ok_or_else(|| error!(Operand, "{value:e} is too large for 32 bits"))
+}
+
+impl Variable {
+    pub(super) fn size(&self) -> u64 {
+        self.size.unwrap_or(0)
+    }
+
+    /// Go's linker goes by the size.
+    pub(super) fn align(&self) -> u64 {
+        1 << self.size().clamp(1, 32).ilog2()
+    }
+
+    pub(super) fn section(&self) -> (&'static str, SectionFlags) {
+        let has_addresses = self.data.iter().any(|datum| matches!(datum.value, Value::Address(..)));
+        match self.flags.has(Flags::RODATA) {
+            _ if self.flags.has(Flags::TLSBSS) => (".tbss", SectionFlags::DATA | SectionFlags::TLS),
+            true if has_addresses => (".data.rel.ro", SectionFlags::DATA),
+            true => (".rodata", SectionFlags::ALLOC),
+            false if self.data.is_empty() => (".bss", SectionFlags::DATA),
+            false => (".data", SectionFlags::DATA),
+        }
+    }
+
+    pub(super) fn is_only_reserved(&self) -> bool {
+        self.section().0.ends_with("bss")
+    }
+
+    fn end(&self) -> u64 {
+        self.data.last().map_or(0, |last| last.offset + last.width)
+    }
+
+    pub(super) fn check(&self, names: &Names) -> Result<()> {
+        let (name, end) = (names.name(self.name), self.end());
+        match self.size {
+            None => Err(error!(Symbol, "`{name}` has DATA but no GLOBL")),
+            Some(size) if size < end => {
+                Err(error!(Operand, "`{name}` has {end} bytes of DATA, but its GLOBL says {size}"))
+            }
+            _ if self.flags.has(Flags::TLSBSS) && end > 0 => {
+                Err(error!(Operand, "`{name}` is TLSBSS, so it cannot have DATA"))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Variables {
+    fn entry(&mut self, name: NameId, origin: &Origin) -> &mut Variable {
+        let index = *self.indices.entry(name).or_insert(self.list.len());
+        if index == self.list.len() {
+            let (flags, origin) = (Flags::default(), origin.clone());
+            self.list.push(Variable { name, flags, size: None, data: Vec::new(), origin });
+        }
+        &mut self.list[index]
+    }
+
+    pub(super) fn is_thread_local(&self, name: NameId) -> bool {
+        self.indices.get(&name).is_some_and(|&index| self.list[index].flags.has(Flags::TLSBSS))
+    }
+
+    pub(super) fn declare(&mut self, name: NameId, flags: Flags, size: u64, origin: &Origin) {
+        let variable = self.entry(name, origin);
+        (variable.flags, variable.size) = (flags, Some(size));
+    }
+
+    /// The constant that holds these bits.
+    pub(super) fn literal(
+        &mut self,
+        bits: u64,
+        width: u64,
+        names: &mut Names,
+        origin: &Origin,
+    ) -> NameId {
+        let name = names.intern(format!("f{}${bits:x}", width * 8), Scope::Literal);
+        self.declare(name, Flags::RODATA, width, origin);
+        let datum = Datum { offset: 0, width, value: Value::Integer(bits), origin: origin.clone() };
+        self.entry(name, origin).data = alloc::vec![datum];
+        name
+    }
+
+    /// Reads what follows DATA: `name+offset(SB)/width, $value`.
+    pub(super) fn data(
+        &mut self,
+        scanner: &mut Scanner<'_>,
+        names: &mut Names,
+        origin: &Origin,
+    ) -> Result<()> {
+        let (Base::Symbol(name), offset @ 0..) = parse::symbolic(scanner, names)? else {
+            return Err(error!(Syntax, "expected `name+offset(SB)`, with no negative offset"));
+        };
+        scanner.expect("/")?;
+        let width =
+            u64::try_from(scanner.term()?).map_err(|_| error!(Operand, "the width is negative"))?;
+        scanner.expect(",")?;
+        let start = scanner.place();
+        let value = value(scanner, names, width).map_err(|error| error.at(scanner.since(start)))?;
+        let (variable, offset) = (self.entry(name, origin), offset as u64);
+        if offset < variable.end() {
+            return Err(error!(
+                Operand,
+                "the DATA before this one reaches offset {}",
+                variable.end()
+            )
+            .with_help("a symbol's DATA come in order, and do not overlap"));
+        }
+        variable.data.push(Datum { offset, width, value, origin: origin.clone() });
+        Ok(())
+    }
+}
+
+fn value(scanner: &mut Scanner<'_>, names: &mut Names, width: u64) -> Result<Value> {
+    let mut ahead = *scanner;
+    if ahead.eat("$") && ahead.peek() == Some(b'"') {
+        *scanner = ahead;
+        return match scanner.quoted(b'"')? {
+            text if text.len() as u64 <= width => Ok(Value::Text(text)),
+            text => Err(error!(
+                Operand,
+                "the string has {} bytes, but the width is {width}",
+                text.len()
+            )),
+        };
+    }
+    match (parse::operand(scanner, names)?, width) {
+        (Arg::Const(value), 8) => Ok(Value::Integer(value as u64)),
+        (Arg::Const(value), 1 | 2 | 4)
+            if (-1 << (width * 8 - 1)..1 << (width * 8)).contains(&value) =>
+        {
+            Ok(Value::Integer(value as u64 & ((1 << (width * 8)) - 1)))
+        }
+        (Arg::Const(value), 1 | 2 | 4) => {
+            Err(error!(Operand, "{value} does not fit {} bits", width * 8))
+        }
+        (Arg::Float(value), 4) => Ok(Value::Integer(single(value)?.into())),
+        (Arg::Float(value), 8) => Ok(Value::Integer(value.to_bits())),
+        (Arg::Address(Base::Symbol(name), addend), 8) => Ok(Value::Address(name, addend)),
+        _ => Err(error!(Operand, "this is not a value of {width} bytes").with_help(
+            "an integer has 1, 2, 4 or 8, a float 4 or 8, and `$name(SB)` 8; each starts with `$`",
+        )),
+    }
+}
