@@ -111,3 +111,17 @@ fn unknown_mnemonic(name: &[u8], known: impl Iterator<Item = &'static str>) -> E
         None => error,
     }
 }
+
+/// For the tests of Go's syntax, until `convert` gives them a public way in.
+#[doc(hidden)]
+pub mod go_internals {
+    use super::*;
+
+    pub fn to_gnu(name: &str, source: &[u8], options: &Options) -> Result<String, Vec<Error>> {
+        go::to_gnu(name, source, options)
+    }
+
+    pub fn is_right_in_go(inst: Inst) -> bool {
+        go::print::is_right_in_go(inst)
+    }
+}

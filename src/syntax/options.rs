@@ -18,11 +18,18 @@ pub struct Options {
     pub(super) abi: Abi,
     include_folders: Vec<PathBuf>,
     pub(super) defines: Vec<(String, String)>,
+    pub(super) is_syso: bool,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { cpu: Cpu::LA664, abi: Abi::Lp64d, include_folders: Vec::new(), defines: Vec::new() }
+        Self {
+            cpu: Cpu::LA664,
+            abi: Abi::Lp64d,
+            include_folders: Vec::new(),
+            defines: Vec::new(),
+            is_syso: false,
+        }
     }
 }
 
@@ -40,6 +47,12 @@ impl Options {
     /// The ABI to mark the object with.
     pub fn abi(self, abi: Abi) -> Self {
         Self { abi, ..self }
+    }
+
+    /// Whether an object from Go's syntax is for Go's own linker, which applies no relocations in a
+    /// static program. Those that can be are then resolved, and any other gets a warning.
+    pub fn syso(self, is_syso: bool) -> Self {
+        Self { is_syso, ..self }
     }
 
     /// Adds a folder to look for included files in, after those added before.

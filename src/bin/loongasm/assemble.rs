@@ -143,8 +143,9 @@ impl Arguments {
             AbiName::Lp64f => Abi::Lp64f,
             AbiName::Lp64d => Abi::Lp64d,
         };
+        let is_syso = self.output.extension().is_some_and(|extension| extension == "syso");
         let options = self.include.iter().fold(
-            Options::new().cpu(self.target.or_everything()).abi(abi),
+            Options::new().syso(is_syso).cpu(self.target.or_everything()).abi(abi),
             Options::include_folder,
         );
         self.define

@@ -104,8 +104,12 @@ impl Variables {
         &mut self.list[index]
     }
 
+    pub(super) fn get(&self, name: NameId) -> Option<&Variable> {
+        self.indices.get(&name).map(|&index| &self.list[index])
+    }
+
     pub(super) fn is_thread_local(&self, name: NameId) -> bool {
-        self.indices.get(&name).is_some_and(|&index| self.list[index].flags.has(Flags::TLSBSS))
+        self.get(name).is_some_and(|variable| variable.flags.has(Flags::TLSBSS))
     }
 
     pub(super) fn declare(&mut self, name: NameId, flags: Flags, size: u64, origin: &Origin) {

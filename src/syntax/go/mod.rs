@@ -19,6 +19,7 @@ pub(super) mod print;
 mod program;
 mod scan;
 mod select;
+mod syso;
 mod to_gnu;
 
 use alloc::string::String;
@@ -43,7 +44,11 @@ struct Unit {
 
 pub(super) fn assemble(name: &str, source: &[u8], options: &Options) -> Outcome {
     match Unit::new(name, source, options, false) {
-        Ok(unit) => Outcome { module: object::module(&unit), ..Outcome::default() },
+        Ok(unit) => Outcome {
+            module: object::module(&unit, options.is_syso),
+            warnings: options.is_syso.then(|| syso::warning(&unit)).flatten().into_iter().collect(),
+            errors: Vec::new(),
+        },
         Err(errors) => Outcome { errors, ..Outcome::default() },
     }
 }

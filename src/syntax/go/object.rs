@@ -8,6 +8,7 @@ use super::layout::Body;
 use super::names::NameId;
 use super::program::{Flags, Program};
 use super::select::Role;
+use super::syso;
 use crate::isa::{Gpr, Inst, Opcode};
 use crate::module::{
     Module, RelocKind, Relocation, SectionFlags, SectionId, Symbol, SymbolId, SymbolKind,
@@ -19,7 +20,7 @@ struct Builder<'a> {
     symbols: HashMap<NameId, SymbolId>,
 }
 
-pub(super) fn module(unit: &Unit) -> Module {
+pub(super) fn module(unit: &Unit, is_syso: bool) -> Module {
     let program = &unit.program;
     let mut builder = Builder { program, module: Module::new(), symbols: HashMap::new() };
     for (function, body) in program.functions.iter().zip(&unit.bodies) {
@@ -27,7 +28,16 @@ pub(super) fn module(unit: &Unit) -> Module {
             builder.function(name, function.flags, body);
         }
     }
-    program.variables.list.iter().for_each(|variable| builder.variable(variable));
+    for variable in &program.variables.list {
+        let is_with_code = is_syso && syso::goes_with_code(variable);
+        builder.variable(
+            variable,
+            if is_with_code { (".text", SectionFlags::TEXT) } else { variable.section() },
+        );
+    }
+    if is_syso {
+        syso::resolve(&mut builder.module);
+    }
     builder.module
 }
 
@@ -70,8 +80,7 @@ impl Builder<'_> {
         self.define(name, flags, SymbolKind::Function, (id, start));
     }
 
-    fn variable(&mut self, variable: &Variable) {
-        let (name, flags) = variable.section();
+    fn variable(&mut self, variable: &Variable, (name, flags): (&str, SectionFlags)) {
         let id = self.module.section(name, flags);
         let start = self.module.section_mut(id).align_to(variable.align());
         for datum in &variable.data {

@@ -1,0 +1,84 @@
+//! Objects for Go's own linker.
+//!
+//! When it links a static program, as it does without cgo, it ignores an ELF object's relocations and
+//! says nothing. So constants go into `.text`, and references within that section are resolved here.
+
+use super::Unit;
+use super::data::{Value, Variable};
+use super::select::Role;
+use crate::error::{Error, error};
+use crate::isa::Inst;
+use crate::module::{Module, Place, RelocKind, Relocation, SectionFlags};
+
+/// `pcalau12i` counts pages, so its operand is known only if the section starts one.
+const PAGE: i64 = 4096;
+
+pub(super) fn goes_with_code(variable: &Variable) -> bool {
+    variable.section().0 == ".rodata"
+}
+
+/// Applies the relocations of `.text` that refer to `.text`.
+pub(super) fn resolve(module: &mut Module) {
+    let id = module.section(".text", SectionFlags::TEXT);
+    let mut relocations = core::mem::take(&mut module.section_mut(id).relocations);
+    relocations.retain(|relocation| {
+        let target = match module.symbols[relocation.symbol.0 as usize].place {
+            Place::Section { section, offset } if section == id => offset as i64,
+            _ => return true,
+        };
+        let text = module.section_mut(id);
+        if relocation.kind == RelocKind::PCALA_HI20 {
+            text.align = text.align.max(PAGE as u64);
+        }
+        text.bytes[relocation.offset as usize..]
+            .first_chunk_mut()
+            .and_then(|bytes| apply(relocation, target, bytes))
+            .is_none()
+    });
+    module.section_mut(id).relocations = relocations;
+}
+
+fn apply(relocation: &Relocation, target: i64, bytes: &mut [u8; 4]) -> Option<()> {
+    let (here, target) = (relocation.offset as i64, target.checked_add(relocation.addend)?);
+    let page = target.checked_add(PAGE / 2)?.div_euclid(PAGE);
+    let value = match relocation.kind {
+        RelocKind::B26 => target.checked_sub(here)?,
+        RelocKind::PCALA_HI20 => page - here / PAGE,
+        RelocKind::PCALA_LO12 => target - page * PAGE,
+        _ => return None,
+    };
+    let word = u32::from_le_bytes(*bytes);
+    let field = Inst::decode(word)?.opcode().fields().last()?;
+    *bytes = (word | field.encode(value.into()).ok()?).to_le_bytes();
+    Some(())
+}
+
+/// Points at the first reference that [`resolve`] has to leave to the linker.
+pub(super) fn warning(unit: &Unit) -> Option<Error> {
+    let program = &unit.program;
+    let is_outside = |name| match program.variables.get(name) {
+        Some(variable) => !goes_with_code(variable),
+        None => !program.defined.contains(&name),
+    };
+    let functions = program.functions.iter().zip(&unit.bodies);
+    let steps = functions.flat_map(|(function, body)| function.statements.iter().zip(&body.steps));
+    let in_code = steps.filter_map(|(statement, step)| {
+        step.code.iter().find_map(|piece| match piece.role {
+            Role::Relocated(_, name, _) if is_outside(name) => Some((name, &statement.origin)),
+            _ => None,
+        })
+    });
+    let data = program.variables.list.iter().flat_map(|variable| &variable.data);
+    let in_data = data.filter_map(|datum| match datum.value {
+        Value::Address(name, _) => Some((name, &datum.origin)),
+        _ => None,
+    });
+    let (name, origin) = in_code.chain(in_data).next()?;
+    let name = program.names.name(name);
+    let warning =
+        error!(Symbol, "in a static program, Go's linker leaves the address of `{name}` unfilled")
+            .with_help(
+                "pass it as an argument, or link dynamically: with cgo, or `-buildmode=pie`",
+            );
+    Some(origin.line.blame(warning, origin.span.clone()))
+}
