@@ -49,8 +49,8 @@ fn runtime_atomics_have_gos_bytes() {
     let source = fs::read(goroot().join("src/internal/runtime/atomic/atomic_loong64.s")).unwrap();
     folder.write("atomic.s", source);
     // The compiler writes this header. Both assemblers get the same one, so any offsets will do.
-    let define = |name| format!("#define const_offsetLoong64Has{name} 67\n");
-    folder.write("go_asm.h", ["LAMCAS", "LAM_BH"].map(define).concat());
+    let define = |name| format!("#define const_offset{name} 67\n");
+    folder.write("go_asm.h", ["LOONG64HasLAMCAS", "Loong64HasLAM_BH"].map(define).concat());
     assert_same_as_go(&folder, "atomic.s");
 }
 
