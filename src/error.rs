@@ -40,6 +40,8 @@ pub enum ErrorKind {
     Symbol,
     /// An included file that cannot be found or read.
     Include,
+    /// An ELF file or an archive that is truncated or corrupt.
+    Corrupt,
     /// IR that breaks the IR's own rules.
     InvalidIr,
     /// Valid input that loongasm cannot handle.

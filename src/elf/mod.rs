@@ -10,6 +10,8 @@
 //! # Ok::<(), loongasm::Error>(())
 //! ```
 
+#[cfg(feature = "syntax")]
+pub(crate) mod read;
 mod write;
 
 pub use write::write;

@@ -47,11 +47,13 @@ pub(crate) static UNPRINTED: [Alias; 4] = [
     alias("bleu", Opcode::BGEU, &[Given(1), Given(0), Given(2)]),
 ];
 
+#[inline]
 pub(super) fn printed_for(inst: Inst) -> Option<&'static Alias> {
     PRINTED.iter().find(|alias| alias.matches(inst))
 }
 
 impl Alias {
+    #[inline]
     pub(crate) fn matches(&self, inst: Inst) -> bool {
         inst.opcode() == self.opcode
             && self.sources.iter().enumerate().all(|(index, &source)| match source {

@@ -104,9 +104,10 @@ impl Inst {
     }
 
     /// The distance in bytes to the place that a branch or `pcaddi` refers to.
+    #[inline]
     pub fn target_offset(self) -> Option<i64> {
         let field = self.opcode.fields().last().filter(|field| field.is_pc_relative())?;
-        Some(field.value(self.word) / field.step() * 4)
+        Some(field.value(self.word) >> field.shift << 2)
     }
 
     #[inline]
@@ -121,6 +122,7 @@ impl Inst {
     }
 
     /// The mnemonic and the operands to print, under an alias where that is customary.
+    #[inline]
     pub(crate) fn spelling(self, use_alias: bool) -> (&'static str, impl Iterator<Item = Operand>) {
         let alias = if use_alias { alias::printed_for(self) } else { None };
         let mnemonic = alias.map_or(self.opcode.mnemonic(), |alias| alias.mnemonic);

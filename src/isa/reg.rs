@@ -26,7 +26,7 @@ pub enum RegClass {
 }
 
 impl RegClass {
-    const ALL: [Self; 7] =
+    pub(crate) const ALL: [Self; 7] =
         [Self::Gpr, Self::Fpr, Self::Vr, Self::Xr, Self::Fcc, Self::Fcsr, Self::Scr];
 
     pub(crate) const fn count(self) -> u8 {

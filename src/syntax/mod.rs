@@ -11,6 +11,7 @@
 //! ```
 
 mod cursor;
+mod dis;
 mod gnu;
 mod go;
 mod options;

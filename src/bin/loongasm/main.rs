@@ -3,6 +3,7 @@
 mod assemble;
 mod compile;
 mod decode;
+mod dis;
 mod encode;
 mod files;
 mod info;
@@ -34,6 +35,7 @@ struct Arguments {
 enum Command {
     Encode(encode::Arguments),
     Decode(decode::Arguments),
+    Dis(dis::Arguments),
     Info(info::Arguments),
     Lower(lower::Arguments),
     Compile(compile::Arguments),
@@ -47,6 +49,7 @@ fn main() -> ExitCode {
     let outcome: Result<(), Failure> = match &arguments.command {
         Command::Encode(arguments) => encode::run(arguments, &mut report),
         Command::Decode(arguments) => decode::run(arguments, &mut report),
+        Command::Dis(arguments) => dis::run(arguments, &mut report),
         Command::Info(arguments) => info::run(arguments, &mut report),
         Command::Lower(arguments) => lower::run(arguments, &mut report),
         Command::As(arguments) => assemble::run(arguments, &mut report),

@@ -1,0 +1,53 @@
+//! `loongasm dis`.
+
+use std::io;
+use std::path::PathBuf;
+
+use loongasm::syntax::Syntax;
+
+use crate::files;
+use crate::options::{SyntaxName, Target};
+use crate::report::{Failure, Report, Source};
+
+/// Disassemble an ELF file, an archive or raw bytes
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  loongasm dis libc.so.6
+  loongasm dis --syntax go atomics.o
+  loongasm dis --address 0x1c000000 firmware.bin")]
+pub struct Arguments {
+    /// The assembly syntax
+    #[arg(long, value_enum, default_value_t)]
+    syntax: SyntaxName,
+
+    #[command(flatten)]
+    target: Target,
+
+    /// Read little-endian words, even if the file starts like an ELF file or an archive
+    #[arg(long)]
+    raw: bool,
+
+    /// The address of the first byte, in decimal or after 0x. Implies --raw
+    #[arg(long, value_parser = parse_address)]
+    address: Option<u64>,
+
+    /// The file, or - for standard input
+    file: PathBuf,
+}
+
+pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
+    let (name, file) = files::read(&arguments.file)?;
+    let (syntax, cpu) = (Syntax::from(arguments.syntax), arguments.target.or_everything());
+    let raw_address = arguments.address.or(arguments.raw.then_some(0));
+    let errors = syntax.disassemble(&file, raw_address, cpu, &mut io::stdout().lock())?;
+    if errors.is_empty() { Ok(()) } else { Err(report.errors(Source::new(&name, &[]), &errors)) }
+}
+
+fn parse_address(text: &str) -> Result<u64, &'static str> {
+    let address = match text.strip_prefix("0x").or(text.strip_prefix("0X")) {
+        Some(digits) => u64::from_str_radix(digits, 16).ok(),
+        // With a zero in front, it is likely hex copied from a listing.
+        None => text.parse().ok().filter(|&address| address == 0 || !text.starts_with('0')),
+    };
+    address.ok_or("an address has 64 bits, and is in decimal or in hex after `0x`")
+}

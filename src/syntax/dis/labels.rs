@@ -1,0 +1,90 @@
+//! The names that head code and stand for the targets of branches.
+
+use alloc::vec::Vec;
+
+use super::plt;
+use crate::elf::read::{Object, Place, Symbol};
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Label<'a> {
+    pub(super) offset: u64,
+    pub(super) kind: Kind,
+    /// Of a library's aliases, the one that callers use has the fewest: `read`, not `__read`.
+    underscores: usize,
+    pub(super) name: &'a [u8],
+}
+
+/// Of the labels at one place, the first in this order names it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Kind {
+    Stub,
+    GlobalFunction,
+    LocalFunction,
+    Other,
+}
+
+/// For each section, its labels in order.
+pub(super) struct Labels<'a>(Vec<Vec<Label<'a>>>);
+
+impl<'a> Labels<'a> {
+    pub(super) fn new(object: &Object<'a>) -> Self {
+        let mut labels = Self(alloc::vec![Vec::new(); object.sections.len()]);
+        let symbols = object.symbols.iter().filter(|symbol| !is_temporary(symbol.name));
+        labels.add(symbols.map(|symbol| (symbol.place, kind_of(symbol), symbol.name)));
+        let stubs = plt::stubs(object).map(|(place, slot)| match slot.symbol {
+            [] => (place, Kind::Stub, labels.resolver(object, slot.addend).unwrap_or(b"*ABS*")),
+            name => (place, Kind::Stub, name),
+        });
+        let stubs: Vec<_> = stubs.collect();
+        labels.add(stubs.into_iter());
+        labels
+    }
+
+    fn add(&mut self, labels: impl Iterator<Item = (Place, Kind, &'a [u8])>) {
+        for (Place { section, offset }, kind, name) in labels {
+            let underscores = name.iter().take_while(|&&byte| byte == b'_').count();
+            self.0[section].push(Label { offset, kind, underscores, name });
+        }
+        for labels in &mut self.0 {
+            labels.sort_unstable();
+            // Each version of a dynamic symbol has an entry of its own.
+            labels.dedup();
+        }
+    }
+
+    /// The stub of an indirect function has no symbol to go by, only its resolver's address.
+    fn resolver(&self, object: &Object<'a>, address: i64) -> Option<&'a [u8]> {
+        let place = object.place_of(address as u64)?;
+        self.nearest(place).filter(|label| label.offset == place.offset).map(|label| label.name)
+    }
+
+    pub(super) fn of(&self, section: usize) -> &[Label<'a>] {
+        &self.0[section]
+    }
+
+    /// The best label at the place, or else at the nearest one before it that has any.
+    pub(super) fn nearest(&self, place: Place) -> Option<&Label<'a>> {
+        let labels = self.of(place.section);
+        let before = &labels[..labels.partition_point(|label| label.offset <= place.offset)];
+        let last = before.last()?;
+        match before.iter().nth_back(1) {
+            Some(alias) if alias.offset == last.offset => {
+                before.get(before.partition_point(|label| label.offset < last.offset))
+            }
+            _ => Some(last),
+        }
+    }
+}
+
+fn kind_of(symbol: &Symbol<'_>) -> Kind {
+    match (symbol.is_function, symbol.is_local) {
+        (true, false) => Kind::GlobalFunction,
+        (true, true) => Kind::LocalFunction,
+        (false, _) => Kind::Other,
+    }
+}
+
+/// For linker relaxation, assemblers keep their own labels, often one for each line of source.
+fn is_temporary(name: &[u8]) -> bool {
+    matches!(name, [] | [b'.', b'L', ..] | [b'L', b'0', 1, ..])
+}
