@@ -1,6 +1,6 @@
 //! Other names that GNU syntax has for single instructions.
 
-use super::{Inst, Opcode, Operand};
+use super::{Field, Inst, Opcode, Operand, RegClass};
 use Source::{Fixed, Given, Numbered};
 
 pub(crate) struct Alias {
@@ -47,13 +47,11 @@ pub(crate) static UNPRINTED: [Alias; 4] = [
     alias("bleu", Opcode::BGEU, &[Given(1), Given(0), Given(2)]),
 ];
 
-#[inline]
 pub(super) fn printed_for(inst: Inst) -> Option<&'static Alias> {
     PRINTED.iter().find(|alias| alias.matches(inst))
 }
 
 impl Alias {
-    #[inline]
     pub(crate) fn matches(&self, inst: Inst) -> bool {
         inst.opcode() == self.opcode
             && self.sources.iter().enumerate().all(|(index, &source)| match source {
@@ -68,11 +66,20 @@ impl Alias {
         given + usize::from(self.sources.contains(&Numbered))
     }
 
+    /// The field that holds operand `n` of the alias, and its class unless it is written as a number.
+    pub(crate) fn field(&self, n: usize) -> (&'static Field, Option<RegClass>) {
+        let fields = self.opcode.fields();
+        match self.sources.iter().position(|&source| source == Given(n)) {
+            Some(index) => (&fields[index], fields[index].class()),
+            None => (&fields[0], None),
+        }
+    }
+
     /// Operand `n` of the alias, in an instruction that it matches.
     pub(super) fn operand(&self, inst: Inst, n: usize) -> Operand {
-        match self.sources.iter().position(|&source| source == Given(n)) {
-            Some(index) => inst.operand(index),
-            None => Operand::Imm(inst.value(0)),
+        match self.field(n) {
+            (field, Some(_)) => field.decode(inst.word()),
+            (field, None) => Operand::Imm(field.value(inst.word())),
         }
     }
 }

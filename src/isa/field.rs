@@ -78,6 +78,11 @@ impl Field {
         1 << self.shift
     }
 
+    /// The bit of the word where it starts.
+    pub(crate) fn lsb(&self) -> u8 {
+        self.low.lsb
+    }
+
     /// The operand's bits, in their place in the word.
     #[inline]
     pub(crate) fn encode(&self, operand: Operand) -> Result<u32, EncodeErrorKind> {

@@ -107,7 +107,7 @@ impl Inst {
     #[inline]
     pub fn target_offset(self) -> Option<i64> {
         let field = self.opcode.fields().last().filter(|field| field.is_pc_relative())?;
-        Some(field.value(self.word) >> field.shift << 2)
+        Some((field.value(self.word) >> field.shift) * 4)
     }
 
     #[inline]
@@ -122,7 +122,6 @@ impl Inst {
     }
 
     /// The mnemonic and the operands to print, under an alias where that is customary.
-    #[inline]
     pub(crate) fn spelling(self, use_alias: bool) -> (&'static str, impl Iterator<Item = Operand>) {
         let alias = if use_alias { alias::printed_for(self) } else { None };
         let mnemonic = alias.map_or(self.opcode.mnemonic(), |alias| alias.mnemonic);

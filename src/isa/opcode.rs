@@ -78,6 +78,12 @@ impl Opcode {
         }
     }
 
+    /// Its position in [`all`](Self::all).
+    #[inline]
+    pub(crate) fn index(self) -> usize {
+        self.0.into()
+    }
+
     #[inline]
     pub(super) fn row(self) -> &'static Row {
         &ROWS[usize::from(self.0)]

@@ -3,26 +3,54 @@
 use alloc::vec::Vec;
 use core::fmt::{self, Write};
 
-pub(super) struct Buffer(pub(super) Vec<u8>);
+/// Any `u8` is a valid position in a window, with room for the longest piece after it.
+const WINDOW: usize = 256 + 32;
+
+/// Text of any length.
+#[derive(Default)]
+pub(super) struct Buffer {
+    /// The text, then scratch space.
+    bytes: Vec<u8>,
+    len: usize,
+}
 
 impl Buffer {
     #[inline]
     pub(super) fn len(&self) -> usize {
-        self.0.len()
+        self.len
     }
 
-    #[inline]
+    /// Empties the buffer, and returns what it held.
+    pub(super) fn take(&mut self) -> &[u8] {
+        &self.bytes[..core::mem::take(&mut self.len)]
+    }
+
+    /// Room for fewer than 256 more bytes, which count once the window is dropped.
+    #[inline(always)]
+    pub(super) fn window(&mut self) -> Window<'_> {
+        self.reserve(WINDOW);
+        let bytes = self.bytes[self.len..].first_chunk_mut().expect("there is room");
+        Window { bytes, len: 0, total: &mut self.len }
+    }
+
+    #[inline(always)]
+    fn reserve(&mut self, more: usize) {
+        if self.bytes.len() < self.len + more {
+            self.grow(more);
+        }
+    }
+
+    #[cold]
+    fn grow(&mut self, more: usize) {
+        self.bytes.resize((self.len + more).next_multiple_of(4096), 0);
+    }
+
+    #[inline(always)]
     pub(super) fn push(&mut self, bytes: impl AsRef<[u8]>) {
-        self.0.extend_from_slice(bytes.as_ref());
-    }
-
-    /// Appends the first `len` bytes. Copying them all is a move or two, where a copy of varying
-    /// length is a call and a mispredicted branch.
-    #[inline]
-    pub(super) fn push_prefix<const N: usize>(&mut self, bytes: &[u8; N], len: usize) {
-        let end = self.len() + len;
-        self.push(bytes);
-        self.0.truncate(end);
+        let bytes = bytes.as_ref();
+        self.reserve(bytes.len());
+        self.bytes[self.len..self.len + bytes.len()].copy_from_slice(bytes);
+        self.len += bytes.len();
     }
 
     /// For what is rare enough to go through `core::fmt`.
@@ -31,55 +59,21 @@ impl Buffer {
         write!(self, "{value}").expect("a buffer takes any text");
     }
 
-    /// `0x` and as many digits as it takes.
-    #[inline]
-    pub(super) fn hex(&mut self, value: u64) {
-        let len = (value | 1).ilog2() / 4 + 1;
-        let aligned = value << (64 - 4 * len);
-        self.push("0x");
-        self.push_prefix(&hex_digits((aligned >> 32) as u32), len.min(8) as usize);
-        if len > 8 {
-            self.push_prefix(&hex_digits(aligned as u32), len as usize - 8);
-        }
-    }
-
-    /// What follows a symbol: nothing, `+0x…` or `-0x…`.
-    #[inline]
-    pub(super) fn addend(&mut self, value: i64) {
-        if value != 0 {
-            self.push(if value < 0 { b"-" } else { b"+" });
-            self.hex(value.unsigned_abs());
-        }
-    }
-
-    #[inline]
-    pub(super) fn decimal(&mut self, value: i64) {
-        let Ok(magnitude @ ..100_000_000) = u32::try_from(value.unsigned_abs()) else {
-            return self.display(value);
-        };
-        let digits = decimal_digits(magnitude);
-        let zeros = (digits | 1 << 56).trailing_zeros() as usize / 8;
-        self.push_prefix(b"-", usize::from(value < 0));
-        self.push_prefix(&((digits | ZEROS) >> (8 * zeros)).to_le_bytes(), 8 - zeros);
-    }
-
     /// A name from the file, which must not be able to end the line or command a terminal.
-    #[inline]
     pub(super) fn name(&mut self, name: &[u8]) {
-        // Without an early exit, the compiler tests many bytes at once.
-        match name.iter().fold(true, |all, &byte| all & is_plain(byte)) {
-            true => self.push(name),
-            false => self.escaped(name),
-        }
+        if is_plain(name) { self.push(name) } else { self.escaped(name) }
     }
 
     #[cold]
     fn escaped(&mut self, name: &[u8]) {
         for chunk in name.utf8_chunks() {
             for c in chunk.valid().chars() {
-                match c.is_alphanumeric() || u8::try_from(c).is_ok_and(is_plain) {
-                    true => self.display(c),
-                    false => self.escapes(c.encode_utf8(&mut [0; 4]).as_bytes()),
+                let mut bytes = [0; 4];
+                let bytes = c.encode_utf8(&mut bytes).as_bytes();
+                if c.is_alphanumeric() || is_plain(bytes) {
+                    self.push(bytes)
+                } else {
+                    self.escapes(bytes)
                 }
             }
             self.escapes(chunk.invalid());
@@ -98,32 +92,132 @@ impl Write for Buffer {
     }
 }
 
-fn is_plain(byte: u8) -> bool {
-    matches!(byte, b' '..=b'~') & (byte != b'\\')
+/// Whether a name needs no escapes.
+pub(super) fn is_plain(name: &[u8]) -> bool {
+    // Without an early exit, the compiler tests many bytes at once.
+    name.iter().fold(true, |all, &byte| all & matches!(byte, b' '..=b'~') & (byte != b'\\'))
 }
 
-const ZEROS: u64 = u64::from_le_bytes([b'0'; 8]);
+/// A short text in an array. Copying all of that is a move or two, where a copy of varying length is
+/// a call and a mispredicted branch.
+#[derive(Clone, Copy)]
+pub(super) struct Padded<const N: usize> {
+    bytes: [u8; N],
+    len: u8,
+}
 
-/// All eight digits.
-#[inline]
-pub(super) fn hex_digits(value: u32) -> [u8; 8] {
-    static PAIRS: [[u8; 2]; 256] = {
-        let (digits, mut pairs, mut byte) = (b"0123456789abcdef", [[0; 2]; 256], 0);
-        while byte < 256 {
-            pairs[byte] = [digits[byte / 16], digits[byte % 16]];
-            byte += 1;
+impl<const N: usize> Padded<N> {
+    pub(super) fn new(text: &[u8]) -> Self {
+        let mut bytes = [0; N];
+        bytes[..text.len()].copy_from_slice(text);
+        Self { bytes, len: text.len() as u8 }
+    }
+}
+
+/// The end of a [`Buffer`], where short pieces go without a check of bounds each.
+pub(super) struct Window<'b> {
+    bytes: &'b mut [u8; WINDOW],
+    len: u8,
+    total: &'b mut usize,
+}
+
+impl Drop for Window<'_> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        *self.total += usize::from(self.len);
+    }
+}
+
+impl Window<'_> {
+    /// Appends the first `len` bytes.
+    #[inline(always)]
+    pub(super) fn prefix<const N: usize>(&mut self, bytes: &[u8; N], len: u8) {
+        self.bytes[usize::from(self.len)..][..N].copy_from_slice(bytes);
+        self.len += len;
+    }
+
+    #[inline(always)]
+    pub(super) fn push<const N: usize>(&mut self, bytes: &[u8; N]) {
+        self.prefix(bytes, N as u8);
+    }
+
+    #[inline(always)]
+    pub(super) fn padded<const N: usize>(&mut self, text: &Padded<N>) {
+        self.prefix(&text.bytes, text.len);
+    }
+
+    #[inline(always)]
+    pub(super) fn take_back(&mut self, len: u8) {
+        self.len -= len;
+    }
+
+    /// Eight hex digits.
+    #[inline(always)]
+    pub(super) fn word(&mut self, value: u32) {
+        self.hex_digits(value, 8);
+    }
+
+    /// The first `len` of eight.
+    #[inline(always)]
+    fn hex_digits(&mut self, value: u32, len: u8) {
+        let digits = &mut self.bytes[usize::from(self.len)..][..8];
+        for (pair, byte) in digits.chunks_exact_mut(2).zip(value.to_be_bytes()) {
+            pair.copy_from_slice(&HEX_PAIRS[usize::from(byte)]);
         }
-        pairs
-    };
-    let [[a, b], [c, d], [e, f], [g, h]] = value.to_be_bytes().map(|byte| PAIRS[usize::from(byte)]);
-    [a, b, c, d, e, f, g, h]
+        self.len += len;
+    }
+
+    /// `0x` and as many digits as it takes.
+    #[inline(always)]
+    pub(super) fn hex(&mut self, value: u64) {
+        let len = (value | 1).ilog2() as u8 / 4 + 1;
+        let aligned = value << (64 - 4 * len);
+        self.push(b"0x");
+        self.hex_digits((aligned >> 32) as u32, len.min(8));
+        if len > 8 {
+            self.hex_digits(aligned as u32, len - 8);
+        }
+    }
+
+    /// What follows a symbol: nothing, `+0x…` or `-0x…`.
+    #[inline(always)]
+    pub(super) fn addend(&mut self, value: i64) {
+        if value != 0 {
+            self.push(if value < 0 { b"-" } else { b"+" });
+            self.hex(value.unsigned_abs());
+        }
+    }
+
+    /// A value of at most nine digits, which every operand is.
+    #[inline(always)]
+    pub(super) fn decimal(&mut self, value: i32) {
+        const ZEROS: u64 = u64::from_le_bytes([b'0'; 8]);
+        self.prefix(b"-", u8::from(value < 0));
+        let magnitude = value.unsigned_abs();
+        if magnitude >= 100_000_000 {
+            self.push(&[b'0' + (magnitude / 100_000_000) as u8]);
+            return self.push(&(decimal_digits(magnitude % 100_000_000) | ZEROS).to_le_bytes());
+        }
+        let digits = decimal_digits(magnitude);
+        let zeros = (digits | 1 << 56).trailing_zeros() as u8 / 8;
+        self.prefix(&((digits | ZEROS) >> (8 * zeros)).to_le_bytes(), 8 - zeros);
+    }
 }
+
+static HEX_PAIRS: [[u8; 2]; 256] = {
+    let (digits, mut pairs, mut byte) = (b"0123456789abcdef", [[0; 2]; 256], 0);
+    while byte < 256 {
+        pairs[byte] = [digits[byte / 16], digits[byte % 16]];
+        byte += 1;
+    }
+    pairs
+};
 
 /// The eight digits of a value below 10⁸, one in each byte, from the lowest byte up.
 ///
 /// Each step splits every lane in two at once. Within a lane, `* 10486 >> 20` divides by 100 and
 /// `* 103 >> 10` by 10.
-#[inline]
+#[inline(always)]
 fn decimal_digits(value: u32) -> u64 {
     let fours = u64::from(value / 10_000) | u64::from(value % 10_000) << 32;
     let hundreds = ((fours * 10486) >> 20) & 0x0000_007f_0000_007f;

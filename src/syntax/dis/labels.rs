@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::plt;
+use super::{buffer, plt};
 use crate::elf::read::{Object, Place, Symbol};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -12,6 +12,8 @@ pub(super) struct Label<'a> {
     /// Of a library's aliases, the one that callers use has the fewest: `read`, not `__read`.
     underscores: usize,
     pub(super) name: &'a [u8],
+    /// Whether the name needs no escapes, which is too slow to ask at every branch.
+    pub(super) is_plain: bool,
 }
 
 /// Of the labels at one place, the first in this order names it.
@@ -43,7 +45,13 @@ impl<'a> Labels<'a> {
     fn add(&mut self, labels: impl Iterator<Item = (Place, Kind, &'a [u8])>) {
         for (Place { section, offset }, kind, name) in labels {
             let underscores = name.iter().take_while(|&&byte| byte == b'_').count();
-            self.0[section].push(Label { offset, kind, underscores, name });
+            self.0[section].push(Label {
+                offset,
+                kind,
+                underscores,
+                name,
+                is_plain: buffer::is_plain(name),
+            });
         }
         for labels in &mut self.0 {
             labels.sort_unstable();

@@ -1,16 +1,15 @@
 //! Lays out the listing: titles, labels, and for each word a line with its remarks.
 
-use alloc::vec::Vec;
 use std::io::{self, Write};
 
 use byteorder::{ByteOrder, LittleEndian};
 
-use super::buffer::{Buffer, hex_digits};
+use super::buffer::{Buffer, Window};
 use super::labels::{Kind, Label, Labels};
+use super::scope::Scope;
 use super::text::GnuText;
-use crate::elf::read::{self, Object, Place, Relocation, Section};
+use crate::elf::read::{self, Object, Relocation};
 use crate::isa::{Barrier, Cpu, Inst, Opcode};
-use crate::module::RelocKind;
 use crate::syntax::{Syntax, go};
 
 /// How much is written at once: what a pipe holds.
@@ -31,23 +30,6 @@ pub(super) struct Listing<'w> {
     text_start: Option<usize>,
 }
 
-/// The section that is being listed.
-struct Scope<'s> {
-    object: &'s Object<'s>,
-    labels: &'s Labels<'s>,
-    index: usize,
-    section: &'s Section<'s>,
-    /// Whether some of its addresses need more than eight digits.
-    is_wide: bool,
-}
-
-/// A word of code.
-#[derive(Clone, Copy)]
-struct Site<'s> {
-    offset: u64,
-    relocations: &'s [Relocation<'s>],
-}
-
 impl<'w> Listing<'w> {
     pub(super) fn new(syntax: Syntax, cpu: Cpu, out: &'w mut dyn Write) -> Self {
         Self {
@@ -56,14 +38,14 @@ impl<'w> Listing<'w> {
             gnu: GnuText::new(),
             relocation_names: core::array::from_fn(|kind| read::relocation_name(kind as u32)),
             out,
-            buffer: Buffer(Vec::with_capacity(2 * CHUNK)),
+            buffer: Buffer::default(),
             has_title: false,
             text_start: None,
         }
     }
 
-    pub(super) fn finish(self) -> io::Result<()> {
-        self.out.write_all(&self.buffer.0)?;
+    pub(super) fn finish(mut self) -> io::Result<()> {
+        self.out.write_all(self.buffer.take())?;
         self.out.flush()
     }
 
@@ -78,45 +60,60 @@ impl<'w> Listing<'w> {
     }
 
     pub(super) fn object(&mut self, object: &Object<'_>) -> io::Result<()> {
-        let labels = &Labels::new(object);
+        let labels = Labels::new(object);
         let sections = object.sections.iter().enumerate();
         for (index, section) in sections.filter(|(_, section)| !section.code.is_empty()) {
             if !section.name.is_empty() {
                 self.title("section", section.name)?;
             }
-            let is_wide = section.address.saturating_add(section.code.len() as u64) > 1 << 32;
-            self.section(&Scope { object, labels, index, section, is_wide })?;
+            self.section(&Scope::new(object, &labels, index))?;
         }
         Ok(())
     }
 
+    /// Goes in runs of words, of which only the first has labels and only the last relocations.
     fn section(&mut self, scope: &Scope<'_>) -> io::Result<()> {
         let mut labels = scope.labels.of(scope.index);
         let mut relocations = &scope.section.relocations[..];
-        let mut offset = 0;
-        for bytes in scope.section.code.chunks(4) {
-            let end = offset + bytes.len() as u64;
-            self.headings(scope, take_while(&mut labels, |label| label.offset < end))?;
-            let relocations = take_while(&mut relocations, |relocation| relocation.offset < end);
-            let site = Site { offset, relocations };
-            self.address(scope, offset);
-            match bytes.len() {
-                4 => self.word(scope, site, LittleEndian::read_u32(bytes)),
-                _ => self.trailing_bytes(bytes),
-            }
-            self.relocations(scope, site)?;
+        let (mut start, size) = (0, scope.section.code.len() as u64);
+        while start < size {
+            self.headings(scope, take_while(&mut labels, |label| label.offset < start + 4))?;
+            let label = labels.first().map_or(size, |label| label.offset & !3);
+            let relocation =
+                relocations.first().map_or(size, |next| (next.offset.min(size) | 3) + 1);
+            let end = label.min(relocation).min(size);
+            self.run(scope, start, &scope.section.code[start as usize..end as usize])?;
+            let last = take_while(&mut relocations, |relocation| relocation.offset < end);
+            self.relocations(scope, last)?;
             self.end_line()?;
-            offset = end;
+            start = end;
         }
         self.headings(scope, labels)?;
         self.stray_relocations(scope, relocations)
     }
 
-    #[inline]
+    /// Leaves its last line open.
+    #[inline(never)]
+    fn run(&mut self, scope: &Scope<'_>, start: u64, code: &[u8]) -> io::Result<()> {
+        let (mut offset, mut rest) = (start, code);
+        while let Some((word, after)) = rest.split_at_checked(4) {
+            self.word(scope, offset, LittleEndian::read_u32(word));
+            if after.is_empty() {
+                return Ok(());
+            }
+            self.end_line()?;
+            (offset, rest) = (offset + 4, after);
+        }
+        self.trailing_bytes(scope, offset, rest);
+        Ok(())
+    }
+
     fn headings(&mut self, scope: &Scope<'_>, labels: &[Label<'_>]) -> io::Result<()> {
-        for (index, label) in labels.iter().enumerate() {
-            self.buffer.push_prefix(b"\n", usize::from(index == 0));
-            self.address(scope, label.offset);
+        if !labels.is_empty() {
+            self.end_line()?;
+        }
+        for label in labels {
+            address(&mut self.buffer.window(), scope, label.offset);
             self.buffer.push(" <");
             self.label(label);
             self.buffer.push(">:");
@@ -125,45 +122,48 @@ impl<'w> Listing<'w> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn label(&mut self, label: &Label<'_>) {
-        self.buffer.name(label.name);
+        if label.is_plain {
+            self.buffer.push(label.name)
+        } else {
+            self.buffer.name(label.name)
+        }
         if label.kind == Kind::Stub {
             self.buffer.push("@plt");
         }
     }
 
-    #[inline]
-    fn address(&mut self, scope: &Scope<'_>, offset: u64) {
-        let address = scope.address(offset);
-        if scope.is_wide {
-            self.buffer.push(hex_digits((address >> 32) as u32));
-        }
-        self.buffer.push(hex_digits(address as u32));
-    }
-
-    /// The column between the address and the text.
-    #[inline]
-    fn encoding(&mut self, digits: [u8; 8]) {
-        let mut column = *b":  ........  ";
-        column[3..11].copy_from_slice(&digits);
-        self.buffer.push(column);
+    /// The columns before the text.
+    #[inline(always)]
+    fn start_line(
+        &mut self,
+        scope: &Scope<'_>,
+        offset: u64,
+        encoding: impl FnOnce(&mut Window<'_>),
+    ) {
+        let mut window = self.buffer.window();
+        address(&mut window, scope, offset);
+        window.push(b":  ");
+        encoding(&mut window);
+        window.push(b"  ");
+        drop(window);
         self.text_start = Some(self.buffer.len());
     }
 
-    #[inline]
-    fn word(&mut self, scope: &Scope<'_>, site: Site<'_>, word: u32) {
-        self.encoding(hex_digits(word));
+    #[inline(always)]
+    fn word(&mut self, scope: &Scope<'_>, offset: u64, word: u32) {
+        self.start_line(scope, offset, |window| window.word(word));
         let Some(inst) = Inst::decode(word) else { return self.data(word) };
         if let Err(missing) = inst.opcode().require(self.cpu) {
             self.data(word);
             return self.remark().display(missing);
         }
         match self.syntax {
-            Syntax::Gnu => self.gnu.write(inst, &mut self.buffer),
+            Syntax::Gnu => self.gnu.write(inst, &mut self.buffer.window()),
             Syntax::Go => self.go_text(inst),
         }
-        if let Some(address) = scope.target(site, inst) {
+        if let Some(address) = scope.target(offset, inst) {
             self.target(scope, address);
         } else if let Some(barrier) = barrier(inst) {
             self.remark().display(barrier);
@@ -179,19 +179,17 @@ impl<'w> Listing<'w> {
         }
         self.data(inst.word());
         self.remark();
-        self.gnu.write(inst, &mut self.buffer);
+        self.gnu.write(inst, &mut self.buffer.window());
     }
 
     fn data(&mut self, word: u32) {
         self.buffer.push(self.either(".word 0x", "WORD $0x"));
-        self.buffer.push(hex_digits(word));
+        self.buffer.window().word(word);
     }
 
     #[cold]
-    fn trailing_bytes(&mut self, bytes: &[u8]) {
-        let mut digits = hex_digits(LittleEndian::read_uint(bytes, bytes.len()) as u32);
-        digits[..8 - 2 * bytes.len()].fill(b' ');
-        self.encoding(digits);
+    fn trailing_bytes(&mut self, scope: &Scope<'_>, offset: u64, bytes: &[u8]) {
+        self.start_line(scope, offset, |window| window.push(&[b' '; 8]));
         let (mut before, between) =
             (self.either(".byte ", "BYTE $"), self.either(", ", "; BYTE $"));
         for byte in bytes {
@@ -200,8 +198,9 @@ impl<'w> Listing<'w> {
         }
     }
 
+    #[inline(never)]
     fn target(&mut self, scope: &Scope<'_>, address: u64) {
-        self.remark().hex(address);
+        self.remark().window().hex(address);
         let Some(place) = scope.place_of(address) else { return };
         let (label, section) = (scope.labels.nearest(place), &scope.object.sections[place.section]);
         if label.is_none() && section.name.is_empty() {
@@ -212,17 +211,17 @@ impl<'w> Listing<'w> {
             Some(label) => self.label(label),
             None => self.buffer.name(section.name),
         }
-        self.buffer.addend((place.offset - label.map_or(0, |label| label.offset)) as i64);
-        self.buffer.push(">");
+        let mut window = self.buffer.window();
+        window.addend((place.offset - label.map_or(0, |label| label.offset)) as i64);
+        window.push(b">");
     }
 
-    #[inline]
-    fn relocations(&mut self, scope: &Scope<'_>, site: Site<'_>) -> io::Result<()> {
-        for relocation in site.relocations {
+    fn relocations(&mut self, scope: &Scope<'_>, relocations: &[Relocation<'_>]) -> io::Result<()> {
+        for relocation in relocations {
             self.relocation(relocation);
-            if relocation.offset != site.offset {
+            if !relocation.offset.is_multiple_of(4) {
                 self.buffer.push(" at ");
-                self.buffer.hex(scope.address(relocation.offset));
+                self.buffer.window().hex(scope.address(relocation.offset));
             }
             self.drain()?;
         }
@@ -237,7 +236,7 @@ impl<'w> Listing<'w> {
         if !relocation.symbol.is_empty() || relocation.addend != 0 {
             self.buffer.push(" ");
             self.buffer.name(relocation.symbol);
-            self.buffer.addend(relocation.addend);
+            self.buffer.window().addend(relocation.addend);
         }
     }
 
@@ -248,8 +247,7 @@ impl<'w> Listing<'w> {
         strays: &[Relocation<'_>],
     ) -> io::Result<()> {
         for relocation in strays {
-            self.address(scope, relocation.offset);
-            self.encoding([b' '; 8]);
+            self.start_line(scope, relocation.offset, |window| window.push(&[b' '; 8]));
             self.relocation(relocation);
             self.end_line()?;
         }
@@ -257,18 +255,19 @@ impl<'w> Listing<'w> {
     }
 
     /// Starts the line's comment, or the next part of it.
-    #[inline]
+    #[inline(always)]
     fn remark(&mut self) -> &mut Buffer {
-        if let Some(start) = self.text_start.take() {
-            let padding = TEXT_WIDTH.saturating_sub(self.buffer.len() - start).max(1);
-            self.buffer.push_prefix(&[b' '; TEXT_WIDTH], padding);
-            match self.syntax {
-                Syntax::Gnu => self.buffer.push("# "),
-                Syntax::Go => self.buffer.push("// "),
-            }
-        } else {
-            self.buffer.push("; ");
+        let text_len = self.text_start.take().map(|start| self.buffer.len() - start);
+        let mut window = self.buffer.window();
+        if let Some(text_len) = text_len {
+            window.prefix(&[b' '; TEXT_WIDTH], TEXT_WIDTH.saturating_sub(text_len).max(1) as u8);
         }
+        match (text_len, self.syntax) {
+            (None, _) => window.push(b"; "),
+            (_, Syntax::Gnu) => window.push(b"# "),
+            (_, Syntax::Go) => window.push(b"// "),
+        }
+        drop(window);
         &mut self.buffer
     }
 
@@ -279,71 +278,25 @@ impl<'w> Listing<'w> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn end_line(&mut self) -> io::Result<()> {
         self.buffer.push("\n");
         self.drain()
     }
 
-    #[inline]
+    #[inline(always)]
     fn drain(&mut self) -> io::Result<()> {
-        if self.buffer.len() >= CHUNK {
-            self.out.write_all(&self.buffer.0)?;
-            self.buffer.0.clear();
-        }
-        Ok(())
+        if self.buffer.len() < CHUNK { Ok(()) } else { self.out.write_all(self.buffer.take()) }
     }
 }
 
-impl Scope<'_> {
-    #[inline]
-    fn address(&self, offset: u64) -> u64 {
-        self.section.address.wrapping_add(offset)
+#[inline(always)]
+fn address(window: &mut Window<'_>, scope: &Scope<'_>, offset: u64) {
+    let address = scope.address(offset);
+    if scope.is_wide {
+        window.word((address >> 32) as u32);
     }
-
-    /// Before linking, an address means something only within its own section.
-    fn place_of(&self, address: u64) -> Option<Place> {
-        let offset = address.wrapping_sub(self.section.address);
-        match offset < self.section.code.len() as u64 {
-            true => Some(Place { section: self.index, offset }),
-            false => self.object.place_of(address),
-        }
-    }
-
-    /// The address that a branch, a `pcaddi` or the `jirl` of a `call36` refers to.
-    #[inline]
-    fn target(&self, site: Site<'_>, inst: Inst) -> Option<u64> {
-        let distance = match inst.opcode() {
-            Opcode::JIRL => self.far_distance(site.offset, inst)?,
-            _ => inst.target_offset()?,
-        };
-        match site.relocations.first().filter(|_| !self.object.is_linked) {
-            Some(relocation) => self.relocated_target(relocation),
-            None => Some(self.address(site.offset).wrapping_add_signed(distance)),
-        }
-    }
-
-    /// Until the linker applies a relocation, the instruction's own offset means nothing.
-    fn relocated_target(&self, relocation: &Relocation<'_>) -> Option<u64> {
-        let direct = [RelocKind::B16, RelocKind::B21, RelocKind::B26, RelocKind::PCREL20_S2];
-        let place = relocation.definition.filter(|place| place.section == self.index)?;
-        let is_direct = direct.iter().any(|kind| kind.number() == relocation.kind);
-        is_direct.then(|| self.address(place.offset).wrapping_add_signed(relocation.addend))
-    }
-
-    /// How far a `jirl` jumps, if the `pcaddu18i` before it makes its base.
-    fn far_distance(&self, offset: u64, jirl: Inst) -> Option<i64> {
-        let offset = offset.checked_sub(4)?;
-        let high = Inst::decode(LittleEndian::read_u32(&self.section.code[offset as usize..]))?;
-        let is_pair = high.opcode() == Opcode::PCADDU18I && high.value(0) == jirl.value(1);
-        let is_final = || {
-            let relocations = &self.section.relocations;
-            self.object.is_linked
-                || relocations.binary_search_by_key(&offset, |r| r.offset).is_err()
-        };
-        (is_pair && high.value(0) != 0 && is_final())
-            .then(|| (high.value(1) << 18) + jirl.value(2) - 4)
-    }
+    window.word(address as u32);
 }
 
 #[inline]
@@ -352,7 +305,6 @@ fn barrier(inst: Inst) -> Option<Barrier> {
 }
 
 /// Removes the items at the front that pass a test.
-#[inline]
 fn take_while<'s, T>(items: &mut &'s [T], test: impl Fn(&T) -> bool) -> &'s [T] {
     let (taken, rest) = items.split_at(items.iter().take_while(|item| test(item)).count());
     *items = rest;

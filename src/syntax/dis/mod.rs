@@ -4,6 +4,7 @@ mod buffer;
 mod labels;
 mod listing;
 mod plt;
+mod scope;
 mod text;
 
 use alloc::format;

@@ -1,0 +1,77 @@
+//! The section that is being listed, and where its branches go.
+
+use byteorder::{ByteOrder, LittleEndian};
+
+use super::labels::Labels;
+use crate::elf::read::{Object, Place, Relocation, Section};
+use crate::isa::{Inst, Opcode};
+use crate::module::RelocKind;
+
+pub(super) struct Scope<'s> {
+    pub(super) object: &'s Object<'s>,
+    pub(super) labels: &'s Labels<'s>,
+    pub(super) index: usize,
+    pub(super) section: &'s Section<'s>,
+    /// Whether some of its addresses need more than eight digits.
+    pub(super) is_wide: bool,
+}
+
+impl<'s> Scope<'s> {
+    pub(super) fn new(object: &'s Object<'s>, labels: &'s Labels<'s>, index: usize) -> Self {
+        let section = &object.sections[index];
+        let is_wide = section.address.saturating_add(section.code.len() as u64) > 1 << 32;
+        Self { object, labels, index, section, is_wide }
+    }
+
+    #[inline]
+    pub(super) fn address(&self, offset: u64) -> u64 {
+        self.section.address.wrapping_add(offset)
+    }
+
+    /// Before linking, an address means something only within its own section.
+    #[inline]
+    pub(super) fn place_of(&self, address: u64) -> Option<Place> {
+        let offset = address.wrapping_sub(self.section.address);
+        match offset < self.section.code.len() as u64 {
+            true => Some(Place { section: self.index, offset }),
+            false => self.object.place_of(address),
+        }
+    }
+
+    /// The address that a branch, a `pcaddi` or the `jirl` of a `call36` refers to.
+    #[inline(always)]
+    pub(super) fn target(&self, offset: u64, inst: Inst) -> Option<u64> {
+        let (origin, distance) = match inst.opcode() {
+            Opcode::JIRL => self.far_jump(offset, inst)?,
+            _ => (offset, inst.target_offset()?),
+        };
+        match if self.object.is_linked { None } else { self.relocation_at(origin) } {
+            Some(relocation) => self.relocated_target(relocation),
+            None => Some(self.address(origin).wrapping_add_signed(distance)),
+        }
+    }
+
+    fn relocation_at(&self, offset: u64) -> Option<&Relocation<'s>> {
+        let all = &self.section.relocations;
+        let from = &all[all.partition_point(|relocation| relocation.offset < offset)..];
+        let mut here = from.iter().take_while(|relocation| relocation.offset == offset);
+        here.find(|relocation| relocation.kind != RelocKind::NONE.number())
+    }
+
+    /// Until the linker applies a relocation, the instruction's own offset means nothing.
+    fn relocated_target(&self, relocation: &Relocation<'_>) -> Option<u64> {
+        use RelocKind as Kind;
+        let direct = [Kind::B16, Kind::B21, Kind::B26, Kind::PCREL20_S2, Kind::CALL36];
+        let place = relocation.definition.filter(|place| place.section == self.index)?;
+        let is_direct = direct.iter().any(|kind| kind.number() == relocation.kind);
+        is_direct.then(|| self.address(place.offset).wrapping_add_signed(relocation.addend))
+    }
+
+    /// If a `pcaddu18i` just before a `jirl` makes its base: where that is, and how far they jump.
+    fn far_jump(&self, offset: u64, jirl: Inst) -> Option<(u64, i64)> {
+        let origin = offset.checked_sub(4)?;
+        let high = Inst::decode(LittleEndian::read_u32(&self.section.code[origin as usize..]))?;
+        let is_pair = high.opcode() == Opcode::PCADDU18I && high.value(0) == jirl.value(1);
+        (is_pair && high.value(0) != 0).then(|| (origin, (high.value(1) << 18) + jirl.value(2)))
+    }
+}
