@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::fmt::{self, Write};
 
 /// Any `u8` is a valid position in a window, with room for the longest piece after it.
-const WINDOW: usize = 256 + 32;
+const WINDOW: usize = 256 + 64;
 
 /// Text of any length.
 #[derive(Default)]
@@ -20,6 +20,11 @@ impl Buffer {
         self.len
     }
 
+    #[inline]
+    pub(super) fn since(&self, start: usize) -> &[u8] {
+        &self.bytes[start..self.len]
+    }
+
     /// Empties the buffer, and returns what it held.
     pub(super) fn take(&mut self) -> &[u8] {
         &self.bytes[..core::mem::take(&mut self.len)]
@@ -28,28 +33,14 @@ impl Buffer {
     /// Room for fewer than 256 more bytes, which count once the window is dropped.
     #[inline(always)]
     pub(super) fn window(&mut self) -> Window<'_> {
-        self.reserve(WINDOW);
-        let bytes = self.bytes[self.len..].first_chunk_mut().expect("there is room");
+        let bytes = room(&mut self.bytes, self.len, WINDOW).try_into().expect("it has that length");
         Window { bytes, len: 0, total: &mut self.len }
-    }
-
-    #[inline(always)]
-    fn reserve(&mut self, more: usize) {
-        if self.bytes.len() < self.len + more {
-            self.grow(more);
-        }
-    }
-
-    #[cold]
-    fn grow(&mut self, more: usize) {
-        self.bytes.resize((self.len + more).next_multiple_of(4096), 0);
     }
 
     #[inline(always)]
     pub(super) fn push(&mut self, bytes: impl AsRef<[u8]>) {
         let bytes = bytes.as_ref();
-        self.reserve(bytes.len());
-        self.bytes[self.len..self.len + bytes.len()].copy_from_slice(bytes);
+        room(&mut self.bytes, self.len, bytes.len()).copy_from_slice(bytes);
         self.len += bytes.len();
     }
 
@@ -85,6 +76,20 @@ impl Buffer {
     }
 }
 
+#[inline(always)]
+fn room(bytes: &mut Vec<u8>, start: usize, len: usize) -> &mut [u8] {
+    #[cold]
+    #[inline(never)]
+    fn grow(bytes: &mut Vec<u8>, start: usize, len: usize) -> &mut [u8] {
+        bytes.resize((start + len).next_multiple_of(4096), 0);
+        &mut bytes[start..start + len]
+    }
+    match bytes.get(start..start + len) {
+        Some(_) => &mut bytes[start..start + len],
+        None => grow(bytes, start, len),
+    }
+}
+
 impl Write for Buffer {
     fn write_str(&mut self, text: &str) -> fmt::Result {
         self.push(text);
@@ -107,6 +112,7 @@ pub(super) struct Padded<const N: usize> {
 }
 
 impl<const N: usize> Padded<N> {
+    #[inline]
     pub(super) fn new(text: &[u8]) -> Self {
         let mut bytes = [0; N];
         bytes[..text.len()].copy_from_slice(text);

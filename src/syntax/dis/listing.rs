@@ -6,7 +6,8 @@ use byteorder::{ByteOrder, LittleEndian};
 
 use super::buffer::{Buffer, Window};
 use super::labels::{Kind, Label, Labels};
-use super::scope::Scope;
+use super::memo::Memo;
+use super::scope::{self, Scope};
 use super::text::GnuText;
 use crate::elf::read::{self, Object, Relocation};
 use crate::isa::{Barrier, Cpu, Inst, Opcode};
@@ -15,6 +16,9 @@ use crate::syntax::{Syntax, go};
 /// How much is written at once: what a pipe holds.
 const CHUNK: usize = 1 << 16;
 
+/// The encoding between the address and the text, with the gaps around it.
+const ENCODING_WIDTH: usize = ":  00000000  ".len();
+
 /// Remarks start this far after the start of the text, if that is shorter.
 const TEXT_WIDTH: usize = 32;
 
@@ -22,6 +26,8 @@ pub(super) struct Listing<'w> {
     syntax: Syntax,
     cpu: Cpu,
     gnu: GnuText,
+    /// Lines, less their addresses.
+    memo: Memo,
     relocation_names: [Option<&'static str>; 256],
     out: &'w mut dyn Write,
     buffer: Buffer,
@@ -36,6 +42,7 @@ impl<'w> Listing<'w> {
             syntax,
             cpu,
             gnu: GnuText::new(),
+            memo: Memo::new(),
             relocation_names: core::array::from_fn(|kind| read::relocation_name(kind as u32)),
             out,
             buffer: Buffer::default(),
@@ -77,8 +84,12 @@ impl<'w> Listing<'w> {
         let mut relocations = &scope.section.relocations[..];
         let (mut start, size) = (0, scope.section.code.len() as u64);
         while start < size {
-            self.headings(scope, take_while(&mut labels, |label| label.offset < start + 4))?;
+            let here = take_while(&mut labels, |label| label.offset < start + 4);
+            self.headings(scope, here)?;
             let label = labels.first().map_or(size, |label| label.offset & !3);
+            if let Some(last) = here.last() {
+                scope.enter(last.offset, label);
+            }
             let relocation =
                 relocations.first().map_or(size, |next| (next.offset.min(size) | 3) + 1);
             let end = label.min(relocation).min(size);
@@ -134,29 +145,40 @@ impl<'w> Listing<'w> {
         }
     }
 
-    /// The columns before the text.
-    #[inline(always)]
-    fn start_line(
-        &mut self,
-        scope: &Scope<'_>,
-        offset: u64,
-        encoding: impl FnOnce(&mut Window<'_>),
-    ) {
-        let mut window = self.buffer.window();
-        address(&mut window, scope, offset);
-        window.push(b":  ");
-        encoding(&mut window);
-        window.push(b"  ");
-        drop(window);
+    /// The columns before the text, on a line that has no word.
+    fn start_line(&mut self, scope: &Scope<'_>, offset: u64) {
+        address(&mut self.buffer.window(), scope, offset);
+        self.buffer.display(format_args!("{:ENCODING_WIDTH$}", ":"));
         self.text_start = Some(self.buffer.len());
     }
 
     #[inline(always)]
     fn word(&mut self, scope: &Scope<'_>, offset: u64, word: u32) {
-        self.start_line(scope, offset, |window| window.word(word));
-        let Some(inst) = Inst::decode(word) else { return self.data(word) };
+        let start = self.buffer.len() + if scope.is_wide { 16 } else { 8 };
+        self.text_start = Some(start + ENCODING_WIDTH);
+        let mut window = self.buffer.window();
+        address(&mut window, scope, offset);
+        if let Some(line) = self.memo.get(word) {
+            return window.padded(line);
+        }
+        window.push(b":  ");
+        window.word(word);
+        window.push(b"  ");
+        drop(window);
+        let inst = Inst::decode(word);
+        match inst {
+            Some(inst) => self.inst(scope, offset, inst),
+            None => self.data(word),
+        }
+        if self.text_start.is_some() && !inst.is_some_and(scope::may_have_target) {
+            self.memo.insert(word, self.buffer.since(start));
+        }
+    }
+
+    #[inline(never)]
+    fn inst(&mut self, scope: &Scope<'_>, offset: u64, inst: Inst) {
         if let Err(missing) = inst.opcode().require(self.cpu) {
-            self.data(word);
+            self.data(inst.word());
             return self.remark().display(missing);
         }
         match self.syntax {
@@ -189,7 +211,7 @@ impl<'w> Listing<'w> {
 
     #[cold]
     fn trailing_bytes(&mut self, scope: &Scope<'_>, offset: u64, bytes: &[u8]) {
-        self.start_line(scope, offset, |window| window.push(&[b' '; 8]));
+        self.start_line(scope, offset);
         let (mut before, between) =
             (self.either(".byte ", "BYTE $"), self.either(", ", "; BYTE $"));
         for byte in bytes {
@@ -202,7 +224,7 @@ impl<'w> Listing<'w> {
     fn target(&mut self, scope: &Scope<'_>, address: u64) {
         self.remark().window().hex(address);
         let Some(place) = scope.place_of(address) else { return };
-        let (label, section) = (scope.labels.nearest(place), &scope.object.sections[place.section]);
+        let (label, section) = (scope.nearest(place), &scope.object.sections[place.section]);
         if label.is_none() && section.name.is_empty() {
             return;
         }
@@ -247,7 +269,7 @@ impl<'w> Listing<'w> {
         strays: &[Relocation<'_>],
     ) -> io::Result<()> {
         for relocation in strays {
-            self.start_line(scope, relocation.offset, |window| window.push(&[b' '; 8]));
+            self.start_line(scope, relocation.offset);
             self.relocation(relocation);
             self.end_line()?;
         }

@@ -3,6 +3,7 @@
 mod buffer;
 mod labels;
 mod listing;
+mod memo;
 mod plt;
 mod scope;
 mod text;

@@ -1,8 +1,10 @@
 //! The section that is being listed, and where its branches go.
 
+use core::cell::Cell;
+
 use byteorder::{ByteOrder, LittleEndian};
 
-use super::labels::Labels;
+use super::labels::{Label, Labels};
 use crate::elf::read::{Object, Place, Relocation, Section};
 use crate::isa::{Inst, Opcode};
 use crate::module::RelocKind;
@@ -14,13 +16,30 @@ pub(super) struct Scope<'s> {
     pub(super) section: &'s Section<'s>,
     /// Whether some of its addresses need more than eight digits.
     pub(super) is_wide: bool,
+    /// The label of the code that is being listed, and the offset of the next one.
+    current: Cell<Option<(&'s Label<'s>, u64)>>,
 }
 
 impl<'s> Scope<'s> {
     pub(super) fn new(object: &'s Object<'s>, labels: &'s Labels<'s>, index: usize) -> Self {
         let section = &object.sections[index];
         let is_wide = section.address.saturating_add(section.code.len() as u64) > 1 << 32;
-        Self { object, labels, index, section, is_wide }
+        Self { object, labels, index, section, is_wide, current: Cell::new(None) }
+    }
+
+    /// Notes that the listing has come to a label, and that the next one is at `end`.
+    pub(super) fn enter(&self, offset: u64, end: u64) {
+        let label = self.labels.nearest(Place { section: self.index, offset });
+        self.current.set(label.map(|label| (label, end)));
+    }
+
+    /// The label that names a place. Most branches stay within their function, which saves a search.
+    #[inline]
+    pub(super) fn nearest(&self, place: Place) -> Option<&'s Label<'s>> {
+        let current = self.current.get().filter(|&(label, end)| {
+            place.section == self.index && (label.offset..end).contains(&place.offset)
+        });
+        current.map(|(label, _)| label).or_else(|| self.labels.nearest(place))
     }
 
     #[inline]
@@ -74,4 +93,10 @@ impl<'s> Scope<'s> {
         let is_pair = high.opcode() == Opcode::PCADDU18I && high.value(0) == jirl.value(1);
         (is_pair && high.value(0) != 0).then(|| (origin, (high.value(1) << 18) + jirl.value(2)))
     }
+}
+
+/// Whether the instruction's line can depend on where it is.
+#[inline]
+pub(super) fn may_have_target(inst: Inst) -> bool {
+    inst.opcode() == Opcode::JIRL || inst.target_offset().is_some()
 }
