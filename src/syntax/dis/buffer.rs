@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::fmt::{self, Write};
 
 /// Any `u8` is a valid position in a window, with room for the longest piece after it.
-const WINDOW: usize = 256 + 64;
+const WINDOW: usize = 256 + 32;
 
 /// Text of any length.
 #[derive(Default)]
@@ -20,9 +20,11 @@ impl Buffer {
         self.len
     }
 
-    #[inline]
-    pub(super) fn since(&self, start: usize) -> &[u8] {
-        &self.bytes[start..self.len]
+    /// The text from `start` on, if it is short enough.
+    #[inline(always)]
+    pub(super) fn since<const N: usize>(&self, start: usize) -> Option<Padded<N>> {
+        let (bytes, len) = (self.bytes[start..].first_chunk()?, self.len - start);
+        (len <= N).then_some(Padded { bytes: *bytes, len: len as u8 })
     }
 
     /// Empties the buffer, and returns what it held.
@@ -112,7 +114,6 @@ pub(super) struct Padded<const N: usize> {
 }
 
 impl<const N: usize> Padded<N> {
-    #[inline]
     pub(super) fn new(text: &[u8]) -> Self {
         let mut bytes = [0; N];
         bytes[..text.len()].copy_from_slice(text);
@@ -166,11 +167,9 @@ impl Window<'_> {
     /// The first `len` of eight.
     #[inline(always)]
     fn hex_digits(&mut self, value: u32, len: u8) {
-        let digits = &mut self.bytes[usize::from(self.len)..][..8];
-        for (pair, byte) in digits.chunks_exact_mut(2).zip(value.to_be_bytes()) {
-            pair.copy_from_slice(&HEX_PAIRS[usize::from(byte)]);
-        }
-        self.len += len;
+        let pairs = value.to_be_bytes().map(|byte| u64::from(HEX_PAIRS[usize::from(byte)]));
+        let digits = pairs[0] | pairs[1] << 16 | pairs[2] << 32 | pairs[3] << 48;
+        self.prefix(&digits.to_le_bytes(), len);
     }
 
     /// `0x` and as many digits as it takes.
@@ -210,10 +209,10 @@ impl Window<'_> {
     }
 }
 
-static HEX_PAIRS: [[u8; 2]; 256] = {
-    let (digits, mut pairs, mut byte) = (b"0123456789abcdef", [[0; 2]; 256], 0);
+static HEX_PAIRS: [u16; 256] = {
+    let (digits, mut pairs, mut byte) = (b"0123456789abcdef", [0; 256], 0);
     while byte < 256 {
-        pairs[byte] = [digits[byte / 16], digits[byte % 16]];
+        pairs[byte] = u16::from_le_bytes([digits[byte / 16], digits[byte % 16]]);
         byte += 1;
     }
     pairs

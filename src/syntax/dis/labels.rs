@@ -26,11 +26,18 @@ pub(super) enum Kind {
 }
 
 /// For each section, its labels in order.
-pub(super) struct Labels<'a>(Vec<Vec<Label<'a>>>);
+pub(super) struct Labels<'a>(Vec<Table<'a>>);
+
+#[derive(Clone, Default)]
+struct Table<'a> {
+    labels: Vec<Label<'a>>,
+    /// Their offsets again, which a search reaches with fewer cache misses.
+    offsets: Vec<u64>,
+}
 
 impl<'a> Labels<'a> {
     pub(super) fn new(object: &Object<'a>) -> Self {
-        let mut labels = Self(alloc::vec![Vec::new(); object.sections.len()]);
+        let mut labels = Self(alloc::vec![Table::default(); object.sections.len()]);
         let symbols = object.symbols.iter().filter(|symbol| !is_temporary(symbol.name));
         labels.add(symbols.map(|symbol| (symbol.place, kind_of(symbol), symbol.name)));
         let stubs = plt::stubs(object).map(|(place, slot)| match slot.symbol {
@@ -45,7 +52,7 @@ impl<'a> Labels<'a> {
     fn add(&mut self, labels: impl Iterator<Item = (Place, Kind, &'a [u8])>) {
         for (Place { section, offset }, kind, name) in labels {
             let underscores = name.iter().take_while(|&&byte| byte == b'_').count();
-            self.0[section].push(Label {
+            self.0[section].labels.push(Label {
                 offset,
                 kind,
                 underscores,
@@ -53,10 +60,11 @@ impl<'a> Labels<'a> {
                 is_plain: buffer::is_plain(name),
             });
         }
-        for labels in &mut self.0 {
+        for Table { labels, offsets } in &mut self.0 {
             labels.sort_unstable();
             // Each version of a dynamic symbol has an entry of its own.
             labels.dedup();
+            *offsets = labels.iter().map(|label| label.offset).collect();
         }
     }
 
@@ -67,19 +75,19 @@ impl<'a> Labels<'a> {
     }
 
     pub(super) fn of(&self, section: usize) -> &[Label<'a>] {
-        &self.0[section]
+        &self.0[section].labels
     }
 
     /// The best label at the place, or else at the nearest one before it that has any.
     pub(super) fn nearest(&self, place: Place) -> Option<&Label<'a>> {
-        let labels = self.of(place.section);
-        let before = &labels[..labels.partition_point(|label| label.offset <= place.offset)];
-        let last = before.last()?;
-        match before.iter().nth_back(1) {
-            Some(alias) if alias.offset == last.offset => {
-                before.get(before.partition_point(|label| label.offset < last.offset))
+        let Table { labels, offsets } = &self.0[place.section];
+        let before = &offsets[..offsets.partition_point(|&offset| offset <= place.offset)];
+        match *before {
+            [] => None,
+            [.., alias, last] if alias == last => {
+                labels.get(before.partition_point(|&offset| offset < last))
             }
-            _ => Some(last),
+            _ => labels.get(before.len() - 1),
         }
     }
 }

@@ -16,9 +16,6 @@ use crate::syntax::{Syntax, go};
 /// How much is written at once: what a pipe holds.
 const CHUNK: usize = 1 << 16;
 
-/// The encoding between the address and the text, with the gaps around it.
-const ENCODING_WIDTH: usize = ":  00000000  ".len();
-
 /// Remarks start this far after the start of the text, if that is shorter.
 const TEXT_WIDTH: usize = 32;
 
@@ -26,7 +23,6 @@ pub(super) struct Listing<'w> {
     syntax: Syntax,
     cpu: Cpu,
     gnu: GnuText,
-    /// Lines, less their addresses.
     memo: Memo,
     relocation_names: [Option<&'static str>; 256],
     out: &'w mut dyn Write,
@@ -107,15 +103,15 @@ impl<'w> Listing<'w> {
     #[inline(never)]
     fn run(&mut self, scope: &Scope<'_>, start: u64, code: &[u8]) -> io::Result<()> {
         let (mut offset, mut rest) = (start, code);
-        while let Some((word, after)) = rest.split_at_checked(4) {
-            self.word(scope, offset, LittleEndian::read_u32(word));
-            if after.is_empty() {
-                return Ok(());
-            }
-            self.end_line()?;
-            (offset, rest) = (offset + 4, after);
+        while rest.len() > 4 {
+            self.word::<true>(scope, offset, LittleEndian::read_u32(rest));
+            self.drain()?;
+            (offset, rest) = (offset + 4, &rest[4..]);
         }
-        self.trailing_bytes(scope, offset, rest);
+        match rest.len() {
+            4 => self.word::<false>(scope, offset, LittleEndian::read_u32(rest)),
+            _ => self.trailing_bytes(scope, offset, rest),
+        }
         Ok(())
     }
 
@@ -148,34 +144,46 @@ impl<'w> Listing<'w> {
     /// The columns before the text, on a line that has no word.
     fn start_line(&mut self, scope: &Scope<'_>, offset: u64) {
         address(&mut self.buffer.window(), scope, offset);
-        self.buffer.display(format_args!("{:ENCODING_WIDTH$}", ":"));
+        self.buffer.push(":            ");
         self.text_start = Some(self.buffer.len());
     }
 
     #[inline(always)]
-    fn word(&mut self, scope: &Scope<'_>, offset: u64, word: u32) {
-        let start = self.buffer.len() + if scope.is_wide { 16 } else { 8 };
-        self.text_start = Some(start + ENCODING_WIDTH);
+    fn word<const ENDS_LINE: bool>(&mut self, scope: &Scope<'_>, offset: u64, word: u32) {
         let mut window = self.buffer.window();
         address(&mut window, scope, offset);
-        if let Some(line) = self.memo.get(word) {
-            return window.padded(line);
-        }
         window.push(b":  ");
         window.word(word);
         window.push(b"  ");
+        if let Some(text) = self.memo.get(word).filter(|_| ENDS_LINE) {
+            window.padded(text);
+            return window.push(b"\n");
+        }
         drop(window);
-        let inst = Inst::decode(word);
+        self.text(scope, offset, word);
+        if ENDS_LINE {
+            self.buffer.push("\n");
+        }
+    }
+
+    /// The text of a word and its remarks, where the memo does not serve.
+    #[inline(never)]
+    fn text(&mut self, scope: &Scope<'_>, offset: u64, word: u32) {
+        let (start, inst) = (self.buffer.len(), Inst::decode(word));
+        self.text_start = Some(start);
         match inst {
             Some(inst) => self.inst(scope, offset, inst),
             None => self.data(word),
         }
-        if self.text_start.is_some() && !inst.is_some_and(scope::may_have_target) {
-            self.memo.insert(word, self.buffer.since(start));
+        if self.text_start.is_some()
+            && !inst.is_some_and(scope::may_have_target)
+            && let Some(text) = self.buffer.since(start)
+        {
+            self.memo.insert(word, text);
         }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn inst(&mut self, scope: &Scope<'_>, offset: u64, inst: Inst) {
         if let Err(missing) = inst.opcode().require(self.cpu) {
             self.data(inst.word());

@@ -1,4 +1,4 @@
-//! Remembers the lines of recent words. Compiled code repeats itself, and to copy a line costs a
+//! Remembers the text of recent words. Compiled code repeats itself, and to copy a text costs a
 //! fraction of decoding and printing it again.
 
 use alloc::boxed::Box;
@@ -6,27 +6,38 @@ use alloc::boxed::Box;
 use super::buffer::Padded;
 
 /// 256 KiB in all, which stays in the second-level cache.
-const SLOTS: usize = 4096;
-const MAX_LEN: usize = 56;
+const SLOTS: usize = 8192;
 
-pub(super) struct Memo(Box<[Option<(u32, Padded<MAX_LEN>)>]>);
+/// What is left of half a cache line. Few instructions need more.
+type Text = Padded<27>;
+
+#[derive(Clone, Copy)]
+#[repr(align(32))]
+struct Entry {
+    word: u32,
+    text: Text,
+}
+
+pub(super) struct Memo(Box<[Entry]>);
 
 impl Memo {
     pub(super) fn new() -> Self {
-        Self(alloc::vec![None; SLOTS].into())
+        // An entry is empty if its word belongs in another slot.
+        let mut entries = alloc::vec![Entry { word: 0, text: Text::new(&[]) }; SLOTS];
+        entries[slot(0)].word = 1;
+        Self(entries.into())
     }
 
     #[inline(always)]
-    pub(super) fn get(&self, word: u32) -> Option<&Padded<MAX_LEN>> {
-        self.0[slot(word)].as_ref().filter(|(key, _)| *key == word).map(|(_, line)| line)
+    pub(super) fn get(&self, word: u32) -> Option<&Text> {
+        let entry = &self.0[slot(word)];
+        (entry.word == word).then_some(&entry.text)
     }
 
-    /// `line` must depend on nothing but the word.
-    #[inline]
-    pub(super) fn insert(&mut self, word: u32, line: &[u8]) {
-        if line.len() <= MAX_LEN {
-            self.0[slot(word)] = Some((word, Padded::new(line)));
-        }
+    /// `text` must depend on nothing but the word.
+    #[inline(always)]
+    pub(super) fn insert(&mut self, word: u32, text: Text) {
+        self.0[slot(word)] = Entry { word, text };
     }
 }
 
