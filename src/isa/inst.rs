@@ -104,9 +104,10 @@ impl Inst {
     }
 
     /// The distance in bytes to the place that a branch or `pcaddi` refers to.
+    #[inline]
     pub fn target_offset(self) -> Option<i64> {
         let field = self.opcode.fields().last().filter(|field| field.is_pc_relative())?;
-        Some(field.value(self.word) / field.step() * 4)
+        Some((field.value(self.word) >> field.shift) * 4)
     }
 
     #[inline]
