@@ -1,0 +1,17 @@
+//! From IR to running code: the front end, the code generator and the atomic sequences.
+
+#![cfg(feature = "cli")]
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod generator;
+mod input;
+mod lower;
+mod matrix;
+mod ordering;
+mod programs;
+mod random;
+mod refusals;
+mod support;
+mod verifier;

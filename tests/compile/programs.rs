@@ -1,0 +1,116 @@
+//! Whole programs, through both linkers and both assemblers.
+
+use loongasm::isa::{Inst, Opcode};
+
+use crate::common::{Folder, GCC, GNU_AS};
+use crate::support::{GENERIC, LA664, LLC, functions};
+
+const ASSEMBLERS: [&str; 2] = ["llvm-mc -triple=loongarch64 -mattr=+d,+lsx -filetype=obj", GNU_AS];
+
+fn lockfree(flags: &str) -> Folder {
+    let folder = Folder::new();
+    folder.import("lockfree.c");
+    let clang = "clang --target=loongarch64-linux-gnu -ffreestanding -mno-lsx -S -emit-llvm";
+    folder.sh(&format!("{clang} {flags} lockfree.c -o in.ll"));
+    folder
+}
+
+/// An assembler is free to resolve a call, or to leave it to the linker.
+fn unlinked(code: &[Inst]) -> Vec<Option<Inst>> {
+    code.iter().map(|&inst| (inst.opcode() != Opcode::BL).then_some(inst)).collect()
+}
+
+/// Returns what `in.ll` prints, as an object and by way of its listing.
+fn run_every_way(folder: &Folder) -> String {
+    let mut outputs = Vec::new();
+    for (options, cpu) in [GENERIC, LA664] {
+        folder.compile(&format!("{options} in.ll -o direct.o"));
+        folder.compile(&format!("{options} in.ll -S -o listing.s"));
+        let direct = functions(&folder.read("direct.o"));
+        let mut run = |inputs: &str| {
+            folder.sh(&format!("{GCC} {inputs} -pthread -Wl,--fatal-warnings -o program"));
+            outputs.push(folder.qemu(cpu, &["./program"]));
+        };
+        run("direct.o");
+        run("direct.o -fuse-ld=lld");
+        for assembler in ASSEMBLERS {
+            folder.sh(&format!("{assembler} listing.s -o listed.o"));
+            let listed = functions(&folder.read("listed.o"));
+            for (name, code) in &direct {
+                assert_eq!(
+                    unlinked(&listed[name]),
+                    unlinked(code),
+                    "{name}: {assembler}, {options}"
+                );
+            }
+            run("listed.o");
+        }
+    }
+    outputs.dedup();
+    outputs.concat()
+}
+
+#[test]
+#[ignore = "needs the oracles"]
+fn lock_free_structures_work() {
+    for flags in ["-O0", "-O2", "-O0 -g -fPIC", "-O2 -g -fPIC"] {
+        assert_eq!(run_every_way(&lockfree(flags)), "ok\n", "{flags}");
+    }
+}
+
+#[test]
+#[ignore = "needs the oracles"]
+fn odd_symbol_names_survive() {
+    let names =
+        ["a b", "a-b", "1st", "$a0", "é", "a,b", "a#b", "a;b", "a@b", "ret", r"a\22b", r"a\5Cb"];
+    let (mut ir, mut calls) = (String::new(), String::new());
+    for (index, name) in names.iter().enumerate() {
+        ir += &format!(
+            r#"@"{name}.text" = internal constant [2 x i8] [i8 {}, i8 0]
+            @"{name}.pointer" = global ptr @"{name}.text"
+            define void @"{name}"() {{
+              %text = load atomic ptr, ptr @"{name}.pointer" acquire, align 8
+              call i32 @puts(ptr %text)
+              ret void
+            }}
+            "#,
+            97 + index
+        );
+        calls += &format!("call void @\"{name}\"()\n");
+    }
+    let folder = Folder::new();
+    folder.write(
+        "in.ll",
+        ir + &format!("declare i32 @puts(ptr)\ndefine i32 @main() {{\n{calls}ret i32 0\n}}"),
+    );
+    assert_eq!(run_every_way(&folder).replace('\n', ""), "abcdefghijkl");
+}
+
+#[test]
+#[ignore = "needs the oracles"]
+fn globals_link_in_every_kind_of_program() {
+    let folder = Folder::new();
+    folder.import("globals.ll");
+    folder.import("globals.c");
+    folder.compile("globals.ll -o direct.o");
+    folder.compile("globals.ll -S -o globals.s");
+    folder.sh(&format!("{} globals.s -o llvm.o", ASSEMBLERS[0]));
+    folder.sh(&format!("{GNU_AS} globals.s -o gnu.o"));
+    folder.sh(&format!("{LLC} -mattr=+d globals.ll -o reference.o"));
+    folder.sh(&format!("{GCC} -fPIC -c globals.c -o main.o"));
+    for object in ["reference.o", "direct.o", "llvm.o", "gnu.o"] {
+        for linker in ["bfd", "lld"] {
+            let link = format!("{GCC} -fuse-ld={linker} -Wl,--fatal-warnings,-z,text");
+            folder.sh(&format!("{link} -shared {object} -o shared.so"));
+            assert!(!folder.sh("llvm-nm -D shared.so").contains("concealed"));
+            for inputs in [&format!("-static {object}"), &format!("-pie {object}"), "./shared.so"] {
+                folder.sh(&format!("{link} main.o {inputs} -o program"));
+                assert_eq!(
+                    folder.qemu("la464", &["./program"]),
+                    "ok\n",
+                    "{object}, {linker}, {inputs}"
+                );
+            }
+        }
+    }
+}

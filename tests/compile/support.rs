@@ -1,0 +1,97 @@
+//! What the topics share.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use loongasm::isa::Inst;
+use loongasm::{Error, codegen, elf, frontend::llvm};
+use object::{Object, ObjectSection, ObjectSymbol, SymbolKind};
+
+use crate::common::{Folder, LOONGASM};
+
+/// Our options, and the QEMU CPU that runs the result.
+pub type Target = (&'static str, &'static str);
+
+/// QEMU's `max` can return stale data after an `ll.d` with no `sc`, so baseline code avoids it.
+pub const GENERIC: Target = ("--cpu generic", "la464");
+pub const LA664: Target = ("--cpu la664", "max");
+pub const LLC: &str = "llc -mtriple=loongarch64-linux-gnu -relocation-model=pic -filetype=obj";
+
+impl Folder {
+    /// Runs a command whose words hold no spaces.
+    pub fn sh(&self, command: &str) -> String {
+        self.run(&command.split_whitespace().collect::<Vec<_>>())
+    }
+
+    pub fn compile(&self, arguments: &str) {
+        self.run(&[vec![LOONGASM, "compile"], arguments.split_whitespace().collect()].concat());
+    }
+
+    /// Copies a file from `tests/data`.
+    pub fn import(&self, name: &str) {
+        std::fs::copy(crate::common::repo("tests/data").join(name), self.path(name)).unwrap();
+    }
+}
+
+pub fn object(ir: impl AsRef<[u8]>) -> Result<Vec<u8>, Error> {
+    elf::write(&codegen::compile(&llvm::parse(ir)?, codegen::Options::new())?)
+}
+
+/// The instructions of each function in an object file.
+pub fn functions(object: &[u8]) -> BTreeMap<String, Vec<Inst>> {
+    let file = object::File::parse(object).unwrap();
+    let functions = file.symbols().filter(|symbol| symbol.kind() == SymbolKind::Text);
+    let decoded = functions.filter_map(|symbol| {
+        let section = file.section_by_index(symbol.section_index()?).unwrap();
+        let code = &section.data().unwrap()[symbol.address() as usize..][..symbol.size() as usize];
+        let insts = code.as_chunks().0.iter().map(|&word| Inst::decode(u32::from_le_bytes(word)));
+        Some((symbol.name().unwrap().into(), insts.map(Option::unwrap).collect()))
+    });
+    decoded.collect()
+}
+
+/// SplitMix64.
+pub struct Rng(pub u64);
+
+impl Rng {
+    pub fn word(&mut self) -> u64 {
+        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let mix = |z: u64, shift: u32, by| (z ^ z >> shift).wrapping_mul(by);
+        mix(mix(mix(self.0, 30, 0xbf58_476d_1ce4_e5b9), 27, 0x94d0_49bb_1331_11eb), 31, 1)
+    }
+
+    pub fn below(&mut self, limit: usize) -> usize {
+        self.word() as usize % limit
+    }
+
+    pub fn one_in(&mut self, count: usize) -> bool {
+        self.below(count) == 0
+    }
+
+    pub fn pick<T: Clone>(&mut self, items: &[T]) -> T {
+        items[self.below(items.len())].clone()
+    }
+
+    pub fn one_of(&mut self, words: &'static str) -> &'static str {
+        self.pick(&words.split(' ').collect::<Vec<_>>())
+    }
+
+    /// A signed number of `bits` bits, most often close to zero or to a power of two.
+    pub fn edge(&mut self, bits: u32) -> i128 {
+        let near = match self.below(5) {
+            0 => 0,
+            1 => 1 << self.pick(&[bits - 1, 11, 12, 31, 32]),
+            2 | 3 => 1 << self.below(bits as usize),
+            _ => i128::from(self.word()) << 64 | i128::from(self.word()),
+        };
+        let number = near.wrapping_add(self.pick(&[-1, 0, 0, 1]));
+        number.wrapping_mul(self.pick(&[1, 1, -1])) << (128 - bits) >> (128 - bits)
+    }
+}
+
+/// `SEEDS=1000..5000` replaces the usual ones.
+pub fn seeds(usual: Range<u64>) -> Range<u64> {
+    let Ok(range) = std::env::var("SEEDS") else { return usual };
+    let (first, end) = range.split_once("..").expect("SEEDS is a range");
+    first.parse().unwrap()..end.parse().unwrap()
+}
