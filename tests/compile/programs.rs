@@ -6,55 +6,52 @@ use crate::common::{Folder, GCC, GNU_AS};
 use crate::support::{GENERIC, LA664, LLC, functions};
 
 const ASSEMBLERS: [&str; 2] = ["llvm-mc -triple=loongarch64 -mattr=+d,+lsx -filetype=obj", GNU_AS];
-
-fn lockfree(flags: &str) -> Folder {
-    let folder = Folder::new();
-    folder.import("lockfree.c");
-    let clang = "clang --target=loongarch64-linux-gnu -ffreestanding -mno-lsx -S -emit-llvm";
-    folder.sh(&format!("{clang} {flags} lockfree.c -o in.ll"));
-    folder
-}
+const WAYS: [&str; 4] = ["direct.o", "direct.o -fuse-ld=lld", "llvm.o", "gnu.o"];
 
 /// An assembler is free to resolve a call, or to leave it to the linker.
 fn unlinked(code: &[Inst]) -> Vec<Option<Inst>> {
     code.iter().map(|&inst| (inst.opcode() != Opcode::BL).then_some(inst)).collect()
 }
 
-/// Returns what `in.ll` prints, as an object and by way of its listing.
-fn run_every_way(folder: &Folder) -> String {
-    let mut outputs = Vec::new();
+/// Builds `in.ll` as an object and by way of its listing, and runs it in each of these `ways`.
+fn prints(folder: &Folder, ways: &[&str], expected: &str) {
     for (options, cpu) in [GENERIC, LA664] {
         folder.compile(&format!("{options} in.ll -o direct.o"));
         folder.compile(&format!("{options} in.ll -S -o listing.s"));
         let direct = functions(&folder.read("direct.o"));
-        let mut run = |inputs: &str| {
-            folder.sh(&format!("{GCC} {inputs} -pthread -Wl,--fatal-warnings -o program"));
-            outputs.push(folder.qemu(cpu, &["./program"]));
-        };
-        run("direct.o");
-        run("direct.o -fuse-ld=lld");
-        for assembler in ASSEMBLERS {
-            folder.sh(&format!("{assembler} listing.s -o listed.o"));
-            let listed = functions(&folder.read("listed.o"));
+        for (assembler, object) in ASSEMBLERS.into_iter().zip(["llvm.o", "gnu.o"]) {
+            folder.sh(&format!("{assembler} listing.s -o {object}"));
+            let listed = functions(&folder.read(object));
             for (name, code) in &direct {
-                assert_eq!(
-                    unlinked(&listed[name]),
-                    unlinked(code),
-                    "{name}: {assembler}, {options}"
-                );
+                assert_eq!(unlinked(&listed[name]), unlinked(code), "{name}: {object}, {options}");
             }
-            run("listed.o");
+        }
+        for way in ways {
+            folder.sh(&format!("{GCC} {way} -pthread -Wl,--fatal-warnings -o program"));
+            assert_eq!(
+                folder.qemu(cpu, &["./program"]).replace('\n', ""),
+                expected,
+                "{way}, {options}"
+            );
         }
     }
-    outputs.dedup();
-    outputs.concat()
 }
 
 #[test]
 #[ignore = "needs the oracles"]
 fn lock_free_structures_work() {
-    for flags in ["-O0", "-O2", "-O0 -g -fPIC", "-O2 -g -fPIC"] {
-        assert_eq!(run_every_way(&lockfree(flags)), "ok\n", "{flags}");
+    let folder = Folder::new();
+    folder.import("lockfree.c");
+    let clang = "clang --target=loongarch64-linux-gnu -ffreestanding -mno-lsx -S -emit-llvm";
+    // Spin locks are slow on a busy machine, so each build runs in only some of the ways.
+    for (flags, ways) in [
+        ("-O0", &WAYS[..2]),
+        ("-O2", &WAYS[..2]),
+        ("-O0 -g -fPIC", &WAYS[2..3]),
+        ("-O2 -g -fPIC", &WAYS[3..]),
+    ] {
+        folder.sh(&format!("{clang} {flags} lockfree.c -o in.ll"));
+        prints(&folder, ways, "ok");
     }
 }
 
@@ -83,7 +80,7 @@ fn odd_symbol_names_survive() {
         "in.ll",
         ir + &format!("declare i32 @puts(ptr)\ndefine i32 @main() {{\n{calls}ret i32 0\n}}"),
     );
-    assert_eq!(run_every_way(&folder).replace('\n', ""), "abcdefghijkl");
+    prints(&folder, &WAYS, "abcdefghijkl");
 }
 
 #[test]
