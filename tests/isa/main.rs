@@ -1,0 +1,45 @@
+//! The instruction tables, the encoder, the decoder and the assembler.
+
+#![cfg(feature = "cli")]
+
+#[path = "../common/mod.rs"]
+mod common;
+mod llvm;
+mod samples;
+
+mod assembler;
+mod atomics;
+mod branches;
+mod constants;
+mod go;
+mod linking;
+mod methods;
+mod opcodes;
+mod round_trips;
+mod tables;
+mod vectors;
+
+// The build script's modules, which refer to each other through the crate's root.
+#[path = "../../build/parse.rs"]
+mod parse;
+#[path = "../../build/table.rs"]
+#[allow(dead_code, reason = "the generators use the rest")]
+mod table;
+#[path = "../../build/validate.rs"]
+mod validate;
+
+/// Fails with the first few of `faults`, which come from comparing `count` cases.
+#[track_caller]
+fn assert_none(count: usize, faults: impl IntoIterator<Item = String>) {
+    let faults: Vec<String> = faults.into_iter().collect();
+    println!("{count} cases");
+    assert!(count > 0, "nothing was compared");
+    let shown = faults[..faults.len().min(20)].join("\n");
+    assert!(faults.is_empty(), "{} faults in {count} cases:\n{shown}", faults.len());
+}
+
+/// Makes a property test try the same cases on every run.
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config { cases, rng_seed: RngSeed::Fixed(664), failure_persistence: None, ..Config::default() }
+}
