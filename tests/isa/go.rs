@@ -140,8 +140,7 @@ fn go_assembles_our_text_to_the_same_words() {
         .collect();
     let theirs = bytes.as_chunks().0.iter().map(|&bytes| u32::from_le_bytes(bytes));
     assert!(theirs.len() >= words.len());
-    let faults = lines.iter().zip(&words).zip(theirs).filter_map(|((line, &ours), theirs)| {
-        (ours != theirs).then(|| format!("{line}: ours {ours:#010x}, Go's {theirs:#010x}"))
-    });
+    let differing = lines.iter().zip(&words).zip(theirs).filter(|((_, ours), go)| *ours != go);
+    let faults = differing.map(|((line, ours), go)| format!("{line}: ours {ours:x}, Go's {go:x}"));
     assert_none(words.len(), faults);
 }
