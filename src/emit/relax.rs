@@ -65,6 +65,10 @@ fn widen(code: &mut Code, patched: usize) -> Result<()> {
         .iter_mut()
         .filter(|place| **place != UNBOUND)
         .for_each(|place| *place = layout.moved(*place));
+    // In reverse, so that of several paddings in a row the first decides.
+    for &(label, padding) in code.labels_before_padding.iter().rev() {
+        code.labels.places[label] = layout.padding_starts[padding];
+    }
     let offsets = code.relocations.iter_mut().map(|relocation| &mut relocation.offset);
     for offset in offsets.chain(code.comments.iter_mut().map(|(offset, _)| offset)) {
         *offset = u64::from(layout.moved((*offset / 4) as u32)) * 4;
@@ -102,6 +106,8 @@ fn choose_wide(code: &Code) -> (Vec<bool>, Layout) {
 struct Layout {
     /// The stretches of old words that change their length, in order.
     changes: Vec<Change>,
+    /// Where each padding now starts.
+    padding_starts: Vec<u32>,
 }
 
 struct Change {
@@ -120,17 +126,18 @@ impl Layout {
     fn new(code: &Code, is_wide: &[bool]) -> Self {
         let wide = code.branches.iter().enumerate().filter(|&(index, _)| is_wide[index]);
         let (mut wide, mut paddings) = (wide.peekable(), code.paddings.iter().peekable());
-        let (mut changes, mut shift) = (Vec::new(), 0);
+        let (mut changes, mut padding_starts, mut shift) = (Vec::new(), Vec::new(), 0);
         loop {
             let next_branch = wide.peek().map_or(u32::MAX, |(_, branch)| branch.at);
             let (start, old_len, len, branch) =
                 if let Some(padding) = paddings.next_if(|padding| padding.at <= next_branch) {
                     let at = (i64::from(padding.at) + shift) as u32;
+                    padding_starts.push(at);
                     (padding.at, padding.len, at.next_multiple_of(padding.align) - at, None)
                 } else if let Some((index, branch)) = wide.next() {
                     (branch.at, 1, 2, Some(index))
                 } else {
-                    return Self { changes };
+                    return Self { changes, padding_starts };
                 };
             shift += i64::from(len) - i64::from(old_len);
             changes.push(Change { start, end: start + old_len, len, shift, branch });
