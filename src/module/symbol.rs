@@ -10,7 +10,7 @@ pub struct SymbolId(pub(crate) u32, pub(super) Owner);
 
 impl SymbolId {
     /// What a relocation has that refers to no symbol.
-    pub(crate) const NONE: Self = Self(u32::MAX);
+    pub(crate) const NONE: Self = Self(u32::MAX, Owner(0));
 }
 
 /// Which other objects can refer to a definition.

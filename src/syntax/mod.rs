@@ -10,11 +10,11 @@
 //! # Ok::<(), loongasm::Error>(())
 //! ```
 
-mod cursor;
 mod dis;
 mod gnu;
 mod go;
 mod options;
+mod to_go;
 
 use alloc::format;
 use alloc::string::{String, ToString};
@@ -34,7 +34,7 @@ pub enum Syntax {
     /// That of the manual, GNU as and LLVM: `amadd_db.w $t0, $a1, $a0`.
     #[default]
     Gnu,
-    /// That of Go's assembler, for the atomics and `dbar`: `AMADDDBW R5, (R4), R12`.
+    /// That of Go's assembler: `AMADDDBW R5, (R4), R12`.
     Go,
 }
 
@@ -64,6 +64,17 @@ impl Syntax {
             Self::Go => go::assemble(name, source, options),
         };
         Assembled::new(outcome, options.abi)
+    }
+
+    /// A file in this syntax as one in the syntax `to`, with its labels and comments.
+    /// `docs/assemble.md` says what carries over.
+    pub fn convert(self, name: &str, source: &[u8], options: &Options, to: Self) -> Result<String, Vec<Error>> {
+        text::check(source).map_err(|error| [error])?;
+        match (self, to) {
+            (Self::Gnu, Self::Go) => to_go::convert(name, source, options),
+            (Self::Go, Self::Gnu) => go::to_gnu(name, source, options),
+            _ => Err([error!(Unsupported, "the text is in that syntax already")].into()),
+        }
     }
 
     /// The text of a word. One that this syntax has no instruction for is written as data.
@@ -110,19 +121,5 @@ fn unknown_mnemonic(name: &[u8], known: impl Iterator<Item = &'static str>) -> E
     match nearest.filter(|&(distance, _)| distance <= name.len().div_ceil(3)) {
         Some((_, nearest)) => error.with_help(format!("did you mean `{nearest}`?")),
         None => error,
-    }
-}
-
-/// For the tests of Go's syntax, until `convert` gives them a public way in.
-#[doc(hidden)]
-pub mod go_internals {
-    use super::*;
-
-    pub fn to_gnu(name: &str, source: &[u8], options: &Options) -> Result<String, Vec<Error>> {
-        go::to_gnu(name, source, options)
-    }
-
-    pub fn is_right_in_go(inst: Inst) -> bool {
-        go::print::is_right_in_go(inst)
     }
 }

@@ -1,14 +1,15 @@
 //! Go's syntax to GNU's.
 
 use loongasm::syntax::Options;
-use loongasm::syntax::go_internals::to_gnu;
 
 use crate::assemble;
 use crate::common::{Folder, GNU_AS};
 use crate::files::{SAMPLE, far_branches};
 
 fn convert(source: &str) -> String {
-    to_gnu("test.s", source.as_bytes(), &Options::new()).unwrap()
+    loongasm::syntax::Syntax::Go
+        .convert("test.s", source.as_bytes(), &Options::new(), loongasm::syntax::Syntax::Gnu)
+        .unwrap()
 }
 
 #[test]

@@ -6,7 +6,6 @@ use std::fs;
 use loongasm::isa::go::As;
 use loongasm::isa::{Inst, Opcode, Operand, Reg};
 use loongasm::syntax::Syntax;
-use loongasm::syntax::go_internals::is_right_in_go;
 
 use crate::common::sysroot;
 use crate::oracle::go_lines;
@@ -49,6 +48,19 @@ fn every_named_opcode_prints_and_reads_back() {
         }
         assert!(is_printed, "{opcode}");
     }
+}
+
+/// Whether `convert` trusts Go with the instruction, as `decode` spells it.
+fn is_right_in_go(inst: Inst) -> bool {
+    let source = format!(".word {}; nop", inst.word());
+    let converted = Syntax::Gnu.convert(
+        "test.s",
+        source.as_bytes(),
+        &loongasm::syntax::Options::new(),
+        Syntax::Go,
+    );
+    converted.is_ok_and(|text| !text.contains("WORD"))
+        && !Syntax::Go.decode(inst.word()).starts_with("WORD")
 }
 
 #[test]

@@ -8,7 +8,7 @@ use loongasm::module::Abi;
 use loongasm::syntax::{Options, Syntax};
 
 use crate::files;
-use crate::options::{SyntaxName, Target};
+use crate::options::{Reading, SyntaxName};
 use crate::report::{Failure, Report, Source};
 
 /// Assemble a file to an ELF object
@@ -35,14 +35,6 @@ pub struct Arguments {
     #[arg(long, value_enum, default_value_t)]
     syntax: SyntaxName,
 
-    /// A folder to look for included files in
-    #[arg(short = 'I', value_name = "DIR")]
-    include: Vec<PathBuf>,
-
-    /// A symbol to define, or in Go's syntax a macro. V is 1 unless given
-    #[arg(short = 'D', long = "defsym", value_name = "NAME[=V]")]
-    define: Vec<String>,
-
     /// The ABI to mark the object with
     #[arg(long, value_enum, default_value_t)]
     abi: AbiName,
@@ -52,7 +44,7 @@ pub struct Arguments {
     no_warn: bool,
 
     #[command(flatten)]
-    target: Target,
+    reading: Reading,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -144,13 +136,7 @@ impl Arguments {
             AbiName::Lp64d => Abi::Lp64d,
         };
         let is_syso = self.output.extension().is_some_and(|extension| extension == "syso");
-        let options = self.include.iter().fold(
-            Options::new().syso(is_syso).cpu(self.target.or_everything()).abi(abi),
-            Options::include_folder,
-        );
-        self.define
-            .iter()
-            .map(|define| define.split_once('=').unwrap_or((define, "1")))
-            .fold(options, |options, (name, value)| options.define(name, value))
+        let is_syso = self.output.extension().is_some_and(|extension| extension == "syso");
+        self.reading.options().abi(abi).syso(is_syso)
     }
 }

@@ -2,6 +2,7 @@
 
 mod assemble;
 mod compile;
+mod convert;
 mod decode;
 mod dis;
 mod encode;
@@ -40,6 +41,7 @@ enum Command {
     Lower(lower::Arguments),
     Compile(compile::Arguments),
     As(assemble::Arguments),
+    Convert(convert::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -52,6 +54,7 @@ fn main() -> ExitCode {
         Command::Dis(arguments) => dis::run(arguments, &mut report),
         Command::Info(arguments) => info::run(arguments, &mut report),
         Command::Lower(arguments) => lower::run(arguments, &mut report),
+        Command::Convert(arguments) => convert::run(arguments, &mut report),
         Command::As(arguments) => assemble::run(arguments, &mut report),
         Command::Compile(arguments) => compile::run(arguments, &mut report),
     };

@@ -1,8 +1,10 @@
 //! The options that several subcommands share.
 
+use std::path::PathBuf;
+
 use clap::{Args, ValueEnum};
 use loongasm::isa::{Cpu, FeatureChanges};
-use loongasm::syntax::Syntax;
+use loongasm::syntax::{Options, Syntax};
 
 #[derive(Args)]
 pub struct Target {
@@ -33,6 +35,33 @@ impl Target {
     /// For reading code. The LA664 has every instruction.
     pub fn or_everything(&self) -> Cpu {
         self.cpu.unwrap_or(Cpu::LA664).changed(self.changes())
+    }
+}
+
+/// How to read an assembly file.
+#[derive(Args)]
+pub struct Reading {
+    /// A folder to look for included files in
+    #[arg(short = 'I', value_name = "DIR")]
+    include: Vec<PathBuf>,
+
+    /// A symbol to define, or in Go's syntax a macro. V is 1 unless given
+    #[arg(short = 'D', long = "defsym", value_name = "NAME[=V]")]
+    define: Vec<String>,
+
+    #[command(flatten)]
+    target: Target,
+}
+
+impl Reading {
+    pub fn options(&self) -> Options {
+        let options = self
+            .include
+            .iter()
+            .fold(Options::new().cpu(self.target.or_everything()), Options::include_folder);
+        let defines =
+            self.define.iter().map(|define| define.split_once('=').unwrap_or((define, "1")));
+        defines.fold(options, |options, (name, value)| options.define(name, value))
     }
 }
 

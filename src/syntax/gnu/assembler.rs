@@ -134,8 +134,10 @@ impl<'a> Assembler<'a> {
         }
         self.export_symbols();
         self.apply_fixups();
-        let debugging = self.write_frames().and_then(|()| self.write_lines());
-        debugging.unwrap_or_else(|error| self.report(error));
+        // Go makes its own tables.
+        if self.purpose != Purpose::Conversion {
+            self.write_frames().and_then(|()| self.write_lines()).unwrap_or_else(|error| self.report(error));
+        }
         self.sort_relocations();
     }
 

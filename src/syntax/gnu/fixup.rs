@@ -1,6 +1,6 @@
 //! Fills in what depends on symbols, or leaves it to the linker as a relocation.
 
-use super::assembler::Assembler;
+use super::assembler::{Assembler, Purpose};
 use super::chunk::{Position, StretchKind};
 use super::cursor::Place;
 use super::data::{check_fits, leb128};
@@ -10,7 +10,7 @@ use super::layout::at;
 use crate::emit::branch::widened;
 use crate::error::{Result, error};
 use crate::isa::{Inst, Operand};
-use crate::module::{Binding, RelocKind, Relocation, SectionId, SymbolId, SymbolKind};
+use crate::module::{Binding, RelocKind, Relocation, SectionFlags, SectionId, SymbolId, SymbolKind};
 use crate::text;
 
 #[derive(Clone, Copy)]
@@ -303,6 +303,10 @@ impl Assembler<'_> {
     ) -> Result<()> {
         if target.minus.is_some() {
             return Err(error!(Operand, "{kind} cannot express a difference of addresses"));
+        }
+        let is_loaded = self.module.section_mut(section).flags.has(SectionFlags::ALLOC);
+        if self.purpose == Purpose::Conversion && is_loaded && !crate::syntax::to_go::RELOCATIONS.contains(&kind) {
+            return Err(error!(Unsupported, "this cannot be converted: Go has nothing like {kind}"));
         }
         let symbol = target.plus.map_or(Ok(SymbolId::NONE), |plus| self.exported(plus.sym))?;
         if let Some(symbol) = self

@@ -268,7 +268,7 @@ impl<'a, 'f> Writer<'a, 'f> {
 }
 
 /// The items of a sorted list whose offset is in `range`.
-fn within<T>(items: &[T], range: Range<u64>, offset: impl Fn(&T) -> u64) -> &[T] {
+pub(in crate::syntax) fn within<T>(items: &[T], range: Range<u64>, offset: impl Fn(&T) -> u64) -> &[T] {
     let from = &items[items.partition_point(|item| offset(item) < range.start)..];
     &from[..from.partition_point(|item| offset(item) < range.end)]
 }

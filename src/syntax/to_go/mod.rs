@@ -1,0 +1,73 @@
+//! Converts GNU assembly to Go's.
+//!
+//! The file is assembled first, so macros and pseudo-instructions are already words. Go has functions
+//! and variables where ELF has sections, so each section is then cut into such pieces.
+
+mod code;
+mod data;
+mod pieces;
+
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::fmt::Write;
+use core::ops::Range;
+
+use super::gnu::comments::OWN_LINE;
+use super::options::{Options, Outcome};
+use crate::error::Error;
+use crate::module::section::Comment;
+use crate::module::{RelocKind, Section, SectionFlags};
+use pieces::Pieces;
+
+/// The relocations that Go has some way to say. The assembler refuses others, since it knows their lines.
+pub(super) const RELOCATIONS: [RelocKind; 9] = [RelocKind::B16, RelocKind::B21, RelocKind::B26, RelocKind::CALL36, RelocKind::PCALA_HI20, RelocKind::PCALA_LO12, RelocKind::GOT_PC_HI20, RelocKind::GOT_PC_LO12, RelocKind::ABS64];
+
+pub(super) fn convert(name: &str, source: &[u8], options: &Options) -> Result<String, Vec<Error>> {
+    let Outcome { module, mut errors, .. } = super::gnu::assemble_for_conversion(name, source, options);
+    if !errors.is_empty() {
+        return Err(errors);
+    }
+    let pieces = Pieces::new(&module).map_err(|error| [error])?;
+    let mut out = String::from("#include \"textflag.h\"\n");
+    for (section, own) in module.sections.iter().zip(&pieces.by_section) {
+        let mut comments = Comments(&section.comments);
+        for (index, piece) in own.iter().enumerate() {
+            out.push('\n');
+            comments.write_before(piece.range.start, "", &mut out);
+            let written = match section.flags.has(SectionFlags::EXECUTE) {
+                true => code::function(&pieces, section, own, index, &mut comments, &mut out),
+                false => data::variable(&pieces, section, piece, &mut comments, &mut out),
+            };
+            errors.extend(written.err());
+        }
+        comments.write_before(u64::MAX, "", &mut out);
+    }
+    if errors.is_empty() { Ok(out) } else { Err(errors) }
+}
+
+/// The comments of a section that are still to be written.
+struct Comments<'a>(&'a [Comment]);
+
+impl Comments<'_> {
+    /// Writes those that have their own lines above what is at `offset`, and all earlier ones.
+    fn write_before(&mut self, offset: u64, indent: &str, out: &mut String) {
+        let is_above = |(at, text): &Comment| *at < offset || *at == offset && text.starts_with(OWN_LINE);
+        while let Some((_, text)) = self.0.first().filter(|comment| is_above(comment)) {
+            let _ = writeln!(out, "{indent}//{}", text.trim_start_matches(OWN_LINE));
+            self.0 = &self.0[1..];
+        }
+    }
+
+    /// Ends a line with the comments on what comes before `end`.
+    fn end_line(&mut self, end: u64, out: &mut String) {
+        while let Some((_, text)) = self.0.first().filter(|(at, _)| *at < end) {
+            let _ = write!(out, "\t//{}", text.trim_start_matches(OWN_LINE));
+            self.0 = &self.0[1..];
+        }
+        out.push('\n');
+    }
+}
+
+fn relocations_in(section: &Section, range: Range<u64>) -> &[crate::module::Relocation] {
+    super::gnu::listing::within(&section.relocations, range, |relocation| relocation.offset)
+}

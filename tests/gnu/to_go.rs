@@ -1,0 +1,76 @@
+//! `convert --to go`.
+
+use loongasm::syntax::{Options, Syntax};
+
+use crate::common::{Folder, LOONGASM};
+
+/// In Go's assembly convention: the arguments and the result are on the stack.
+const ROUTINE: &str = "# Adds each step to a byte, and returns what it first held.
+	.globl	main.addSteps
+main.addSteps:
+	ld.d	$a0, $sp, 8		# the byte
+	ld.b	$t2, $a0, 0
+	st.b	$t2, $sp, 16
+	la.local $a1, steps
+	/* up to the zero */
+next:	ld.b	$a2, $a1, 0
+	beq	$a2, $zero, done
+	amadd_db.b $zero, $a2, $a0
+	addi.d	$a1, $a1, 1
+	b	next
+done:	ret
+
+	.section .rodata
+steps:	.byte	1, 2, 4, 0
+";
+
+fn convert(source: &str) -> Result<String, Vec<loongasm::Error>> {
+    Syntax::Gnu.convert("test.s", source.as_bytes(), &Options::new(), Syntax::Go)
+}
+
+#[test]
+fn labels_and_comments_are_kept() {
+    insta::assert_snapshot!(convert(ROUTINE).unwrap(), @"");
+}
+
+#[test]
+#[ignore = "needs the oracles"]
+fn a_go_program_calls_the_converted_routine() {
+    let folder = Folder::new();
+    folder.write("routine.txt", ROUTINE);
+    folder.run(&[LOONGASM, "convert", "--to", "go", "routine.txt", "-o", "routine_loong64.s"]);
+    folder.write("go.mod", "module test\n\ngo 1.26\n");
+    folder.write("main.go", "package main\nimport \"fmt\"\nfunc addSteps(p *int8) int8\nfunc main() { b := [3]int8{9, 125, 9}; old := addSteps(&b[1]); fmt.Println(old, b) }\n");
+    folder.run(&[
+        "env",
+        "GOOS=linux",
+        "GOARCH=loong64",
+        "CGO_ENABLED=0",
+        "go",
+        "build",
+        "-o",
+        "program",
+    ]);
+    assert_eq!(folder.qemu("max", &["./program"]), "125 [9 -124 9]\n");
+}
+
+#[test]
+fn what_go_would_assemble_wrongly_becomes_a_word() {
+    let text = convert("f: xvsadd.hu $xr1, $xr2, $xr3; ll.w $a0, $a1, -32768; ret").unwrap();
+    assert!(text.contains("WORD\t$0x744a8c41\t// xvsadd.hu $xr1, $xr2, $xr3\n"), "{text}");
+    assert!(text.contains("WORD\t$0x208000a4\t// ll.w $a0, $a1, -32768\n"), "{text}");
+}
+
+#[test]
+fn what_go_cannot_say_is_refused() {
+    let cases = [
+        ("f: nop\nla.tls.le $a0, x", "test.s:2: this cannot be converted"),
+        ("f: pcaddi $a0, 2", "depends on where the code is"),
+        ("f: nop\n.L1: ret\n.data\n.dword .L1", "inside a function"),
+        ("f: b 1f\n.globl h\nh: nop\n1: ret", "middle of another function"),
+    ];
+    for (source, message) in cases {
+        let error = convert(source).unwrap_err()[0].to_string();
+        assert!(error.contains(message), "{error}");
+    }
+}
