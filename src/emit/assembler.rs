@@ -60,6 +60,7 @@ impl Assembler {
     /// A label that is bound to the next instruction.
     #[inline]
     pub fn here(&mut self) -> Label {
+        self.code.labels.last_place = self.position();
         self.code.labels.add(self.position())
     }
 
@@ -67,6 +68,7 @@ impl Assembler {
     #[inline]
     pub fn bind(&mut self, label: Label) {
         let (here, index) = (self.position(), self.code.labels.index(label));
+        self.code.labels.last_place = here;
         match self.code.labels.places.get_mut(index) {
             Some(place @ &mut UNBOUND) => *place = here,
             _ => {
@@ -109,6 +111,13 @@ impl Assembler {
         }
         let (at, align) = (self.position(), bytes.div_ceil(4));
         let len = at.next_multiple_of(align) - at;
+        if len == 0 && self.code.labels.last_place == at {
+            let (padding, places) =
+                (self.code.paddings.len(), self.code.labels.places.iter().enumerate());
+            self.code.labels_before_padding.extend(
+                places.filter(|&(_, &place)| place == at).map(|(label, _)| (label, padding)),
+            );
+        }
         self.code.paddings.push(Padding { at, len, align });
         (0..len).for_each(|_| self.nop());
     }
@@ -207,7 +216,11 @@ impl Assembler {
     pub(crate) fn fail(&mut self, error: Error) {
         let position = self.position();
         self.error.get_or_insert_with(|| {
-            Error::new(error.kind(), alloc::format!("instruction {position}: {error}"))
+            let placed = Error::new(
+                error.kind(),
+                alloc::format!("instruction {position}: {}", error.message()),
+            );
+            error.help().into_iter().fold(placed, Error::with_help)
         });
     }
 }

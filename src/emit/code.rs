@@ -20,6 +20,9 @@ pub struct Code {
     /// Branches that were given a number for an offset: their word, and the distance in words.
     pub(super) fixed_branches: Vec<(u32, i64)>,
     pub(super) paddings: Vec<Padding>,
+    /// Each label that was bound just before an empty padding, with that padding's index. Its place
+    /// alone does not say which side it is on, should widening make the padding grow.
+    pub(super) labels_before_padding: Vec<(usize, usize)>,
     pub(super) relocations: Vec<Relocation>,
     pub(crate) comments: Vec<Comment>,
 }
@@ -86,6 +89,7 @@ impl Code {
         self.branches.clear();
         self.fixed_branches.clear();
         self.paddings.clear();
+        self.labels_before_padding.clear();
         self.relocations.clear();
         self.comments.clear();
         Assembler { code: self, cpu, error: None, keeps_comments: false }

@@ -3,6 +3,7 @@
 use alloc::vec::Vec;
 
 use super::push::push;
+use crate::module::Owner;
 
 /// A place in the code of the [`Assembler`](super::Assembler) that made it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -16,13 +17,15 @@ pub(super) struct Labels {
     first: u64,
     /// The number of the word that each is bound to.
     pub(super) places: Vec<u32>,
+    /// Where a label was last bound.
+    pub(super) last_place: u32,
 }
 
 pub(super) const UNBOUND: u32 = u32::MAX;
 
 impl Labels {
     pub(super) fn restart(&mut self) {
-        self.first = u64::from(next_run((self.first >> 32) as u32)) << 32;
+        self.first = u64::from(Owner::default().0) << 32;
         self.places.clear();
     }
 
@@ -38,16 +41,4 @@ impl Labels {
     pub(super) fn index(&self, label: Label) -> usize {
         usize::try_from(label.0.wrapping_sub(self.first)).unwrap_or(usize::MAX)
     }
-}
-
-#[cfg(target_has_atomic = "32")]
-fn next_run(_: u32) -> u32 {
-    use core::sync::atomic::{AtomicU32, Ordering};
-    static RUNS: AtomicU32 = AtomicU32::new(0);
-    RUNS.fetch_add(1, Ordering::Relaxed)
-}
-
-#[cfg(not(target_has_atomic = "32"))]
-fn next_run(last: u32) -> u32 {
-    last.wrapping_add(1)
 }

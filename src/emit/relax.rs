@@ -56,15 +56,13 @@ fn widen(code: &mut Code, patched: usize) -> Result<()> {
         let distance = i64::from(target(code, branch)) - i64::from(branch.at);
         code.words[branch.at as usize] ^= branch.reach().bits(distance).unwrap_or(0);
     }
+    code.labels_before_padding.sort_unstable();
     let (is_wide, layout) = choose_wide(code);
     check_fixed_branches(code, &layout)?;
     let words = rebuilt_words(code, &is_wide, &layout)?;
     code.words = words;
-    code.labels
-        .places
-        .iter_mut()
-        .filter(|place| **place != UNBOUND)
-        .for_each(|place| *place = layout.moved(*place));
+    code.labels.places =
+        (0..code.labels.places.len()).map(|label| layout.place_of(code, label)).collect();
     let offsets = code.relocations.iter_mut().map(|relocation| &mut relocation.offset);
     for offset in offsets.chain(code.comments.iter_mut().map(|(offset, _)| offset)) {
         *offset = u64::from(layout.moved((*offset / 4) as u32)) * 4;
@@ -84,7 +82,7 @@ fn choose_wide(code: &Code) -> (Vec<bool>, Layout) {
         let margin = (1_i64 << round.saturating_sub(EXACT_ROUNDS)) - 1;
         let mut settled = true;
         for (branch, is_wide) in code.branches.iter().zip(&mut is_wide) {
-            let distance = layout.distance(branch.at, target(code, branch));
+            let distance = layout.distance(code, branch);
             let reaches =
                 |slack: i64| branch.reach().bits(distance + distance.signum() * slack).is_some();
             if !*is_wide && branch.reach().can_widen() && !reaches(margin) {
@@ -102,6 +100,8 @@ fn choose_wide(code: &Code) -> (Vec<bool>, Layout) {
 struct Layout {
     /// The stretches of old words that change their length, in order.
     changes: Vec<Change>,
+    /// Where each padding now starts.
+    padding_starts: Vec<u32>,
 }
 
 struct Change {
@@ -120,17 +120,18 @@ impl Layout {
     fn new(code: &Code, is_wide: &[bool]) -> Self {
         let wide = code.branches.iter().enumerate().filter(|&(index, _)| is_wide[index]);
         let (mut wide, mut paddings) = (wide.peekable(), code.paddings.iter().peekable());
-        let (mut changes, mut shift) = (Vec::new(), 0);
+        let (mut changes, mut padding_starts, mut shift) = (Vec::new(), Vec::new(), 0);
         loop {
             let next_branch = wide.peek().map_or(u32::MAX, |(_, branch)| branch.at);
             let (start, old_len, len, branch) =
                 if let Some(padding) = paddings.next_if(|padding| padding.at <= next_branch) {
                     let at = (i64::from(padding.at) + shift) as u32;
+                    padding_starts.push(at);
                     (padding.at, padding.len, at.next_multiple_of(padding.align) - at, None)
                 } else if let Some((index, branch)) = wide.next() {
                     (branch.at, 1, 2, Some(index))
                 } else {
-                    return Self { changes };
+                    return Self { changes, padding_starts };
                 };
             shift += i64::from(len) - i64::from(old_len);
             changes.push(Change { start, end: start + old_len, len, shift, branch });
@@ -142,8 +143,20 @@ impl Layout {
         (i64::from(old) + self.changes[..before].last().map_or(0, |change| change.shift)) as u32
     }
 
-    fn distance(&self, from: u32, to: u32) -> i64 {
-        i64::from(self.moved(to)) - i64::from(self.moved(from))
+    fn place_of(&self, code: &Code, label: usize) -> u32 {
+        let before = &code.labels_before_padding;
+        match (
+            before.get(before.partition_point(|&(other, _)| other < label)),
+            code.labels.places[label],
+        ) {
+            (Some(&(found, padding)), _) if found == label => self.padding_starts[padding],
+            (_, UNBOUND) => UNBOUND,
+            (_, old) => self.moved(old),
+        }
+    }
+
+    fn distance(&self, code: &Code, branch: &Branch) -> i64 {
+        i64::from(self.place_of(code, branch.label())) - i64::from(self.moved(branch.at))
     }
 }
 
@@ -172,7 +185,7 @@ fn rebuilt_words(code: &Code, is_wide: &[bool], layout: &Layout) -> Result<Vec<u
         match change.branch.map(|index| &code.branches[index]) {
             None => words.extend(iter::repeat_n(constant::nop().word(), change.len as usize)),
             Some(branch) => {
-                let distance = layout.distance(branch.at, target(code, branch)) - 1;
+                let distance = layout.distance(code, branch) - 1;
                 let pair = branch::widened(code.words[branch.at as usize], distance);
                 words.extend(pair.ok_or_else(|| out_of_reach(code, branch, distance))?);
             }
@@ -180,7 +193,7 @@ fn rebuilt_words(code: &Code, is_wide: &[bool], layout: &Layout) -> Result<Vec<u
     }
     words.extend_from_slice(&code.words[copied..]);
     for (branch, _) in code.branches.iter().zip(is_wide).filter(|(_, is_wide)| !**is_wide) {
-        let distance = layout.distance(branch.at, target(code, branch));
+        let distance = layout.distance(code, branch);
         let bits =
             branch.reach().bits(distance).ok_or_else(|| out_of_reach(code, branch, distance))?;
         words[layout.moved(branch.at) as usize] |= bits;

@@ -27,7 +27,7 @@ const fn alias(mnemonic: &'static str, opcode: Opcode, sources: &'static [Source
 pub(crate) const UD: Alias = alias("ud", Opcode::AMSWAP_W, &[Numbered, Fixed(1), Numbered]);
 
 /// The aliases that disassemblers print. The first match wins.
-pub(crate) static PRINTED: [Alias; 9] = [
+pub(crate) static PRINTED: [Alias; 12] = [
     alias("nop", Opcode::ANDI, &[Fixed(0), Fixed(0), Fixed(0)]),
     alias("move", Opcode::OR, &[Given(0), Given(1), Fixed(0)]),
     alias("ret", Opcode::JIRL, &[Fixed(0), Fixed(1), Fixed(0)]),
@@ -36,6 +36,9 @@ pub(crate) static PRINTED: [Alias; 9] = [
     alias("bgtz", Opcode::BLT, &[Fixed(0), Given(0), Given(1)]),
     alias("blez", Opcode::BGE, &[Fixed(0), Given(0), Given(1)]),
     alias("bgez", Opcode::BGE, &[Given(0), Fixed(0), Given(1)]),
+    alias("rdcntid.w", Opcode::RDTIMEL_W, &[Fixed(0), Given(0)]),
+    alias("rdcntvl.w", Opcode::RDTIMEL_W, &[Given(0), Fixed(0)]),
+    alias("rdcntvh.w", Opcode::RDTIMEH_W, &[Given(0), Fixed(0)]),
     UD,
 ];
 

@@ -16,6 +16,7 @@
 //! # Ok::<(), loongasm::Error>(())
 //! ```
 
+mod owner;
 mod reloc;
 pub(crate) mod section;
 pub(crate) mod symbol;
@@ -24,6 +25,7 @@ use alloc::collections::BTreeMap;
 use alloc::string::String;
 use alloc::vec::Vec;
 
+pub(crate) use owner::Owner;
 pub use reloc::{RelocKind, Relocation};
 pub(crate) use section::{Section, SectionFlags, SectionId};
 pub use symbol::{Binding, SymbolId};
@@ -43,6 +45,7 @@ pub struct Module {
     /// Covers the first `indexed` symbols. Front ends keep their own index, so this one is lazy.
     symbol_ids: BTreeMap<String, SymbolId>,
     indexed: usize,
+    owner: Owner,
 }
 
 impl Module {
@@ -54,7 +57,7 @@ impl Module {
     /// The symbol with this name. Until it is defined, it refers to one in another object.
     pub fn symbol(&mut self, name: &str) -> SymbolId {
         for (symbol, id) in self.symbols.iter().zip(0..).skip(self.indexed) {
-            self.symbol_ids.insert(symbol.name.clone(), SymbolId(id));
+            self.symbol_ids.insert(symbol.name.clone(), SymbolId(id, self.owner));
         }
         self.indexed = self.symbols.len();
         match self.symbol_ids.get(name) {
@@ -105,7 +108,7 @@ impl Module {
 
     pub(crate) fn add_symbol(&mut self, symbol: Symbol) -> SymbolId {
         self.symbols.push(symbol);
-        SymbolId(self.symbols.len() as u32 - 1)
+        SymbolId(self.symbols.len() as u32 - 1, self.owner)
     }
 
     /// The section with this name, which has `flags` from now on.
@@ -128,7 +131,8 @@ impl Module {
     pub(crate) fn checked_symbol(&self, id: SymbolId) -> Result<&Symbol> {
         self.symbols
             .get(id.0 as usize)
-            .ok_or_else(|| error!(Symbol, "{id:?} belongs to another module"))
+            .filter(|_| id.1 == self.owner)
+            .ok_or_else(|| error!(Symbol, "the symbol belongs to another module"))
     }
 
     pub(crate) fn check_undefined(&self, id: SymbolId) -> Result<()> {

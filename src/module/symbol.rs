@@ -2,11 +2,11 @@
 
 use alloc::string::String;
 
-use super::SectionId;
+use super::{Owner, SectionId};
 
 /// A symbol of one [`Module`](super::Module).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct SymbolId(pub(crate) u32);
+pub struct SymbolId(pub(crate) u32, pub(super) Owner);
 
 /// Which other objects can refer to a definition.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

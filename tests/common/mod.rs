@@ -23,7 +23,9 @@ pub fn repo(path: &str) -> PathBuf {
 pub fn sysroot() -> PathBuf {
     let path = env::var_os("PATH").unwrap_or_default();
     let mut candidates = env::split_paths(&path).map(|bin| bin.join("../sysroot"));
-    candidates.find(|root| root.join("lib/libc.so.6").exists()).expect("the oracles are not on PATH: run scripts/test")
+    candidates
+        .find(|root| root.join("lib/libc.so.6").exists())
+        .expect("the oracles are not on PATH: run scripts/test")
 }
 
 pub fn text(bytes: &[u8]) -> String {
@@ -58,7 +60,9 @@ impl Folder {
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
             .spawn()
-            .unwrap_or_else(|error| panic!("{}: {error}; scripts/test installs the oracles", command[0]));
+            .unwrap_or_else(|error| {
+                panic!("{}: {error}; scripts/test installs the oracles", command[0])
+            });
         let (mut stdin, input) = (child.stdin.take().unwrap(), input.as_ref());
         thread::scope(|scope| {
             // The command may well end without reading it all.
@@ -70,13 +74,33 @@ impl Folder {
     /// Runs a command that must succeed, and returns what it printed.
     pub fn run(&self, command: &[&str]) -> String {
         let output = self.attempt(command, "");
-        assert!(output.status.success(), "{command:?}: {}\n{}{}", output.status, text(&output.stdout), text(&output.stderr));
+        assert!(
+            output.status.success(),
+            "{command:?}: {}\n{}{}",
+            output.status,
+            text(&output.stdout),
+            text(&output.stderr)
+        );
         text(&output.stdout)
     }
 
     /// Runs a LoongArch program, which must succeed within two minutes, on one of QEMU's CPUs.
     pub fn qemu(&self, cpu: &str, command: &[&str]) -> String {
         let sysroot = sysroot();
-        self.run(&[&["timeout", "120", "qemu-loongarch64", "-cpu", cpu, "-L", sysroot.to_str().unwrap()], command].concat())
+        self.run(
+            &[
+                &[
+                    "timeout",
+                    "120",
+                    "qemu-loongarch64",
+                    "-cpu",
+                    cpu,
+                    "-L",
+                    sysroot.to_str().unwrap(),
+                ],
+                command,
+            ]
+            .concat(),
+        )
     }
 }
