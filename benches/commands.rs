@@ -79,11 +79,39 @@ fn compile(folder: &Path) {
     compare("compile: workloads functions 20000", folder, &commands);
 }
 
+fn assemble(folder: &Path) {
+    workload(folder, "a.s", ["assembly", "1000000"]);
+    workload(folder, "a10.s", ["assembly", "10000000"]);
+    let commands: [(&str, &[&str]); 4] = [
+        ("loongasm as", &[LOONGASM, "as", "a.s", "-o", "a.o"]),
+        ("GNU as", &["loongarch64-linux-gnu-as", "-mno-relax", "a.s", "-o", "gnu.o"]),
+        ("llvm-mc", &["llvm-mc", "-triple=loongarch64", "-filetype=obj", "a.s", "-o", "llvm.o"]),
+        ("loongasm, 10x the input", &[LOONGASM, "as", "a10.s", "-o", "a10.o"]),
+    ];
+    compare("as: workloads assembly 1000000", folder, &commands);
+}
+
+fn disassemble(folder: &Path) {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let libc = std::env::split_paths(&path)
+        .map(|bin| bin.join("../sysroot/lib/libc.so.6"))
+        .find(|libc| libc.exists());
+    let libc = libc.expect("the oracles are on PATH").display().to_string();
+    let commands: [(&str, &[&str]); 3] = [
+        ("loongasm dis", &[LOONGASM, "dis", &libc]),
+        ("GNU objdump -d", &["loongarch64-linux-gnu-objdump", "-d", &libc]),
+        ("llvm-objdump -d", &["llvm-objdump", "-d", &libc]),
+    ];
+    compare("dis: libc.so.6", folder, &commands);
+}
+
 fn main() {
     let chosen: Vec<String> =
         std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     let folder = tempfile::tempdir().expect("there is a temporary folder");
-    for (name, benchmark) in [("compile", compile as fn(&Path))] {
+    for (name, benchmark) in
+        [("compile", compile as fn(&Path)), ("as", assemble), ("dis", disassemble)]
+    {
         if chosen.is_empty() || chosen.iter().any(|chosen| chosen == name) {
             benchmark(folder.path());
         }

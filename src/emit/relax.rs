@@ -61,19 +61,13 @@ fn widen(code: &mut Code, patched: usize) -> Result<()> {
         let distance = i64::from(target(code, branch)) - i64::from(branch.at);
         code.words[branch.at as usize] ^= branch.reach().bits(distance).unwrap_or(0);
     }
+    code.labels_before_padding.sort_unstable();
     let (is_wide, layout) = choose_wide(code);
     check_fixed_branches(code, &layout)?;
     let words = rebuilt_words(code, &is_wide, &layout)?;
     code.words = words;
-    code.labels
-        .places
-        .iter_mut()
-        .filter(|place| **place != UNBOUND)
-        .for_each(|place| *place = layout.moved(*place));
-    // In reverse, so that of several paddings in a row the first decides.
-    for &(label, padding) in code.labels_before_padding.iter().rev() {
-        code.labels.places[label] = layout.padding_starts[padding];
-    }
+    code.labels.places =
+        (0..code.labels.places.len()).map(|label| layout.place_of(code, label)).collect();
     let offsets = code.relocations.iter_mut().map(|relocation| &mut relocation.offset);
     for offset in offsets.chain(code.comments.iter_mut().map(|(offset, _)| offset)) {
         *offset = u64::from(layout.moved((*offset / 4) as u32)) * 4;
@@ -93,7 +87,7 @@ fn choose_wide(code: &Code) -> (Vec<bool>, Layout) {
         let margin = margin(round);
         let mut settled = true;
         for (branch, is_wide) in code.branches.iter().zip(&mut is_wide) {
-            let distance = layout.distance(branch.at, target(code, branch));
+            let distance = layout.distance(code, branch);
             let reaches =
                 |slack: i64| branch.reach().bits(distance + distance.signum() * slack).is_some();
             if !*is_wide && branch.reach().can_widen() && !reaches(margin) {
@@ -154,8 +148,20 @@ impl Layout {
         (i64::from(old) + self.changes[..before].last().map_or(0, |change| change.shift)) as u32
     }
 
-    fn distance(&self, from: u32, to: u32) -> i64 {
-        i64::from(self.moved(to)) - i64::from(self.moved(from))
+    fn place_of(&self, code: &Code, label: usize) -> u32 {
+        let before = &code.labels_before_padding;
+        match (
+            before.get(before.partition_point(|&(other, _)| other < label)),
+            code.labels.places[label],
+        ) {
+            (Some(&(found, padding)), _) if found == label => self.padding_starts[padding],
+            (_, UNBOUND) => UNBOUND,
+            (_, old) => self.moved(old),
+        }
+    }
+
+    fn distance(&self, code: &Code, branch: &Branch) -> i64 {
+        i64::from(self.place_of(code, branch.label())) - i64::from(self.moved(branch.at))
     }
 }
 
@@ -184,7 +190,7 @@ fn rebuilt_words(code: &Code, is_wide: &[bool], layout: &Layout) -> Result<Vec<u
         match change.branch.map(|index| &code.branches[index]) {
             None => words.extend(iter::repeat_n(constant::nop().word(), change.len as usize)),
             Some(branch) => {
-                let distance = layout.distance(branch.at, target(code, branch)) - 1;
+                let distance = layout.distance(code, branch) - 1;
                 let pair = branch::widened(code.words[branch.at as usize], distance);
                 words.extend(pair.ok_or_else(|| out_of_reach(code, branch, distance))?);
             }
@@ -192,7 +198,7 @@ fn rebuilt_words(code: &Code, is_wide: &[bool], layout: &Layout) -> Result<Vec<u
     }
     words.extend_from_slice(&code.words[copied..]);
     for (branch, _) in code.branches.iter().zip(is_wide).filter(|(_, is_wide)| !**is_wide) {
-        let distance = layout.distance(branch.at, target(code, branch));
+        let distance = layout.distance(code, branch);
         let bits =
             branch.reach().bits(distance).ok_or_else(|| out_of_reach(code, branch, distance))?;
         words[layout.moved(branch.at) as usize] |= bits;

@@ -68,7 +68,13 @@ impl Syntax {
 
     /// A file in this syntax as one in the syntax `to`, with its labels and comments.
     /// `docs/assemble.md` says what carries over.
-    pub fn convert(self, name: &str, source: &[u8], options: &Options, to: Self) -> Result<String, Vec<Error>> {
+    pub fn convert(
+        self,
+        name: &str,
+        source: &[u8],
+        options: &Options,
+        to: Self,
+    ) -> Result<String, Vec<Error>> {
         text::check(source).map_err(|error| [error])?;
         match (self, to) {
             (Self::Gnu, Self::Go) => to_go::convert(name, source, options),

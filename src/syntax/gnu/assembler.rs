@@ -136,7 +136,9 @@ impl<'a> Assembler<'a> {
         self.apply_fixups();
         // Go makes its own tables.
         if self.purpose != Purpose::Conversion {
-            self.write_frames().and_then(|()| self.write_lines()).unwrap_or_else(|error| self.report(error));
+            self.write_frames()
+                .and_then(|()| self.write_lines())
+                .unwrap_or_else(|error| self.report(error));
         }
         self.sort_relocations();
     }

@@ -10,7 +10,9 @@ use super::layout::at;
 use crate::emit::branch::widened;
 use crate::error::{Result, error};
 use crate::isa::{Inst, Operand};
-use crate::module::{Binding, RelocKind, Relocation, SectionFlags, SectionId, SymbolId, SymbolKind};
+use crate::module::{
+    Binding, RelocKind, Relocation, SectionFlags, SectionId, SymbolId, SymbolKind,
+};
 use crate::text;
 
 #[derive(Clone, Copy)]
@@ -305,8 +307,14 @@ impl Assembler<'_> {
             return Err(error!(Operand, "{kind} cannot express a difference of addresses"));
         }
         let is_loaded = self.module.section_mut(section).flags.has(SectionFlags::ALLOC);
-        if self.purpose == Purpose::Conversion && is_loaded && !crate::syntax::to_go::RELOCATIONS.contains(&kind) {
-            return Err(error!(Unsupported, "this cannot be converted: Go has nothing like {kind}"));
+        if self.purpose == Purpose::Conversion
+            && is_loaded
+            && !crate::syntax::to_go::RELOCATIONS.contains(&kind)
+        {
+            return Err(error!(
+                Unsupported,
+                "this cannot be converted: Go has nothing like {kind}"
+            ));
         }
         let symbol = target.plus.map_or(Ok(SymbolId::NONE), |plus| self.exported(plus.sym))?;
         if let Some(symbol) = self

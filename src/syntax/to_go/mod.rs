@@ -20,10 +20,21 @@ use crate::module::{RelocKind, Section, SectionFlags};
 use pieces::Pieces;
 
 /// The relocations that Go has some way to say. The assembler refuses others, since it knows their lines.
-pub(super) const RELOCATIONS: [RelocKind; 9] = [RelocKind::B16, RelocKind::B21, RelocKind::B26, RelocKind::CALL36, RelocKind::PCALA_HI20, RelocKind::PCALA_LO12, RelocKind::GOT_PC_HI20, RelocKind::GOT_PC_LO12, RelocKind::ABS64];
+pub(super) const RELOCATIONS: [RelocKind; 9] = [
+    RelocKind::B16,
+    RelocKind::B21,
+    RelocKind::B26,
+    RelocKind::CALL36,
+    RelocKind::PCALA_HI20,
+    RelocKind::PCALA_LO12,
+    RelocKind::GOT_PC_HI20,
+    RelocKind::GOT_PC_LO12,
+    RelocKind::ABS64,
+];
 
 pub(super) fn convert(name: &str, source: &[u8], options: &Options) -> Result<String, Vec<Error>> {
-    let Outcome { module, mut errors, .. } = super::gnu::assemble_for_conversion(name, source, options);
+    let Outcome { module, mut errors, .. } =
+        super::gnu::assemble_for_conversion(name, source, options);
     if !errors.is_empty() {
         return Err(errors);
     }
@@ -51,7 +62,8 @@ struct Comments<'a>(&'a [Comment]);
 impl Comments<'_> {
     /// Writes those that have their own lines above what is at `offset`, and all earlier ones.
     fn write_before(&mut self, offset: u64, indent: &str, out: &mut String) {
-        let is_above = |(at, text): &Comment| *at < offset || *at == offset && text.starts_with(OWN_LINE);
+        let is_above =
+            |(at, text): &Comment| *at < offset || *at == offset && text.starts_with(OWN_LINE);
         while let Some((_, text)) = self.0.first().filter(|comment| is_above(comment)) {
             let _ = writeln!(out, "{indent}//{}", text.trim_start_matches(OWN_LINE));
             self.0 = &self.0[1..];
