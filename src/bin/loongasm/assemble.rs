@@ -136,7 +136,6 @@ impl Arguments {
             AbiName::Lp64d => Abi::Lp64d,
         };
         let is_syso = self.output.extension().is_some_and(|extension| extension == "syso");
-        let is_syso = self.output.extension().is_some_and(|extension| extension == "syso");
         self.reading.options().abi(abi).syso(is_syso)
     }
 }
