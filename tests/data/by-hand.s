@@ -95,13 +95,6 @@
 	.reloc	., R_LARCH_NONE, outside
 	nop
 
-	.section .text.far, "ax", @progbits
-	beq	$a0, $a1, 1f
-	blt	$a0, $a1, 2f
-	.fill	32765, 4, 0x03400000
-2:	nop
-1:	bnez	$a0, 2b
-
 	.section .text.once, "axG", @progbits, once, comdat
 	.weak	once
 	.hidden	once

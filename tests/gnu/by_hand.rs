@@ -38,6 +38,20 @@ fn agrees_with_both_peers() {
 }
 
 #[test]
+#[ignore = "needs the oracles"]
+fn far_branches_are_widened_as_gnu_as_does() {
+    let folder = Folder::new();
+    for nops in 32763..32769 {
+        let source = format!(
+            "1: beq $a0, $a1, 3f\nblt $a0, $a1, 2f\n.fill {nops}, 4, 0x03400000\n2: bgeu $a0, $a1, 1b\n.p2align 4\n3: bnez $a0, 1b\n"
+        );
+        folder.write("test.s", &source);
+        folder.run(&[GNU_AS, "-mno-relax", "test.s", "-o", "gnu.o"]);
+        assert_same_object(&source, &assemble(&source), &folder.read("gnu.o"));
+    }
+}
+
+#[test]
 fn text_as_people_save_it_gives_the_same_object() {
     let (clean, expected) = (sample(), assemble(sample()));
     let variants = [

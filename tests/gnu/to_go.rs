@@ -30,7 +30,28 @@ fn convert(source: &str) -> Result<String, Vec<loongasm::Error>> {
 
 #[test]
 fn labels_and_comments_are_kept() {
-    insta::assert_snapshot!(convert(ROUTINE).unwrap(), @"");
+    let expected = "#include \"textflag.h\"
+
+// Adds each step to a byte, and returns what it first held.
+TEXT main·addSteps(SB), NOSPLIT|NOFRAME, $0
+	MOVV	8(R3), R4	// the byte
+	MOVB	(R4), R14
+	MOVB	R14, 16(R3)
+	MOVV	$steps<>(SB), R5
+next:
+	// up to the zero
+	MOVB	(R5), R6
+	BEQ	R6, done
+	WORD	$0x385f1880	// amadd_db.b $zero, $a2, $a0
+	ADDV	$1, R5, R5
+	JMP	next
+done:
+	RET
+
+DATA steps<>+0(SB)/4, $0x40201
+GLOBL steps<>(SB), RODATA|NOPTR, $4
+";
+    assert_eq!(convert(ROUTINE).unwrap(), expected);
 }
 
 #[test]
