@@ -67,11 +67,7 @@ pub(crate) fn opposite(opcode: Opcode) -> Option<Opcode> {
         (Opcode::BEQZ, Opcode::BNEZ),
         (Opcode::BCEQZ, Opcode::BCNEZ),
     ];
-    PAIRS
-        .into_iter()
-        .flat_map(|(a, b)| [(a, b), (b, a)])
-        .find(|&(from, _)| from == opcode)
-        .map(|(_, to)| to)
+    PAIRS.iter().find_map(|&(a, b)| if opcode == a { Some(b) } else { (opcode == b).then_some(a) })
 }
 
 /// The two words that do what the conditional branch `word` does, over a distance in words that is

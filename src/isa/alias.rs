@@ -43,11 +43,19 @@ pub(crate) static PRINTED: [Alias; 12] = [
 ];
 
 /// The aliases that assemblers only read.
-pub(crate) static UNPRINTED: [Alias; 4] = [
+pub(crate) static UNPRINTED: [Alias; 12] = [
     alias("bgt", Opcode::BLT, &[Given(1), Given(0), Given(2)]),
     alias("bgtu", Opcode::BLTU, &[Given(1), Given(0), Given(2)]),
     alias("ble", Opcode::BGE, &[Given(1), Given(0), Given(2)]),
     alias("bleu", Opcode::BGEU, &[Given(1), Given(0), Given(2)]),
+    alias("fcmp.sgt.s", Opcode::FCMP_SLT_S, &[Given(0), Given(2), Given(1)]),
+    alias("fcmp.sgt.d", Opcode::FCMP_SLT_D, &[Given(0), Given(2), Given(1)]),
+    alias("fcmp.sge.s", Opcode::FCMP_SLE_S, &[Given(0), Given(2), Given(1)]),
+    alias("fcmp.sge.d", Opcode::FCMP_SLE_D, &[Given(0), Given(2), Given(1)]),
+    alias("fcmp.cugt.s", Opcode::FCMP_CULT_S, &[Given(0), Given(2), Given(1)]),
+    alias("fcmp.cugt.d", Opcode::FCMP_CULT_D, &[Given(0), Given(2), Given(1)]),
+    alias("fcmp.cuge.s", Opcode::FCMP_CULE_S, &[Given(0), Given(2), Given(1)]),
+    alias("fcmp.cuge.d", Opcode::FCMP_CULE_D, &[Given(0), Given(2), Given(1)]),
 ];
 
 pub(super) fn printed_for(inst: Inst) -> Option<&'static Alias> {

@@ -49,6 +49,7 @@ impl Field {
     }
 
     /// The class of the register, or `None` for an immediate.
+    #[inline]
     pub fn class(&self) -> Option<RegClass> {
         self.class
     }
@@ -64,6 +65,7 @@ impl Field {
     }
 
     /// Whether it is the distance from the instruction to a place in the code.
+    #[inline]
     pub fn is_pc_relative(&self) -> bool {
         self.is_label
     }
@@ -84,10 +86,18 @@ impl Field {
     }
 
     /// The operand's bits, in their place in the word.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn encode(&self, operand: Operand) -> Result<u32, EncodeErrorKind> {
         let value = match (operand, self.class) {
-            (Operand::Reg(reg), Some(class)) if reg.class == class => reg.number.into(),
+            (Operand::Reg(reg), Some(class)) if reg.class == class => {
+                // A register's field is one plain span, wide enough for its whole class.
+                let is_allowed = i32::from(reg.number) >= self.min;
+                return if is_allowed {
+                    Ok(u32::from(reg.number) << self.low.lsb)
+                } else {
+                    Err(EncodeErrorKind::OutOfRange)
+                };
+            }
             (Operand::Imm(value), None) => value,
             _ => return Err(EncodeErrorKind::OperandClass),
         };

@@ -63,6 +63,12 @@ impl Inst {
         inst.validate().map(|()| inst)
     }
 
+    /// An instruction from what its fields have encoded, unless that breaks the opcode's rule.
+    #[inline]
+    pub(crate) fn from_fields(opcode: Opcode, bits: u32) -> Option<Self> {
+        Some(Self { word: opcode.row().bits | bits, opcode }).filter(|inst| inst.validate().is_ok())
+    }
+
     /// Decodes a word, if it is an instruction. One that breaks its opcode's [`Rule`] decodes too:
     /// [`validate`](Self::validate) tells.
     #[inline]
@@ -81,9 +87,12 @@ impl Inst {
         Err(EncodeError::broken_rule(self.opcode, rule, culprit, self.operand(culprit)))
     }
 
+    #[inline]
     fn result_overlaps(self) -> bool {
-        let rd = self.value(0);
-        rd != 0 && (rd == self.value(1) || rd == self.value(2)) && !UD.matches(self)
+        // Every AM* instruction has the fields of this one, which the compiler can then fold.
+        let [rd, rk, rj] =
+            [0, 1, 2].map(|index| self.word >> Opcode::AMSWAP_W.fields()[index].lsb() & 31);
+        rd != 0 && (rd == rk || rd == rj) && !UD.matches(self)
     }
 
     /// The encoding. In memory its bytes are little-endian.

@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::fs;
 use std::io::{self, BufRead, BufReader, BufWriter, Read, StdoutLock, Write};
+use std::ops::Deref;
 use std::path::Path;
 
 use crate::report::{Failure, Source};
@@ -13,16 +14,39 @@ fn is_standard(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
+/// A file's bytes.
+pub type Contents = Box<dyn Deref<Target = [u8]>>;
+
 /// The file's name for messages, and its contents.
-pub fn read(path: &Path) -> Result<(String, Vec<u8>), Failure> {
+pub fn read(path: &Path) -> Result<(String, Contents), Failure> {
     let name = if is_standard(path) { STANDARD_INPUT.into() } else { path.display().to_string() };
-    let mut contents = Vec::new();
-    let outcome = match is_standard(path) {
-        true => io::stdin().read_to_end(&mut contents),
-        false => fs::File::open(path).and_then(|mut file| file.read_to_end(&mut contents)),
+    let contents = if is_standard(path) {
+        read_all(io::stdin())
+    } else {
+        fs::File::open(path).and_then(read_file)
     };
-    outcome.map_err(|error| Failure::Io(format!("cannot read {name}"), error))?;
-    Ok((name, contents))
+    contents
+        .map(|contents| (name.clone(), contents))
+        .map_err(|error| Failure::Io(format!("cannot read {name}"), error))
+}
+
+fn read_all(mut input: impl Read) -> io::Result<Contents> {
+    let mut contents = Vec::new();
+    input.read_to_end(&mut contents).map(|_| Box::new(contents) as Contents)
+}
+
+#[allow(
+    unsafe_code,
+    reason = "copying a large file into fresh pages is a fifth of what `as` takes"
+)]
+fn read_file(file: fs::File) -> io::Result<Contents> {
+    let is_large =
+        file.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.len() > 1 << 20);
+    // SAFETY: sound as long as no other process changes the file during the run, as for any linker.
+    let mapped = is_large
+        .then(|| unsafe { memmap2::MmapOptions::new().populate().map(&file) }.ok())
+        .flatten();
+    mapped.map_or_else(|| read_all(file), |mapped| Ok(Box::new(mapped)))
 }
 
 /// Writes a file whole or not at all.

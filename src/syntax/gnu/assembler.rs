@@ -1,5 +1,6 @@
 //! The assembler's state, and its loop over statements.
 
+use alloc::boxed::Box;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -11,6 +12,7 @@ use super::chunk::{Chunks, Position};
 use super::conditional::Conditional;
 use super::cursor::{Cursor, Place};
 use super::expr::{Node, Value};
+use super::fast::Tokens;
 use super::fixup::Fixup;
 use super::line::Lines;
 use super::macros::Macros;
@@ -61,6 +63,7 @@ pub(super) struct Assembler<'a> {
     pub(super) frames: Frames,
     pub(super) lines: Lines,
     pub(super) comments: Vec<(Position, String)>,
+    pub(super) tokens: Option<Box<Tokens>>,
     pub(super) stop: Option<Stop>,
     pub(super) warnings: Vec<Error>,
     errors: Vec<Error>,
@@ -89,6 +92,7 @@ impl<'a> Assembler<'a> {
             frames: Frames::default(),
             lines: Lines::default(),
             comments: Vec::new(),
+            tokens: None,
             stop: None,
             warnings: Vec::new(),
             errors: Vec::new(),
@@ -160,6 +164,7 @@ impl<'a> Assembler<'a> {
         self.keep_comments(first, self.chunks.position());
         while !self.cursor.is_at_end() && self.stop.is_none() {
             self.step();
+            self.fast_lane();
         }
         if let Some(open) = core::mem::replace(&mut self.conditionals, outer_conditionals)
             .first()

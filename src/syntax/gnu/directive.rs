@@ -177,12 +177,17 @@ impl<'a> Assembler<'a> {
 
     fn ident(&mut self) -> Result<()> {
         let text = self.cursor.string()?;
-        self.in_section(".comment", SectionFlags::MERGE | SectionFlags::STRINGS, |this| {
-            let section = this.chunks.current().section;
-            this.module.section_mut(section).entry_size = 1;
-            let leading_nul = &b"\0"[..usize::from(this.chunks.current().len() == 0)];
-            this.chunks.append(&[leading_nul, &text, b"\0"].concat())
-        })
+        self.in_section(
+            ".comment",
+            SectionFlags::MERGE | SectionFlags::STRINGS,
+            super::section::LAST_SUBSECTION,
+            |this| {
+                let section = this.chunks.current().section;
+                this.module.section_mut(section).entry_size = 1;
+                let leading_nul = &b"\0"[..usize::from(this.chunks.current().len() == 0)];
+                this.chunks.append(&[leading_nul, &text, b"\0"].concat())
+            },
+        )
     }
 
     /// These switch linker relaxation, which we never ask for.

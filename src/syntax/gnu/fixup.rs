@@ -181,7 +181,8 @@ impl Assembler<'_> {
             self.bytes_at(site, 8).copy_from_slice(pair.map(u32::to_le_bytes).as_flattened());
             (site.1, distance) = (site.1 + 4, distance.map(|distance| distance.wrapping_sub(4)));
         }
-        let fields = self.inst_at(site).opcode().fields();
+        let inst = self.inst_at(site);
+        let fields = inst.opcode().fields();
         let (index, field) = (fields.len() - 1, &fields[fields.len() - 1]);
         // Another library may take the place of a global symbol.
         let is_fixed = |plus: Address| {
@@ -192,7 +193,14 @@ impl Assembler<'_> {
                 Operand,
                 "the target is {distance} bytes away, which is not a multiple of 4"
             )),
-            Some(distance) => self.set_operand(site, index, distance / 4 * field.step()),
+            Some(distance) => match field.encode(Operand::Imm(distance / 4 * field.step())) {
+                Ok(bits) => {
+                    self.bytes_at(site, 4).copy_from_slice(&(inst.word() | bits).to_le_bytes());
+                    Ok(())
+                }
+                // For its wording of the error.
+                Err(_) => self.set_operand(site, index, distance / 4 * field.step()),
+            },
             None if target.plus.is_none() => Err(error!(
                 Operand,
                 "a branch needs a label, or an offset that is defined before it"

@@ -58,6 +58,10 @@ struct Row {
 }
 
 impl Lines {
+    pub(super) fn has_pending_row(&self) -> bool {
+        self.pending.is_some()
+    }
+
     pub(super) fn view(&self, row: u32) -> i64 {
         self.rows.get(row as usize).map_or(0, |row| row.view.into())
     }

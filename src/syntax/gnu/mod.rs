@@ -16,6 +16,7 @@ mod dwarf;
 mod eval;
 mod export;
 mod expr;
+mod fast;
 mod fixup;
 mod instruction;
 mod layout;

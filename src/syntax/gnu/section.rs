@@ -11,6 +11,9 @@ use crate::error::{Result, error};
 use crate::module::section::{SectionKind, is_in_family};
 use crate::module::{Section, SectionFlags, SectionId};
 
+/// Comes after all that the file itself puts in a section.
+pub(super) const LAST_SUBSECTION: i64 = i64::MAX;
+
 /// What tells sections apart.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 struct Key<'a> {
@@ -90,12 +93,12 @@ impl<'a> Assembler<'a> {
         &mut self,
         name: &'a str,
         flags: SectionFlags,
+        subsection: i64,
         emit: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {
         let (section, state) =
             (self.plain_section(name, flags), (self.chunks.current, self.sections.previous));
-        // After all that the file itself puts there, which may be in the middle of something.
-        self.enter(section, i64::MAX);
+        self.enter(section, subsection);
         let outcome = emit(self);
         (self.chunks.current, self.sections.previous) = state;
         outcome

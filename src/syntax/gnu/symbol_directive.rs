@@ -6,6 +6,7 @@ use super::assembler::{Assembler, utf8};
 use super::chunk::{Computed, Meaning, Pattern};
 use super::cursor::Place;
 use super::expr::{Term, Value};
+use super::section::LAST_SUBSECTION;
 use super::symbol::{Definition, Equate, Sym};
 use crate::error::{Result, error};
 use crate::module::symbol::Visibility;
@@ -129,7 +130,8 @@ impl<'a> Assembler<'a> {
             size.clamp(1, 16).next_power_of_two().ilog2()
         };
         let log2_align = self.optional(Self::alignment)?.unwrap_or(natural as u8);
-        self.symbols[sym].kind = SymbolKind::Object;
+        let is_typed = core::mem::replace(&mut self.symbols[sym].kind, SymbolKind::Object)
+            == SymbolKind::Object;
         if !is_local && self.symbols[sym].binding != Some(Binding::Local) {
             let is_repeated = matches!(self.symbols[sym].definition, Definition::Common { size: known, .. } if known == size);
             return if is_repeated {
@@ -139,11 +141,18 @@ impl<'a> Assembler<'a> {
             };
         }
         self.symbols.sizes.push((sym, Value::number(size as i64), place));
-        self.in_section(".bss", SectionFlags::DATA, |this| {
-            this.align_to(log2_align, None, u32::MAX)?;
-            this.symbols.define(sym, Definition::Label(this.chunks.position()))?;
-            this.chunks.fill(Pattern::ZERO, size)
-        })
+        // LLVM puts it where `.bss` has got to, and GNU as after everything else. Either is right. Only
+        // clang gives the symbol a type first, so each compiler can have the layout that it is used to.
+        self.in_section(
+            ".bss",
+            SectionFlags::DATA,
+            if is_typed { 0 } else { LAST_SUBSECTION },
+            |this| {
+                this.align_to(log2_align, None, u32::MAX)?;
+                this.symbols.define(sym, Definition::Label(this.chunks.position()))?;
+                this.chunks.fill(Pattern::ZERO, size)
+            },
+        )
     }
 
     /// `symbol, name@version`
