@@ -117,6 +117,8 @@ impl SectionKind {
             (".bss", Self::NO_BITS),
             (".sbss", Self::NO_BITS),
             (".tbss", Self::NO_BITS),
+            (".noinit", Self::NO_BITS),
+            (".gnu.linkonce.b", Self::NO_BITS),
             (".note", Self::NOTE),
             (".init_array", Self::INIT_ARRAY),
             (".fini_array", Self::FINI_ARRAY),

@@ -95,3 +95,41 @@ fn includes_and_definitions_come_from_the_command_line() {
         .run(&[LOONGASM, "as", "-I", "inc", "-D", "SIZE=2*4", "-DFLAG", "test.s", "-o", "test.o"]);
     assert_eq!(section(&folder.read("test.o"), ".data"), b"\x08\x01xy");
 }
+
+#[test]
+#[ignore = "needs the oracles"]
+fn corners_agree_with_gnu_as() {
+    let sections = [
+        ".init.data, \"aw\"",
+        ".init.rodata, \"a\"",
+        ".text.z, \"aw\"",
+        ".data.x, \"ax\"",
+        ".text.y, \"a\"",
+        ".ctors, \"a\"",
+        ".noinit",
+        ".gnu.linkonce.b.x",
+        ".data1",
+        ".rodata1",
+    ];
+    let others = [
+        "fcmp.sgt.d $fcc0, $f1, $f2\nfcmp.cuge.s $fcc1, $f3, $f4",
+        "movfcsr2gr $r16, $r0\nmovgr2fcsr $r3, $r13",
+        ".type f, @gnu_indirect_function\nf: ret\n.set h, g\n.set g, f\nbl g",
+        ".type f, @function\nf: nop\nret\n.size f, 8\n.set g, f + 4",
+        ".hidden h\nnop",
+        "ori $a0, $zero, 1 + 2 << 3\nori $a0, $zero, (1 == 1) & 1",
+    ];
+    let folder = Folder::new();
+    let sections = sections.map(|section| format!(".section {section}\nx: .zero 4"));
+    for source in sections.into_iter().chain(others.map(String::from)) {
+        folder.write("test.s", format!("{source}\n"));
+        folder.run(&[GNU_AS, "-W", "-mno-relax", "test.s", "-o", "gnu.o"]);
+        assert_same_object(&source, &assemble(&source), &folder.read("gnu.o"));
+    }
+}
+
+#[test]
+fn gcc_may_ask_for_nops_as_a_fill_byte() {
+    let object = assemble("ret\n.align 3, 54525952, 4");
+    assert_eq!(section(&object, ".text")[4..], 0x0340_0000_u32.to_le_bytes());
+}

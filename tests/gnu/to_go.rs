@@ -89,9 +89,22 @@ fn what_go_cannot_say_is_refused() {
         ("f: pcaddi $a0, 2", "depends on where the code is"),
         ("f: nop\n.L1: ret\n.data\n.dword .L1", "inside a function"),
         ("f: b 1f\n.globl h\nh: nop\n1: ret", "middle of another function"),
+        (".data\n.globl end\ntab: .word 1\nend:", "cannot keep `end` beyond"),
+        (".data\nf: .byte 1\n.globl e\n.set e, f + 64", "cannot keep `e` beyond"),
+        (".data\n.balign 64\nlock: .word 1", "cannot align `lock<>` to 64"),
+        (".section .ctors, \"aw\"\n.quad f", "nothing like the section `.ctors`"),
+        ("f: li.d $fp, 1\nret", "overwrites Go's `g`"),
+        ("f: la.local $t0, cases\njr $t0\ncases: nop\n1: nop\nb 1b", "whose address is taken"),
     ];
     for (source, message) in cases {
         let error = convert(source).unwrap_err()[0].to_string();
         assert!(error.contains(message), "{error}");
     }
+}
+
+#[test]
+fn a_variable_is_as_large_as_its_alignment() {
+    let text =
+        convert(".data\n.balign 16\n.globl a, b\na: .word 1\n.balign 16\nb: .word 2").unwrap();
+    assert!(text.contains("GLOBL b(SB), NOPTR, $16\n"), "{text}");
 }

@@ -15,6 +15,7 @@ use crate::report::{Failure, Report, Source};
 #[derive(clap::Args)]
 #[command(
     args_override_self = true,
+    version,
     after_help = "It also takes the options that GCC and clang pass to an assembler, and runs as \
 `loongasm as` when it is called through a link named `as`.
 
@@ -28,7 +29,7 @@ pub struct Arguments {
     file: PathBuf,
 
     /// The file to write, or - for standard output
-    #[arg(short, long, value_name = "OUT")]
+    #[arg(short, long, value_name = "OUT", default_value = "a.out")]
     output: PathBuf,
 
     /// The assembly syntax
@@ -56,7 +57,8 @@ enum AbiName {
 }
 
 /// Drivers pass these to any assembler, and they change nothing here: we never relax, take every
-/// instruction, and always mark the stack as not executable unless the file says otherwise.
+/// instruction, write only the debug information that the file spells out, and always mark the stack as
+/// not executable unless the file says otherwise.
 const IGNORED: [&str; 14] = [
     "-mrelax",
     "-mno-relax",
@@ -91,7 +93,7 @@ pub fn without_driver_dialect(mut arguments: Vec<OsString>) -> Vec<OsString> {
         .and_then(|program| Path::new(program).file_stem()?.to_str())
         .unwrap_or("");
     if program == "as" || program.ends_with("-as") {
-        arguments.insert(1, "as".into());
+        arguments.splice(..1, ["loongasm".into(), "as".into()]);
     }
     if arguments.get(1).is_none_or(|command| command != "as") {
         return arguments;
@@ -106,6 +108,8 @@ pub fn without_driver_dialect(mut arguments: Vec<OsString>) -> Vec<OsString> {
             flag if flag.starts_with("-mabi=") => ours.push(flag.replacen("-m", "--", 1).into()),
             flag if IGNORED.contains(&flag)
                 || IGNORED_PREFIXES.iter().any(|prefix| flag.starts_with(prefix)) => {}
+            // With one dash, the error would name only `-m`.
+            flag if flag.starts_with("-m") => ours.push(format!("-{flag}").into()),
             _ => ours.push(argument),
         }
     }

@@ -321,7 +321,8 @@ impl Assembler<'_> {
             last = offset_of(*position, last)?;
             description.add_instruction(last, rule.clone());
         }
-        Ok(description)
+        // A rule from another subsection may lie past the end.
+        offset_of(frame.end, last).map(|_| description)
     }
 }
 

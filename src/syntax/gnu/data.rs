@@ -201,7 +201,13 @@ impl Assembler<'_> {
         } else {
             self.bounded("the power of two", 0..=MAX_ALIGN.ilog2().into())? as u8
         };
-        let pattern = self.pattern(size)?;
+        // Some versions of GCC ask for nops by giving the whole word as the fill byte.
+        let pattern = self
+            .optional(|this| match this.absolute()? {
+                number if size == 1 && number == i64::from(nop().word()) => Ok(None),
+                number => check_fits(number, size).map(|()| Some(Pattern::new(number, size))),
+            })?
+            .flatten();
         let max_skip = self
             .optional(|this| this.bounded("the most to skip", 0..=i64::MAX))?
             .filter(|&most| most > 0);

@@ -9,7 +9,9 @@ use super::layout::at;
 use super::symbol::{Definition, Sym};
 use crate::error::{Result, error};
 use crate::module::section::Group;
+use crate::module::symbol::Visibility;
 use crate::module::{Binding, Place, SectionFlags, Symbol, SymbolId, SymbolKind};
+use crate::text::limits::MAX_DEPTH;
 
 impl Assembler<'_> {
     /// All but the temporary symbols, and the undefined ones that only a relocation would ask for.
@@ -38,7 +40,7 @@ impl Assembler<'_> {
                 (Err(error), _) => self.report(at(error, place)),
             }
         }
-        self.copy_to_aliases();
+        self.copy_sizes_to_aliases();
         self.export_versions()
             .and_then(|()| self.export_groups())
             .unwrap_or_else(|error| self.report(error));
@@ -58,7 +60,7 @@ impl Assembler<'_> {
         let symbol = &self.symbols[sym];
         let keeps_label = self.purpose == Purpose::Conversion && !symbol.name.is_empty();
         Ok(match symbol.definition {
-            Definition::None => !symbol.is_local(),
+            Definition::None => !symbol.is_local() || symbol.visibility != Visibility::Default,
             Definition::Label(_) => !symbol.is_temporary() || keeps_label,
             Definition::Equate(index) => {
                 let equate = &self.symbols.equates[index as usize];
@@ -89,7 +91,7 @@ impl Assembler<'_> {
                 Binding::Local
             }),
             visibility: symbol.visibility,
-            kind: if is_thread_local { SymbolKind::ThreadLocal } else { symbol.kind },
+            kind: if is_thread_local { SymbolKind::ThreadLocal } else { self.kind_of(sym) },
             place,
             size: if let Definition::Common { size, .. } = symbol.definition { size } else { 0 },
         });
@@ -127,21 +129,29 @@ impl Assembler<'_> {
         }
     }
 
-    /// An alias has the type and size of what it names, unless it has its own.
-    fn copy_to_aliases(&mut self) {
+    /// `sym`, then the symbol that it is an alias of, and so on.
+    fn alias_chain(&self, sym: Sym) -> impl Iterator<Item = Sym> {
+        let named =
+            |&alias: &Sym| Some(self.evaluate(self.symbols.equate(alias)?.value).ok()?.plus?.sym);
+        core::iter::successors(Some(sym), named).take(MAX_DEPTH as usize)
+    }
+
+    /// An alias has the type of what it names, unless it has its own.
+    pub(super) fn kind_of(&self, sym: Sym) -> SymbolKind {
+        let mut kinds = self.alias_chain(sym).map(|sym| self.symbols[sym].kind);
+        kinds.find(|&kind| kind != SymbolKind::Unknown).unwrap_or(SymbolKind::Unknown)
+    }
+
+    /// An alias has the size of what it names, unless it has its own.
+    fn copy_sizes_to_aliases(&mut self) {
         for sym in (0..self.symbols.all.len() as u32).map(Sym) {
-            let named = self
-                .symbols
-                .equate(sym)
-                .and_then(|equate| self.evaluate(equate.value).ok())
-                .filter(|linear| linear.number == 0);
-            let named = named.and_then(|linear| self.symbols[linear.plus?.sym].exported);
-            if let Some((alias, named)) = self.symbols[sym].exported.zip(named) {
-                let Symbol { kind, size, .. } = self.module.symbols[named.0 as usize];
-                let alias = &mut self.module.symbols[alias.0 as usize];
-                alias.kind = if alias.kind == SymbolKind::Unknown { kind } else { alias.kind };
-                alias.size = if alias.size == 0 { size } else { alias.size };
-            }
+            let Some(alias) = self.symbols[sym].exported else { continue };
+            let size = self
+                .alias_chain(sym)
+                .filter_map(|sym| self.symbols[sym].exported)
+                .map(|id| self.module.symbols[id.0 as usize].size)
+                .find(|&size| size != 0);
+            self.module.symbols[alias.0 as usize].size = size.unwrap_or(0);
         }
     }
 

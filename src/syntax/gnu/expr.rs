@@ -70,31 +70,36 @@ pub(super) enum Operator {
     LogicalOr,
 }
 
-/// GNU as reads an instruction's operand with C's precedence, and a directive's with its own. LLVM
-/// reads both with the latter.
+/// GNU as reads an instruction's operand much as C would, though with shifts above sums, and a
+/// directive's by other rules. LLVM reads both by the latter.
 #[derive(Clone, Copy, PartialEq)]
 enum Dialect {
     Directive,
     Operand,
-    OperandAsInC,
+    GnuOperand,
 }
 
 impl Operator {
     fn precedence(self, dialect: Dialect) -> u8 {
         use Operator::*;
-        let (in_gnu, in_c) = match self {
+        let (in_directive, in_operand) = match self {
             Mul | Div | Rem => (6, 10),
-            ShiftLeft | ShiftRight | ShiftRightSigned => (6, 8),
+            ShiftLeft | ShiftRight | ShiftRightSigned => (6, 9),
             And => (5, 5),
             Xor => (5, 4),
             Or | OrNot => (5, 3),
-            Add | Sub => (4, 9),
+            Add | Sub => (4, 8),
             Less | LessOrEqual | Greater | GreaterOrEqual => (3, 7),
             Equal | NotEqual => (3, 6),
             LogicalAnd => (2, 2),
             LogicalOr => (1, 1),
         };
-        if dialect == Dialect::OperandAsInC { in_c } else { in_gnu }
+        if dialect == Dialect::GnuOperand { in_operand } else { in_directive }
+    }
+
+    fn is_comparison(self) -> bool {
+        use Operator::*;
+        matches!(self, Equal | NotEqual | Less | LessOrEqual | Greater | GreaterOrEqual)
     }
 
     /// A comparison that holds is all ones.
@@ -167,7 +172,7 @@ impl Assembler<'_> {
             return Ok(value);
         }
         let (end, middle) = (core::mem::replace(&mut self.cursor, start), self.nodes.len());
-        let in_c = self.whole_expression(Dialect::OperandAsInC);
+        let in_gnu = self.whole_expression(Dialect::GnuOperand);
         self.cursor = end;
         let shape = |nodes: &[Node]| {
             nodes
@@ -175,16 +180,15 @@ impl Assembler<'_> {
                 .map(|node| (node.operator, node.left.addend, node.right.addend))
                 .collect::<alloc::vec::Vec<_>>()
         };
-        if in_c.is_ok_and(|in_c| in_c.addend == value.addend)
+        if in_gnu.is_ok_and(|in_gnu| in_gnu.addend == value.addend)
             && shape(&self.nodes[nodes..middle]) == shape(&self.nodes[middle..])
         {
             return Ok(value);
         }
-        let error = error!(
-            Syntax,
-            "GNU as and LLVM give this operand different values, since they rank its operators differently"
-        );
-        Err(error.with_help("add parentheses").at(self.cursor.since(start.place())))
+        let error = error!(Syntax, "GNU as and LLVM give this operand different values");
+        Err(error
+            .with_help("add parentheses, and write a comparison as `((a == b) & 1)`")
+            .at(self.cursor.since(start.place())))
     }
 
     fn whole_expression(&mut self, dialect: Dialect) -> Result<Value> {
@@ -201,6 +205,9 @@ impl Assembler<'_> {
             self.cursor.advance(len);
             let right = self.binary(dialect, operator.precedence(dialect), depth + 1)?;
             left = self.combined(operator, left, right)?;
+            if dialect == Dialect::GnuOperand && operator.is_comparison() {
+                left = self.combined(Operator::Sub, Value::number(0), left)?;
+            }
         }
         Ok(left)
     }

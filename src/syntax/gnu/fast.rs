@@ -50,10 +50,14 @@ impl<'a> Line<'a> {
         self.text[self.at % WINDOW]
     }
 
+    /// With `at += usize::from(is_next)`, rustc 1.95 miscompiles this: its `SimplifyComparisonIntegral`
+    /// pass deletes the comparison once the caller branches on it.
     #[inline(always)]
     fn eat(&mut self, byte: u8) -> bool {
         let is_next = self.peek() == byte;
-        self.at += usize::from(is_next);
+        if is_next {
+            self.at += 1;
+        }
         is_next
     }
 

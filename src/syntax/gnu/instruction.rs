@@ -10,7 +10,7 @@ use super::fixup::{Fixup, FixupKind};
 use crate::emit::branch::opposite;
 use crate::error::{Error, Result, error};
 use crate::isa::alias::{Alias, PRINTED, Source, UNPRINTED};
-use crate::isa::{EncodeError, Field, Gpr, Inst, MemoryKind, Opcode, Operand, Reg};
+use crate::isa::{EncodeError, Field, Gpr, Inst, MemoryKind, Opcode, Operand, Reg, RegClass};
 use crate::module::RelocKind;
 use crate::syntax::unknown_mnemonic;
 use crate::text;
@@ -104,7 +104,15 @@ impl<'a> Assembler<'a> {
         let place = self.cursor.place();
         operands.places[index] = place;
         operands.values[index] = match field.class() {
-            Some(_) => self.register().ok_or_else(|| self.not_a_register(opcode, field))?.into(),
+            Some(class) => {
+                match self.register().ok_or_else(|| self.not_a_register(opcode, field))? {
+                    // GCC writes `$fcsr0` to `$fcsr3` as `$r0` to `$r3`.
+                    reg if class == RegClass::Fcsr && reg.class() == RegClass::Gpr => {
+                        Reg::new(class, reg.number()).unwrap_or(reg).into()
+                    }
+                    reg => reg.into(),
+                }
+            }
             None => {
                 let (relocation, value) = if self.cursor.peek() == b'%' {
                     self.relocated(opcode)?

@@ -50,28 +50,30 @@ pub(super) struct Sections<'a> {
 
 /// The flags that a section has by its name alone.
 fn implied_flags(name: &str) -> SectionFlags {
-    let families: [(&[&str], SectionFlags); 4] = [
-        (&[".text", ".init", ".fini"], SectionFlags::TEXT),
-        (
-            &[
-                ".data",
-                ".sdata",
-                ".bss",
-                ".sbss",
-                ".init_array",
-                ".fini_array",
-                ".preinit_array",
-                ".ctors",
-                ".dtors",
-            ],
-            SectionFlags::DATA,
-        ),
-        (&[".rodata", ".srodata", ".eh_frame"], SectionFlags::ALLOC),
-        (&[".tdata", ".tbss"], SectionFlags::DATA | SectionFlags::TLS),
-    ];
-    let family =
-        families.into_iter().find(|(stems, _)| stems.iter().any(|stem| is_in_family(name, stem)));
-    family.map_or(SectionFlags::default(), |(_, flags)| flags)
+    let is_in = |stems: &[&str]| stems.iter().any(|stem| is_in_family(name, stem));
+    match name {
+        ".init" | ".fini" => SectionFlags::TEXT,
+        ".got" | ".data1" => SectionFlags::DATA,
+        ".rodata1" => SectionFlags::ALLOC,
+        _ if is_in(&[".text"]) => SectionFlags::TEXT,
+        _ if is_in(&[".data", ".sdata", ".bss", ".sbss", ".noinit", ".gnu.linkonce.b"])
+            || is_in(&[".init_array", ".fini_array", ".preinit_array"]) =>
+        {
+            SectionFlags::DATA
+        }
+        _ if is_in(&[".rodata", ".srodata", ".eh_frame"]) => SectionFlags::ALLOC,
+        _ if is_in(&[".tdata", ".tbss"]) => SectionFlags::DATA | SectionFlags::TLS,
+        _ => SectionFlags::default(),
+    }
+}
+
+/// As in GNU as, flags that contradict the name stand alone, lest a section be both writable and code.
+fn with_implied_flags(name: &str, given: SectionFlags) -> SectionFlags {
+    let implied = implied_flags(name);
+    let contradicts = [SectionFlags::WRITE, SectionFlags::EXECUTE]
+        .into_iter()
+        .any(|access| given.has(access) && !implied.has(access));
+    if contradicts { given } else { given | implied }
 }
 
 impl<'a> Assembler<'a> {
@@ -143,8 +145,10 @@ impl<'a> Assembler<'a> {
 
     fn new_section(&mut self, key: Key<'a>, attributes: &Attributes) -> SectionId {
         let id = SectionId(self.module.sections.len() as u32);
-        let usual =
-            Section::new(key.name, attributes.flags.unwrap_or_default() | implied_flags(key.name));
+        let usual = Section::new(
+            key.name,
+            with_implied_flags(key.name, attributes.flags.unwrap_or_default()),
+        );
         // By convention this one is not a note, despite its name.
         let usual_kind =
             if key.name == ".note.GNU-stack" { SectionKind::PROG_BITS } else { usual.kind };

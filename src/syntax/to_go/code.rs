@@ -45,16 +45,12 @@ pub(super) fn function(
         if piece.is_weak { "|DUPOK" } else { "" }
     );
     function
-        .body(comments, out)
+        .check_distances()
+        .and_then(|()| function.check_g())
+        .and_then(|()| function.body(comments, out))
         .map_err(|error| error.in_function(piece.name.trim_end_matches("<>")))?;
     // Go need not put the next function next.
-    let last = piece
-        .range
-        .clone()
-        .step_by(4)
-        .filter_map(|at| function.inst_at(at))
-        .filter(|&inst| inst != nop())
-        .last();
+    let last = function.insts().map(|(_, inst)| inst).filter(|&inst| inst != nop()).last();
     let never_continues = last.is_some_and(|last| {
         last.opcode() == Opcode::B || last.opcode() == Opcode::JIRL && last.value(0) == 0
     });
@@ -84,6 +80,50 @@ impl Function<'_> {
     fn target_of(&self, at: u64) -> Option<u64> {
         Some(at.wrapping_add_signed(self.inst_at(at)?.target_offset()?))
             .filter(|_| self.relocation_at(at).is_none())
+    }
+
+    fn insts(&self) -> impl Iterator<Item = (u64, Inst)> {
+        self.piece.range.clone().step_by(4).filter_map(|at| Some((at, self.inst_at(at)?)))
+    }
+
+    /// Code that is jumped into by arithmetic must come out word for word.
+    fn check_distances(&self) -> Result<()> {
+        let may_move = |&(at, _): &(u64, Inst)| {
+            self.relocation_at(at).is_some()
+                || self
+                    .target_of(at)
+                    .is_some_and(|target| !(at + 4..self.piece.range.end).contains(&target))
+        };
+        match self.insts().find(may_move).filter(|_| self.piece.may_be_indexed) {
+            Some((_, inst)) => {
+                Err(cannot(inst, "Go may move the code around it, whose address is taken")
+                    .with_help(
+                        "if only the start is jumped to, give the label `.type name, @function`",
+                    ))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// Go keeps the current goroutine in `$fp`.
+    fn check_g(&self) -> Result<()> {
+        let fp = Operand::from(Gpr::FP);
+        let saves = |inst: Inst| {
+            [Opcode::ST_D, Opcode::STPTR_D].contains(&inst.opcode()) && inst.operand(0) == fp
+        };
+        let writes = |inst: Inst| {
+            inst.opcode()
+                .fields()
+                .iter()
+                .zip(inst.operands())
+                .any(|(field, operand)| field.is_written() && operand == fp)
+        };
+        match self.insts().map(|(_, inst)| inst).find(|&inst| writes(inst)) {
+            Some(inst) if !self.insts().any(|(_, inst)| saves(inst)) => {
+                Err(cannot(inst, "it overwrites Go's `g`, which is `$fp`"))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn name_labels(&mut self) {

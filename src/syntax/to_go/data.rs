@@ -52,7 +52,16 @@ pub(super) fn variable(
         out,
         "GLOBL {name}(SB), {access}{}, ${}",
         if piece.is_weak { "|DUPOK" } else { "" },
-        piece.range.end - start
+        aligning_size(section, piece)?
     );
     Ok(())
+}
+
+/// Go has no way to ask for an alignment. Its linker aligns a variable by its size, up to 32 bytes.
+fn aligning_size(section: &Section, piece: &Piece<'_>) -> Result<u64> {
+    let align = 1 << (section.align.max(1) | piece.range.start).trailing_zeros();
+    if align > 32 {
+        return Err(error!(Unsupported, "Go cannot align `{}` to {align} bytes", piece.name));
+    }
+    Ok((piece.range.end - piece.range.start).max(align))
 }

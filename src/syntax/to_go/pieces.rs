@@ -10,15 +10,18 @@ use hashbrown::HashSet;
 
 use crate::error::{Result, error};
 use crate::isa::{Inst, Opcode};
-use crate::module::section::SectionKind;
+use crate::module::section::{SectionKind, is_in_family};
 use crate::module::{
-    Binding, Module, Place, Relocation, Section, SectionFlags, Symbol, SymbolId, SymbolKind,
+    Binding, Module, Place, RelocKind, Relocation, Section, SectionFlags, Symbol, SymbolId,
+    SymbolKind,
 };
 
 pub(super) struct Piece<'a> {
     /// In Go's spelling, with `<>` if it is local.
     pub(super) name: String,
     pub(super) is_weak: bool,
+    /// Whether the file takes its address, and does not say that it is a function or an object.
+    pub(super) may_be_indexed: bool,
     pub(super) range: Range<u64>,
     /// The other symbols in it, by offset.
     pub(super) labels: Vec<(u64, &'a str)>,
@@ -48,8 +51,10 @@ impl<'a> Pieces<'a> {
                 Place::Undefined | Place::Absolute(_) => {}
             }
         }
-        let (mut names, entries) = (Names::default(), entries(module));
-        let cut = |((section, symbols), entries)| cut(section, symbols, entries, &mut names);
+        let (mut names, entries, taken) =
+            (Names::default(), entries(module), addresses_taken(module));
+        let cut =
+            |((section, symbols), entries)| cut(section, symbols, entries, &taken, &mut names);
         Ok(Self {
             module,
             by_section: module
@@ -137,19 +142,35 @@ fn entries(module: &Module) -> Vec<HashSet<u64>> {
     entries
 }
 
+/// The names of the untyped symbols that are referred to by something other than a branch.
+fn addresses_taken(module: &Module) -> HashSet<&str> {
+    let branches = [RelocKind::B16, RelocKind::B21, RelocKind::B26, RelocKind::CALL36];
+    let loaded = module.sections.iter().filter(|section| section.flags.has(SectionFlags::ALLOC));
+    loaded
+        .flat_map(|section| &section.relocations)
+        .filter(|relocation| !branches.contains(&relocation.kind))
+        .filter_map(|relocation| module.symbols.get(relocation.symbol.0 as usize))
+        .filter(|symbol| symbol.kind == SymbolKind::Unknown)
+        .map(|symbol| symbol.name.as_str())
+        .collect()
+}
+
 /// A piece starts at each symbol that stands on its own. A plain local label stays inside one, since
 /// code may count on its distance from its neighbours.
 fn cut<'a>(
     section: &Section,
     mut symbols: Vec<(u64, &'a Symbol)>,
     entries: &HashSet<u64>,
+    taken: &HashSet<&str>,
     names: &mut Names,
 ) -> Result<Vec<Piece<'a>>> {
     if !section.flags.has(SectionFlags::ALLOC) || section.size() == 0 {
         return Ok(Vec::new());
     }
     let is_plain = [SectionKind::PROG_BITS, SectionKind::NO_BITS].contains(&section.kind)
-        && !section.flags.has(SectionFlags::TLS);
+        && !section.flags.has(SectionFlags::TLS)
+        && ![".ctors", ".dtors"].iter().any(|stem| is_in_family(&section.name, stem))
+        && ![".init", ".fini"].contains(&section.name.as_str());
     if !is_plain {
         return Err(error!(Unsupported, "Go has nothing like the section `{}`", section.name));
     }
@@ -163,6 +184,15 @@ fn cut<'a>(
             || symbol.kind != SymbolKind::Unknown
             || entries.contains(&offset)
         {
+            if offset >= section.size() {
+                return Err(error!(
+                    Unsupported,
+                    "Go cannot keep `{}` beyond the contents of `{}`", symbol.name, section.name
+                )
+                .with_help(
+                    "Go places each symbol on its own; write an end marker as `start + size`",
+                ));
+            }
             let replaced = starts.insert(offset, Some(symbol)).flatten();
             if let Some(alias) = replaced.filter(|alias| alias.binding != Binding::Local) {
                 return Err(error!(
@@ -197,6 +227,9 @@ fn cut<'a>(
         Ok(Piece {
             name,
             is_weak: head.is_some_and(|symbol| symbol.binding == Binding::Weak),
+            may_be_indexed: inside
+                .iter()
+                .any(|&(offset, symbol)| offset == start && taken.contains(symbol.name.as_str())),
             range: start..end,
             labels,
         })
