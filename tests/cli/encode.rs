@@ -54,7 +54,7 @@ fn a_refusal_says_what_would_be_valid() {
         ("ll.w $a0, $a1, 2", "a multiple of 4"),
         ("add.d $a0, $fa0, $a1", "a general register"),
         ("add.d $a0, $a1", "takes 3 operands"),
-        ("add.d $a0, $a1, $r32", "not a register"),
+        ("add.d $a0, $a1, $r32", "expected a register"),
         ("amadd.w $a0, $a1, $a0", "must differ from rj and rk"),
         ("amad_db.w $t0, $a1, $a0", "did you mean `amadd_db.w`?"),
         ("ori $a0, $a0, 0x10000000000000001", "64 bits"),

@@ -133,3 +133,24 @@ fn gcc_may_ask_for_nops_as_a_fill_byte() {
     let object = assemble("ret\n.align 3, 54525952, 4");
     assert_eq!(section(&object, ".text")[4..], 0x0340_0000_u32.to_le_bytes());
 }
+
+/// Plain lines take a faster path than those with a comment.
+#[test]
+#[ignore = "needs the oracles"]
+fn plain_lines_agree_with_gnu_as() {
+    let folder = Folder::new();
+    let block = |n| {
+        format!(
+            ".La{n}:\n\tll.w $t0, $a0, -{0}\n\tbeqz $t0, .La{n}\n\tbnez $t1, .La{n}\n\tori $t0, $zero, 010\n\t.p2align 4\n\
+             \tblt $t0, $r5, .La{n}\n\tb .La{1}\n.Lb{n}:\n\tbl .Lb{n}\n",
+            n * 4,
+            (n + 1) % 40
+        )
+    };
+    let plain = (0..40).map(block).collect::<String>();
+    folder.write("test.s", &plain);
+    folder.run(&[GNU_AS, "-mno-relax", "test.s", "-o", "gnu.o"]);
+    for source in [plain.replace('\n', " # slowly\n"), plain] {
+        assert_same_object("plain lines", &assemble(source), &folder.read("gnu.o"));
+    }
+}

@@ -52,7 +52,7 @@ fn every_named_opcode_prints_and_reads_back() {
 
 /// Whether `convert` trusts Go with the instruction, as `decode` spells it.
 fn is_right_in_go(inst: Inst) -> bool {
-    let source = format!(".word {}; nop", inst.word());
+    let source = format!(".word {}; next: nop", inst.word());
     let converted = Syntax::Gnu.convert(
         "test.s",
         source.as_bytes(),

@@ -46,7 +46,10 @@ fn values_out_of_range_are_refused_by_both() {
 #[test]
 #[ignore = "needs the oracles"]
 fn wrong_classes_are_refused_by_both() {
-    assert_eq!(assemble_alike(&of_every_opcode(Sample::wrong_class)), []);
+    // GCC writes `$r2` for `$fcsr2`, so we take that as GNU as does.
+    let mut samples = of_every_opcode(Sample::wrong_class);
+    samples.retain(|sample| !matches!(sample.opcode, Opcode::MOVGR2FCSR | Opcode::MOVFCSR2GR));
+    assert_eq!(assemble_alike(&samples), []);
 }
 
 #[test]

@@ -59,6 +59,9 @@ impl Assembler<'_> {
     fn is_wanted(&self, sym: Sym) -> Result<bool> {
         let symbol = &self.symbols[sym];
         let keeps_label = self.purpose == Purpose::Conversion && !symbol.name.is_empty();
+        if symbol.is_bound && (!symbol.is_local() || symbol.kind == SymbolKind::Indirect) {
+            return Err(symbol.error("must be declared global or indirect before the branch to it"));
+        }
         Ok(match symbol.definition {
             Definition::None => !symbol.is_local() || symbol.visibility != Visibility::Default,
             Definition::Label(_) => !symbol.is_temporary() || keeps_label,

@@ -10,15 +10,17 @@ use super::chunk::StretchKind;
 use super::cursor::{Place, is_in_name};
 use super::expr::Value;
 use super::fixup::{Fixup, FixupKind};
+use super::symbol::{Definition, Sym};
 use crate::emit::branch::opposite;
 use crate::isa::{Field, Inst, Opcode, Operand, Reg};
+use crate::module::SymbolKind;
 
 /// How much text the lane looks at. It leaves a longer line, and the end of the file, alone.
 const WINDOW: usize = 128;
 /// Reads may start anywhere in the window.
 type Window = [u8; WINDOW + 16];
 
-const SLOTS: usize = 256;
+const SLOTS: usize = 1024;
 
 /// Tokens with their meanings. A token is its bytes as a number, which is never 0.
 pub(super) struct Tokens {
@@ -36,7 +38,7 @@ impl Tokens {
 }
 
 fn slot(token: u64) -> usize {
-    (token.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 56) as usize
+    (token.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - SLOTS.ilog2())) as usize
 }
 
 struct Line<'a> {
@@ -206,10 +208,26 @@ impl<'a> Assembler<'a> {
         Some(())
     }
 
+    /// The offset's bits, if the branch goes back to a local label over nothing that can change its length.
+    fn loop_offset(&self, inst: Inst, target: Sym) -> Option<u32> {
+        let (symbol, here) = (&self.symbols[target], self.chunks.position());
+        let Definition::Label(there) = symbol.definition else { return None };
+        let is_fixed = symbol.is_local()
+            && symbol.kind != SymbolKind::Indirect
+            && (there.chunk, there.stretches) == (here.chunk, here.stretches);
+        let field = inst.opcode().fields().last().filter(|field| is_fixed && field.step() == 4)?;
+        field.encode(Operand::Imm(there.offset.wrapping_sub(here.offset) as i64)).ok()
+    }
+
     fn plain_branch(&mut self, inst: Inst, target: &'a [u8], place: Place) -> Option<()> {
         let (sym, fixup) = (self.symbols.named(target, place), self.fixups.len() as u32);
         self.symbols.equate(sym).is_none().then_some(())?;
         self.symbols[sym].is_used = true;
+        if let Some(offset) = self.loop_offset(inst, sym) {
+            self.symbols[sym].is_bound = true;
+            self.chunks.current().bytes.extend_from_slice(&(inst.word() | offset).to_le_bytes());
+            return Some(());
+        }
         self.fixups.push(Fixup {
             position: self.chunks.position(),
             kind: FixupKind::Branch,

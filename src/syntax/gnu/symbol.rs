@@ -2,8 +2,10 @@
 
 use alloc::vec::Vec;
 use core::cell::Cell;
+use core::hash::BuildHasher;
 
-use hashbrown::HashMap;
+use hashbrown::hash_table::Entry;
+use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
 
 use super::assembler::Assembler;
 use super::chunk::Position;
@@ -31,6 +33,8 @@ pub(super) struct Symbol<'a> {
     pub(super) is_anonymous: bool,
     /// Whether an expression mentions it.
     pub(super) is_used: bool,
+    /// Whether a branch to it has already been resolved, on the strength of its being local.
+    pub(super) is_bound: bool,
     pub(super) exported: Option<SymbolId>,
 }
 
@@ -62,7 +66,9 @@ pub(super) struct Equate {
 #[derive(Default)]
 pub(super) struct Symbols<'a> {
     pub(super) all: Vec<Symbol<'a>>,
-    by_name: HashMap<&'a [u8], Sym>,
+    /// Each with its name's hash, so that the table stays small and grows without reading the names.
+    by_name: HashTable<(u32, Sym)>,
+    hasher: DefaultHashBuilder,
     /// By number: the last label that has it, and the next.
     numbered: HashMap<u64, [Option<Sym>; 2]>,
     pub(super) equates: Vec<Equate>,
@@ -104,6 +110,7 @@ impl<'a> Symbol<'a> {
             kind,
             is_anonymous,
             is_used: false,
+            is_bound: false,
             exported: None,
         }
     }
@@ -131,14 +138,28 @@ impl<'a> Symbol<'a> {
 impl<'a> Symbols<'a> {
     #[inline]
     pub(super) fn named(&mut self, name: &'a [u8], place: Place) -> Sym {
-        *self.by_name.entry(name).or_insert_with(|| {
+        let new = Sym(self.all.len() as u32);
+        let (hash, entry) = self.entry(name);
+        let sym = entry.or_insert((hash, new)).get().1;
+        if sym == new {
             self.all.push(Symbol::new(name, place, false));
-            Sym(self.all.len() as u32 - 1)
-        })
+        }
+        sym
+    }
+
+    #[inline]
+    fn entry(&mut self, name: &[u8]) -> (u32, Entry<'_, (u32, Sym)>) {
+        let (hash, wide) =
+            (self.hasher.hash_one(name) as u32, |hash| u64::from(hash) * 0x1_0000_0001);
+        let is_named =
+            |&(other, sym): &(u32, Sym)| other == hash && self.all[sym.0 as usize].name == name;
+        (hash, self.by_name.entry(wide(hash), is_named, |&(hash, _)| wide(hash)))
     }
 
     pub(super) fn find_mut(&mut self, name: &[u8]) -> Option<&mut Symbol<'a>> {
-        self.by_name.get(name).map(|&sym| &mut self.all[sym.0 as usize])
+        let Entry::Occupied(entry) = self.entry(name).1 else { return None };
+        let sym = entry.get().1;
+        Some(&mut self[sym])
     }
 
     pub(super) fn anonymous(
@@ -157,7 +178,8 @@ impl<'a> Symbols<'a> {
         (self[old].is_anonymous, self[old].binding) = (true, None);
         self.all.push(Symbol { binding, visibility, kind, ..Symbol::new(name, place, false) });
         let new = Sym(self.all.len() as u32 - 1);
-        self.by_name.insert(name, new);
+        let (hash, entry) = self.entry(name);
+        entry.insert((hash, new));
         new
     }
 
