@@ -11,6 +11,7 @@
 //!
 //! The default feature, `cli`, has all of these and the `loongasm` command. With no features the
 //! crate has no dependencies and never allocates; `emit` adds only the need for an allocator.
+//! `syntax` needs `std`.
 //!
 //! ```
 //! use loongasm::isa::{Gpr, Inst, Opcode};
