@@ -77,3 +77,8 @@ fn defines_and_include_folders_are_used() {
     let assembled = Syntax::Go.assemble("test.s", source, &options).unwrap();
     assert_eq!(functions(assembled.object()), [encode("MOVV $18, R4; JMP -1(PC)").unwrap()]);
 }
+
+#[test]
+fn carriage_returns_alone_end_lines() {
+    assert!(assemble(SAMPLE.replace('\n', "\r")).unwrap() == assemble(SAMPLE).unwrap());
+}

@@ -52,14 +52,19 @@ impl Raw<'_> {
     }
 }
 
+/// A carriage return ends a line only by itself. Before a newline it is a blank.
+fn ends_line(rest: &[u8]) -> bool {
+    rest.starts_with(b"\n") || rest.starts_with(b"\r") && !matches!(rest.get(1), Some(b'\n'))
+}
+
 pub(super) fn raw_line(source: &[u8], start: usize) -> Raw<'_> {
     let (mut raw, mut at, mut is_blank) = (Raw { start, ..Raw::default() }, start, true);
     while let rest @ [first, ..] = &source[at..]
-        && *first != b'\n'
+        && !ends_line(rest)
     {
         at += match rest {
             [b'/', b'/', text @ ..] => {
-                let len = text.iter().position(|&byte| byte == b'\n').unwrap_or(text.len());
+                let len = (0..text.len()).find(|&at| ends_line(&text[at..])).unwrap_or(text.len());
                 raw.comments.push(&text[..len]);
                 len + 2
             }
