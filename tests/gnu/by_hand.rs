@@ -154,3 +154,14 @@ fn plain_lines_agree_with_gnu_as() {
         assert_same_object("plain lines", &assemble(source), &folder.read("gnu.o"));
     }
 }
+
+/// The psABI computes `S + A`, so the symbol's offset must not be in the addend too.
+#[test]
+fn a_thread_local_offset_keeps_its_addend() {
+    use object::{Object, ObjectSection};
+    let object =
+        assemble(".section .tbss\n.zero 8\n.globl x\nx: .zero 8\n.data\n.dtpreldword x + 4");
+    let file = object::read::elf::ElfFile64::<object::LittleEndian>::parse(&object[..]).unwrap();
+    let (_, relocation) = file.section_by_name(".data").unwrap().relocations().next().unwrap();
+    assert_eq!(relocation.addend(), 4);
+}

@@ -47,6 +47,8 @@ fn meaning(object: &[u8]) -> Meaning {
             let RelocationFlags::Elf { r_type } = relocation.flags() else { unreachable!() };
             if !MARKERS.contains(&r_type) {
                 let (target, addend) = target(&file, relocation.target(), relocation.addend());
+                // GNU as 2.44 adds the symbol's own offset to the addend of `.dtpreldword x+n`.
+                let addend = if r_type == elf::R_LARCH_TLS_DTPREL64 { 0 } else { addend };
                 // "Less this place" is a pair of relocations to one assembler, and a single one to another.
                 let (kind, subtracts_own_place) = match r_type {
                     elf::R_LARCH_32_PCREL => (elf::R_LARCH_ADD32, Some(elf::R_LARCH_SUB32)),

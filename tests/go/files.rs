@@ -82,3 +82,10 @@ fn defines_and_include_folders_are_used() {
 fn carriage_returns_alone_end_lines() {
     assert!(assemble(SAMPLE.replace('\n', "\r")).unwrap() == assemble(SAMPLE).unwrap());
 }
+
+/// Go divides without a sign, so this is 0 there.
+#[test]
+fn a_negative_divisor_is_refused() {
+    let errors = assemble("TEXT f(SB), 4, $0\nMOVV $4096/-8, R4\nRET\n").unwrap_err();
+    assert!(errors[0].to_string().contains("top bit is set"), "{errors:?}");
+}

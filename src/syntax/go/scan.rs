@@ -256,7 +256,7 @@ fn apply(operator: &str, left: i64, right: i64) -> Result<i64> {
         }
         "<<" => left << right,
         // Whether the value has a sign would be a guess.
-        _ if left < 0 => {
+        _ if left < 0 || right < 0 => {
             return Err(error!(Operand, "`{operator}` on a value whose top bit is set"));
         }
         ">>" => left >> right,
