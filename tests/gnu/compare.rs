@@ -47,8 +47,14 @@ fn meaning(object: &[u8]) -> Meaning {
             let RelocationFlags::Elf { r_type } = relocation.flags() else { unreachable!() };
             if !MARKERS.contains(&r_type) {
                 let (target, addend) = target(&file, relocation.target(), relocation.addend());
-                // GNU as 2.44 adds the symbol's own offset to the addend of `.dtpreldword x+n`.
-                let addend = if r_type == elf::R_LARCH_TLS_DTPREL64 { 0 } else { addend };
+                // GNU as 2.44 adds the symbol's own offset to the addend of `.dtpreldword x+n`, and
+                // leaves a value in the bytes that the linker overwrites.
+                let addend = if r_type == elf::R_LARCH_TLS_DTPREL64 {
+                    meaning.bytes.get_mut(name).unwrap()[offset as usize..][..8].fill(0);
+                    0
+                } else {
+                    addend
+                };
                 // "Less this place" is a pair of relocations to one assembler, and a single one to another.
                 let (kind, subtracts_own_place) = match r_type {
                     elf::R_LARCH_32_PCREL => (elf::R_LARCH_ADD32, Some(elf::R_LARCH_SUB32)),
