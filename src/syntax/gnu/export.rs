@@ -59,7 +59,7 @@ impl Assembler<'_> {
     fn is_wanted(&self, sym: Sym) -> Result<bool> {
         let symbol = &self.symbols[sym];
         let keeps_label = self.purpose == Purpose::Conversion && !symbol.name.is_empty();
-        if symbol.is_bound && (!symbol.is_local() || symbol.kind == SymbolKind::Indirect) {
+        if symbol.is_bound && !self.is_fixed(sym) {
             return Err(symbol.error("must be declared global or indirect before the branch to it"));
         }
         Ok(match symbol.definition {
@@ -140,9 +140,15 @@ impl Assembler<'_> {
     }
 
     /// An alias has the type of what it names, unless it has its own.
-    pub(super) fn kind_of(&self, sym: Sym) -> SymbolKind {
+    fn kind_of(&self, sym: Sym) -> SymbolKind {
         let mut kinds = self.alias_chain(sym).map(|sym| self.symbols[sym].kind);
         kinds.find(|&kind| kind != SymbolKind::Unknown).unwrap_or(SymbolKind::Unknown)
+    }
+
+    /// Whether a branch to `sym` can be resolved here. Another library may take the place of a global
+    /// symbol, and an indirect one is chosen at run time.
+    pub(super) fn is_fixed(&self, sym: Sym) -> bool {
+        self.symbols[sym].is_local() && self.kind_of(sym) != SymbolKind::Indirect
     }
 
     /// An alias has the size of what it names, unless it has its own.

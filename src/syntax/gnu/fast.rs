@@ -13,7 +13,6 @@ use super::fixup::{Fixup, FixupKind};
 use super::symbol::{Definition, Sym};
 use crate::emit::branch::opposite;
 use crate::isa::{Field, Inst, Opcode, Operand, Reg};
-use crate::module::SymbolKind;
 
 /// How much text the lane looks at. It leaves a longer line, and the end of the file, alone.
 const WINDOW: usize = 128;
@@ -212,9 +211,8 @@ impl<'a> Assembler<'a> {
     fn loop_offset(&self, inst: Inst, target: Sym) -> Option<u32> {
         let (symbol, here) = (&self.symbols[target], self.chunks.position());
         let Definition::Label(there) = symbol.definition else { return None };
-        let is_fixed = symbol.is_local()
-            && symbol.kind != SymbolKind::Indirect
-            && (there.chunk, there.stretches) == (here.chunk, here.stretches);
+        let is_fixed =
+            self.is_fixed(target) && (there.chunk, there.stretches) == (here.chunk, here.stretches);
         let field = inst.opcode().fields().last().filter(|field| is_fixed && field.step() == 4)?;
         field.encode(Operand::Imm(there.offset.wrapping_sub(here.offset) as i64)).ok()
     }

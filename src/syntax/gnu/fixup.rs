@@ -184,10 +184,7 @@ impl Assembler<'_> {
         let inst = self.inst_at(site);
         let fields = inst.opcode().fields();
         let (index, field) = (fields.len() - 1, &fields[fields.len() - 1]);
-        // Another library may take the place of a global symbol.
-        let is_fixed = |plus: Address| {
-            self.symbols[plus.sym].is_local() && self.kind_of(plus.sym) != SymbolKind::Indirect
-        };
+        let is_fixed = |plus: Address| self.is_fixed(plus.sym);
         match distance.filter(|_| target.plus.is_some_and(is_fixed)) {
             Some(distance) if distance % 4 != 0 => Err(error!(
                 Operand,

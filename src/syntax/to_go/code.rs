@@ -88,13 +88,16 @@ impl Function<'_> {
 
     /// Code that is jumped into by arithmetic must come out word for word.
     fn check_distances(&self) -> Result<()> {
+        if !self.piece.may_be_indexed {
+            return Ok(());
+        }
         let may_move = |&(at, _): &(u64, Inst)| {
             self.relocation_at(at).is_some()
                 || self
                     .target_of(at)
                     .is_some_and(|target| !(at + 4..self.piece.range.end).contains(&target))
         };
-        match self.insts().find(may_move).filter(|_| self.piece.may_be_indexed) {
+        match self.insts().find(may_move) {
             Some((_, inst)) => {
                 Err(cannot(inst, "Go may move the code around it, whose address is taken")
                     .with_help(
@@ -131,14 +134,9 @@ impl Function<'_> {
         for &(offset, name) in &self.piece.labels {
             self.labels.entry(offset).or_default().push(names.unique(name));
         }
-        let branches = self
-            .piece
-            .range
-            .clone()
-            .step_by(4)
-            .filter(|&at| self.inst_at(at).is_some_and(|inst| inst.opcode() != Opcode::BL));
+        let branches = self.insts().filter(|(_, inst)| inst.opcode() != Opcode::BL);
         let targets: Vec<u64> = branches
-            .filter_map(|at| self.target_of(at))
+            .filter_map(|(at, _)| self.target_of(at))
             .filter(|target| self.piece.range.contains(target))
             .collect();
         for target in targets {

@@ -104,6 +104,11 @@ impl<'a> Pieces<'a> {
     }
 }
 
+fn loaded_relocations(module: &Module) -> impl Iterator<Item = &Relocation> {
+    let loaded = module.sections.iter().filter(|section| section.flags.has(SectionFlags::ALLOC));
+    loaded.flat_map(|section| &section.relocations)
+}
+
 /// By section: the offsets that are called, or that another section branches to or takes the address of.
 fn entries(module: &Module) -> Vec<HashSet<u64>> {
     let called = |section: &Section| {
@@ -125,12 +130,7 @@ fn entries(module: &Module) -> Vec<HashSet<u64>> {
             .collect()
     };
     let mut entries: Vec<HashSet<u64>> = module.sections.iter().map(called).collect();
-    for relocation in module
-        .sections
-        .iter()
-        .filter(|section| section.flags.has(SectionFlags::ALLOC))
-        .flat_map(|section| &section.relocations)
-    {
+    for relocation in loaded_relocations(module) {
         if let Some(Symbol { name, place: Place::Section { section, offset }, .. }) =
             module.symbols.get(relocation.symbol.0 as usize)
             && !name.starts_with(".L")
@@ -145,9 +145,7 @@ fn entries(module: &Module) -> Vec<HashSet<u64>> {
 /// The names of the untyped symbols that are referred to by something other than a branch.
 fn addresses_taken(module: &Module) -> HashSet<&str> {
     let branches = [RelocKind::B16, RelocKind::B21, RelocKind::B26, RelocKind::CALL36];
-    let loaded = module.sections.iter().filter(|section| section.flags.has(SectionFlags::ALLOC));
-    loaded
-        .flat_map(|section| &section.relocations)
+    loaded_relocations(module)
         .filter(|relocation| !branches.contains(&relocation.kind))
         .filter_map(|relocation| module.symbols.get(relocation.symbol.0 as usize))
         .filter(|symbol| symbol.kind == SymbolKind::Unknown)
