@@ -8,6 +8,8 @@
 //! | write an object file | `module`, `elf` | `elf` |
 //! | read and write assembly text | `syntax` | `syntax` |
 //! | compile IR | `ir`, `frontend`, `codegen` | `compile` |
+//! | run code without LoongArch hardware | `sim` | `sim` |
+//! | check atomic sequences, and audit binaries | `check` | `check` |
 //!
 //! The default feature, `cli`, has all of these and the `loongasm` command. With no features the
 //! crate has no dependencies and never allocates; `emit` adds only the need for an allocator.
@@ -31,6 +33,8 @@ extern crate alloc;
 extern crate std;
 
 pub mod atomic;
+#[cfg(feature = "check")]
+pub mod check;
 #[cfg(feature = "compile")]
 pub mod codegen;
 #[cfg(feature = "elf")]
@@ -48,6 +52,8 @@ pub mod isa;
 pub mod lower;
 #[cfg(feature = "emit")]
 pub mod module;
+#[cfg(feature = "sim")]
+pub mod sim;
 #[cfg(feature = "syntax")]
 pub mod syntax;
 #[cfg(feature = "emit")]

@@ -10,7 +10,7 @@
 //! # Ok::<(), loongasm::Error>(())
 //! ```
 
-#[cfg(feature = "syntax")]
+#[cfg(any(feature = "syntax", feature = "sim"))]
 pub(crate) mod read;
 mod write;
 

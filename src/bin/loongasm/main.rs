@@ -7,6 +7,7 @@ mod decode;
 mod dis;
 mod encode;
 mod files;
+mod findings;
 mod info;
 mod lower;
 mod options;

@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::process::ExitCode;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use loongasm::check::Severity;
 
 /// What ends a subcommand early.
 pub enum Failure {
@@ -70,6 +71,14 @@ impl Report {
 
     pub fn has_failed(&self) -> bool {
         self.has_errors || self.has_warnings && self.denies_warnings
+    }
+
+    /// Lets something that was printed elsewhere count toward the exit status.
+    pub fn count(&mut self, severity: Severity) {
+        match severity {
+            Severity::Warning => self.has_warnings = true,
+            _ => self.has_errors = true,
+        }
     }
 
     pub fn error(&mut self, source: Source<'_>, error: &loongasm::Error) -> Failure {

@@ -1,0 +1,78 @@
+//! What the subcommands that report findings share: their options, their JSON and their progress bar.
+
+use std::io::{self, Write};
+
+use clap::{Args, ValueEnum};
+use indicatif::{ProgressBar, ProgressStyle};
+use loongasm::check::{Finding, Options};
+use serde_json::{Map, Value};
+
+use crate::options::Target;
+
+#[derive(Args)]
+pub struct Judging {
+    #[command(flatten)]
+    target: Target,
+
+    /// Do not warn of the plain AM* forms, with which an LA664 can lose updates
+    #[arg(long)]
+    no_erratum_workaround: bool,
+
+    /// How to print the findings
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+}
+
+impl Judging {
+    pub fn options(&self) -> Options {
+        let options = Options::new()
+            .features(self.target.changes())
+            .erratum_workaround(!self.no_erratum_workaround);
+        self.target.cpu.map_or(options, |cpu| options.cpu(cpu))
+    }
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub enum Format {
+    /// For people
+    #[default]
+    Text,
+    /// One object, for programs
+    Json,
+}
+
+/// An object without the keys that do not apply.
+pub fn object<const N: usize>(pairs: [(&str, Value); N]) -> Value {
+    let present = pairs.into_iter().filter(|(_, value)| !value.is_null());
+    present.map(|(key, value)| (key.into(), value)).collect::<Map<_, _>>().into()
+}
+
+pub fn to_json(file: &str, finding: &Finding) -> Value {
+    object([
+        ("rule", finding.rule().into()),
+        ("severity", finding.severity().to_string().into()),
+        ("message", finding.message().into()),
+        ("file", file.into()),
+        ("symbol", finding.symbol().into()),
+        ("address", finding.address().into()),
+        ("mnemonic", finding.inst().map(|inst| inst.opcode().mnemonic()).into()),
+        ("counter_example", finding.counter_example().into()),
+        ("repair", finding.repair().into()),
+    ])
+}
+
+pub fn print_json(report: &Value) -> io::Result<()> {
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    writeln!(out, "{report:#}").and_then(|()| out.flush())
+}
+
+/// A bar on standard error, if that is a terminal. It clears itself when dropped.
+pub fn progress(steps: usize) -> ProgressBar {
+    let style = ProgressStyle::with_template("{bar:30} {pos}/{len} {wide_msg}");
+    ProgressBar::new(steps as u64).with_style(style.expect("the template is valid"))
+}
+
+/// `1 error`, `2 errors`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}

@@ -1,0 +1,120 @@
+//! What a check or an audit finds.
+
+use alloc::string::String;
+use core::fmt;
+
+use crate::isa::Inst;
+
+/// How sure and how grave a [`Finding`] is. It prints in lower case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Severity {
+    /// The code may be wrong, or is wrong only on some machines.
+    Warning,
+    /// The code is wrong.
+    Error,
+}
+
+impl fmt::Display for Severity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(if *self == Self::Error { "error" } else { "warning" })
+    }
+}
+
+/// A kind of fault. Users filter on its name, so that never changes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Rule {
+    pub(super) name: &'static str,
+    pub(super) repair: &'static str,
+}
+
+/// The rules that a check and an audit share.
+impl Rule {
+    pub(super) const REGISTER_OVERLAP: Self = Self {
+        name: "register-overlap",
+        repair: "put the result in a third register, or in $zero",
+    };
+    pub(super) const ERRATUM: Self = Self {
+        name: "erratum",
+        repair: "use the `_db` form or an LL/SC loop, unless every LA664 has the firmware fix",
+    };
+    pub(super) const MISSING_FEATURE: Self = Self {
+        name: "missing-feature",
+        repair: "use a sequence that this CPU has, or choose one at run time by CPUCFG",
+    };
+    pub(super) const SC_MISMATCH: Self = Self {
+        name: "sc-mismatch",
+        repair: "give `sc` the address and the width of its `ll`; `sc.q` pairs with `ll.d`",
+    };
+}
+
+/// One fault at one place. It prints as a report of several lines.
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub(super) rule: Rule,
+    pub(super) severity: Severity,
+    pub(super) message: String,
+    pub(super) symbol: Option<String>,
+    pub(super) address: Option<u64>,
+    pub(super) inst: Option<Inst>,
+    pub(super) example: Option<String>,
+}
+
+impl Finding {
+    /// The name of the kind of fault, as listed in `docs/check.md` and `docs/audit.md`.
+    pub fn rule(&self) -> &'static str {
+        self.rule.name
+    }
+
+    /// Whether it is an error or a warning.
+    pub fn severity(&self) -> Severity {
+        self.severity
+    }
+
+    /// What is wrong, on one line.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// The function that it is in.
+    pub fn symbol(&self) -> Option<&str> {
+        self.symbol.as_deref()
+    }
+
+    /// Where the instruction is: its address in a linked file, and otherwise its offset in its section
+    /// or its slice.
+    pub fn address(&self) -> Option<u64> {
+        self.address
+    }
+
+    /// The instruction at fault, or the one where the fault shows.
+    pub fn inst(&self) -> Option<Inst> {
+        self.inst
+    }
+
+    /// A run that shows the fault: the inputs, each step, and what should have come of it.
+    pub fn counter_example(&self) -> Option<&str> {
+        self.example.as_deref()
+    }
+
+    /// The usual way to mend it.
+    pub fn repair(&self) -> &'static str {
+        self.rule.repair
+    }
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}[{}]: {}\n  -->", self.severity, self.rule.name, self.message)?;
+        if let Some(symbol) = &self.symbol {
+            write!(f, " {}", symbol.escape_debug())?;
+        }
+        if let Some((address, inst)) = self.address.zip(self.inst) {
+            write!(f, " at {address:#x}: {inst}")?;
+        }
+        for line in self.example.iter().flat_map(|example| example.lines()) {
+            write!(f, "\n   | {line}")?;
+        }
+        write!(f, "\n   = repair: {}", self.rule.repair)
+    }
+}
