@@ -12,8 +12,8 @@ use object::{LittleEndian as LE, SymbolIndex, archive, elf};
 
 use crate::error::{Error, Result, error};
 
-type Header = elf::FileHeader64<LE>;
-type SectionTable<'a> = object::read::elf::SectionTable<'a, Header>;
+pub(crate) type Header = elf::FileHeader64<LE>;
+pub(crate) type SectionTable<'a> = object::read::elf::SectionTable<'a, Header>;
 type SymbolTable<'a> = object::read::elf::SymbolTable<'a, Header>;
 
 pub(crate) fn is_elf(file: &[u8]) -> bool {
@@ -284,7 +284,7 @@ fn segments<'a>(header: &Header, file: &'a [u8]) -> Result<Vec<Section<'a>>> {
 }
 
 /// The relocations in a section, in any of ELF's three forms.
-fn entries<'a>(
+pub(crate) fn entries<'a>(
     header: &elf::SectionHeader64<LE>,
     file: &'a [u8],
 ) -> object::Result<impl Iterator<Item = object::Result<Crel>> + use<'a>> {
@@ -295,12 +295,12 @@ fn entries<'a>(
     Ok(rela.chain(rel.iter().map(|entry| Crel::from_rel(entry, LE))).map(Ok).chain(compact))
 }
 
-fn has(header: &elf::SectionHeader64<LE>, flag: elf::SectionFlags) -> bool {
+pub(crate) fn has(header: &elf::SectionHeader64<LE>, flag: elf::SectionFlags) -> bool {
     header.sh_flags(LE).0 & flag.0 != 0
 }
 
 /// Refuses a file that is not ELF64 for LoongArch, and says what it is instead.
-fn identify(file: &[u8]) -> Result<()> {
+pub(crate) fn identify(file: &[u8]) -> Result<()> {
     if !is_elf(file) {
         return Err(error!(Unsupported, "this is not an ELF file"));
     }
@@ -323,7 +323,7 @@ fn identify(file: &[u8]) -> Result<()> {
 }
 
 /// Sections that shared their bytes could make a small file cost quadratic time and memory.
-fn check_sizes(table: &SectionTable<'_>, file: &[u8]) -> Result<()> {
+pub(crate) fn check_sizes(table: &SectionTable<'_>, file: &[u8]) -> Result<()> {
     // The null section's size may be the number of sections.
     let sizes = table.iter().skip(1).filter_map(|header| header.file_range(LE));
     match sizes.fold(0, |sum: u64, (_, size)| sum.saturating_add(size)) <= file.len() as u64 {
@@ -332,6 +332,6 @@ fn check_sizes(table: &SectionTable<'_>, file: &[u8]) -> Result<()> {
     }
 }
 
-fn corrupt(cause: impl core::fmt::Display) -> Error {
+pub(crate) fn corrupt(cause: impl core::fmt::Display) -> Error {
     error!(Corrupt, "the file is truncated or corrupt: {cause}")
 }

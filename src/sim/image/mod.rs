@@ -1,0 +1,208 @@
+//! A program, loaded: its bytes at their addresses, and its names.
+
+mod file;
+mod linked;
+mod object;
+mod relocate;
+
+use alloc::collections::BTreeMap;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::fmt;
+use core::ops::Range;
+
+use super::Fault;
+use super::memory::{Memory, Protection, Region};
+use crate::error::Result;
+use crate::isa::Inst;
+use file::File;
+
+const PAGE: u64 = 4096;
+
+/// The loader places nothing from here up.
+pub(super) const IMAGE_END: u64 = 0x7000_0000_0000;
+
+/// A program, ready to run.
+#[derive(Clone, Default)]
+pub struct Image {
+    pub(super) memory: Memory,
+    pub(super) thread_locals: ThreadLocals,
+    /// In order.
+    parts: Vec<Part>,
+    symbols: BTreeMap<String, u64>,
+    /// In order, and disjoint where their sizes are known.
+    labels: Vec<Label>,
+    /// Each has an unmapped page, from `undefined_start` on.
+    undefined: Vec<String>,
+    undefined_start: u64,
+}
+
+/// What each thread's `$tp` points to a copy of.
+#[derive(Clone, Default)]
+pub(super) struct ThreadLocals {
+    /// Where the first bytes are. The rest are zeros.
+    pub(super) template: Range<u64>,
+    pub(super) size: u64,
+}
+
+/// A section or a segment.
+#[derive(Clone)]
+struct Part {
+    range: Range<u64>,
+    /// The address that a listing gives its first byte.
+    listed_at: u64,
+    is_code: bool,
+    /// Its words, decoded once. `None` is a word that cannot be fetched.
+    code: Vec<Option<Inst>>,
+}
+
+#[derive(Clone)]
+struct Label {
+    name: String,
+    address: u64,
+    /// Zero if unknown.
+    size: u64,
+    is_local: bool,
+}
+
+impl Image {
+    /// Where [`raw`](Self::raw) puts the first byte.
+    pub const RAW_START: u64 = 0x1_0000;
+
+    /// Loads a relocatable object, an executable or a shared library, and binds it to itself.
+    ///
+    /// An undefined symbol, or a relocation that cannot be applied, is a fault only once it is used.
+    pub fn load(elf: &[u8]) -> Result<Self> {
+        let file = File::parse(elf)?;
+        let mut image = if file.is_linked() { linked::load(&file)? } else { object::load(&file)? };
+        image.decode();
+        Ok(image)
+    }
+
+    /// Bare machine code, at [`RAW_START`](Self::RAW_START).
+    pub fn raw(code: &[u8]) -> Self {
+        let mut image = Self::default();
+        let range = Self::RAW_START..Self::RAW_START + code.len() as u64;
+        let region = Region { range, bytes: code.into(), protection: Protection::ReadOnly };
+        image.add(region, 0, true).expect("an empty image has room");
+        image.decode();
+        image
+    }
+
+    /// The address of a symbol. A global one wins over a local one, and an undefined one has an
+    /// unmapped address of its own.
+    pub fn symbol(&self, name: &str) -> Option<u64> {
+        self.symbols.get(name).copied()
+    }
+
+    /// The names that are defined in code, in alphabetical order.
+    pub fn functions(&self) -> impl Iterator<Item = &str> {
+        let is_code = |address| self.part(address).is_some_and(|part| part.is_code);
+        let functions = self.symbols.iter().filter(move |&(_, &address)| is_code(address));
+        functions.map(|(name, _)| name.as_str())
+    }
+
+    /// The undefined symbol whose page holds `address`.
+    pub(crate) fn undefined_at(&self, address: u64) -> Option<&str> {
+        let page = address.checked_sub(self.undefined_start)? / PAGE;
+        self.undefined.get(usize::try_from(page).ok()?).map(String::as_str)
+    }
+
+    #[inline]
+    pub(crate) fn fetch(&self, pc: u64) -> Result<Inst, Fault> {
+        let decoded = self
+            .part(pc)
+            .filter(|_| pc.is_multiple_of(4))
+            .and_then(|part| *part.code.get(usize::try_from((pc - part.range.start) / 4).ok()?)?);
+        decoded.ok_or_else(|| self.fetch_fault(pc))
+    }
+
+    #[cold]
+    fn fetch_fault(&self, pc: u64) -> Fault {
+        match self.read(pc, 4) {
+            Err(fault) => fault,
+            Ok(_) if !pc.is_multiple_of(4) => Fault::Misaligned(pc),
+            Ok(word) if self.part(pc).is_some_and(|part| part.is_code) => {
+                Fault::Undefined(word as u32)
+            }
+            Ok(_) => Fault::NotExecutable(pc),
+        }
+    }
+
+    /// The initial contents of up to 16 bytes.
+    pub(crate) fn read(&self, address: u64, bytes: usize) -> Result<u128, Fault> {
+        self.memory.load(address, bytes)
+    }
+
+    /// The symbol that holds `address`, and the address as a listing of the file shows it.
+    pub(crate) fn locate(&self, address: u64) -> (Option<&str>, u64) {
+        let listed = self.part(address).map(|part| address - part.range.start + part.listed_at);
+        (self.holder(address).map(|(name, _)| name), listed.unwrap_or(address))
+    }
+
+    /// The symbol that holds `address`, and how far into it that is.
+    pub(super) fn holder(&self, address: u64) -> Option<(&str, u64)> {
+        let label = self.labels[..self.labels.partition_point(|l| l.address <= address)].last()?;
+        let offset = address - label.address;
+        let is_within = label.address >= self.part(address)?.range.start
+            && (label.size == 0 || offset < label.size);
+        is_within.then_some((&label.name, offset))
+    }
+
+    #[inline]
+    fn part(&self, address: u64) -> Option<&Part> {
+        let index = self.parts.partition_point(|part| part.range.end <= address);
+        self.parts.get(index).filter(|part| part.range.start <= address)
+    }
+
+    /// Adds a section or a segment, above all those so far.
+    fn add(&mut self, region: Region, listed_at: u64, is_code: bool) -> Result<()> {
+        let range = region.range.clone();
+        let words = if is_code { region.bytes.len() / 4 } else { 0 };
+        let is_above = self.parts.last().is_none_or(|last| last.range.end <= range.start);
+        if !is_above || !self.memory.map(region) {
+            return Err(file::corrupt("its segments overlap or are out of order"));
+        }
+        self.parts.push(Part { range, listed_at, is_code, code: alloc::vec![None; words] });
+        Ok(())
+    }
+
+    /// The address that stands for an undefined symbol.
+    fn import(&mut self, name: &str) -> u64 {
+        if let Some(address) = self.symbol(name) {
+            return address;
+        }
+        let address = self.undefined_start + self.undefined.len() as u64 * PAGE;
+        self.undefined.push(name.into());
+        self.symbols.insert(name.into(), address);
+        address
+    }
+
+    /// Takes the defined symbols, after the undefined ones.
+    fn name(&mut self, mut labels: Vec<Label>) {
+        labels.retain(|label| !label.name.is_empty() && !label.name.starts_with(".L"));
+        labels.sort_by_key(|label| label.is_local);
+        for label in &labels {
+            self.symbols.entry(label.name.clone()).or_insert(label.address);
+        }
+        // A label within a function does not end it, and of several at one place the first stays.
+        labels.sort_by_key(|label| (label.address, label.size == 0));
+        labels.dedup_by(|label, kept| label.address - kept.address < kept.size.max(1));
+        self.labels = labels;
+    }
+
+    fn decode(&mut self) {
+        for part in &mut self.parts {
+            for (inst, address) in part.code.iter_mut().zip(part.range.clone().step_by(4)) {
+                *inst =
+                    self.memory.load(address, 4).ok().and_then(|word| Inst::decode(word as u32));
+            }
+        }
+    }
+}
+
+impl fmt::Debug for Image {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Image").field("symbols", &self.symbols).finish_non_exhaustive()
+    }
+}
