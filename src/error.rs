@@ -44,6 +44,8 @@ pub enum ErrorKind {
     Corrupt,
     /// IR that breaks the IR's own rules.
     InvalidIr,
+    /// IR that, when interpreted, does something that has no meaning, or traps.
+    Undefined,
     /// Valid input that loongasm cannot handle.
     Unsupported,
     /// An atomic operation that has no inline sequence on the chosen CPU.

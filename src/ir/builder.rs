@@ -5,7 +5,7 @@ use core::ops::Deref;
 use smallvec::SmallVec;
 
 use super::function::{BlockData, Def, Edge, Function, Inst, Slot, Span, ValueData};
-use super::{Access, BinOp, Block, Cast, Cond, Global, Op, Signature, Type, Value};
+use super::{Access, BinOp, Block, Cast, Cond, Global, Op, Promises, Signature, Type, Value};
 use crate::atomic::Atomic;
 
 /// The results of an operation that may have several. It derefs to a slice.
@@ -197,6 +197,11 @@ impl Builder {
         self.current
     }
 
+    /// Those of the last instruction.
+    pub(crate) fn promises(&mut self) -> &mut Promises {
+        &mut self.function.insts.last_mut().expect("an instruction has been added").promises
+    }
+
     pub(crate) fn value(&mut self, ty: Type, def: Def) -> Value {
         self.function.values.push(ValueData { ty, def });
         Value(self.function.values.len() as u32 - 1)
@@ -227,6 +232,7 @@ impl Builder {
                 results.into_iter().map(|ty| ValueData { ty, def }),
             ),
             line: self.line,
+            promises: Promises::default(),
         };
         function.insts.push(inst);
         function.blocks[self.current.index()].insts.end = function.insts.len() as u32;
@@ -249,7 +255,7 @@ impl Builder {
 }
 
 /// The type of what `atomic` loads or stores.
-pub(super) fn value_type(atomic: Atomic) -> Type {
+pub(crate) fn value_type(atomic: Atomic) -> Type {
     match (atomic.is_float(), atomic.width.bits()) {
         (true, 32) => Type::F32,
         (true, _) => Type::F64,

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use super::{Global, Op, Signature, Type};
+use super::{Global, Op, Promises, Signature, Type};
 use crate::isa::Cpu;
 
 /// A value of the function that one [`Builder`](super::Builder) builds.
@@ -106,6 +106,7 @@ pub(crate) struct Inst {
     pub(crate) results: Span,
     /// The line of the source, or 0.
     pub(crate) line: u32,
+    pub(crate) promises: Promises,
 }
 
 impl Inst {

@@ -26,14 +26,17 @@
 mod builder;
 pub(crate) mod cfg;
 pub(crate) mod function;
+pub(crate) mod interpret;
 pub(crate) mod module;
 mod op;
 mod types;
 mod verify;
 
+pub(crate) use builder::value_type;
 pub use builder::{Builder, Values};
 pub use function::{Block, Value};
+pub use interpret::Interpreter;
 pub use module::{Global, Module};
-pub(crate) use op::{Access, Op};
+pub(crate) use op::{Access, Flag, Op, Promises};
 pub use op::{BinOp, Cast, Cond};
 pub use types::{Param, Signature, Type};

@@ -87,6 +87,15 @@ impl GlobalData {
             && !may_be_null
     }
 
+    /// The bytes of a variable that is defined here.
+    pub(crate) fn size(&self) -> Option<u64> {
+        match &self.body {
+            Body::Variable(variable) => Some(variable.size),
+            &Body::Common(size) => Some(size),
+            Body::External(_) | Body::Function(_) => None,
+        }
+    }
+
     pub(crate) fn signature(&self) -> Option<&Signature> {
         match &self.body {
             Body::External(signature) => signature.as_deref(),

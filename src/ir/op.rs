@@ -116,6 +116,35 @@ pub(crate) struct Access {
     pub(crate) is_volatile: bool,
 }
 
+/// What the source says always holds of an instruction. Where it does not, the result is poison.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Promises {
+    flags: u8,
+    /// The base-2 logarithm of what an atomic's address is a multiple of.
+    pub(crate) align_log2: u8,
+}
+
+/// LLVM's flags.
+#[derive(Clone, Copy)]
+pub(crate) enum Flag {
+    NoUnsignedWrap,
+    NoSignedWrap,
+    Exact,
+    Disjoint,
+    NonNegative,
+    SameSign,
+}
+
+impl Promises {
+    pub(crate) fn with(self, flag: Flag) -> Self {
+        Self { flags: self.flags | 1 << flag as u8, ..self }
+    }
+
+    pub(crate) fn has(self, flag: Flag) -> bool {
+        self.flags & 1 << flag as u8 != 0
+    }
+}
+
 impl Op {
     /// Its edges, if it ends a block.
     pub(crate) fn edges(self) -> Option<Span> {

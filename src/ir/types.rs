@@ -54,12 +54,12 @@ impl Type {
 
     /// As a parameter or result that is sign-extended to the width of its register.
     pub const fn signext(self) -> Param {
-        Param { ty: self, extension: Extension::Sign }
+        Param { ty: self, extension: Extension::Sign, align_log2: 0 }
     }
 
     /// As a parameter or result that is zero-extended to the width of its register.
     pub const fn zeroext(self) -> Param {
-        Param { ty: self, extension: Extension::Zero }
+        Param { ty: self, extension: Extension::Zero, align_log2: 0 }
     }
 
     /// The bytes that a load or store accesses.
@@ -107,11 +107,13 @@ impl fmt::Debug for Type {
 pub struct Param {
     pub(crate) ty: Type,
     pub(crate) extension: Extension,
+    /// The base-2 logarithm of what the source says that a pointer is a multiple of.
+    pub(crate) align_log2: u8,
 }
 
 impl From<Type> for Param {
     fn from(ty: Type) -> Self {
-        Self { ty, extension: Extension::Any }
+        Self { ty, extension: Extension::Any, align_log2: 0 }
     }
 }
 
@@ -147,5 +149,13 @@ impl Signature {
     pub fn variadic(mut self) -> Self {
         self.named.get_or_insert(self.params.len() as u32);
         self
+    }
+
+    /// Whether a call with this signature has the types that `callee` takes and returns.
+    pub(crate) fn suits(&self, callee: &Self) -> bool {
+        let agree = |a: &[Param], b: &[Param]| a.iter().map(|a| a.ty).eq(b.iter().map(|b| b.ty));
+        let named = self.named.map_or(self.params.len(), |named| named as usize);
+        self.params.get(..named).is_some_and(|named| agree(named, &callee.params))
+            && agree(&self.results, &callee.results)
     }
 }

@@ -11,7 +11,7 @@ use super::parser::Parser;
 use super::types::Ty;
 use crate::atomic::{Atomic, Ordering, RmwOp, Width};
 use crate::error::{Result, error};
-use crate::ir::Type;
+use crate::ir::{Type, Value, Values};
 
 impl Parser<'_> {
     /// An atomic instruction without operands, and nothing after it.
@@ -113,8 +113,7 @@ impl Body<'_, '_> {
     pub(super) fn atomic_load(&mut self) -> Result<Typed> {
         let ((ty, scalar, width), address) = (self.p.atomic_type()?, self.next_address()?);
         let load = Atomic::load(width, self.p.access_ordering()?)?;
-        self.natural_alignment(width)?;
-        let bits = self.b.atomic(load, &[address])[0];
+        let bits = self.access(load, &[address])?[0];
         Ok(Typed::scalar(ty, self.reinterpreted(bits, scalar)))
     }
 
@@ -122,9 +121,8 @@ impl Body<'_, '_> {
         let (ty, scalar, width) = self.p.atomic_type()?;
         let (value, address) = (self.value(ty)?, self.next_address()?);
         let store = Atomic::store(width, self.p.access_ordering()?)?;
-        self.natural_alignment(width)?;
         let bits = self.reinterpreted(value, scalar.as_int());
-        self.b.atomic(store, &[address, bits]);
+        self.access(store, &[address, bits])?;
         Ok(Typed::void())
     }
 
@@ -135,9 +133,8 @@ impl Body<'_, '_> {
         let (ty, scalar, width) = self.p.rmw_type(op)?;
         let value = self.value(ty)?;
         let rmw = Atomic::rmw(op, width, self.p.ordering()?)?;
-        self.natural_alignment(width)?;
         let value = self.reinterpreted(value, if op.is_float() { scalar } else { scalar.as_int() });
-        let old = self.b.atomic(rmw, &[address, value])[0];
+        let old = self.access(rmw, &[address, value])?[0];
         Ok(Typed::scalar(ty, self.reinterpreted(old, scalar)))
     }
 
@@ -150,10 +147,9 @@ impl Body<'_, '_> {
         self.p.expect(b',')?;
         let new = self.value_of_type(ty)?;
         let cmpxchg = Atomic::any_cmpxchg(width, self.p.ordering()?, self.p.ordering()?, is_weak)?;
-        self.natural_alignment(width)?;
         Ok(Typed(
             self.p.types.with_flag(ty),
-            self.b.atomic(cmpxchg, &[address, expected, new])[..].into(),
+            self.access(cmpxchg, &[address, expected, new])?[..].into(),
         ))
     }
 
@@ -167,17 +163,19 @@ impl Body<'_, '_> {
         Ok(Typed::void())
     }
 
-    fn natural_alignment(&mut self, width: Width) -> Result<()> {
-        match self.optional_alignment()? {
-            Some(align) if align < width.bits() / 8 => {
-                let error = error!(
-                    Unsupported,
-                    "`align {align}`: an atomic that is less aligned than its size is not supported"
-                );
-                Err(error
-                    .with_help(alloc::format!("the hardware needs `align {}`", width.bits() / 8)))
-            }
-            _ => Ok(()),
+    /// Reads the alignment, and adds the operation.
+    fn access(&mut self, atomic: Atomic, operands: &[Value]) -> Result<Values> {
+        let bytes = atomic.width.bits() / 8;
+        let align = self.optional_alignment()?.unwrap_or(bytes);
+        if align < bytes {
+            let error = error!(
+                Unsupported,
+                "`align {align}`: an atomic that is less aligned than its size is not supported"
+            );
+            return Err(error.with_help(alloc::format!("the hardware needs `align {bytes}`")));
         }
+        let results = self.b.atomic(atomic, operands);
+        self.b.promises().align_log2 = align.ilog2() as u8;
+        Ok(results)
     }
 }

@@ -9,9 +9,9 @@ use super::lexer::{Kind, Token};
 use super::parser::Parser;
 use crate::atomic::Extension;
 use crate::error::{Error, Result, error};
-use crate::ir::Global;
 use crate::ir::function::{FramePointer, Function};
 use crate::ir::module::Body;
+use crate::ir::{Global, Param, Type};
 use crate::isa::{Cpu, Feature, FeatureChanges};
 
 /// What we need of a function's attributes.
@@ -53,14 +53,18 @@ pub(super) enum Site {
 }
 
 impl<'a> Parser<'a> {
-    /// Reads the attributes of a parameter or a result.
-    pub(super) fn value_attributes(&mut self) -> Result<Extension> {
-        let mut extension = Extension::Any;
+    /// Reads the attributes of a parameter or a result. Its type is for the caller to fill in.
+    pub(super) fn value_attributes(&mut self) -> Result<Param> {
+        let mut param = Param::from(Type::PTR);
         loop {
             match self.word() {
-                b"signext" => extension = Extension::Sign,
-                b"zeroext" => extension = Extension::Zero,
-                b"align" if self.peek().kind == Kind::Word => _ = self.advance(),
+                b"signext" => param.extension = Extension::Sign,
+                b"zeroext" => param.extension = Extension::Zero,
+                b"align" if self.peek().kind == Kind::Word => {
+                    self.advance();
+                    param.align_log2 = self.number()?.trailing_zeros().min(24) as u8;
+                    continue;
+                }
                 b"byval" | b"byref" | b"inalloca" | b"preallocated" | b"nest" | b"swiftself"
                 | b"swiftasync" | b"swifterror" => {
                     return Err(self.unsupported(self.token, "this way of passing an argument is"));
@@ -70,7 +74,7 @@ impl<'a> Parser<'a> {
                     self.string_attribute()?;
                     continue;
                 }
-                _ => return Ok(extension),
+                _ => return Ok(param),
             }
             self.advance();
             if self.is_at(b'(') {

@@ -13,9 +13,9 @@ pub(super) type Arguments = SmallVec<[Value; 8]>;
 
 impl Body<'_, '_> {
     pub(super) fn call(&mut self) -> Result<Typed> {
-        self.p.skip_flags()?;
+        self.p.flags()?;
         self.p.calling_convention()?;
-        let (extension, span, result) =
+        let (attributes, span, result) =
             (self.p.value_attributes()?, self.p.token.span(), self.p.ty()?);
         let mut signature = Signature { named: self.named_parameters()?, ..Signature::new() };
         if self.p.token.kind == Kind::Global && self.p.token.text.starts_with(b"llvm.") {
@@ -25,7 +25,7 @@ impl Body<'_, '_> {
             return self.inline_assembly(result);
         }
         let leaves = self.p.types.leaves(result).map_err(|error| error.at(span))?;
-        signature.results.extend(leaves.iter().map(|&(ty, _)| Param { ty, extension }));
+        signature.results.extend(leaves.iter().map(|&(ty, _)| Param { ty, ..attributes }));
         let (callee, arguments) = (self.value(Ty::PTR)?, self.arguments(&mut signature)?);
         if self.p.is_at(b'[') {
             return Err(self.p.unsupported(self.p.token, "operand bundles are"));

@@ -7,7 +7,7 @@ use super::parser::{Parser, decimal};
 use super::types::Ty;
 use crate::error::{Result, error};
 use crate::ir::module::Variable;
-use crate::ir::{Global, Type};
+use crate::ir::{Flag, Global, Promises, Type};
 
 /// A scalar that the linker, at the latest, can work out.
 #[derive(Clone, Copy)]
@@ -77,7 +77,7 @@ impl Parser<'_> {
 
     fn expression(&mut self, ty: Ty) -> Result<Constant> {
         let operator = self.advance();
-        self.skip_flags()?;
+        self.flags()?;
         self.expect(b'(')?;
         let (found, value) = match operator.text {
             b"getelementptr" => (Type::PTR, Some(self.constant_address()?)),
@@ -158,20 +158,27 @@ impl Parser<'_> {
         Ok(stride)
     }
 
-    /// Skips the flags that only give an optimiser more freedom.
-    pub(super) fn skip_flags(&mut self) -> Result<()> {
+    /// Reads the flags that only give an optimiser more freedom.
+    pub(super) fn flags(&mut self) -> Result<Promises> {
+        let mut promises = Promises::default();
         loop {
-            match self.word() {
-                b"nuw" | b"nsw" | b"exact" | b"disjoint" | b"nneg" | b"samesign" | b"inbounds"
-                | b"nusw" => _ = self.advance(),
-                b"fast" | b"nnan" | b"ninf" | b"nsz" | b"arcp" | b"contract" | b"afn"
-                | b"reassoc" => _ = self.advance(),
+            promises = match self.word() {
+                b"nuw" => promises.with(Flag::NoUnsignedWrap),
+                b"nsw" => promises.with(Flag::NoSignedWrap),
+                b"exact" => promises.with(Flag::Exact),
+                b"disjoint" => promises.with(Flag::Disjoint),
+                b"nneg" => promises.with(Flag::NonNegative),
+                b"samesign" => promises.with(Flag::SameSign),
+                b"inbounds" | b"nusw" | b"fast" | b"nnan" | b"ninf" | b"nsz" | b"arcp"
+                | b"contract" | b"afn" | b"reassoc" => promises,
                 b"inrange" => {
                     self.advance();
                     self.skip_brackets()?;
+                    continue;
                 }
-                _ => return Ok(()),
-            }
+                _ => return Ok(promises),
+            };
+            self.advance();
         }
     }
 

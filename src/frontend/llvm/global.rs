@@ -306,7 +306,7 @@ impl<'a> Parser<'a> {
         }
         let prefix = self.prefix()?;
         self.calling_convention()?;
-        let (extension, result_span, result) =
+        let (attributes, result_span, result) =
             (self.value_attributes()?, self.token.span(), self.ty()?);
         let name = self.expect_kind(Kind::Global, "the function's name")?;
         let global = self.declare(name, &prefix)?;
@@ -314,7 +314,10 @@ impl<'a> Parser<'a> {
             Header { global, signature: Signature::new(), params: SmallVec::new(), result };
         let results = self.types.leaves(result).map_err(|error| error.at(result_span));
         let results = results.map(|leaves| {
-            header.signature.results.extend(leaves.iter().map(|&(ty, _)| Param { ty, extension }))
+            header
+                .signature
+                .results
+                .extend(leaves.iter().map(|&(ty, _)| Param { ty, ..attributes }))
         });
         let rest = match has_body && !prefix.is_copy {
             true => {
@@ -392,9 +395,9 @@ impl<'a> Parser<'a> {
     /// Reads a type and its attributes, and adds its scalars to `signature`.
     pub(super) fn parameter(&mut self, signature: &mut Signature) -> Result<Ty> {
         let (span, ty) = (self.token.span(), self.ty()?);
-        let (leaves, extension) =
+        let (leaves, attributes) =
             (self.types.leaves(ty).map_err(|error| error.at(span))?, self.value_attributes()?);
-        signature.params.extend(leaves.iter().map(|&(ty, _)| Param { ty, extension }));
+        signature.params.extend(leaves.iter().map(|&(ty, _)| Param { ty, ..attributes }));
         Ok(ty)
     }
 

@@ -12,7 +12,7 @@ use crate::ir::{BinOp, Cast, Cond, Type, Value};
 impl Body<'_, '_> {
     pub(super) fn instruction(&mut self) -> Result<Typed> {
         let keyword = self.p.expect_kind(Kind::Word, "an instruction")?;
-        self.p.skip_flags()?;
+        let promises = self.p.flags()?;
         match keyword.text {
             b"load" => self.load(),
             b"store" => self.store(),
@@ -31,15 +31,19 @@ impl Body<'_, '_> {
                 self.b.unreachable();
                 Ok(Typed::void())
             }
-            b"icmp" => self.icmp(),
+            b"icmp" => self.icmp().inspect(|_| *self.b.promises() = promises),
             b"select" => self.select(),
             b"freeze" => self.typed_parts(),
             b"extractvalue" => self.extractvalue(),
             b"insertvalue" => self.insertvalue(),
-            b"trunc" | b"zext" | b"sext" | b"bitcast" | b"ptrtoint" | b"ptrtoaddr"
-            | b"inttoptr" => self.cast(keyword.text),
+            b"trunc" | b"zext" => {
+                self.cast(keyword.text).inspect(|_| *self.b.promises() = promises)
+            }
+            b"sext" | b"bitcast" | b"ptrtoint" | b"ptrtoaddr" | b"inttoptr" => {
+                self.cast(keyword.text)
+            }
             name => match binary_op(name) {
-                Some(op) => self.binary(op),
+                Some(op) => self.binary(op).inspect(|_| *self.b.promises() = promises),
                 None => Err(self.refusal(keyword)),
             },
         }

@@ -1,0 +1,242 @@
+//! One call of a function, step by step.
+
+use alloc::vec::Vec;
+
+use smallvec::{SmallVec, smallvec};
+
+use super::{Interpreter, Request, StandIn, integer};
+use crate::atomic::Atomic;
+use crate::error::{Result, error};
+use crate::ir::function::{Def, Function, Inst};
+use crate::ir::module::Body;
+use crate::ir::{Block, Op, Signature, Value};
+use crate::text::limits::MAX_DEPTH;
+
+pub(crate) type Bits = SmallVec<[u128; 2]>;
+/// `None` is poison.
+type Contents = SmallVec<[Option<u128>; 2]>;
+
+pub(super) struct Frame<'a, 'm> {
+    interpreter: &'a mut Interpreter<'m>,
+    function: &'a Function,
+    stand_in: Option<&'a mut StandIn<'a>>,
+    /// By value.
+    values: Vec<Option<u128>>,
+    /// The addresses of the slots.
+    slots: Vec<u64>,
+}
+
+enum Next {
+    Inst,
+    /// Holds the index of the edge.
+    Edge(u32),
+    Return(Contents),
+}
+
+impl<'a, 'm> Frame<'a, 'm> {
+    pub(super) fn run(
+        interpreter: &'a mut Interpreter<'m>,
+        function: &'a Function,
+        arguments: impl Iterator<Item = Option<u128>>,
+        stand_in: Option<&'a mut StandIn<'a>>,
+    ) -> Result<Contents> {
+        if interpreter.depth == MAX_DEPTH {
+            return Err(error!(Limit, "interpreted calls nest at most {MAX_DEPTH} deep"));
+        }
+        interpreter.depth += 1;
+        let mut frame =
+            Self { interpreter, function, stand_in, values: Vec::new(), slots: Vec::new() };
+        let results = frame.enter(arguments).and_then(|()| frame.blocks());
+        frame.slots.iter().for_each(|&slot| frame.interpreter.memory.unmap(slot));
+        frame.interpreter.depth -= 1;
+        results
+    }
+
+    fn enter(&mut self, arguments: impl Iterator<Item = Option<u128>>) -> Result<()> {
+        let function = self.function;
+        for slot in &function.slots {
+            let start = self.interpreter.memory.reserve(slot.size, slot.align.into());
+            self.interpreter.memory.map(start, slot.size, &[])?;
+            self.slots.push(start);
+        }
+        let values = (0..function.values.len() as u32).map(|value| self.at_entry(Value(value)));
+        self.values = values.collect();
+        let params = function.params(Block::ENTRY).iter().zip(&function.signature.params);
+        for ((value, param), argument) in params.zip(arguments) {
+            let is_aligned = |bits: &u128| bits.trailing_zeros() >= param.align_log2.into();
+            self.values[value.index()] =
+                argument.map(|bits| param.ty.truncate(bits)).filter(is_aligned);
+        }
+        Ok(())
+    }
+
+    fn at_entry(&self, value: Value) -> Option<u128> {
+        let (start, offset) = match self.function.def(value) {
+            Def::Global(global, offset) => (self.interpreter.address_of(global), offset),
+            Def::Slot(slot, offset) => (self.slots[slot as usize], offset),
+            _ => return self.function.constant(value),
+        };
+        Some(start.wrapping_add_signed(offset).into())
+    }
+
+    fn blocks(&mut self) -> Result<Contents> {
+        let function = self.function;
+        let mut insts = function.insts_of(Block::ENTRY).iter();
+        loop {
+            let inst = insts.next().expect("a verified block ends in a branch or a return");
+            match self.step(inst).map_err(|error| error.on_line(inst.line))? {
+                Next::Inst => {}
+                Next::Return(results) => return Ok(results),
+                Next::Edge(edge) => {
+                    let edge = function.edges[edge as usize];
+                    let arguments = self.contents(function.list(edge.args));
+                    self.set(function.params(edge.target).iter().copied(), arguments);
+                    insts = function.insts_of(edge.target).iter();
+                }
+            }
+        }
+    }
+
+    fn step(&mut self, inst: &Inst) -> Result<Next> {
+        let left = self.interpreter.steps_left.checked_sub(1);
+        self.interpreter.steps_left =
+            left.ok_or_else(|| error!(Limit, "it takes too many steps"))?;
+        let operands = self.function.list(inst.operands);
+        match inst.op {
+            Op::Jump(edges) => Ok(Next::Edge(edges.start)),
+            Op::Branch(edges) => Ok(Next::Edge(edges.start + 1 - self.get(operands[0])? as u32)),
+            Op::Switch(edges) => {
+                let value = Some(self.get(operands[0])?);
+                let case = operands[1..].iter().position(|case| self.values[case.index()] == value);
+                Ok(Next::Edge(edges.start + case.map_or(0, |case| case as u32 + 1)))
+            }
+            Op::Return => Ok(Next::Return(self.contents(operands))),
+            Op::Trap => Err(error!(Undefined, "it traps")),
+            Op::Unreachable => Err(error!(Undefined, "it reaches `unreachable`")),
+            _ => {
+                let results = self.results(inst, operands)?;
+                self.set(inst.results(), results);
+                Ok(Next::Inst)
+            }
+        }
+    }
+
+    fn results(&mut self, inst: &Inst, operands: &[Value]) -> Result<Contents> {
+        let function = self.function;
+        match inst.op {
+            Op::Load(access) => {
+                let (address, ty) = (self.get(operands[0])?, function.ty(inst.result()));
+                let bits =
+                    self.interpreter.memory.load(aligned(address, access.align)?, ty.bytes());
+                Ok(smallvec![Some(ty.truncate(bits?))])
+            }
+            Op::Store(access) => {
+                let (address, value) = (self.get(operands[0])?, self.get(operands[1])?);
+                let len = function.ty(operands[1]).bytes();
+                self.interpreter.memory.store(aligned(address, access.align)?, len, value)?;
+                Ok(Contents::new())
+            }
+            Op::Atomic(atomic) => self.atomic(atomic, inst, operands),
+            Op::Call(index) => self.call(&function.call_signatures[index as usize], operands),
+            _ => self.computed(inst, operands).map(|result| smallvec![result]),
+        }
+    }
+
+    fn computed(&self, inst: &Inst, operands: &[Value]) -> Result<Option<u128>> {
+        let operand = |index: usize| self.values[operands[index].index()];
+        let (ty, promises) = (self.function.ty(operands[0]), inst.promises);
+        Ok(match (inst.op, operand(0)) {
+            (_, None) => None,
+            (Op::Binary(op), Some(a)) => match operand(1) {
+                Some(b) if integer::division_faults(op, ty, a, b) => {
+                    return Err(error!(Undefined, "a division is by zero, or overflows"));
+                }
+                b => b.and_then(|b| integer::binary(op, promises, ty, a, b)),
+            },
+            (Op::Compare(cond), Some(a)) => {
+                operand(1).and_then(|b| integer::compare(cond, promises, ty, a, b))
+            }
+            (Op::Cast(cast), Some(a)) => {
+                integer::cast(cast, promises, ty, self.function.ty(inst.result()), a)
+            }
+            (Op::Select, Some(condition)) => operand(2 - condition as usize),
+            (op, _) => unreachable!("{op:?} has an effect"),
+        })
+    }
+
+    fn atomic(&mut self, atomic: Atomic, inst: &Inst, operands: &[Value]) -> Result<Contents> {
+        let request = Request::new(atomic, &self.all(operands)?);
+        let (old, has_stored) = match (&mut self.stand_in, atomic.width()) {
+            (Some(stand_in), _) => stand_in(request),
+            (None, None) => (0, false),
+            (None, Some(width)) => {
+                let (memory, len) = (&mut self.interpreter.memory, width.bits() / 8);
+                let align = len.max(1 << inst.promises.align_log2);
+                let old = memory.load(aligned(request.address.into(), align)?, len)?;
+                let new = request.stores(old);
+                new.map_or(Ok(()), |new| memory.store(request.address, len, new))?;
+                (old, new.is_some())
+            }
+        };
+        Ok(smallvec![Some(old), Some(has_stored.into())])
+    }
+
+    fn call(&mut self, signature: &Signature, operands: &[Value]) -> Result<Contents> {
+        let callee = self.interpreter.global_at(self.get(operands[0])? as u64);
+        let callee = callee.ok_or_else(|| error!(Undefined, "it calls what is no function"))?;
+        let Body::Function(function) = &callee.body else {
+            let arguments = self.all(&operands[1..])?;
+            return self.library_call(&callee.name, &arguments).map(|bits| smallvec![Some(bits)]);
+        };
+        if !signature.suits(&function.signature) {
+            return Err(error!(
+                Undefined,
+                "it calls `{}` with other types than its own", callee.name
+            ));
+        }
+        let arguments = self.contents(&operands[1..]).into_iter();
+        Frame::run(self.interpreter, function, arguments, None)
+            .map_err(|error| error.in_function(&callee.name))
+    }
+
+    /// The functions that the front end turns intrinsics into.
+    fn library_call(&mut self, name: &str, arguments: &[u128]) -> Result<u128> {
+        let memory = &mut self.interpreter.memory;
+        match (name, arguments) {
+            ("memcpy" | "memmove" | "memset", &[to, _, 0]) => Ok(to),
+            ("memcpy" | "memmove", &[to, from, len]) => {
+                let bytes = memory.bytes(from as u64, len as usize)?.to_vec();
+                memory.bytes_mut(to as u64, bytes.len())?.copy_from_slice(&bytes);
+                Ok(to)
+            }
+            ("memset", &[to, byte, len]) => {
+                memory.bytes_mut(to as u64, len as usize)?.fill(byte as u8);
+                Ok(to)
+            }
+            _ => Err(error!(Symbol, "it calls `{name}`, which the module does not define")),
+        }
+    }
+
+    fn get(&self, value: Value) -> Result<u128> {
+        self.values[value.index()].ok_or_else(|| error!(Undefined, "it depends on poison"))
+    }
+
+    fn all(&self, values: &[Value]) -> Result<SmallVec<[u128; 3]>> {
+        values.iter().map(|&value| self.get(value)).collect()
+    }
+
+    fn contents(&self, values: &[Value]) -> Contents {
+        values.iter().map(|value| self.values[value.index()]).collect()
+    }
+
+    fn set(&mut self, values: impl Iterator<Item = Value>, contents: Contents) {
+        values.zip(contents).for_each(|(value, bits)| self.values[value.index()] = bits);
+    }
+}
+
+fn aligned(address: u128, align: u32) -> Result<u64> {
+    match address.is_multiple_of(align.into()) {
+        true => Ok(address as u64),
+        false => Err(error!(Undefined, "{address:#x} is not a multiple of {align}")),
+    }
+}

@@ -1,0 +1,145 @@
+//! Runs IR directly. This is the meaning that compiled code is held to, so it shares no logic with
+//! `lower` or `codegen`.
+
+mod atomic;
+mod float;
+mod frame;
+mod integer;
+mod memory;
+
+use alloc::vec::Vec;
+
+pub(crate) use atomic::Request;
+use frame::Frame;
+use memory::Memory;
+
+use super::function::Function;
+use super::module::{Body, GlobalData};
+use super::{Global, Module};
+use crate::error::{Result, error};
+
+/// How many instructions one call may take.
+const MAX_STEPS: u64 = 100_000_000;
+
+/// Runs the functions of a [`Module`], on one thread.
+///
+/// Arguments and results are the bits of their types, zero-extended. Whatever LLVM leaves undefined,
+/// such as a division by zero, a stray access or a use of poison, is an error.
+///
+/// ```
+/// use loongasm::ir::Interpreter;
+///
+/// let module = loongasm::frontend::llvm::parse(
+///     "define i8 @f(ptr %p, i8 %v) { %old = atomicrmw nand ptr %p, i8 %v seq_cst \n ret i8 %old }",
+/// )?;
+/// let mut interpreter = Interpreter::new(&module)?;
+/// let byte = interpreter.allocate(&[0x3c])?;
+/// assert_eq!(interpreter.call("f", &[byte.into(), 0x0f])?, [0x3c]);
+/// assert_eq!(interpreter.read(byte, 1)?, [0xf3]);
+/// # Ok::<(), loongasm::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct Interpreter<'m> {
+    module: &'m Module,
+    memory: Memory,
+    /// By global.
+    addresses: Vec<u64>,
+    steps_left: u64,
+    depth: u32,
+}
+
+/// Takes the place of memory in atomic operations. It answers with the old value, and with whether
+/// the operation stored.
+pub(crate) type StandIn<'a> = dyn FnMut(Request) -> (u128, bool) + 'a;
+
+impl<'m> Interpreter<'m> {
+    /// Gives the module's variables their first values.
+    pub fn new(module: &'m Module) -> Result<Self> {
+        Self::placing(module, |_| None)
+    }
+
+    /// Like `new`, but globals are where `place` says, if it says.
+    pub(crate) fn placing(
+        module: &'m Module,
+        place: impl Fn(&GlobalData) -> Option<u64>,
+    ) -> Result<Self> {
+        let mut memory = Memory::new();
+        let address = |data: &GlobalData| {
+            place(data).unwrap_or_else(|| memory.reserve(data.size().unwrap_or(0), data.align))
+        };
+        let addresses = module.globals.iter().map(address).collect();
+        let mut interpreter = Self { module, memory, addresses, steps_left: 0, depth: 0 };
+        module.definitions.iter().try_for_each(|&global| interpreter.initialize(global))?;
+        Ok(interpreter)
+    }
+
+    fn initialize(&mut self, global: Global) -> Result<()> {
+        let start = self.address_of(global);
+        match &self.module.data(global).body {
+            Body::Variable(variable) => {
+                self.memory.map(start, variable.size, &variable.bytes)?;
+                for &(offset, target, addend) in &variable.pointers {
+                    let pointer = self.address_of(target).wrapping_add_signed(addend);
+                    self.memory.store(start + offset, 8, pointer.into())?;
+                }
+                if variable.is_constant {
+                    self.memory.freeze(start);
+                }
+                Ok(())
+            }
+            &Body::Common(size) => self.memory.map(start, size, &[]),
+            Body::Function(_) | Body::External(_) => Ok(()),
+        }
+    }
+
+    /// The address of a new variable that holds `bytes`. It is a multiple of 16.
+    pub fn allocate(&mut self, bytes: &[u8]) -> Result<u64> {
+        let start = self.memory.reserve(bytes.len() as u64, 16);
+        self.memory.map(start, bytes.len() as u64, bytes).map(|()| start)
+    }
+
+    /// What memory holds.
+    pub fn read(&self, address: u64, len: usize) -> Result<&[u8]> {
+        self.memory.bytes(address, len)
+    }
+
+    /// The results of the function with this name. It may take up to 100 million steps.
+    pub fn call(&mut self, name: &str, arguments: &[u128]) -> Result<Vec<u128>> {
+        let body = self.module.find(name).map(|global| &self.module.data(global).body);
+        let Some(Body::Function(function)) = body else {
+            return Err(error!(Symbol, "the module defines no function `{name}`"));
+        };
+        let wanted = function.signature.params.len();
+        if arguments.len() != wanted {
+            return Err(error!(
+                Operand,
+                "`{name}` takes {wanted} arguments, not {}",
+                arguments.len()
+            ));
+        }
+        let results = self.evaluate(function, arguments, MAX_STEPS, None);
+        results.map(frame::Bits::into_vec).map_err(|error| error.in_function(name))
+    }
+
+    pub(crate) fn evaluate(
+        &mut self,
+        function: &Function,
+        arguments: &[u128],
+        max_steps: u64,
+        stand_in: Option<&mut StandIn<'_>>,
+    ) -> Result<frame::Bits> {
+        self.steps_left = max_steps;
+        let stand_in = stand_in.map(|stand_in| stand_in as &mut StandIn<'_>);
+        let results = Frame::run(self, function, arguments.iter().copied().map(Some), stand_in)?;
+        let defined: Option<_> = results.into_iter().collect();
+        defined.ok_or_else(|| error!(Undefined, "the result is poison"))
+    }
+
+    pub(crate) fn address_of(&self, global: Global) -> u64 {
+        self.addresses[global.0 as usize]
+    }
+
+    fn global_at(&self, address: u64) -> Option<&'m GlobalData> {
+        self.addresses.iter().position(|&at| at == address).map(|index| &self.module.globals[index])
+    }
+}
