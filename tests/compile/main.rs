@@ -4,6 +4,8 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+#[path = "../common/code.rs"]
+mod support;
 
 mod generator;
 mod input;
@@ -13,5 +15,4 @@ mod ordering;
 mod programs;
 mod random;
 mod refusals;
-mod support;
 mod verifier;

@@ -1,32 +1,8 @@
 //! A function for every atomic operation, width and ordering: its results, and its length.
 
-use crate::common::{Folder, GCC, repo};
-use crate::support::{GENERIC, LA664, LLC, Target, functions};
+use crate::common::{Folder, GCC};
+use crate::support::{GENERIC, LA664, LLC, Target, full_matrix, functions, integer_matrix};
 use loongasm::isa::{Inst, Opcode};
-
-fn integer_matrix(folder: &Folder) -> String {
-    folder.run(&["python3", repo("scripts/workloads").to_str().unwrap(), "matrix"])
-}
-
-/// Adds 128-bit and floating-point functions, patterned on the 64-bit ones.
-fn full_matrix(folder: &Folder) -> String {
-    let integers = integer_matrix(folder);
-    let mut ir = integers.clone();
-    for function in integers.split_inclusive("\n}\n").filter(|function| function.contains(".i64."))
-    {
-        ir += &function.replace("i64", "i128").replace("align 8", "align 16");
-        for (ty, align) in [("float", "align 4"), ("double", "align 8")] {
-            let function = function.replace("i64", ty).replace("align 8", align);
-            if function.contains(".add.") {
-                let ops = ["fadd", "fsub", "fmax", "fmin", "fmaximum", "fminimum"];
-                ir.extend(ops.map(|op| function.replace("add", op)));
-            } else if function.contains(".xchg.") || function.contains(".value.") {
-                ir += &function;
-            }
-        }
-    }
-    ir
-}
 
 fn check((options, cpu): Target) {
     let folder = Folder::new();

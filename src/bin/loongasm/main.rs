@@ -1,6 +1,7 @@
 //! The `loongasm` command. Each subcommand's file has its arguments, its files and its printing.
 
 mod assemble;
+mod check;
 mod compile;
 mod convert;
 mod decode;
@@ -43,6 +44,7 @@ enum Command {
     Compile(compile::Arguments),
     As(assemble::Arguments),
     Convert(convert::Arguments),
+    Check(check::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -56,6 +58,7 @@ fn main() -> ExitCode {
         Command::Info(arguments) => info::run(arguments, &mut report),
         Command::Lower(arguments) => lower::run(arguments, &mut report),
         Command::Convert(arguments) => convert::run(arguments, &mut report),
+        Command::Check(arguments) => check::run(arguments, &mut report),
         Command::As(arguments) => assemble::run(arguments, &mut report),
         Command::Compile(arguments) => compile::run(arguments, &mut report),
     };

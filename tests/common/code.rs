@@ -1,4 +1,6 @@
-//! What the topics share.
+//! What the tests of generated code share.
+
+#![allow(dead_code, reason = "each test program uses a part")]
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -7,7 +9,7 @@ use loongasm::isa::Inst;
 use loongasm::{Error, codegen, elf, frontend::llvm};
 use object::{Object, ObjectSection, ObjectSymbol, SymbolKind};
 
-use crate::common::{Folder, LOONGASM};
+use crate::common::{Folder, LOONGASM, repo};
 
 /// Our options, and the QEMU CPU that runs the result.
 pub type Target = (&'static str, &'static str);
@@ -29,7 +31,7 @@ impl Folder {
 
     /// Copies a file from `tests/data`.
     pub fn import(&self, name: &str) {
-        std::fs::copy(crate::common::repo("tests/data").join(name), self.path(name)).unwrap();
+        std::fs::copy(repo("tests/data").join(name), self.path(name)).unwrap();
     }
 }
 
@@ -48,6 +50,31 @@ pub fn functions(object: &[u8]) -> BTreeMap<String, Vec<Inst>> {
         Some((symbol.name().unwrap().into(), insts.map(Option::unwrap).collect()))
     });
     decoded.collect()
+}
+
+/// A function for each integer atomic operation, width and ordering.
+pub fn integer_matrix(folder: &Folder) -> String {
+    folder.run(&["python3", repo("scripts/workloads").to_str().unwrap(), "matrix"])
+}
+
+/// Adds 128-bit and floating-point functions, patterned on the 64-bit ones.
+pub fn full_matrix(folder: &Folder) -> String {
+    let integers = integer_matrix(folder);
+    let mut ir = integers.clone();
+    for function in integers.split_inclusive("\n}\n").filter(|function| function.contains(".i64."))
+    {
+        ir += &function.replace("i64", "i128").replace("align 8", "align 16");
+        for (ty, align) in [("float", "align 4"), ("double", "align 8")] {
+            let function = function.replace("i64", ty).replace("align 8", align);
+            if function.contains(".add.") {
+                let ops = ["fadd", "fsub", "fmax", "fmin", "fmaximum", "fminimum"];
+                ir.extend(ops.map(|op| function.replace("add", op)));
+            } else if function.contains(".xchg.") || function.contains(".value.") {
+                ir += &function;
+            }
+        }
+    }
+    ir
 }
 
 /// SplitMix64.

@@ -1,0 +1,200 @@
+//! One input to a function, and everything that the specification allows for it.
+
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use smallvec::SmallVec;
+
+use super::Subject;
+use super::convention::Home;
+use super::memory::{Location, RETURN_ADDRESS, SHARED, STACK_POINTER};
+use super::operands::Operands;
+use super::spec::{Base, Meaning};
+use crate::atomic::Kind;
+use crate::ir::{Interpreter, Type, value_type};
+use crate::isa::Gpr;
+use crate::sim::Core;
+
+/// How much of an undefined variable an index may reach.
+const UNKNOWN_SIZE: u64 = 4096;
+
+#[derive(Clone)]
+pub(super) struct Inputs {
+    pub(super) arguments: SmallVec<[u128; 4]>,
+    /// What the location holds at first, and then what other cores may write there.
+    pub(super) values: SmallVec<[u128; 4]>,
+    /// Of the garbage in registers and around the location.
+    seed: u64,
+}
+
+/// The operation's happening at an instant when the location holds `old`.
+pub(super) struct Choice {
+    pub(super) old: u128,
+    pub(super) meaning: Meaning,
+    /// Whether it is a weak compare-exchange that fails for no reason.
+    pub(super) is_spurious: bool,
+}
+
+pub(super) struct Case {
+    pub(super) inputs: Inputs,
+    pub(super) location: Location,
+    /// The 16 aligned bytes around the location.
+    pub(super) block: u128,
+    pub(super) entry: Core,
+    pub(super) stack_arguments: Vec<u64>,
+    /// The first is for the first value.
+    pub(super) choices: Vec<Choice>,
+    /// The values that another core may write: those that the specification has a meaning for.
+    pub(super) written: SmallVec<[u128; 4]>,
+}
+
+/// Makes the cases of one function.
+pub(super) struct Cases<'a, 'm> {
+    subject: &'a Subject<'a>,
+    interpreter: &'a mut Interpreter<'m>,
+    pub(super) operands: Operands,
+}
+
+impl<'a, 'm> Cases<'a, 'm> {
+    pub(super) fn new(subject: &'a Subject<'a>, interpreter: &'a mut Interpreter<'m>) -> Self {
+        Self { subject, interpreter, operands: Operands::new(subject.spec.constants()) }
+    }
+
+    /// `Ok(None)` if the specification has no meaning for what was drawn.
+    pub(super) fn draw(&mut self, is_contended: bool) -> Result<Option<Case>, String> {
+        let mut arguments = self.arguments();
+        let ty = self.subject.spec.atomic.map_or(Type::I1, value_type);
+        let probe = self.operands.draw(ty, &[]);
+        let Some(meaning) = self.meaning(&arguments, probe, false)? else { return Ok(None) };
+        let mut related = SmallVec::<[u128; 3]>::new();
+        if let Some(request) = meaning.request.filter(|request| request.atomic.width().is_some()) {
+            self.aim(&mut arguments, request.address);
+            related.extend(request.atomic.is_cmpxchg().then_some(request.expected));
+            related.extend(request.atomic.takes_value().then_some(request.value));
+        }
+        let mut values = SmallVec::<[u128; 4]>::from_slice(&[self.operands.draw(ty, &related)]);
+        if self.subject.spec.atomic.is_some_and(|atomic| atomic.is_cmpxchg())
+            && self.operands.rng.bool()
+        {
+            values[0] = related.first().copied().unwrap_or(probe);
+        }
+        if is_contended {
+            values.extend([ty.truncate(!values[0]), related.first().copied().unwrap_or(probe)]);
+            related.push(values[0]);
+            values.push(self.operands.draw(ty, &related));
+        }
+        let seed = self.operands.rng.u64(..);
+        self.complete(Inputs { arguments, values, seed })
+    }
+
+    fn arguments(&mut self) -> SmallVec<[u128; 4]> {
+        let (mut arguments, mut related) = (SmallVec::new(), SmallVec::<[u128; 4]>::new());
+        for (index, param) in self.subject.spec.function.signature.params.iter().enumerate() {
+            let is_base = self.subject.spec.base == Some(Base::Param(index));
+            let drawn = match is_base {
+                true => self.operands.rng.u64(SHARED).into(),
+                false => self.operands.draw(param.ty, &related),
+            };
+            related.extend((!is_base).then_some(drawn));
+            arguments.push(drawn >> param.align_log2 << param.align_log2);
+        }
+        arguments
+    }
+
+    /// Moves the base so that the address, whatever is added to it, is aligned and out of the way.
+    fn aim(&self, arguments: &mut [u128], address: u64) {
+        if let Some(Base::Param(index)) = self.subject.spec.base {
+            let (base, align) = (arguments[index] as u64, self.subject.spec.align);
+            // A multiple of the greatest alignment, so that the base keeps its own.
+            let far = base.wrapping_sub(address).wrapping_add(1 << 23) & !0xff_ffff;
+            arguments[index] = base.wrapping_sub(address % align).wrapping_add(far).into();
+        }
+    }
+
+    fn meaning(
+        &mut self,
+        arguments: &[u128],
+        old: u128,
+        fails: bool,
+    ) -> Result<Option<Meaning>, String> {
+        self.subject.spec.meaning(self.interpreter, arguments, old, fails)
+    }
+
+    /// `Ok(None)` if the specification has no meaning for the inputs.
+    pub(super) fn complete(&mut self, inputs: Inputs) -> Result<Option<Case>, String> {
+        let choices = self.choices(&inputs)?;
+        let first = choices.first().filter(|first| first.old == inputs.values[0]);
+        let Some(location) = first.and_then(|first| self.location(&first.meaning, &inputs)) else {
+            return Ok(None);
+        };
+        let mut garbage = fastrand::Rng::with_seed(inputs.seed);
+        let block = location.replaced(garbage.u128(..), inputs.values[0]);
+        let (entry, stack_arguments) = self.entry(&inputs.arguments, &mut garbage);
+        let written =
+            choices.iter().filter(|choice| !choice.is_spurious).map(|choice| choice.old).collect();
+        Ok(Some(Case { inputs, location, block, entry, stack_arguments, choices, written }))
+    }
+
+    fn choices(&mut self, inputs: &Inputs) -> Result<Vec<Choice>, String> {
+        let kind = self.subject.spec.atomic.map(|atomic| atomic.kind);
+        let is_weak = matches!(kind, Some(Kind::CmpXchg { weak: true, .. }));
+        let mut choices = Vec::<Choice>::new();
+        for &old in &inputs.values {
+            if choices.iter().all(|choice| choice.old != old) {
+                for &is_spurious in &[false, true][..if is_weak { 2 } else { 1 }] {
+                    let meaning = self.meaning(&inputs.arguments, old, is_spurious)?;
+                    choices.extend(meaning.map(|meaning| Choice { old, meaning, is_spurious }));
+                }
+            }
+        }
+        Ok(choices)
+    }
+
+    /// `None` if the address is one that no caller may pass.
+    fn location(&self, meaning: &Meaning, inputs: &Inputs) -> Option<Location> {
+        let (spec, bytes) = (&self.subject.spec, self.subject.spec.bytes());
+        let (start, size) = match spec.base {
+            Some(Base::Global(global)) => {
+                let size = self.subject.module.data(global).size().unwrap_or(UNKNOWN_SIZE);
+                (self.interpreter.address_of(global), size)
+            }
+            // A call that skips the operation has a location all the same, which it must leave alone.
+            Some(Base::Param(index)) if meaning.request.is_none() => {
+                let address = inputs.arguments[index] as u64 & !u64::from(bytes - 1);
+                return Some(Location { address, bytes });
+            }
+            Some(_) => (SHARED.start, SHARED.end - SHARED.start),
+            None => return Some(Location { address: SHARED.end, bytes }),
+        };
+        let address = meaning.request.map_or(start, |request| request.address);
+        let is_inside = address.wrapping_sub(start) <= size.checked_sub(bytes.into())?;
+        (is_inside && address.is_multiple_of(spec.align)).then_some(Location { address, bytes })
+    }
+
+    /// The registers and the stack at the call. Whatever the signature leaves open is garbage.
+    fn entry(&self, arguments: &[u128], garbage: &mut fastrand::Rng) -> (Core, Vec<u64>) {
+        let (mut core, mut stack) = (Core::new(self.subject.cpu), Vec::new());
+        core.gpr[1..].fill_with(|| garbage.u64(..));
+        core.vr.fill_with(|| garbage.u128(..));
+        core.fcc.fill_with(|| garbage.bool());
+        core.pc = self.subject.start;
+        core.gpr[usize::from(Gpr::RA.0)] = RETURN_ADDRESS;
+        core.gpr[usize::from(Gpr::SP.0)] = STACK_POINTER;
+        for piece in &self.subject.arguments {
+            // Zeros above a negative number are garbage too, and the kind that real callers leave.
+            let open = [0, u64::MAX, garbage.u64(..), garbage.u64(..)][garbage.usize(..4)];
+            let bits = piece.bits(arguments[piece.index]) | open & !piece.fixed_mask();
+            match piece.home {
+                Home::Gpr(gpr) => core.gpr[usize::from(gpr.0)] = bits,
+                Home::Fpr(fpr) => {
+                    core.vr[usize::from(fpr.0)] = garbage.u128(..) << 64 | u128::from(bits)
+                }
+                Home::Stack(number) => {
+                    stack.resize(number, garbage.u64(..));
+                    stack.push(bits);
+                }
+            }
+        }
+        (core, stack)
+    }
+}

@@ -1,0 +1,103 @@
+//! Where the LP64D ABI puts arguments and results. `codegen` has its own account, which this judges.
+
+use alloc::vec::Vec;
+use core::fmt;
+
+use crate::atomic::Extension;
+use crate::ir::Param;
+use crate::isa::{Fpr, Gpr};
+use crate::sim::Core;
+
+/// Where up to 64 bits travel.
+#[derive(Clone, Copy)]
+pub(super) enum Home {
+    Gpr(Gpr),
+    Fpr(Fpr),
+    /// Holds the number of the doubleword above `$sp`.
+    Stack(usize),
+}
+
+/// An argument or a result, or one half of it.
+#[derive(Clone, Copy)]
+pub(super) struct Piece {
+    /// Which argument or result it is of.
+    pub(super) index: usize,
+    pub(super) home: Home,
+    param: Param,
+    is_high: bool,
+}
+
+/// Results travel as the first arguments do.
+pub(super) fn pieces(params: &[Param]) -> Vec<Piece> {
+    let (mut gprs, mut fprs) = (Gpr::A0.0..=Gpr::A7.0, Fpr::FA0.0..=Fpr::FA7.0);
+    let (mut pieces, mut stack) = (Vec::new(), 0_usize);
+    for (index, &param) in params.iter().enumerate() {
+        let is_wide = param.ty.bits() > 64;
+        if is_wide && gprs.is_empty() {
+            stack = stack.next_multiple_of(2);
+        }
+        for &is_high in &[false, true][..if is_wide { 2 } else { 1 }] {
+            let fpr = param.ty.is_float().then(|| fprs.next()).flatten().map(Fpr).map(Home::Fpr);
+            let home = fpr.or_else(|| gprs.next().map(Gpr).map(Home::Gpr)).unwrap_or_else(|| {
+                stack += 1;
+                Home::Stack(stack - 1)
+            });
+            pieces.push(Piece { index, home, param, is_high });
+        }
+    }
+    pieces
+}
+
+impl Piece {
+    fn half(self, bits: u128) -> u64 {
+        (if self.is_high { bits >> 64 } else { bits }) as u64
+    }
+
+    /// The bits that hold the value itself.
+    pub(super) fn value_mask(self) -> u64 {
+        self.half(self.param.ty.truncate(u128::MAX))
+    }
+
+    /// The bits that the signature does not leave open.
+    pub(super) fn fixed_mask(self) -> u64 {
+        if self.param.extension == Extension::Any { self.value_mask() } else { u64::MAX }
+    }
+
+    /// The fixed bits, for this value of the whole argument or result.
+    pub(super) fn bits(self, value: u128) -> u64 {
+        let is_signed = self.param.extension == Extension::Sign;
+        self.half(if is_signed { self.param.ty.signed(value) as u128 } else { value })
+    }
+
+    /// What its register holds.
+    pub(super) fn read(self, core: &Core) -> u64 {
+        match self.home {
+            Home::Gpr(gpr) => core.gpr[usize::from(gpr.0)],
+            Home::Fpr(fpr) => core.vr[usize::from(fpr.0)] as u64,
+            Home::Stack(_) => 0,
+        }
+    }
+}
+
+impl fmt::Display for Home {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Gpr(gpr) => gpr.fmt(f),
+            Self::Fpr(fpr) => fpr.fmt(f),
+            Self::Stack(number) => write!(f, "[$sp + {}]", 8 * number),
+        }
+    }
+}
+
+/// The first register that a function must keep and has not, with its old and its new contents.
+pub(super) fn clobbered(before: &Core, after: &Core) -> Option<(crate::isa::Reg, u64, u64)> {
+    let gprs = [Gpr::TP.0, Gpr::SP.0].into_iter().chain(Gpr::R21.0..=Gpr::S8.0).map(|number| {
+        let [old, new] = [before, after].map(|core| core.gpr[usize::from(number)]);
+        (Gpr(number).into(), old, new)
+    });
+    let fprs = (Fpr::FS0.0..=Fpr::FS7.0).map(|number| {
+        let [old, new] = [before, after].map(|core| core.vr[usize::from(number)] as u64);
+        (Fpr(number).into(), old, new)
+    });
+    gprs.chain(fprs).find(|(_, old, new)| old != new)
+}

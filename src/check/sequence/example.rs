@@ -1,0 +1,230 @@
+//! A run as a counter-example: its inputs, its steps, and what should have come of it.
+
+use alloc::format;
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+
+use super::Subject;
+use super::case::{Case, Choice};
+use super::convention::Home;
+use super::rules::Flaw;
+use super::run::{Disturbance, End, Observer, Run, Schedule};
+use crate::isa::{Barrier, Inst, Opcode, Operand, Reg, RegClass};
+use crate::sim::Core;
+
+/// A longer run is shown by its two ends.
+const FIRST_STEPS: usize = 48;
+const LAST_STEPS: usize = 16;
+
+struct Narrator<'a> {
+    subject: &'a Subject<'a>,
+    case: &'a Case,
+    site: Option<u64>,
+    block: u128,
+    /// The values that the location has held before the code changed it.
+    held: Vec<u128>,
+    steps: Vec<String>,
+}
+
+pub(super) fn describe(
+    subject: &Subject<'_>,
+    case: &Case,
+    schedule: &Schedule,
+    flaw: &Flaw,
+) -> String {
+    let (site, held) = (flaw.site.map(|(pc, _)| pc), alloc::vec![case.inputs.values[0]]);
+    let mut narrator = Narrator { subject, case, site, block: case.block, held, steps: Vec::new() };
+    let mut run = Run::new(subject.image, case.entry.clone());
+    run.perform(case, schedule, &mut narrator);
+    if let (End::Fault(_), Some((pc, inst))) = (run.end, run.last)
+        && pc == run.core.pc
+    {
+        narrator.step(pc, inst, "faults");
+    }
+    let mut lines = narrator.inputs();
+    lines.extend(narrator.abridged_steps());
+    match flaw.spoils_run {
+        true => lines.extend(narrator.expected().chain([narrator.actual(&run)])),
+        false => lines.extend([
+            format!("expected: {}", subject.demand(flaw.rule)),
+            format!("actual:   {}", flaw.message),
+        ]),
+    }
+    lines.join("\n")
+}
+
+impl Observer for Narrator<'_> {
+    fn executed(&mut self, pc: u64, inst: Inst, core: &Core, block: u128) {
+        let written = inst
+            .opcode()
+            .fields()
+            .iter()
+            .zip(inst.operands())
+            .filter(|(field, _)| field.is_written());
+        let registers = written.filter_map(|(_, operand)| match operand {
+            Operand::Reg(register) => {
+                Some(format!("{register} = {:#x}", contents(core, register)?))
+            }
+            Operand::Imm(_) => None,
+        });
+        let barrier =
+            (inst.opcode() == Opcode::DBAR).then(|| Barrier::from_hint(inst.value(0))).flatten();
+        let remark = barrier.map(|barrier| format!("{:#x} {barrier}", inst.value(0)));
+        let remark = remark
+            .or((core.pc != pc + 4 && inst.target_offset().is_some()).then(|| "taken".into()));
+        let effects: Vec<String> = registers.chain(self.change(block)).chain(remark).collect();
+        self.step(pc, inst, &effects.join(", "));
+    }
+
+    fn disturbed(&mut self, disturbance: Disturbance, block: u128) {
+        let what = match disturbance {
+            Disturbance::Write(value) => {
+                self.held.push(value);
+                format!("another core writes {value:#x} to the location")
+            }
+            Disturbance::Neighbours => {
+                format!("another core writes the neighbours: {}", self.bytes(block))
+            }
+            Disturbance::Preemption => "any reservation is lost, as on an interrupt".into(),
+        };
+        self.block = block;
+        self.steps.push(format!("{:10}-- {what}", ""));
+    }
+}
+
+impl Narrator<'_> {
+    fn step(&mut self, pc: u64, inst: Inst, effects: &str) {
+        let (mark, (_, address)) =
+            (if self.site == Some(pc) { '>' } else { ' ' }, self.subject.image.locate(pc));
+        let line =
+            format!("{mark}{:>7}  {:<34}{effects}", format!("{address:#x}"), format!("{inst} "));
+        self.steps.push(line.trim_end().into());
+    }
+
+    fn change(&mut self, block: u128) -> Option<String> {
+        let location = self.case.location;
+        match core::mem::replace(&mut self.block, block) ^ block {
+            0 => None,
+            changed if changed & !location.mask() == 0 => {
+                Some(format!("location = {:#x}", location.value_in(block)))
+            }
+            _ => Some(format!("memory = {}", self.bytes(block))),
+        }
+    }
+
+    /// The block in order of address, with the location in brackets.
+    fn bytes(&self, block: u128) -> String {
+        let start = self.case.location.address as usize % 16;
+        let end = start + self.case.location.bytes as usize;
+        let byte = |(offset, byte): (usize, u8)| {
+            let (open, close) =
+                (if offset == start { "[" } else { "" }, if offset + 1 == end { "]" } else { "" });
+            format!("{open}{byte:02x}{close}")
+        };
+        block.to_le_bytes().into_iter().enumerate().map(byte).collect::<Vec<_>>().join(" ")
+    }
+
+    fn inputs(&self) -> Vec<String> {
+        let Case { location, entry, stack_arguments, .. } = self.case;
+        let arguments = self.subject.arguments.iter().map(|piece| match piece.home {
+            Home::Stack(number) => format!("{} = {:#x}", piece.home, stack_arguments[number]),
+            home => format!("{home} = {:#x}", piece.read(entry)),
+        });
+        let arguments = arguments.collect::<Vec<_>>().join(", ");
+        let memory = || {
+            let (value, bytes) = (self.case.inputs.values[0], self.bytes(self.case.block));
+            format!("location: {value:#x} at {:#x}, among {bytes}", location.address)
+        };
+        let inputs = (!arguments.is_empty()).then(|| format!("inputs:   {arguments}"));
+        inputs.into_iter().chain((location.bytes > 0).then(memory)).collect()
+    }
+
+    fn abridged_steps(&mut self) -> Vec<String> {
+        let mut steps = core::mem::take(&mut self.steps);
+        if let Some(left_out @ 2..) = steps.len().checked_sub(FIRST_STEPS + LAST_STEPS) {
+            let note = format!("{:10}-- {left_out} more steps", "");
+            steps.splice(FIRST_STEPS..FIRST_STEPS + left_out, [note]);
+        }
+        steps
+    }
+
+    fn expected(&self) -> impl Iterator<Item = String> {
+        let is_possible = |choice: &&Choice| {
+            self.held.contains(&choice.old) && (!choice.is_spurious || self.held.len() > 1)
+        };
+        self.case.choices.iter().filter(is_possible).enumerate().map(|(index, choice)| {
+            let Choice { old, meaning, .. } = choice;
+            let results = self.subject.results.iter().map(|piece| {
+                let bits = piece.bits(meaning.results[piece.index]);
+                match piece.fixed_mask().count_ones() {
+                    64 => format!("{} = {bits:#x}", piece.home),
+                    count => format!("{} = {bits:#x} in the low {count} bits", piece.home),
+                }
+            });
+            let new = meaning
+                .request
+                .filter(|_| meaning.has_stored)
+                .and_then(|request| request.stores(*old));
+            let memory = match new {
+                Some(new) => format!("the location goes from {old:#x} to {new:#x}"),
+                None => format!("the location stays {old:#x}"),
+            };
+            self.outcome(if index == 0 { "expected:" } else { "      or:" }, results, memory)
+        })
+    }
+
+    fn actual(&self, run: &Run<'_>) -> String {
+        let location = self.case.location;
+        let changes = run
+            .touches()
+            .map(|(_, touch)| [touch.before, touch.after])
+            .filter(|[old, new]| old != new);
+        let changes: Vec<String> = changes
+            .take(4)
+            .map(|[old, new]| match (old ^ new) & !location.mask() {
+                0 => format!(
+                    "the location goes from {:#x} to {:#x}",
+                    location.value_in(old),
+                    location.value_in(new)
+                ),
+                _ => format!("memory becomes {}", self.bytes(new)),
+            })
+            .collect();
+        let memory = match changes.is_empty() {
+            true => format!("the location stays {:#x}", location.value_in(run.block())),
+            false => changes.join(", then "),
+        };
+        let results = self
+            .subject
+            .results
+            .iter()
+            .map(|piece| format!("{} = {:#x}", piece.home, piece.read(&run.core)));
+        match run.end {
+            End::Returned => self.outcome("actual:  ", results, memory),
+            End::Fault(_) => "actual:   a fault".to_string(),
+            End::Endless => "actual:   no end".to_string(),
+        }
+    }
+
+    fn outcome(
+        &self,
+        title: &str,
+        results: impl Iterator<Item = String>,
+        memory: String,
+    ) -> String {
+        let parts: Vec<String> =
+            results.chain((self.case.location.bytes > 0).then_some(memory)).collect();
+        format!("{title} {}", if parts.is_empty() { "a return".into() } else { parts.join(", ") })
+    }
+}
+
+fn contents(core: &Core, register: Reg) -> Option<u128> {
+    let number = usize::from(register.number());
+    match register.class() {
+        RegClass::Gpr => (number != 0).then(|| core.gpr[number].into()),
+        RegClass::Fpr => Some((core.vr[number] as u64).into()),
+        RegClass::Vr => Some(core.vr[number]),
+        RegClass::Fcc => Some(core.fcc[number].into()),
+        _ => None,
+    }
+}

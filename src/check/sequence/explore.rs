@@ -1,0 +1,201 @@
+//! The search for a run that goes wrong: which inputs and which schedules are tried.
+
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use smallvec::SmallVec;
+
+use super::case::{Case, Cases};
+use super::coverage::Coverage;
+use super::judge::{Judge, Ruling};
+use super::rules::Flaw;
+use super::run::{Disturbance, Run, Schedule};
+use super::{Subject, example};
+use crate::check::finding::{Finding, Rule};
+use crate::ir::Interpreter;
+use crate::isa::Inst;
+use crate::sim::Core;
+
+/// So many inputs, each under every schedule of up to so many disturbances. The simplest come first,
+/// since the first counter-example is the one that is shown. `docs/check.md` states these bounds.
+const ROUNDS: [(usize, usize); 4] = [(1024, 0), (192, 1), (24, 2), (3, 3)];
+/// How many of each round's first inputs are easy to read.
+const TAME_SHARE: usize = 8;
+/// So many inputs get a disturbance before each of their first `STORM_ACCESSES` accesses.
+const STORMS: usize = 8;
+const STORM_ACCESSES: usize = 200;
+/// How many of the inputs that are drawn may be without meaning, for each that has one.
+const ATTEMPTS: usize = 32;
+/// The instructions that all runs of one function may take together.
+const MAX_TOTAL_STEPS: u64 = 100_000_000;
+
+/// Why a search ends early.
+pub(super) enum Stop {
+    /// A run went wrong. More would mostly show the same fault again.
+    Spoiled,
+    Unsupported(String),
+}
+
+impl From<String> for Stop {
+    fn from(reason: String) -> Self {
+        Self::Unsupported(reason)
+    }
+}
+
+pub(super) struct Explorer<'a, 'm> {
+    subject: &'a Subject<'a>,
+    cases: Cases<'a, 'm>,
+    run: Run<'a>,
+    pub(super) coverage: Coverage,
+    pub(super) findings: Vec<Finding>,
+    /// The rule and the place of each finding.
+    found: Vec<(Rule, Option<(u64, Inst)>)>,
+    pub(super) runs: u64,
+    steps: u64,
+}
+
+impl<'a, 'm> Explorer<'a, 'm> {
+    pub(super) fn new(subject: &'a Subject<'a>, interpreter: &'a mut Interpreter<'m>) -> Self {
+        Self {
+            subject,
+            cases: Cases::new(subject, interpreter),
+            run: Run::new(subject.image, Core::new(subject.cpu)),
+            coverage: Coverage::default(),
+            findings: Vec::new(),
+            found: Vec::new(),
+            runs: 0,
+            steps: 0,
+        }
+    }
+
+    pub(super) fn search(&mut self) -> Result<(), Stop> {
+        for (count, depth) in ROUNDS {
+            self.round(count, depth > 0, |this, case| {
+                this.schedules(case, &mut Vec::new(), depth)
+            })?;
+        }
+        self.round(STORMS, true, Self::storms)?;
+        while let Some(steered) = self.coverage.steer(&self.subject.spec) {
+            for inputs in steered {
+                if let Some(case) = self.cases.complete(inputs)? {
+                    self.schedules(&case, &mut Vec::new(), 2)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn round(
+        &mut self,
+        count: usize,
+        is_contended: bool,
+        mut try_case: impl FnMut(&mut Self, &Case) -> Result<(), Stop>,
+    ) -> Result<(), Stop> {
+        let mut done = 0;
+        for attempt in 0..ATTEMPTS * count.max(64) {
+            self.cases.operands.is_tame = attempt < count / TAME_SHARE;
+            if let Some(case) = self.cases.draw(is_contended)? {
+                try_case(self, &case)?;
+                done += 1;
+                if done == count {
+                    return Ok(());
+                }
+            }
+        }
+        Err(String::from("the specification is undefined for nearly every input").into())
+    }
+
+    /// Tries `schedule`, and then each that adds up to `more` later disturbances.
+    fn schedules(
+        &mut self,
+        case: &Case,
+        schedule: &mut Vec<(usize, Disturbance)>,
+        more: usize,
+    ) -> Result<(), Stop> {
+        self.attempt(case, schedule)?;
+        if more == 0 {
+            return Ok(());
+        }
+        // A write before the first access would only make another input.
+        let first = schedule.last().map_or(1, |&(access, _)| access + 1);
+        for next in self.disturbances(case, first) {
+            schedule.push(next);
+            self.schedules(case, schedule, more - 1)?;
+            schedule.pop();
+        }
+        Ok(())
+    }
+
+    /// Those that would have made a difference to the last run, from its access number `first` on.
+    fn disturbances(&self, case: &Case, first: usize) -> SmallVec<[(usize, Disturbance); 16]> {
+        let mut found = SmallVec::new();
+        for (access, (index, touch)) in self.run.touches().enumerate().skip(first) {
+            let current = case.location.value_in(touch.before);
+            let writes = case.written.iter().filter(|&&value| value != current);
+            let all = self.run.events[index]
+                .is_sc()
+                .then_some(Disturbance::Preemption)
+                .into_iter()
+                .chain(writes.map(|&value| Disturbance::Write(value)))
+                .chain((case.location.bytes < 16).then_some(Disturbance::Neighbours));
+            found.extend(all.map(|disturbance| (access, disturbance)));
+        }
+        found
+    }
+
+    /// Shows a loop that gives up after some number of attempts.
+    fn storms(&mut self, case: &Case) -> Result<(), Stop> {
+        let accesses = 1..STORM_ACCESSES;
+        let write = |access: usize| Disturbance::Write(case.written[access % case.written.len()]);
+        let kinds: [&dyn Fn(usize) -> Disturbance; 3] =
+            [&|_| Disturbance::Preemption, &write, &|_| Disturbance::Neighbours];
+        kinds.into_iter().try_for_each(|kind| {
+            self.attempt(
+                case,
+                &accesses.clone().map(|access| (access, kind(access))).collect::<Vec<_>>(),
+            )
+        })
+    }
+
+    fn attempt(&mut self, case: &Case, schedule: &Schedule) -> Result<(), Stop> {
+        self.run.perform(case, schedule, &mut self.coverage);
+        self.coverage.end_run(&case.inputs);
+        (self.runs, self.steps) = (self.runs + 1, self.steps + u64::from(self.run.steps));
+        let judge = Judge { subject: self.subject, case, run: &self.run };
+        let (breach, flaw) = match judge.ruling() {
+            Ruling::Right(breach) => (breach, None),
+            Ruling::Wrong(flaw) => (None, Some(flaw)),
+            Ruling::Unsupported(reason) => return Err(reason.into()),
+        };
+        let outcome = if flaw.is_some() { Err(Stop::Spoiled) } else { Ok(()) };
+        let mut flaws = Vec::<Flaw>::new();
+        for breach in judge.illegalities().chain(breach) {
+            if !self.found.contains(&(breach.rule, breach.site)) {
+                self.found.push((breach.rule, breach.site));
+                flaws.push(breach.into());
+            }
+        }
+        flaws.into_iter().chain(flaw).for_each(|flaw| self.record(flaw, case, schedule));
+        if self.steps > MAX_TOTAL_STEPS {
+            return Err(
+                format!("its runs take more than {MAX_TOTAL_STEPS} instructions in all").into()
+            );
+        }
+        outcome
+    }
+
+    fn record(&mut self, flaw: Flaw, case: &Case, schedule: &Schedule) {
+        let example = example::describe(self.subject, case, schedule, &flaw);
+        let place = flaw.site.map(|(pc, _)| self.subject.image.locate(pc));
+        self.findings.push(Finding {
+            rule: flaw.rule,
+            severity: flaw.severity,
+            message: flaw.message,
+            symbol: Some(self.subject.name.into()),
+            address: place.map(|(_, address)| address),
+            inst: flaw.site.map(|(_, inst)| inst),
+            example: Some(example),
+        });
+    }
+}

@@ -1,0 +1,288 @@
+//! Whether one run is the operation happening at one instant.
+//!
+//! Other cores can see every change to memory, so a run may make one at most, and that is the instant.
+//! In a run that changes nothing, any of its accesses to the location may be.
+
+use alloc::format;
+use alloc::string::String;
+
+use super::Subject;
+use super::case::{Case, Choice};
+use super::convention::{self, Piece};
+use super::order::{self, Access};
+use super::rules::{self, Breach, Flaw};
+use super::run::{End, Event, MAX_STEPS, Run, Touch};
+use crate::atomic::{Kind, Ordering};
+use crate::check::finding::{Rule, Severity};
+use crate::isa::{Barrier, Inst, MemoryKind};
+use crate::sim::Fault;
+
+pub(super) struct Judge<'a> {
+    pub(super) subject: &'a Subject<'a>,
+    pub(super) case: &'a Case,
+    pub(super) run: &'a Run<'a>,
+}
+
+pub(super) enum Ruling {
+    /// The values are right. The ordering may not be.
+    Right(Option<Breach>),
+    Wrong(Flaw),
+    /// Holds the reason why the run could not be finished.
+    Unsupported(String),
+}
+
+impl Judge<'_> {
+    pub(super) fn ruling(&self) -> Ruling {
+        match self.run.end {
+            End::Returned => match self.clobber().map_or_else(|| self.instant(), Err) {
+                Ok(breach) => Ruling::Right(breach),
+                Err(flaw) => Ruling::Wrong(flaw),
+            },
+            End::Fault(fault) => self.fault(fault),
+            End::Endless => {
+                let when = if self.run.is_disturbed {
+                    "once disturbed, it"
+                } else {
+                    "even undisturbed, it"
+                };
+                let message = format!("{when} does not end in {MAX_STEPS} instructions");
+                Ruling::Wrong(Flaw::outcome(rules::NO_PROGRESS, self.run.last, message))
+            }
+        }
+    }
+
+    /// What is wrong with the instructions of the run, whatever came of it.
+    pub(super) fn illegalities(&self) -> impl Iterator<Item = Breach> {
+        let (events, spec) = (&self.run.events, &self.subject.spec);
+        let is_quad = spec.bytes() == 16 && matches!(self.run.end, End::Returned);
+        let halves = is_quad.then(|| order::unordered_halves(events, self.subject.cpu)).flatten();
+        events
+            .iter()
+            .flat_map(|event| [self.write_in_load(event), self.hazard(event)])
+            .flatten()
+            .chain(halves)
+    }
+
+    fn write_in_load(&self, event: &Event) -> Option<Breach> {
+        let is_load = self.subject.spec.atomic?.kind == Kind::Load;
+        (is_load && event.touch.is_some() && !event.is_read()).then_some(Breach {
+            rule: rules::LOAD_WRITES,
+            severity: Severity::Error,
+            site: Some((event.pc, event.inst)),
+            message: "the load writes, so it faults on read-only memory",
+        })
+    }
+
+    fn hazard(&self, event: &Event) -> Option<Breach> {
+        let (rule, message) = match event.kind {
+            MemoryKind::Rmw if self.subject.warns_of_erratum => {
+                (Rule::ERRATUM, "on an LA664, an AM* without `_db` can lose another core's update")
+            }
+            MemoryKind::DataBarrier if Barrier::from_hint(event.inst.value(0)).is_none() => (
+                rules::UNKNOWN_HINT,
+                "this hint is a full barrier only until a core gives it a meaning",
+            ),
+            _ => return None,
+        };
+        Some(Breach {
+            rule,
+            severity: Severity::Warning,
+            site: Some((event.pc, event.inst)),
+            message,
+        })
+    }
+
+    fn fault(&self, fault: Fault) -> Ruling {
+        let undefined = match fault {
+            Fault::Unmapped(address) | Fault::ReadOnly(address) => {
+                self.subject.undefined_at(address)
+            }
+            _ => None,
+        };
+        let (rule, message) = match (fault, undefined) {
+            (_, Some(name)) => {
+                return Ruling::Unsupported(format!(
+                    "it uses `{name}`, which the file does not define"
+                ));
+            }
+            (Fault::Unsimulated(_) | Fault::Unrelocated(_), _) => {
+                return Ruling::Unsupported(format!("one of its instructions {fault}"));
+            }
+            (Fault::Undefined(word), _) => {
+                (rules::FAULT, format!("it goes on to {word:#010x}, which is no instruction"))
+            }
+            (Fault::RegisterOverlap, _)
+                if self.run.last.is_some_and(|(_, inst)| inst.opcode().memory().is_some()) =>
+            {
+                (
+                    Rule::REGISTER_OVERLAP,
+                    "an AM* traps if rd is rj, and has no defined result if rd is rk".into(),
+                )
+            }
+            (Fault::MissingFeature(feature), _) => {
+                (Rule::MISSING_FEATURE, format!("the CPU lacks the feature `{feature}`"))
+            }
+            (Fault::UnpairedSc, _) => (Rule::SC_MISMATCH, format!("it {fault}")),
+            (Fault::ReadOnly(address), _) => {
+                (rules::FAULT, format!("it writes to {address:#x}, which is not the location"))
+            }
+            (Fault::Unmapped(address), _) if address == self.run.core.pc => {
+                (rules::FAULT, format!("it goes on at {address:#x}, where there is no code"))
+            }
+            _ => (rules::FAULT, format!("it {fault}")),
+        };
+        Ruling::Wrong(Flaw::outcome(rule, self.run.last, message))
+    }
+
+    fn clobber(&self) -> Option<Flaw> {
+        let (register, old, new) = convention::clobbered(&self.case.entry, &self.run.core)?;
+        let message = format!("{register} must keep {old:#x}, but is left with {new:#x}");
+        Some(Flaw::outcome(rules::CALLEE_SAVED, self.run.last, message))
+    }
+
+    /// Of the instants that explain the run, takes the one whose ordering is best.
+    fn instant(&self) -> Result<Option<Breach>, Flaw> {
+        let change = self.only_change()?;
+        let candidates = self.run.touches().rev().filter(|&(index, touch)| match change {
+            Some((changing, _)) => index == changing,
+            None => touch.is_on_location && (touch.has_stored || !self.run.events[index].is_sc()),
+        });
+        let explained = candidates.flat_map(|(index, touch)| {
+            self.choices_at(touch)
+                .filter(move |choice| self.agrees(choice, touch))
+                .map(move |choice| self.ordering(index, choice))
+        });
+        let best = explained
+            .chain(self.without_access(change.is_some()))
+            .min_by_key(|breach| breach.map(|breach| breach.severity));
+        best.ok_or_else(|| self.diagnosis(change))
+    }
+
+    fn only_change(&self) -> Result<Option<(usize, Touch)>, Flaw> {
+        let mut changes = self.run.touches().filter(|(_, touch)| touch.before != touch.after);
+        let spills = |(_, touch): &(usize, Touch)| {
+            (touch.before ^ touch.after) & !self.case.location.mask() != 0
+        };
+        if let Some((index, _)) = changes.clone().find(spills) {
+            let message = "it changes a byte outside the location";
+            return Err(Flaw::outcome(rules::NEIGHBOUR_CHANGED, self.site(index), message));
+        }
+        match (changes.next(), changes.next()) {
+            (_, Some((second, _))) => {
+                let message =
+                    "it changes the location a second time, and other cores can see both values";
+                Err(Flaw::outcome(rules::NOT_ATOMIC, self.site(second), message))
+            }
+            (first, None) => Ok(first),
+        }
+    }
+
+    /// A weak compare-exchange must still succeed when nothing disturbs it.
+    fn choices_at(&self, touch: Touch) -> impl Iterator<Item = &Choice> {
+        let old = self.case.location.value_in(touch.before);
+        let choices = self.case.choices.iter();
+        choices.filter(move |choice| {
+            choice.old == old && (self.run.is_disturbed || !choice.is_spurious)
+        })
+    }
+
+    fn agrees(&self, choice: &Choice, touch: Touch) -> bool {
+        self.may_leave(choice, touch) && self.has_results(choice, Piece::fixed_mask)
+    }
+
+    fn may_leave(&self, choice: &Choice, touch: Touch) -> bool {
+        let new = self.case.location.value_in(touch.after);
+        let request = choice.meaning.request.filter(|_| choice.meaning.has_stored);
+        request.map_or(new == choice.old, |request| request.may_leave(choice.old, new))
+    }
+
+    fn has_results(&self, choice: &Choice, mask: fn(Piece) -> u64) -> bool {
+        self.subject.results.iter().all(|&piece| {
+            let wanted = choice.meaning.results[piece.index];
+            let found = piece.read(&self.run.core);
+            (found ^ piece.bits(wanted)) & mask(piece) == 0
+        })
+    }
+
+    fn ordering(&self, index: usize, choice: &Choice) -> Option<Breach> {
+        let atomic = choice.meaning.request?.atomic;
+        Access::new(&self.run.events, index).judge(
+            atomic,
+            choice.meaning.has_stored,
+            self.subject.cpu,
+        )
+    }
+
+    /// A fence, a call that skips the operation, and a relaxed load that nothing uses need no access.
+    fn without_access(&self, has_changed: bool) -> Option<Option<Breach>> {
+        let first = &self.case.choices[0];
+        if has_changed || !self.has_results(first, Piece::fixed_mask) {
+            return None;
+        }
+        let Some(request) = first.meaning.request else { return Some(None) };
+        match (request.atomic.kind, request.atomic.ordering) {
+            (Kind::Fence, ordering) => {
+                let breach = order::fence(&self.run.events, ordering);
+                Some(breach.map(|breach| Breach { site: breach.site.or(self.run.last), ..breach }))
+            }
+            (Kind::Load, Ordering::Relaxed) => self.run.touches().next().is_none().then_some(None),
+            _ => None,
+        }
+    }
+
+    /// Names what is wrong with a run that no instant explains.
+    fn diagnosis(&self, change: Option<(usize, Touch)>) -> Flaw {
+        let on_location = || self.run.touches().filter(|(_, touch)| touch.is_on_location);
+        let (block, last) = (self.case.block, self.run.last);
+        let nothing =
+            Touch { before: block, after: block, is_on_location: true, has_stored: false };
+        let found = change.or_else(|| on_location().next_back());
+        let (site, touch) =
+            found.map_or((last, nothing), |(index, touch)| (self.site(index), touch));
+        let stored_right = || self.choices_at(touch).filter(|choice| self.may_leave(choice, touch));
+        let is_split =
+            on_location().filter(|&(index, _)| self.run.events[index].is_read()).count() > 1;
+        let (rule, site, message) = if stored_right().any(|choice| self.agrees(choice, touch)) {
+            (rules::WRONG_MEMORY, site, "it does not access the location")
+        } else if stored_right().any(|choice| self.has_results(choice, Piece::value_mask)) {
+            (rules::WRONG_EXTENSION, last, "the result is not extended as the signature says")
+        } else if !self.run.is_disturbed {
+            match (stored_right().next(), change) {
+                (Some(_), _) => (rules::WRONG_RESULT, last, "the result is wrong"),
+                (None, Some(_)) => {
+                    (rules::WRONG_MEMORY, site, "it leaves the wrong value in the location")
+                }
+                (None, None) => (rules::WRONG_MEMORY, site, "it leaves the location as it was"),
+            }
+        } else if change.is_some() {
+            (
+                rules::NOT_ATOMIC,
+                site,
+                "what it stores or returns does not follow from the value that it replaces",
+            )
+        } else if stored_right().next().is_none() {
+            (rules::NOT_ATOMIC, site, "once disturbed, it returns without having stored")
+        } else if is_split && self.is_torn() {
+            (
+                rules::TORN_READ,
+                site,
+                "it reads the location in parts, and the result fits no value that it held",
+            )
+        } else {
+            (rules::NOT_ATOMIC, site, "the result fits no value that the location held")
+        };
+        Flaw::outcome(rule, site, message)
+    }
+
+    fn is_torn(&self) -> bool {
+        let is_part = |event: &Event| {
+            let bytes = event.inst.opcode().memory().map_or(0, |effect| effect.bytes());
+            event.is_read() && event.touch.is_some() && bytes < self.case.location.bytes as usize
+        };
+        self.run.events.iter().any(is_part)
+    }
+
+    fn site(&self, index: usize) -> Option<(u64, Inst)> {
+        Some((self.run.events[index].pc, self.run.events[index].inst))
+    }
+}

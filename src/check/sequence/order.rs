@@ -1,0 +1,226 @@
+//! The barriers on one path, against those that an ordering demands. `docs/check.md` has the model.
+//!
+//! A sequence cannot know the accesses of its caller. So it must order its own against every earlier or
+//! later load or store that the ordering covers.
+
+use core::ops::BitOr;
+
+use super::rules::{self, Breach};
+use super::run::Event;
+use crate::atomic::{Atomic, Kind, Ordering};
+use crate::check::finding::{Rule, Severity};
+use crate::isa::{Barrier, Cpu, Feature, MemoryKind};
+
+/// A set of the pairs, an earlier and a later access, that stay in order.
+#[derive(Clone, Copy, PartialEq)]
+struct Pairs(u8);
+
+const NONE: Pairs = Pairs(0);
+const LOAD_LOAD: Pairs = Pairs(1);
+const LOAD_STORE: Pairs = Pairs(2);
+const STORE_LOAD: Pairs = Pairs(4);
+const STORE_STORE: Pairs = Pairs(8);
+const SAME_ADDRESS: Pairs = Pairs(16);
+const ALL: Pairs = Pairs(15);
+
+impl BitOr for Pairs {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl Pairs {
+    fn has_any(self, pairs: Self) -> bool {
+        self.0 & pairs.0 != 0
+    }
+
+    /// A hint that no core implements acts as 0.
+    fn of_hint(hint: i64) -> Self {
+        match Barrier::from_hint(hint) {
+            None => ALL,
+            Some(Barrier::SAME_ADDRESS) => SAME_ADDRESS,
+            Some(_) => {
+                // Bits 3 to 0 exempt earlier loads, earlier stores, later loads and later stores.
+                let pairs = [
+                    (0b1010, LOAD_LOAD),
+                    (0b1001, LOAD_STORE),
+                    (0b0110, STORE_LOAD),
+                    (0b0101, STORE_STORE),
+                ];
+                let kept = pairs.into_iter().filter(|(exempting, _)| hint & exempting == 0);
+                kept.fold(NONE, |all, (_, pair)| all | pair)
+            }
+        }
+    }
+}
+
+/// The barrier that comes before the event's own access.
+fn leading(event: &Event) -> Pairs {
+    match event.kind {
+        MemoryKind::LoadLinked | MemoryKind::RmwDb => ALL,
+        MemoryKind::DataBarrier => Pairs::of_hint(event.inst.value(0)),
+        _ => NONE,
+    }
+}
+
+fn trailing(event: &Event) -> Pairs {
+    if matches!(event.kind, MemoryKind::StoreConditional | MemoryKind::RmwDb) { ALL } else { NONE }
+}
+
+fn across(events: &[Event]) -> Pairs {
+    events.iter().fold(NONE, |all, event| all | leading(event) | trailing(event))
+}
+
+/// What is kept in order from the caller's earlier accesses to the event at `index`.
+fn before(events: &[Event], index: usize) -> Pairs {
+    let is_release = events[index].kind == MemoryKind::StoreConditionalRelease;
+    let own = if is_release { LOAD_STORE | STORE_STORE } else { leading(&events[index]) };
+    across(&events[..index]) | own
+}
+
+/// What is kept in order from the event at `index` to whatever follows `events`.
+fn after(events: &[Event], index: usize) -> Pairs {
+    let is_acquire = events[index].kind == MemoryKind::LoadLinkedAcquire;
+    let own = if is_acquire { LOAD_LOAD | LOAD_STORE } else { trailing(&events[index]) };
+    own | across(&events[index + 1..])
+}
+
+/// The events with which an operation happens: one load, store or AM*, or an `ll` and its `sc`.
+pub(super) struct Access<'a> {
+    events: &'a [Event],
+    read: Option<usize>,
+    write: Option<usize>,
+}
+
+impl<'a> Access<'a> {
+    pub(super) fn new(events: &'a [Event], index: usize) -> Self {
+        let event = &events[index];
+        let read = match event.is_sc() {
+            true => events[..index].iter().rposition(Event::is_ll),
+            false => (event.kind != MemoryKind::Store).then_some(index),
+        };
+        // `amcas` is ordered as a store even when it stores nothing.
+        Self { events, read, write: (!event.is_read()).then_some(index) }
+    }
+
+    /// Whether earlier accesses of one class stay before it, given that class's two pairs.
+    fn follows(&self, to_load: Pairs, to_store: Pairs) -> bool {
+        self.read.is_some_and(|read| before(self.events, read).has_any(to_load))
+            || self.write.is_some_and(|write| before(self.events, write).has_any(to_store))
+    }
+
+    /// Whether later accesses of one class stay after its read, given that class's two pairs.
+    fn precedes(&self, from_load: Pairs, from_store: Pairs) -> bool {
+        self.read.is_some_and(|read| after(self.events, read).has_any(from_load))
+            || self.write.is_some_and(|write| after(self.events, write).has_any(from_store))
+    }
+
+    fn breach(&self, rule: Rule, message: &'static str) -> Breach {
+        let site =
+            self.write.or(self.read).map(|index| (self.events[index].pc, self.events[index].inst));
+        Breach { rule, severity: Severity::Error, site, message }
+    }
+
+    /// The first demand of `atomic` that the path fails. `has_stored` is of the specification.
+    pub(super) fn judge(&self, atomic: Atomic, has_stored: bool, cpu: Cpu) -> Option<Breach> {
+        let ordering = match atomic.kind {
+            Kind::CmpXchg { failure, .. } if !has_stored => failure,
+            _ => atomic.ordering,
+        };
+        let release = || self.release(ordering).filter(|_| has_stored);
+        let acquire = || self.acquire(ordering).filter(|_| atomic.kind != Kind::Store);
+        let store_load =
+            || self.store_load().filter(|_| has_stored && ordering == Ordering::SeqCst);
+        release().or_else(acquire).or_else(store_load).or_else(|| self.coherence(cpu))
+    }
+
+    fn release(&self, ordering: Ordering) -> Option<Breach> {
+        let kept = (self.follows(LOAD_LOAD, LOAD_STORE), self.follows(STORE_LOAD, STORE_STORE));
+        let message = match kept {
+            (true, true) => return None,
+            // Even if it is relaxed: a release fence before it orders only later stores.
+            _ if self.write.is_none() => {
+                "it skips a store that would change nothing, and earlier accesses can pass its read"
+            }
+            _ if matches!(ordering, Ordering::Relaxed | Ordering::Acquire) => return None,
+            (false, true) => "an earlier load can pass the write",
+            (true, false) => "an earlier store can pass the write",
+            (false, false) => "earlier loads and stores can pass the write",
+        };
+        Some(self.breach(rules::MISSING_RELEASE, message))
+    }
+
+    fn acquire(&self, ordering: Ordering) -> Option<Breach> {
+        if matches!(ordering, Ordering::Relaxed | Ordering::Release) {
+            return None;
+        }
+        let kept = (self.precedes(LOAD_LOAD, STORE_LOAD), self.precedes(LOAD_STORE, STORE_STORE));
+        let message = match kept {
+            (true, true) => return None,
+            (false, true) => "a later load can pass the read",
+            (true, false) => "a later store can pass the read",
+            (false, false) => "later loads and stores can pass the read",
+        };
+        Some(self.breach(rules::MISSING_ACQUIRE, message))
+    }
+
+    fn store_load(&self) -> Option<Breach> {
+        let write = self.write?;
+        let pairs = if self.events[write].is_am() { STORE_LOAD | LOAD_LOAD } else { STORE_LOAD };
+        let breach =
+            self.breach(rules::MISSING_STORE_LOAD, "a later seq_cst load can pass the write");
+        (!after(self.events, write).has_any(pairs)).then_some(breach)
+    }
+
+    fn coherence(&self, cpu: Cpu) -> Option<Breach> {
+        let read = self.read.filter(|_| self.write.is_none() && !cpu.has(Feature::LdSeqSa))?;
+        let message =
+            "without `ld-seq-sa`, a later load of the same address can see an older value";
+        let breach = self.breach(rules::SAME_ADDRESS_ORDER, message);
+        (!after(self.events, read).has_any(SAME_ADDRESS | LOAD_LOAD))
+            .then_some(Breach { severity: Severity::Warning, ..breach })
+    }
+}
+
+/// The first pair that a fence must order and the path does not.
+pub(super) fn fence(events: &[Event], ordering: Ordering) -> Option<Breach> {
+    let demanded = match ordering {
+        Ordering::Acquire => LOAD_LOAD | LOAD_STORE,
+        Ordering::Release => LOAD_STORE | STORE_STORE,
+        Ordering::AcqRel => LOAD_LOAD | LOAD_STORE | STORE_STORE,
+        _ => ALL,
+    };
+    let messages = [
+        (LOAD_LOAD, "a later load can pass an earlier load"),
+        (LOAD_STORE, "a later store can pass an earlier load"),
+        (STORE_STORE, "a later store can pass an earlier store"),
+        (STORE_LOAD, "a later load can pass an earlier store"),
+    ];
+    let missing = Pairs(demanded.0 & !across(events).0);
+    let (_, message) = messages.into_iter().find(|&(pair, _)| missing.has_any(pair))?;
+    let barrier = events.iter().rfind(|event| event.kind == MemoryKind::DataBarrier);
+    let site = barrier.map(|event| (event.pc, event.inst));
+    Some(Breach { rule: rules::WEAK_FENCE, severity: Severity::Error, site, message })
+}
+
+/// A plain load under a reservation that could be satisfied before the reservation began. What it read
+/// would then be stale without `sc.q` failing.
+pub(super) fn unordered_halves(events: &[Event], cpu: Cpu) -> Option<Breach> {
+    let is_unordered = |index: usize| {
+        let opening = events[..index].iter().rposition(|event| event.is_ll() || event.is_sc());
+        opening.is_some_and(|ll| {
+            events[ll].is_ll() && !after(&events[..index], ll).has_any(SAME_ADDRESS | LOAD_LOAD)
+        })
+    };
+    let is_half = |event: &Event| event.kind == MemoryKind::Load && event.touch.is_some();
+    let mut loads = events.iter().enumerate().filter(|(_, event)| is_half(event));
+    let (_, load) = loads.find(|&(index, _)| !cpu.has(Feature::LdSeqSa) && is_unordered(index))?;
+    Some(Breach {
+        rule: rules::UNORDERED_HALVES,
+        severity: Severity::Error,
+        site: Some((load.pc, load.inst)),
+        message: "without `ld-seq-sa`, this load can come before `ll.d`, and `sc.q` succeed with a stale half",
+    })
+}

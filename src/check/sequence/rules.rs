@@ -1,0 +1,81 @@
+//! The kinds of fault that only a check finds.
+
+use alloc::string::String;
+
+use crate::check::finding::{Rule, Severity};
+use crate::isa::Inst;
+
+macro_rules! rules {
+    ($($constant:ident $name:literal $repair:literal)*) => {
+        $(pub(super) const $constant: Rule = Rule { name: $name, repair: $repair };)*
+    };
+}
+
+rules! {
+    WRONG_RESULT "wrong-result"
+        "`ll.w` and every narrow AM* sign-extend: extend both sides of a comparison alike, and shift the lane down"
+    WRONG_EXTENSION "wrong-extension"
+        "extend the result as the signature says; every narrow AM* and `ll.w` sign-extends"
+    WRONG_MEMORY "wrong-memory"
+        "check the opcode and its width, and extend both sides of a comparison alike: `ll.w` sign-extends"
+    NEIGHBOUR_CHANGED "neighbour-changed"
+        "merge only the location's bits into the word, as `old ^ (old ^ new) & mask`, within the LL/SC loop"
+    CALLEE_SAVED "callee-saved" "use a temporary register, or save this one and restore it"
+    NOT_ATOMIC "not-atomic"
+        "use one AM*, or go back to the read when `sc` or `amcas` fails, with every input intact: both overwrite `rd`"
+    TORN_READ "torn-read"
+        "read with one aligned access, `vld` for 128 bits, or write the halves back with `sc.q` and retry if that fails"
+    NO_PROGRESS "no-progress"
+        "read the location again on each attempt, and leave the loop when `sc` gives 1"
+    FAULT "fault"
+        "access only the location, by its aligned address, and the function's own frame"
+    LOAD_WRITES "load-writes"
+        "use a plain load, `vld` for 128 bits: `sc` and AM* fault on a read-only page"
+    MISSING_ACQUIRE "missing-acquire"
+        "put `dbar 0x14` after the read, also on an exit that skips `sc`, or use the `_db` form"
+    MISSING_RELEASE "missing-release" "put `dbar 0x12` before the write, or use the `_db` form"
+    MISSING_STORE_LOAD "missing-store-load"
+        "put `dbar 0x18` after the write, or use the `_db` form: the seq_cst loads of LLVM and Go have no barrier before them"
+    WEAK_FENCE "weak-fence"
+        "use `dbar 0x14` for acquire, `dbar 0x12` for release, and `dbar 0x10` for both or for seq_cst"
+    UNORDERED_HALVES "unordered-halves" "put `dbar 0x700` between `ll.d` and the other load"
+    SAME_ADDRESS_ORDER "same-address-order" "put `dbar 0x700` after the read"
+    UNKNOWN_HINT "unknown-hint" "use a hint from 0 to 0x1f, or 0x700"
+}
+
+/// A finding, before it has its counter-example.
+pub(super) struct Flaw {
+    pub(super) rule: Rule,
+    pub(super) severity: Severity,
+    pub(super) site: Option<(u64, Inst)>,
+    pub(super) message: String,
+    /// Whether the run went wrong in itself, rather than being one that a weaker machine could spoil.
+    pub(super) spoils_run: bool,
+}
+
+impl Flaw {
+    /// A run that faults, or ends with the wrong values.
+    pub(super) fn outcome(
+        rule: Rule,
+        site: Option<(u64, Inst)>,
+        message: impl Into<String>,
+    ) -> Self {
+        Self { rule, severity: Severity::Error, site, message: message.into(), spoils_run: true }
+    }
+}
+
+/// A rule that one instruction of a run breaks. It costs nothing to make, since most runs of a faulty
+/// function repeat the same few.
+#[derive(Clone, Copy)]
+pub(super) struct Breach {
+    pub(super) rule: Rule,
+    pub(super) severity: Severity,
+    pub(super) site: Option<(u64, Inst)>,
+    pub(super) message: &'static str,
+}
+
+impl From<Breach> for Flaw {
+    fn from(Breach { rule, severity, site, message }: Breach) -> Self {
+        Self { rule, severity, site, message: message.into(), spoils_run: false }
+    }
+}
