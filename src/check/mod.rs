@@ -24,10 +24,12 @@
 //! # Ok::<(), loongasm::Error>(())
 //! ```
 
+mod audit;
 mod finding;
 mod options;
 mod sequence;
 
+pub use audit::{Audit, audit};
 pub use finding::{Finding, Severity};
 pub use options::Options;
 pub use sequence::{Report, Verdict, code, file};

@@ -10,6 +10,8 @@
 //! # Ok::<(), loongasm::Error>(())
 //! ```
 
+#[cfg(feature = "check")]
+pub(crate) mod program;
 #[cfg(any(feature = "syntax", feature = "sim"))]
 pub(crate) mod read;
 mod write;

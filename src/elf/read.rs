@@ -27,6 +27,8 @@ pub(crate) fn is_archive(file: &[u8]) -> bool {
 /// A file in an archive.
 pub(crate) struct Member<'a> {
     pub(crate) name: &'a [u8],
+    /// Whether it is whole, and something other than an ELF file.
+    pub(crate) is_other: bool,
     pub(crate) object: Result<Object<'a>>,
 }
 
@@ -39,8 +41,9 @@ pub(crate) fn members(file: &[u8]) -> Result<impl Iterator<Item = Result<Member<
     }
     Ok(archive.members().map(move |member| {
         let member = member.map_err(corrupt)?;
-        let object = member.data(file).map_err(corrupt).and_then(Object::parse);
-        Ok(Member { name: member.name(), object })
+        let data = member.data(file).map_err(corrupt);
+        let is_other = data.as_ref().is_ok_and(|data| !is_elf(data));
+        Ok(Member { name: member.name(), is_other, object: data.and_then(Object::parse) })
     }))
 }
 
@@ -48,6 +51,10 @@ pub(crate) fn members(file: &[u8]) -> Result<impl Iterator<Item = Result<Member<
 pub(crate) struct Object<'a> {
     /// Whether its sections have their addresses, and its code its final bytes.
     pub(crate) is_linked: bool,
+    /// Whether it has no `.symtab`, so that most of its functions have no symbol.
+    pub(crate) is_stripped: bool,
+    /// The whole file, or nothing for raw code.
+    pub(crate) file: &'a [u8],
     /// By their numbers in the file. Without section headers, the executable segments stand in.
     pub(crate) sections: Vec<Section<'a>>,
     /// Those that name a place in code or in loaded data, from `.symtab` or else `.dynsym`.
@@ -69,7 +76,7 @@ pub(crate) struct Section<'a> {
     size: u64,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Place {
     pub(crate) section: usize,
     pub(crate) offset: u64,
@@ -78,8 +85,18 @@ pub(crate) struct Place {
 pub(crate) struct Symbol<'a> {
     pub(crate) name: &'a [u8],
     pub(crate) place: Place,
+    /// Zero if the file does not say.
+    pub(crate) size: u64,
     pub(crate) is_function: bool,
+    pub(crate) is_data: bool,
     pub(crate) is_local: bool,
+}
+
+impl Symbol<'_> {
+    /// For linker relaxation, assemblers keep their own labels, often one for each line of source.
+    pub(crate) fn is_temporary(&self) -> bool {
+        matches!(self.name, [] | [b'.', b'L', ..] | [b'L', b'0', 1, ..])
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -109,7 +126,7 @@ impl<'a> Object<'a> {
             true => segments(header, file)?,
             false => sections(&table, file).map_err(corrupt)?,
         };
-        let mut object = Self::new(sections, header.e_type(LE) != elf::ET_REL);
+        let mut object = Self { file, ..Self::new(sections, header.e_type(LE) != elf::ET_REL) };
         object.read_tables(&table, file).map_err(corrupt)?;
         Ok(object)
     }
@@ -134,6 +151,8 @@ impl<'a> Object<'a> {
         by_address.sort_unstable();
         Self {
             is_linked,
+            is_stripped: true,
+            file: &[],
             sections,
             symbols: Vec::new(),
             dynamic_relocations: Vec::new(),
@@ -144,7 +163,8 @@ impl<'a> Object<'a> {
     fn read_tables(&mut self, table: &SectionTable<'a>, file: &'a [u8]) -> object::Result<()> {
         let full = table.symbols(LE, file, elf::SHT_SYMTAB)?;
         let dynamic = table.symbols(LE, file, elf::SHT_DYNSYM)?;
-        self.read_symbols(if full.is_empty() { &dynamic } else { &full })?;
+        self.is_stripped = full.is_empty();
+        self.read_symbols(if self.is_stripped { &dynamic } else { &full })?;
         for header in table.iter() {
             let symbols = if header.link(LE) == dynamic.section() { &dynamic } else { &full };
             self.read_relocations(header, symbols, file)?;
@@ -161,8 +181,14 @@ impl<'a> Object<'a> {
                 _ => continue,
             };
             if let Some(place) = self.definition(table, index)? {
-                let name = table.symbol_name(LE, symbol)?;
-                self.symbols.push(Symbol { name, place, is_function, is_local: symbol.is_local() });
+                self.symbols.push(Symbol {
+                    name: table.symbol_name(LE, symbol)?,
+                    place,
+                    size: symbol.st_size(LE),
+                    is_function,
+                    is_data: symbol.st_type() == elf::STT_OBJECT,
+                    is_local: symbol.is_local(),
+                });
             }
         }
         Ok(())
@@ -280,7 +306,9 @@ fn segments<'a>(header: &Header, file: &'a [u8]) -> Result<Vec<Section<'a>>> {
         let code = segment.data(LE, file).map_err(|()| corrupt("a segment ends after the file"))?;
         Ok(Section::of_code(b"LOAD", segment.p_vaddr(LE), code))
     };
-    header.program_headers(LE, file).map_err(corrupt)?.iter().filter(is_code).map(section).collect()
+    let segments = header.program_headers(LE, file).map_err(corrupt)?.iter().filter(is_code);
+    check_total("segments", segments.clone().map(|segment| segment.p_filesz(LE)), file)?;
+    segments.map(section).collect()
 }
 
 /// The relocations in a section, in any of ELF's three forms.
@@ -322,13 +350,17 @@ pub(crate) fn identify(file: &[u8]) -> Result<()> {
     Err(error!(Unsupported, "this ELF file is for {what}, not for 64-bit LoongArch"))
 }
 
-/// Sections that shared their bytes could make a small file cost quadratic time and memory.
 pub(crate) fn check_sizes(table: &SectionTable<'_>, file: &[u8]) -> Result<()> {
     // The null section's size may be the number of sections.
-    let sizes = table.iter().skip(1).filter_map(|header| header.file_range(LE));
-    match sizes.fold(0, |sum: u64, (_, size)| sum.saturating_add(size)) <= file.len() as u64 {
+    let ranges = table.iter().skip(1).filter_map(|header| header.file_range(LE));
+    check_total("sections", ranges.map(|(_, size)| size), file)
+}
+
+/// Parts that shared their bytes could make a small file cost quadratic time and memory.
+fn check_total(parts: &str, sizes: impl Iterator<Item = u64>, file: &[u8]) -> Result<()> {
+    match sizes.fold(0, u64::saturating_add) <= file.len() as u64 {
         true => Ok(()),
-        false => Err(corrupt("its sections are larger than the file")),
+        false => Err(corrupt(format!("its {parts} are larger than the file"))),
     }
 }
 

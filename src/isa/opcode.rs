@@ -58,6 +58,12 @@ impl Opcode {
         Feature::all_in(self.row().features)
     }
 
+    /// Its [`features`](Self::features), a bit for each.
+    #[inline]
+    pub(crate) fn feature_set(self) -> u16 {
+        self.row().features
+    }
+
     /// Its effect on memory, if it has one.
     pub fn memory(self) -> Option<MemoryEffect> {
         self.row().memory

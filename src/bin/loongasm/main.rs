@@ -1,6 +1,7 @@
 //! The `loongasm` command. Each subcommand's file has its arguments, its files and its printing.
 
 mod assemble;
+mod audit;
 mod check;
 mod compile;
 mod convert;
@@ -45,6 +46,7 @@ enum Command {
     As(assemble::Arguments),
     Convert(convert::Arguments),
     Check(check::Arguments),
+    Audit(audit::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -59,6 +61,7 @@ fn main() -> ExitCode {
         Command::Lower(arguments) => lower::run(arguments, &mut report),
         Command::Convert(arguments) => convert::run(arguments, &mut report),
         Command::Check(arguments) => check::run(arguments, &mut report),
+        Command::Audit(arguments) => audit::run(arguments, &mut report),
         Command::As(arguments) => assemble::run(arguments, &mut report),
         Command::Compile(arguments) => compile::run(arguments, &mut report),
     };

@@ -87,6 +87,12 @@ impl Report {
         Failure::Reported
     }
 
+    /// An error that is not at any place in a file.
+    pub fn plain_error(&mut self, message: &str) {
+        self.has_errors = true;
+        show(Group::with_title(Level::ERROR.primary_title(message)));
+    }
+
     pub fn errors(&mut self, source: Source<'_>, errors: &[loongasm::Error]) -> Failure {
         errors.iter().for_each(|error| _ = self.error(source, error));
         Failure::Reported
@@ -117,8 +123,7 @@ impl Report {
     pub fn finish(mut self, outcome: Result<(), Failure>) -> ExitCode {
         match outcome {
             Err(Failure::Io(what, error)) if error.kind() != io::ErrorKind::BrokenPipe => {
-                self.has_errors = true;
-                show(Group::with_title(Level::ERROR.primary_title(format!("{what}: {error}"))));
+                self.plain_error(&format!("{what}: {error}"));
             }
             _ => {}
         }

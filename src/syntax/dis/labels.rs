@@ -38,7 +38,7 @@ struct Table<'a> {
 impl<'a> Labels<'a> {
     pub(super) fn new(object: &Object<'a>) -> Self {
         let mut labels = Self(alloc::vec![Table::default(); object.sections.len()]);
-        let symbols = object.symbols.iter().filter(|symbol| !is_temporary(symbol.name));
+        let symbols = object.symbols.iter().filter(|symbol| !symbol.is_temporary());
         labels.add(symbols.map(|symbol| (symbol.place, kind_of(symbol), symbol.name)));
         let stubs = plt::stubs(object).map(|(place, slot)| match slot.symbol {
             [] => (place, Kind::Stub, labels.resolver(object, slot.addend).unwrap_or(b"*ABS*")),
@@ -98,9 +98,4 @@ fn kind_of(symbol: &Symbol<'_>) -> Kind {
         (true, true) => Kind::LocalFunction,
         (false, _) => Kind::Other,
     }
-}
-
-/// For linker relaxation, assemblers keep their own labels, often one for each line of source.
-fn is_temporary(name: &[u8]) -> bool {
-    matches!(name, [] | [b'.', b'L', ..] | [b'L', b'0', 1, ..])
 }

@@ -59,11 +59,11 @@ impl Syntax {
 fn archive(file: &[u8], listing: &mut Listing<'_>, errors: &mut Vec<Error>) -> io::Result<()> {
     for member in read::members(file).map_err(|error| errors.push(error)).into_iter().flatten() {
         match member {
-            Ok(Member { name, object: Ok(object) }) => {
+            Ok(Member { name, object: Ok(object), .. }) => {
                 listing.title("member", name)?;
                 listing.object(&object)?;
             }
-            Ok(Member { name, object: Err(error) }) => {
+            Ok(Member { name, object: Err(error), .. }) => {
                 let message = format!("in member `{}`: {}", excerpt(name), error.message());
                 errors.push(Error::new(error.kind(), message));
             }

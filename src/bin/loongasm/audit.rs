@@ -1,0 +1,174 @@
+//! `loongasm audit`.
+
+mod inputs;
+mod text;
+
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use loongasm::check::{self, Audit, Finding, Options, Severity};
+use serde_json::{Value, json};
+
+use crate::files;
+use crate::findings::{self, Format, Judging};
+use crate::report::{Failure, Report, Source};
+use inputs::Inputs;
+
+/// Find atomic faults in ELF files, archives and folders, with no specification
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  loongasm audit libc.so.6
+  loongasm audit --cpu la464 --deny-warnings build/
+  loongasm audit --no-erratum-workaround --format json libatomic.a
+
+Exits with 1 if a finding is an error, or if a file cannot be audited.")]
+pub struct Arguments {
+    #[command(flatten)]
+    judging: Judging,
+
+    /// Objects, archives, executables, shared libraries or folders of them; - for standard input
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+}
+
+/// One file on disk.
+struct File {
+    name: String,
+    /// One, or one for each ELF member.
+    audits: Vec<Audit>,
+    /// Why it could not be opened.
+    error: Option<String>,
+}
+
+impl File {
+    /// `lib.a(member.o)` for a member of an archive.
+    fn name_of(&self, audit: &Audit) -> String {
+        audit.member().map_or_else(|| self.name.clone(), |part| format!("{}({part})", self.name))
+    }
+
+    fn findings(&self) -> impl Iterator<Item = &Finding> {
+        self.audits.iter().flat_map(Audit::findings)
+    }
+
+    fn failures(&self) -> usize {
+        self.error.iter().count() + self.audits.iter().filter_map(Audit::error).count()
+    }
+
+    /// Whether it, or any member of it, could be read.
+    fn is_audited(&self) -> bool {
+        self.failures() == 0 || self.audits.iter().any(|audit| audit.error().is_none())
+    }
+}
+
+struct Summary {
+    audited: usize,
+    skipped: usize,
+    unreadable: usize,
+    instructions: usize,
+    atomics: usize,
+    errors: usize,
+    warnings: usize,
+}
+
+impl Summary {
+    fn new(files: &[File], skipped: usize) -> Self {
+        let audits = || files.iter().flat_map(|file| &file.audits);
+        let findings = || files.iter().flat_map(File::findings);
+        let with = |severity| findings().filter(|finding| finding.severity() == severity).count();
+        Self {
+            audited: files.iter().filter(|file| file.is_audited()).count(),
+            skipped,
+            unreadable: files.iter().map(File::failures).sum(),
+            instructions: audits().map(Audit::instructions).sum(),
+            atomics: audits().map(Audit::atomics).sum(),
+            errors: with(Severity::Error),
+            warnings: with(Severity::Warning),
+        }
+    }
+}
+
+pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
+    let Inputs { paths, skipped } = Inputs::find(&arguments.paths);
+    let (options, bar) = (arguments.judging.options(), findings::progress(paths.len()));
+    let mut files = Vec::new();
+    for path in &paths {
+        bar.set_message(text::printable(&path.to_string_lossy()));
+        let file = audit(path, options);
+        if file.failures() != 0 {
+            bar.suspend(|| report_failures(&file, report));
+        }
+        file.findings().for_each(|finding| report.count(finding.severity()));
+        files.push(file);
+        bar.inc(1);
+    }
+    bar.finish_and_clear();
+    let summary = Summary::new(&files, skipped);
+    if arguments.judging.format == Format::Json {
+        return Ok(findings::print_json(&to_json(&files, &summary))?);
+    }
+    let mut out = BufWriter::new(io::stdout().lock());
+    Ok(text::write(&mut out, &files, &summary).and_then(|()| out.flush())?)
+}
+
+fn audit(path: &Path, options: Options) -> File {
+    match files::read(path) {
+        Ok((name, contents)) => {
+            File { name, audits: check::audit(&contents, options), error: None }
+        }
+        Err(failure) => {
+            let error = match failure {
+                Failure::Io(what, cause) => Some(format!("{what}: {cause}")),
+                Failure::Reported => None,
+            };
+            File { name: path.display().to_string(), audits: Vec::new(), error }
+        }
+    }
+}
+
+fn report_failures(file: &File, report: &mut Report) {
+    if let Some(error) = &file.error {
+        report.plain_error(error);
+    }
+    for audit in &file.audits {
+        if let Some(error) = audit.error() {
+            report.error(Source::new(&text::printable(&file.name_of(audit)), &[]), error);
+        }
+    }
+}
+
+fn to_json(files: &[File], summary: &Summary) -> Value {
+    let (mut found, mut entries) = (Vec::new(), Vec::new());
+    for file in files {
+        if file.audits.is_empty() {
+            let (name, error) = (file.name.clone().into(), file.error.clone().into());
+            entries.push(findings::object([("file", name), ("error", error)]));
+        }
+        for audit in &file.audits {
+            let name = file.name_of(audit);
+            found.extend(audit.findings().iter().map(|finding| findings::to_json(&name, finding)));
+            entries.push(entry(&name, audit));
+        }
+    }
+    let summary = json!({
+        "audited": summary.audited,
+        "skipped": summary.skipped,
+        "unreadable": summary.unreadable,
+        "instructions": summary.instructions,
+        "atomics": summary.atomics,
+        "errors": summary.errors,
+        "warnings": summary.warnings,
+    });
+    findings::object([("findings", found.into()), ("files", entries.into()), ("summary", summary)])
+}
+
+fn entry(name: &str, audit: &Audit) -> Value {
+    match audit.error() {
+        Some(error) => json!({ "file": name, "error": error.to_string() }),
+        None => json!({
+            "file": name,
+            "instructions": audit.instructions(),
+            "atomics": audit.atomics(),
+            "features": Vec::from_iter(audit.features().map(|feature| feature.to_string())),
+        }),
+    }
+}

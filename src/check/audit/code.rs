@@ -1,0 +1,199 @@
+//! An object's words as instructions, and where control goes from each.
+
+use object::elf;
+
+use crate::elf::read::{Object, Place, Relocation};
+use crate::isa::alias::UD;
+use crate::isa::{Barrier, Gpr, Inst, MemoryKind, Opcode};
+
+/// The relocations that give a branch its target. The last two are from before psABI 2.0.
+const BRANCH_RELOCATIONS: [elf::RelocationType; 5] = [
+    elf::R_LARCH_B16,
+    elf::R_LARCH_B21,
+    elf::R_LARCH_B26,
+    elf::R_LARCH_SOP_PUSH_PCREL,
+    elf::R_LARCH_SOP_PUSH_PLT_PCREL,
+];
+
+/// Where control goes. A target is `None` if it is not known to be in this file's code.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Flow {
+    Next,
+    Branch(Option<Place>),
+    Jump(Option<Place>),
+    /// A call or a system call, which may not return.
+    Call(Option<Place>),
+    /// A jump through a register, to a case of a `switch` or to another function.
+    Indirect,
+    Return,
+    Trap,
+}
+
+/// An instruction in its place.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Site {
+    pub(super) place: Place,
+    pub(super) inst: Inst,
+}
+
+impl Site {
+    pub(super) fn kind(self) -> Option<MemoryKind> {
+        self.inst.opcode().memory().map(|effect| effect.kind())
+    }
+
+    /// How many bytes it loads or stores.
+    pub(super) fn bytes(self) -> usize {
+        self.inst.opcode().memory().map_or(0, |effect| effect.bytes())
+    }
+
+    pub(super) fn is_ll(self) -> bool {
+        matches!(self.kind(), Some(MemoryKind::LoadLinked | MemoryKind::LoadLinkedAcquire))
+    }
+
+    pub(super) fn is_sc(self) -> bool {
+        use MemoryKind::{StoreConditional, StoreConditionalRelease};
+        matches!(self.kind(), Some(StoreConditional | StoreConditionalRelease))
+    }
+
+    /// Whether it does more with its operands than compute a result.
+    pub(super) fn has_effects(self) -> bool {
+        let writes_csr = [Opcode::CSRWR, Opcode::CSRXCHG, Opcode::GCSRWR, Opcode::GCSRXCHG];
+        self.kind().is_some() || writes_csr.contains(&self.inst.opcode())
+    }
+
+    /// Whether it keeps a later load of the same granule behind an earlier one.
+    pub(super) fn orders_loads(self) -> bool {
+        if self.kind() != Some(MemoryKind::DataBarrier) {
+            return self.kind() == Some(MemoryKind::RmwDb);
+        }
+        match Barrier::from_hint(self.inst.value(0)) {
+            // A hint with no meaning is a full barrier.
+            None | Some(Barrier::SAME_ADDRESS) => true,
+            // Each bit that is set gives up some order.
+            Some(barrier) => i64::from(barrier) & !i64::from(Barrier::LOAD_LOAD) == 0,
+        }
+    }
+}
+
+impl Place {
+    pub(super) fn next(self) -> Self {
+        self.plus(4)
+    }
+
+    pub(super) fn plus(self, bytes: i64) -> Self {
+        Self { offset: self.offset.wrapping_add_signed(bytes), ..self }
+    }
+}
+
+pub(super) struct Code<'a> {
+    pub(super) object: &'a Object<'a>,
+}
+
+impl<'a> Code<'a> {
+    pub(super) fn new(object: &'a Object<'a>) -> Self {
+        Self { object }
+    }
+
+    #[inline]
+    fn word(&self, place: Place) -> Option<u32> {
+        let code = self.object.sections[place.section].code;
+        let bytes = code.get(usize::try_from(place.offset).ok()?..)?.first_chunk()?;
+        place.offset.is_multiple_of(4).then_some(u32::from_le_bytes(*bytes))
+    }
+
+    #[inline]
+    pub(super) fn at(&self, place: Place) -> Option<Site> {
+        Some(Site { place, inst: Inst::decode(self.word(place)?)? })
+    }
+
+    /// As a finding shows it.
+    pub(super) fn address(&self, place: Place) -> u64 {
+        match self.object.is_linked {
+            true => self.object.sections[place.section].address.wrapping_add(place.offset),
+            false => place.offset,
+        }
+    }
+
+    #[inline]
+    pub(super) fn flow(&self, site: Site) -> Flow {
+        match site.inst.opcode() {
+            Opcode::B => Flow::Jump(self.branch_target(site)),
+            Opcode::BL => Flow::Call(self.branch_target(site)),
+            Opcode::JIRL => self.flow_of_jirl(site),
+            Opcode::JISCR0 | Opcode::JISCR1 => Flow::Indirect,
+            Opcode::SYSCALL => Flow::Call(None),
+            Opcode::ERTN => Flow::Return,
+            Opcode::BREAK => Flow::Trap,
+            Opcode::AMSWAP_W if UD.matches(site.inst) => Flow::Trap,
+            Opcode::BEQZ | Opcode::BNEZ | Opcode::BCEQZ | Opcode::BCNEZ => self.branch(site),
+            Opcode::BEQ | Opcode::BNE | Opcode::BLT | Opcode::BGE => self.branch(site),
+            Opcode::BLTU | Opcode::BGEU => self.branch(site),
+            _ => Flow::Next,
+        }
+    }
+
+    /// Go writes some unconditional jumps as `beq $zero, $zero`.
+    fn branch(&self, site: Site) -> Flow {
+        let (inst, target) = (site.inst, self.branch_target(site));
+        match inst.opcode() {
+            Opcode::BEQ | Opcode::BGE | Opcode::BGEU if inst.value(0) == inst.value(1) => {
+                Flow::Jump(target)
+            }
+            Opcode::BEQZ if inst.value(0) == 0 => Flow::Jump(target),
+            _ => Flow::Branch(target),
+        }
+    }
+
+    fn flow_of_jirl(&self, site: Site) -> Flow {
+        let is_base = |high: &Site| {
+            high.inst.opcode() == Opcode::PCADDU18I && high.inst.operand(0) == site.inst.operand(1)
+        };
+        let high = self.at(site.place.plus(-4)).filter(is_base);
+        let target = high.and_then(|high| {
+            self.target(high.place, (high.inst.value(1) << 18) + site.inst.value(2))
+        });
+        match high {
+            _ if site.inst.operand(0) != Gpr::ZERO.into() => Flow::Call(target),
+            Some(_) => Flow::Jump(target),
+            None if site.inst.operand(1) == Gpr::RA.into() => Flow::Return,
+            None => Flow::Indirect,
+        }
+    }
+
+    fn branch_target(&self, site: Site) -> Option<Place> {
+        self.target(site.place, site.inst.target_offset()?)
+    }
+
+    fn target(&self, from: Place, distance: i64) -> Option<Place> {
+        let is_for_branch = |kind| BRANCH_RELOCATIONS.contains(&elf::RelocationType(kind));
+        let target = match self.relocation(from) {
+            Some(to) if is_for_branch(to.kind) => to.definition?.plus(to.addend),
+            Some(_) => return None,
+            None if self.object.is_linked && self.word(from.plus(distance)).is_none() => {
+                self.object.place_of(self.address(from).wrapping_add_signed(distance))?
+            }
+            None => from.plus(distance),
+        };
+        self.word(target).map(|_| target)
+    }
+
+    /// What the linker has yet to put into an instruction.
+    pub(super) fn relocation(&self, place: Place) -> Option<&Relocation<'a>> {
+        const MARKS: [elf::RelocationType; 5] = [
+            elf::R_LARCH_NONE,
+            elf::R_LARCH_MARK_LA,
+            elf::R_LARCH_MARK_PCREL,
+            elf::R_LARCH_RELAX,
+            elf::R_LARCH_ALIGN,
+        ];
+        if self.object.is_linked {
+            return None;
+        }
+        let all = &self.object.sections[place.section].relocations;
+        let from_here = &all[all.partition_point(|relocation| relocation.offset < place.offset)..];
+        let candidates = from_here.iter().take(MARKS.len() + 1);
+        candidates
+            .take_while(|relocation| relocation.offset == place.offset)
+            .find(|relocation| !MARKS.contains(&elf::RelocationType(relocation.kind)))
+    }
+}

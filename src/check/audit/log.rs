@@ -1,0 +1,61 @@
+//! Collects what the rules find, and makes findings of it.
+
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::cmp::Reverse;
+
+use super::code::{Code, Site};
+use super::names::Names;
+use super::reach::Reach;
+use crate::check::finding::Rule;
+use crate::check::{Finding, Severity};
+
+struct Entry {
+    site: Site,
+    rule: Rule,
+    severity: Severity,
+    message: String,
+}
+
+#[derive(Default)]
+pub(super) struct Log(Vec<Entry>);
+
+impl Log {
+    pub(super) fn add(&mut self, severity: Severity, rule: Rule, site: Site, message: String) {
+        self.0.push(Entry { site, rule, severity, message });
+    }
+
+    pub(super) fn error(&mut self, rule: Rule, site: Site, message: String) {
+        self.add(Severity::Error, rule, site, message);
+    }
+
+    pub(super) fn warn(&mut self, rule: Rule, site: Site, message: String) {
+        self.add(Severity::Warning, rule, site, message);
+    }
+
+    /// Keeps the gravest entry of each rule at each place.
+    pub(super) fn finish(mut self, code: &Code<'_>, reach: &Reach) -> Vec<Finding> {
+        if self.0.is_empty() {
+            return Vec::new();
+        }
+        self.0.sort_by_key(|entry| (entry.site.place, entry.rule.name, Reverse(entry.severity)));
+        self.0.dedup_by_key(|entry| (entry.site.place, entry.rule.name));
+        let names = Names::new(code.object);
+        let finding = |Entry { site, rule, mut severity, mut message }| {
+            if severity == Severity::Error && !reach.is_certain(site.place) {
+                severity = Severity::Warning;
+                message += "; nothing is seen to reach this word, so it may be data";
+            }
+            Finding {
+                rule,
+                severity,
+                message,
+                symbol: names.of(site.place),
+                address: Some(code.address(site.place)),
+                inst: Some(site.inst),
+                example: None,
+            }
+        };
+        self.0.into_iter().map(finding).collect()
+    }
+}

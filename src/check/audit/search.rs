@@ -1,0 +1,223 @@
+//! Tells code from data, by following control from wherever it is known to enter.
+//!
+//! That misses what only a table points to, such as the cases of a `switch` and landing pads. So each
+//! run of words that is left over counts too if it is shaped like code, but less surely.
+
+use alloc::vec::Vec;
+use core::ops::Range;
+
+use super::code::{Code, Flow};
+use super::reach::{Mark, Reach, Word};
+use crate::elf::program::Program;
+use crate::elf::read::Place;
+
+pub(super) fn find_code(code: &Code<'_>) -> Reach {
+    let mut search =
+        Search { code, reach: Reach::new(code), pending: Vec::new(), switches: Vec::new() };
+    let program = Program::read(code.object.file);
+    let functions = functions(code, &program);
+    search.mark_data();
+    search.follow_functions(&functions);
+    search.follow_labels();
+    search.follow_switches(&functions);
+    search.follow_the_rest(&program);
+    search.reach
+}
+
+/// How a straight run of words ends.
+#[derive(Clone, Copy, PartialEq)]
+enum Ending {
+    /// In a jump, a call, a return or a trap.
+    Transfer,
+    /// By falling into known code of the same function, or as the only run of its section.
+    Open,
+    /// In an undefined word, in data, in the next function or at the end of the section.
+    Nowhere,
+}
+
+fn extent(start: Place, size: u64) -> Range<Place> {
+    start..Place { offset: start.offset.saturating_add(size), ..start }
+}
+
+/// What the symbols, the unwind table and the header call functions, in order.
+fn functions(code: &Code<'_>, program: &Program) -> Vec<Range<Place>> {
+    let symbols = code.object.symbols.iter().filter(|symbol| symbol.is_function);
+    let addresses = program.functions.iter().cloned().chain(program.entry.map(|at| at..at));
+    let unnamed = addresses.filter_map(|range| {
+        Some(extent(code.object.place_of(range.start)?, range.end - range.start))
+    });
+    let mut functions: Vec<_> =
+        symbols.map(|symbol| extent(symbol.place, symbol.size)).chain(unnamed).collect();
+    functions.sort_unstable_by_key(|function| (function.start, function.end));
+    functions
+}
+
+struct Search<'a> {
+    code: &'a Code<'a>,
+    reach: Reach,
+    pending: Vec<Place>,
+    /// The jumps through a register that have been met.
+    switches: Vec<Place>,
+}
+
+impl Search<'_> {
+    /// Data of no stated size lasts until the next symbol.
+    fn mark_data(&mut self) {
+        let object = self.code.object;
+        let in_code = object.symbols.iter().filter(|symbol| {
+            !object.sections[symbol.place.section].code.is_empty() && !symbol.is_temporary()
+        });
+        let mut symbols: Vec<_> = in_code.collect();
+        symbols.sort_unstable_by_key(|symbol| symbol.place);
+        let mut done = Place { section: 0, offset: 0 };
+        for data in symbols.iter().filter(|symbol| symbol.is_data) {
+            let next = symbols.get(symbols.partition_point(|other| other.place <= data.place));
+            let section_end = self.reach.end_of(data.place.section);
+            let end = match data.size {
+                0 if object.is_stripped => data.place,
+                0 => next.map_or(section_end, |next| next.place.min(section_end)),
+                size => extent(data.place, size).end,
+            };
+            let words = self.reach.words_mut(data.place.max(done)..end);
+            words.iter_mut().for_each(|word| word.mark = Mark::Data);
+            done = done.max(end);
+        }
+    }
+
+    fn follow_functions(&mut self, functions: &[Range<Place>]) {
+        for function in functions {
+            if let Some(word) = self.reach.word_mut(function.start) {
+                word.starts_function = true;
+            }
+        }
+        functions.iter().for_each(|function| self.follow(function.start, Mark::Reached));
+    }
+
+    /// Hand-written assembly often gives its functions no type, nor its tables. A snippet may have no
+    /// label at all.
+    fn follow_labels(&mut self) {
+        let object = self.code.object;
+        let labels = object.symbols.iter().filter(|symbol| !symbol.is_local);
+        let sections = (0..object.sections.len()).filter(|_| !object.is_linked);
+        let starts = sections.map(|section| Place { section, offset: 0 });
+        let mut places: Vec<_> = labels.map(|symbol| symbol.place).chain(starts).collect();
+        places.sort_unstable();
+        // Backwards, so that a table does not borrow the `ret` of the code after it.
+        places.into_iter().rev().for_each(|place| self.follow_if_code(place, Mark::Reached));
+    }
+
+    /// What is left over in a function that jumps through a register are the cases of its `switch`.
+    fn follow_switches(&mut self, functions: &[Range<Place>]) {
+        let mut switches = core::mem::take(&mut self.switches);
+        switches.sort_unstable();
+        let mut done = Place { section: 0, offset: 0 };
+        for switch in switches {
+            let before = &functions[..functions.partition_point(|next| next.start <= switch)];
+            if let Some(function) = before.last().filter(|function| function.contains(&switch)) {
+                self.sweep(function.start.max(done)..function.end, Mark::Reached);
+                done = done.max(function.end);
+            }
+        }
+    }
+
+    fn follow_the_rest(&mut self, program: &Program) {
+        // A segment has constants and tables on both sides of its code, and text often decodes.
+        let described = program.functions.first().zip(program.functions.last());
+        let limits = described.filter(|_| !program.has_section_headers);
+        for (section, header) in self.code.object.sections.iter().enumerate() {
+            let place = |at: u64| Place { section, offset: at.saturating_sub(header.address) & !3 };
+            let range = match limits {
+                Some((first, last)) => place(first.start)..place(last.end),
+                None => place(0)..self.reach.end_of(section),
+            };
+            self.sweep(range, Mark::Likely);
+        }
+    }
+
+    /// Follows each run in the range that is unseen and shaped like code.
+    fn sweep(&mut self, range: Range<Place>, mark: Mark) {
+        let mut place = range.start;
+        while let Some(word) = self.reach.word(place).filter(|_| place < range.end) {
+            if word.mark == Mark::Unseen {
+                self.follow_if_code(place, mark);
+            }
+            place = place.next();
+        }
+    }
+
+    fn follow_if_code(&mut self, place: Place, mark: Mark) {
+        match self.ending(place) {
+            Ending::Transfer => self.follow(place, mark),
+            // Data that the code jumps over looks the same.
+            Ending::Open => self.follow(place, Mark::Likely),
+            Ending::Nowhere => {}
+        }
+    }
+
+    /// Marks all that control reaches from `start`.
+    fn follow(&mut self, start: Place, mark: Mark) {
+        self.pending.push(start);
+        while let Some(mut place) = self.pending.pop() {
+            while self.enter(place, mark) {
+                place = place.next();
+            }
+        }
+    }
+
+    /// Marks one word, and says whether to go on to the next.
+    fn enter(&mut self, place: Place, mark: Mark) -> bool {
+        let is_news = |word: &&mut Word| word.mark != mark && word.mark != Mark::Reached;
+        let word = self.reach.word_mut(place).filter(is_news).filter(|w| w.mark != Mark::Data);
+        let Some((word, site)) = word.and_then(|word| Some((word, self.code.at(place)?))) else {
+            return false;
+        };
+        word.mark = mark;
+        let flow = self.code.flow(site);
+        match flow {
+            Flow::Branch(target) | Flow::Jump(target) | Flow::Call(target) => {
+                self.pending.extend(target);
+            }
+            Flow::Indirect => self.switches.push(place),
+            _ => {}
+        }
+        match flow {
+            Flow::Next | Flow::Branch(_) => true,
+            // After a call that does not return there may be anything.
+            Flow::Call(_) => {
+                let next = place.next();
+                !self.reach.starts_function(next) && self.ending(next) != Ending::Nowhere
+            }
+            _ => false,
+        }
+    }
+
+    /// Looks ahead. It remembers a run that leads nowhere, so as not to read that again.
+    fn ending(&mut self, start: Place) -> Ending {
+        let mut place = start;
+        while let Some(word) = self.reach.word(place) {
+            let flow = match word.mark {
+                _ if word.starts_function && place != start => break,
+                Mark::Stray | Mark::Data => break,
+                Mark::Likely | Mark::Reached => return Ending::Open,
+                Mark::Unseen => self.code.at(place).map(|site| self.code.flow(site)),
+            };
+            match flow {
+                Some(Flow::Branch(None) | Flow::Jump(None)) if self.is_wild(place) => break,
+                Some(Flow::Next | Flow::Branch(_)) => place = place.next(),
+                Some(_) => return Ending::Transfer,
+                None => break,
+            }
+        }
+        if start.offset == 0 && place == self.reach.end_of(start.section) {
+            return Ending::Open;
+        }
+        self.reach.words_mut(start..place).iter_mut().for_each(|word| word.mark = Mark::Stray);
+        Ending::Nowhere
+    }
+
+    /// Whether a branch that leaves the code does so with no relocation to explain it.
+    fn is_wild(&self, place: Place) -> bool {
+        let is_direct = self.code.at(place).is_some_and(|at| at.inst.target_offset().is_some());
+        is_direct && self.code.relocation(place).is_none()
+    }
+}

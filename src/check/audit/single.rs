@@ -1,0 +1,68 @@
+//! The rules that need only one instruction.
+
+use alloc::format;
+use alloc::vec::Vec;
+
+use super::code::{Code, Flow, Site};
+use super::log::Log;
+use super::reach::Reach;
+use crate::check::Options;
+use crate::check::finding::Rule;
+use crate::isa::{Cpu, Feature, MemoryKind};
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Census {
+    pub(super) instructions: usize,
+    pub(super) atomics: usize,
+    pub(super) features: u16,
+}
+
+/// Judges and counts every instruction. Also returns each `ll` and `sc`, in order.
+pub(super) fn judge(
+    code: &Code<'_>,
+    reach: &Reach,
+    options: Options,
+    log: &mut Log,
+) -> (Census, Vec<Site>) {
+    // The LA664 has every instruction.
+    let cpu = options.cpu.unwrap_or(Cpu::LA664).changed(options.features);
+    let (mut census, mut linked) = (Census::default(), Vec::new());
+    for site in reach.places().filter_map(|place| code.at(place)) {
+        let features = site.inst.opcode().feature_set();
+        census.instructions += 1;
+        census.features |= features;
+        if let Some(feature) = cpu.first_missing(features) {
+            missing_feature(site, feature, log);
+        }
+        let is_am = matches!(site.kind(), Some(MemoryKind::Rmw | MemoryKind::RmwDb));
+        if is_am && code.flow(site) != Flow::Trap {
+            census.atomics += 1;
+            judge_am(site, options, log);
+        } else if site.is_ll() || site.is_sc() {
+            linked.push(site);
+        }
+    }
+    census.atomics += linked.len();
+    (census, linked)
+}
+
+fn missing_feature(site: Site, feature: Feature, log: &mut Log) {
+    let message = format!(
+        "this needs `{feature}`, which the CPU lacks; a run-time feature test may guard it"
+    );
+    log.error(Rule::MISSING_FEATURE, site, message);
+}
+
+fn judge_am(site: Site, options: Options, log: &mut Log) {
+    if site.inst.validate().is_err() {
+        let message = match site.inst.operand(0) == site.inst.operand(2) {
+            true => "the result register is also the address, so this traps",
+            false => "the result register is also the operand, so the result is undefined",
+        };
+        log.error(Rule::REGISTER_OVERLAP, site, message.into());
+    }
+    if options.warns_of_erratum && site.kind() == Some(MemoryKind::Rmw) {
+        let message = "an AM* instruction without `_db` can lose another core's update on an LA664";
+        log.warn(Rule::ERRATUM, site, message.into());
+    }
+}

@@ -1,0 +1,87 @@
+//! Follows the paths from one instruction, nearest first, at a bounded cost.
+
+use alloc::collections::VecDeque;
+use alloc::vec::Vec;
+
+use super::code::{Code, Flow, Site};
+use crate::elf::read::Place;
+
+/// How many instructions one walk may visit. The longest real LL/SC loops have a few dozen.
+pub(super) const STEPS: usize = 256;
+
+/// In how many states a walk may jump to one place, so that a counted loop does not use up its steps.
+const STATES: usize = 4;
+
+/// What a visitor makes of a path.
+pub(super) enum Path<S> {
+    Ends,
+    Continues,
+    /// At a conditional branch: the state if it is taken and if not, or `None` for what cannot happen.
+    Forks {
+        taken: Option<S>,
+        not_taken: Option<S>,
+    },
+}
+
+/// Visits the instructions that can follow `from`, stepping over calls. Returns whether it saw each
+/// path to its end, or to a jump out of the known code.
+pub(super) fn walk<S: Clone + PartialEq>(
+    code: &Code<'_>,
+    from: Site,
+    state: S,
+    mut visit: impl FnMut(Site, Flow, &mut S) -> Path<S>,
+) -> bool {
+    let mut paths = Paths { queue: VecDeque::new(), jumps: Vec::new(), is_complete: true };
+    paths.queue.push_back((from.place.next(), state));
+    for _ in 0..STEPS {
+        let Some((place, state)) = paths.queue.front_mut() else { break };
+        let Some(site) = code.at(*place) else {
+            paths.is_complete = false;
+            paths.queue.pop_front();
+            continue;
+        };
+        let flow = code.flow(site);
+        match (visit(site, flow, state), flow) {
+            (Path::Continues, Flow::Next | Flow::Call(_)) => *place = place.next(),
+            (path, _) => paths.leave_block(site, flow, path),
+        }
+    }
+    paths.is_complete && paths.queue.is_empty()
+}
+
+struct Paths<S> {
+    queue: VecDeque<(Place, S)>,
+    /// Where paths have jumped to. Every loop has a jump, so there is no need to remember more.
+    jumps: Vec<(Place, S)>,
+    is_complete: bool,
+}
+
+impl<S: Clone + PartialEq> Paths<S> {
+    /// Replaces the first path with those that it leads to.
+    fn leave_block(&mut self, site: Site, flow: Flow, path: Path<S>) {
+        let state = self.queue.pop_front().map(|(_, state)| state);
+        let (target, taken, not_taken) = match (path, flow) {
+            (Path::Continues, Flow::Jump(target)) => (target, state, None),
+            (Path::Continues, Flow::Branch(target)) => (target, state.clone(), state),
+            (Path::Forks { taken, not_taken }, Flow::Branch(target)) => (target, taken, not_taken),
+            _ => return,
+        };
+        self.queue.extend(not_taken.map(|state| (site.place.next(), state)));
+        if let Some((target, state)) = target.zip(taken) {
+            self.jump(target, state);
+        }
+    }
+
+    fn jump(&mut self, target: Place, state: S) {
+        let earlier = self.jumps.iter().filter(|(place, _)| *place == target);
+        if earlier.clone().any(|(_, earlier)| *earlier == state) {
+            return;
+        }
+        if earlier.count() == STATES {
+            self.is_complete = false;
+            return;
+        }
+        self.jumps.push((target, state.clone()));
+        self.queue.push_back((target, state));
+    }
+}
