@@ -36,13 +36,15 @@ impl<'a> Names<'a> {
         Self { sized, all, is_stripped: object.is_stripped }
     }
 
-    /// A symbol with no size lasts until the next one, unless that may have been stripped.
+    /// A symbol with no size lasts until the next one, unless that may have been stripped, but no
+    /// longer than a symbol around it.
     pub(super) fn of(&self, place: Place) -> Option<String> {
-        let around = last_before(&self.sized, place)
-            .filter(|symbol| place.offset - symbol.place.offset < symbol.size);
+        let sized = last_before(&self.sized, place);
+        let around = |place: Place| sized.filter(|it| place.offset - it.place.offset < it.size);
         let label = last_before(&self.all, place)
-            .filter(|symbol| symbol.size == 0 && (!self.is_stripped || symbol.place == place));
-        around.or(label).map(|symbol| text(symbol.name))
+            .filter(|label| !self.is_stripped || label.place == place)
+            .filter(|label| around(label.place).is_none());
+        around(place).or(label).map(|symbol| text(symbol.name))
     }
 }
 
