@@ -1,0 +1,89 @@
+//! The rules for 128 bits.
+
+use loongasm::check::Options;
+use loongasm::isa::{Cpu, Feature};
+
+use crate::{expect, expect_with};
+
+/// A compare-exchange whose halves are in `$t0` and `$t1`.
+fn cas(mismatch: &str, after: &str) -> String {
+    format!(
+        "1: ll.d $t0, $a0, 0; dbar 0x700; ld.d $t1, $a0, 8; bne $t0, $a1, 2f; bne $t1, $a2, 2f
+        move $t2, $a3; sc.q $t2, $a4, $a0; beqz $t2, 1b; b 3f
+        2: {mismatch}
+        3: {after}"
+    )
+}
+
+const RETURN: &str = "move $a0, $t0; move $a1, $t1; ret";
+const DIFFERENCE: &str = "xor $t2, $t0, $a1; xor $t3, $t1, $a2; or $t2, $t2, $t3";
+const WRITE_BACK: &str = "move $t2, $t0; sc.q $t2, $t1, $a0";
+
+#[test]
+fn halves_that_are_results() {
+    expect("error torn-read", &cas("dbar 0x14", RETURN));
+    expect("", &cas(&format!("{WRITE_BACK}; beqz $t2, 1b"), RETURN));
+    expect("error torn-read, warning sc-ignored", &cas(WRITE_BACK, RETURN));
+    expect("error torn-read", &cas(&format!("{WRITE_BACK}; bnez $t2, 1b"), RETURN));
+    expect("error torn-read", "ll.d $t0, $a0, 0; dbar 0; ld.d $a1, $a0, 8; move $a0, $t0; ret");
+}
+
+#[test]
+fn halves_that_are_stored_on_failure() {
+    let store = format!("{DIFFERENCE}; beqz $t2, 4f; st.d $t0, $a5, 0; st.d $t1, $a5, 8; 4: ret");
+    expect("error torn-read", &cas("dbar 0x14", &store));
+}
+
+#[test]
+fn halves_that_may_be_results() {
+    expect("warning torn-read", &cas("dbar 0x14", "move $a0, $t0; move $a1, $t1; b g"));
+    expect("warning torn-read", &cas("dbar 0x14", "add.d $a0, $t0, $t1; ret"));
+    expect("warning torn-read", &cas("dbar 0x14", &format!("bnez $a6, 1b; {RETURN}")));
+}
+
+#[test]
+fn halves_that_are_harmless() {
+    expect("", &cas("dbar 0x14", &format!("{DIFFERENCE}; sltui $a0, $t2, 1; ret")));
+    expect("", &cas("dbar 0x14", "move $a0, $t1; ret"));
+    // A failure always goes round again, though the test for that comes after the join.
+    expect("", &cas("dbar 0x14", &format!("{DIFFERENCE}; bnez $t2, 1b; {RETURN}")));
+}
+
+#[test]
+fn one_vector_load_is_not_torn() {
+    expect(
+        "",
+        "1: ll.d $t0, $a0, 0; dbar 0x700; vld $vr0, $a0, 0
+        vpickve2gr.d $t0, $vr0, 0; vpickve2gr.d $t1, $vr0, 1; bne $t0, $a1, 2f; bne $t1, $a2, 2f
+        move $t2, $a3; sc.q $t2, $a4, $a0; beqz $t2, 1b
+        2: dbar 0x14; move $a0, $t0; move $a1, $t1; ret",
+    );
+}
+
+#[test]
+fn the_next_field_is_not_a_half() {
+    expect(
+        "",
+        "1: ll.d $t0, $a0, 0; bne $t0, $a1, 2f; move $t1, $a2; sc.d $t1, $a0, 0; beqz $t1, 1b
+        2: dbar 0x14; ld.d $a1, $a0, 8; move $a0, $t0; ret",
+    );
+}
+
+#[test]
+fn unordered_halves() {
+    let swap = |barrier| {
+        format!(
+            "1: ll.d $t0, $a0, 0; {barrier}; ld.d $t1, $a0, 8
+            move $t2, $a1; sc.q $t2, $a2, $a0; beqz $t2, 1b; {RETURN}"
+        )
+    };
+    let reordering = Options::new().cpu(Cpu::LA664.without(Feature::LdSeqSa));
+    for too_weak in ["nop", "dbar 0x12", "dbar 0x18"] {
+        expect_with(reordering, "error unordered-halves", &swap(too_weak));
+    }
+    for enough in ["dbar 0", "dbar 0x14", "dbar 0x15", "dbar 0x700"] {
+        expect_with(reordering, "", &swap(enough));
+    }
+    expect("warning unordered-halves", &swap("nop"));
+    expect_with(Options::new().cpu(Cpu::LA664), "", &swap("nop"));
+}
