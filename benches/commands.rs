@@ -91,12 +91,16 @@ fn assemble(folder: &Path) {
     compare("as: workloads assembly 1000000", folder, &commands);
 }
 
-fn disassemble(folder: &Path) {
+fn libc() -> String {
     let path = std::env::var_os("PATH").unwrap_or_default();
     let libc = std::env::split_paths(&path)
         .map(|bin| bin.join("../sysroot/lib/libc.so.6"))
         .find(|libc| libc.exists());
-    let libc = libc.expect("the oracles are on PATH").display().to_string();
+    libc.expect("the oracles are on PATH").display().to_string()
+}
+
+fn disassemble(folder: &Path) {
+    let libc = libc();
     let commands: [(&str, &[&str]); 3] = [
         ("loongasm dis", &[LOONGASM, "dis", &libc]),
         ("GNU objdump -d", &["loongarch64-linux-gnu-objdump", "-d", &libc]),
@@ -105,13 +109,25 @@ fn disassemble(folder: &Path) {
     compare("dis: libc.so.6", folder, &commands);
 }
 
+fn audit(folder: &Path) {
+    let libc = libc();
+    let commands: [(&str, &[&str]); 2] = [
+        ("loongasm audit", &[LOONGASM, "audit", &libc]),
+        ("llvm-objdump -d", &["llvm-objdump", "-d", &libc]),
+    ];
+    compare("audit: libc.so.6", folder, &commands);
+}
+
 fn main() {
     let chosen: Vec<String> =
         std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     let folder = tempfile::tempdir().expect("there is a temporary folder");
-    for (name, benchmark) in
-        [("compile", compile as fn(&Path)), ("as", assemble), ("dis", disassemble)]
-    {
+    for (name, benchmark) in [
+        ("compile", compile as fn(&Path)),
+        ("as", assemble),
+        ("dis", disassemble),
+        ("audit", audit),
+    ] {
         if chosen.is_empty() || chosen.iter().any(|chosen| chosen == name) {
             benchmark(folder.path());
         }
