@@ -64,6 +64,11 @@ impl Opcode {
         self.row().features
     }
 
+    /// How many of a word's lowest bits have no part in identifying it.
+    pub(crate) fn operand_bits(self) -> u32 {
+        self.row().mask.trailing_zeros()
+    }
+
     /// Its effect on memory, if it has one.
     pub fn memory(self) -> Option<MemoryEffect> {
         self.row().memory

@@ -11,6 +11,7 @@ mod names;
 mod reach;
 mod registers;
 mod reservation;
+mod role;
 mod search;
 mod sequence;
 mod single;
@@ -27,6 +28,7 @@ use crate::elf::read::{self, Member, Object};
 use crate::isa::Feature;
 use code::Code;
 use log::Log;
+use role::Roles;
 
 /// Audits an ELF file, or each ELF file in an archive. `docs/audit.md` has the rules.
 ///
@@ -43,14 +45,16 @@ use log::Log;
 /// # Ok::<(), Vec<loongasm::Error>>(())
 /// ```
 pub fn audit(file: &[u8], options: Options) -> Vec<Audit> {
+    let mut roles = Roles::new();
     if !read::is_archive(file) {
-        return vec![Audit::of(Object::parse(file), options)];
+        return vec![Audit::of(Object::parse(file), options, &mut roles)];
     }
     let audit_member = |member| match member {
         Ok(Member { is_other: true, .. }) => None,
-        Ok(Member { name, object, .. }) => {
-            Some(Audit { member: Some(names::text(name)), ..Audit::of(object, options) })
-        }
+        Ok(Member { name, object, .. }) => Some(Audit {
+            member: Some(names::text(name)),
+            ..Audit::of(object, options, &mut roles)
+        }),
         Err(error) => Some(Audit::failed(error)),
     };
     match read::members(file) {
@@ -69,10 +73,10 @@ pub struct Audit {
 }
 
 impl Audit {
-    fn of(object: Result<Object<'_>, Error>, options: Options) -> Self {
+    fn of(object: Result<Object<'_>, Error>, options: Options, roles: &mut Roles) -> Self {
         object.map_or_else(Self::failed, |object| {
             let code = Code::new(&object);
-            let (reach, mut log) = (search::find_code(&code), Log::default());
+            let (reach, mut log) = (search::find_code(&code, roles), Log::default());
             let (census, atomics) = single::judge(&code, &reach, options, &mut log);
             sequence::judge(&code, &reach, &atomics, options, &mut log);
             Self { member: None, error: None, findings: log.finish(&code, &reach), census }

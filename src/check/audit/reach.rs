@@ -1,10 +1,10 @@
 //! Which words are code, and how surely.
 
-use alloc::vec;
 use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::code::Code;
+use super::role::{Role, Roles};
 use crate::elf::read::Place;
 
 /// What is known of a word.
@@ -23,6 +23,7 @@ pub(super) enum Mark {
 #[derive(Clone, Copy)]
 pub(super) struct Word {
     pub(super) mark: Mark,
+    pub(super) role: Role,
     pub(super) starts_function: bool,
 }
 
@@ -31,17 +32,29 @@ pub(super) struct Reach(Vec<Vec<Word>>);
 
 impl Reach {
     /// With every word unseen.
-    pub(super) fn new(code: &Code<'_>) -> Self {
-        let unseen = Word { mark: Mark::Unseen, starts_function: false };
-        let sections = code.object.sections.iter();
-        Self(sections.map(|section| vec![unseen; section.code.len() / 4]).collect())
+    pub(super) fn new(code: &Code<'_>, roles: &mut Roles) -> Self {
+        let sections = code.object.sections.iter().enumerate().map(|(section, header)| {
+            let words = header.code.as_chunks().0.iter().enumerate().map(|(index, &bytes)| {
+                let place = Place { section, offset: index as u64 * 4 };
+                let role = roles.of(u32::from_le_bytes(bytes), code, place);
+                Word { mark: Mark::Unseen, role, starts_function: false }
+            });
+            words.collect()
+        });
+        Self(sections.collect())
     }
 
-    /// The places of all that is, or is likely to be, code, in order.
-    pub(super) fn places(&self) -> impl Iterator<Item = Place> {
+    /// How many words are, or are likely to be, code.
+    pub(super) fn instructions(&self) -> usize {
+        self.0.iter().flatten().filter(|word| word.is_code()).count()
+    }
+
+    /// The places of those that a rule may be about, in order.
+    pub(super) fn notable(&self) -> impl Iterator<Item = Place> {
         self.0.iter().enumerate().flat_map(|(section, words)| {
-            let code = words.iter().zip((0..).step_by(4)).filter(|(word, _)| word.is_code());
-            code.map(move |(_, offset)| Place { section, offset })
+            let is_notable = |(_, word): &(_, &Word)| word.role == Role::Notable && word.is_code();
+            let notable = words.iter().enumerate().filter(is_notable);
+            notable.map(move |(index, _)| Place { section, offset: index as u64 * 4 })
         })
     }
 
@@ -65,6 +78,18 @@ impl Reach {
         self.0[place.section].get_mut(usize::try_from(place.offset / 4).ok()?)
     }
 
+    /// Passes the words from `start` on that are as wanted, and returns the place after them.
+    #[inline]
+    pub(super) fn pass(
+        &mut self,
+        start: Place,
+        mut is_wanted: impl FnMut(&mut Word) -> bool,
+    ) -> Place {
+        let words = self.words_mut(start..self.end_of(start.section));
+        let passed = words.iter_mut().position(|word| !is_wanted(word)).unwrap_or(words.len());
+        start.plus(passed as i64 * 4)
+    }
+
     /// The words that a range touches, as far as its section has them.
     pub(super) fn words_mut(&mut self, range: Range<Place>) -> &mut [Word] {
         let words = &mut self.0[range.start.section];
@@ -78,6 +103,10 @@ impl Reach {
 }
 
 impl Word {
+    pub(super) fn is_plain_and_unseen(self) -> bool {
+        self.role == Role::Plain && self.mark == Mark::Unseen && !self.starts_function
+    }
+
     fn is_code(self) -> bool {
         matches!(self.mark, Mark::Likely | Mark::Reached)
     }

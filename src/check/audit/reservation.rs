@@ -87,6 +87,10 @@ impl Reservation {
         if (site.bytes() != 0 || matches!(flow, Flow::Call(_))) && state.between.len() < ACCESSES {
             let reads_pair = site.kind() == Some(MemoryKind::Load)
                 && matches!(self.distance(site, &state.values), Some(0..16));
+            // This is an exit, past its barrier and into the rest of the function.
+            if state.is_ordered && !reads_pair && !self.pairings.is_empty() {
+                return Path::Ends;
+            }
             state.between.push(Access { site, reads_pair, is_ordered: state.is_ordered });
         }
         state.is_ordered |= site.orders_loads();

@@ -8,12 +8,13 @@ use core::ops::Range;
 
 use super::code::{Code, Flow};
 use super::reach::{Mark, Reach, Word};
+use super::role::Roles;
 use crate::elf::program::Program;
 use crate::elf::read::Place;
 
-pub(super) fn find_code(code: &Code<'_>) -> Reach {
+pub(super) fn find_code(code: &Code<'_>, roles: &mut Roles) -> Reach {
     let mut search =
-        Search { code, reach: Reach::new(code), pending: Vec::new(), switches: Vec::new() };
+        Search { code, reach: Reach::new(code, roles), pending: Vec::new(), switches: Vec::new() };
     let program = Program::read(code.object.file);
     let functions = functions(code, &program);
     search.mark_data();
@@ -101,6 +102,7 @@ impl Search<'_> {
         let sections = (0..object.sections.len()).filter(|_| !object.is_linked);
         let starts = sections.map(|section| Place { section, offset: 0 });
         let mut places: Vec<_> = labels.map(|symbol| symbol.place).chain(starts).collect();
+        places.retain(|place| place.offset.is_multiple_of(4));
         places.sort_unstable();
         // Backwards, so that a table does not borrow the `ret` of the code after it.
         places.into_iter().rev().for_each(|place| self.follow_if_code(place, Mark::Reached));
@@ -156,10 +158,16 @@ impl Search<'_> {
 
     /// Marks all that control reaches from `start`.
     fn follow(&mut self, start: Place, mark: Mark) {
-        self.pending.push(start);
-        while let Some(mut place) = self.pending.pop() {
-            while self.enter(place, mark) {
-                place = place.next();
+        let mark_plain = |word: &mut Word| {
+            let is_plain = word.is_plain_and_unseen();
+            word.mark = if is_plain { mark } else { word.mark };
+            is_plain
+        };
+        self.pending.extend(start.offset.is_multiple_of(4).then_some(start));
+        while let Some(place) = self.pending.pop() {
+            let place = self.reach.pass(place, mark_plain);
+            if self.enter(place, mark) {
+                self.pending.push(place.next());
             }
         }
     }
@@ -203,7 +211,9 @@ impl Search<'_> {
             };
             match flow {
                 Some(Flow::Branch(None) | Flow::Jump(None)) if self.is_wild(place) => break,
-                Some(Flow::Next | Flow::Branch(_)) => place = place.next(),
+                Some(Flow::Next | Flow::Branch(_)) => {
+                    place = self.reach.pass(place.next(), |word| word.is_plain_and_unseen());
+                }
                 Some(_) => return Ending::Transfer,
                 None => break,
             }

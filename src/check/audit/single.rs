@@ -26,10 +26,10 @@ pub(super) fn judge(
 ) -> (Census, Vec<Site>) {
     // The LA664 has every instruction.
     let cpu = options.cpu.unwrap_or(Cpu::LA664).changed(options.features);
-    let (mut census, mut linked) = (Census::default(), Vec::new());
-    for site in reach.places().filter_map(|place| code.at(place)) {
+    let mut census = Census { instructions: reach.instructions(), atomics: 0, features: 0 };
+    let mut linked = Vec::new();
+    for site in reach.notable().filter_map(|place| code.at(place)) {
         let features = site.inst.opcode().feature_set();
-        census.instructions += 1;
         census.features |= features;
         if let Some(feature) = cpu.first_missing(features) {
             missing_feature(site, feature, log);

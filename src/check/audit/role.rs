@@ -1,0 +1,53 @@
+//! Sorts words by how closely they need looking at, so that most are never decoded.
+
+use alloc::vec;
+use alloc::vec::Vec;
+
+use super::code::{Code, Flow, Site};
+use crate::elf::read::Place;
+use crate::isa::MemoryKind::{Load, Store};
+
+/// Most opcodes leave this many low bits, or more, to their operands.
+const OPERAND_BITS: u32 = 15;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Role {
+    /// Control goes on to the next word, and no rule is about this one.
+    Plain,
+    /// Control may go elsewhere, but no rule is about this word.
+    Transfer,
+    /// It is atomic, needs a feature, or is no instruction.
+    Notable,
+}
+
+/// Remembers the role of each opcode that the high bits alone identify.
+pub(super) struct Roles(Vec<Option<Role>>);
+
+impl Roles {
+    pub(super) fn new() -> Self {
+        Self(vec![None; 1 << (32 - OPERAND_BITS)])
+    }
+
+    #[inline]
+    pub(super) fn of(&mut self, word: u32, code: &Code<'_>, place: Place) -> Role {
+        let known = &mut self.0[(word >> OPERAND_BITS) as usize];
+        known.unwrap_or_else(|| learn(known, code, place))
+    }
+}
+
+#[cold]
+fn learn(known: &mut Option<Role>, code: &Code<'_>, place: Place) -> Role {
+    let Some(site) = code.at(place) else { return Role::Notable };
+    let role = role(code, site);
+    *known = (site.inst.opcode().operand_bits() >= OPERAND_BITS).then_some(role);
+    role
+}
+
+fn role(code: &Code<'_>, site: Site) -> Role {
+    let is_ordinary = matches!(site.kind(), None | Some(Load | Store));
+    match code.flow(site) {
+        _ if !is_ordinary || site.inst.opcode().feature_set() != 0 => Role::Notable,
+        Flow::Next => Role::Plain,
+        _ => Role::Transfer,
+    }
+}
