@@ -52,6 +52,8 @@ pub enum ErrorKind {
     NeedsLibraryCall,
     /// Input beyond one of the stated limits.
     Limit,
+    /// Simulated code that does what a CPU would refuse, or what the simulator cannot follow.
+    Fault,
     /// A fault in loongasm itself, caught before it could yield wrong code.
     Internal,
 }

@@ -1,10 +1,54 @@
-//! Executes LoongArch instructions.
+//! Runs LoongArch code without the hardware.
+//!
+//! A [`Machine`] executes the scalar integer, floating-point and atomic instructions, and the part
+//! of LSX that scalar code uses. Its threads take turns by a seeded schedule, so it shows a lost
+//! update, and shows it again on request. It is sequentially consistent, so it never shows a missing
+//! barrier.
+//!
+//! ```
+//! use loongasm::isa::{Cpu, Gpr};
+//! use loongasm::sim::{Image, Machine, Protection};
+//! use loongasm::syntax::{Options, Syntax};
+//!
+//! let source = "
+//! increment:
+//!     ll.d   $t0, $a0, 0
+//!     addi.d $t0, $t0, 1
+//!     sc.d   $t0, $a0, 0
+//!     beqz   $t0, increment
+//!     ret";
+//! let assembled = Syntax::Gnu.assemble("counter.s", source.as_bytes(), &Options::new()).unwrap();
+//! let image = Image::load(assembled.object())?;
+//! let increment = image.symbol("increment").unwrap();
+//!
+//! let mut machine = Machine::new(image, Cpu::LA464).seed(7);
+//! let counter = machine.allocate(&[0; 8], Protection::Writable)?;
+//! for _ in 0..4 {
+//!     machine.spawn(increment)?.set_gpr(Gpr::A0, counter);
+//! }
+//! machine.run()?;
+//!
+//! let mut total = [0; 8];
+//! machine.read(counter, &mut total)?;
+//! assert_eq!(u64::from_le_bytes(total), 4);
+//! # Ok::<(), loongasm::Error>(())
+//! ```
 
+mod bus;
 mod execute;
+mod explain;
 mod fault;
 mod image;
+mod machine;
 mod memory;
+mod runtime;
+mod step;
+mod thread;
 
 pub(crate) use execute::{Bus, Core};
 pub(crate) use fault::Fault;
 pub use image::Image;
+pub use machine::Machine;
+pub use memory::Protection;
+pub use step::Step;
+pub use thread::Thread;

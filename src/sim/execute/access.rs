@@ -2,7 +2,7 @@
 
 use super::vector::Lanes;
 use super::{Bus, Core, Fault, float, rd, rj, rk, signed, trap_unless, unsigned};
-use crate::isa::{Feature, Inst, MemoryEffect, MemoryKind, Opcode as Op, RegClass};
+use crate::isa::{Cpu, Feature, Inst, MemoryEffect, MemoryKind, Opcode as Op, RegClass};
 
 /// How an address must compare with the bound in `rk`.
 enum Bound {
@@ -33,7 +33,7 @@ impl Core {
     ) -> Result<(), Fault> {
         let Some(address) = self.address_of(inst) else { return Ok(()) };
         let bytes = effect.bytes();
-        if bytes > 16 {
+        if !is_simulated(inst.opcode()) {
             return Err(Fault::Unsimulated(inst.opcode()));
         }
         self.check_address(inst, effect, address)?;
@@ -165,6 +165,13 @@ fn modified(opcode: Op, old: i64, operand: i64, expected: i64) -> Option<i64> {
         }
         _ => unreachable!("`{opcode}` is no AM* instruction"),
     })
+}
+
+/// Leaves out the page-table walks, the partial accesses of LBT, and LASX.
+#[inline]
+fn is_simulated(opcode: Op) -> bool {
+    const SIMULATED: Cpu = Cpu::LA664.without(Feature::Lasx).without(Feature::Lbt);
+    opcode.require(SIMULATED).is_ok() && !matches!(opcode, Op::LDDIR | Op::LDPTE)
 }
 
 #[inline]

@@ -1,7 +1,7 @@
 //! One core: its registers, and what each instruction does to them.
 //!
-//! Where the manual leaves a result open, as it does for a division by zero or the upper half of a
-//! `float`, the result is QEMU's.
+//! Where the manual leaves a result open, as it does for a division by zero, the result is QEMU's.
+//! A `float` has ones above it in its register.
 
 mod access;
 mod cpucfg;

@@ -6,9 +6,9 @@ use object::read::elf::{Crel, FileHeader, ProgramHeader, SectionHeader as _};
 use object::{LittleEndian as LE, elf};
 
 use super::file::{File, Home, SectionHeader, Symbol, corrupt, of_symbol};
-use super::{Image, PAGE, Protection, Region, ThreadLocals};
+use super::{Fault, Image, PAGE, Protection, Region, ThreadLocals};
 use crate::elf::read::has;
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 type Segment = elf::ProgramHeader64<LE>;
 
@@ -133,6 +133,6 @@ impl Loader<'_> {
     }
 }
 
-fn misplaced(fault: crate::sim::Fault) -> crate::Error {
+fn misplaced(fault: Fault) -> Error {
     corrupt(format_args!("a relocation {fault}"))
 }

@@ -185,8 +185,10 @@ impl Image {
         for label in &labels {
             self.symbols.entry(label.name.clone()).or_insert(label.address);
         }
-        // A label within a function does not end it, and of several at one place the first stays.
-        labels.sort_by_key(|label| (label.address, label.size == 0));
+        // A label within a function does not end it, and of several at one place the plainest stays.
+        labels.sort_by_key(|label| {
+            (label.address, label.size == 0, label.is_local, label.name.len())
+        });
         labels.dedup_by(|label, kept| label.address - kept.address < kept.size.max(1));
         self.labels = labels;
     }

@@ -1,0 +1,65 @@
+//! The few library functions that compilers call of their own accord, for files that lack them.
+
+use super::{Bus, Core, Fault};
+use crate::isa::Gpr;
+
+/// How many bytes a call of `name` with these registers would go through.
+pub(super) fn cost(name: &str, core: &Core) -> u64 {
+    match name {
+        "memcpy" | "memmove" | "memset" | "memcmp" | "bcmp" => gpr(core, Gpr::A2),
+        _ => 0,
+    }
+}
+
+/// Does what the function `name` does and returns from it, if it is one of these.
+pub(super) fn call(name: &str, core: &mut Core, bus: &mut impl Bus) -> Option<Result<(), Fault>> {
+    let [a0, a1, a2, a3] = [Gpr::A0, Gpr::A1, Gpr::A2, Gpr::A3].map(|register| gpr(core, register));
+    let pair = |low: u64, high: u64| u128::from(high) << 64 | u128::from(low);
+    let (a, b) = (pair(a0, a1), pair(a2, a3));
+    let result = match name {
+        "memcpy" | "memmove" => copy(a0, a1, a2, bus).map(|()| a0.into()),
+        "memset" => fill(a0, a1 as u8, a2, bus).map(|()| a0.into()),
+        "memcmp" | "bcmp" => compare(a0, a1, a2, bus),
+        // There is one module, and the argument's second word is an offset into its variables.
+        "__tls_get_addr" => {
+            bus.load(a0.wrapping_add(8), 8).map(|offset| offset + u128::from(gpr(core, Gpr::TP)))
+        }
+        "__udivti3" | "__umodti3" | "__divti3" | "__modti3" if b == 0 => Err(Fault::Trap),
+        "__udivti3" => Ok(a / b),
+        "__umodti3" => Ok(a % b),
+        "__divti3" => Ok((a as i128).wrapping_div(b as i128) as u128),
+        "__modti3" => Ok((a as i128).wrapping_rem(b as i128) as u128),
+        _ => return None,
+    };
+    Some(result.map(|result| {
+        core.set_gpr(Gpr::A0.number().into(), result as u64);
+        core.set_gpr(Gpr::A1.number().into(), (result >> 64) as u64);
+        core.pc = gpr(core, Gpr::RA);
+    }))
+}
+
+fn gpr(core: &Core, register: Gpr) -> u64 {
+    core.gpr[usize::from(register.number())]
+}
+
+fn copy(to: u64, from: u64, count: u64, bus: &mut impl Bus) -> Result<(), Fault> {
+    let overlaps_ahead = to.wrapping_sub(from) < count;
+    (0..count).map(|n| if overlaps_ahead { count - 1 - n } else { n }).try_for_each(|offset| {
+        let byte = bus.load(from.wrapping_add(offset), 1)?;
+        bus.store(to.wrapping_add(offset), 1, byte)
+    })
+}
+
+fn fill(to: u64, byte: u8, count: u64, bus: &mut impl Bus) -> Result<(), Fault> {
+    (0..count).try_for_each(|offset| bus.store(to.wrapping_add(offset), 1, byte.into()))
+}
+
+fn compare(a: u64, b: u64, count: u64, bus: &mut impl Bus) -> Result<u128, Fault> {
+    for offset in 0..count {
+        let (a, b) = (bus.load(a.wrapping_add(offset), 1)?, bus.load(b.wrapping_add(offset), 1)?);
+        if a != b {
+            return Ok(a.wrapping_sub(b));
+        }
+    }
+    Ok(0)
+}

@@ -1,0 +1,85 @@
+//! One line of a trace.
+
+use alloc::format;
+use alloc::string::{String, ToString};
+use core::fmt;
+
+use super::bus::Store;
+use super::{Core, Image};
+use crate::isa::{Gpr, Inst, Opcode, Operand, Reg, RegClass};
+
+/// An instruction that has just been executed. It prints as its place, its text and what it wrote.
+#[derive(Debug)]
+pub struct Step<'a> {
+    pub(super) image: &'a Image,
+    pub(super) thread: usize,
+    pub(super) pc: u64,
+    pub(super) inst: Option<Inst>,
+    pub(super) store: Option<Store>,
+    pub(super) old_fcsr: u32,
+    /// Afterwards.
+    pub(super) core: &'a Core,
+}
+
+impl Step<'_> {
+    /// The number of the thread, counting from 0 in the order of their spawning.
+    pub fn thread(&self) -> usize {
+        self.thread
+    }
+
+    /// The instruction, unless this step was a call of a built-in function such as `memcpy`.
+    pub fn inst(&self) -> Option<Inst> {
+        self.inst
+    }
+
+    fn place(&self) -> String {
+        match (self.image.holder(self.pc), self.image.undefined_at(self.pc)) {
+            (Some((name, offset)), _) => format!("{}+{offset:#x}", name.escape_debug()),
+            (_, Some(name)) => name.into(),
+            _ => format!("{:#x}", self.image.locate(self.pc).1),
+        }
+    }
+
+    fn written(&self) -> impl Iterator<Item = Reg> {
+        let named = self.inst.into_iter().flat_map(|inst| {
+            let operands = inst.opcode().fields().iter().zip(inst.operands());
+            operands.filter_map(|(field, operand)| match operand {
+                Operand::Reg(register) if field.is_written() => Some(register),
+                _ => None,
+            })
+        });
+        let implied = match self.inst.map(Inst::opcode) {
+            Some(Opcode::BL) => Some(Gpr::RA.into()),
+            Some(_) if self.core.fcsr != self.old_fcsr => Reg::new(RegClass::Fcsr, 0),
+            Some(_) => None,
+            None => Some(Gpr::A0.into()),
+        };
+        let implied = implied.filter(|_| self.inst.map(Inst::opcode) != Some(Opcode::MOVGR2FCSR));
+        named.chain(implied).filter(|&register| register != Gpr::ZERO.into())
+    }
+
+    fn value(&self, register: Reg) -> u128 {
+        let number = usize::from(register.number());
+        match register.class() {
+            RegClass::Gpr => self.core.gpr[number].into(),
+            RegClass::Fpr => (self.core.vr[number] as u64).into(),
+            RegClass::Fcc => self.core.fcc[number].into(),
+            RegClass::Fcsr => self.core.fcsr(number).into(),
+            _ => self.core.vr[number],
+        }
+    }
+}
+
+impl fmt::Display for Step<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let text = self.inst.map_or("(built in)".into(), |inst| inst.to_string());
+        let mut line = format!("{:<20} {text:<32}", self.place());
+        for register in self.written() {
+            line += &format!("  {register} = {:#x}", self.value(register));
+        }
+        if let Some(Store { address, bytes, value }) = self.store.filter(|_| self.inst.is_some()) {
+            line += &format!("  [{address:#x}] = {value:#0width$x}", width = 2 + 2 * bytes);
+        }
+        f.write_str(line.trim_end())
+    }
+}
