@@ -26,6 +26,7 @@
 mod builder;
 pub(crate) mod cfg;
 pub(crate) mod function;
+mod inspect;
 pub(crate) mod interpret;
 pub(crate) mod module;
 mod op;

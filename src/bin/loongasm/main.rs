@@ -14,6 +14,7 @@ mod info;
 mod lower;
 mod options;
 mod report;
+mod run;
 
 use std::process::ExitCode;
 
@@ -47,11 +48,12 @@ enum Command {
     Convert(convert::Arguments),
     Check(check::Arguments),
     Audit(audit::Arguments),
+    Run(run::Arguments),
 }
 
 fn main() -> ExitCode {
-    let arguments =
-        Arguments::parse_from(assemble::without_driver_dialect(std::env::args_os().collect()));
+    let arguments = assemble::without_driver_dialect(std::env::args_os().collect());
+    let arguments = Arguments::parse_from(run::with_negative_values_marked(arguments));
     let mut report = Report::new(arguments.deny_warnings);
     let outcome: Result<(), Failure> = match &arguments.command {
         Command::Encode(arguments) => encode::run(arguments, &mut report),
@@ -64,6 +66,7 @@ fn main() -> ExitCode {
         Command::Audit(arguments) => audit::run(arguments, &mut report),
         Command::As(arguments) => assemble::run(arguments, &mut report),
         Command::Compile(arguments) => compile::run(arguments, &mut report),
+        Command::Run(arguments) => run::run(arguments, &mut report),
     };
     report.finish(outcome)
 }

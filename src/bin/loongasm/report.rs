@@ -115,6 +115,13 @@ impl Report {
         Failure::Reported
     }
 
+    /// An error about a file as a whole.
+    pub fn error_in(&mut self, source: Source<'_>, message: &str, help: &str) -> Failure {
+        self.has_errors = true;
+        print(Level::ERROR, message, source, None, None, Some(help));
+        Failure::Reported
+    }
+
     pub fn warning_at(&mut self, source: Source<'_>, span: Range<usize>, message: &str) {
         self.has_warnings = true;
         print(Level::WARNING, message, source, Some(source.line_of(&span)), Some(span), None);
