@@ -1,0 +1,137 @@
+//! Files from each compiler and linker, and damaged ones.
+
+use loongasm::ErrorKind;
+use loongasm::sim::Image;
+
+use crate::common::{Folder, GCC, LOONGASM};
+use crate::{assemble, assert_has, call};
+
+const CLANG: &str = "clang --target=loongarch64-linux-gnu -mno-lsx";
+
+/// Runs commands that turn `program.c` into `out`.
+fn build(commands: &str) -> (Folder, Vec<u8>) {
+    let folder = Folder::new();
+    folder.write("program.c", include_str!("program.c"));
+    for command in commands.split(" && ") {
+        let words = command.split(' ').map(|word| if word == "loongasm" { LOONGASM } else { word });
+        folder.run(&words.collect::<Vec<_>>());
+    }
+    let file = folder.read("out");
+    (folder, file)
+}
+
+fn check(builds: &[String]) {
+    let (folder, _) = build(&format!("{GCC} -DMAIN program.c -o out"));
+    let expected: u64 = folder.qemu("la464", &["out"]).parse().unwrap();
+    for commands in builds {
+        let (_, file) = build(commands);
+        assert_eq!(call(&file, "mix", 50), Ok(expected), "{commands}");
+        assert_has(call(&file, "greet", 0).unwrap_err().message(), "calls `puts`");
+    }
+}
+
+#[test]
+#[ignore = "needs the oracles"]
+fn objects_run_as_under_qemu() {
+    let flags = [
+        "-O0 -fno-pic -fcommon",
+        "-O2 -fPIC -g -ffunction-sections -fdata-sections",
+        "-O2 -mcmodel=medium -mrelax",
+        "-O2 -mcmodel=extreme -fPIC -fno-plt",
+        "-O2 -mcmodel=extreme -fno-pic -fno-plt",
+        "-O2 -fPIC -ftls-model=initial-exec",
+    ];
+    let with = |compiler| flags.map(|flags| format!("{compiler} {flags} -c program.c -o out"));
+    let ours = [
+        format!("{GCC} -O2 -S program.c && loongasm as program.s -o out"),
+        format!(
+            "{CLANG} -O2 -D__thread= -DFACTOR=7/4 -S -emit-llvm program.c && loongasm compile program.ll -o out"
+        ),
+    ];
+    check(&[&with(GCC)[..], &with(CLANG), &ours].concat());
+}
+
+#[test]
+#[ignore = "needs the oracles"]
+fn executables_and_libraries_run_as_under_qemu() {
+    let lld = format!("{CLANG} -O2 -fPIC -c program.c && ld.lld -shared program.o -o out");
+    check(&[
+        format!("{GCC} -O2 -DMAIN -no-pie program.c -o out"),
+        format!("{GCC} -O2 -DMAIN -fPIE -pie program.c -o out"),
+        format!("{GCC} -O2 -fPIC -shared -s program.c -o out"),
+        format!("{lld} --pack-dyn-relocs=relr"),
+        lld,
+    ]);
+}
+
+#[test]
+fn a_relocation_that_cannot_be_applied_matters_only_where_it_is_reached() {
+    let file = assemble(
+        "f: beqz $a0, 1f; la.tls.desc $a0, v; 1: ret
+        .section .tbss, \"awT\", @nobits; v: .zero 8",
+    );
+    assert_eq!(call(&file, "f", 0), Ok(0));
+    assert_has(call(&file, "f", 1).unwrap_err().message(), "R_LARCH_TLS_DESC_PC_HI20");
+}
+
+#[test]
+fn huge_zeros_cost_nothing_until_they_are_written() {
+    let file = assemble(
+        "f: la.pcrel $t0, $t1, far; ld.d $t1, $t0, 0; sub.d $t2, $t0, $a0; st.d $t0, $t2, 0; ld.d $a0, $t2, 0
+        sub.d $a0, $a0, $t0; add.d $a0, $a0, $t1; ret
+        near: la.pcrel $t0, far; ret
+        .bss; .zero 0x8fffff900; far: .zero 8",
+    );
+    assert_eq!(call(&file, "f", 0x8_ffff_f900), Ok(0));
+    assert_has(call(&file, "f", 0).unwrap_err().message(), "1 GiB");
+    assert_has(call(&file, "near", 0).unwrap_err().message(), "R_LARCH_PCALA_HI20");
+}
+
+fn small_object() -> Vec<u8> {
+    assemble(
+        "mix: la.got $t0, v; la.tls.ie $t1, t; ld.d $a0, $t0, 0; call36 g; b g
+        .data; v: .dword mix; .comm c, 8, 8; .section .tdata, \"awT\"; t: .dword 1",
+    )
+}
+
+#[test]
+fn every_truncation_is_refused() {
+    let file = small_object();
+    for len in 4..file.len() {
+        assert_eq!(Image::load(&file[..len]).unwrap_err().kind(), ErrorKind::Corrupt, "{len}");
+    }
+    assert_has(Image::load(b"text").unwrap_err().message(), "not an ELF file");
+    assert_has(Image::load(b"!<arch>\n").unwrap_err().message(), "archive");
+}
+
+/// Gives each field its extremes, and then changes a few bytes at a time.
+fn mutate(file: &[u8]) {
+    let mut refused = 0;
+    let mut attempt = |file: &[u8]| {
+        refused += usize::from(call(file, "mix", 1).is_err_and(|e| e.kind() == ErrorKind::Corrupt));
+    };
+    for at in (0..file.len() - 7).step_by(4) {
+        for value in [0, 1 << 40, 1 << 63, u64::MAX - 2] {
+            attempt(&[&file[..at], &value.to_le_bytes(), &file[at + 8..]].concat());
+        }
+    }
+    let mut random = fastrand::Rng::with_seed(3);
+    for _ in 0..1000 {
+        let mut mutant = file.to_vec();
+        (0..3).for_each(|_| mutant[random.usize(..file.len())] = random.u8(..) >> random.u8(..7));
+        attempt(&mutant);
+    }
+    assert!(refused > 100);
+}
+
+#[test]
+fn mutated_objects_are_survived() {
+    mutate(&small_object());
+}
+
+#[test]
+#[ignore = "needs the oracles"]
+fn mutated_libraries_are_survived() {
+    let link = "ld.lld -shared -s --pack-dyn-relocs=relr program.o -o out";
+    mutate(&build(&format!("{CLANG} -Os -fPIC -c program.c && {link}")).1);
+}
