@@ -129,7 +129,11 @@ impl<'a, 'm> Cases<'a, 'm> {
         };
         let mut garbage = fastrand::Rng::with_seed(inputs.seed);
         let block = location.replaced(garbage.u128(..), inputs.values[0]);
-        let (entry, stack_arguments) = self.entry(&inputs.arguments, &mut garbage);
+        let word = Location { address: location.address & !3, bytes: 4 };
+        let echo = garbage.choice([None, None, Some(location), Some(word)]).flatten();
+        let echo = echo
+            .map_or((0, 0), |part| (part.value_in(block) as u64, part.value_in(u128::MAX) as u64));
+        let (entry, stack_arguments) = self.entry(&inputs.arguments, echo, &mut garbage);
         let written =
             choices.iter().filter(|choice| !choice.is_spurious).map(|choice| choice.old).collect();
         Ok(Some(Case { inputs, location, block, entry, stack_arguments, choices, written }))
@@ -172,9 +176,16 @@ impl<'a, 'm> Cases<'a, 'm> {
     }
 
     /// The registers and the stack at the call. Whatever the signature leaves open is garbage.
-    fn entry(&self, arguments: &[u128], garbage: &mut fastrand::Rng) -> (Core, Vec<u64>) {
+    ///
+    /// Under `mask`, that garbage is `echo`: a register that is never set may by chance match memory.
+    fn entry(
+        &self,
+        arguments: &[u128],
+        (echo, mask): (u64, u64),
+        garbage: &mut fastrand::Rng,
+    ) -> (Core, Vec<u64>) {
         let (mut core, mut stack) = (Core::new(self.subject.cpu), Vec::new());
-        core.gpr[1..].fill_with(|| garbage.u64(..));
+        core.gpr[1..].fill_with(|| echo | garbage.u64(..) & !mask);
         core.vr.fill_with(|| garbage.u128(..));
         core.fcc.fill_with(|| garbage.bool());
         core.pc = self.subject.start;

@@ -1,0 +1,212 @@
+//! Each rule on a sequence that breaks it, and on a near miss that does not.
+
+use loongasm::check::{self, Options, Report, Verdict};
+use loongasm::frontend::llvm;
+use loongasm::isa::{Cpu, Feature};
+use loongasm::syntax::{self, Syntax};
+
+const IN_ANY_ORDER: Cpu = Cpu::LA664.without(Feature::LdSeqSa);
+
+/// In `spec` a `|` ends a line, and in `code` a `;` does.
+fn report(spec: &str, code: &str) -> Report {
+    let spec = llvm::parse(spec.replace('|', "\n")).unwrap();
+    let code = format!(".globl f\nf: {code}; ret\n");
+    let object = Syntax::Gnu.assemble("f.s", code.as_bytes(), &syntax::Options::new()).unwrap();
+    check::file(object.object(), &spec, Options::new().cpu(IN_ANY_ORDER)).unwrap().next().unwrap()
+}
+
+/// Each row has a sequence, and the rules of its findings.
+#[track_caller]
+fn assert_rules(spec: &str, rows: &[(&str, &str)]) {
+    for &(code, expected) in rows {
+        let report = report(spec, code);
+        let rules: Vec<_> = report.findings().iter().map(|finding| finding.rule()).collect();
+        assert!(rules.join(" ") == expected && report.reason().is_none(), "{code}\n{report}");
+    }
+}
+
+fn rmw(operation: &str, ty: &str, ordering: &str) -> String {
+    format!(
+        "define {ty} @f(ptr %p, {ty} %v) {{ %r = atomicrmw {operation} ptr %p, {ty} %v {ordering} | ret {ty} %r }}"
+    )
+}
+
+fn store(ty: &str, ordering: &str) -> String {
+    format!(
+        "define void @f(ptr %p, {ty} %v) {{ store atomic {ty} %v, ptr %p {ordering} | ret void }}"
+    )
+}
+
+fn load(ty: &str, ordering: &str) -> String {
+    format!("define {ty} @f(ptr %p) {{ %r = load atomic {ty}, ptr %p {ordering} | ret {ty} %r }}")
+}
+
+#[test]
+#[rustfmt::skip]
+fn values() {
+    assert_rules(&rmw("umax", "i32", "seq_cst"), &[
+        ("ammax_db.wu $t0, $a1, $a0; move $a0, $t0", ""),
+        ("ammax_db.w $t0, $a1, $a0; move $a0, $t0", "wrong-memory"),
+        ("ammax_db.wu $t0, $a1, $a0; move $a0, $a1", "wrong-result"),
+        ("ammax_db.wu $s0, $a1, $a0; move $a0, $s0", "callee-saved"),
+        ("ammax_db.wu $t0, $a1, $a0; move $a0, $t0; fmov.d $fs7, $fa0", "callee-saved"),
+        ("ammax_db.wu $t0, $a1, $a0; move $a0, $t0; addi.d $sp, $sp, -16", "callee-saved"),
+        ("addi.d $sp, $sp, -16; st.d $s0, $sp, 8; ammax_db.wu $s0, $a1, $a0; move $a0, $s0
+          ld.d $s0, $sp, 8; addi.d $sp, $sp, 16", ""),
+        ("ammax_db.wu $t0, $a1, $a0; move $a0, $t0; st.d $zero, $sp, 0", "fault"),
+        ("addi.w $a0, $a0, 0; ammax_db.wu $t0, $a1, $a0; move $a0, $t0", "fault"),
+        ("ammax_db.wu $t0, $a1, $a0; or $a0, $t0, $t8", "wrong-result"),
+    ]);
+}
+
+#[test]
+#[rustfmt::skip]
+fn lanes_and_neighbours() {
+    let or = "andi $t1, $a0, MASK; slli.d $t1, $t1, 3; bstrins.d $a0, $zero, 1, 0; CLEAN; sll.w $a1, $a1, $t1
+              amor_db.w $t0, $a1, $a0; srl.w $a0, $t0, $t1";
+    let or = |mask, clean| or.replace("MASK", mask).replace("CLEAN", clean);
+    assert_rules(&rmw("or", "i8", "seq_cst"), &[
+        (&or("3", "andi $a1, $a1, 255"), ""),
+        (&or("3", "nop"), "neighbour-changed"),
+        (&or("1", "andi $a1, $a1, 255"), "neighbour-changed"),
+    ]);
+    assert_rules(&store("i32", "monotonic"), &[
+        ("st.w $a1, $a0, 0", ""),
+        ("st.w $a1, $a0, 0; ld.b $t0, $a0, 0; st.b $t0, $a0, 0", "not-atomic"),
+        ("st.h $a1, $a0, 0; srli.w $a1, $a1, 16; st.h $a1, $a0, 2", "not-atomic"),
+        ("st.w $a1, $a0, 0; xori $a0, $a0, 4; ld.w $t0, $a0, 0; st.w $t0, $a0, 0", "neighbour-changed"),
+        ("nop", "wrong-memory"),
+    ]);
+}
+
+#[test]
+#[rustfmt::skip]
+fn atomicity_and_progress() {
+    assert_rules(&rmw("add", "i64", "monotonic"), &[
+        ("1: ll.d $t0, $a0, 0; add.d $t1, $t0, $a1; sc.d $t1, $a0, 0; beqz $t1, 1b; move $a0, $t0", ""),
+        ("ld.d $t0, $a0, 0; add.d $t1, $t0, $a1; st.d $t1, $a0, 0; dbar 0; move $a0, $t0", "not-atomic"),
+        ("1: ll.d $t0, $a0, 0; add.d $t1, $t0, $a1; sc.d $t1, $a0, 0; bnez $t1, 1b; move $a0, $t0", "no-progress"),
+        ("ll.d $t0, $a0, 0; 1: add.d $t1, $t0, $a1; sc.d $t1, $a0, 0; beqz $t1, 1b; move $a0, $t0", "no-progress"),
+        ("1: ll.d $t0, $a0, 0; add.d $t1, $t0, $a1; sc.w $t1, $a0, 0; beqz $t1, 1b; move $a0, $t0", "sc-mismatch"),
+        // It gives up after 50 attempts.
+        ("li.w $t2, 50; 1: ll.d $t0, $a0, 0; add.d $t1, $t0, $a1; sc.d $t1, $a0, 0; bnez $t1, 2f
+          addi.d $t2, $t2, -1; bnez $t2, 1b; 2: move $a0, $t0", "not-atomic"),
+    ]);
+    // Reading the low half twice misses a write and its undoing.
+    assert_rules(&load("i128", "monotonic"), &[
+        ("1: ld.d $t0, $a0, 0; dbar 0; ld.d $a1, $a0, 8; dbar 0; ld.d $t1, $a0, 0; dbar 0; bne $t0, $t1, 1b
+          move $a0, $t0", "torn-read"),
+    ]);
+}
+
+#[test]
+#[rustfmt::skip]
+fn only_a_weak_compare_exchange_may_fail_and_only_when_disturbed() {
+    let strong = "define i1 @f(ptr %p, i64 %a, i64 %b) { %x = cmpxchg ptr %p, i64 %a, i64 %b acquire acquire
+                  %r = extractvalue { i64, i1 } %x, 1 | ret i1 %r }";
+    let once = "ll.d $t0, $a0, 0; li.w $t1, 0; bne $t0, $a1, 1f; move $t1, $a2; sc.d $t1, $a0, 0
+                1: dbar 0x14; move $a0, $t1";
+    assert_rules(strong, &[(once, "not-atomic")]);
+    assert_rules(&strong.replace("cmpxchg", "cmpxchg weak"), &[
+        (once, ""),
+        ("ld.d $t0, $a0, 0; dbar 0x14; li.w $a0, 0", "wrong-result"),
+    ]);
+}
+
+#[test]
+#[rustfmt::skip]
+fn barriers() {
+    assert_rules(&load("i64", "acquire"), &[
+        ("ld.d $a0, $a0, 0; dbar 0x4", ""),
+        ("llacq.d $a0, $a0", ""),
+        ("ll.d $a0, $a0, 0", "missing-acquire"),
+        ("ld.d $a0, $a0, 0; dbar 0x15", "missing-acquire"),
+        ("ld.d $a0, $a0, 0; dbar 0x15; dbar 0x16", ""),
+        ("ld.d $a0, $a0, 0; dbar 0x700", "missing-acquire"),
+        ("ld.d $a0, $a0, 0; dbar 0x701", "unknown-hint"),
+        ("dbar 0; ld.d $a0, $a0, 0", "missing-acquire"),
+        ("ld.d $t0, $a0, 0; dbar 0x14; ld.d $a0, $a0, 0", "missing-acquire"),
+    ]);
+    assert_rules(&store("i64", "seq_cst"), &[
+        ("dbar 0x12; st.d $a1, $a0, 0; dbar 0x19", ""),
+        ("dbar 0x12; st.d $a1, $a0, 0; dbar 0x14", "missing-store-load"),
+        ("dbar 0x14; st.d $a1, $a0, 0; dbar 0x10", "missing-release"),
+        ("amswap.d $zero, $a1, $a0; dbar 0", "erratum missing-release"),
+    ]);
+    let pair = "1: llacq.d $t0, $a0; move $t1, $a1; screl.d $t1, $a0; beqz $t1, 1b; move $a0, $t0";
+    assert_rules(&rmw("xchg", "i64", "acq_rel"), &[(pair, "")]);
+    assert_rules(&rmw("xchg", "i64", "seq_cst"), &[(pair, "missing-store-load")]);
+    assert_rules(&rmw("max", "i64", "release"), &[
+        ("ld.d $t0, $a0, 0; dbar 0x700; bge $t0, $a1, 1f; ammax_db.d $t0, $a1, $a0; 1: move $a0, $t0", "missing-release"),
+    ]);
+}
+
+#[test]
+fn every_hint_as_every_fence() {
+    // By bit: earlier loads, earlier stores, later loads, later stores. A set bit exempts them.
+    let hints = |ordering: &str| -> Vec<u32> {
+        let spec = format!("define void @f() {{ fence {ordering} | ret void }}");
+        let passes = |hint: &u32| report(&spec, &format!("dbar {hint}")).verdict() == Verdict::Ok;
+        (0x10..0x20).chain([0x700]).filter(passes).collect()
+    };
+    assert_eq!(hints("acquire"), [0x10, 0x14]);
+    assert_eq!(hints("release"), [0x10, 0x12]);
+    assert_eq!(hints("acq_rel"), [0x10]);
+    assert_eq!(hints("seq_cst"), [0x10]);
+}
+
+#[test]
+fn a_path_that_only_one_value_takes_is_found() {
+    let code = "st.d $a1, $a0, 0; li.d $t0, 0x123456789abc; sub.d $t0, $a1, $t0; beqz $t0, 1f; dbar 0x18; 1: nop";
+    assert_rules(&store("i64", "seq_cst"), &[(&format!("dbar 0; {code}"), "missing-store-load")]);
+    let report = report(&store("i64", "monotonic"), "beq $sp, $ra, 1f; st.d $a1, $a0, 0; 1: nop");
+    assert_eq!(
+        report.notes(),
+        ["`beq $sp, $ra, 8` at 0x0 was never taken, so its other way is not judged"]
+    );
+}
+
+#[test]
+#[rustfmt::skip]
+fn what_the_specification_promises_may_be_relied_on() {
+    let in_low_lane = "andi $a1, $a1, 255; amor_db.w $t0, $a1, $a0; move $a0, $t0";
+    assert_rules(&rmw("or", "i8", "seq_cst"), &[(in_low_lane, "fault")]);
+    assert_rules(&rmw("or", "i8", "seq_cst, align 4"), &[(in_low_lane, "")]);
+    assert_rules(&rmw("or", "i8", "seq_cst").replace("(ptr", "(ptr align 4"), &[(in_low_lane, "")]);
+    let flag = "define zeroext i1 @f(ptr %p) { %b = load atomic i8, ptr %p acquire
+                %r = trunc i8 %b to i1 | ret i1 %r }";
+    assert_rules(flag, &[("ld.bu $a0, $a0, 0; dbar 0x14", "wrong-extension")]);
+    assert_rules(&flag.replace("trunc", "trunc nuw"), &[("ld.bu $a0, $a0, 0; dbar 0x14", "")]);
+}
+
+#[test]
+#[rustfmt::skip]
+fn floats() {
+    let code = |opcode: &str| format!(
+        "1: ll.d $t0, $a0, 0; movgr2fr.d $ft0, $t0; {opcode} $ft1, $fa0, $ft0; movfr2gr.d $t0, $ft1
+         sc.d $t0, $a0, 0; beqz $t0, 1b; fmov.d $fa0, $ft0");
+    assert_rules(&rmw("fadd", "double", "seq_cst"), &[(&code("fadd.d"), ""), (&code("fadd.s"), "wrong-memory")]);
+    assert_rules(&rmw("fmax", "double", "seq_cst"), &[(&code("fmax.d"), ""), (&code("fmaxa.d"), "wrong-memory")]);
+    assert_rules(&rmw("fmaximum", "double", "seq_cst"), &[(&code("fmax.d"), "wrong-memory")]);
+}
+
+#[test]
+#[rustfmt::skip]
+fn what_cannot_be_judged_is_no_pass() {
+    let (right, plain) = ("st.d $a1, $a0, 0", store("i64", "monotonic"));
+    let with = |extra: &str| format!("declare void @g() | {}", plain.replace("ret void", &format!("{extra} | ret void")));
+    for (spec, code, reason) in [
+        (plain.clone(), "b __atomic_store_8", "uses `__atomic_store_8`"),
+        (plain.clone(), "syscall 0", "`syscall`, which is not simulated"),
+        (plain.replace("@f", "@g"), right, "no such symbol"),
+        (with("fence acquire"), right, "on line 3, the specification has a second atomic"),
+        (with("call void @g()"), right, "has a call"),
+        (with("store i8 0, ptr %p"), right, "plain access"),
+        (with("%x = udiv i64 %v, 0"), right, "undefined for nearly every input"),
+        (plain.replace("ptr %p m", "ptr null m"), right, "not from one parameter"),
+        (plain.replace("{ ", "{ br label %a | a: ").replace("ret void", "br label %a"), right, "repeats"),
+    ] {
+        let report = report(&spec, code);
+        assert!(report.verdict() == Verdict::Unsupported && report.reason().unwrap().contains(reason), "{report}");
+    }
+}
