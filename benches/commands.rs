@@ -53,7 +53,7 @@ fn compare(title: &str, folder: &Path, commands: &[(&str, &[&str])]) {
     }
 }
 
-fn workload(folder: &Path, name: &str, arguments: [&str; 2]) {
+fn workload(folder: &Path, name: &str, arguments: &[&str]) {
     let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("scripts/workloads");
     let file = File::create(folder.join(name)).expect("the folder is writable");
     assert!(
@@ -66,8 +66,8 @@ fn workload(folder: &Path, name: &str, arguments: [&str; 2]) {
 }
 
 fn compile(folder: &Path) {
-    workload(folder, "f.ll", ["functions", "20000"]);
-    workload(folder, "f10.ll", ["functions", "200000"]);
+    workload(folder, "f.ll", &["functions", "20000"]);
+    workload(folder, "f10.ll", &["functions", "200000"]);
     let commands: [(&str, &[&str]); 3] = [
         ("loongasm compile", &[LOONGASM, "compile", "f.ll", "-o", "f.o"]),
         (
@@ -80,8 +80,8 @@ fn compile(folder: &Path) {
 }
 
 fn assemble(folder: &Path) {
-    workload(folder, "a.s", ["assembly", "1000000"]);
-    workload(folder, "a10.s", ["assembly", "10000000"]);
+    workload(folder, "a.s", &["assembly", "1000000"]);
+    workload(folder, "a10.s", &["assembly", "10000000"]);
     let commands: [(&str, &[&str]); 4] = [
         ("loongasm as", &[LOONGASM, "as", "a.s", "-o", "a.o"]),
         ("GNU as", &["loongarch64-linux-gnu-as", "-mno-relax", "a.s", "-o", "gnu.o"]),
@@ -109,6 +109,20 @@ fn disassemble(folder: &Path) {
     compare("dis: libc.so.6", folder, &commands);
 }
 
+fn check(folder: &Path) {
+    workload(folder, "m.ll", &["matrix"]);
+    let llc: &[&str] =
+        &["llc", "-O2", "-mtriple=loongarch64-linux-gnu", "-filetype=obj", "m.ll", "-o", "llvm.o"];
+    cost(folder, llc);
+    cost(folder, &[LOONGASM, "compile", "m.ll", "-o", "ours.o"]);
+    let commands: [(&str, &[&str]); 3] = [
+        ("loongasm check, llc's code", &[LOONGASM, "check", "llvm.o", "--spec", "m.ll"]),
+        ("loongasm check, our code", &[LOONGASM, "check", "ours.o", "--spec", "m.ll"]),
+        ("llc -O2", llc),
+    ];
+    compare("check: workloads matrix", folder, &commands);
+}
+
 fn audit(folder: &Path) {
     let libc = libc();
     let commands: [(&str, &[&str]); 2] = [
@@ -126,6 +140,7 @@ fn main() {
         ("compile", compile as fn(&Path)),
         ("as", assemble),
         ("dis", disassemble),
+        ("check", check),
         ("audit", audit),
     ] {
         if chosen.is_empty() || chosen.iter().any(|chosen| chosen == name) {

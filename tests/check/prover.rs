@@ -252,7 +252,12 @@ impl Prover {
             }
             "movfr2gr" | "movgr2fr" | "fmov" => a.clone(),
             "fadd" | "fsub" | "fmax" | "fmin" | "fcmp" => {
-                format!("(float {} {} {})", number((inst.word() >> 15).into()), zx(a, bits), zx(b, bits))
+                format!(
+                    "(float {} {} {})",
+                    number((inst.word() >> 15).into()),
+                    zx(a, bits),
+                    zx(b, bits)
+                )
             }
             _ => panic!("the prover lacks `{inst}`"),
         };
