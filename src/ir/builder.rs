@@ -5,7 +5,9 @@ use core::ops::Deref;
 use smallvec::SmallVec;
 
 use super::function::{BlockData, Def, Edge, Function, Inst, Slot, Span, ValueData};
-use super::{Access, BinOp, Block, Cast, Cond, Global, Op, Promises, Signature, Type, Value};
+use super::{
+    Access, BinOp, Block, CallKind, Cast, Cond, Global, Op, Promises, Signature, Type, Value,
+};
 use crate::atomic::Atomic;
 
 /// The results of an operation that may have several. It derefs to a slice.
@@ -148,7 +150,17 @@ impl Builder {
 
     /// Calls the function at the address `callee`, under the C calling convention.
     pub fn call(&mut self, callee: Value, signature: Signature, args: &[Value]) -> Values {
-        let op = Op::Call(self.function.call_signatures.len() as u32);
+        self.call_as(CallKind::Plain, callee, signature, args)
+    }
+
+    pub(crate) fn call_as(
+        &mut self,
+        kind: CallKind,
+        callee: Value,
+        signature: Signature,
+        args: &[Value],
+    ) -> Values {
+        let op = Op::Call(self.function.call_signatures.len() as u32, kind);
         let operands = [callee].into_iter().chain(args.iter().copied());
         let inst = self.push(op, operands, signature.results.iter().map(|result| result.ty));
         self.function.call_signatures.push(signature);
@@ -195,6 +207,16 @@ impl Builder {
 
     pub(crate) fn current(&self) -> Block {
         self.current
+    }
+
+    /// An operation on constants and addresses, which like them belongs to no block.
+    pub(crate) fn expression(&mut self, op: Op, operands: &[Value], ty: Type) -> Value {
+        let operands = Span::append(&mut self.function.operands, operands.iter().copied());
+        let value = self.value(ty, Def::Expression(self.function.expressions.len() as u32));
+        let results = Span { start: value.0, end: value.0 + 1 };
+        let promises = Promises::default();
+        self.function.expressions.push(Inst { op, operands, results, line: self.line, promises });
+        value
     }
 
     /// Those of the last instruction.

@@ -58,6 +58,8 @@ pub(crate) struct Function {
     pub(crate) values: Vec<ValueData>,
     pub(crate) insts: Vec<Inst>,
     pub(crate) blocks: Vec<BlockData>,
+    /// Instructions on constants and addresses that only the running program can work out.
+    pub(crate) expressions: Vec<Inst>,
     /// The operands of instructions, the arguments of edges and the parameters of blocks.
     pub(crate) operands: Vec<Value>,
     pub(crate) edges: Vec<Edge>,
@@ -66,6 +68,8 @@ pub(crate) struct Function {
     /// The CPU that the source asks for.
     pub(crate) cpu: Option<Cpu>,
     pub(crate) frame_pointer: FramePointer,
+    /// Whether it checks, as it returns, that nothing has overrun its slots.
+    pub(crate) protects_stack: bool,
 }
 
 /// When `$fp` must link the frames, for profilers and debuggers.
@@ -94,6 +98,8 @@ pub(crate) enum Def {
     Global(Global, i64),
     /// Holds an index into `Function::slots`, and an offset.
     Slot(u32, i64),
+    /// Holds an index into `Function::expressions`.
+    Expression(u32),
     /// A front end's stand-in for a value that it has yet to read, and later that value.
     Forward(Option<Value>),
 }

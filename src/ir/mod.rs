@@ -38,6 +38,6 @@ pub use builder::{Builder, Values};
 pub use function::{Block, Value};
 pub use interpret::Interpreter;
 pub use module::{Global, Module};
-pub(crate) use op::{Access, Flag, Op, Promises};
+pub(crate) use op::{Access, CallKind, Flag, FrameOp, Op, Promises};
 pub use op::{BinOp, Cast, Cond};
 pub use types::{Param, Signature, Type};

@@ -12,6 +12,7 @@ use super::{Builder, Signature, verify};
 use crate::error::{Result, error};
 use crate::module::symbol::Visibility;
 use crate::module::{Binding, check_alignment};
+use crate::text::limits::MAX_DEPTH;
 
 /// A function or variable of one [`Module`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -23,6 +24,8 @@ pub struct Module {
     pub(crate) globals: Vec<GlobalData>,
     /// The defined globals, in the order of their definitions.
     pub(crate) definitions: Vec<Global>,
+    /// Whether the source says that it is for an executable, and not for a shared library.
+    pub(crate) is_for_executable: bool,
     by_name: HashTable<Global>,
     hasher: DefaultHashBuilder,
 }
@@ -35,6 +38,8 @@ pub(crate) struct GlobalData {
     pub(crate) align: u64,
     /// Whether the linker must keep it even if nothing refers to it.
     pub(crate) is_retained: bool,
+    /// Whether it is a function such as `setjmp`.
+    pub(crate) returns_twice: bool,
     /// The line of the source that declares it, or 0.
     pub(crate) line: u32,
     pub(crate) body: Body,
@@ -46,6 +51,16 @@ pub(crate) struct Linkage {
     pub(crate) visibility: Visibility,
     /// Whether the source promises that it is in this executable or library, and not overridden.
     pub(crate) is_dso_local: bool,
+    /// Set if each thread has its own.
+    pub(crate) tls_model: Option<TlsModel>,
+}
+
+/// How code finds a thread-local variable. Each is faster than the last, and assumes more.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum TlsModel {
+    GeneralDynamic,
+    InitialExec,
+    LocalExec,
 }
 
 #[derive(Clone, Debug)]
@@ -56,6 +71,14 @@ pub(crate) enum Body {
     Variable(Box<Variable>),
     /// Zeroed storage of this size that the linker merges with others of the same name.
     Common(u64),
+    /// Another name for a place within a definition, and the size of what is there.
+    Alias {
+        target: Global,
+        offset: i64,
+        size: u64,
+    },
+    /// The function whose address this resolver returns when the program is loaded.
+    Indirect(Global),
 }
 
 #[derive(Clone, Debug, Default)]
@@ -65,12 +88,19 @@ pub(crate) struct Variable {
     pub(crate) bytes: Vec<u8>,
     /// The addresses that it holds: where, of what, and plus how much. In order of place.
     pub(crate) pointers: Vec<(u64, Global, i64)>,
+    /// Likewise the 32-bit distances that it holds, from its own start.
+    pub(crate) distances: Vec<(u64, Global, i64)>,
     pub(crate) is_constant: bool,
 }
 
 impl Default for Linkage {
     fn default() -> Self {
-        Self { binding: Binding::Global, visibility: Visibility::Default, is_dso_local: false }
+        Self {
+            binding: Binding::Global,
+            visibility: Visibility::Default,
+            is_dso_local: false,
+            tls_model: None,
+        }
     }
 }
 
@@ -81,10 +111,11 @@ impl GlobalData {
 
     /// Whether its address is a fixed distance from the code, rather than in the global offset table.
     pub(crate) fn is_near(&self) -> bool {
-        let Linkage { binding, visibility, is_dso_local } = self.linkage;
+        let Linkage { binding, visibility, is_dso_local, .. } = self.linkage;
         let may_be_null = binding == Binding::Weak && !self.is_defined();
         (is_dso_local || binding == Binding::Local || visibility != Visibility::Default)
             && !may_be_null
+            && !matches!(self.body, Body::Indirect(_))
     }
 
     /// The bytes of a variable that is defined here.
@@ -92,7 +123,8 @@ impl GlobalData {
         match &self.body {
             Body::Variable(variable) => Some(variable.size),
             &Body::Common(size) => Some(size),
-            Body::External(_) | Body::Function(_) => None,
+            &Body::Alias { size, .. } => Some(size),
+            Body::External(_) | Body::Function(_) | Body::Indirect(_) => None,
         }
     }
 
@@ -100,7 +132,7 @@ impl GlobalData {
         match &self.body {
             Body::External(signature) => signature.as_deref(),
             Body::Function(function) => Some(&function.signature),
-            Body::Variable(_) | Body::Common(_) => None,
+            _ => None,
         }
     }
 }
@@ -129,6 +161,7 @@ impl Module {
                 section: None,
                 align: 1,
                 is_retained: false,
+                returns_twice: false,
                 line: 0,
                 body: Body::External(None),
             });
@@ -184,6 +217,18 @@ impl Module {
             }
             Some(_) => Ok(()),
         }
+    }
+
+    /// What `global` stands for, and at what offset. `None` if it is in a cycle of aliases.
+    pub(crate) fn resolved(&self, mut global: Global) -> Option<(Global, i64)> {
+        let mut total = 0_i64;
+        for _ in 0..MAX_DEPTH {
+            let Body::Alias { target, offset, .. } = self.data(global).body else {
+                return Some((global, total));
+            };
+            (global, total) = (target, total.wrapping_add(offset));
+        }
+        None
     }
 
     pub(crate) fn find(&self, name: &str) -> Option<Global> {

@@ -96,7 +96,8 @@ pub(crate) enum Op {
     /// The address, the expected value, the value: those of them that the operation takes.
     Atomic(Atomic),
     /// The callee, the arguments. Holds an index into `Function::call_signatures`.
-    Call(u32),
+    Call(u32, CallKind),
+    Frame(FrameOp),
     Trap,
     /// The results.
     Return,
@@ -107,6 +108,31 @@ pub(crate) enum Op {
     Branch(Span),
     /// The value, the cases' constants. Holds the default edge and then the cases'.
     Switch(Span),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum CallKind {
+    Plain,
+    /// The callee does not use the caller's frame, so it may take that frame's place.
+    Tail,
+    MustTail,
+    /// Of a function such as `setjmp`.
+    ReturnsTwice,
+}
+
+/// What concerns the frame or the thread. All but `Restore` yield an address.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum FrameOp {
+    /// Storage with this alignment, until the function returns. Its operand is the size.
+    Allocate(u32),
+    Save,
+    /// Frees what was allocated since the `Save` that gave its operand.
+    Restore,
+    /// The first variadic argument. The others follow it in memory.
+    VariadicArguments,
+    ReturnAddress,
+    FrameAddress,
+    ThreadPointer,
 }
 
 /// How a plain load or store accesses memory.

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::builder::value_type;
 use super::cfg::{Dominators, Order};
 use super::function::{Def, Function, Inst, Span};
-use super::{Block, Cast, Op, Type, Value};
+use super::{Block, Cast, FrameOp, Op, Type, Value};
 use crate::error::{Result, error};
 use crate::module::check_alignment;
 
@@ -17,6 +17,7 @@ pub(super) fn function(function: &Function, global_count: usize) -> Result<()> {
     function
         .insts
         .iter()
+        .chain(&function.expressions)
         .try_for_each(|inst| types(function, inst).map_err(|error| error.on_line(inst.line)))?;
     definitions_dominate_uses(function)
 }
@@ -69,7 +70,7 @@ fn types(function: &Function, inst: &Inst) -> Result<()> {
                 + usize::from(atomic.is_cmpxchg());
             expect(&[Type::PTR, value_type(atomic), value_type(atomic)][..count])
         }
-        Op::Call(signature) => {
+        Op::Call(signature, _) => {
             let params =
                 function.call_signatures[signature as usize].params.iter().map(|param| param.ty);
             expect_types(function, operands, [Type::PTR].into_iter().chain(params))
@@ -79,7 +80,11 @@ fn types(function: &Function, inst: &Inst) -> Result<()> {
             operands,
             function.signature.results.iter().map(|result| result.ty),
         ),
-        Op::Trap | Op::Unreachable => Ok(()),
+        Op::Frame(FrameOp::Allocate(_) | FrameOp::Restore) => expect(&[Type::I64]),
+        Op::Frame(FrameOp::VariadicArguments) if function.signature.named.is_none() => {
+            Err(error!(InvalidIr, "`va_start` is in a function that is not variadic"))
+        }
+        Op::Frame(_) | Op::Trap | Op::Unreachable => Ok(()),
         Op::Jump(edges) => check_edges(function, edges),
         Op::Branch(edges) => expect(&[Type::I1]).and_then(|()| check_edges(function, edges)),
         Op::Switch(edges) => {
@@ -166,7 +171,7 @@ fn check_uses(
             }
             Def::Param(home) => is_block_above(home),
             Def::Forward(_) => false,
-            Def::Constant(_) | Def::Global(..) | Def::Slot(..) => true,
+            Def::Constant(_) | Def::Global(..) | Def::Slot(..) | Def::Expression(_) => true,
         };
         let edges = &function.edges[inst.op.edges().unwrap_or_default().range()];
         let mut used = function

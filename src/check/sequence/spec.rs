@@ -73,6 +73,10 @@ impl<'m> Spec<'m> {
                     let [base @ (Base::Param(_) | Base::Global(_))] = bases()[..] else {
                         return Err("has an address that is not from one parameter or one global");
                     };
+                    if matches!(base, Base::Global(global) if module.data(global).linkage.tls_model.is_some())
+                    {
+                        return Err("has a thread-local location");
+                    }
                     self.base = Some(base);
                     self.align = u64::from(width.bits() / 8).max(1 << inst.promises.align_log2);
                 }
@@ -81,7 +85,8 @@ impl<'m> Spec<'m> {
             Op::Load(_) | Op::Store(_) if !bases().iter().all(is_private) => {
                 return Err("has a plain access to memory outside its frame");
             }
-            Op::Call(_) => return Err("has a call"),
+            Op::Call(..) => return Err("has a call"),
+            Op::Frame(_) => return Err("depends on the machine's frame"),
             _ => {}
         }
         Ok(())
@@ -146,7 +151,7 @@ fn bases(function: &Function, address: Value) -> Vec<Base> {
             }
             Def::Global(global, _) => Some(Base::Global(global)),
             Def::Slot(..) => Some(Base::Slot),
-            Def::Constant(_) | Def::Forward(_) => Some(Base::Unknown),
+            Def::Constant(_) | Def::Expression(_) | Def::Forward(_) => Some(Base::Unknown),
         };
         found.extend(base.filter(|base| !found.contains(base)));
     }

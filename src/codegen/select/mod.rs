@@ -124,7 +124,7 @@ impl Selector<'_, '_> {
         match inst.op {
             Op::Store(access) => self.store(operands[0], operands[1], access),
             Op::Atomic(atomic) => self.atomic(atomic, inst)?,
-            Op::Call(signature) => {
+            Op::Call(signature, _) => {
                 self.call(inst, &function.call_signatures[signature as usize])?
             }
             Op::Return => self.ret(operands)?,

@@ -141,7 +141,7 @@ impl Selector<'_, '_> {
             Def::Slot(slot, offset) => {
                 return Held::new(self.slot_address(slot, offset), Known::BOTH);
             }
-            Def::Param(_) | Def::Result(_) | Def::Forward(_) => {}
+            Def::Param(_) | Def::Result(_) | Def::Forward(_) | Def::Expression(_) => {}
         }
         if let Some(held) = self
             .ready(value, extension)

@@ -7,11 +7,12 @@ use hashbrown::HashMap;
 
 use super::lexer::{Kind, Token};
 use super::parser::Parser;
+use super::types::Ty;
 use crate::atomic::Extension;
 use crate::error::{Error, Result, error};
-use crate::ir::function::{FramePointer, Function};
+use crate::ir::function::{FramePointer, Inst};
 use crate::ir::module::Body;
-use crate::ir::{Global, Param, Type};
+use crate::ir::{CallKind, FrameOp, Global, Op, Param, Type};
 use crate::isa::{Cpu, Feature, FeatureChanges};
 
 /// What we need of a function's attributes.
@@ -37,7 +38,6 @@ pub(super) struct Groups<'a> {
 
 struct Use<'a> {
     site: Site,
-    line: u32,
     source: Source<'a>,
 }
 
@@ -49,13 +49,15 @@ enum Source<'a> {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Site {
     Function(Global),
-    CallIn(Global),
+    /// Holds the caller, and the index of the instruction.
+    Call(Global, u32),
 }
 
 impl<'a> Parser<'a> {
-    /// Reads the attributes of a parameter or a result. Its type is for the caller to fill in.
-    pub(super) fn value_attributes(&mut self) -> Result<Param> {
-        let mut param = Param::from(Type::PTR);
+    /// Reads the attributes of a parameter or a result. Its type is for the caller to fill in. With
+    /// `byval`, also returns the type of what the caller must copy.
+    pub(super) fn value_attributes(&mut self) -> Result<(Param, Option<Ty>)> {
+        let (mut param, mut copied) = (Param::from(Type::PTR), None);
         loop {
             match self.word() {
                 b"signext" => param.extension = Extension::Sign,
@@ -65,7 +67,13 @@ impl<'a> Parser<'a> {
                     param.align_log2 = self.number()?.trailing_zeros().min(24) as u8;
                     continue;
                 }
-                b"byval" | b"byref" | b"inalloca" | b"preallocated" | b"nest" | b"swiftself"
+                b"byval" => {
+                    self.advance();
+                    copied = Some(self.expect(b'(').and_then(|()| self.ty())?);
+                    self.expect(b')')?;
+                    continue;
+                }
+                b"byref" | b"inalloca" | b"preallocated" | b"nest" | b"swiftself"
                 | b"swiftasync" | b"swifterror" => {
                     return Err(self.unsupported(self.token, "this way of passing an argument is"));
                 }
@@ -74,7 +82,7 @@ impl<'a> Parser<'a> {
                     self.string_attribute()?;
                     continue;
                 }
-                _ => return Ok(param),
+                _ => return Ok((param, copied)),
             }
             self.advance();
             if self.is_at(b'(') {
@@ -84,22 +92,18 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads the attributes of a function or a call, to be applied once all groups are known.
-    pub(super) fn function_attributes(&mut self, site: Site, line: u32) -> Result<()> {
+    pub(super) fn function_attributes(&mut self, site: Site) -> Result<()> {
         let mut inline = Attributes::default();
         loop {
             if self.token.kind == Kind::Hash && !self.token.text.starts_with(b"dbg") {
                 let source = Source::Group(self.advance());
-                self.groups.uses.push(Use { site, line, source });
+                self.groups.uses.push(Use { site, source });
             } else if !self.function_attribute(&mut inline, false)? {
                 break;
             }
         }
         if !inline.is_empty() {
-            self.groups.uses.push(Use {
-                site,
-                line,
-                source: Source::Inline(self.groups.inline.len()),
-            });
+            self.groups.uses.push(Use { site, source: Source::Inline(self.groups.inline.len()) });
             self.groups.inline.push(inline);
         }
         Ok(())
@@ -156,7 +160,7 @@ impl<'a> Parser<'a> {
     pub(super) fn apply_attributes(&mut self) -> Result<()> {
         let uses = core::mem::take(&mut self.groups.uses);
         let mut on_functions: Vec<(Global, Attributes<'a>)> = Vec::new();
-        for Use { site, line, source } in uses {
+        for Use { site, source } in uses {
             let attributes = match source {
                 Source::Inline(index) => self.groups.inline[index],
                 Source::Group(name) => {
@@ -164,7 +168,7 @@ impl<'a> Parser<'a> {
                 }
             };
             match (site, on_functions.last_mut()) {
-                (Site::CallIn(caller), _) => self.check_call(caller, line, attributes)?,
+                (Site::Call(caller, index), _) => self.apply_to_call(caller, index, attributes),
                 (Site::Function(global), Some((last, merged))) if *last == global => {
                     *merged = attributes.or(*merged)
                 }
@@ -183,39 +187,36 @@ impl<'a> Parser<'a> {
             .at(name.span())
     }
 
-    fn check_call(&self, caller: Global, line: u32, attributes: Attributes<'_>) -> Result<()> {
-        if attributes.returns_twice.is_none() {
-            return Ok(());
+    fn apply_to_call(&mut self, caller: Global, index: u32, attributes: Attributes<'_>) {
+        if let Body::Function(function) = &mut self.module.data_mut(caller).body
+            && let Some(Inst { op: Op::Call(_, kind), .. }) = function.insts.get_mut(index as usize)
+            && attributes.returns_twice.is_some()
+        {
+            *kind = CallKind::ReturnsTwice;
         }
-        let error = error!(
-            Unsupported,
-            "`returns_twice`: calls of functions such as `setjmp` are not supported"
-        );
-        Err(error.on_line(line).in_function(&self.module.data(caller).name))
     }
 
     fn apply(&mut self, global: Global, attributes: Attributes<'_>) -> Result<()> {
-        if let Some(token) = attributes.returns_twice {
-            return Err(self.unsupported(token, "functions such as `setjmp` are"));
+        self.module.data_mut(global).returns_twice = attributes.returns_twice.is_some();
+        if !matches!(self.module.data(global).body, Body::Function(_)) {
+            return Ok(());
         }
-        let Body::Function(function) = &self.module.data(global).body else { return Ok(()) };
-        self.check_supported(function, attributes)?;
+        if let Some(token) = attributes.refused {
+            return Err(self.unsupported(token, "this attribute is"));
+        }
         let cpu = self.cpu(attributes)?;
         if let Body::Function(function) = &mut self.module.data_mut(global).body {
+            let allocates = |inst: &Inst| matches!(inst.op, Op::Frame(FrameOp::Allocate(_)));
+            // LLVM's three levels differ in which slots count. Here any does.
+            function.protects_stack = attributes.stack_protector.is_some_and(|level| {
+                level.text == b"sspreq"
+                    || !function.slots.is_empty()
+                    || function.insts.iter().any(allocates)
+            });
             (function.cpu, function.frame_pointer) =
                 (cpu, attributes.frame_pointer.unwrap_or_default());
         }
         Ok(())
-    }
-
-    fn check_supported(&self, function: &Function, attributes: Attributes<'_>) -> Result<()> {
-        match (attributes.refused, attributes.stack_protector) {
-            (Some(token), _) => Err(self.unsupported(token, "this attribute is")),
-            (_, Some(token)) if token.text == b"sspreq" || !function.slots.is_empty() => Err(self
-                .unsupported(token, "stack protectors are")
-                .with_help("pass `-fno-stack-protector` to clang")),
-            _ => Ok(()),
-        }
     }
 
     fn cpu(&self, attributes: Attributes<'_>) -> Result<Option<Cpu>> {

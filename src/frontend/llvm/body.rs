@@ -8,13 +8,14 @@ use smallvec::SmallVec;
 
 use super::constant::Constant;
 use super::control::Phis;
-use super::global::Header;
+use super::expression::Expression;
+use super::function::Header;
 use super::lexer::{Kind, Token};
 use super::parser::{Parser, decimal};
 use super::types::Ty;
 use crate::error::{Result, error};
 use crate::ir::function::{Def, Span};
-use crate::ir::{Block, Builder, Global, Value};
+use crate::ir::{Block, Builder, Global, Type, Value};
 
 /// The scalars of one LLVM value.
 pub(super) type Parts = SmallVec<[Value; 2]>;
@@ -48,7 +49,7 @@ enum Meaning {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-enum Name<'a> {
+pub(super) enum Name<'a> {
     Number(u32),
     Text(Cow<'a, [u8]>),
 }
@@ -114,7 +115,7 @@ impl<'a> Locals<'a> {
     }
 }
 
-fn name_of(token: Token<'_>) -> Name<'_> {
+pub(super) fn name_of(token: Token<'_>) -> Name<'_> {
     let is_quoted = token.span().len() > token.text.len() + 1;
     match decimal(token.text).and_then(|number| u32::try_from(number).ok()) {
         Some(number) if !is_quoted => Name::Number(number),
@@ -270,10 +271,22 @@ impl<'a> Body<'_, 'a> {
         if self.p.token.kind == Kind::Local {
             return self.local(ty).map(|parts| parts[0]);
         }
-        Ok(match self.p.constant(ty)? {
-            Constant::Bits(bits) => self.b.constant(scalar, bits as i128),
-            Constant::Address(global, offset) => self.b.value(scalar, Def::Global(global, offset)),
-        })
+        self.p.constant(ty).map(|constant| self.constant_value(scalar, constant))
+    }
+
+    fn constant_value(&mut self, ty: Type, constant: Constant) -> Value {
+        match constant {
+            Constant::Bits(bits) => self.b.constant(ty, bits as i128),
+            Constant::Address(global, offset) => self.b.value(ty, Def::Global(global, offset)),
+            Constant::Expression(index) => {
+                let Expression { op, operands } = self.p.expressions[index as usize].clone();
+                let values: Parts = operands
+                    .into_iter()
+                    .map(|(ty, operand)| self.constant_value(ty, operand))
+                    .collect();
+                self.b.expression(op, &values, ty)
+            }
+        }
     }
 
     /// A scalar operand after its type.
@@ -300,8 +313,14 @@ impl<'a> Body<'_, 'a> {
         // Any other aggregate is a constant: lay it out like a variable's, and pick the scalars out.
         let mut image = crate::ir::module::Variable::default();
         self.p.initializer(ty, &mut image, 0)?;
+        if !image.distances.is_empty() {
+            return Err(error!(
+                Unsupported,
+                "a distance between addresses within an aggregate operand is not supported"
+            ));
+        }
         image.bytes.resize(self.p.types.layout(ty)?.size as usize, 0);
-        let leaf = |&(ty, offset): &(crate::ir::Type, u64)| match image
+        let leaf = |&(ty, offset): &(Type, u64)| match image
             .pointers
             .iter()
             .find(|pointer| pointer.0 == offset)

@@ -3,34 +3,54 @@
 use smallvec::SmallVec;
 
 use super::attribute::Site;
-use super::body::{Body, Typed};
+use super::body::{Body, Parts, Typed};
 use super::lexer::Kind;
+use super::parser::decimal;
 use super::types::Ty;
-use crate::error::Result;
-use crate::ir::{Param, Signature, Value};
+use crate::error::{Result, error};
+use crate::ir::{CallKind, Param, Signature, Type, Value};
 
 pub(super) type Arguments = SmallVec<[Value; 8]>;
 
 impl Body<'_, '_> {
-    pub(super) fn call(&mut self) -> Result<Typed> {
+    /// After `tail`, `musttail` or `notail`.
+    pub(super) fn marked_call(&mut self, marker: &[u8]) -> Result<Typed> {
+        self.p.expect_word("call")?;
+        self.call(match marker {
+            b"tail" => CallKind::Tail,
+            b"musttail" => CallKind::MustTail,
+            _ => CallKind::Plain,
+        })
+    }
+
+    pub(super) fn call(&mut self, kind: CallKind) -> Result<Typed> {
         self.p.flags()?;
         self.p.calling_convention()?;
-        let (attributes, span, result) =
+        let ((attributes, _), span, result) =
             (self.p.value_attributes()?, self.p.token.span(), self.p.ty()?);
         let mut signature = Signature { named: self.named_parameters()?, ..Signature::new() };
         if self.p.token.kind == Kind::Global && self.p.token.text.starts_with(b"llvm.") {
-            return self.intrinsic(result);
+            return self.frame_intrinsic(result).unwrap_or_else(|| self.intrinsic(result));
         }
         if self.p.word() == b"asm" {
             return self.inline_assembly(result);
         }
         let leaves = self.p.types.leaves(result).map_err(|error| error.at(span))?;
         signature.results.extend(leaves.iter().map(|&(ty, _)| Param { ty, ..attributes }));
+        let slots = self.b.function.slots.len();
         let (callee, arguments) = (self.value(Ty::PTR)?, self.arguments(&mut signature)?);
         if self.p.is_at(b'[') {
             return Err(self.p.unsupported(self.p.token, "operand bundles are"));
         }
-        Ok(Typed(result, self.b.call(callee, signature, &arguments)[..].into()))
+        // The copy for `byval` is in our frame, which must then outlive the call.
+        let kind = match kind {
+            _ if slots == self.b.function.slots.len() => kind,
+            CallKind::MustTail => {
+                return Err(error!(Unsupported, "`musttail` with `byval` is not supported"));
+            }
+            _ => CallKind::Plain,
+        };
+        Ok(Typed(result, self.b.call_as(kind, callee, signature, &arguments)[..].into()))
     }
 
     /// Reads the callee's parameter types, if they are given. If it is variadic, returns how many
@@ -57,16 +77,36 @@ impl Body<'_, '_> {
         self.p.expect(b'(')?;
         let mut has_more = !self.p.is_at(b')');
         while has_more {
-            let ty = self.p.parameter(signature)?;
-            arguments.extend(self.parts(ty)?);
+            let (ty, copied) = self.p.parameter(signature)?;
+            match copied.zip(signature.params.last()) {
+                Some((copied, param)) => {
+                    arguments.push(self.by_value(copied, 1 << param.align_log2)?)
+                }
+                None => arguments.extend(self.parts(ty)?),
+            }
             has_more = self.p.eat(b',');
         }
         self.p.expect(b')')?;
         self.call_attributes().map(|()| arguments)
     }
 
+    /// Reads an address, and returns that of a copy of what is there.
+    fn by_value(&mut self, ty: Ty, align: u32) -> Result<Value> {
+        let (layout, original) = (self.p.types.layout(ty)?, self.value(Ty::PTR)?);
+        let copy = self.b.stack_slot(layout.size, align.max(layout.align.min(1 << 24) as u32));
+        let (memcpy, size) =
+            (self.p.library_function("memcpy"), self.b.constant(Type::I64, layout.size.into()));
+        let (memcpy, signature) = (
+            self.b.address_of(memcpy),
+            Signature::new().param(Type::PTR).param(Type::PTR).param(Type::I64),
+        );
+        self.b.call(memcpy, signature, &[copy, original, size]);
+        Ok(copy)
+    }
+
+    /// Those of the instruction that is added next.
     pub(super) fn call_attributes(&mut self) -> Result<()> {
-        self.p.function_attributes(Site::CallIn(self.global), self.b.line)
+        self.p.function_attributes(Site::Call(self.global, self.b.function.insts.len() as u32))
     }
 
     /// Empty assembly only stops a compiler from moving or merging things, which we never do.
@@ -82,17 +122,29 @@ impl Body<'_, '_> {
         self.p.expect(b',')?;
         let constraints = self.p.expect_kind(Kind::String, "the constraints")?.text;
         let arguments = self.arguments(&mut Signature::new())?;
-        // `asm("" : "+r"(x))` hides a value from the optimiser.
-        let operands = constraints
-            .split(|&byte| byte == b',')
-            .filter(|constraint| !constraint.starts_with(b"~"));
-        let is_identity = operands.eq([&b"=r"[..], b"0"]);
-        match arguments[..] {
-            _ if result == Ty::VOID => Ok(Typed::void()),
-            [value] if is_identity && result.scalar() == Some(self.b.function.ty(value)) => {
-                Ok(Typed::scalar(result, value))
-            }
-            _ => Err(self.p.unsupported(keyword, "inline assembly with outputs is")),
+        let outputs = self.p.types.leaves(result)?;
+        // `asm("" : "+r"(x))` hides a value from the optimiser: its output is the input that names it.
+        let inputs = constraints.split(|&byte| byte == b',').filter(|constraint| {
+            !constraint.starts_with(b"~")
+                && (!constraint.starts_with(b"=") || constraint.contains(&b'*'))
+        });
+        let tied = |output: usize| {
+            let mut pairs = inputs.clone().zip(&arguments);
+            let (_, &value) =
+                pairs.find(|(constraint, _)| decimal(constraint) == Some(output as u128))?;
+            Some(value)
+        };
+        let numbers = constraints.split(|&byte| byte == b',').enumerate();
+        let numbers = numbers
+            .filter(|(_, constraint)| constraint.starts_with(b"=") && !constraint.contains(&b'*'));
+        let parts = outputs.iter().zip(numbers).map(|(&(ty, _), (number, _))| {
+            tied(number).filter(|&value| self.b.function.ty(value) == ty)
+        });
+        match parts.collect::<Option<Parts>>().filter(|parts| parts.len() == outputs.len()) {
+            Some(parts) => Ok(Typed(result, parts)),
+            None => Err(self
+                .p
+                .unsupported(keyword, "inline assembly with an output that is no input is")),
         }
     }
 }

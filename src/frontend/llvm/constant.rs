@@ -9,12 +9,14 @@ use crate::error::{Result, error};
 use crate::ir::module::Variable;
 use crate::ir::{Flag, Global, Promises, Type};
 
-/// A scalar that the linker, at the latest, can work out.
+/// A scalar that is the same wherever it is used.
 #[derive(Clone, Copy)]
 pub(super) enum Constant {
     /// Zero-extended.
     Bits(u128),
     Address(Global, i64),
+    /// Holds an index into `Parser::expressions`.
+    Expression(u32),
 }
 
 /// How many bytes all the initializers of a module may take, trailing zeros aside.
@@ -40,11 +42,12 @@ impl Parser<'_> {
             | b"add" | b"sub" | b"xor" => {
                 return self.nested(|this| this.expression(ty));
             }
-            b"blockaddress"
-            | b"dso_local_equivalent"
-            | b"no_cfi"
-            | b"addrspacecast"
-            | b"ptrauth" => {
+            b"blockaddress" if ty == Ty::PTR => return self.blockaddress(),
+            b"dso_local_equivalent" | b"no_cfi" => {
+                self.advance();
+                return self.nested(|this| this.constant(ty));
+            }
+            b"addrspacecast" | b"ptrauth" => {
                 return Err(self.unsupported(self.token, "this kind of constant is"));
             }
             _ => {
@@ -67,69 +70,6 @@ impl Parser<'_> {
                 self.spelling(self.token)
             )
             .at(self.token.span())
-        })
-    }
-
-    fn typed_constant(&mut self) -> Result<(Type, Constant)> {
-        let (ty, scalar) = self.scalar_type()?;
-        Ok((scalar, self.constant(ty)?))
-    }
-
-    fn expression(&mut self, ty: Ty) -> Result<Constant> {
-        let operator = self.advance();
-        self.flags()?;
-        self.expect(b'(')?;
-        let (found, value) = match operator.text {
-            b"getelementptr" => (Type::PTR, Some(self.constant_address()?)),
-            b"add" | b"sub" | b"xor" => {
-                let (ty, a) = self.typed_constant()?;
-                self.expect(b',')?;
-                (ty, fold(operator.text, ty, a, self.typed_constant()?.1))
-            }
-            _ => {
-                let (_, value) = self.typed_constant()?;
-                self.expect_word("to")?;
-                let (_, to) = self.scalar_type()?;
-                (to, converted(value, to))
-            }
-        };
-        self.expect(b')')?;
-        if Some(found) != ty.scalar() {
-            return Err(error!(
-                InvalidIr,
-                "this has type `{found}`, not `{}`",
-                self.types.name(ty)
-            )
-            .at(operator.span()));
-        }
-        value.ok_or_else(|| {
-            self.unsupported(
-                operator,
-                "a constant that is neither a number nor an address plus a number is",
-            )
-        })
-    }
-
-    /// The inside of a constant `getelementptr`.
-    fn constant_address(&mut self) -> Result<Constant> {
-        let mut walk = self.ty().map(Walk::new)?;
-        self.expect(b',')?;
-        let (_, base) = self.typed_constant()?;
-        while self.eat(b',') {
-            let token = self.token;
-            let (ty, Constant::Bits(index)) = self.typed_constant()? else {
-                return Err(self.unsupported(token, "an address as a constant index is"));
-            };
-            self.step(&mut walk, Some(ty.signed(index) as i64))
-                .map_err(|error| error.at(token.span()))?;
-        }
-        Ok(match base {
-            Constant::Bits(address) => {
-                Constant::Bits((address as u64).wrapping_add_signed(walk.offset).into())
-            }
-            Constant::Address(global, offset) => {
-                Constant::Address(global, offset.wrapping_add(walk.offset))
-            }
         })
     }
 
@@ -200,6 +140,13 @@ impl Parser<'_> {
                 Constant::Address(global, addend) => {
                     variable.pointers.push((offset, global, addend));
                     self.reserve(variable, offset + 8)
+                }
+                Constant::Expression(index) => {
+                    let (global, addend) = self.distance(index).filter(|_| scalar == Type::I32).ok_or_else(|| {
+                        error!(Unsupported, "an initializer that is neither a number nor an address plus a number is not supported").at(span.clone())
+                    })?;
+                    variable.distances.push((offset, global, addend));
+                    self.reserve(variable, offset + 4)
                 }
             }
         } else if self.word() == b"c" {
@@ -339,28 +286,4 @@ fn float(text: &[u8], ty: Type) -> Option<u128> {
 
 fn hex(digits: &[u8]) -> Option<u128> {
     u128::from_str_radix(core::str::from_utf8(digits).ok()?, 16).ok()
-}
-
-fn converted(value: Constant, to: Type) -> Option<Constant> {
-    match value {
-        Constant::Bits(bits) => Some(Constant::Bits(to.truncate(bits))),
-        Constant::Address(..) => (to == Type::PTR).then_some(value),
-    }
-}
-
-fn fold(operator: &[u8], ty: Type, a: Constant, b: Constant) -> Option<Constant> {
-    use Constant::{Address, Bits};
-    Some(match (operator, a, b) {
-        (b"add", Bits(a), Bits(b)) => Bits(ty.truncate(a.wrapping_add(b))),
-        (b"sub", Bits(a), Bits(b)) => Bits(ty.truncate(a.wrapping_sub(b))),
-        (b"xor", Bits(a), Bits(b)) => Bits(ty.truncate(a ^ b)),
-        (b"add", Address(global, a), Bits(b)) | (b"add", Bits(b), Address(global, a)) => {
-            Address(global, a.wrapping_add(b as i64))
-        }
-        (b"sub", Address(global, a), Bits(b)) => Address(global, a.wrapping_sub(b as i64)),
-        (b"sub", Address(x, a), Address(y, b)) if x == y => {
-            Bits(ty.truncate(a.wrapping_sub(b) as u128))
-        }
-        _ => return None,
-    })
 }

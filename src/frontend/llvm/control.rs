@@ -67,6 +67,28 @@ impl<'a> Body<'_, 'a> {
         Ok(Typed::void())
     }
 
+    /// A block's address is a small number, so this is a switch that needs no test of its range.
+    pub(super) fn indirectbr(&mut self) -> Result<Typed> {
+        let address = self.value_of_type(Ty::PTR)?;
+        self.p.expect(b',')?;
+        self.p.expect(b'[')?;
+        let mut cases = Vec::new();
+        while !self.p.eat(b']') {
+            if !cases.is_empty() {
+                self.p.expect(b',')?;
+            }
+            self.p.expect_word("label")?;
+            cases.push((self.p.block_address(self.global, self.p.token).into(), self.block()?));
+        }
+        cases.sort_unstable_by_key(|&(number, _)| number);
+        cases.dedup();
+        let nowhere = self.b.block(&[]);
+        self.b.switch(address, &cases, nowhere);
+        self.b.switch_to(nowhere);
+        self.b.unreachable();
+        Ok(Typed::void())
+    }
+
     fn label(&mut self) -> Result<Block> {
         self.p.expect_word("label")?;
         self.block()

@@ -1,19 +1,17 @@
-//! The top level of a module: its target, variables and function headers.
+//! The top level of a module: its target, variables and aliases.
 
 use alloc::boxed::Box;
 use alloc::format;
 use alloc::string::String;
 use core::ops::Range;
 
-use smallvec::SmallVec;
-
-use super::attribute::Site;
+use super::constant::Constant;
 use super::lexer::{Kind, Token};
 use super::parser::Parser;
 use super::types::Ty;
 use crate::error::{Result, error};
-use crate::ir::module::{Body, Linkage, Variable};
-use crate::ir::{self, Global, Param, Signature};
+use crate::ir::module::{Body, Linkage, TlsModel, Variable};
+use crate::ir::{self, Global};
 use crate::module::Binding;
 use crate::module::symbol::Visibility;
 
@@ -27,20 +25,12 @@ pub(super) enum Mention {
 
 /// The words before `global`, or before a function's result type.
 #[derive(Default)]
-struct Prefix {
-    linkage: Linkage,
+pub(super) struct Prefix {
+    pub(super) linkage: Linkage,
     is_external: bool,
     /// `available_externally`: the definition is only a copy for optimisers.
-    is_copy: bool,
+    pub(super) is_copy: bool,
     is_common: bool,
-}
-
-/// A function's header, as far as its body needs it.
-pub(super) struct Header<'a> {
-    pub(super) global: Global,
-    pub(super) signature: Signature,
-    pub(super) params: SmallVec<[(Ty, Option<Token<'a>>); 4]>,
-    pub(super) result: Ty,
 }
 
 impl<'a> Parser<'a> {
@@ -61,14 +51,21 @@ impl<'a> Parser<'a> {
             (Kind::Word, b"attributes") => self.attribute_group(),
             (Kind::Word, b"source_filename") => self.setting().map(drop),
             (Kind::Word, b"target") => self.target(),
-            (Kind::Word, b"module") => {
-                Err(self.unsupported(self.token, "module-level assembly is"))
-            }
-            (Kind::Global, _) => self.variable(),
+            (Kind::Word, b"module") => self.module_assembly(),
+            (Kind::Global, _) => self.variable_or_alias(),
             (Kind::Local, _) => self.type_definition(),
             (Kind::Metadata, _) => self.metadata_definition(),
             (Kind::Comdat, _) => self.comdat(),
             _ => Err(self.expected("a function, a global, a type or metadata")),
+        }
+    }
+
+    fn module_assembly(&mut self) -> Result<()> {
+        let keyword = self.advance();
+        self.expect_word("asm")?;
+        match self.expect_kind(Kind::String, "the assembly")?.unescaped().trim_ascii() {
+            [] => Ok(()),
+            _ => Err(self.unsupported(keyword, "module-level assembly is")),
         }
     }
 
@@ -117,6 +114,7 @@ impl<'a> Parser<'a> {
         if key.text == b"target-abi" && abi.kind == Kind::Metadata && abi.text != b"lp64d" {
             return Err(self.unsupported(abi, "ABIs other than lp64d are"));
         }
+        self.module.is_for_executable |= key.kind == Kind::Metadata && key.text == b"PIE Level";
         self.skip_metadata()
     }
 
@@ -154,14 +152,14 @@ impl<'a> Parser<'a> {
         Ok(global)
     }
 
-    /// A function of the C library, which the text need not declare.
+    /// A function of the C library, or another global that the text need not declare.
     pub(super) fn library_function(&mut self, name: &str) -> Global {
         let global = self.module.global(name);
         self.mentions.resize(self.module.globals.len(), Mention::Declared);
         global
     }
 
-    fn declare(&mut self, name: Token<'_>, prefix: &Prefix) -> Result<Global> {
+    pub(super) fn declare(&mut self, name: Token<'_>, prefix: &Prefix) -> Result<Global> {
         let global = self.mention(name)?;
         self.mentions[global.0 as usize] = Mention::Declared;
         let data = self.module.data_mut(global);
@@ -182,7 +180,7 @@ impl<'a> Parser<'a> {
         })
     }
 
-    fn prefix(&mut self) -> Result<Prefix> {
+    pub(super) fn prefix(&mut self) -> Result<Prefix> {
         let mut prefix = Prefix::default();
         loop {
             match self.word() {
@@ -206,9 +204,9 @@ impl<'a> Parser<'a> {
                 | b"local_unnamed_addr"
                 | b"externally_initialized" => {}
                 b"thread_local" => {
-                    return Err(self.unsupported(self.token, "thread-local storage is"));
+                    prefix.linkage.tls_model = Some(self.tls_model()?);
+                    continue;
                 }
-                b"alias" | b"ifunc" => return Err(self.unsupported(self.token, "aliases are")),
                 b"addrspace" => return Err(self.unsupported(self.token, "address spaces are")),
                 _ => return Ok(prefix),
             }
@@ -216,24 +214,78 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// `@name = … global TYPE VALUE, …`
-    fn variable(&mut self) -> Result<()> {
+    /// `thread_local`, or `thread_local(MODEL)`.
+    fn tls_model(&mut self) -> Result<TlsModel> {
+        self.advance();
+        if !self.eat(b'(') {
+            return Ok(TlsModel::GeneralDynamic);
+        }
+        let model = match self.word() {
+            b"localdynamic" => TlsModel::GeneralDynamic,
+            b"initialexec" => TlsModel::InitialExec,
+            b"localexec" => TlsModel::LocalExec,
+            _ => return Err(self.expected("`localdynamic`, `initialexec` or `localexec`")),
+        };
+        self.advance();
+        self.expect(b')').map(|()| model)
+    }
+
+    /// `@name = …`
+    fn variable_or_alias(&mut self) -> Result<()> {
         let name = self.advance();
         self.expect(b'=')?;
-        let is_used_list = matches!(name.text, b"llvm.used" | b"llvm.compiler.used");
-        if name.text.starts_with(b"llvm.") && !is_used_list {
-            return Err(
-                self.unsupported(name, "constructors, destructors and other special globals are")
-            );
-        }
         let prefix = self.prefix()?;
+        let global = self.declare(name, &prefix)?;
+        let body = match self.word() {
+            b"alias" | b"ifunc" => self.alias()?,
+            _ => {
+                let variable = self.variable(global, &prefix)?;
+                if name.text.starts_with(b"llvm.") {
+                    return self.special_variable(name, &variable);
+                }
+                if prefix.is_common {
+                    Body::Common(variable.size)
+                } else {
+                    Body::Variable(Box::new(variable))
+                }
+            }
+        };
+        if prefix.is_external || prefix.is_copy {
+            return Ok(());
+        }
+        self.module.define(global, prefix.linkage.binding, body)
+    }
+
+    /// `alias TYPE, ptr @target`, where the type may be a function's, or the same with `ifunc`.
+    fn alias(&mut self) -> Result<Body> {
+        let (keyword, ty) = (self.advance(), self.ty()?);
+        let size = if self.is_at(b'(') {
+            self.skip_brackets().map(|()| 0)?
+        } else {
+            self.types.layout(ty)?.size
+        };
+        self.expect(b',')?;
+        self.eat_word("ptr");
+        let body = match (keyword.text, self.constant(Ty::PTR)?) {
+            (b"alias", Constant::Address(target, offset)) => Body::Alias { target, offset, size },
+            (_, Constant::Address(resolver, 0)) => Body::Indirect(resolver),
+            _ => return Err(self.unsupported(keyword, "an alias of what is not a global is")),
+        };
+        while self.eat(b',') {
+            self.skip_attachment()?;
+        }
+        Ok(body)
+    }
+
+    /// `global TYPE VALUE, …`
+    fn variable(&mut self, global: Global, prefix: &Prefix) -> Result<Variable> {
         let is_constant =
             self.eat_word("constant") || self.expect_word("global").map(|()| false)?;
-        let (global, ty) = (self.declare(name, &prefix)?, self.ty()?);
-        let mut variable = Variable { is_constant, ..Variable::default() };
+        let (mut variable, ty) = (Variable { is_constant, ..Variable::default() }, self.ty()?);
         if !prefix.is_external {
             let layout = self.types.layout(ty)?;
             (variable.size, self.module.data_mut(global).align) = (layout.size, layout.align);
+            self.variable = Some(global);
             self.initializer(ty, &mut variable, 0)?;
         }
         while self.eat(b',') {
@@ -244,21 +296,45 @@ impl<'a> Parser<'a> {
         while self.token.kind == Kind::Hash {
             self.advance();
         }
-        if name.text == b"llvm.used" {
-            variable
-                .pointers
+        Ok(variable)
+    }
+
+    fn special_variable(&mut self, name: Token<'_>, list: &Variable) -> Result<()> {
+        match name.text {
+            b"llvm.global_ctors" => self.startup_list(".init_array", list),
+            b"llvm.global_dtors" => self.startup_list(".fini_array", list),
+            b"llvm.used" => {
+                list.pointers
+                    .iter()
+                    .for_each(|&(_, used, _)| self.module.data_mut(used).is_retained = true);
+                Ok(())
+            }
+            b"llvm.compiler.used" | b"llvm.global.annotations" => Ok(()),
+            _ => Err(self.unsupported(name, "this special global is")),
+        }
+    }
+
+    /// Makes a variable of each `{ i32 priority, ptr function, ptr data }`, in a section that the linker
+    /// sorts by priority.
+    fn startup_list(&mut self, stem: &str, list: &Variable) -> Result<()> {
+        for &(at, function, addend) in list.pointers.iter().filter(|pointer| pointer.0 % 24 == 8) {
+            let priority = list.bytes[at as usize - 8..][..4]
                 .iter()
-                .for_each(|&(_, used, _)| self.module.data_mut(used).is_retained = true);
+                .rfold(0, |number, &byte| number << 8 | u32::from(byte));
+            let global = self.library_function(&format!(".L{}.{}", &stem[1..], at / 24));
+            let entry = Variable {
+                size: 8,
+                bytes: [0; 8].into(),
+                pointers: [(0, function, addend)].into(),
+                ..Variable::default()
+            };
+            self.module.define(global, Binding::Local, Body::Variable(Box::new(entry)))?;
+            let section =
+                if priority == 65535 { stem.into() } else { format!("{stem}.{priority:05}") };
+            (self.module.data_mut(global).section, self.module.data_mut(global).align) =
+                (Some(section.into()), 8);
         }
-        if prefix.is_external || prefix.is_copy || is_used_list {
-            return Ok(());
-        }
-        let body = if prefix.is_common {
-            Body::Common(variable.size)
-        } else {
-            Body::Variable(Box::new(variable))
-        };
-        self.module.define(global, prefix.linkage.binding, body)
+        Ok(())
     }
 
     fn variable_annotation(&mut self) -> Result<()> {
@@ -275,7 +351,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads `section`, `align` or `comdat`, if one is next.
-    fn placement(&mut self, global: Global) -> Result<bool> {
+    pub(super) fn placement(&mut self, global: Global) -> Result<bool> {
         if self.eat_word("section") {
             let token = self.expect_kind(Kind::String, "a section's name")?;
             let name = String::from_utf8(token.unescaped().into_owned())
@@ -296,123 +372,5 @@ impl<'a> Parser<'a> {
             return Ok(false);
         }
         Ok(true)
-    }
-
-    /// `define …` or `declare …`
-    fn function(&mut self) -> Result<()> {
-        let has_body = self.advance().text == b"define";
-        while self.token.kind == Kind::Metadata {
-            self.skip_attachment()?;
-        }
-        let prefix = self.prefix()?;
-        self.calling_convention()?;
-        let (attributes, result_span, result) =
-            (self.value_attributes()?, self.token.span(), self.ty()?);
-        let name = self.expect_kind(Kind::Global, "the function's name")?;
-        let global = self.declare(name, &prefix)?;
-        let mut header =
-            Header { global, signature: Signature::new(), params: SmallVec::new(), result };
-        let results = self.types.leaves(result).map_err(|error| error.at(result_span));
-        let results = results.map(|leaves| {
-            header
-                .signature
-                .results
-                .extend(leaves.iter().map(|&(ty, _)| Param { ty, ..attributes }))
-        });
-        let rest = match has_body && !prefix.is_copy {
-            true => {
-                results.and_then(|()| self.definition(header, prefix.linkage.binding, name.line))
-            }
-            false => self.declaration(header, results.is_ok(), has_body, name.line),
-        };
-        rest.map_err(|error| error.in_function(&self.module.data(global).name))
-    }
-
-    fn definition(&mut self, mut header: Header<'a>, binding: Binding, line: u32) -> Result<()> {
-        self.parameters(&mut header)?;
-        self.header_suffix(header.global, line)?;
-        while self.token.kind == Kind::Metadata {
-            self.skip_attachment()?;
-        }
-        let global = header.global;
-        let builder = self.body(header)?;
-        self.module.define_function(global, binding, builder)
-    }
-
-    /// Types that we cannot pass matter only if something calls the function, and are refused there.
-    fn declaration(
-        &mut self,
-        mut header: Header<'a>,
-        has_results: bool,
-        has_body: bool,
-        line: u32,
-    ) -> Result<()> {
-        let start = (self.lexer.clone(), self.token);
-        match self.parameters(&mut header) {
-            Ok(()) if has_results && !self.module.data(header.global).is_defined() => {
-                self.module.data_mut(header.global).body =
-                    Body::External(Some(Box::new(header.signature)));
-            }
-            Ok(()) => {}
-            Err(error) if error.kind() == crate::ErrorKind::Syntax => return Err(error),
-            Err(_) => {
-                (self.lexer, self.token) = start;
-                self.skip_brackets()?;
-            }
-        }
-        self.header_suffix(header.global, line)?;
-        while has_body && self.token.kind == Kind::Metadata {
-            self.skip_attachment()?;
-        }
-        if has_body { self.skip_brackets() } else { Ok(()) }
-    }
-
-    /// On LoongArch, LLVM gives `fastcc` the C convention.
-    pub(super) fn calling_convention(&mut self) -> Result<()> {
-        match self.word() {
-            b"ccc" | b"fastcc" => _ = self.advance(),
-            [.., b'c', b'c'] => {
-                return Err(self.unsupported(self.token, "calling conventions other than C's are"));
-            }
-            _ => {}
-        }
-        Ok(())
-    }
-
-    fn parameters(&mut self, header: &mut Header<'a>) -> Result<()> {
-        self.expect(b'(')?;
-        self.list(b')', |this| {
-            if this.eat_word("...") {
-                header.signature.named = Some(header.signature.params.len() as u32);
-                return Ok(());
-            }
-            let ty = this.parameter(&mut header.signature)?;
-            header.params.push((ty, (this.token.kind == Kind::Local).then(|| this.advance())));
-            Ok(())
-        })
-    }
-
-    /// Reads a type and its attributes, and adds its scalars to `signature`.
-    pub(super) fn parameter(&mut self, signature: &mut Signature) -> Result<Ty> {
-        let (span, ty) = (self.token.span(), self.ty()?);
-        let (leaves, attributes) =
-            (self.types.leaves(ty).map_err(|error| error.at(span))?, self.value_attributes()?);
-        signature.params.extend(leaves.iter().map(|&(ty, _)| Param { ty, ..attributes }));
-        Ok(ty)
-    }
-
-    fn header_suffix(&mut self, global: Global, line: u32) -> Result<()> {
-        let _ = self.eat_word("unnamed_addr") || self.eat_word("local_unnamed_addr");
-        loop {
-            self.function_attributes(Site::Function(global), line)?;
-            match self.word() {
-                b"personality" => return Err(self.unsupported(self.token, "exceptions are")),
-                b"gc" | b"prefix" | b"prologue" | b"partition" | b"addrspace" => {
-                    return Err(self.unsupported(self.token, "this part of a function is"));
-                }
-                _ if self.placement(global)? => {}
-                _ => return Ok(()),
-            }
-        }
     }
 }

@@ -7,7 +7,7 @@ use super::body::{Body, Typed};
 use super::lexer::{Kind, Token};
 use super::types::Ty;
 use crate::error::{Error, Result, error};
-use crate::ir::{BinOp, Cast, Cond, Type, Value};
+use crate::ir::{BinOp, CallKind, Cast, Cond, Type, Value};
 
 impl Body<'_, '_> {
     pub(super) fn instruction(&mut self) -> Result<Typed> {
@@ -17,12 +17,14 @@ impl Body<'_, '_> {
             b"load" => self.load(),
             b"store" => self.store(),
             b"getelementptr" => self.element_address(),
-            b"alloca" => self.alloca(keyword),
+            b"alloca" => self.alloca(),
             b"atomicrmw" => self.atomicrmw(),
             b"cmpxchg" => self.cmpxchg(),
             b"fence" => self.fence(),
-            b"call" => self.call(),
-            b"tail" | b"notail" => self.p.expect_word("call").and_then(|()| self.call()),
+            b"call" => self.call(CallKind::Plain),
+            b"tail" | b"musttail" | b"notail" => self.marked_call(keyword.text),
+            b"va_arg" => self.va_arg(),
+            b"indirectbr" => self.indirectbr(),
             b"ret" => self.ret(),
             b"br" => self.br(),
             b"switch" => self.switch(),
@@ -65,9 +67,7 @@ impl Body<'_, '_> {
             }
             b"invoke" | b"landingpad" | b"resume" | b"catchswitch" | b"catchpad" | b"catchret"
             | b"cleanuppad" | b"cleanupret" => "exceptions are",
-            b"indirectbr" | b"callbr" => "computed and `asm` gotos are",
-            b"va_arg" => "reading variadic arguments is",
-            b"musttail" => "guaranteed tail calls are",
+            b"callbr" => "`asm goto` is",
             b"addrspacecast" => "address spaces are",
             _ => {
                 return error!(Syntax, "`{}` is not an instruction", self.p.spelling(keyword))

@@ -2,27 +2,31 @@
 
 use super::body::{Body, Parts, Typed};
 use super::constant::Walk;
-use super::lexer::Token;
 use super::types::Ty;
 use crate::error::{Result, error};
 use crate::ir::function::Def;
-use crate::ir::{Access, BinOp, Block, Cast, Op, Type, Value};
+use crate::ir::{Access, BinOp, Block, Cast, FrameOp, Op, Type, Value};
 
 impl Body<'_, '_> {
-    pub(super) fn alloca(&mut self, keyword: Token<'_>) -> Result<Typed> {
+    pub(super) fn alloca(&mut self) -> Result<Typed> {
         let ty = self.p.ty()?;
-        let (layout, mut count) = (self.p.types.layout(ty)?, Some(1));
+        let (layout, mut count) = (self.p.types.layout(ty)?, None);
         if self.p.is_at(b',') && self.p.peek().text != b"align" && self.p.eat_operand_comma() {
-            let (_, value) = self.typed_value()?;
-            count = self.b.function.constant(value);
+            count = Some(self.typed_value()?.1);
         }
         let align = self.optional_alignment()?.unwrap_or(layout.align.min(1 << 24) as u32);
-        // Outside the entry block, each execution must yield fresh storage.
-        let count = count.filter(|_| self.b.current() == Block::ENTRY);
-        let count =
-            count.ok_or_else(|| self.p.unsupported(keyword, "dynamic stack allocation is"))?;
-        let size = u64::try_from(count).unwrap_or(u64::MAX).saturating_mul(layout.size);
-        Ok(Typed::scalar(Ty::PTR, self.b.stack_slot(size, align)))
+        let known = count.map_or(Some(1), |count| self.b.function.constant(count));
+        let size =
+            known.map(|count| u64::try_from(count).unwrap_or(u64::MAX).saturating_mul(layout.size));
+        let size = match (size, count) {
+            // Outside the entry block, each execution must yield fresh storage.
+            (Some(size), _) if self.b.current() == Block::ENTRY => {
+                return Ok(Typed::scalar(Ty::PTR, self.b.stack_slot(size, align)));
+            }
+            (None, Some(count)) => self.scaled(count, Cast::ZExt, layout.size),
+            _ => self.b.constant(Type::I64, size.unwrap_or(0).into()),
+        };
+        Ok(Typed::scalar(Ty::PTR, self.frame_op(FrameOp::Allocate(align), &[size])))
     }
 
     pub(super) fn load(&mut self) -> Result<Typed> {
@@ -94,15 +98,15 @@ impl Body<'_, '_> {
                 .map(|bits| self.b.function.ty(index).signed(bits) as i64);
             let stride = self.p.step(&mut walk, known).map_err(|error| error.at(span))?;
             if known.is_none() {
-                let offset = self.scaled(index, stride);
+                let offset = self.scaled(index, Cast::SExt, stride);
                 address = self.b.binary(BinOp::Add, address, offset);
             }
         }
         Ok(Typed::scalar(Ty::PTR, self.displaced(address, walk.offset)))
     }
 
-    fn scaled(&mut self, index: Value, stride: u64) -> Value {
-        let index = self.resized(index, Type::PTR, Cast::SExt);
+    fn scaled(&mut self, index: Value, extend: Cast, stride: u64) -> Value {
+        let index = self.resized(index, Type::PTR, extend);
         if stride == 1 {
             return index;
         }
@@ -111,7 +115,7 @@ impl Body<'_, '_> {
     }
 
     /// `address + offset`. The address of a global or a slot stays a constant.
-    fn displaced(&mut self, address: Value, offset: i64) -> Value {
+    pub(super) fn displaced(&mut self, address: Value, offset: i64) -> Value {
         match self.b.function.def(address) {
             _ if offset == 0 => address,
             Def::Global(global, base) => {

@@ -6,6 +6,7 @@ use core::fmt::Display;
 
 use super::attribute::Groups;
 use super::body::Locals;
+use super::expression::{BlockAddresses, Expression};
 use super::global::Mention;
 use super::lexer::{Kind, Lexer, Token};
 use super::types::Types;
@@ -27,6 +28,11 @@ pub(super) struct Parser<'a> {
     pub(super) locals: Locals<'a>,
     /// The bytes of all initializers so far.
     pub(super) data_len: u64,
+    /// The constants that no number or address stands for.
+    pub(super) expressions: Vec<Expression>,
+    pub(super) block_addresses: BlockAddresses<'a>,
+    /// The variable whose initializer is being read.
+    pub(super) variable: Option<ir::Global>,
     depth: u32,
 }
 
@@ -42,6 +48,9 @@ impl<'a> Parser<'a> {
             groups: Groups::default(),
             locals: Locals::default(),
             data_len: 0,
+            expressions: Vec::new(),
+            block_addresses: BlockAddresses::default(),
+            variable: None,
             depth: 0,
         }
     }

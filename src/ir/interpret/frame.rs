@@ -9,7 +9,7 @@ use crate::atomic::Atomic;
 use crate::error::{Result, error};
 use crate::ir::function::{Def, Function, Inst};
 use crate::ir::module::Body;
-use crate::ir::{Block, Op, Signature, Value};
+use crate::ir::{Block, FrameOp, Op, Signature, Value};
 use crate::text::limits::MAX_DEPTH;
 
 pub(crate) type Bits = SmallVec<[u128; 2]>;
@@ -55,12 +55,14 @@ impl<'a, 'm> Frame<'a, 'm> {
     fn enter(&mut self, arguments: impl Iterator<Item = Option<u128>>) -> Result<()> {
         let function = self.function;
         for slot in &function.slots {
-            let start = self.interpreter.memory.reserve(slot.size, slot.align.into());
-            self.interpreter.memory.map(start, slot.size, &[])?;
-            self.slots.push(start);
+            self.allocate(slot.size, slot.align)?;
         }
         let values = (0..function.values.len() as u32).map(|value| self.at_entry(Value(value)));
         self.values = values.collect();
+        for inst in &function.expressions {
+            self.values[inst.result().index()] =
+                self.computed(inst, function.list(inst.operands))?;
+        }
         let params = function.params(Block::ENTRY).iter().zip(&function.signature.params);
         for ((value, param), argument) in params.zip(arguments) {
             let is_aligned = |bits: &u128| bits.trailing_zeros() >= param.align_log2.into();
@@ -68,6 +70,27 @@ impl<'a, 'm> Frame<'a, 'm> {
                 argument.map(|bits| param.ty.truncate(bits)).filter(is_aligned);
         }
         Ok(())
+    }
+
+    fn allocate(&mut self, size: u64, align: u32) -> Result<u64> {
+        let start = self.interpreter.memory.reserve(size, align.into());
+        self.interpreter.memory.map(start, size, &[])?;
+        self.slots.push(start);
+        Ok(start)
+    }
+
+    /// What `Save` yields is opaque, and here the number of slots.
+    fn frame_op(&mut self, op: FrameOp, operands: &[Value]) -> Result<u64> {
+        match op {
+            FrameOp::Allocate(align) => self.allocate(self.get(operands[0])? as u64, align),
+            FrameOp::Save => Ok(self.slots.len() as u64),
+            FrameOp::Restore => {
+                let kept = (self.get(operands[0])? as usize).min(self.slots.len());
+                self.slots.drain(kept..).for_each(|slot| self.interpreter.memory.unmap(slot));
+                Ok(0)
+            }
+            _ => Err(error!(Unsupported, "the interpreter has no machine frame for {op:?}")),
+        }
     }
 
     fn at_entry(&self, value: Value) -> Option<u128> {
@@ -137,7 +160,10 @@ impl<'a, 'm> Frame<'a, 'm> {
                 Ok(Contents::new())
             }
             Op::Atomic(atomic) => self.atomic(atomic, inst, operands),
-            Op::Call(index) => self.call(&function.call_signatures[index as usize], operands),
+            Op::Frame(op) => {
+                self.frame_op(op, operands).map(|address| smallvec![Some(address.into())])
+            }
+            Op::Call(index, _) => self.call(&function.call_signatures[index as usize], operands),
             _ => self.computed(inst, operands).map(|result| smallvec![result]),
         }
     }

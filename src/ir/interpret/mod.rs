@@ -67,7 +67,12 @@ impl<'m> Interpreter<'m> {
         let address = |data: &GlobalData| {
             place(data).unwrap_or_else(|| memory.reserve(data.size().unwrap_or(0), data.align))
         };
-        let addresses = module.globals.iter().map(address).collect();
+        let mut addresses: Vec<u64> = module.globals.iter().map(address).collect();
+        for index in 0..addresses.len() {
+            if let Some((target, offset)) = module.resolved(Global(index as u32)) {
+                addresses[index] = addresses[target.0 as usize].wrapping_add_signed(offset);
+            }
+        }
         let mut interpreter = Self { module, memory, addresses, steps_left: 0, depth: 0 };
         module.definitions.iter().try_for_each(|&global| interpreter.initialize(global))?;
         Ok(interpreter)
@@ -82,13 +87,18 @@ impl<'m> Interpreter<'m> {
                     let pointer = self.address_of(target).wrapping_add_signed(addend);
                     self.memory.store(start + offset, 8, pointer.into())?;
                 }
+                for &(offset, target, addend) in &variable.distances {
+                    let distance =
+                        self.address_of(target).wrapping_add_signed(addend).wrapping_sub(start);
+                    self.memory.store(start + offset, 4, distance.into())?;
+                }
                 if variable.is_constant {
                     self.memory.freeze(start);
                 }
                 Ok(())
             }
             &Body::Common(size) => self.memory.map(start, size, &[]),
-            Body::Function(_) | Body::External(_) => Ok(()),
+            _ => Ok(()),
         }
     }
 
@@ -140,6 +150,7 @@ impl<'m> Interpreter<'m> {
     }
 
     fn global_at(&self, address: u64) -> Option<&'m GlobalData> {
-        self.addresses.iter().position(|&at| at == address).map(|index| &self.module.globals[index])
+        let index = self.addresses.iter().position(|&at| at == address)?;
+        Some(self.module.data(self.module.resolved(Global(index as u32))?.0))
     }
 }
