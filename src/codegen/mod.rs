@@ -101,6 +101,7 @@ pub fn compile(source: &ir::Module, options: Options) -> Result<Module> {
             }
             Body::Variable(variable) => data::variable(&mut compiler.symbols, global, variable),
             &Body::Common(size) => data::common(&mut compiler.symbols, global, size),
+            Body::Refused(refusal) => Err(refusal.clone()),
             _ => Ok(()),
         };
         outcome.map_err(|error| error.on_line(data.line))?;

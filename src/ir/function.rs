@@ -95,6 +95,8 @@ pub(crate) enum Def {
     Result(u32),
     /// The low and the high half of the bits, zero-extended.
     Constant([u64; 2]),
+    /// `undef` or `poison`. It counts as the constant zero.
+    Undefined,
     Global(Global, i64),
     /// Holds an index into `Function::slots`, and an offset.
     Slot(u32, i64),
@@ -157,6 +159,7 @@ impl Function {
     pub(crate) fn constant(&self, value: Value) -> Option<u128> {
         match self.def(value) {
             Def::Constant([low, high]) => Some(u128::from(high) << 64 | u128::from(low)),
+            Def::Undefined => Some(0),
             _ => None,
         }
     }

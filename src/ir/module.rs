@@ -9,7 +9,7 @@ use hashbrown::{DefaultHashBuilder, HashTable};
 
 use super::function::Function;
 use super::{Builder, Signature, verify};
-use crate::error::{Result, error};
+use crate::error::{Error, Result, error};
 use crate::module::symbol::Visibility;
 use crate::module::{Binding, check_alignment};
 use crate::text::limits::MAX_DEPTH;
@@ -79,6 +79,8 @@ pub(crate) enum Body {
     },
     /// The function whose address this resolver returns when the program is loaded.
     Indirect(Global),
+    /// A function that the front end could not read, and why.
+    Refused(Error),
 }
 
 #[derive(Clone, Debug, Default)]
@@ -124,7 +126,7 @@ impl GlobalData {
             Body::Variable(variable) => Some(variable.size),
             &Body::Common(size) => Some(size),
             &Body::Alias { size, .. } => Some(size),
-            Body::External(_) | Body::Function(_) | Body::Indirect(_) => None,
+            _ => None,
         }
     }
 

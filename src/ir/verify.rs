@@ -171,7 +171,11 @@ fn check_uses(
             }
             Def::Param(home) => is_block_above(home),
             Def::Forward(_) => false,
-            Def::Constant(_) | Def::Global(..) | Def::Slot(..) | Def::Expression(_) => true,
+            Def::Constant(_)
+            | Def::Undefined
+            | Def::Global(..)
+            | Def::Slot(..)
+            | Def::Expression(_) => true,
         };
         let edges = &function.edges[inst.op.edges().unwrap_or_default().range()];
         let mut used = function

@@ -101,6 +101,15 @@ fn the_specification_names_the_cpu_unless_an_option_does() {
 }
 
 #[test]
+fn a_path_that_is_not_judged_counts_as_a_warning() {
+    let folder = folder_with("relaxed-load-corr");
+    let code = b"f: bnez $sp, 1f; break 0; 1: ld.d $a0, $a0, 0; dbar 0; ret";
+    let statuses = ["- --spec f.ll", "- --spec f.ll --deny-warnings"]
+        .map(|arguments| attempt(&folder, arguments, code).0);
+    assert_eq!(statuses, [0, 1]);
+}
+
+#[test]
 fn either_file_may_be_standard_input() {
     let folder = folder_with("sc-no-retry");
     folder.run(&[LOONGASM, "as", "good.s", "-o", "good.o"]);
@@ -127,5 +136,5 @@ fn bad_input_is_refused() {
         let (status, report) = attempt(&folder, arguments, input);
         assert!(status == 1 && report.contains(complaint), "{arguments}: {report}");
     }
-    assert_eq!(attempt(&folder, "good.s", b"").0, 2);
+    assert_eq!([attempt(&folder, "good.s", b"").0, attempt(&folder, "- --spec -", b"").0], [2, 2]);
 }

@@ -194,7 +194,9 @@ impl Prover {
             ("jirl", _) => return vec![path],
             ("dbar", _) => None,
             (_, Some(_)) => self.access(&mut path, inst, &names, &values),
-            ("vpickve2gr.d", _) => Some(path.registers[&half(&names[1], &names[2])].clone()),
+            ("vpickve2gr.d" | "vpickve2gr.du", _) => {
+                Some(path.registers[&half(&names[1], &names[2])].clone())
+            }
             ("vinsgr2vr.d", _) => {
                 path.registers.insert(half(&names[0], &names[2]), values[1].clone()).and(None)
             }

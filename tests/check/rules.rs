@@ -9,7 +9,7 @@ const IN_ANY_ORDER: Cpu = Cpu::LA664.without(Feature::LdSeqSa);
 
 /// In `spec` a `|` ends a line, and in `code` a `;` does.
 fn report(spec: &str, code: &str) -> Report {
-    let spec = llvm::parse(spec.replace('|', "\n")).unwrap();
+    let spec = llvm::parse_specification(spec.replace('|', "\n")).unwrap();
     let code = format!(".globl f\nf: {code}; ret\n");
     let object = Syntax::Gnu.assemble("f.s", code.as_bytes(), &syntax::Options::new()).unwrap();
     check::file(object.object(), &spec, Options::new().cpu(IN_ANY_ORDER)).unwrap().next().unwrap()
@@ -200,13 +200,65 @@ fn what_cannot_be_judged_is_no_pass() {
         (plain.clone(), "syscall 0", "`syscall`, which is not simulated"),
         (plain.replace("@f", "@g"), right, "no such symbol"),
         (with("fence acquire"), right, "on line 3, the specification has a second atomic"),
+        (with("%x = load <2 x i8>, ptr %p"), right, "on line 3 of the specification, `<2 x i8>`: vectors"),
+        (plain.replace("{ ", "{ br i1 false, label %a, label %b | b: ret void | a: "), right, "no input takes"),
         (with("call void @g()"), right, "has a call"),
         (with("store i8 0, ptr %p"), right, "plain access"),
         (with("%x = udiv i64 %v, 0"), right, "undefined for nearly every input"),
-        (plain.replace("ptr %p m", "ptr null m"), right, "not from one parameter"),
+        (plain.replace("ptr %p m", "ptr null m"), right, "not from one 64-bit parameter"),
         (plain.replace("{ ", "{ br label %a | a: ").replace("ret void", "br label %a"), right, "repeats"),
     ] {
         let report = report(&spec, code);
         assert!(report.verdict() == Verdict::Unsupported && report.reason().unwrap().contains(reason), "{report}");
     }
+}
+
+#[test]
+fn a_comparison_may_overlook_no_bit() {
+    let spec = "define void @f(ptr %p, i64 %a, i64 %b) { cmpxchg ptr %p, i64 %a, i64 %b seq_cst seq_cst | ret void }";
+    for bit in 0..64 {
+        let code = format!(
+            "1: ll.d $t0, $a0, 0; xor $t0, $t0, $a1; bstrins.d $t0, $zero, {bit}, {bit}; bnez $t0, 2f
+             move $t0, $a2; sc.d $t0, $a0, 0; beqz $t0, 1b; 2: dbar 0x14"
+        );
+        assert_eq!(report(spec, &code).verdict(), Verdict::Faulty, "{bit}");
+    }
+}
+
+#[test]
+#[rustfmt::skip]
+fn the_specification_may_test_for_null() {
+    let spec = "define void @f(ptr %p) { %z = icmp eq ptr %p, null | br i1 %z, label %b, label %a
+                a: atomicrmw or ptr %p, i64 0 seq_cst | br label %b | b: ret void }";
+    assert_rules(spec, &[("beqz $a0, 1f; amor_db.d $zero, $zero, $a0; 1:", ""), ("amor_db.d $zero, $zero, $a0", "fault")]);
+}
+
+#[test]
+#[rustfmt::skip]
+fn undefined_bits_of_a_result_are_open_and_the_rest_is_judged() {
+    let padded = "define i64 @f(ptr %p) { %s = alloca i64 | %b = load atomic i8, ptr %p acquire
+                  store i8 %b, ptr %s | %r = load i64, ptr %s | ret i64 %r }";
+    assert_rules(padded, &[("ld.b $a0, $a0, 0; dbar 0", ""), ("ld.b $a0, $a0, 0; dbar 0; andi $a0, $a0, 127", "wrong-result")]);
+    let pair = "define { i64, i64 } @f(ptr %p) { %v = load atomic i64, ptr %p acquire
+                %r = insertvalue { i64, i64 } { i64 1, i64 undef }, i64 %v, 0 | ret { i64, i64 } %r }";
+    assert_rules(pair, &[("ld.d $a0, $a0, 0; dbar 0", "")]);
+    let sum = rmw("add", "i64", "seq_cst").replace("ret i64 %r", "%s = add nuw i64 %r, %v | ret i64 %s");
+    let saturating = "1: ll.d $t0, $a0, 0; add.d $t1, $t0, $a1; sltu $t0, $t1, $a1; masknez $t0, $t1, $t0
+                      sc.d $t0, $a0, 0; beqz $t0, 1b; move $a0, $t1";
+    assert_rules(&sum, &[(saturating, "wrong-memory")]);
+}
+
+#[test]
+#[rustfmt::skip]
+fn weak_spots_of_single_instructions() {
+    let cas = "define void @f(ptr %p, i64 %a, i64 %b) { cmpxchg ptr %p, i64 %a, i64 %b acquire acquire | ret void }";
+    // A failed `amcas` is no store, so a barrier after stores does not cover it.
+    assert_rules(cas, &[("amcas.d $a1, $a2, $a0; dbar 0x18", "erratum missing-acquire"), ("amcas.d $a1, $a2, $a0; dbar 0x14", "erratum")]);
+    assert_rules(&rmw("add", "i64", "monotonic"), &[
+        ("1: ll.d $zero, $a0, 0; ld.d $t0, $a0, 0; add.d $t1, $t0, $a1; sc.d $t1, $a0, 0; beqz $t1, 1b; move $a0, $t0", "unordered-halves"),
+        ("amadd_db.d $t0, $a1, $a0; move $a0, $t0; li.w $t0, 0x100; movgr2fcsr $fcsr0, $t0", "callee-saved"),
+    ]);
+    let indexed = "define void @f(i64 %i, i64 %base) { %o = shl i64 %i, 3 | %a = add i64 %o, %base
+                   %p = inttoptr i64 %a to ptr | store atomic i64 0, ptr %p monotonic | ret void }";
+    assert_rules(indexed, &[("alsl.d $a0, $a0, $a1, 3; st.d $zero, $a0, 0", "")]);
 }

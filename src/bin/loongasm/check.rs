@@ -36,11 +36,16 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
+    if [&arguments.file, &arguments.spec].iter().all(|path| path.as_os_str() == "-") {
+        let message = "only one of FILE and SPEC.ll can be standard input\n";
+        clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, message).exit();
+    }
     let (name, contents) = files::read(&arguments.file)?;
     let (spec_name, spec_text) = files::read(&arguments.spec)?;
     let (source, spec_source) =
         (Source::new(&name, &contents), Source::new(&spec_name, &spec_text));
-    let spec = llvm::parse(spec_source.text).map_err(|error| report.error(spec_source, &error))?;
+    let spec = llvm::parse_specification(spec_source.text)
+        .map_err(|error| report.error(spec_source, &error))?;
     let object = object_of(source, report)?;
     let checks = check::file(&object, &spec, arguments.judging.options())
         .map_err(|error| report.error(source, &error))?;
@@ -51,6 +56,7 @@ pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
     let outcomes: Vec<check::Report> = findings::progress(checks.len()).wrap_iter(checks).collect();
     for outcome in &outcomes {
         outcome.findings().iter().for_each(|finding| report.count(finding.severity()));
+        outcome.notes().iter().for_each(|_| report.count(Severity::Warning));
         if outcome.verdict() != Verdict::Ok {
             report.count(Severity::Error);
         }

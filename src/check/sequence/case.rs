@@ -9,7 +9,7 @@ use super::Subject;
 use super::convention::Home;
 use super::memory::{Location, RETURN_ADDRESS, SHARED, STACK_POINTER};
 use super::operands::Operands;
-use super::spec::{Base, Meaning};
+use super::spec::{Base, Meaning, Spec};
 use crate::atomic::Kind;
 use crate::ir::{Interpreter, Type, value_type};
 use crate::isa::Gpr;
@@ -25,6 +25,28 @@ pub(super) struct Inputs {
     pub(super) values: SmallVec<[u128; 4]>,
     /// Of the garbage in registers and around the location.
     seed: u64,
+}
+
+impl Inputs {
+    /// The inputs that differ from these in one number, as `vary` changes it: an argument other than
+    /// the base, or what the location holds at first.
+    pub(super) fn varied<I: Iterator<Item = u128>>(
+        &self,
+        spec: &Spec<'_>,
+        vary: impl Fn(u128, Type) -> I,
+    ) -> Vec<Self> {
+        let params = spec.function.signature.params.iter().map(|param| param.ty);
+        let types = params.chain([spec.atomic.map_or(Type::I1, value_type)]).enumerate();
+        let mut varied = Vec::new();
+        for (index, ty) in types.filter(|&(index, _)| spec.base != Some(Base::Param(index))) {
+            for new in vary(*self.arguments.get(index).unwrap_or(&self.values[0]), ty) {
+                let mut inputs = self.clone();
+                *inputs.arguments.get_mut(index).unwrap_or(&mut inputs.values[0]) = new;
+                varied.push(inputs);
+            }
+        }
+        varied
+    }
 }
 
 /// The operation's happening at an instant when the location holds `old`.
@@ -46,6 +68,18 @@ pub(super) struct Case {
     pub(super) choices: Vec<Choice>,
     /// The values that another core may write: those that the specification has a meaning for.
     pub(super) written: SmallVec<[u128; 4]>,
+}
+
+impl Case {
+    /// Its inputs, but with the location holding what the operation compares it with.
+    pub(super) fn tied(&self) -> Inputs {
+        let mut inputs = self.inputs.clone();
+        if let Some(request) = self.choices[0].meaning.request {
+            inputs.values[0] =
+                if request.atomic.is_cmpxchg() { request.expected } else { request.value };
+        }
+        inputs
+    }
 }
 
 /// Makes the cases of one function.
@@ -92,6 +126,8 @@ impl<'a, 'm> Cases<'a, 'm> {
         for (index, param) in self.subject.spec.function.signature.params.iter().enumerate() {
             let is_base = self.subject.spec.base == Some(Base::Param(index));
             let drawn = match is_base {
+                // The specification may test for null. If it does not, the case is dropped.
+                true if self.operands.rng.u8(..32) == 0 => 0,
                 true => self.operands.rng.u64(SHARED).into(),
                 false => self.operands.draw(param.ty, &related),
             };
@@ -103,7 +139,9 @@ impl<'a, 'm> Cases<'a, 'm> {
 
     /// Moves the base so that the address, whatever is added to it, is aligned and out of the way.
     fn aim(&self, arguments: &mut [u128], address: u64) {
-        if let Some(Base::Param(index)) = self.subject.spec.base {
+        if let Some(Base::Param(index)) = self.subject.spec.base
+            && arguments[index] != 0
+        {
             let (base, align) = (arguments[index] as u64, self.subject.spec.align);
             // A multiple of the greatest alignment, so that the base keeps its own.
             let far = base.wrapping_sub(address).wrapping_add(1 << 23) & !0xff_ffff;
@@ -164,7 +202,8 @@ impl<'a, 'm> Cases<'a, 'm> {
             }
             // A call that skips the operation has a location all the same, which it must leave alone.
             Some(Base::Param(index)) if meaning.request.is_none() => {
-                let address = inputs.arguments[index] as u64 & !u64::from(bytes - 1);
+                let address =
+                    (inputs.arguments[index] as u64).max(SHARED.start) & !u64::from(bytes - 1);
                 return Some(Location { address, bytes });
             }
             Some(_) => (SHARED.start, SHARED.end - SHARED.start),

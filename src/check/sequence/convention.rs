@@ -5,8 +5,12 @@ use core::fmt;
 
 use crate::atomic::Extension;
 use crate::ir::Param;
-use crate::isa::{Fpr, Gpr};
+use crate::ir::interpret::Contents;
+use crate::isa::{Fcsr, Fpr, Gpr, Reg};
 use crate::sim::Core;
+
+/// The rounding mode, and the exceptions that are enabled.
+const FLOAT_MODES: u32 = 0x31f;
 
 /// Where up to 64 bits travel.
 #[derive(Clone, Copy)]
@@ -69,6 +73,12 @@ impl Piece {
         self.half(if is_signed { self.param.ty.signed(value) as u128 } else { value })
     }
 
+    /// The bits that its register must hold for a result, and the mask of those that are not open.
+    pub(super) fn wanted(self, results: &Contents) -> (u64, u64) {
+        results[self.index]
+            .map_or((0, 0), |result| (self.bits(result.bits), !self.bits(result.open)))
+    }
+
     /// What its register holds.
     pub(super) fn read(self, core: &Core) -> u64 {
         match self.home {
@@ -90,7 +100,7 @@ impl fmt::Display for Home {
 }
 
 /// The first register that a function must keep and has not, with its old and its new contents.
-pub(super) fn clobbered(before: &Core, after: &Core) -> Option<(crate::isa::Reg, u64, u64)> {
+pub(super) fn clobbered(before: &Core, after: &Core) -> Option<(Reg, u64, u64)> {
     let gprs = [Gpr::TP.0, Gpr::SP.0].into_iter().chain(Gpr::R21.0..=Gpr::S8.0).map(|number| {
         let [old, new] = [before, after].map(|core| core.gpr[usize::from(number)]);
         (Gpr(number).into(), old, new)
@@ -99,5 +109,6 @@ pub(super) fn clobbered(before: &Core, after: &Core) -> Option<(crate::isa::Reg,
         let [old, new] = [before, after].map(|core| core.vr[usize::from(number)] as u64);
         (Fpr(number).into(), old, new)
     });
-    gprs.chain(fprs).find(|(_, old, new)| old != new)
+    let [old, new] = [before, after].map(|core| u64::from(core.fcsr & FLOAT_MODES));
+    gprs.chain(fprs).chain([(Fcsr::FCSR0.into(), old, new)]).find(|(_, old, new)| old != new)
 }

@@ -4,8 +4,8 @@ use alloc::vec::Vec;
 
 use super::case::Inputs;
 use super::run::Observer;
-use super::spec::{Base, Spec};
-use crate::ir::{Type, value_type};
+use super::spec::Spec;
+use crate::ir::Type;
 use crate::isa::{Inst, Opcode};
 use crate::sim::Core;
 
@@ -74,18 +74,7 @@ impl Coverage {
             .find(|branch| branch.ways != [true; 2] && !branch.is_steered)?;
         branch.is_steered = true;
         let (inputs, [a, b]) = (branch.inputs.as_ref()?, branch.compared);
-        let params = spec.function.signature.params.iter().map(|param| param.ty);
-        let types = params.chain([spec.atomic.map_or(Type::I1, value_type)]).enumerate();
-        let mut steered = Vec::new();
-        for (index, ty) in types.filter(|&(index, _)| spec.base != Some(Base::Param(index))) {
-            let old = *inputs.arguments.get(index).unwrap_or(&inputs.values[0]);
-            for new in moved(old, ty, a, b) {
-                let mut inputs = inputs.clone();
-                *inputs.arguments.get_mut(index).unwrap_or(&mut inputs.values[0]) = new;
-                steered.push(inputs);
-            }
-        }
-        Some(steered)
+        Some(inputs.varied(spec, |old, ty| moved(old, ty, a, b)))
     }
 }
 

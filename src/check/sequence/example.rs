@@ -155,10 +155,10 @@ impl Narrator<'_> {
         self.case.choices.iter().filter(is_possible).enumerate().map(|(index, choice)| {
             let Choice { old, meaning, .. } = choice;
             let results = self.subject.results.iter().map(|piece| {
-                let bits = piece.bits(meaning.results[piece.index]);
-                match piece.fixed_mask().count_ones() {
-                    64 => format!("{} = {bits:#x}", piece.home),
-                    count => format!("{} = {bits:#x} in the low {count} bits", piece.home),
+                let (bits, defined) = piece.wanted(&meaning.results);
+                match defined & piece.fixed_mask() {
+                    u64::MAX => format!("{} = {bits:#x}", piece.home),
+                    mask => format!("{} & {mask:#x} = {:#x}", piece.home, bits & mask),
                 }
             });
             let new = meaning

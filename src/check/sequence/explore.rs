@@ -13,7 +13,7 @@ use super::rules::Flaw;
 use super::run::{Disturbance, Run, Schedule};
 use super::{Subject, example};
 use crate::check::finding::{Finding, Rule};
-use crate::ir::Interpreter;
+use crate::ir::{Interpreter, Type};
 use crate::isa::Inst;
 use crate::sim::Core;
 
@@ -22,6 +22,8 @@ use crate::sim::Core;
 const ROUNDS: [(usize, usize); 4] = [(1024, 0), (192, 1), (24, 2), (3, 3)];
 /// How many of each round's first inputs are easy to read.
 const TAME_SHARE: usize = 8;
+/// So many inputs are made equal to the location, and then have each bit inverted in turn.
+const SWEEPS: usize = 2;
 /// So many inputs get a disturbance before each of their first `STORM_ACCESSES` accesses.
 const STORMS: usize = 8;
 const STORM_ACCESSES: usize = 200;
@@ -53,6 +55,7 @@ pub(super) struct Explorer<'a, 'm> {
     found: Vec<(Rule, Option<(u64, Inst)>)>,
     pub(super) runs: u64,
     steps: u64,
+    has_reached_operation: bool,
 }
 
 impl<'a, 'm> Explorer<'a, 'm> {
@@ -66,6 +69,7 @@ impl<'a, 'm> Explorer<'a, 'm> {
             found: Vec::new(),
             runs: 0,
             steps: 0,
+            has_reached_operation: false,
         }
     }
 
@@ -75,6 +79,7 @@ impl<'a, 'm> Explorer<'a, 'm> {
                 this.schedules(case, &mut Vec::new(), depth)
             })?;
         }
+        self.round(SWEEPS, false, Self::sweep)?;
         self.round(STORMS, true, Self::storms)?;
         while let Some(steered) = self.coverage.steer(&self.subject.spec) {
             for inputs in steered {
@@ -83,7 +88,12 @@ impl<'a, 'm> Explorer<'a, 'm> {
                 }
             }
         }
-        Ok(())
+        match self.subject.spec.atomic.is_some() && !self.has_reached_operation {
+            true => {
+                Err(String::from("no input takes the specification to its atomic operation").into())
+            }
+            false => Ok(()),
+        }
     }
 
     fn round(
@@ -144,6 +154,17 @@ impl<'a, 'm> Explorer<'a, 'm> {
         found
     }
 
+    /// Shows a comparison that overlooks a bit.
+    fn sweep(&mut self, case: &Case) -> Result<(), Stop> {
+        let flips = |old: u128, ty: Type| (0..ty.bits()).map(move |bit| old ^ 1 << bit);
+        for inputs in case.tied().varied(&self.subject.spec, flips) {
+            if let Some(case) = self.cases.complete(inputs)? {
+                self.attempt(&case, &[])?;
+            }
+        }
+        Ok(())
+    }
+
     /// Shows a loop that gives up after some number of attempts.
     fn storms(&mut self, case: &Case) -> Result<(), Stop> {
         let accesses = 1..STORM_ACCESSES;
@@ -161,6 +182,7 @@ impl<'a, 'm> Explorer<'a, 'm> {
     fn attempt(&mut self, case: &Case, schedule: &Schedule) -> Result<(), Stop> {
         self.run.perform(case, schedule, &mut self.coverage);
         self.coverage.end_run(&case.inputs);
+        self.has_reached_operation |= case.choices[0].meaning.request.is_some();
         (self.runs, self.steps) = (self.runs + 1, self.steps + u64::from(self.run.steps));
         let judge = Judge { subject: self.subject, case, run: &self.run };
         let (breach, flaw) = match judge.ruling() {

@@ -54,8 +54,7 @@ impl Judge<'_> {
     /// What is wrong with the instructions of the run, whatever came of it.
     pub(super) fn illegalities(&self) -> impl Iterator<Item = Breach> {
         let (events, spec) = (&self.run.events, &self.subject.spec);
-        let is_quad = spec.bytes() == 16 && matches!(self.run.end, End::Returned);
-        let halves = is_quad.then(|| order::unordered_halves(events, self.subject.cpu)).flatten();
+        let halves = order::unordered_halves(events, spec.bytes() == 16, self.subject.cpu);
         events
             .iter()
             .flat_map(|event| [self.write_in_load(event), self.hazard(event)])
@@ -198,9 +197,8 @@ impl Judge<'_> {
 
     fn has_results(&self, choice: &Choice, mask: fn(Piece) -> u64) -> bool {
         self.subject.results.iter().all(|&piece| {
-            let wanted = choice.meaning.results[piece.index];
-            let found = piece.read(&self.run.core);
-            (found ^ piece.bits(wanted)) & mask(piece) == 0
+            let (wanted, defined) = piece.wanted(&choice.meaning.results);
+            (piece.read(&self.run.core) ^ wanted) & defined & mask(piece) == 0
         })
     }
 

@@ -25,7 +25,7 @@ use spec::{Base, Spec};
 
 use super::Options;
 use super::finding::Rule;
-use crate::error::{Result, error};
+use crate::error::{Error, Result, error};
 use crate::ir::function::Function;
 use crate::ir::module::Body;
 use crate::ir::{Interpreter, Module};
@@ -57,10 +57,11 @@ pub fn file<'m>(
     }))
 }
 
-fn functions(module: &Module) -> impl Iterator<Item = (&str, &Function)> {
+fn functions(module: &Module) -> impl Iterator<Item = (&str, Result<&Function, &Error>)> {
     module.definitions.iter().map(|&global| module.data(global)).filter_map(|data| {
         match &data.body {
-            Body::Function(function) => Some((data.name.as_str(), &**function)),
+            Body::Function(function) => Some((data.name.as_str(), Ok(&**function))),
+            Body::Refused(refusal) => Some((data.name.as_str(), Err(refusal))),
             _ => None,
         }
     })
@@ -92,12 +93,24 @@ impl<'m> Checker<'m> {
         Ok(Self { image, module, interpreter, options })
     }
 
-    fn check(&mut self, name: &str, function: &Function, start: Option<u64>) -> Report {
+    fn check(
+        &mut self,
+        name: &str,
+        function: Result<&Function, &Error>,
+        start: Option<u64>,
+    ) -> Report {
         let report = Report { name: name.into(), ..Report::default() };
-        let subject =
-            start.ok_or_else(|| "the file defines no such symbol".into()).and_then(|start| {
-                Subject::new(name, &self.image, start, self.module, function, self.options)
-            });
+        let function = function.map_err(|refusal| {
+            format!(
+                "on line {} of the specification, {}",
+                refusal.line().unwrap_or(0),
+                refusal.message()
+            )
+        });
+        let subject = function.and_then(|function| {
+            let start = start.ok_or("the file defines no such symbol")?;
+            Subject::new(name, &self.image, start, self.module, function, self.options)
+        });
         match subject {
             Ok(subject) => subject.check(&mut self.interpreter, report),
             Err(reason) => Report { obstacle: Some(reason), ..report },

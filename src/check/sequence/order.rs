@@ -101,8 +101,7 @@ impl<'a> Access<'a> {
             true => events[..index].iter().rposition(Event::is_ll),
             false => (event.kind != MemoryKind::Store).then_some(index),
         };
-        // `amcas` is ordered as a store even when it stores nothing.
-        Self { events, read, write: (!event.is_read()).then_some(index) }
+        Self { events, read, write: event.touch.filter(|touch| touch.has_stored).map(|_| index) }
     }
 
     /// Whether earlier accesses of one class stay before it, given that class's two pairs.
@@ -175,7 +174,8 @@ impl<'a> Access<'a> {
     }
 
     fn coherence(&self, cpu: Cpu) -> Option<Breach> {
-        let read = self.read.filter(|_| self.write.is_none() && !cpu.has(Feature::LdSeqSa))?;
+        let is_load = |&read: &usize| self.write.is_none() && self.events[read].is_read();
+        let read = self.read.filter(is_load).filter(|_| !cpu.has(Feature::LdSeqSa))?;
         let message =
             "without `ld-seq-sa`, a later load of the same address can see an older value";
         let breach = self.breach(rules::SAME_ADDRESS_ORDER, message);
@@ -206,21 +206,24 @@ pub(super) fn fence(events: &[Event], ordering: Ordering) -> Option<Breach> {
 }
 
 /// A plain load under a reservation that could be satisfied before the reservation began. What it read
-/// would then be stale without `sc.q` failing.
-pub(super) fn unordered_halves(events: &[Event], cpu: Cpu) -> Option<Breach> {
+/// would then be stale without `sc` failing. Below 128 bits, only one that an `sc` follows matters.
+pub(super) fn unordered_halves(events: &[Event], is_quad: bool, cpu: Cpu) -> Option<Breach> {
+    let is_paired = |event: &Event| event.is_ll() || event.is_sc();
     let is_unordered = |index: usize| {
-        let opening = events[..index].iter().rposition(|event| event.is_ll() || event.is_sc());
-        opening.is_some_and(|ll| {
-            events[ll].is_ll() && !after(&events[..index], ll).has_any(SAME_ADDRESS | LOAD_LOAD)
-        })
+        let opening = events[..index].iter().rposition(is_paired).filter(|&ll| events[ll].is_ll());
+        opening.is_some_and(|ll| !after(&events[..index], ll).has_any(SAME_ADDRESS | LOAD_LOAD))
+            && (is_quad
+                || events[index..].iter().find(|event| is_paired(event)).is_some_and(Event::is_sc))
     };
-    let is_half = |event: &Event| event.kind == MemoryKind::Load && event.touch.is_some();
+    let is_half = |event: &Event| {
+        event.kind == MemoryKind::Load && event.touch.is_some_and(|touch| touch.is_on_location)
+    };
     let mut loads = events.iter().enumerate().filter(|(_, event)| is_half(event));
     let (_, load) = loads.find(|&(index, _)| !cpu.has(Feature::LdSeqSa) && is_unordered(index))?;
     Some(Breach {
         rule: rules::UNORDERED_HALVES,
         severity: Severity::Error,
         site: Some((load.pc, load.inst)),
-        message: "without `ld-seq-sa`, this load can come before `ll.d`, and `sc.q` succeed with a stale half",
+        message: "without `ld-seq-sa`, this load can come before the `ll`, and be stale though the `sc` succeeds",
     })
 }

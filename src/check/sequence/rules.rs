@@ -13,7 +13,7 @@ macro_rules! rules {
 
 rules! {
     WRONG_RESULT "wrong-result"
-        "`ll.w` and every narrow AM* sign-extend: extend both sides of a comparison alike, and shift the lane down"
+        "follow the result back through the steps; often a lane is not shifted down, or the sides of a comparison are not extended alike"
     WRONG_EXTENSION "wrong-extension"
         "extend the result as the signature says; every narrow AM* and `ll.w` sign-extends"
     WRONG_MEMORY "wrong-memory"
@@ -38,7 +38,7 @@ rules! {
         "put `dbar 0x18` after the write, or use the `_db` form: the seq_cst loads of LLVM and Go have no barrier before them"
     WEAK_FENCE "weak-fence"
         "use `dbar 0x14` for acquire, `dbar 0x12` for release, and `dbar 0x10` for both or for seq_cst"
-    UNORDERED_HALVES "unordered-halves" "put `dbar 0x700` between `ll.d` and the other load"
+    UNORDERED_HALVES "unordered-halves" "put `dbar 0x700` between the `ll` and the other load"
     SAME_ADDRESS_ORDER "same-address-order" "put `dbar 0x700` after the read"
     UNKNOWN_HINT "unknown-hint" "use a hint from 0 to 0x1f, or 0x700"
 }

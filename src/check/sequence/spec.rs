@@ -5,11 +5,10 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use hashbrown::HashSet;
-use smallvec::SmallVec;
 
 use crate::atomic::Atomic;
 use crate::ir::function::{Def, Function, Inst};
-use crate::ir::interpret::Request;
+use crate::ir::interpret::{Contents, Request};
 use crate::ir::module::Body;
 use crate::ir::{BinOp, Block, Global, Interpreter, Module, Op, Value};
 
@@ -42,7 +41,7 @@ pub(super) struct Meaning {
     /// `None` if the call does not reach the operation.
     pub(super) request: Option<Request>,
     pub(super) has_stored: bool,
-    pub(super) results: SmallVec<[u128; 2]>,
+    pub(super) results: Contents,
 }
 
 impl<'m> Spec<'m> {
@@ -71,7 +70,9 @@ impl<'m> Spec<'m> {
             Op::Atomic(atomic) => {
                 if let Some(width) = atomic.width() {
                     let [base @ (Base::Param(_) | Base::Global(_))] = bases()[..] else {
-                        return Err("has an address that is not from one parameter or one global");
+                        return Err(
+                            "has an address that is not from one 64-bit parameter or one global",
+                        );
                     };
                     if matches!(base, Base::Global(global) if module.data(global).linkage.tls_model.is_some())
                     {
@@ -151,7 +152,9 @@ fn bases(function: &Function, address: Value) -> Vec<Base> {
             }
             Def::Global(global, _) => Some(Base::Global(global)),
             Def::Slot(..) => Some(Base::Slot),
-            Def::Constant(_) | Def::Expression(_) | Def::Forward(_) => Some(Base::Unknown),
+            Def::Constant(_) | Def::Undefined | Def::Expression(_) | Def::Forward(_) => {
+                Some(Base::Unknown)
+            }
         };
         found.extend(base.filter(|base| !found.contains(base)));
     }
@@ -162,7 +165,12 @@ fn bases(function: &Function, address: Value) -> Vec<Base> {
 fn sources(function: &Function, inst: &Inst) -> Vec<Value> {
     match (inst.op, function.list(inst.operands)) {
         (Op::Binary(BinOp::Add | BinOp::Sub | BinOp::And | BinOp::Or), &[a, b]) => {
-            alloc::vec![if function.constant(a).is_some() { b } else { a }]
+            let is_scaled = |(_, inst): (_, &Inst)| {
+                matches!(inst.op, Op::Cast(_) | Op::Binary(BinOp::Mul | BinOp::Shl))
+            };
+            let is_offset =
+                function.constant(a).is_some() || function.producer(a).is_some_and(is_scaled);
+            alloc::vec![if is_offset { b } else { a }]
         }
         (Op::Select, &[_, a, b]) => alloc::vec![a, b],
         // Unoptimised code keeps each parameter in a slot.

@@ -135,6 +135,7 @@ impl Selector<'_, '_> {
                     extension,
                 );
             }
+            Def::Undefined => return self.constant_value(ty, 0, extension),
             Def::Global(global, offset) => {
                 return Held::new(self.global_address(global, offset), Known::BOTH);
             }

@@ -271,7 +271,14 @@ impl<'a> Body<'_, 'a> {
         if self.p.token.kind == Kind::Local {
             return self.local(ty).map(|parts| parts[0]);
         }
-        self.p.constant(ty).map(|constant| self.constant_value(scalar, constant))
+        self.p.scalar_operand(ty).map(|constant| self.operand_value(scalar, constant))
+    }
+
+    fn operand_value(&mut self, ty: Type, constant: Option<Constant>) -> Value {
+        match constant {
+            Some(constant) => self.constant_value(ty, constant),
+            None => self.b.value(ty, Def::Undefined),
+        }
     }
 
     fn constant_value(&mut self, ty: Type, constant: Constant) -> Value {
@@ -310,28 +317,13 @@ impl<'a> Body<'_, 'a> {
         if self.p.token.kind == Kind::Local {
             return self.local(ty).map(Parts::from_slice);
         }
-        // Any other aggregate is a constant: lay it out like a variable's, and pick the scalars out.
-        let mut image = crate::ir::module::Variable::default();
-        self.p.initializer(ty, &mut image, 0)?;
-        if !image.distances.is_empty() {
-            return Err(error!(
-                Unsupported,
-                "a distance between addresses within an aggregate operand is not supported"
-            ));
-        }
-        image.bytes.resize(self.p.types.layout(ty)?.size as usize, 0);
-        let leaf = |&(ty, offset): &(Type, u64)| match image
-            .pointers
+        let mut constants = Vec::new();
+        self.p.aggregate_operand(ty, &mut constants)?;
+        Ok(leaves
             .iter()
-            .find(|pointer| pointer.0 == offset)
-        {
-            Some(&(_, global, addend)) => self.b.value(ty, Def::Global(global, addend)),
-            None => {
-                let bytes = image.bytes[offset as usize..][..ty.bytes() as usize].iter();
-                self.b.constant(ty, bytes.rfold(0, |bits, &byte| bits << 8 | i128::from(byte)))
-            }
-        };
-        Ok(leaves.iter().map(leaf).collect())
+            .zip(constants)
+            .map(|(&(ty, _), constant)| self.operand_value(ty, constant))
+            .collect())
     }
 
     /// An operand of any type, after that type.

@@ -1,5 +1,7 @@
 //! Constant expressions, and the addresses of blocks.
 
+use alloc::vec::Vec;
+
 use hashbrown::HashMap;
 use smallvec::{SmallVec, smallvec};
 
@@ -43,6 +45,35 @@ impl<'a> Parser<'a> {
         *numbers
             .entry((function, name_of(block)))
             .or_insert_with(|| *counts.entry(function).and_modify(|count| *count += 1).or_insert(1))
+    }
+
+    /// A constant of a scalar type, or `None` for one that may be anything.
+    pub(super) fn scalar_operand(&mut self, ty: Ty) -> Result<Option<Constant>> {
+        if self.eat_word("undef") || self.eat_word("poison") {
+            Ok(None)
+        } else {
+            self.constant(ty).map(Some)
+        }
+    }
+
+    /// Appends each scalar of a constant of any type.
+    pub(super) fn aggregate_operand(
+        &mut self,
+        ty: Ty,
+        scalars: &mut Vec<Option<Constant>>,
+    ) -> Result<()> {
+        let zero = (self.word() == b"zeroinitializer").then_some(Constant::Bits(0));
+        if ty.scalar().is_some() {
+            scalars.push(self.scalar_operand(ty)?);
+        } else if self.eat_zero() {
+            scalars.extend(self.types.leaves(ty)?.iter().map(|_| zero));
+        } else if self.word() == b"c" {
+            scalars
+                .extend(self.string(ty)?.into_iter().map(|byte| Some(Constant::Bits(byte.into()))));
+        } else {
+            self.members(ty, |this, member, _| this.aggregate_operand(member, scalars))?;
+        }
+        Ok(())
     }
 
     fn typed_constant(&mut self) -> Result<(Type, Constant)> {

@@ -5,13 +5,15 @@ use alloc::boxed::Box;
 use smallvec::SmallVec;
 
 use super::attribute::Site;
+use super::global::Prefix;
 use super::lexer::{Kind, Token};
 use super::parser::Parser;
 use super::types::Ty;
-use crate::error::Result;
+use crate::error::{ErrorKind, Result};
 use crate::ir::module::Body;
 use crate::ir::{Global, Param, Signature};
 use crate::module::Binding;
+use crate::text;
 
 /// A function's header, as far as its body needs it.
 pub(super) struct Header<'a> {
@@ -50,6 +52,30 @@ impl<'a> Parser<'a> {
         rest.map_err(|error| error.in_function(&self.module.data(global).name))
     }
 
+    pub(super) fn function_or_refusal(&mut self) -> Result<()> {
+        let start = (self.lexer.clone(), self.token);
+        let refusal = match self.function() {
+            Err(error) if error.kind() == ErrorKind::Unsupported => {
+                text::locate(error, self.lexer.source)
+            }
+            outcome => return outcome,
+        };
+        (self.lexer, self.token) = start;
+        self.skip_to(Kind::Global);
+        let name = self.expect_kind(Kind::Global, "the function's name")?;
+        let global = self.declare(name, &Prefix::default())?;
+        self.skip_brackets()?;
+        self.skip_to(Kind::Punct(b'{'));
+        self.skip_brackets()?;
+        self.module.define(global, Binding::Global, Body::Refused(refusal))
+    }
+
+    fn skip_to(&mut self, kind: Kind) {
+        while self.token.kind != kind && self.token.kind != Kind::End {
+            self.advance();
+        }
+    }
+
     fn definition(&mut self, mut header: Header<'a>, binding: Binding) -> Result<()> {
         self.parameters(&mut header)?;
         self.header_suffix(header.global)?;
@@ -75,7 +101,7 @@ impl<'a> Parser<'a> {
                     Body::External(Some(Box::new(header.signature)));
             }
             Ok(()) => {}
-            Err(error) if error.kind() == crate::ErrorKind::Syntax => return Err(error),
+            Err(error) if error.kind() == ErrorKind::Syntax => return Err(error),
             Err(_) => {
                 (self.lexer, self.token) = start;
                 self.skip_brackets()?;
@@ -128,7 +154,12 @@ impl<'a> Parser<'a> {
         loop {
             self.function_attributes(Site::Function(global))?;
             match self.word() {
-                b"personality" => return Err(self.unsupported(self.token, "exceptions are")),
+                // It does nothing without `invoke`, which is refused.
+                b"personality" => {
+                    self.advance();
+                    self.expect_type(Ty::PTR)?;
+                    self.constant(Ty::PTR)?;
+                }
                 b"gc" | b"prefix" | b"prologue" | b"partition" | b"addrspace" => {
                     return Err(self.unsupported(self.token, "this part of a function is"));
                 }

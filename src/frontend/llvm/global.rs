@@ -47,6 +47,7 @@ impl<'a> Parser<'a> {
 
     fn item(&mut self) -> Result<()> {
         match (self.token.kind, self.token.text) {
+            (Kind::Word, b"define") if self.keeps_refused => self.function_or_refusal(),
             (Kind::Word, b"define" | b"declare") => self.function(),
             (Kind::Word, b"attributes") => self.attribute_group(),
             (Kind::Word, b"source_filename") => self.setting().map(drop),

@@ -40,6 +40,15 @@ pub fn parse(text: impl AsRef<[u8]>) -> Result<ir::Module> {
     read(text.as_ref(), Parser::module)
 }
 
+/// Reads a module of specifications for `check`. A function that [`parse`] would refuse is kept as one
+/// that cannot be checked, so that the others still can.
+pub fn parse_specification(text: impl AsRef<[u8]>) -> Result<ir::Module> {
+    read(text.as_ref(), |mut parser| {
+        parser.keeps_refused = true;
+        parser.module()
+    })
+}
+
 /// Reads an atomic instruction that is written without its operands, as [`Atomic`] prints it:
 /// `atomicrmw add i8 seq_cst`, `cmpxchg weak i64 acq_rel acquire`, `load i32 acquire`, `fence release`.
 pub fn parse_atomic(text: impl AsRef<[u8]>) -> Result<Atomic> {

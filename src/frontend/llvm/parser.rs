@@ -33,6 +33,8 @@ pub(super) struct Parser<'a> {
     pub(super) block_addresses: BlockAddresses<'a>,
     /// The variable whose initializer is being read.
     pub(super) variable: Option<ir::Global>,
+    /// Whether to go on after a function that is valid but unsupported.
+    pub(super) keeps_refused: bool,
     depth: u32,
 }
 
@@ -51,6 +53,7 @@ impl<'a> Parser<'a> {
             expressions: Vec::new(),
             block_addresses: BlockAddresses::default(),
             variable: None,
+            keeps_refused: false,
             depth: 0,
         }
     }

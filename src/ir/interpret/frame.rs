@@ -4,24 +4,22 @@ use alloc::vec::Vec;
 
 use smallvec::{SmallVec, smallvec};
 
-use super::{Interpreter, Request, StandIn, integer};
-use crate::atomic::Atomic;
+use super::{Contents, Datum, Interpreter, Request, StandIn, integer, open};
+use crate::atomic::{Atomic, Kind};
 use crate::error::{Result, error};
-use crate::ir::function::{Def, Function, Inst};
+use crate::ir::function::{Def, Function, Inst, ValueData};
 use crate::ir::module::Body;
 use crate::ir::{Block, FrameOp, Op, Signature, Value};
 use crate::text::limits::MAX_DEPTH;
-
-pub(crate) type Bits = SmallVec<[u128; 2]>;
-/// `None` is poison.
-type Contents = SmallVec<[Option<u128>; 2]>;
 
 pub(super) struct Frame<'a, 'm> {
     interpreter: &'a mut Interpreter<'m>,
     function: &'a Function,
     stand_in: Option<&'a mut StandIn<'a>>,
-    /// By value.
+    /// By value. `None` is poison.
     values: Vec<Option<u128>>,
+    /// By value: its open bits.
+    open: Vec<u128>,
     /// The addresses of the slots.
     slots: Vec<u64>,
 }
@@ -37,44 +35,53 @@ impl<'a, 'm> Frame<'a, 'm> {
     pub(super) fn run(
         interpreter: &'a mut Interpreter<'m>,
         function: &'a Function,
-        arguments: impl Iterator<Item = Option<u128>>,
+        arguments: impl Iterator<Item = Option<Datum>>,
         stand_in: Option<&'a mut StandIn<'a>>,
     ) -> Result<Contents> {
         if interpreter.depth == MAX_DEPTH {
             return Err(error!(Limit, "interpreted calls nest at most {MAX_DEPTH} deep"));
         }
         interpreter.depth += 1;
-        let mut frame =
-            Self { interpreter, function, stand_in, values: Vec::new(), slots: Vec::new() };
+        let mut frame = Self {
+            interpreter,
+            function,
+            stand_in,
+            values: Vec::new(),
+            open: Vec::new(),
+            slots: Vec::new(),
+        };
         let results = frame.enter(arguments).and_then(|()| frame.blocks());
         frame.slots.iter().for_each(|&slot| frame.interpreter.memory.unmap(slot));
         frame.interpreter.depth -= 1;
         results
     }
 
-    fn enter(&mut self, arguments: impl Iterator<Item = Option<u128>>) -> Result<()> {
+    fn enter(&mut self, arguments: impl Iterator<Item = Option<Datum>>) -> Result<()> {
         let function = self.function;
         for slot in &function.slots {
             self.allocate(slot.size, slot.align)?;
         }
         let values = (0..function.values.len() as u32).map(|value| self.at_entry(Value(value)));
         self.values = values.collect();
+        let open = |data: &ValueData| {
+            if data.def == Def::Undefined { data.ty.truncate(u128::MAX) } else { 0 }
+        };
+        self.open = function.values.iter().map(open).collect();
         for inst in &function.expressions {
             self.values[inst.result().index()] =
                 self.computed(inst, function.list(inst.operands))?;
         }
         let params = function.params(Block::ENTRY).iter().zip(&function.signature.params);
         for ((value, param), argument) in params.zip(arguments) {
-            let is_aligned = |bits: &u128| bits.trailing_zeros() >= param.align_log2.into();
-            self.values[value.index()] =
-                argument.map(|bits| param.ty.truncate(bits)).filter(is_aligned);
+            let is_aligned = |datum: &Datum| datum.bits.trailing_zeros() >= param.align_log2.into();
+            self.set([*value].into_iter(), smallvec![argument.filter(is_aligned)]);
         }
         Ok(())
     }
 
     fn allocate(&mut self, size: u64, align: u32) -> Result<u64> {
         let start = self.interpreter.memory.reserve(size, align.into());
-        self.interpreter.memory.map(start, size, &[])?;
+        self.interpreter.memory.map_open(start, size)?;
         self.slots.push(start);
         Ok(start)
     }
@@ -149,22 +156,26 @@ impl<'a, 'm> Frame<'a, 'm> {
         match inst.op {
             Op::Load(access) => {
                 let (address, ty) = (self.get(operands[0])?, function.ty(inst.result()));
-                let bits =
-                    self.interpreter.memory.load(aligned(address, access.align)?, ty.bytes());
-                Ok(smallvec![Some(ty.truncate(bits?))])
+                Ok(smallvec![Some(
+                    self.interpreter.memory.load(aligned(address, access.align)?, ty.bytes())?
+                )])
             }
             Op::Store(access) => {
-                let (address, value) = (self.get(operands[0])?, self.get(operands[1])?);
+                let (address, value) =
+                    (self.get(operands[0])?, self.datum(operands[1]).unwrap_or(Datum::OPEN));
                 let len = function.ty(operands[1]).bytes();
                 self.interpreter.memory.store(aligned(address, access.align)?, len, value)?;
                 Ok(Contents::new())
             }
             Op::Atomic(atomic) => self.atomic(atomic, inst, operands),
-            Op::Frame(op) => {
-                self.frame_op(op, operands).map(|address| smallvec![Some(address.into())])
-            }
+            Op::Frame(op) => self.frame_op(op, operands).map(|address| known(&[address.into()])),
             Op::Call(index, _) => self.call(&function.call_signatures[index as usize], operands),
-            _ => self.computed(inst, operands).map(|result| smallvec![result]),
+            _ => {
+                let data: SmallVec<[Datum; 3]> =
+                    operands.iter().map(|&value| self.datum(value).unwrap_or_default()).collect();
+                let open = open::of_result(inst.op, function.ty(operands[0]), &data);
+                Ok(smallvec![self.computed(inst, operands)?.map(|bits| Datum { bits, open })])
+            }
         }
     }
 
@@ -199,12 +210,18 @@ impl<'a, 'm> Frame<'a, 'm> {
                 let (memory, len) = (&mut self.interpreter.memory, width.bits() / 8);
                 let align = len.max(1 << inst.promises.align_log2);
                 let old = memory.load(aligned(request.address.into(), align)?, len)?;
-                let new = request.stores(old);
-                new.map_or(Ok(()), |new| memory.store(request.address, len, new))?;
-                (old, new.is_some())
+                let new = request.stores(old.bits);
+                if old.open != 0 && !matches!(atomic.kind, Kind::Store) {
+                    return Err(error!(
+                        Undefined,
+                        "an atomic operation reads what nothing has written"
+                    ));
+                }
+                new.map_or(Ok(()), |new| memory.store(request.address, len, Datum::known(new)))?;
+                (old.bits, new.is_some())
             }
         };
-        Ok(smallvec![Some(old), Some(has_stored.into())])
+        Ok(known(&[old, has_stored.into()]))
     }
 
     fn call(&mut self, signature: &Signature, operands: &[Value]) -> Result<Contents> {
@@ -212,7 +229,7 @@ impl<'a, 'm> Frame<'a, 'm> {
         let callee = callee.ok_or_else(|| error!(Undefined, "it calls what is no function"))?;
         let Body::Function(function) = &callee.body else {
             let arguments = self.all(&operands[1..])?;
-            return self.library_call(&callee.name, &arguments).map(|bits| smallvec![Some(bits)]);
+            return self.library_call(&callee.name, &arguments).map(|bits| known(&[bits]));
         };
         if !signature.suits(&function.signature) {
             return Err(error!(
@@ -231,20 +248,25 @@ impl<'a, 'm> Frame<'a, 'm> {
         match (name, arguments) {
             ("memcpy" | "memmove" | "memset", &[to, _, 0]) => Ok(to),
             ("memcpy" | "memmove", &[to, from, len]) => {
-                let bytes = memory.bytes(from as u64, len as usize)?.to_vec();
-                memory.bytes_mut(to as u64, bytes.len())?.copy_from_slice(&bytes);
-                Ok(to)
+                memory.copy(to as u64, from as u64, len as usize).map(|()| to)
             }
             ("memset", &[to, byte, len]) => {
-                memory.bytes_mut(to as u64, len as usize)?.fill(byte as u8);
+                let [bytes, open] = memory.part_mut(to as u64, len as usize)?;
+                bytes.fill(byte as u8);
+                open.fill(0);
                 Ok(to)
             }
             _ => Err(error!(Symbol, "it calls `{name}`, which the module does not define")),
         }
     }
 
+    fn datum(&self, value: Value) -> Option<Datum> {
+        self.values[value.index()].map(|bits| Datum { bits, open: self.open[value.index()] })
+    }
+
     fn get(&self, value: Value) -> Result<u128> {
-        self.values[value.index()].ok_or_else(|| error!(Undefined, "it depends on poison"))
+        let known = self.datum(value).filter(|datum| datum.open == 0).map(|datum| datum.bits);
+        known.ok_or_else(|| error!(Undefined, "it depends on `poison` or `undef`"))
     }
 
     fn all(&self, values: &[Value]) -> Result<SmallVec<[u128; 3]>> {
@@ -252,12 +274,20 @@ impl<'a, 'm> Frame<'a, 'm> {
     }
 
     fn contents(&self, values: &[Value]) -> Contents {
-        values.iter().map(|value| self.values[value.index()]).collect()
+        values.iter().map(|&value| self.datum(value)).collect()
     }
 
     fn set(&mut self, values: impl Iterator<Item = Value>, contents: Contents) {
-        values.zip(contents).for_each(|(value, bits)| self.values[value.index()] = bits);
+        for (value, datum) in values.zip(contents) {
+            let ty = self.function.ty(value);
+            self.values[value.index()] = datum.map(|datum| ty.truncate(datum.bits));
+            self.open[value.index()] = datum.map_or(0, |datum| ty.truncate(datum.open));
+        }
     }
+}
+
+fn known(values: &[u128]) -> Contents {
+    values.iter().map(|&bits| Some(Datum::known(bits))).collect()
 }
 
 fn aligned(address: u128, align: u32) -> Result<u64> {

@@ -2,7 +2,9 @@
 
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
+use core::ops::Range;
 
+use super::open::Datum;
 use crate::error::{Result, error};
 
 /// Where objects go unless they are given a place.
@@ -13,6 +15,8 @@ const MAX_BYTES: u64 = 1 << 28;
 #[derive(Debug)]
 struct Object {
     bytes: Vec<u8>,
+    /// By byte: its open bits.
+    open: Vec<u8>,
     is_constant: bool,
 }
 
@@ -43,8 +47,15 @@ impl Memory {
         self.taken += size;
         let mut bytes = first.to_vec();
         bytes.resize(size as usize, 0);
-        self.objects.insert(start, Object { bytes, is_constant: false });
+        self.objects
+            .insert(start, Object { open: alloc::vec![0; bytes.len()], bytes, is_constant: false });
         Ok(())
+    }
+
+    /// Makes an object whose every bit is open.
+    pub(super) fn map_open(&mut self, start: u64, size: u64) -> Result<()> {
+        self.map(start, size, &[])?;
+        self.part_mut(start, size as usize).map(|[_, open]| open.fill(0xff))
     }
 
     pub(super) fn freeze(&mut self, start: u64) {
@@ -55,30 +66,54 @@ impl Memory {
         self.taken -= self.objects.remove(&start).map_or(0, |object| object.bytes.len() as u64);
     }
 
-    pub(super) fn bytes(&self, address: u64, len: usize) -> Result<&[u8]> {
+    /// Some bytes, and their open bits.
+    pub(super) fn part(&self, address: u64, len: usize) -> Result<[&[u8]; 2]> {
         let found = self.objects.range(..=address).next_back();
-        found
-            .and_then(|(start, object)| object.bytes.get((address - start) as usize..)?.get(..len))
-            .ok_or_else(|| error!(Undefined, "no object has {len} bytes at {address:#x}"))
+        let part = found.and_then(|(start, object)| {
+            let range = object.range(address - start, len)?;
+            Some([&object.bytes[range.clone()], &object.open[range]])
+        });
+        part.ok_or_else(|| error!(Undefined, "no object has {len} bytes at {address:#x}"))
     }
 
-    pub(super) fn bytes_mut(&mut self, address: u64, len: usize) -> Result<&mut [u8]> {
+    pub(super) fn part_mut(&mut self, address: u64, len: usize) -> Result<[&mut [u8]; 2]> {
         let found = self.objects.range_mut(..=address).next_back();
-        found
-            .filter(|(_, object)| !object.is_constant)
-            .and_then(|(start, object)| {
-                object.bytes.get_mut((address - start) as usize..)?.get_mut(..len)
-            })
-            .ok_or_else(|| error!(Undefined, "no variable has {len} bytes at {address:#x}"))
+        let part = found.filter(|(_, object)| !object.is_constant).and_then(|(start, object)| {
+            let range = object.range(address - start, len)?;
+            Some([&mut object.bytes[range.clone()], &mut object.open[range]])
+        });
+        part.ok_or_else(|| error!(Undefined, "no variable has {len} bytes at {address:#x}"))
     }
 
-    pub(super) fn load(&self, address: u64, len: u32) -> Result<u128> {
-        let bytes = self.bytes(address, len as usize)?;
-        Ok(bytes.iter().rfold(0, |bits, &byte| bits << 8 | u128::from(byte)))
+    pub(super) fn load(&self, address: u64, len: u32) -> Result<Datum> {
+        let number =
+            |bytes: &[u8]| bytes.iter().rfold(0, |bits, &byte| bits << 8 | u128::from(byte));
+        let [bits, open] = self.part(address, len as usize)?.map(number);
+        Ok(Datum { bits, open })
     }
 
-    pub(super) fn store(&mut self, address: u64, len: u32, bits: u128) -> Result<()> {
-        let len = len as usize;
-        self.bytes_mut(address, len).map(|bytes| bytes.copy_from_slice(&bits.to_le_bytes()[..len]))
+    pub(super) fn store(&mut self, address: u64, len: u32, datum: Datum) -> Result<()> {
+        for (bytes, number) in
+            self.part_mut(address, len as usize)?.into_iter().zip([datum.bits, datum.open])
+        {
+            bytes.copy_from_slice(&number.to_le_bytes()[..len as usize]);
+        }
+        Ok(())
+    }
+
+    pub(super) fn copy(&mut self, to: u64, from: u64, len: usize) -> Result<()> {
+        let copies = self.part(from, len)?.map(<[u8]>::to_vec);
+        self.part_mut(to, len)?
+            .into_iter()
+            .zip(copies)
+            .for_each(|(to, from)| to.copy_from_slice(&from));
+        Ok(())
+    }
+}
+
+impl Object {
+    fn range(&self, offset: u64, len: usize) -> Option<Range<usize>> {
+        let start = usize::try_from(offset).ok()?;
+        Some(start..start.checked_add(len).filter(|&end| end <= self.bytes.len())?)
     }
 }

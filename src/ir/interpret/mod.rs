@@ -6,12 +6,15 @@ mod float;
 mod frame;
 mod integer;
 mod memory;
+mod open;
 
 use alloc::vec::Vec;
 
 pub(crate) use atomic::Request;
 use frame::Frame;
 use memory::Memory;
+pub(crate) use open::Datum;
+use smallvec::SmallVec;
 
 use super::function::Function;
 use super::module::{Body, GlobalData};
@@ -24,7 +27,8 @@ const MAX_STEPS: u64 = 100_000_000;
 /// Runs the functions of a [`Module`], on one thread.
 ///
 /// Arguments and results are the bits of their types, zero-extended. Whatever LLVM leaves undefined,
-/// such as a division by zero, a stray access or a use of poison, is an error.
+/// such as a division by zero, a stray access or a use of poison, is an error. Bits of a result
+/// that are `undef` come back as zeros.
 ///
 /// ```
 /// use loongasm::ir::Interpreter;
@@ -47,6 +51,9 @@ pub struct Interpreter<'m> {
     steps_left: u64,
     depth: u32,
 }
+
+/// Some values. `None` is poison.
+pub(crate) type Contents = SmallVec<[Option<Datum>; 2]>;
 
 /// Takes the place of memory in atomic operations. It answers with the old value, and with whether
 /// the operation stored.
@@ -85,12 +92,12 @@ impl<'m> Interpreter<'m> {
                 self.memory.map(start, variable.size, &variable.bytes)?;
                 for &(offset, target, addend) in &variable.pointers {
                     let pointer = self.address_of(target).wrapping_add_signed(addend);
-                    self.memory.store(start + offset, 8, pointer.into())?;
+                    self.memory.store(start + offset, 8, Datum::known(pointer.into()))?;
                 }
                 for &(offset, target, addend) in &variable.distances {
                     let distance =
                         self.address_of(target).wrapping_add_signed(addend).wrapping_sub(start);
-                    self.memory.store(start + offset, 4, distance.into())?;
+                    self.memory.store(start + offset, 4, Datum::known(distance.into()))?;
                 }
                 if variable.is_constant {
                     self.memory.freeze(start);
@@ -110,7 +117,7 @@ impl<'m> Interpreter<'m> {
 
     /// What memory holds.
     pub fn read(&self, address: u64, len: usize) -> Result<&[u8]> {
-        self.memory.bytes(address, len)
+        self.memory.part(address, len).map(|[bytes, _]| bytes)
     }
 
     /// The results of the function with this name. It may take up to 100 million steps.
@@ -128,7 +135,12 @@ impl<'m> Interpreter<'m> {
             ));
         }
         let results = self.evaluate(function, arguments, MAX_STEPS, None);
-        results.map(frame::Bits::into_vec).map_err(|error| error.in_function(name))
+        let defined = |result: Option<Datum>| Some(result?.bits & !result?.open);
+        let results = results.and_then(|results| {
+            let results: Option<_> = results.into_iter().map(defined).collect();
+            results.ok_or_else(|| error!(Undefined, "the result is poison"))
+        });
+        results.map_err(|error| error.in_function(name))
     }
 
     pub(crate) fn evaluate(
@@ -137,12 +149,10 @@ impl<'m> Interpreter<'m> {
         arguments: &[u128],
         max_steps: u64,
         stand_in: Option<&mut StandIn<'_>>,
-    ) -> Result<frame::Bits> {
+    ) -> Result<Contents> {
         self.steps_left = max_steps;
         let stand_in = stand_in.map(|stand_in| stand_in as &mut StandIn<'_>);
-        let results = Frame::run(self, function, arguments.iter().copied().map(Some), stand_in)?;
-        let defined: Option<_> = results.into_iter().collect();
-        defined.ok_or_else(|| error!(Undefined, "the result is poison"))
+        Frame::run(self, function, arguments.iter().map(|&bits| Some(Datum::known(bits))), stand_in)
     }
 
     pub(crate) fn address_of(&self, global: Global) -> u64 {

@@ -1,0 +1,48 @@
+//! Which bits of a value are *open*: `undef`, or read from storage that nothing has written. They may
+//! be moved about and masked away, as the padding of a struct is, but nothing may depend on them.
+
+use crate::ir::{BinOp, Cast, Op, Type};
+
+/// Some bits, and which of them are open.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Datum {
+    pub(crate) bits: u128,
+    pub(crate) open: u128,
+}
+
+impl Datum {
+    pub(super) const OPEN: Self = Self { bits: 0, open: u128::MAX };
+
+    pub(super) fn known(bits: u128) -> Self {
+        Self { bits, open: 0 }
+    }
+}
+
+/// The open bits in the result of a pure operation whose first operand has type `ty`.
+pub(super) fn of_result(op: Op, ty: Type, operands: &[Datum]) -> u128 {
+    match (op, operands) {
+        _ if operands.iter().all(|operand| operand.open == 0) => 0,
+        (Op::Select, &[Datum { bits, open: 0 }, a, b]) => {
+            if bits == 1 {
+                a.open
+            } else {
+                b.open
+            }
+        }
+        (Op::Cast(Cast::Trunc | Cast::ZExt | Cast::Bitcast), [a]) => a.open,
+        (Op::Cast(Cast::SExt), [a]) => ty.signed(a.open) as u128,
+        (Op::Binary(BinOp::And), [a, b]) => {
+            (a.open | b.open) & (a.open | a.bits) & (b.open | b.bits)
+        }
+        (Op::Binary(BinOp::Or), [a, b]) => {
+            (a.open | b.open) & (a.open | !a.bits) & (b.open | !b.bits)
+        }
+        (Op::Binary(BinOp::Xor), [a, b]) => a.open | b.open,
+        (Op::Binary(BinOp::Shl), &[a, Datum { bits: by @ ..128, open: 0 }]) => a.open << by,
+        (Op::Binary(BinOp::LShr), &[a, Datum { bits: by @ ..128, open: 0 }]) => a.open >> by,
+        (Op::Binary(BinOp::AShr), &[a, Datum { bits: by @ ..128, open: 0 }]) => {
+            (ty.signed(a.open) >> by) as u128
+        }
+        _ => u128::MAX,
+    }
+}
