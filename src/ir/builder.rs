@@ -6,7 +6,8 @@ use smallvec::SmallVec;
 
 use super::function::{BlockData, Def, Edge, Function, Inst, Slot, Span, ValueData};
 use super::{
-    Access, BinOp, Block, CallKind, Cast, Cond, Global, Op, Promises, Signature, Type, Value,
+    Access, BinOp, Block, CallKind, Cast, Cond, Conversion, FloatCond, FloatOp, Global, Op,
+    Promises, Signature, Type, Value,
 };
 use crate::atomic::Atomic;
 
@@ -110,6 +111,43 @@ impl Builder {
     /// `value` as type `to`.
     pub fn cast(&mut self, cast: Cast, value: Value, to: Type) -> Value {
         self.push(Op::Cast(cast), [value], [to]).result()
+    }
+
+    /// `op` on the one, two or three floats that it takes.
+    ///
+    /// ```
+    /// use loongasm::ir::{Builder, Conversion, FloatCond, FloatOp, Interpreter, Module, Signature, Type};
+    /// use loongasm::module::Binding;
+    ///
+    /// // bool exceeds_root(double x, int n) { return x > sqrt(n); }
+    /// let signature = Signature::new().param(Type::F64).param(Type::I32.signext());
+    /// let mut builder = Builder::new(signature.result(Type::I1.zeroext()));
+    /// let (x, n) = (builder.params(builder.entry())[0], builder.params(builder.entry())[1]);
+    /// let n = builder.convert(Conversion::FromSigned, n, Type::F64);
+    /// let root = builder.float(FloatOp::Sqrt, &[n]);
+    /// let exceeds = builder.compare_floats(FloatCond::Ogt, x, root);
+    /// builder.ret(&[exceeds]);
+    ///
+    /// let mut module = Module::new();
+    /// let function = module.global("exceeds_root");
+    /// module.define_function(function, Binding::Global, builder)?;
+    /// let arguments = [1.5_f64.to_bits().into(), 2];
+    /// assert_eq!(Interpreter::new(&module)?.call("exceeds_root", &arguments)?, [1]);
+    /// # Ok::<(), loongasm::Error>(())
+    /// ```
+    pub fn float(&mut self, op: FloatOp, operands: &[Value]) -> Value {
+        let ty = operands.first().map_or(Type::F64, |&first| self.ty(first));
+        self.push(Op::Float(op), operands.iter().copied(), [ty]).result()
+    }
+
+    /// Whether `a cond b` holds of two floats, as an `i1`.
+    pub fn compare_floats(&mut self, cond: FloatCond, a: Value, b: Value) -> Value {
+        self.push(Op::FloatCompare(cond), [a, b], [Type::I1]).result()
+    }
+
+    /// The number that `value` stands for, as type `to`.
+    pub fn convert(&mut self, conversion: Conversion, value: Value, to: Type) -> Value {
+        self.push(Op::Convert(conversion), [value], [to]).result()
     }
 
     /// `if condition { a } else { b }`.

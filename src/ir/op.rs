@@ -1,7 +1,9 @@
 //! The operations.
 
 use super::function::Span;
+use super::{BitOp, Classes, Conversion, FloatCond, FloatOp};
 use crate::atomic::Atomic;
+use crate::isa::Opcode;
 
 /// Arithmetic on two integers of one type. It wraps around.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,6 +89,13 @@ pub(crate) enum Op {
     Binary(BinOp),
     Compare(Cond),
     Cast(Cast),
+    Bits(BitOp),
+    Float(FloatOp),
+    FloatCompare(FloatCond),
+    Convert(Conversion),
+    IsClass(Classes),
+    /// The inputs of this instruction. What it does not take from a register is a constant.
+    Machine(Opcode),
     /// The condition, the value if true, the value if false.
     Select,
     /// The address.
@@ -185,6 +194,8 @@ impl Op {
     pub(crate) fn is_pure(self) -> bool {
         match self {
             Self::Binary(_) | Self::Compare(_) | Self::Cast(_) | Self::Select => true,
+            Self::Bits(_) | Self::Float(_) | Self::FloatCompare(_) => true,
+            Self::Convert(_) | Self::IsClass(_) => true,
             Self::Load(access) => !access.is_volatile,
             _ => false,
         }

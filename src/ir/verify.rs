@@ -7,8 +7,9 @@ use smallvec::SmallVec;
 use super::builder::value_type;
 use super::cfg::{Dominators, Order};
 use super::function::{Def, Function, Inst, Span};
-use super::{Block, Cast, FrameOp, Op, Type, Value};
+use super::{Block, Cast, Conversion, FrameOp, Op, Type, Value};
 use crate::error::{Result, error};
+use crate::isa::{Opcode, RegClass};
 use crate::module::check_alignment;
 
 pub(super) fn function(function: &Function, global_count: usize) -> Result<()> {
@@ -57,6 +58,15 @@ fn types(function: &Function, inst: &Inst) -> Result<()> {
     match inst.op {
         Op::Binary(_) | Op::Compare(_) => expect(&[operand(0).as_int(); 2]),
         Op::Cast(cast) => check_cast(cast, operand(0), function.ty(inst.result())),
+        Op::Bits(op) if op.takes(operand(0)) => expect(&[operand(0); 2][..op.operand_count()]),
+        Op::Bits(op) => Err(error!(InvalidIr, "{op:?} does not take {}", operand(0))),
+        Op::Float(op) => expect(&[float(function.ty(inst.result())); 3][..op.operand_count()]),
+        Op::FloatCompare(_) => expect(&[float(operand(0)); 2]),
+        Op::IsClass(_) => expect(&[float(operand(0))]),
+        Op::Convert(conversion) => {
+            check_conversion(conversion, operand(0), function.ty(inst.result()))
+        }
+        Op::Machine(opcode) => check_immediates(function, opcode, operands),
         Op::Select => expect(&[Type::I1, operand(1), operand(1)]),
         Op::Load(access) => {
             check_alignment(access.align.into()).and_then(|()| expect(&[Type::PTR]))
@@ -114,6 +124,35 @@ fn check_cast(cast: Cast, from: Type, to: Type) -> Result<()> {
         Cast::Bitcast => to.bits() == from.bits(),
     };
     if is_valid { Ok(()) } else { Err(error!(InvalidIr, "{cast:?} cannot turn {from} into {to}")) }
+}
+
+/// `ty` if the machine computes with such floats, and else the type to ask for instead.
+fn float(ty: Type) -> Type {
+    if ty == Type::F32 { ty } else { Type::F64 }
+}
+
+fn check_conversion(conversion: Conversion, from: Type, to: Type) -> Result<()> {
+    let is_valid = match conversion {
+        Conversion::Precision => from == float(from) && to == float(to) && from != to,
+        Conversion::FromSigned | Conversion::FromUnsigned => !from.is_float() && to == float(to),
+        Conversion::ToSigned | Conversion::ToUnsigned => from == float(from) && !to.is_float(),
+    };
+    match is_valid {
+        true => Ok(()),
+        false => Err(error!(InvalidIr, "{conversion:?} cannot turn {from} into {to}")),
+    }
+}
+
+fn check_immediates(function: &Function, opcode: Opcode, inputs: &[Value]) -> Result<()> {
+    for (field, &input) in opcode.fields().iter().rev().zip(inputs.iter().rev()) {
+        let (range, number) = (field.range(), function.constant(input).map(|bits| bits as i64));
+        let is_allocated = matches!(field.class(), Some(RegClass::Gpr | RegClass::Fpr));
+        if !is_allocated && !number.is_some_and(|number| range.contains(&number)) {
+            let (least, most) = range.into_inner();
+            return Err(error!(InvalidIr, "`{opcode}` takes a constant from {least} to {most}"));
+        }
+    }
+    Ok(())
 }
 
 fn check_edges(function: &Function, edges: Span) -> Result<()> {

@@ -1,9 +1,12 @@
 //! Instruction selection: one pass over a function's blocks, dominators first, that makes machine IR.
 
 mod atomic;
+mod bits;
+mod builtin;
 mod call;
 mod compare;
 mod control;
+mod float;
 mod insts;
 mod int;
 mod libatomic;
@@ -110,6 +113,11 @@ impl Selector<'_, '_> {
             Op::Binary(op) => self.binary(op, operands[0], operands[1]),
             Op::Compare(cond) => self.compare(cond, operands[0], operands[1]),
             Op::Cast(cast) => self.cast(cast, operands[0], function.ty(inst.result())),
+            Op::Bits(op) => self.bits(op, operands),
+            Op::Float(op) => self.float(op, operands),
+            Op::FloatCompare(cond) => self.float_compare(cond, operands[0], operands[1]),
+            Op::Convert(how) => self.convert(how, operands[0], function.ty(inst.result())),
+            Op::IsClass(classes) => self.is_class(classes, operands[0]),
             Op::Select => self.select(operands[0], operands[1], operands[2]),
             Op::Load(access) => self.load(inst.result(), operands[0], access),
             _ => return self.effect(inst),
@@ -127,6 +135,7 @@ impl Selector<'_, '_> {
             Op::Call(signature, _) => {
                 self.call(inst, &function.call_signatures[signature as usize])?
             }
+            Op::Machine(opcode) => self.builtin(opcode, inst)?,
             Op::Return => self.ret(operands)?,
             Op::Jump(_) => self.jump(edges.start),
             Op::Branch(_) => self.branch(operands[0], edges.start),

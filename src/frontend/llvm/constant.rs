@@ -36,7 +36,7 @@ impl Parser<'_> {
             b"false" if ty == Ty::I1 => 0,
             b"true" if ty == Ty::I1 => 1,
             [b'0'..=b'9' | b'-' | b'+', ..] | [b'u', b'0', b'x', ..] if ty != Ty::PTR => {
-                self.literal(scalar)?
+                self.literal(ty, scalar)?
             }
             b"getelementptr" | b"ptrtoint" | b"ptrtoaddr" | b"inttoptr" | b"bitcast" | b"trunc"
             | b"add" | b"sub" | b"xor" => {
@@ -60,14 +60,18 @@ impl Parser<'_> {
         Ok(Constant::Bits(bits))
     }
 
-    fn literal(&self, ty: Type) -> Result<u128> {
-        let bits =
-            if ty.is_float() { float(self.token.text, ty) } else { integer(self.token.text, ty) };
+    fn literal(&self, ty: Ty, scalar: Type) -> Result<u128> {
+        let bits = match ty {
+            Ty::FP128 => quad(self.token.text),
+            _ if ty.is_float() => float(self.token.text, scalar),
+            _ => integer(self.token.text, scalar),
+        };
         bits.ok_or_else(|| {
             error!(
                 Syntax,
-                "`{}` is not a number that `{ty}` holds exactly",
-                self.spelling(self.token)
+                "`{}` is not a number that `{}` holds exactly",
+                self.spelling(self.token),
+                self.types.name(ty)
             )
             .at(self.token.span())
         })
@@ -282,6 +286,12 @@ fn float(text: &[u8], ty: Type) -> Option<u128> {
         }
         _ => (f64::from(double as f32) == double).then(|| (double as f32).to_bits().into()),
     }
+}
+
+/// `0xL`, the low 64 bits, and then the high ones.
+fn quad(text: &[u8]) -> Option<u128> {
+    let digits = text.strip_prefix(b"0xL").filter(|digits| digits.len() == 32)?;
+    hex(digits).map(|halves| halves.rotate_left(64))
 }
 
 fn hex(digits: &[u8]) -> Option<u128> {

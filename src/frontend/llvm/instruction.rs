@@ -7,7 +7,7 @@ use super::body::{Body, Typed};
 use super::lexer::{Kind, Token};
 use super::types::Ty;
 use crate::error::{Error, Result, error};
-use crate::ir::{BinOp, CallKind, Cast, Cond, Type, Value};
+use crate::ir::{BinOp, CallKind, Cast, Cond, FloatOp, Type, Value};
 
 impl Body<'_, '_> {
     pub(super) fn instruction(&mut self) -> Result<Typed> {
@@ -34,6 +34,16 @@ impl Body<'_, '_> {
                 Ok(Typed::void())
             }
             b"icmp" => self.icmp().inspect(|_| *self.b.promises() = promises),
+            b"fadd" => self.float_binary(FloatOp::Add),
+            b"fsub" => self.float_binary(FloatOp::Sub),
+            b"fmul" => self.float_binary(FloatOp::Mul),
+            b"fdiv" => self.float_binary(FloatOp::Div),
+            b"frem" => self.frem(),
+            b"fneg" => self.fneg(),
+            b"fcmp" => self.fcmp(),
+            b"fpext" | b"fptrunc" | b"fptosi" | b"fptoui" | b"sitofp" | b"uitofp" => {
+                self.conversion(keyword.text, promises)
+            }
             b"select" => self.select(),
             b"freeze" => self.typed_parts(),
             b"extractvalue" => self.extractvalue(),
@@ -53,12 +63,6 @@ impl Body<'_, '_> {
 
     fn refusal(&self, keyword: Token<'_>) -> Error {
         let what = match keyword.text {
-            b"fadd" | b"fsub" | b"fmul" | b"fdiv" | b"frem" | b"fneg" | b"fcmp" => {
-                "floating-point arithmetic outside `atomicrmw` is"
-            }
-            b"fptrunc" | b"fpext" | b"fptoui" | b"fptosi" | b"uitofp" | b"sitofp" => {
-                "floating-point conversion is"
-            }
             b"extractelement" | b"insertelement" | b"shufflevector" => {
                 return self
                     .p
@@ -79,7 +83,11 @@ impl Body<'_, '_> {
 
     /// `TYPE a, b`
     fn two_operands(&mut self) -> Result<(Ty, Value, Value)> {
-        let (ty, a) = self.typed_value()?;
+        let (span, (ty, a)) = (self.p.token.span(), self.typed_value()?);
+        if ty.is_float() {
+            let name = self.p.types.name(ty);
+            return Err(error!(InvalidIr, "expected an integer type, found `{name}`").at(span));
+        }
         self.p.expect(b',')?;
         Ok((ty, a, self.value(ty)?))
     }
@@ -122,9 +130,12 @@ impl Body<'_, '_> {
     }
 
     fn cast(&mut self, keyword: &[u8]) -> Result<Typed> {
-        let (_, value) = self.typed_value()?;
+        let (from, value) = self.typed_value()?;
         self.p.expect_word("to")?;
         let (ty, to) = self.p.scalar_type()?;
+        if (from.is_float() || ty.is_float()) && keyword != b"bitcast" {
+            return Err(self.impossible_cast(keyword, from, ty));
+        }
         let result = match keyword {
             b"trunc" => self.b.cast(Cast::Trunc, value, to),
             b"zext" => self.b.cast(Cast::ZExt, value, to),
@@ -133,6 +144,11 @@ impl Body<'_, '_> {
             _ => self.resized(value, to, Cast::ZExt),
         };
         Ok(Typed::scalar(ty, result))
+    }
+
+    pub(super) fn impossible_cast(&self, keyword: &[u8], from: Ty, to: Ty) -> Error {
+        let (from, to) = (self.p.types.name(from), self.p.types.name(to));
+        error!(InvalidIr, "`{}` cannot turn `{from}` into `{to}`", keyword.escape_ascii())
     }
 
     /// `value` as type `to`: truncated, unchanged or widened by `extend`.

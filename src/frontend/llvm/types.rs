@@ -8,6 +8,7 @@ use alloc::vec::Vec;
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
+use super::float::QUAD;
 use super::lexer::Kind;
 use super::parser::{Parser, decimal};
 use crate::error::{Error, Result, error};
@@ -25,7 +26,8 @@ impl Ty {
     pub(super) const PTR: Self = Self(129);
     pub(super) const FLOAT: Self = Self(130);
     pub(super) const DOUBLE: Self = Self(131);
-    const FIRST_COMPOSITE: u32 = 132;
+    pub(super) const FP128: Self = Self(132);
+    const FIRST_COMPOSITE: u32 = 133;
 
     /// The same type in `ir`, if it has one.
     pub(super) fn scalar(self) -> Option<ir::Type> {
@@ -33,12 +35,17 @@ impl Ty {
             Self::PTR => Some(ir::Type::PTR),
             Self::FLOAT => Some(ir::Type::F32),
             Self::DOUBLE => Some(ir::Type::F64),
+            Self::FP128 => Some(QUAD),
             Self(bits) => ir::Type::int(bits),
         }
     }
 
     pub(super) fn is_int(self) -> bool {
         matches!(self.0, 1..=128)
+    }
+
+    pub(super) fn is_float(self) -> bool {
+        matches!(self, Self::FLOAT | Self::DOUBLE | Self::FP128)
     }
 }
 
@@ -50,7 +57,7 @@ enum Shape<'a> {
         is_packed: bool,
     },
     Named(&'a [u8]),
-    /// A type that has a layout, but no values that we can compute with: `fp128`, `i256`.
+    /// A type that has a layout, but no values that we can compute with: `x86_fp80`, `i256`.
     Foreign {
         name: &'a [u8],
         size: u64,
@@ -282,11 +289,13 @@ impl<'a> Types<'a> {
         match self.composite(ty).map(|composite| &composite.shape) {
             Some(Shape::Vector(..)) => error!(Unsupported, "`{name}`: vectors are not supported")
                 .with_help("pass `-mno-lsx` to clang"),
-            Some(Shape::Foreign { .. }) => {
-                error!(Unsupported, "`{name}`: values of this type are not supported").with_help(
-                    "values are integers of up to 128 bits, pointers, `float` and `double`",
-                )
-            }
+            Some(Shape::Foreign { .. }) => error!(
+                Unsupported,
+                "`{name}`: values of this type are not supported"
+            )
+            .with_help(
+                "values are integers of up to 128 bits, pointers, `float`, `double` and `fp128`",
+            ),
             _ => error!(InvalidIr, "a value of type `{name}` cannot stand here"),
         }
     }
@@ -294,6 +303,7 @@ impl<'a> Types<'a> {
     pub(super) fn name(&self, ty: Ty) -> String {
         match (ty, self.composite(ty).map(|composite| &composite.shape)) {
             (Ty::PTR, _) => "ptr".into(),
+            (Ty::FP128, _) => "fp128".into(),
             (_, None) => ty.scalar().map_or("void".into(), |scalar| format!("{scalar}")),
             (_, Some(&Shape::Array(len, element))) => format!("[{len} x {}]", self.name(element)),
             (_, Some(&Shape::Vector(len, element))) => format!("<{len} x {}>", self.name(element)),
@@ -336,13 +346,14 @@ impl<'a> Parser<'a> {
             b"void" => return Ok(Ty::VOID),
             b"float" => return Ok(Ty::FLOAT),
             b"double" => return Ok(Ty::DOUBLE),
+            b"fp128" => return Ok(Ty::FP128),
             [b'i', digits @ ..] => match decimal(digits) {
                 Some(bits @ 1..=128) => return Ok(Ty(bits as u32)),
                 Some(bits @ 129..=0x80_0000) => (bits as u64).div_ceil(128) * 16,
                 _ => return Err(self.expected("a type")),
             },
             b"half" | b"bfloat" => 2,
-            b"fp128" | b"x86_fp80" | b"ppc_fp128" => 16,
+            b"x86_fp80" | b"ppc_fp128" => 16,
             b"metadata" | b"token" | b"label" => 0,
             _ => return Err(self.expected("a type")),
         };

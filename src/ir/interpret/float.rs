@@ -6,7 +6,7 @@ pub(super) fn widened(ty: Type, bits: u128) -> f64 {
     if ty == Type::F32 { f32::from_bits(bits as u32).into() } else { f64::from_bits(bits as u64) }
 }
 
-fn narrowed(ty: Type, number: f64) -> u128 {
+pub(super) fn narrowed(ty: Type, number: f64) -> u128 {
     if ty == Type::F32 { (number as f32).to_bits().into() } else { number.to_bits().into() }
 }
 

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use smallvec::{SmallVec, smallvec};
 
-use super::{Contents, Datum, Interpreter, Request, StandIn, integer, open};
+use super::{Contents, Datum, Interpreter, Request, StandIn, integer, numeric, open};
 use crate::atomic::{Atomic, Kind};
 use crate::error::{Result, error};
 use crate::ir::function::{Def, Function, Inst, ValueData};
@@ -168,6 +168,9 @@ impl<'a, 'm> Frame<'a, 'm> {
                 Ok(Contents::new())
             }
             Op::Atomic(atomic) => self.atomic(atomic, inst, operands),
+            Op::Machine(opcode) => {
+                Err(error!(Unsupported, "the interpreter has no machine to run `{opcode}` on"))
+            }
             Op::Frame(op) => self.frame_op(op, operands).map(|address| known(&[address.into()])),
             Op::Call(index, _) => self.call(&function.call_signatures[index as usize], operands),
             _ => {
@@ -197,7 +200,10 @@ impl<'a, 'm> Frame<'a, 'm> {
                 integer::cast(cast, promises, ty, self.function.ty(inst.result()), a)
             }
             (Op::Select, Some(condition)) => operand(2 - condition as usize),
-            (op, _) => unreachable!("{op:?} has an effect"),
+            (op, _) => {
+                let to = self.function.ty(inst.result());
+                numeric::compute(op, ty, to, (0..operands.len()).map(operand))
+            }
         })
     }
 
@@ -256,7 +262,9 @@ impl<'a, 'm> Frame<'a, 'm> {
                 open.fill(0);
                 Ok(to)
             }
-            _ => Err(error!(Symbol, "it calls `{name}`, which the module does not define")),
+            _ => numeric::exact_function(name, arguments).ok_or_else(|| {
+                error!(Symbol, "it calls `{name}`, which the module does not define")
+            }),
         }
     }
 

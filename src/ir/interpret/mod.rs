@@ -6,6 +6,7 @@ mod float;
 mod frame;
 mod integer;
 mod memory;
+mod numeric;
 mod open;
 
 use alloc::vec::Vec;
