@@ -11,6 +11,7 @@ mod generator;
 mod input;
 mod lower;
 mod matrix;
+mod numeric;
 mod ordering;
 mod programs;
 mod random;
