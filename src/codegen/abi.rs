@@ -28,18 +28,21 @@ const fn with_range(mut set: PRegSet, first: PReg, last: PReg) -> PRegSet {
 const CALLER_SAVED_GPRS: PRegSet = with_range(PRegSet::empty(), gpr(Gpr::A0), gpr(Gpr::T8));
 const CALLER_SAVED_FPRS: PRegSet = with_range(PRegSet::empty(), fpr(Fpr::FA0), fpr(Fpr::FT15));
 const CALLEE_SAVED_GPRS: PRegSet = with_range(PRegSet::empty(), gpr(Gpr::S0), gpr(Gpr::S8));
+const FRAME_POINTER: PReg = gpr(Gpr::FP);
 const CALLEE_SAVED_FPRS: PRegSet = with_range(PRegSet::empty(), fpr(Fpr::FS0), fpr(Fpr::FS7));
 
 pub(super) const CALLER_SAVED: PRegSet =
     with_range(CALLER_SAVED_GPRS, fpr(Fpr::FA0), fpr(Fpr::FT15));
 pub(super) const CALLEE_SAVED: PRegSet =
-    with_range(CALLEE_SAVED_GPRS, fpr(Fpr::FS0), fpr(Fpr::FS7));
+    with_range(CALLEE_SAVED_GPRS, fpr(Fpr::FS0), fpr(Fpr::FS7)).with(FRAME_POINTER);
 
-/// `$ra` and `$fp` belong to the frame, and the psABI reserves `$tp` and `$r21`.
-pub(super) fn allocatable() -> MachineEnv {
+/// `$ra` belongs to the frame, and the psABI reserves `$tp` and `$r21`.
+pub(super) fn allocatable(has_frame_pointer: bool) -> MachineEnv {
+    let saved =
+        if has_frame_pointer { CALLEE_SAVED_GPRS } else { CALLEE_SAVED_GPRS.with(FRAME_POINTER) };
     MachineEnv {
         preferred_regs_by_class: [CALLER_SAVED_GPRS, CALLER_SAVED_FPRS, PRegSet::empty()],
-        non_preferred_regs_by_class: [CALLEE_SAVED_GPRS, CALLEE_SAVED_FPRS, PRegSet::empty()],
+        non_preferred_regs_by_class: [saved, CALLEE_SAVED_FPRS, PRegSet::empty()],
         scratch_by_class: [None; 3],
         fixed_stack_slots: Vec::new(),
     }
@@ -95,6 +98,10 @@ impl Homes {
             self.stack_size = (self.stack_size + 15) & -16;
         }
         (self.next_word(), Some(self.next_word()))
+    }
+
+    pub(super) fn free_gprs(&self) -> u8 {
+        (ARGUMENT_REGISTERS - self.gprs) as u8
     }
 
     fn next_word(&mut self) -> Home {

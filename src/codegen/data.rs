@@ -1,11 +1,15 @@
-//! Variables.
+//! Variables, aliases and jump tables.
+
+use alloc::vec::Vec;
 
 use super::symbols::Symbols;
 use crate::error::{Result, error};
 use crate::ir::Global;
-use crate::ir::module::Variable;
+use crate::ir::module::{Body, Variable};
 use crate::module::section::SectionKind;
-use crate::module::{Place, RelocKind, Relocation, SectionFlags, SymbolKind};
+use crate::module::{
+    Module, Place, RelocKind, Relocation, SectionFlags, Symbol, SymbolId, SymbolKind,
+};
 
 /// The most that a section with contents may hold.
 const MAX_CONTENTS: u64 = 1 << 30;
@@ -18,8 +22,14 @@ pub(super) fn variable(
     variable: &Variable,
 ) -> Result<()> {
     let data = symbols.source.data(global);
-    let is_zero = variable.pointers.is_empty() && variable.bytes.iter().all(|&byte| byte == 0);
+    let is_zero = variable.pointers.is_empty()
+        && variable.distances.is_empty()
+        && variable.bytes.iter().all(|&byte| byte == 0);
+    let is_thread_local = data.linkage.tls_model.is_some();
     let (usual, flags) = match (variable.is_constant, variable.pointers.is_empty()) {
+        _ if is_thread_local => {
+            (if is_zero { ".tbss" } else { ".tdata" }, SectionFlags::DATA | SectionFlags::TLS)
+        }
         (true, true) => (".rodata", SectionFlags::ALLOC),
         // The dynamic linker writes the addresses, and then protects the section.
         (true, false) => (".data.rel.ro", SectionFlags::DATA),
@@ -49,21 +59,87 @@ pub(super) fn variable(
         section.bytes.extend_from_slice(&variable.bytes);
     }
     section.grow_to(offset + variable.size);
-    symbols.place(global, SymbolKind::Object, id, offset);
-    for &(at, target, addend) in &variable.pointers {
-        let relocation = Relocation {
-            offset: offset + at,
-            kind: RelocKind::ABS64,
-            symbol: symbols.of(target),
-            addend,
-        };
-        symbols.module.section_mut(id).relocations.push(relocation);
-    }
+    symbols.place(
+        global,
+        if is_thread_local { SymbolKind::ThreadLocal } else { SymbolKind::Object },
+        id,
+        offset,
+    );
+    let pointers = variable.pointers.iter().map(|&pointer| (RelocKind::ABS64, pointer));
+    // The relocation counts from its own place.
+    let distances = variable.distances.iter().map(|&(at, target, addend)| {
+        (RelocKind::PCREL32, (at, target, addend.wrapping_add(at as i64)))
+    });
+    let relocation = |(kind, (at, target, addend))| Relocation {
+        offset: offset + at,
+        kind,
+        symbol: symbols.of(target),
+        addend,
+    };
+    let mut relocations: Vec<Relocation> = pointers.chain(distances).map(relocation).collect();
+    relocations.sort_by_key(|relocation| relocation.offset);
+    symbols.module.section_mut(id).relocations.append(&mut relocations);
     Ok(())
+}
+
+/// Gives an alias or an indirect function its place, once everything else has one.
+pub(super) fn alias(symbols: &mut Symbols<'_>, global: Global) -> Result<()> {
+    let source = symbols.source;
+    if !matches!(source.data(global).body, Body::Alias { .. } | Body::Indirect(_)) {
+        return Ok(());
+    }
+    let undefined = || {
+        error!(InvalidIr, "`{}` stands for nothing that is defined here", source.data(global).name)
+    };
+    let (mut target, mut addend) = source.resolved(global).ok_or_else(undefined)?;
+    let is_indirect = matches!(source.data(target).body, Body::Indirect(_));
+    if let Body::Indirect(resolver) = source.data(target).body {
+        (target, addend) = source.resolved(resolver).ok_or_else(undefined)?;
+    }
+    let [alias, target] = [global, target].map(|global| symbols.of(global).0 as usize);
+    let &Symbol { place: Place::Section { section, offset }, kind, size, .. } =
+        &symbols.module.symbols[target]
+    else {
+        return Err(undefined());
+    };
+    let rest = u64::try_from(addend).ok().and_then(|addend| size.checked_sub(addend));
+    let rest = rest.ok_or_else(|| {
+        error!(Unsupported, "an alias of a place outside its global is not supported")
+    })?;
+    let symbol = &mut symbols.module.symbols[alias];
+    symbol.place = Place::Section { section, offset: offset + addend as u64 };
+    symbol.kind = if is_indirect { SymbolKind::Indirect } else { kind };
+    symbol.size = source.data(global).size().filter(|&size| size != 0).unwrap_or(rest).min(rest);
+    Ok(())
+}
+
+/// Defines `table` as the distances from its entries to places that are counted from `start`.
+pub(super) fn jump_table(
+    module: &mut Module,
+    table: SymbolId,
+    start: SymbolId,
+    places: impl Iterator<Item = i64>,
+) {
+    let id = module.section(".rodata", SectionFlags::ALLOC);
+    let section = module.section_mut(id);
+    let first = section.align_to(4);
+    for addend in places {
+        section.relocations.push(Relocation {
+            offset: section.size(),
+            kind: RelocKind::PCREL32,
+            symbol: start,
+            addend,
+        });
+        section.bytes.extend([0; 4]);
+    }
+    module.place(table, SymbolKind::Object, id, first);
 }
 
 pub(super) fn common(symbols: &mut Symbols<'_>, global: Global, size: u64) -> Result<()> {
     let data = symbols.source.data(global);
+    if data.linkage.tls_model.is_some() {
+        return Err(error!(Unsupported, "`{}` is both common and thread-local", data.name));
+    }
     if size > MAX_RESERVED {
         return Err(error!(Limit, "`{}` is larger than {} GiB", data.name, MAX_RESERVED >> 30));
     }

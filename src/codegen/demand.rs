@@ -1,22 +1,37 @@
 //! Which values need a register, found backwards before instructions are selected.
 //!
-//! A value whose every use folds it in, like the comparison of a branch or the constant part of an
-//! address, needs none. Selection asks the same two functions what folds, so the passes agree.
+//! The constant part of an address needs none. An instruction that its only user may fold in is
+//! *deferred*: selection skips it, and makes it later only if that user asks for its value after all.
 
 use alloc::vec::Vec;
 
 use crate::atomic::Extension;
-use crate::ir::function::Function;
-use crate::ir::{BinOp, Block, Cast, Cond, Op, Value};
+use crate::ir::function::{Function, Inst};
+use crate::ir::{BinOp, Block, Cast, Cond, Flag, Op, Type, Value};
+
+/// How long a chain of deferred instructions may be. Selection follows one by recursion.
+const MAX_DEPTH: u8 = 8;
+
+/// The offsets that `ldptr` reaches, with a 128-bit value's worth to spare.
+const OFFSETS: core::ops::Range<i64> = -0x8000..0x7ff0;
 
 /// By value.
 #[derive(Default)]
-pub(super) struct Demand(Vec<Need>);
+pub(super) struct Demand(Vec<Facts>);
+
+#[derive(Clone, Copy)]
+struct Facts {
+    need: Need,
+    /// Up to 2.
+    uses: u8,
+    /// Zero unless it is deferred, and otherwise one more than its user's.
+    depth: u8,
+}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Need {
     Nothing,
-    /// Only branches use it, and they make its comparison themselves.
+    /// It is the flag of a compare-exchange, and only a branch that compares for itself uses it.
     Comparison,
     /// A register, best in this extension.
     Register(Extension),
@@ -26,46 +41,55 @@ impl Demand {
     /// In `layout`, every block comes after those that dominate it.
     pub(super) fn compute(&mut self, function: &Function, layout: &[Block]) {
         self.0.clear();
-        self.0.resize(function.values.len(), Need::Nothing);
+        self.0.resize(function.values.len(), Facts { need: Need::Nothing, uses: 0, depth: 0 });
+        for value in &function.operands {
+            let uses = &mut self.0[value.index()].uses;
+            *uses = (*uses + 1).min(2);
+        }
         for &block in layout.iter().rev() {
             for edge in function.edges_of(block) {
                 self.add_all(function.list(edge.args), Extension::Any);
             }
-            for index in function.blocks[block.index()].insts.range().rev() {
-                self.visit(function, index, block);
+            for inst in function.insts_of(block).iter().rev() {
+                if !inst.op.is_pure() || self.is_needed(inst.result()) {
+                    self.need_operands(function, inst, block);
+                    self.defer_operands(function, inst, block);
+                }
             }
         }
     }
 
     pub(super) fn is_needed(&self, value: Value) -> bool {
-        matches!(self.0[value.index()], Need::Register(_))
+        matches!(self.0[value.index()].need, Need::Register(_))
     }
 
     pub(super) fn is_used(&self, value: Value) -> bool {
-        self.0[value.index()] != Need::Nothing
+        self.0[value.index()].need != Need::Nothing
+    }
+
+    pub(super) fn is_deferred(&self, value: Value) -> bool {
+        self.0[value.index()].depth != 0
     }
 
     pub(super) fn wish(&self, value: Value) -> Extension {
-        match self.0[value.index()] {
+        match self.0[value.index()].need {
             Need::Register(wish) => wish,
             _ => Extension::Any,
         }
     }
 
-    fn visit(&mut self, function: &Function, index: usize, block: Block) {
-        let inst = &function.insts[index];
+    fn need_operands(&mut self, function: &Function, inst: &Inst, block: Block) {
         let operands = function.list(inst.operands);
         match inst.op {
-            op if op.is_pure() && !self.is_needed(inst.result()) => {}
             Op::Load(_) | Op::Store(_) => {
                 self.add(folded_address(function, operands[0]).0, Extension::Any);
                 self.add_all(&operands[1..], Extension::Any);
             }
-            Op::Branch(_) => match folded_comparison(function, operands[0], block) {
-                Some((cond, a, b)) => {
-                    self.add_all(&[a, b], for_comparison(cond));
+            Op::Branch(_) => match folded_flag(function, operands[0], block) {
+                Some(compared) => {
+                    self.add_all(&compared, Extension::Any);
                     if !self.is_needed(operands[0]) {
-                        self.0[operands[0].index()] = Need::Comparison;
+                        self.0[operands[0].index()].need = Need::Comparison;
                     }
                 }
                 None => self.add(operands[0], Extension::Zero),
@@ -77,23 +101,56 @@ impl Demand {
                 }
             }
             Op::Return => {
-                operands
-                    .iter()
-                    .zip(&function.signature.results)
-                    .for_each(|(&value, result)| self.add(value, result.extension));
+                let results = operands.iter().zip(&function.signature.results);
+                results.for_each(|(&value, result)| self.add(value, result.extension));
+            }
+            Op::Call(signature, _) => {
+                self.add(operands[0], Extension::Any);
+                let params =
+                    operands[1..].iter().zip(&function.call_signatures[signature as usize].params);
+                params.for_each(|(&value, param)| self.add(value, param.extension));
             }
             Op::Compare(cond) => self.add_all(operands, for_comparison(cond)),
             Op::Cast(Cast::SExt) | Op::Binary(BinOp::AShr | BinOp::SDiv | BinOp::SRem) => {
                 self.add_all(operands, Extension::Sign)
             }
-            Op::Cast(Cast::ZExt) => self.add_all(operands, Extension::Zero),
+            Op::Cast(Cast::ZExt) if !inst.promises.has(Flag::NonNegative) => {
+                self.add_all(operands, Extension::Zero)
+            }
             _ => self.add_all(operands, Extension::Any),
+        }
+    }
+
+    fn defer_operands(&mut self, function: &Function, user: &Inst, block: Block) {
+        let depth = user.results().next().map_or(0, |result| self.0[result.index()].depth);
+        let is_condition =
+            matches!(user.op, Op::Branch(_)) || depth > 0 && is_logic(function, user);
+        for (position, &operand) in function.list(user.operands).iter().enumerate().take(3) {
+            let is_single = self.0[operand.index()].uses == 1 && depth < MAX_DEPTH;
+            let Some((index, inst)) = function.producer(operand).filter(|_| is_single) else {
+                continue;
+            };
+            let is_near = function.blocks[block.index()].insts.range().contains(&index);
+            let may_fold = match (user.op, inst.op) {
+                _ if is_condition && inst.op.is_comparison() => true,
+                _ if !is_near => false,
+                _ if is_condition => is_logic(function, inst),
+                (Op::Select, op) => position == 0 && op.is_comparison(),
+                (Op::Load(_) | Op::Store(_), Op::Binary(BinOp::Add)) => position == 0,
+                (Op::Binary(BinOp::Add), Op::Binary(BinOp::Mul | BinOp::Shl)) => true,
+                (Op::Binary(BinOp::And), Op::Binary(BinOp::LShr)) => true,
+                (Op::Binary(BinOp::And | BinOp::Or), Op::Binary(BinOp::Xor)) => true,
+                _ => false,
+            };
+            if may_fold {
+                self.0[operand.index()].depth = depth + 1;
+            }
         }
     }
 
     fn add(&mut self, value: Value, wish: Extension) {
         if wish != Extension::Any || !self.is_needed(value) {
-            self.0[value.index()] = Need::Register(wish);
+            self.0[value.index()].need = Need::Register(wish);
         }
     }
 
@@ -102,39 +159,42 @@ impl Demand {
     }
 }
 
+fn is_logic(function: &Function, inst: &Inst) -> bool {
+    matches!(inst.op, Op::Select | Op::Binary(BinOp::And | BinOp::Or | BinOp::Xor))
+        && function.ty(inst.result()) == Type::I1
+}
+
 fn for_comparison(cond: Cond) -> Extension {
     if cond.is_signed() { Extension::Sign } else { Extension::Any }
 }
 
 /// The base and the offset with which a plain load or store reaches `address`.
 pub(super) fn folded_address(function: &Function, address: Value) -> (Value, i32) {
-    let sum =
-        function.producer(address).filter(|(_, inst)| matches!(inst.op, Op::Binary(BinOp::Add)));
-    match sum.map(|(_, inst)| function.list(inst.operands)) {
-        // The last byte of a 128-bit access must be in reach too.
-        Some(&[base, offset]) => match function.constant(offset).map(|offset| offset as i64) {
-            Some(offset @ -2048..=2032) => (base, offset as i32),
-            _ => (address, 0),
-        },
-        _ => (address, 0),
-    }
+    let step = |&(address, offset): &(Value, i64)| {
+        let (_, inst) = function
+            .producer(address)
+            .filter(|(_, inst)| matches!(inst.op, Op::Binary(BinOp::Add)))?;
+        let &[base, more] = function.list(inst.operands) else { return None };
+        let sum = offset.checked_add(function.constant(more)? as i64)?;
+        OFFSETS.contains(&sum).then_some((base, sum))
+    };
+    let steps = core::iter::successors(Some((address, 0)), step).take(MAX_DEPTH.into());
+    steps.last().map_or((address, 0), |(base, offset)| (base, offset as i32))
 }
 
-/// The comparison that a branch on `condition` at the end of `block` can make itself.
-pub(super) fn folded_comparison(
+/// If `condition` is the flag of a compare-exchange in `block`: the two values whose equality it is.
+/// Every compare-exchange that `lower` makes is strong.
+pub(super) fn folded_flag(
     function: &Function,
     condition: Value,
     block: Block,
-) -> Option<(Cond, Value, Value)> {
+) -> Option<[Value; 2]> {
     let (index, inst) = function.producer(condition)?;
     let is_in_block = function.blocks[block.index()].insts.range().contains(&index);
-    let comparison = match (inst.op, function.list(inst.operands)) {
-        (Op::Compare(cond), &[a, b]) => (cond, a, b),
-        // Every compare-exchange that `lower` makes is strong.
-        (Op::Atomic(_), &[_, expected, _]) if condition != inst.result() => {
-            (Cond::Eq, inst.result(), expected)
+    match (inst.op, function.list(inst.operands)) {
+        (Op::Atomic(_), &[_, expected, _]) if is_in_block && function.ty(expected).bits() <= 64 => {
+            Some([inst.result(), expected])
         }
-        _ => return None,
-    };
-    (is_in_block && function.ty(comparison.1).bits() <= 64).then_some(comparison)
+        _ => None,
+    }
 }

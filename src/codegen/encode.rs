@@ -6,24 +6,34 @@ use regalloc2::{Allocation, Block, Edit, Function as _, Inst, InstOrEdit, Output
 use smallvec::SmallVec;
 
 use super::frame::{self, Frame};
-use super::mir::{Arg, AtomicInst, Callee, Kind, Mir};
+use super::mir::{Area, Arg, AtomicInst, CALL_TARGET, Callee, Kind, Mir, Source};
+use super::unwind::Unwind;
 use crate::emit::branch::opposite;
 use crate::emit::{Assembler, Label};
 use crate::error::{Result, error};
+use crate::ir::function::Span;
 use crate::isa::{Fcc, Fpr, Gpr, Opcode, Operand, Reg};
 use crate::lower::{Location, Regs};
+use crate::module::RelocKind;
+
+/// Free on both sides of a call.
+const SNAPSHOT_SCRATCH: Gpr = Gpr::T7;
 
 #[derive(Default)]
 pub(super) struct Buffers {
-    /// By block. An edge block that needs no moves is left out, and has its target's label.
-    labels: Vec<Label>,
+    /// By block. One that only jumps is left out, and has its target's label.
+    pub(super) labels: Vec<Label>,
+    /// By block: the one that it leads to without doing anything, or itself.
+    forwards: Vec<Block>,
     emitted: Vec<Block>,
+    pub(super) unwind: Unwind,
 }
 
 struct Encoder<'a> {
     mir: &'a Mir,
     frame: &'a Frame,
     asm: &'a mut Assembler,
+    unwind: &'a mut Unwind,
     labels: &'a [Label],
     /// The label of the block that follows the current one.
     next: Option<Label>,
@@ -38,22 +48,10 @@ pub(super) fn encode(
     asm: &mut Assembler,
     buffers: &mut Buffers,
 ) -> Result<()> {
-    let Buffers { labels, emitted } = buffers;
-    labels.clear();
-    labels.extend(mir.blocks.iter().map(|_| asm.label()));
-    emitted.clear();
-    for block in (0..mir.blocks.len()).map(Block::new) {
-        if mir.blocks[block.index()].is_edge
-            && output.block_insts_and_edits(mir, block).count() == 1
-        {
-            labels[block.index()] = labels[mir.block_succs(block)[0].index()];
-        } else {
-            emitted.push(block);
-        }
-    }
-
-    frame.prologue(asm);
-    let mut encoder = Encoder { mir, frame, asm, labels, next: None, allocations: &[] };
+    buffers.skip_empty_blocks(mir, output, asm);
+    let Buffers { labels, emitted, unwind, .. } = buffers;
+    frame.prologue(asm, unwind);
+    let mut encoder = Encoder { mir, frame, asm, unwind, labels, next: None, allocations: &[] };
     for (position, &block) in emitted.iter().enumerate() {
         encoder.asm.bind(labels[block.index()]);
         encoder.next = emitted.get(position + 1).map(|next| labels[next.index()]);
@@ -70,37 +68,68 @@ pub(super) fn encode(
     Ok(())
 }
 
+impl Buffers {
+    fn skip_empty_blocks(&mut self, mir: &Mir, output: &Output, asm: &mut Assembler) {
+        let blocks = || (0..mir.blocks.len()).map(Block::new);
+        self.forwards.clear();
+        self.forwards.extend(blocks());
+        for block in blocks().skip(1).rev() {
+            let insts = mir.block_insns(block);
+            let only_jumps =
+                insts.len() == 1 && matches!(mir.insts[insts.first().index()].kind, Kind::Jump);
+            if only_jumps && output.block_insts_and_edits(mir, block).count() == 1 {
+                // In a loop of such blocks, the last one to get here leads to itself, and so stays.
+                self.forwards[block.index()] = self.destination(mir.block_succs(block)[0]);
+            }
+        }
+        self.emitted.clear();
+        self.emitted.extend(blocks().filter(|block| self.forwards[block.index()] == *block));
+        self.labels.clear();
+        self.labels.extend(blocks().map(|_| asm.label()));
+        for block in blocks() {
+            let destination = self.destination(block);
+            (self.forwards[block.index()], self.labels[block.index()]) =
+                (destination, self.labels[destination.index()]);
+        }
+    }
+
+    fn destination(&self, mut block: Block) -> Block {
+        while self.forwards[block.index()] != block {
+            block = self.forwards[block.index()];
+        }
+        block
+    }
+}
+
 impl Encoder<'_> {
     fn inst(&mut self, inst: Inst, block: Block) -> Result<()> {
         let successor = |index: usize| self.labels[self.mir.block_succs(block)[index].index()];
         match self.mir.insts[inst.index()].kind {
-            Kind::Enter => {}
+            Kind::Enter | Kind::NoReturn => {}
             Kind::Op(opcode, args) => {
                 self.asm.emit(opcode, &args.map(|arg| self.operand(arg))[..opcode.fields().len()])
             }
-            Kind::Constant(value) => self.asm.li(self.first(), value),
-            Kind::Near(symbol, addend) => self.asm.la_local(self.first(), symbol, addend.into()),
-            Kind::Far(symbol) => self.asm.la_global(self.first(), symbol),
+            Kind::Make(source) => self.make(self.first(), source),
+            Kind::InPage(opcode, args, symbol, addend) => {
+                self.asm.relocate(RelocKind::PCALA_LO12, symbol, addend.into());
+                self.asm.emit(opcode, &[self.operand(args[0]), self.operand(args[1]), 0.into()]);
+            }
             Kind::Frame(opcode, register, area, offset) => {
                 let register = self.register(register).unwrap_or(Gpr::ZERO.into());
-                frame::access(
-                    self.asm,
-                    opcode,
-                    register,
-                    self.frame.start_of(area) + i64::from(offset),
-                );
+                frame::access(self.asm, opcode, register, self.frame.address(area, offset.into()));
             }
             Kind::Atomic(index) => self.atomic(&self.mir.atomics[index as usize])?,
-            Kind::Call(Callee::Neighbour(symbol)) => self.asm.call_near(symbol),
-            Kind::Call(Callee::Symbol(symbol)) => self.asm.call(symbol),
-            Kind::Call(Callee::Indirect) => self.asm.jirl(Gpr::RA, self.first(), 0),
+            Kind::Call(callee, presets) => self.call(callee, presets),
+            Kind::CallTwice(callee, presets, snapshot) => {
+                self.frame.snapshot(snapshot).for_each(|[spill, copy]| self.transfer(spill, copy));
+                self.call(callee, presets);
+                self.frame.snapshot(snapshot).for_each(|[spill, copy]| self.transfer(copy, spill));
+            }
             Kind::Trap | Kind::Unreachable => self.asm.ud(0),
             Kind::Jump => self.jump(successor(0)),
             Kind::Branch(opcode, args) => self.branch(opcode, args, successor(0), successor(1)),
-            Kind::Return => {
-                self.frame.epilogue(self.asm);
-                self.asm.ret();
-            }
+            Kind::JumpThrough => self.asm.jr(self.first()),
+            Kind::Leave(callee, presets) => self.leave(callee, presets),
         }
         Ok(())
     }
@@ -125,6 +154,77 @@ impl Encoder<'_> {
     /// The general register of the instruction's first operand.
     fn first(&self) -> Gpr {
         Gpr(self.register(Arg::Allocated(0)).map_or(0, Reg::number))
+    }
+
+    fn make(&mut self, rd: Gpr, source: Source) {
+        let (first, low, second, symbol) = match source {
+            Source::Constant(value) => return self.asm.li(rd, value),
+            Source::Near(symbol, addend) => return self.asm.la_local(rd, symbol, addend.into()),
+            Source::Far(symbol) => return self.asm.la_global(rd, symbol),
+            Source::Slot(offset) => {
+                let slot = self.frame.address(Area::Slots, offset.into());
+                return frame::access(self.asm, Opcode::ADDI_D, rd.into(), slot);
+            }
+            Source::Page(symbol, addend) => {
+                self.asm.relocate(RelocKind::PCALA_HI20, symbol, addend.into());
+                return self.asm.pcalau12i(rd, 0);
+            }
+            Source::LocalExec(symbol) => (
+                (RelocKind::TLS_LE_HI20, Opcode::LU12I_W),
+                RelocKind::TLS_LE_LO12,
+                Opcode::ORI,
+                symbol,
+            ),
+            Source::InitialExec(symbol) => (
+                (RelocKind::TLS_IE_PC_HI20, Opcode::PCALAU12I),
+                RelocKind::TLS_IE_PC_LO12,
+                Opcode::LD_D,
+                symbol,
+            ),
+            Source::GeneralDynamic(symbol) => (
+                (RelocKind::TLS_GD_PC_HI20, Opcode::PCALAU12I),
+                RelocKind::GOT_PC_LO12,
+                Opcode::ADDI_D,
+                symbol,
+            ),
+        };
+        self.asm.relocate(first.0, symbol, 0);
+        self.asm.emit(first.1, &[rd.into(), 0.into()]);
+        self.asm.relocate(low, symbol, 0);
+        self.asm.emit(second, &[rd.into(), rd.into(), 0.into()]);
+    }
+
+    fn set(&mut self, presets: Span) {
+        self.mir.presets[presets.range()]
+            .iter()
+            .for_each(|&(register, source)| self.make(register, source));
+    }
+
+    fn call(&mut self, callee: Callee, presets: Span) {
+        self.set(presets);
+        match callee {
+            Callee::Neighbour(symbol) => self.asm.call_near(symbol),
+            Callee::Symbol(symbol) => self.asm.call(symbol),
+            Callee::Indirect => self.asm.jirl(Gpr::RA, CALL_TARGET, 0),
+        }
+    }
+
+    fn leave(&mut self, callee: Option<Callee>, presets: Span) {
+        self.set(presets);
+        self.frame.epilogue(self.asm, self.unwind, |asm| match callee {
+            None => asm.ret(),
+            Some(Callee::Neighbour(symbol)) => {
+                asm.relocate(RelocKind::B26, symbol, 0);
+                asm.emit(Opcode::B, &[0.into()]);
+            }
+            Some(Callee::Symbol(symbol)) => asm.tail_call(CALL_TARGET, symbol),
+            Some(Callee::Indirect) => asm.jr(CALL_TARGET),
+        });
+    }
+
+    fn transfer(&mut self, from: frame::Address, to: frame::Address) {
+        frame::load(self.asm, SNAPSHOT_SCRATCH.into(), from);
+        frame::store(self.asm, SNAPSHOT_SCRATCH.into(), to);
     }
 
     fn copy(&mut self, from: Allocation, to: Allocation) -> Result<()> {

@@ -1,14 +1,15 @@
-//! The stack frame. From the caller's end down to `$sp`, it holds the saved registers, the slots,
-//! the spills and the outgoing arguments.
+//! The stack frame. From the caller's end down to `$sp`, it holds the variadic arguments that came in
+//! registers, the saved registers, the slots, the spills and their snapshots, whatever is allocated at
+//! run time, and the outgoing arguments.
 
 use regalloc2::{Allocation, Edit, Output, PReg, PRegSet, RegClass, SpillSlot};
 use smallvec::SmallVec;
 
 use super::abi;
 use super::mir::{Area, Mir};
+use super::unwind::{Rule, Unwind};
 use crate::emit::Assembler;
 use crate::error::{Error, Result, error};
-use crate::ir::function::FramePointer;
 use crate::isa::{Fpr, Gpr, Opcode, Reg};
 
 pub(super) const MAX_SIZE: i64 = 1 << 30;
@@ -19,13 +20,22 @@ const NEAR: i64 = 2032;
 /// Reaches what is further than `NEAR`. A frame that large saves it first.
 const FAR_SCRATCH: Gpr = Gpr::RA;
 
+/// An offset from `$sp` or from `$fp`.
+#[derive(Clone, Copy)]
+pub(super) struct Address(Gpr, i64);
+
+/// The starts are offsets from `$sp` as the prologue leaves it.
 pub(super) struct Frame {
     /// From the highest address down.
     saved: SmallVec<[Reg; 12]>,
+    /// How many of the argument registers hold variadic arguments.
+    variadic: u8,
     spills_start: i64,
+    spills_size: i64,
     slots_start: i64,
     size: i64,
     sets_frame_pointer: bool,
+    is_dynamic: bool,
 }
 
 pub(super) fn register(preg: PReg) -> Reg {
@@ -39,66 +49,147 @@ pub(super) fn too_large() -> Error {
     error!(Limit, "the stack frame is larger than 1 GiB")
 }
 
+fn aligned(size: i64) -> i64 {
+    (size + 15) & -16
+}
+
 impl Frame {
-    pub(super) fn new(mir: &Mir, allocation: &Output, frame_pointer: FramePointer) -> Result<Self> {
-        let aligned = |size: i64| (size + 15) & -16;
-        let sets_frame_pointer = frame_pointer == FramePointer::Always
-            || frame_pointer == FramePointer::WithCalls && mir.has_calls;
-        let slots_start = aligned(mir.sizes.outgoing + 8 * allocation.num_spillslots as i64);
-        let locals_end = aligned(slots_start + mir.sizes.slots);
+    pub(super) fn new(mir: &Mir, allocation: &Output) -> Result<Self> {
+        let needs = mir.needs;
+        let (spills_start, spills_size) =
+            (aligned(needs.outgoing), 8 * allocation.num_spillslots as i64);
+        let slots_start = aligned(spills_start + spills_size * (1 + i64::from(needs.snapshots)));
+        let locals_end = aligned(slots_start + needs.slots);
         let callee_saved = written_registers(allocation) & abi::CALLEE_SAVED;
-        let is_far =
-            locals_end + aligned(8 * (i64::from(callee_saved.len()) + 2)) + mir.sizes.incoming
-                > NEAR;
+        let most_on_top = aligned(8 * (i64::from(callee_saved.len()) + 2))
+            + aligned(8 * i64::from(needs.variadic));
+        let is_far = locals_end + most_on_top + needs.incoming > NEAR;
 
         let mut saved = SmallVec::<[Reg; 12]>::new();
-        saved.extend((mir.has_calls || is_far || sets_frame_pointer).then_some(Gpr::RA.into()));
-        saved.extend(sets_frame_pointer.then_some(Gpr::FP.into()));
+        saved.extend(
+            (needs.saves_return_address || is_far || needs.frame_pointer).then_some(Gpr::RA.into()),
+        );
+        saved.extend(needs.frame_pointer.then_some(Gpr::FP.into()));
         saved.extend(callee_saved.into_iter().map(register));
-        let size = locals_end + aligned(8 * saved.len() as i64);
+        let size =
+            locals_end + aligned(8 * saved.len() as i64) + aligned(8 * i64::from(needs.variadic));
         if size > MAX_SIZE {
             return Err(too_large());
         }
-        Ok(Self { saved, spills_start: mir.sizes.outgoing, slots_start, size, sets_frame_pointer })
+        Ok(Self {
+            saved,
+            variadic: needs.variadic,
+            spills_start,
+            spills_size,
+            slots_start,
+            size,
+            sets_frame_pointer: needs.frame_pointer,
+            is_dynamic: needs.is_dynamic,
+        })
     }
 
-    /// The offset of an area from `$sp`.
-    pub(super) fn start_of(&self, area: Area) -> i64 {
-        match area {
-            Area::Incoming => self.size,
-            Area::Slots => self.slots_start,
-            Area::Outgoing => 0,
+    fn variadic_size(&self) -> i64 {
+        aligned(8 * i64::from(self.variadic))
+    }
+
+    /// Where `$sp` moves at run time, the fixed part is found from `$fp`.
+    fn fixed(&self, offset: i64) -> Address {
+        match self.is_dynamic {
+            true => Address(Gpr::FP, offset - (self.size - self.variadic_size())),
+            false => Address(Gpr::SP, offset),
         }
     }
 
-    pub(super) fn spill(&self, slot: SpillSlot) -> i64 {
-        self.spills_start + 8 * slot.index() as i64
+    pub(super) fn address(&self, area: Area, offset: i64) -> Address {
+        match area {
+            Area::Incoming => self.fixed(self.size + offset),
+            Area::Saved => self.fixed(self.size - self.variadic_size() + offset),
+            Area::Slots => self.fixed(self.slots_start + offset),
+            Area::Allocated => Address(Gpr::SP, self.spills_start + offset),
+            Area::Outgoing => Address(Gpr::SP, offset),
+        }
+    }
+
+    pub(super) fn spill(&self, slot: SpillSlot) -> Address {
+        self.fixed(self.spills_start + 8 * slot.index() as i64)
+    }
+
+    /// Each spill's place, and its place in the snapshot of this number.
+    pub(super) fn snapshot(&self, number: u32) -> impl Iterator<Item = [Address; 2]> {
+        let distance = self.spills_size * (1 + i64::from(number));
+        let offsets = (self.spills_start..self.spills_start + self.spills_size).step_by(8);
+        offsets.map(move |offset| [self.fixed(offset), self.fixed(offset + distance)])
     }
 
     /// How much of the frame is allocated before the registers are saved.
     fn first_step(&self) -> i64 {
-        if self.size <= NEAR { self.size } else { (8 * self.saved.len() as i64 + 15) & -16 }
+        if self.size <= NEAR {
+            self.size
+        } else {
+            aligned(8 * self.saved.len() as i64) + self.variadic_size()
+        }
     }
 
-    pub(super) fn prologue(&self, asm: &mut Assembler) {
+    /// Each saved register, with its offset from the caller's `$sp`.
+    fn saves(&self) -> impl Iterator<Item = (Reg, i64)> {
+        self.saved
+            .iter()
+            .zip(1..)
+            .map(|(&register, number)| (register, -self.variadic_size() - 8 * number))
+    }
+
+    pub(super) fn prologue(&self, asm: &mut Assembler, unwind: &mut Unwind) {
+        if self.size == 0 {
+            return;
+        }
         let first_step = self.first_step();
-        move_stack_pointer(asm, -first_step);
-        for (&register, number) in self.saved.iter().zip(1..) {
-            store(asm, register, first_step - 8 * number);
+        set_stack_pointer(asm, Address(Gpr::SP, -first_step));
+        unwind.note(asm, [Rule::Frame(Gpr::SP, first_step)]);
+        self.saves().for_each(|(register, offset)| {
+            store(asm, register, Address(Gpr::SP, first_step + offset))
+        });
+        unwind.note(asm, self.saves().map(|(register, offset)| Rule::Saved(register, offset)));
+        for number in 1..=self.variadic {
+            store(
+                asm,
+                Gpr(Gpr::A7.0 + 1 - number).into(),
+                Address(Gpr::SP, first_step - 8 * i64::from(number)),
+            );
         }
         if self.sets_frame_pointer {
-            asm.addi_d(Gpr::FP, Gpr::SP, first_step);
+            asm.addi_d(Gpr::FP, Gpr::SP, first_step - self.variadic_size());
+            unwind.note(asm, [Rule::Frame(Gpr::FP, self.variadic_size())]);
         }
-        move_stack_pointer(asm, first_step - self.size);
+        if first_step != self.size {
+            set_stack_pointer(asm, Address(Gpr::SP, first_step - self.size));
+            unwind.note(asm, (!self.sets_frame_pointer).then_some(Rule::Frame(Gpr::SP, self.size)));
+        }
     }
 
-    pub(super) fn epilogue(&self, asm: &mut Assembler) {
-        let first_step = self.first_step();
-        move_stack_pointer(asm, self.size - first_step);
-        for (&register, number) in self.saved.iter().zip(1..) {
-            load(asm, register, first_step - 8 * number);
+    /// Undoes the prologue, and then `leave` emits the way out.
+    pub(super) fn epilogue(
+        &self,
+        asm: &mut Assembler,
+        unwind: &mut Unwind,
+        leave: impl FnOnce(&mut Assembler),
+    ) {
+        if self.size == 0 {
+            return leave(asm);
         }
-        move_stack_pointer(asm, first_step);
+        let first_step = self.first_step();
+        unwind.note(asm, [Rule::Remember]);
+        set_stack_pointer(asm, self.fixed(self.size - first_step));
+        if self.sets_frame_pointer || first_step != self.size {
+            unwind.note(asm, [Rule::Frame(Gpr::SP, first_step)]);
+        }
+        self.saves().for_each(|(register, offset)| {
+            load(asm, register, Address(Gpr::SP, first_step + offset))
+        });
+        set_stack_pointer(asm, Address(Gpr::SP, first_step));
+        let restored = self.saved.iter().map(|&register| Rule::Restored(register));
+        unwind.note(asm, restored.chain([Rule::Frame(Gpr::SP, 0)]));
+        leave(asm);
+        unwind.note(asm, [Rule::Recall]);
     }
 }
 
@@ -107,33 +198,39 @@ fn written_registers(allocation: &Output) -> PRegSet {
     allocation.allocs.iter().copied().chain(moved_to).filter_map(Allocation::as_reg).collect()
 }
 
-fn move_stack_pointer(asm: &mut Assembler, bytes: i64) {
-    if bytes != 0 {
-        access(asm, Opcode::ADDI_D, Gpr::SP.into(), bytes);
+fn set_stack_pointer(asm: &mut Assembler, to: Address) {
+    if !matches!(to, Address(Gpr::SP, 0)) {
+        access(asm, Opcode::ADDI_D, Gpr::SP.into(), to);
     }
 }
 
-pub(super) fn load(asm: &mut Assembler, register: Reg, offset: i64) {
-    access(asm, if is_float(register) { Opcode::FLD_D } else { Opcode::LD_D }, register, offset);
+pub(super) fn load(asm: &mut Assembler, register: Reg, from: Address) {
+    access(asm, if is_float(register) { Opcode::FLD_D } else { Opcode::LD_D }, register, from);
 }
 
-pub(super) fn store(asm: &mut Assembler, register: Reg, offset: i64) {
-    access(asm, if is_float(register) { Opcode::FST_D } else { Opcode::ST_D }, register, offset);
+pub(super) fn store(asm: &mut Assembler, register: Reg, to: Address) {
+    access(asm, if is_float(register) { Opcode::FST_D } else { Opcode::ST_D }, register, to);
 }
 
 pub(super) fn is_float(register: Reg) -> bool {
     register.class() == crate::isa::RegClass::Fpr
 }
 
-/// `opcode register, $sp, offset`, for any offset.
-pub(super) fn access(asm: &mut Assembler, opcode: Opcode, register: Reg, offset: i64) {
-    if (-2048..2048).contains(&offset) {
-        return asm.emit(opcode, &[register.into(), Gpr::SP.into(), offset.into()]);
+/// `opcode register, base, offset`, for any offset.
+pub(super) fn access(
+    asm: &mut Assembler,
+    opcode: Opcode,
+    register: Reg,
+    Address(base, offset): Address,
+) {
+    match super::addressing::reaching(opcode, offset) {
+        Some(opcode) => asm.emit(opcode, &[register.into(), base.into(), offset.into()]),
+        None => {
+            asm.li(FAR_SCRATCH, offset);
+            asm.emit(
+                super::addressing::indexed(opcode),
+                &[register.into(), base.into(), FAR_SCRATCH.into()],
+            );
+        }
     }
-    asm.li(FAR_SCRATCH, offset);
-    if opcode == Opcode::ADDI_D {
-        return asm.emit(Opcode::ADD_D, &[register.into(), Gpr::SP.into(), FAR_SCRATCH.into()]);
-    }
-    asm.add_d(FAR_SCRATCH, Gpr::SP, FAR_SCRATCH);
-    asm.emit(opcode, &[register.into(), FAR_SCRATCH.into(), 0.into()]);
 }

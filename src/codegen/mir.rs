@@ -9,7 +9,7 @@ use regalloc2::{Block, Inst, InstRange, Operand, OperandKind, PRegSet, VReg};
 
 use super::abi;
 use crate::ir::function::Span;
-use crate::isa::{Opcode, Reg};
+use crate::isa::{Gpr, Opcode, Reg};
 use crate::lower::Lowering;
 use crate::module::SymbolId;
 
@@ -23,34 +23,66 @@ pub(super) enum Arg {
     Absent,
 }
 
+/// Holds the address of an indirect callee. No epilogue restores it, and no argument is passed in it.
+pub(super) const CALL_TARGET: Gpr = Gpr::T8;
+
+/// A value that is made from no register.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Source {
+    Constant(i64),
+    /// The address of a symbol that is near, plus an addend.
+    Near(SymbolId, i32),
+    /// The page of such an address.
+    Page(SymbolId, i32),
+    /// The address of any symbol, from the global offset table.
+    Far(SymbolId),
+    /// The address at this offset among the slots.
+    Slot(i32),
+    /// The offset of a thread-local variable from `$tp`, as a constant or from the global offset table.
+    LocalExec(SymbolId),
+    InitialExec(SymbolId),
+    /// What `__tls_get_addr` takes to find a thread-local variable.
+    GeneralDynamic(SymbolId),
+}
+
+/// The spans are of `Mir::presets`.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Kind {
     /// Defines the parameters that arrive in registers.
     Enter,
     Op(Opcode, [Arg; 4]),
-    Constant(i64),
-    /// The address of a symbol that is near.
-    Near(SymbolId, i32),
-    /// The address of any symbol, from the global offset table.
-    Far(SymbolId),
+    Make(Source),
+    /// A load or store of the first register, where the second has the address's `Source::Page`.
+    InPage(Opcode, [Arg; 2], SymbolId, i32),
     /// A load or store of the register at a place in the frame, or `addi.d` for that place's address.
     Frame(Opcode, Arg, Area, i32),
     /// Holds an index into `Mir::atomics`.
     Atomic(u32),
-    Call(Callee),
+    Call(Callee, Span),
+    /// A call that may return twice. Holds the number of its snapshot of the spills.
+    CallTwice(Callee, Span, u32),
     Trap,
     Jump,
     /// Goes to the first successor if the branch is taken, and else to the second.
     Branch(Opcode, [Arg; 2]),
-    Return,
+    /// Goes to the successor whose address is its operand.
+    JumpThrough,
+    /// A return, or a tail call.
+    Leave(Option<Callee>, Span),
     Unreachable,
+    /// Follows a call that does not return.
+    NoReturn,
 }
 
 /// The parts of a frame that selection can refer to.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Area {
     Incoming,
+    /// Offsets are from its end.
+    Saved,
     Slots,
+    /// What was last allocated at run time.
+    Allocated,
     Outgoing,
 }
 
@@ -58,7 +90,6 @@ pub(super) enum Area {
 pub(super) enum Callee {
     Neighbour(SymbolId),
     Symbol(SymbolId),
-    /// Its address is the first operand.
     Indirect,
 }
 
@@ -88,8 +119,6 @@ pub(super) struct MirBlock {
     /// Spans of `Mir::links`.
     pub(super) successors: Span,
     pub(super) predecessors: Span,
-    /// Whether it exists only to hold the moves of one edge.
-    pub(super) is_edge: bool,
 }
 
 #[derive(Debug, Default)]
@@ -100,16 +129,28 @@ pub(super) struct Mir {
     pub(super) vregs: Vec<VReg>,
     pub(super) links: Vec<Block>,
     pub(super) atomics: Vec<AtomicInst>,
+    /// The registers that calls and returns set for themselves, after the allocator's moves.
+    pub(super) presets: Vec<(Gpr, Source)>,
+    /// The symbol of each jump table, and its span of `table_entries`.
+    pub(super) tables: Vec<(SymbolId, Span)>,
+    pub(super) table_entries: Vec<Block>,
     pub(super) vreg_count: usize,
-    pub(super) sizes: AreaSizes,
-    pub(super) has_calls: bool,
+    pub(super) needs: FrameNeeds,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct AreaSizes {
+pub(super) struct FrameNeeds {
+    /// The sizes of areas.
     pub(super) incoming: i64,
     pub(super) slots: i64,
     pub(super) outgoing: i64,
+    /// How many argument registers are stored, as the first variadic arguments.
+    pub(super) variadic: u8,
+    pub(super) snapshots: u32,
+    pub(super) saves_return_address: bool,
+    pub(super) frame_pointer: bool,
+    /// Whether `$sp` moves after the prologue.
+    pub(super) is_dynamic: bool,
 }
 
 impl Mir {
@@ -120,7 +161,10 @@ impl Mir {
         self.vregs.clear();
         self.links.clear();
         self.atomics.clear();
-        (self.vreg_count, self.sizes, self.has_calls) = (0, AreaSizes::default(), false);
+        self.presets.clear();
+        self.tables.clear();
+        self.table_entries.clear();
+        (self.vreg_count, self.needs) = (0, FrameNeeds::default());
     }
 
     /// Adds an operand to the instruction that is pushed next.
@@ -193,11 +237,14 @@ impl regalloc2::Function for Mir {
     }
 
     fn is_ret(&self, inst: Inst) -> bool {
-        matches!(self.insts[inst.index()].kind, Kind::Return | Kind::Unreachable)
+        matches!(
+            self.insts[inst.index()].kind,
+            Kind::Leave(..) | Kind::Unreachable | Kind::NoReturn
+        )
     }
 
     fn is_branch(&self, inst: Inst) -> bool {
-        matches!(self.insts[inst.index()].kind, Kind::Jump | Kind::Branch(..))
+        matches!(self.insts[inst.index()].kind, Kind::Jump | Kind::Branch(..) | Kind::JumpThrough)
     }
 
     fn branch_blockparams(&self, block: Block, _: Inst, _: usize) -> &[VReg] {
@@ -209,7 +256,9 @@ impl regalloc2::Function for Mir {
     }
 
     fn inst_clobbers(&self, inst: Inst) -> PRegSet {
-        let Kind::Call(_) = self.insts[inst.index()].kind else { return PRegSet::empty() };
+        let (Kind::Call(..) | Kind::CallTwice(..)) = self.insts[inst.index()].kind else {
+            return PRegSet::empty();
+        };
         let mut clobbers = abi::CALLER_SAVED;
         for operand in self.inst_operands(inst) {
             if let (OperandKind::Def, regalloc2::OperandConstraint::FixedReg(result)) =

@@ -12,6 +12,7 @@
 //! ```
 
 mod abi;
+mod addressing;
 mod data;
 mod demand;
 mod encode;
@@ -19,10 +20,11 @@ mod frame;
 mod mir;
 mod select;
 mod symbols;
+mod unwind;
 
 use alloc::format;
 
-use regalloc2::{Ctx, MachineEnv, RegallocOptions};
+use regalloc2::{Block, Ctx, MachineEnv, RegallocOptions};
 
 use crate::emit::Code;
 use crate::error::{Result, error};
@@ -88,7 +90,7 @@ pub fn compile(source: &ir::Module, options: Options) -> Result<Module> {
         options,
         symbols: Symbols::new(source),
         selection: select::Buffers::default(),
-        registers: abi::allocatable(),
+        registers: [false, true].map(abi::allocatable),
         allocator: Ctx::default(),
         encoding: encode::Buffers::default(),
         code: Code::default(),
@@ -102,9 +104,13 @@ pub fn compile(source: &ir::Module, options: Options) -> Result<Module> {
             Body::Variable(variable) => data::variable(&mut compiler.symbols, global, variable),
             &Body::Common(size) => data::common(&mut compiler.symbols, global, size),
             Body::Refused(refusal) => Err(refusal.clone()),
-            _ => Ok(()),
+            Body::External(_) | Body::Alias { .. } | Body::Indirect(_) => Ok(()),
         };
         outcome.map_err(|error| error.on_line(data.line))?;
+    }
+    for &global in &source.definitions {
+        data::alias(&mut compiler.symbols, global)
+            .map_err(|error| error.on_line(source.data(global).line))?;
     }
     Ok(compiler.symbols.module)
 }
@@ -114,7 +120,8 @@ struct Compiler<'a> {
     options: Options,
     symbols: Symbols<'a>,
     selection: select::Buffers,
-    registers: MachineEnv,
+    /// Without a frame pointer, and with one.
+    registers: [MachineEnv; 2],
     allocator: Ctx,
     encoding: encode::Buffers,
     code: Code,
@@ -130,21 +137,33 @@ impl Compiler<'_> {
 
         let checks =
             RegallocOptions { validate_ssa: cfg!(debug_assertions), ..RegallocOptions::default() };
-        let allocation =
-            regalloc2::run_with_ctx(mir, &self.registers, &checks, &mut self.allocator)
-                .map_err(|error| error!(Internal, "register allocation failed: {error}"))?;
+        let registers = &self.registers[usize::from(mir.needs.frame_pointer)];
+        let allocation = regalloc2::run_with_ctx(mir, registers, &checks, &mut self.allocator)
+            .map_err(|error| error!(Internal, "register allocation failed: {error}"))?;
 
         let mut asm = core::mem::take(&mut self.code).recycle(cpu);
         if self.options.keeps_comments {
             asm.keep_comments();
         }
-        let frame = frame::Frame::new(mir, allocation, function.frame_pointer)?;
+        let frame = frame::Frame::new(mir, allocation)?;
         encode::encode(mir, allocation, &frame, &mut asm, &mut self.encoding)?;
         self.code = asm.finish()?;
 
         self.symbols.module.section_mut(section).align_to(self.symbols.source.data(global).align);
         let offset = self.code.append_to(&mut self.symbols.module, section);
         self.symbols.place(global, SymbolKind::Function, section, offset);
+        let start = self.symbols.start_of(section);
+        self.encoding.unwind.finish(&self.code, (start, offset as i64), &mut self.symbols.module);
+        for &(table, entries) in &mir.tables {
+            let place = |block: &Block| self.code.offset(self.encoding.labels[block.index()]);
+            let places = mir.table_entries[entries.range()].iter().filter_map(place);
+            data::jump_table(
+                &mut self.symbols.module,
+                table,
+                start,
+                places.map(|place| (offset as usize + place) as i64),
+            );
+        }
         Ok(())
     }
 

@@ -1,13 +1,15 @@
 //! The output module, and which of its symbols and sections stand for which globals.
 
-use alloc::vec;
 use alloc::vec::Vec;
+use alloc::{format, vec};
 
 use crate::error::{Result, error};
-use crate::ir::module::Body;
+use crate::ir::module::{Body, TlsModel};
 use crate::ir::{self, Global};
 use crate::module::section::SectionKind;
-use crate::module::{Module, SectionFlags, SectionId, Symbol, SymbolId, SymbolKind};
+use crate::module::{
+    Binding, Module, Place, SectionFlags, SectionId, Symbol, SymbolId, SymbolKind,
+};
 
 pub(super) struct Symbols<'a> {
     pub(super) source: &'a ir::Module,
@@ -16,6 +18,9 @@ pub(super) struct Symbols<'a> {
     ids: Vec<Option<SymbolId>>,
     /// The runtime functions that we call and the source does not mention.
     helpers: Vec<(&'static str, SymbolId)>,
+    /// By section: a label at its start.
+    starts: Vec<Option<SymbolId>>,
+    locals_made: u32,
 }
 
 impl<'a> Symbols<'a> {
@@ -25,6 +30,8 @@ impl<'a> Symbols<'a> {
             module: Module::new(),
             ids: vec![None; source.globals.len()],
             helpers: Vec::new(),
+            starts: Vec::new(),
+            locals_made: 0,
         }
     }
 
@@ -32,7 +39,10 @@ impl<'a> Symbols<'a> {
         *self.ids[global.0 as usize].get_or_insert_with(|| {
             let data = self.source.data(global);
             let (binding, visibility) = (data.linkage.binding, data.linkage.visibility);
+            let kind =
+                data.linkage.tls_model.map_or(SymbolKind::Unknown, |_| SymbolKind::ThreadLocal);
             self.module.add_symbol(Symbol {
+                kind,
                 binding,
                 visibility,
                 ..Symbol::undefined(data.name.clone())
@@ -40,7 +50,39 @@ impl<'a> Symbols<'a> {
         })
     }
 
-    /// A function of libgcc or libatomic.
+    /// A new local symbol, under a name that the source does not have.
+    pub(super) fn local(&mut self, stem: &str) -> SymbolId {
+        let name = loop {
+            self.locals_made += 1;
+            let name = format!(".L{stem}{}", self.locals_made);
+            if self.source.find(&name).is_none() {
+                break name;
+            }
+        };
+        self.module.add_symbol(Symbol { binding: Binding::Local, ..Symbol::undefined(name) })
+    }
+
+    /// What places in code are counted from. A function's own symbol will not do, since another
+    /// object's may override it.
+    pub(super) fn start_of(&mut self, section: SectionId) -> SymbolId {
+        self.starts.resize(self.module.sections.len(), None);
+        let start = self.starts[section.0 as usize].unwrap_or_else(|| self.local("text"));
+        self.module.symbols[start.0 as usize].place = Place::Section { section, offset: 0 };
+        *self.starts[section.0 as usize].insert(start)
+    }
+
+    /// The fastest model that is sure to link, if the global is thread-local.
+    pub(super) fn tls_model(&self, global: Global) -> Option<TlsModel> {
+        let data = self.source.data(global);
+        let safe = match (self.source.is_for_executable, data.is_near()) {
+            (true, true) => TlsModel::LocalExec,
+            (true, false) => TlsModel::InitialExec,
+            (false, _) => TlsModel::GeneralDynamic,
+        };
+        data.linkage.tls_model.map(|asked| asked.max(safe))
+    }
+
+    /// A function or variable of libgcc, libatomic or libc.
     pub(super) fn helper(&mut self, name: &'static str) -> SymbolId {
         if let Some(global) = self.source.find(name) {
             return self.of(global);
@@ -56,7 +98,7 @@ impl<'a> Symbols<'a> {
     /// Whether `callee` is sure to end up in the same section as `caller`, and so within reach of `bl`.
     pub(super) fn is_neighbour(&self, caller: Global, callee: Global) -> bool {
         let (caller, callee) = (self.source.data(caller), self.source.data(callee));
-        let is_final = callee.is_near() && callee.linkage.binding != crate::module::Binding::Weak;
+        let is_final = callee.is_near() && callee.linkage.binding != Binding::Weak;
         is_final && matches!(callee.body, Body::Function(_)) && callee.section == caller.section
     }
 

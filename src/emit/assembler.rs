@@ -141,7 +141,7 @@ impl Assembler {
     }
 
     /// Attaches a relocation to the next instruction.
-    pub(super) fn relocate(&mut self, kind: RelocKind, symbol: SymbolId, addend: i64) {
+    pub(crate) fn relocate(&mut self, kind: RelocKind, symbol: SymbolId, addend: i64) {
         let offset = u64::from(self.position()) * 4;
         self.code.relocations.push(Relocation { offset, kind, symbol, addend });
     }

@@ -5,8 +5,8 @@ use alloc::vec;
 use alloc::vec::Vec;
 use core::cmp::Reverse;
 
-use super::Block;
 use super::function::Function;
+use super::{Block, Op};
 
 const UNREACHABLE: u32 = u32::MAX;
 
@@ -44,7 +44,8 @@ impl Order {
         &self.blocks
     }
 
-    /// Another order in which dominators come first, as close to the source's as that allows.
+    /// Another order in which dominators come first, as close to the source's as that allows. Blocks
+    /// that end in `unreachable`, as after a failed assertion, come last.
     pub(crate) fn layout(&self, function: &Function) -> Vec<Block> {
         let forward = |from: Block| {
             let targets = function.edges_of(from).iter().map(|edge| edge.target);
@@ -55,11 +56,16 @@ impl Order {
             .iter()
             .flat_map(|&block| forward(block))
             .for_each(|to| waiting_for[to.index()] += 1);
-        let in_source_order =
-            |block: Block| Reverse((function.blocks[block.index()].insts.start, block.0));
+        let in_source_order = |block: Block| {
+            let is_cold = function
+                .insts_of(block)
+                .last()
+                .is_some_and(|last| matches!(last.op, Op::Unreachable));
+            Reverse((is_cold, function.blocks[block.index()].insts.start, block.0))
+        };
         let mut ready = BinaryHeap::from([in_source_order(Block::ENTRY)]);
         let mut layout = Vec::with_capacity(self.blocks.len());
-        while let Some(Reverse((_, block))) = ready.pop() {
+        while let Some(Reverse((.., block))) = ready.pop() {
             layout.push(Block(block));
             for to in forward(Block(block)) {
                 waiting_for[to.index()] -= 1;

@@ -181,6 +181,10 @@ impl Op {
         }
     }
 
+    pub(crate) fn is_comparison(self) -> bool {
+        matches!(self, Self::Compare(_))
+    }
+
     /// Whether it can be dropped when nothing uses its result.
     pub(crate) fn is_pure(self) -> bool {
         match self {

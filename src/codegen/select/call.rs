@@ -8,18 +8,35 @@ use super::insts::Src;
 use super::memory::Place;
 use super::value::{Held, Known};
 use crate::atomic::Extension;
-use crate::codegen::abi::{Home, Homes};
-use crate::codegen::mir::{Area, Callee, Kind};
-use crate::error::Result;
-use crate::ir::function::{Def, Inst};
-use crate::ir::{Block, Op, Param, Signature, Type, Value};
-use crate::isa::{Feature, Opcode};
+use crate::codegen::abi::{self, Home, Homes};
+use crate::codegen::mir::{Area, CALL_TARGET, Callee, Kind, Source};
+use crate::error::{Result, error};
+use crate::ir::function::{Def, Inst, Span};
+use crate::ir::{Block, CallKind, Global, Op, Param, Signature, Type, Value};
+use crate::isa::{Feature, Gpr, Opcode};
 
-/// The values that an instruction needs in particular registers.
-type InRegisters = SmallVec<[(VReg, PReg); 8]>;
+/// What a call or a return puts in particular registers.
+struct Passing {
+    allocated: SmallVec<[(VReg, PReg); 8]>,
+    /// Constants and addresses are made in place, where they cost the allocator nothing.
+    presets: SmallVec<[(Gpr, Source); 8]>,
+    /// Where the arguments on the stack go.
+    area: Area,
+}
+
+impl Passing {
+    fn new(area: Area) -> Self {
+        Self { allocated: SmallVec::new(), presets: SmallVec::new(), area }
+    }
+}
 
 fn is_fpr(home: Home) -> bool {
     matches!(home, Home::Reg(register) if register.class() == RegClass::Float)
+}
+
+fn homes_of(signature: &Signature) -> impl Iterator<Item = (Param, bool)> {
+    let is_variadic = |index: usize| signature.named.is_some_and(|named| index >= named as usize);
+    signature.params.iter().enumerate().map(move |(index, &param)| (param, is_variadic(index)))
 }
 
 impl Selector<'_, '_> {
@@ -41,7 +58,7 @@ impl Selector<'_, '_> {
             }
         }
         self.mir.push(Kind::Enter);
-        self.mir.sizes.incoming = homes.stack_size;
+        (self.mir.needs.incoming, self.free_gprs) = (homes.stack_size, homes.free_gprs());
         for (value, param, mut held, low, high) in elsewhere {
             held.low = self.fetched(low, held.low);
             held.high = high.map_or(Src::Zero, |high| self.fetched(high, held.high));
@@ -75,14 +92,19 @@ impl Selector<'_, '_> {
     }
 
     /// Stores the halves of an argument that go on the stack, and notes where the others go.
-    fn pass(&mut self, held: Held, (low, high): (Home, Option<Home>), registers: &mut InRegisters) {
+    fn pass(&mut self, held: Held, (low, high): (Home, Option<Home>), passing: &mut Passing) {
         for (half, home) in [(held.low, Some(low)), (held.high, high)] {
-            match home {
-                Some(Home::Reg(register)) => registers.push((self.allocatable(half), register)),
-                Some(Home::Stack(offset)) => {
-                    self.write_to(Opcode::ST_D, Place::Frame(Area::Outgoing, offset as i32), half)
+            match (home, half) {
+                (Some(Home::Reg(register)), Src::Reg(vreg)) => {
+                    passing.allocated.push((vreg, register))
                 }
-                None => {}
+                (Some(Home::Reg(register)), Src::Zero) => {
+                    passing.presets.push((Gpr(register.hw_enc() as u8), Source::Constant(0)))
+                }
+                (Some(Home::Stack(offset)), _) => {
+                    self.write_to(Opcode::ST_D, Place::Frame(passing.area, offset as i32), half)
+                }
+                (None, _) => {}
             }
         }
     }
@@ -92,30 +114,39 @@ impl Selector<'_, '_> {
         value: Value,
         extension: Extension,
         homes: (Home, Option<Home>),
-        registers: &mut InRegisters,
+        passing: &mut Passing,
     ) {
+        if let (Home::Reg(register), None) = homes
+            && let Some(source) = self.source_of(value, extension)
+        {
+            return passing.presets.push((Gpr(register.hw_enc() as u8), source));
+        }
         let held = match self.function.ty(value).is_float() && !is_fpr(homes.0) {
             true => Held::new(self.bits_of_float(value), Known::SIGN),
             false => self.extended(value, extension),
         };
-        self.pass(held, homes, registers);
+        self.pass(held, homes, passing);
     }
 
-    fn use_in_registers(&mut self, registers: &InRegisters) {
-        for &(vreg, register) in registers {
+    /// Makes the registers operands of the next instruction, and returns its presets.
+    fn hand_over(&mut self, passing: Passing) -> Span {
+        for (vreg, register) in passing.allocated {
             self.mir.operand(Operand::reg_fixed_use(vreg, register));
         }
+        Span::append(&mut self.mir.presets, passing.presets)
     }
 
     pub(super) fn ret(&mut self, values: &[Value]) -> Result<()> {
+        self.check_stack_guard();
         let signature = &self.function.signature;
-        let (mut homes, mut registers) = (Homes::for_results(signature)?, InRegisters::new());
+        let (mut homes, mut passing) =
+            (Homes::for_results(signature)?, Passing::new(Area::Outgoing));
         for (&value, result) in values.iter().zip(&signature.results) {
             self.untie(value, result.extension);
-            self.pass_value(value, result.extension, homes.next(result.ty, false), &mut registers);
+            self.pass_value(value, result.extension, homes.next(result.ty, false), &mut passing);
         }
-        self.use_in_registers(&registers);
-        self.end_block(Kind::Return, &[]);
+        let presets = self.hand_over(passing);
+        self.end_block(Kind::Leave(None, presets), &[]);
         Ok(())
     }
 
@@ -144,29 +175,30 @@ impl Selector<'_, '_> {
         self.function.blocks[self.block.index()].insts.range().contains(&inst)
     }
 
-    pub(super) fn call(&mut self, inst: &Inst, signature: &Signature) -> Result<()> {
+    fn direct_callee(&self, callee: Value) -> Option<Global> {
+        if let Def::Global(global, 0) = self.function.def(callee) { Some(global) } else { None }
+    }
+
+    /// Passes the arguments. Returns the callee, and the presets of the instruction that comes next.
+    fn prepare_call(&mut self, inst: &Inst, signature: &Signature, area: Area) -> (Callee, Span) {
         let (operands, source) = (self.function.list(inst.operands), self.symbols.source);
-        let direct = match self.function.def(operands[0]) {
-            Def::Global(global, 0) => Some(global),
-            _ => None,
-        };
+        let direct = self.direct_callee(operands[0]);
         let declared = direct
             .and_then(|global| source.data(global).signature())
             .map_or(&[][..], |callee| &callee.params);
-        let (mut homes, mut result_homes, mut registers) =
-            (Homes::new(), Homes::for_results(signature)?, InRegisters::new());
-        for (index, (&value, param)) in operands[1..].iter().zip(&signature.params).enumerate() {
+        let (mut homes, mut passing) = (Homes::new(), Passing::new(area));
+        for (index, (&value, (param, is_variadic))) in
+            operands[1..].iter().zip(homes_of(signature)).enumerate()
+        {
             // As in LLVM, an extension counts whether the call or the callee's declaration states it.
             let declared = declared
                 .get(index)
                 .filter(|declared| declared.ty == param.ty && param.extension == Extension::Any);
-            let is_variadic = signature.named.is_some_and(|named| index >= named as usize);
-            self.pass_value(
-                value,
-                declared.unwrap_or(param).extension,
-                homes.next(param.ty, is_variadic),
-                &mut registers,
-            );
+            let extension = declared.unwrap_or(&param).extension;
+            self.pass_value(value, extension, homes.next(param.ty, is_variadic), &mut passing);
+        }
+        if area == Area::Outgoing {
+            self.mir.needs.outgoing = self.mir.needs.outgoing.max(homes.stack_size);
         }
         let callee = match direct {
             Some(global) if self.symbols.is_neighbour(self.global, global) => {
@@ -174,46 +206,131 @@ impl Selector<'_, '_> {
             }
             Some(global) => Callee::Symbol(self.symbols.of(global)),
             None => {
-                let address = self.src(operands[0]);
-                let address = self.allocatable(address);
-                self.mir.operand(Operand::reg_use(address));
+                self.pass_value(
+                    operands[0],
+                    Extension::Any,
+                    (Home::Reg(abi::gpr(CALL_TARGET)), None),
+                    &mut passing,
+                );
                 Callee::Indirect
             }
         };
-        self.use_in_registers(&registers);
+        (callee, self.hand_over(passing))
+    }
+
+    fn returns_twice(&self, inst: &Inst, kind: CallKind) -> bool {
+        let callee = self.direct_callee(self.function.list(inst.operands)[0]);
+        kind == CallKind::ReturnsTwice
+            || callee.is_some_and(|global| self.symbols.source.data(global).returns_twice)
+    }
+
+    pub(super) fn call(
+        &mut self,
+        inst: &Inst,
+        signature: &Signature,
+        kind: CallKind,
+    ) -> Result<()> {
+        if kind == CallKind::MustTail {
+            let error = error!(Unsupported, "this `musttail` call cannot take its caller's place");
+            return Err(error
+                .with_help("it must come just before `ret`, in a function that is not variadic"));
+        }
+        let mut result_homes = Homes::for_results(signature)?;
+        let (callee, presets) = self.prepare_call(inst, signature, Area::Outgoing);
         for (value, &result) in inst.results().zip(&signature.results) {
             let (low, high) = result_homes.next(result.ty, false);
             let held = self.arriving(low, high, result);
             self.define(value, held);
         }
-        self.push_call(callee, &homes);
+        if self.returns_twice(inst, kind) {
+            // The allocator may reuse a spill's place once the first return is done with it. So the
+            // spills are copied before the call, and copied back after each return.
+            self.push_call(Kind::CallTwice(callee, presets, self.mir.needs.snapshots));
+            self.mir.needs.snapshots += 1;
+        } else {
+            self.push_call(Kind::Call(callee, presets));
+        }
         Ok(())
     }
 
-    /// Calls a function of libgcc or libatomic that takes and returns integers.
+    /// Ends the block with `inst` in place of `last`, if that is a call whose results `last` returns.
+    pub(super) fn tail_call(&mut self, inst: &Inst, last: &Inst) -> bool {
+        let Op::Call(signature, kind @ (CallKind::Tail | CallKind::MustTail)) = inst.op else {
+            return false;
+        };
+        let (function, mut homes) = (self.function, Homes::new());
+        let signature = &function.call_signatures[signature as usize];
+        homes_of(signature).for_each(|(param, is_variadic)| _ = homes.next(param.ty, is_variadic));
+        let is_extended = |(ours, theirs): (&Param, &Param)| {
+            [Extension::Any, theirs.extension].contains(&ours.extension)
+        };
+        let is_possible = homes.stack_size <= self.mir.needs.incoming
+            && self.is_returned(inst, last)
+            && function.signature.results.iter().zip(&signature.results).all(is_extended)
+            && Homes::for_results(signature).is_ok()
+            && !self.returns_twice(inst, kind)
+            && (kind == CallKind::Tail || function.signature.named.is_none());
+        if is_possible {
+            last.op
+                .edges()
+                .unwrap_or_default()
+                .range()
+                .for_each(|edge| self.drop_edge(edge as u32));
+            self.check_stack_guard();
+            let (callee, presets) = self.prepare_call(inst, signature, Area::Incoming);
+            self.end_block(Kind::Leave(Some(callee), presets), &[]);
+        }
+        is_possible
+    }
+
+    /// Whether `last` returns nothing or just the results of `call`, itself or by a block that only does.
+    fn is_returned(&self, call: &Inst, last: &Inst) -> bool {
+        let function = self.function;
+        let (ret, params, args) = match last.op {
+            Op::Jump(edge) => {
+                let edge = function.edges[edge.start as usize];
+                (
+                    &function.insts_of(edge.target)[0],
+                    function.params(edge.target),
+                    function.list(edge.args),
+                )
+            }
+            _ => (last, &[][..], &[][..]),
+        };
+        let passed = |&value: &Value| {
+            params.iter().position(|&param| param == value).map_or(value, |index| args[index])
+        };
+        let returned = function.list(ret.operands);
+        matches!(ret.op, Op::Return)
+            && (returned.is_empty() || returned.iter().map(passed).eq(call.results()))
+    }
+
+    /// Calls a function of libgcc, libatomic or libc that takes and returns integers.
     pub(super) fn call_helper(
         &mut self,
         name: &'static str,
         arguments: &[(Type, Held)],
         result: Option<Type>,
     ) -> Held {
-        let (mut homes, mut registers) = (Homes::new(), InRegisters::new());
+        let (mut homes, mut passing) = (Homes::new(), Passing::new(Area::Outgoing));
         for &(ty, held) in arguments {
-            self.pass(held, homes.next(ty, false), &mut registers);
+            self.pass(held, homes.next(ty, false), &mut passing);
         }
-        self.use_in_registers(&registers);
+        self.mir.needs.outgoing = self.mir.needs.outgoing.max(homes.stack_size);
+        let presets = self.hand_over(passing);
         let held = result.map_or(Held::new(Src::Zero, Known::BOTH), |ty| {
             let (low, high) = Homes::new().next(ty, false);
             self.arriving(low, high, ty.into())
         });
         let callee = Callee::Symbol(self.symbols.helper(name));
-        self.push_call(callee, &homes);
+        self.push_call(Kind::Call(callee, presets));
         held
     }
 
-    fn push_call(&mut self, callee: Callee, homes: &Homes) {
-        self.mir.push(Kind::Call(callee));
-        self.mir.has_calls = true;
-        self.mir.sizes.outgoing = self.mir.sizes.outgoing.max(homes.stack_size);
+    fn push_call(&mut self, kind: Kind) {
+        self.mir.push(kind);
+        self.mir.needs.saves_return_address = true;
+        // Making these again is cheaper than keeping them across the call.
+        self.recent.clear();
     }
 }

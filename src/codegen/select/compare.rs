@@ -4,7 +4,7 @@ use super::Selector;
 use super::insts::{In, Src};
 use super::value::{Held, Known, usual_extension};
 use crate::atomic::Extension;
-use crate::ir::{Cond, Value};
+use crate::ir::{Cond, Op, Type, Value};
 use crate::isa::Opcode as O;
 
 /// A comparison as the machine makes it: `==` or `<`, perhaps negated.
@@ -119,14 +119,30 @@ impl Selector<'_, '_> {
         }
     }
 
-    pub(super) fn select(&mut self, condition: Value, a: Value, b: Value) -> Held {
-        let is_float = self.function.ty(a).is_float();
-        let (condition, a, b) =
-            (self.extended(condition, Extension::Zero).low, self.held(a), self.held(b));
-        if !is_float {
-            return self.wide_choose(condition, a, b);
+    /// A register that is not zero exactly if `condition` holds, or with `true` exactly if it does not.
+    fn truth(&mut self, condition: Value) -> (Src, bool) {
+        let Some((Op::Compare(cond), &[a, b])) = self.deferred(condition) else {
+            return (self.extended(condition, Extension::Zero).low, false);
+        };
+        let test = self.test(cond, a, b);
+        match test.relation {
+            Relation::Equal => (self.difference_of(&test), !test.is_negated),
+            _ => (self.less(&test), test.is_negated),
         }
-        self.op_without_result(O::MOVGR2CF, &[In::Flag, condition.into()]);
-        Held::new(self.op(O::FSEL, &[b.low.into(), a.low.into(), In::Flag]), Known::NOTHING)
+    }
+
+    pub(super) fn select(&mut self, condition: Value, a: Value, b: Value) -> Held {
+        if self.function.ty(a).is_float() {
+            let (a, b, condition) = (self.src(a), self.src(b), self.src(condition));
+            self.op_without_result(O::MOVGR2CF, &[In::Flag, condition.into()]);
+            return Held::new(self.op(O::FSEL, &[b.into(), a.into(), In::Flag]), Known::NOTHING);
+        }
+        if self.function.ty(a) == Type::I1 && self.function.constant(a) == Some(1) {
+            let [a, b] = [condition, b].map(|value| self.extended(value, Extension::Zero).low);
+            return Held::new(self.or(a, b), Known::ZERO);
+        }
+        match (self.truth(condition), self.held(a), self.held(b)) {
+            ((truth, false), a, b) | ((truth, true), b, a) => self.wide_choose(truth, a, b),
+        }
     }
 }

@@ -1,64 +1,69 @@
-//! Machine blocks and the branches between them.
+//! Machine blocks and the edges between them.
 //!
 //! The allocator needs somewhere to put each edge's moves. So a conditional branch reaches a block
 //! that has parameters or other predecessors through an edge block, which is dropped if it stays empty.
 
 use alloc::vec::Vec;
 
-use regalloc2::{Operand, RegClass, VReg};
+use regalloc2::{RegClass, VReg};
 use smallvec::SmallVec;
 
 use super::Selector;
-use super::compare::Relation;
+use super::address::Recent;
 use super::insts::Src;
 use super::value::Held;
 use crate::atomic::Extension;
-use crate::codegen::demand::folded_comparison;
-use crate::codegen::mir::{Arg, Kind, MirBlock};
+use crate::codegen::mir::{Kind, MirBlock, Source};
 use crate::ir::function::{Function, Span};
-use crate::ir::{Block, Cond, Type, Value};
-use crate::isa::Opcode;
+use crate::ir::{Block, Type, Value};
 
 /// A machine block, perhaps before it has begun. The first ones stand for the IR's blocks.
 #[derive(Clone, Copy)]
 pub(super) struct Target(u32);
 
+/// Where a conditional branch leads.
+#[derive(Clone, Copy)]
+pub(super) enum Way {
+    /// Along the IR's edge of this index, with its arguments if they have been made.
+    Edge(u32, Option<Span>),
+    Block(Target),
+}
+
 #[derive(Default)]
 pub(super) struct Blocks {
     /// By target: the index of its machine block.
     indices: Vec<u32>,
-    /// By IR block.
-    predecessor_counts: Vec<u32>,
-    /// The edge blocks of the current IR block, each with the index of its IR edge.
-    pending: Vec<(Target, u32)>,
+    /// By IR block: how many edges lead to it, and where the last of them is from.
+    predecessors: Vec<(u32, Block)>,
+    /// The edge blocks of the current IR block.
+    pending: Vec<(Target, Way)>,
     is_first_of_ir_block: bool,
+    /// What was recent as the first machine block of the last IR block ended.
+    bequest: Recent,
 }
 
 impl Blocks {
     pub(super) fn reset(&mut self, function: &Function, layout: &[Block]) {
-        for table in [&mut self.indices, &mut self.predecessor_counts] {
-            table.clear();
-            table.resize(function.blocks.len(), 0);
+        self.indices.clear();
+        self.indices.resize(function.blocks.len(), 0);
+        self.predecessors.clear();
+        self.predecessors.resize(function.blocks.len(), (0, Block::ENTRY));
+        for &block in layout {
+            for edge in function.edges_of(block) {
+                let (count, last) = &mut self.predecessors[edge.target.index()];
+                (*count, *last) = (*count + 1, block);
+            }
         }
-        for edge in layout.iter().flat_map(|&block| function.edges_of(block)) {
-            self.predecessor_counts[edge.target.index()] += 1;
-        }
+        self.bequest.clear();
     }
 
     pub(super) fn dominates_rest_of_ir_block(&self) -> bool {
         self.is_first_of_ir_block
     }
-}
 
-/// Up to this many cases are tried in turn, and more by bisection.
-const LINEAR_CASES: usize = 4;
-
-/// The extension of a block's parameter: the one that costs its usual producers nothing.
-fn parameter_extension(ty: Type) -> Extension {
-    match ty {
-        Type::I1 => Extension::Zero,
-        Type::I32 => Extension::Sign,
-        _ => Extension::Any,
+    /// Whether every edge to it has been dropped.
+    pub(super) fn is_orphan(&self, block: Block) -> bool {
+        block != Block::ENTRY && self.predecessors[block.index()].0 == 0
     }
 }
 
@@ -68,15 +73,12 @@ impl Selector<'_, '_> {
         Target(self.blocks.indices.len() as u32 - 1)
     }
 
-    pub(super) fn begin(&mut self, target: Target, is_edge: bool) {
+    pub(super) fn begin(&mut self, target: Target) {
         let start = self.mir.insts.len() as u32;
         self.blocks.indices[target.0 as usize] = self.mir.blocks.len() as u32;
         self.blocks.is_first_of_ir_block = false;
-        self.mir.blocks.push(MirBlock {
-            insts: Span { start, end: start },
-            is_edge,
-            ..MirBlock::default()
-        });
+        self.recent.clear();
+        self.mir.blocks.push(MirBlock { insts: Span { start, end: start }, ..MirBlock::default() });
     }
 
     fn current(&mut self) -> &mut MirBlock {
@@ -84,16 +86,28 @@ impl Selector<'_, '_> {
     }
 
     pub(super) fn begin_block(&mut self, block: Block) {
-        self.begin(Target(block.0), false);
+        self.begin(Target(block.0));
+        if self.blocks.predecessors[block.index()] == (1, self.block) {
+            core::mem::swap(&mut self.recent, &mut self.blocks.bequest);
+        }
         (self.block, self.blocks.is_first_of_ir_block) = (block, true);
         let (function, start) = (self.function, self.mir.vregs.len() as u32);
         for &param in if block == Block::ENTRY { &[] } else { function.params(block) } {
             let ty = function.ty(param);
             let (low, high) =
                 (self.parameter(ty), if ty.bits() > 64 { self.parameter(ty) } else { Src::Zero });
-            self.define(param, Held { low, high, known: parameter_extension(ty).into() });
+            self.define(param, Held { low, high, known: self.parameter_extension(param).into() });
         }
         self.current().params = Span { start, end: self.mir.vregs.len() as u32 };
+    }
+
+    /// The extension of a block's parameter: the one that costs its usual producers nothing.
+    fn parameter_extension(&self, param: Value) -> Extension {
+        match self.function.ty(param) {
+            Type::I1 => Extension::Zero,
+            Type::I32 => Extension::Sign,
+            _ => Extension::Any,
+        }
     }
 
     fn parameter(&mut self, ty: Type) -> Src {
@@ -108,125 +122,94 @@ impl Selector<'_, '_> {
         let links = successors.iter().map(|target| regalloc2::Block(target.0));
         self.current().successors = Span::append(&mut self.mir.links, links);
         self.current().insts.end = self.mir.insts.len() as u32;
+        if self.blocks.is_first_of_ir_block {
+            core::mem::swap(&mut self.recent, &mut self.blocks.bequest);
+        }
     }
 
     pub(super) fn link_blocks(&mut self) {
-        self.mir.links.iter_mut().for_each(|link| link.0 = self.blocks.indices[link.index()]);
+        for link in self.mir.links.iter_mut().chain(&mut self.mir.table_entries) {
+            link.0 = self.blocks.indices[link.index()];
+        }
         self.mir.link_predecessors();
     }
 
-    /// Ends the block by taking the IR's edge of this index.
-    pub(super) fn jump(&mut self, edge: u32) {
+    /// Forgets the IR's edge of this index. Its target has no edges of its own.
+    pub(super) fn drop_edge(&mut self, edge: u32) {
+        let (count, last) =
+            &mut self.blocks.predecessors[self.function.edges[edge as usize].target.index()];
+        // No block comes just after the one that it is from, since that one has no successors.
+        (*count, *last) = (*count - 1, self.function.edges[edge as usize].target);
+    }
+
+    /// Makes the arguments of the IR's edge of this index.
+    pub(super) fn edge_arguments(&mut self, edge: u32) -> Span {
         let (function, edge) = (self.function, self.function.edges[edge as usize]);
         let mut arguments = SmallVec::<[VReg; 8]>::new();
-        for &value in function.list(edge.args) {
-            let ty = function.ty(value);
-            for half in self.extended(value, parameter_extension(ty)).halves(ty) {
-                arguments.push(self.allocatable(half));
+        for (&value, &param) in function.list(edge.args).iter().zip(function.params(edge.target)) {
+            let extension = self.parameter_extension(param);
+            // A constant of its own can share the parameter's register.
+            match self.source_of(value, extension) {
+                Some(source) => arguments.push(self.defining(Kind::Make(source))),
+                None => {
+                    for half in self.extended(value, extension).halves(function.ty(value)) {
+                        arguments.push(self.allocatable(half));
+                    }
+                }
             }
         }
-        self.current().jump_args = Span::append(&mut self.mir.vregs, arguments);
-        self.end_block(Kind::Jump, &[Target(edge.target.0)]);
+        Span::append(&mut self.mir.vregs, arguments)
     }
 
-    /// Where a conditional branch goes to take the IR's edge of this index.
-    fn way(&mut self, edge: u32) -> Target {
-        let block = self.function.edges[edge as usize].target;
-        let is_direct = self.blocks.predecessor_counts[block.index()] == 1
-            && self.function.params(block).is_empty();
-        if is_direct { Target(block.0) } else { self.edge_block(edge) }
+    /// A register that holds `src` and that the allocator can move and overwrite.
+    pub(super) fn allocatable(&mut self, src: Src) -> VReg {
+        match src {
+            Src::Zero => self.defining(Kind::Make(Source::Constant(0))),
+            Src::Reg(vreg) => vreg,
+        }
     }
 
-    fn edge_block(&mut self, edge: u32) -> Target {
+    pub(super) fn jump(&mut self, way: Way) {
+        let target = match way {
+            Way::Edge(edge, arguments) => {
+                self.current().jump_args = arguments.unwrap_or_else(|| self.edge_arguments(edge));
+                Target(self.function.edges[edge as usize].target.0)
+            }
+            Way::Block(target) => target,
+        };
+        self.end_block(Kind::Jump, &[target]);
+    }
+
+    /// Where a conditional branch goes to take `way`. With `is_shared`, other branches take it too.
+    pub(super) fn target_for(&mut self, way: Way, is_shared: bool) -> Target {
+        match way {
+            Way::Block(target) if !is_shared => return target,
+            Way::Edge(edge, _) if !is_shared => {
+                let block = self.function.edges[edge as usize].target;
+                if self.blocks.predecessors[block.index()].0 == 1
+                    && self.function.params(block).is_empty()
+                {
+                    return Target(block.0);
+                }
+            }
+            _ => {}
+        }
         let target = self.new_target();
-        self.blocks.pending.push((target, edge));
+        self.blocks.pending.push((target, way));
         target
     }
 
     pub(super) fn emit_edge_blocks(&mut self) {
         for index in 0..self.blocks.pending.len() {
-            let (target, edge) = self.blocks.pending[index];
-            self.begin(target, true);
-            self.jump(edge);
+            let (target, way) = self.blocks.pending[index];
+            self.begin(target);
+            self.jump(way);
         }
         self.blocks.pending.clear();
     }
 
-    /// The IR's edges for true and for false are `first_edge` and the next.
-    pub(super) fn branch(&mut self, condition: Value, first_edge: u32) {
-        let ways = [self.way(first_edge), self.way(first_edge + 1)];
-        match folded_comparison(self.function, condition, self.block) {
-            Some((cond, a, b)) => self.branch_on(cond, a, b, ways),
-            None => {
-                let condition = self.extended(condition, Extension::Zero).low;
-                self.branch_if_set(condition, ways);
-            }
-        }
-    }
-
-    pub(super) fn branch_if_set(&mut self, condition: Src, ways: [Target; 2]) {
-        let register = self.read(condition, Operand::reg_use);
-        self.end_block(Kind::Branch(Opcode::BNEZ, [register, Arg::Absent]), &ways);
-    }
-
-    fn branch_on(&mut self, cond: Cond, a: Value, b: Value, mut ways: [Target; 2]) {
-        if self.function.ty(a).bits() > 64 {
-            let holds = self.compare(cond, a, b).low;
-            return self.branch_if_set(holds, ways);
-        }
-        let test = self.test(cond, a, b);
-        let (a, b) =
-            (self.extended(test.a, test.extension).low, self.extended(test.b, test.extension).low);
-        let opcode = match test.relation {
-            Relation::Equal if b == Src::Zero => Opcode::BEQZ,
-            Relation::Equal => Opcode::BEQ,
-            Relation::Less => Opcode::BLT,
-            Relation::Below => Opcode::BLTU,
-        };
-        if test.is_negated {
-            ways.reverse();
-        }
-        let first = self.read(a, Operand::reg_use);
-        let second =
-            if opcode == Opcode::BEQZ { Arg::Absent } else { self.read(b, Operand::reg_use) };
-        self.end_block(Kind::Branch(opcode, [first, second]), &ways);
-    }
-
-    /// The IR's edge for the default is `default_edge`, and those of the cases follow it.
-    pub(super) fn switch(&mut self, value: Value, constants: &[Value], default_edge: u32) {
-        let mut cases: Vec<(Value, u32)> =
-            constants.iter().copied().zip(default_edge + 1..).collect();
-        cases.sort_unstable_by_key(|&(constant, _)| self.function.constant(constant));
-        if let Some(&(first, _)) = cases.first() {
-            // Here, where it is made once for all the comparisons.
-            self.extended(value, self.cheapest_extension(value, first));
-            self.search(value, &cases, default_edge);
-        } else {
-            self.jump(default_edge);
-        }
-    }
-
-    fn search(&mut self, value: Value, cases: &[(Value, u32)], default_edge: u32) {
-        if cases.len() > LINEAR_CASES {
-            let (lower, upper) = cases.split_at(cases.len() / 2);
-            let ways = [self.new_target(), self.new_target()];
-            self.branch_on(Cond::Ult, value, upper[0].0, ways);
-            for (way, half) in ways.into_iter().zip([lower, upper]) {
-                self.begin(way, false);
-                self.search(value, half, default_edge);
-            }
-            return;
-        }
-        for (index, &(constant, edge)) in cases.iter().enumerate() {
-            let is_last = index + 1 == cases.len();
-            let ways = [
-                self.way(edge),
-                if is_last { self.edge_block(default_edge) } else { self.new_target() },
-            ];
-            self.branch_on(Cond::Eq, value, constant, ways);
-            if !is_last {
-                self.begin(ways[1], false);
-            }
-        }
+    /// Notes where an entry of a jump table leads.
+    pub(super) fn table_entry(&mut self, target: Target) {
+        self.mir.table_entries.push(regalloc2::Block(target.0));
     }
 }

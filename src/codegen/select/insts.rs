@@ -18,6 +18,8 @@ pub(super) enum Src {
 pub(super) enum In {
     Src(Src),
     Imm(i32),
+    /// A register that is never allocated.
+    Fixed(Gpr),
     /// `$fcc0`. It is never allocated, and lives only from one instruction to the next.
     Flag,
 }
@@ -39,14 +41,6 @@ impl Selector<'_, '_> {
         match src {
             Src::Zero => Arg::Fixed(Gpr::ZERO.into()),
             Src::Reg(vreg) => self.mir.operand(operand(vreg)),
-        }
-    }
-
-    /// A register that holds `src` and that the allocator can move and overwrite.
-    pub(super) fn allocatable(&mut self, src: Src) -> VReg {
-        match src {
-            Src::Zero => self.defining(Kind::Constant(0)),
-            Src::Reg(vreg) => vreg,
         }
     }
 
@@ -90,6 +84,7 @@ impl Selector<'_, '_> {
             *arg = match input {
                 In::Src(src) => self.read(src, Operand::reg_use),
                 In::Imm(value) => Arg::Imm(value),
+                In::Fixed(register) => Arg::Fixed(register.into()),
                 In::Flag => Arg::Fixed(Fcc::FCC0.into()),
             };
         }
@@ -111,10 +106,6 @@ impl Selector<'_, '_> {
     /// Bits `msb` down to `lsb` of `a`, zero-extended.
     pub(super) fn pick(&mut self, a: Src, msb: u32, lsb: u32) -> Src {
         self.op(Opcode::BSTRPICK_D, &[a.into(), In::Imm(msb as i32), In::Imm(lsb as i32)])
-    }
-
-    pub(super) fn constant(&mut self, value: i64) -> Src {
-        if value == 0 { Src::Zero } else { Src::Reg(self.defining(Kind::Constant(value))) }
     }
 
     /// `a + offset`.

@@ -1,13 +1,14 @@
 //! Arithmetic on up to 64 bits.
 
 use super::Selector;
+use super::insts::{In, Src};
 use super::value::{Held, Known};
 use crate::atomic::Extension;
-use crate::ir::{BinOp, Value};
+use crate::ir::{BinOp, Flag, Op, Promises, Value};
 use crate::isa::Opcode as O;
 
 impl Selector<'_, '_> {
-    pub(super) fn binary(&mut self, op: BinOp, a: Value, b: Value) -> Held {
+    pub(super) fn binary(&mut self, op: BinOp, promises: Promises, a: Value, b: Value) -> Held {
         let commutes = matches!(op, BinOp::Add | BinOp::Mul | BinOp::And | BinOp::Or | BinOp::Xor);
         let (a, b) = if commutes && self.function.constant(a).is_some() { (b, a) } else { (a, b) };
         let unsigned = self.function.constant(b).map(|bits| bits as u64);
@@ -20,6 +21,13 @@ impl Selector<'_, '_> {
                 self.with_immediate([O::ADDI_W, O::ADDI_D], a, -n as i32)
             }
             (BinOp::Mul, _, Some(log2)) => self.shift_by_constant(BinOp::Shl, a, log2),
+            (BinOp::Mul, Some(factor), _) if self.function.ty(a).bits() != 32 => {
+                let a = self.src(a);
+                Held::new(self.multiplied(a, factor), Known::NOTHING)
+            }
+            (BinOp::SDiv, Some(1..), Some(log2)) if promises.has(Flag::Exact) => {
+                self.shift_by_constant(BinOp::AShr, a, log2)
+            }
             (BinOp::UDiv, _, Some(log2)) => self.shift_by_constant(BinOp::LShr, a, log2),
             (BinOp::URem, _, Some(log2 @ 1..)) => self.low_bits(a, log2),
             (BinOp::Shl | BinOp::LShr | BinOp::AShr, Some(_), _) => self.shift_by_constant(
@@ -27,12 +35,15 @@ impl Selector<'_, '_> {
                 a,
                 (unsigned.unwrap_or(0) % u64::from(self.function.ty(a).bits())) as u32,
             ),
-            (BinOp::Add, ..) => self.on_low_bits([O::ADD_W, O::ADD_D], a, b),
+            (BinOp::Add, ..) => self.add(a, b),
             (BinOp::Sub, ..) => self.on_low_bits([O::SUB_W, O::SUB_D], a, b),
             (BinOp::Mul, ..) => self.on_low_bits([O::MUL_W, O::MUL_D], a, b),
             (BinOp::Shl | BinOp::LShr | BinOp::AShr, ..) => self.shift(op, a, b),
             (BinOp::UDiv | BinOp::SDiv | BinOp::URem | BinOp::SRem, ..) => self.divide(op, a, b),
-            (BinOp::And | BinOp::Or | BinOp::Xor, ..) => self.logic(op, a, b, unsigned),
+            (BinOp::And | BinOp::Or | BinOp::Xor, ..) => self
+                .fused_logic(op, a, b)
+                .or_else(|| self.fused_logic(op, b, a))
+                .unwrap_or_else(|| self.logic(op, a, b, unsigned)),
         }
     }
 
@@ -81,7 +92,7 @@ impl Selector<'_, '_> {
                 Known { sign: small >> (bits - 1) == 0, zero: true },
             ),
             _ if op == BinOp::Xor && self.signed_constant(b) == Some(-1) => {
-                (self.rr(O::NOR, a.low, super::insts::Src::Zero), Known::SIGN)
+                (self.rr(O::NOR, a.low, Src::Zero), Known::SIGN)
             }
             _ => {
                 let b = self.held(b);
@@ -138,18 +149,67 @@ impl Selector<'_, '_> {
         Held::new(self.rr(opcodes[1], a, amount), shifted_in.into())
     }
 
-    fn divide(&mut self, op: BinOp, a: Value, b: Value) -> Held {
-        let (opcodes, extension) = match op {
-            BinOp::UDiv => ([O::DIV_WU, O::DIV_DU], Extension::Zero),
-            BinOp::URem => ([O::MOD_WU, O::MOD_DU], Extension::Zero),
-            BinOp::SDiv => ([O::DIV_W, O::DIV_D], Extension::Sign),
-            _ => ([O::MOD_W, O::MOD_D], Extension::Sign),
+    /// `a * factor`, in all 64 bits.
+    pub(super) fn multiplied(&mut self, a: Src, factor: i64) -> Src {
+        let (zeros, odd) =
+            (factor.trailing_zeros() as i32, factor.unbounded_shr(factor.trailing_zeros()));
+        let product = match odd {
+            1 => a,
+            3 | 5 | 9 | 17 => {
+                self.op(O::ALSL_D, &[a.into(), a.into(), In::Imm(odd.ilog2() as i32)])
+            }
+            _ => {
+                let factor = self.constant(factor);
+                return self.rr(O::MUL_D, a, factor);
+            }
         };
-        // Before the LA664, a word's division is unpredictable unless both inputs are sign-extended.
-        let is_word = self.function.ty(a).bits() == 32;
-        let (opcode, extension) =
-            if is_word { (opcodes[0], Extension::Sign) } else { (opcodes[1], extension) };
-        let (a, b) = (self.extended(a, extension).low, self.extended(b, extension).low);
-        Held::new(self.rr(opcode, a, b), extension.into())
+        self.shifted(O::SLLI_D, product, zeros)
+    }
+
+    /// If `value` is deferred and is another times 2, 4, 8 or 16: that one, and the shift.
+    pub(super) fn scaled(&self, value: Value) -> Option<(Value, i32)> {
+        let (op, &[a, b]) = self.deferred(value)? else { return None };
+        match (op, self.function.constant(b)?) {
+            (Op::Binary(BinOp::Shl), shift @ 1..=4) => Some((a, shift as i32)),
+            (Op::Binary(BinOp::Mul), factor @ (2 | 4 | 8 | 16)) => Some((a, factor.ilog2() as i32)),
+            _ => None,
+        }
+    }
+
+    fn add(&mut self, a: Value, b: Value) -> Held {
+        let Some(((scaled, shift), base)) =
+            self.scaled(b).zip(Some(a)).or(self.scaled(a).zip(Some(b)))
+        else {
+            return self.on_low_bits([O::ADD_W, O::ADD_D], a, b);
+        };
+        let ((opcode, known), scaled, base) =
+            (self.by_width([O::ALSL_W, O::ALSL_D], a), self.src(scaled), self.src(base));
+        Held::new(self.op(opcode, &[scaled.into(), base.into(), In::Imm(shift)]), known)
+    }
+
+    /// `x >> n & mask`, `a & !x` and `a | !x` are one instruction each.
+    fn fused_logic(&mut self, op: BinOp, a: Value, b: Value) -> Option<Held> {
+        let (Op::Binary(inner), &[x, by]) = self.deferred(a)? else { return None };
+        let (bits, by) = (self.function.ty(a).bits(), self.signed_constant(by)?);
+        match (op, inner, self.function.constant(b)) {
+            (BinOp::And, BinOp::LShr, Some(mask @ 1..))
+                if (mask + 1).is_power_of_two() && (0..bits.into()).contains(&by) =>
+            {
+                let (x, msb) = (self.src(x), (by as u32 + mask.count_ones()).min(bits) - 1);
+                Some(Held::new(self.pick(x, msb, by as u32), Known { sign: by > 0, zero: true }))
+            }
+            (BinOp::And | BinOp::Or, BinOp::Xor, None) if by == -1 => {
+                let (kept, x) = (self.held(b), self.held(x));
+                let known = Known {
+                    sign: kept.known.sign && x.known.sign,
+                    zero: kept.known.zero && op == BinOp::And,
+                };
+                Some(Held::new(
+                    self.rr(if op == BinOp::And { O::ANDN } else { O::ORN }, kept.low, x.low),
+                    known,
+                ))
+            }
+            _ => None,
+        }
     }
 }

@@ -125,14 +125,14 @@ impl Selector<'_, '_> {
         let buffer = self.buffer_holding(guess)?;
         let [head, retry, done] = [(); 3].map(|()| self.new_target());
         self.end_block(mir::Kind::Jump, &[head]);
-        self.begin(head, false);
+        self.begin(head);
         let (old, value) = (self.load_pieces(buffer, Type::I128, 8), self.held(value));
         let new = self.wide_rmw(op, old, value);
         let has_stored = self.compare_exchange(address, buffer, new, [order, Ordering::Relaxed]);
         self.branch_if_set(has_stored, [done, retry]);
-        self.begin(retry, true);
+        self.begin(retry);
         self.end_block(mir::Kind::Jump, &[head]);
-        self.begin(done, false);
+        self.begin(done);
         Ok(old)
     }
 

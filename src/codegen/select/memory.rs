@@ -1,27 +1,27 @@
-//! Plain loads and stores, and the slots in the frame.
+//! Plain loads and stores.
 
 use regalloc2::Operand;
 
 use super::Selector;
-use super::insts::{In, Src};
+use super::insts::Src;
 use super::value::{Held, Known, usual_extension};
 use crate::atomic::{Extension, Width};
+use crate::codegen::addressing;
 use crate::codegen::demand::folded_address;
-use crate::codegen::frame;
-use crate::codegen::mir::{Area, Kind};
-use crate::error::Result;
-use crate::ir::function::{Def, Slot};
-use crate::ir::{Access, Type, Value};
+use crate::codegen::mir::{Area, Arg, Kind, Source};
+use crate::ir::function::Def;
+use crate::ir::{Access, BinOp, Op, Type, Value};
 use crate::isa::{Feature, Opcode};
 use crate::lower::opcodes;
-
-/// The alignment of `$sp`, and so the most that a slot gets for nothing.
-const STACK_ALIGN: u32 = 16;
+use crate::module::SymbolId;
 
 #[derive(Clone, Copy)]
 pub(super) enum Place {
     Pointer(Src, i32),
     Frame(Area, i32),
+    /// The sum of two registers. It takes only one access.
+    Indexed(Src, Src),
+    Near(SymbolId, i32),
 }
 
 impl Place {
@@ -29,6 +29,9 @@ impl Place {
         match self {
             Self::Pointer(base, offset) => Self::Pointer(base, offset + bytes as i32),
             Self::Frame(area, offset) => Self::Frame(area, offset + bytes as i32),
+            Self::Near(symbol, addend) => Self::Near(symbol, addend + bytes as i32),
+            Self::Indexed(..) if bytes == 0 => self,
+            Self::Indexed(..) => unreachable!("an indexed place takes only one access"),
         }
     }
 }
@@ -44,86 +47,75 @@ fn pieces(len: u32, most: u32) -> impl Iterator<Item = (u32, Width)> {
 }
 
 impl Selector<'_, '_> {
-    pub(super) fn place_slots(&mut self) -> Result<()> {
-        self.slot_offsets.clear();
-        for &slot in &self.function.slots {
-            let offset = self.reserve(slot)?;
-            self.slot_offsets.push(offset);
-        }
-        Ok(())
-    }
-
-    /// A slot that is more aligned than the stack gets room to find its alignment in at run time.
-    pub(super) fn reserve(&mut self, Slot { size, align }: Slot) -> Result<i32> {
-        let offset = (self.mir.sizes.slots as u64).next_multiple_of(align.min(STACK_ALIGN).into());
-        let end = size.max(1).saturating_add(offset + u64::from(align.saturating_sub(STACK_ALIGN)));
-        self.mir.sizes.slots = i64::try_from(end)
-            .ok()
-            .filter(|&end| end <= frame::MAX_SIZE)
-            .ok_or_else(frame::too_large)?;
-        Ok(offset as i32)
-    }
-
-    /// The place `offset` bytes into a slot, if it is a fixed distance from `$sp`, and if `len` bytes
-    /// there are inside the slot. The frame makes sure of reaching only such places.
-    fn slot_place(&self, slot: u32, offset: i64, len: u32) -> Option<Place> {
-        let Slot { size, align } = self.function.slots[slot as usize];
-        let is_inside = offset >= 0 && offset as u64 + u64::from(len) <= size;
-        (align <= STACK_ALIGN && is_inside)
-            .then(|| Place::Frame(Area::Slots, self.slot_offsets[slot as usize] + offset as i32))
-    }
-
-    pub(super) fn slot_address(&mut self, slot: u32, offset: i64) -> Src {
-        if let Some(place) = self.slot_place(slot, offset, 0) {
-            return self.read_from(Opcode::ADDI_D, place);
-        }
-        let align = self.function.slots[slot as usize].align;
-        let slack = align.saturating_sub(STACK_ALIGN);
-        let mut base = self.read_from(
-            Opcode::ADDI_D,
-            Place::Frame(Area::Slots, self.slot_offsets[slot as usize] + slack as i32),
-        );
-        if slack > 0 {
-            let mask = self.constant(-i64::from(align));
-            base = self.rr(Opcode::AND, base, mask);
-        }
-        self.displaced(base, offset)
-    }
-
-    fn place(&mut self, address: Value, ty: Type) -> Place {
+    fn place(&mut self, address: Value, ty: Type, most: u32) -> Place {
         let (base, offset) = folded_address(self.function, address);
-        let in_frame = match self.function.def(base) {
-            Def::Slot(slot, at) => {
-                self.slot_place(slot, at.wrapping_add(offset.into()), ty.bytes())
+        let is_single = ty.bytes().is_power_of_two() && ty.bytes() <= most;
+        match (self.function.def(base), self.deferred(base)) {
+            (Def::Slot(slot, at), _) => {
+                if let Some(offset) =
+                    self.slot_offset(slot, at.wrapping_add(offset.into()), ty.bytes())
+                {
+                    return Place::Frame(Area::Slots, offset);
+                }
             }
-            _ => None,
-        };
-        in_frame.unwrap_or_else(|| Place::Pointer(self.src(base), offset))
+            (Def::Global(global, at), _) => {
+                let at = at.wrapping_add(offset.into());
+                match (self.near_addend(global, at), i16::try_from(at)) {
+                    (Some(addend), _) if is_single => {
+                        return Place::Near(self.symbols.of(global), addend);
+                    }
+                    (None, Ok(at)) => {
+                        return Place::Pointer(self.global_address(global, 0), at.into());
+                    }
+                    _ => {}
+                }
+            }
+            (_, Some((Op::Binary(BinOp::Add), &[a, b])))
+                if is_single && offset == 0 && self.scaled(b).is_none() =>
+            {
+                return Place::Indexed(self.src(a), self.src(b));
+            }
+            _ => {}
+        }
+        Place::Pointer(self.src(base), offset)
     }
 
     /// A load, or with `addi.d` the place's address.
     pub(super) fn read_from(&mut self, opcode: Opcode, place: Place) -> Src {
-        match place {
-            Place::Pointer(base, offset) => self.ri(opcode, base, offset),
-            Place::Frame(area, offset) => {
-                let result = self.result_of(opcode);
-                let register = self.mir.operand(Operand::reg_def(result));
-                self.mir.push(Kind::Frame(opcode, register, area, offset));
-                Src::Reg(result)
-            }
-        }
+        let result = self.result_of(opcode);
+        self.access(opcode, place, |this| this.mir.operand(Operand::reg_def(result)));
+        Src::Reg(result)
     }
 
     pub(super) fn write_to(&mut self, opcode: Opcode, place: Place, value: Src) {
-        match place {
-            Place::Pointer(base, offset) => {
-                self.op_without_result(opcode, &[value.into(), base.into(), In::Imm(offset)])
+        self.access(opcode, place, |this| this.read(value, Operand::reg_use));
+    }
+
+    /// `register` adds the first operand, once whatever else is needed has been made.
+    fn access(&mut self, opcode: Opcode, place: Place, register: impl FnOnce(&mut Self) -> Arg) {
+        let used = Operand::reg_use;
+        let kind = match place {
+            Place::Pointer(base, offset) => match addressing::reaching(opcode, offset.into()) {
+                Some(opcode) => Kind::Op(
+                    opcode,
+                    [register(self), self.read(base, used), Arg::Imm(offset), Arg::Absent],
+                ),
+                None => {
+                    let index = self.constant(offset.into());
+                    return self.access(opcode, Place::Indexed(base, index), register);
+                }
+            },
+            Place::Indexed(base, index) => Kind::Op(
+                addressing::indexed(opcode),
+                [register(self), self.read(base, used), self.read(index, used), Arg::Absent],
+            ),
+            Place::Near(symbol, addend) => {
+                let page = self.made(Source::Page(symbol, addend));
+                Kind::InPage(opcode, [register(self), self.read(page, used)], symbol, addend)
             }
-            Place::Frame(area, offset) => {
-                let register = self.read(value, Operand::reg_use);
-                self.mir.push(Kind::Frame(opcode, register, area, offset));
-            }
-        }
+            Place::Frame(area, offset) => Kind::Frame(opcode, register(self), area, offset),
+        };
+        self.mir.push(kind);
     }
 
     /// The most bytes that one instruction may access.
@@ -141,7 +133,7 @@ impl Selector<'_, '_> {
 
     pub(super) fn load(&mut self, result: Value, address: Value, access: Access) -> Held {
         let ty = self.function.ty(result);
-        let (place, most) = (self.place(address, ty), self.widest(access));
+        let (place, most) = (self.place(address, ty, self.widest(access)), self.widest(access));
         match Width::from_bits(ty.bits()).filter(|_| ty.bytes() <= most) {
             Some(Width::W32) if ty.is_float() => {
                 Held::new(self.read_from(Opcode::FLD_S, place), Known::NOTHING)
@@ -187,7 +179,7 @@ impl Selector<'_, '_> {
 
     pub(super) fn store(&mut self, address: Value, value: Value, access: Access) {
         let ty = self.function.ty(value);
-        let (place, most) = (self.place(address, ty), self.widest(access));
+        let (place, most) = (self.place(address, ty, self.widest(access)), self.widest(access));
         if ty.is_float() && ty.bytes() <= most && self.function.constant(value).is_none() {
             let float = self.src(value);
             return self.write_to(

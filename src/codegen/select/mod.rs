@@ -1,13 +1,18 @@
 //! Instruction selection: one pass over a function's blocks, dominators first, that makes machine IR.
 
+mod address;
 mod atomic;
+mod branch;
 mod call;
 mod compare;
 mod control;
+mod divide;
 mod insts;
 mod int;
 mod libatomic;
 mod memory;
+mod stack;
+mod switch;
 mod value;
 mod wide;
 
@@ -18,12 +23,14 @@ use super::mir::{Kind, Mir};
 use super::symbols::Symbols;
 use crate::error::Result;
 use crate::ir::cfg::Order;
-use crate::ir::function::{Function, Inst};
+use crate::ir::function::{FramePointer, Function, Inst};
 use crate::ir::{Block, Global, Op};
 use crate::isa::Cpu;
 use crate::lower;
-use control::Blocks;
-use value::Values;
+use address::Recent;
+use control::{Blocks, Way};
+use memory::Place;
+use value::{Held, Known, Values};
 
 /// What selection keeps from one function to the next, for its memory.
 #[derive(Default)]
@@ -49,6 +56,11 @@ struct Selector<'a, 'm> {
     slot_offsets: &'a mut Vec<i32>,
     /// The IR block that is being selected.
     block: Block,
+    recent: Recent,
+    /// How many argument registers the named parameters leave.
+    free_gprs: u8,
+    /// Where the stack protector keeps its value.
+    guard: Option<Place>,
 }
 
 pub(super) fn select<'b>(
@@ -78,23 +90,39 @@ pub(super) fn select<'b>(
         blocks,
         slot_offsets,
         block: Block::ENTRY,
+        recent: Recent::new(),
+        free_gprs: 0,
+        guard: None,
     };
     selector.place_slots()?;
     layout.iter().try_for_each(|&block| selector.block(block))?;
     selector.link_blocks();
+    mir.needs.frame_pointer |= function.frame_pointer == FramePointer::Always
+        || function.frame_pointer == FramePointer::WithCalls && mir.needs.saves_return_address;
     Ok(mir)
 }
 
 impl Selector<'_, '_> {
     fn block(&mut self, block: Block) -> Result<()> {
+        if self.blocks.is_orphan(block) {
+            return Ok(());
+        }
         self.begin_block(block);
         if block == Block::ENTRY {
             self.enter();
+            self.set_stack_guard();
         }
-        for inst in self.function.insts_of(block) {
-            if !inst.op.is_pure() || self.demand.is_needed(inst.result()) {
+        let mut insts = self.function.insts_of(block);
+        while let [inst, rest @ ..] = insts {
+            if matches!(rest, [last] if self.tail_call(inst, last)) {
+                break;
+            }
+            if !inst.op.is_pure()
+                || self.demand.is_needed(inst.result()) && !self.demand.is_deferred(inst.result())
+            {
                 self.inst(inst).map_err(|error| error.on_line(inst.line))?;
             }
+            insts = rest;
         }
         self.emit_edge_blocks();
         Ok(())
@@ -102,38 +130,53 @@ impl Selector<'_, '_> {
 
     fn inst(&mut self, inst: &Inst) -> Result<()> {
         let function = self.function;
-        let operands = function.list(inst.operands);
-        let held = match inst.op {
-            Op::Binary(op) if function.ty(operands[0]).bits() > 64 => {
-                self.wide_binary(op, operands[0], operands[1])
-            }
-            Op::Binary(op) => self.binary(op, operands[0], operands[1]),
-            Op::Compare(cond) => self.compare(cond, operands[0], operands[1]),
-            Op::Cast(cast) => self.cast(cast, operands[0], function.ty(inst.result())),
-            Op::Select => self.select(operands[0], operands[1], operands[2]),
-            Op::Load(access) => self.load(inst.result(), operands[0], access),
-            _ => return self.effect(inst),
-        };
-        self.define(inst.result(), held);
-        Ok(())
-    }
-
-    fn effect(&mut self, inst: &Inst) -> Result<()> {
-        let function = self.function;
         let (operands, edges) = (function.list(inst.operands), inst.op.edges().unwrap_or_default());
         match inst.op {
             Op::Store(access) => self.store(operands[0], operands[1], access),
             Op::Atomic(atomic) => self.atomic(atomic, inst)?,
-            Op::Call(signature, _) => {
-                self.call(inst, &function.call_signatures[signature as usize])?
+            Op::Call(signature, kind) => {
+                self.call(inst, &function.call_signatures[signature as usize], kind)?
             }
             Op::Return => self.ret(operands)?,
-            Op::Jump(_) => self.jump(edges.start),
+            Op::Jump(_) => self.jump(Way::Edge(edges.start, None)),
             Op::Branch(_) => self.branch(operands[0], edges.start),
             Op::Switch(_) => self.switch(operands[0], &operands[1..], edges.start),
-            Op::Unreachable => self.end_block(Kind::Unreachable, &[]),
-            _ => self.mir.push(Kind::Trap),
+            Op::Unreachable => self.unreachable(),
+            Op::Trap => self.mir.push(Kind::Trap),
+            _ => {
+                let held = self.compute(inst);
+                self.define(inst.result(), held);
+            }
         }
         Ok(())
+    }
+
+    /// An instruction that has one result.
+    fn compute(&mut self, inst: &Inst) -> Held {
+        let function = self.function;
+        let operands = function.list(inst.operands);
+        match inst.op {
+            Op::Binary(op) if function.ty(operands[0]).bits() > 64 => {
+                self.wide_binary(op, operands[0], operands[1])
+            }
+            Op::Binary(op) => self.binary(op, inst.promises, operands[0], operands[1]),
+            Op::Compare(cond) => self.compare(cond, operands[0], operands[1]),
+            Op::Cast(cast) => {
+                self.cast(cast, inst.promises, operands[0], function.ty(inst.result()))
+            }
+            Op::Select => self.select(operands[0], operands[1], operands[2]),
+            Op::Load(access) => self.load(inst.result(), operands[0], access),
+            Op::Frame(op) => Held::new(self.frame_op(op, operands), Known::BOTH),
+            op => unreachable!("{op:?} does not have one result"),
+        }
+    }
+
+    /// After a call, `unreachable` only says that the callee does not return.
+    fn unreachable(&mut self) {
+        let follows_call = matches!(
+            self.mir.insts.last().map(|last| last.kind),
+            Some(Kind::Call(..) | Kind::Trap)
+        );
+        self.end_block(if follows_call { Kind::NoReturn } else { Kind::Unreachable }, &[]);
     }
 }

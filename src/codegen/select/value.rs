@@ -1,16 +1,16 @@
 //! Where IR values are held, and what is known of the bits above their width.
 //!
 //! Those bits are left as they fall, and are extended only for a use that looks at them. Constants and
-//! addresses are made anew for each use, so they never occupy a register for long.
+//! addresses are made near each use, so they never occupy a register for long.
 
 use alloc::vec::Vec;
 
 use super::Selector;
+use super::address::extended_constant;
 use super::insts::Src;
 use crate::atomic::Extension;
-use crate::codegen::mir::Kind;
 use crate::ir::function::{Def, Function};
-use crate::ir::{Block, Cast, Global, Type, Value};
+use crate::ir::{BinOp, Block, Cast, Flag, Op, Promises, Type, Value};
 use crate::isa::Opcode;
 
 /// The extensions that a register is known to be in.
@@ -72,6 +72,7 @@ impl Held {
 #[derive(Clone, Copy)]
 struct State {
     held: Held,
+    is_defined: bool,
     /// The last extension made of it, good for the rest of the block that made it.
     extended: Option<(Block, Held)>,
 }
@@ -85,7 +86,7 @@ impl Values {
         self.0.clear();
         self.0.resize(
             function.values.len(),
-            State { held: Held::new(Src::Zero, Known::NOTHING), extended: None },
+            State { held: Held::new(Src::Zero, Known::NOTHING), is_defined: false, extended: None },
         );
     }
 }
@@ -95,11 +96,19 @@ pub(super) fn usual_extension(ty: Type) -> Extension {
     if ty == Type::I32 { Extension::Sign } else { Extension::Zero }
 }
 
-impl Selector<'_, '_> {
+impl<'a> Selector<'a, '_> {
     pub(super) fn define(&mut self, value: Value, held: Held) {
         let fills_registers = self.function.ty(value).bits().is_multiple_of(64);
-        self.values.0[value.index()].held =
-            if fills_registers { Held { known: Known::BOTH, ..held } } else { held };
+        let state = &mut self.values.0[value.index()];
+        state.is_defined = true;
+        state.held = if fills_registers { Held { known: Known::BOTH, ..held } } else { held };
+    }
+
+    /// The operation and the operands of a value that has been left for its user to fold in.
+    pub(super) fn deferred(&self, value: Value) -> Option<(Op, &'a [Value])> {
+        let is_pending = self.demand.is_deferred(value) && !self.values.0[value.index()].is_defined;
+        let (_, inst) = self.function.producer(value).filter(|_| is_pending)?;
+        Some((inst.op, self.function.list(inst.operands)))
     }
 
     /// `value`, with whatever lies above it.
@@ -120,29 +129,21 @@ impl Selector<'_, '_> {
     }
 
     fn ready(&self, value: Value, extension: Extension) -> Option<Held> {
-        let State { held, extended } = self.values.0[value.index()];
+        let State { held, extended, .. } = self.values.0[value.index()];
         let earlier = extended.filter(|&(block, _)| block == self.block).map(|(_, held)| held);
         Some(held).into_iter().chain(earlier).find(|held| held.known.has(extension))
     }
 
     pub(super) fn extended(&mut self, value: Value, extension: Extension) -> Held {
         let ty = self.function.ty(value);
-        match self.function.def(value) {
-            Def::Constant([low, high]) => {
-                return self.constant_value(
-                    ty,
-                    u128::from(high) << 64 | u128::from(low),
-                    extension,
-                );
+        let function = self.function;
+        match function.def(value) {
+            Def::Result(index) if !self.values.0[value.index()].is_defined => {
+                let held = self.compute(&function.insts[index as usize]);
+                self.define(value, held);
             }
-            Def::Undefined => return self.constant_value(ty, 0, extension),
-            Def::Global(global, offset) => {
-                return Held::new(self.global_address(global, offset), Known::BOTH);
-            }
-            Def::Slot(slot, offset) => {
-                return Held::new(self.slot_address(slot, offset), Known::BOTH);
-            }
-            Def::Param(_) | Def::Result(_) | Def::Forward(_) | Def::Expression(_) => {}
+            Def::Param(_) | Def::Result(_) | Def::Forward(_) => {}
+            _ => return self.made_anew(value, extension),
         }
         if let Some(held) = self
             .ready(value, extension)
@@ -157,8 +158,34 @@ impl Selector<'_, '_> {
         extended
     }
 
+    /// A value that belongs to no block.
+    fn made_anew(&mut self, value: Value, extension: Extension) -> Held {
+        let (function, ty) = (self.function, self.function.ty(value));
+        let address = match function.def(value) {
+            Def::Expression(index) => {
+                let held = self.compute(&function.expressions[index as usize]);
+                let is_ready =
+                    held.known.has(extension) || ty.bits().is_multiple_of(64) || ty.is_float();
+                return if is_ready { held } else { self.extend(held, ty, extension) };
+            }
+            Def::Global(global, offset) => match self.source_of(value, extension) {
+                Some(source) => self.made(source),
+                None => self.global_address(global, offset),
+            },
+            Def::Slot(slot, offset) => match self.source_of(value, extension) {
+                Some(source) => self.made(source),
+                None => self.slot_address(slot, offset),
+            },
+            _ => return self.constant_value(ty, function.constant(value).unwrap_or(0), extension),
+        };
+        Held::new(address, Known::BOTH)
+    }
+
     fn extend(&mut self, held: Held, ty: Type, extension: Extension) -> Held {
         match ty.bits() {
+            1 if extension == Extension::Sign && held.known.zero => {
+                Held::new(self.rr(Opcode::SUB_D, Src::Zero, held.low), Known::SIGN)
+            }
             bits @ ..=64 => {
                 Held::new(self.extend_register(held.low, bits, extension), extension.into())
             }
@@ -186,10 +213,7 @@ impl Selector<'_, '_> {
     }
 
     fn constant_value(&mut self, ty: Type, bits: u128, wanted: Extension) -> Held {
-        let signed = ty.signed(bits);
-        let is_zero_extended =
-            wanted == Extension::Zero || wanted == Extension::Any && ty == Type::I1;
-        let extended = if is_zero_extended { bits as i128 } else { signed };
+        let (signed, extended) = (ty.signed(bits), extended_constant(ty, bits, wanted));
         let known = if ty.bits().is_multiple_of(64) {
             Known::BOTH
         } else {
@@ -207,25 +231,6 @@ impl Selector<'_, '_> {
     pub(super) fn signed_constant(&self, value: Value) -> Option<i64> {
         let ty = self.function.ty(value);
         self.function.constant(value).filter(|_| ty.bits() <= 64).map(|bits| ty.signed(bits) as i64)
-    }
-
-    fn global_address(&mut self, global: Global, offset: i64) -> Src {
-        let symbol = self.symbols.of(global);
-        match i32::try_from(offset) {
-            // A large addend could carry the sum out of the reach that the symbol itself is within.
-            Ok(addend @ -0x10_0000..0x10_0000) if self.symbols.source.data(global).is_near() => {
-                Src::Reg(self.defining(Kind::Near(symbol, addend)))
-            }
-            _ => {
-                let kind = if self.symbols.source.data(global).is_near() {
-                    Kind::Near(symbol, 0)
-                } else {
-                    Kind::Far(symbol)
-                };
-                let base = self.defining(kind);
-                self.displaced(Src::Reg(base), offset)
-            }
-        }
     }
 
     pub(super) fn float_from_bits(&mut self, bits: Src, ty: Type) -> Src {
@@ -248,11 +253,39 @@ impl Selector<'_, '_> {
         )
     }
 
-    pub(super) fn cast(&mut self, cast: Cast, value: Value, to: Type) -> Held {
+    /// An extension survives if the bits that are cut off are part of it.
+    fn truncated(&mut self, value: Value, promises: Promises, to: Type) -> Held {
+        let (held, used) = (self.held(value), self.significant_bits(value));
+        let known = Known {
+            sign: held.known.sign && promises.has(Flag::NoSignedWrap)
+                || held.known.zero && used < to.bits(),
+            zero: held.known.zero && (promises.has(Flag::NoUnsignedWrap) || used <= to.bits()),
+        };
+        Held::new(held.low, known)
+    }
+
+    /// A bound on the bits of `value` that may be set, as the instruction that yields it shows.
+    fn significant_bits(&self, value: Value) -> u32 {
+        let (function, bits) = (self.function, self.function.ty(value).bits());
+        let Some((_, inst)) = function.producer(value) else { return bits };
+        let operands = function.list(inst.operands);
+        match (inst.op, operands.get(1).and_then(|&second| function.constant(second))) {
+            (Op::Cast(Cast::ZExt), _) => function.ty(operands[0]).bits(),
+            (Op::Binary(BinOp::And), Some(mask)) => 128 - mask.leading_zeros(),
+            (Op::Binary(BinOp::LShr), Some(amount)) if amount < bits.into() => bits - amount as u32,
+            _ => bits,
+        }
+    }
+
+    pub(super) fn cast(&mut self, cast: Cast, promises: Promises, value: Value, to: Type) -> Held {
         let from = self.function.ty(value);
         match cast {
             Cast::Trunc if to.bits() > 64 => Held { known: Known::NOTHING, ..self.held(value) },
-            Cast::Trunc => Held::new(self.src(value), Known::NOTHING),
+            Cast::Trunc => self.truncated(value, promises, to),
+            // Without a sign, either extension is the other.
+            Cast::ZExt if promises.has(Flag::NonNegative) && self.held(value).known.sign => {
+                Held { known: Known::BOTH, ..self.held(value) }
+            }
             Cast::ZExt => Held { known: Known::BOTH, ..self.extended(value, Extension::Zero) },
             Cast::SExt => {
                 let held = self.extended(value, Extension::Sign);

@@ -71,7 +71,7 @@ impl Selector<'_, '_> {
         if op == BinOp::AShr { self.ri(O::SRAI_D, a.high, 63) } else { Src::Zero }
     }
 
-    fn shifted(&mut self, opcode: O, a: Src, amount: i32) -> Src {
+    pub(super) fn shifted(&mut self, opcode: O, a: Src, amount: i32) -> Src {
         if amount == 0 || a == Src::Zero { a } else { self.ri(opcode, a, amount) }
     }
 

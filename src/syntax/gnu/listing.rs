@@ -6,15 +6,19 @@ use alloc::collections::BTreeSet;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
-use core::fmt::{self, Write};
+use core::cmp::Reverse;
+use core::fmt;
 use core::ops::Range;
 
+use super::cfi_listing::{self, Directives};
+use super::quote::{escaped, is_plain, quoted};
 use crate::emit::Code;
 use crate::isa::{Barrier, Inst, Opcode};
 use crate::module::section::SectionKind;
 use crate::module::symbol::Visibility;
 use crate::module::{
-    Binding, Module, Place, RelocKind, Relocation, Section, SectionFlags, SymbolKind,
+    Binding, Module, Place, RelocKind, Relocation, Section, SectionFlags, SectionId, Symbol,
+    SymbolKind,
 };
 
 /// The whole of a module, as an assembly file.
@@ -29,7 +33,7 @@ pub fn code_listing(code: &Code, module: &Module) -> impl fmt::Display {
         let id = scratch.section(".text", SectionFlags::TEXT);
         code.append_to(&mut scratch, id);
         let section = scratch.section_mut(id);
-        Writer::new(module, out).code(section, 0..section.size())
+        Writer::new(module, out).code(section, None, 0..section.size())
     })
 }
 
@@ -42,24 +46,33 @@ struct Writer<'a, 'f> {
     /// Starts the labels that we make up, and no symbol's name.
     prefix: String,
     labels_made: usize,
+    unwinding: Option<Directives>,
+    /// The places in code that jump tables lead to.
+    cases: BTreeSet<(SectionId, u64)>,
 }
 
 impl<'a, 'f> Writer<'a, 'f> {
     fn new(module: &'a Module, out: &'a mut fmt::Formatter<'f>) -> Self {
-        let longest = module.symbols.iter().map(|symbol| {
-            symbol
-                .name
-                .strip_prefix('.')
-                .unwrap_or("")
-                .bytes()
-                .take_while(|&byte| byte == b'L')
-                .count()
+        let longest = module.symbols.iter().filter_map(|symbol| {
+            let (name, stems) = (symbol.name.strip_prefix('.')?, ["name", "case"]);
+            let rest = name.trim_start_matches('L');
+            let is_like_ours = rest.starts_with(|c: char| c.is_ascii_digit())
+                || stems.iter().any(|stem| rest.starts_with(stem));
+            is_like_ours.then_some(name.len() - rest.len())
         });
+        let prefix = format!(".{}", "L".repeat(longest.max().unwrap_or(0) + 1));
+        let tables = module.sections.iter().filter(|section| section.name != cfi_listing::SECTION);
+        let cases = tables
+            .flat_map(|section| &section.relocations)
+            .filter_map(|entry| case(module, entry))
+            .collect();
         Self {
             module,
             out,
-            prefix: format!(".{}", "L".repeat(longest.max().unwrap_or(0) + 1)),
+            prefix,
             labels_made: 0,
+            unwinding: cfi_listing::directives(module),
+            cases,
         }
     }
 
@@ -71,6 +84,7 @@ impl<'a, 'f> Writer<'a, 'f> {
                 writeln!(self.out, "\t.set {}name{index}, {}", self.prefix, quoted(&symbol.name))?;
             }
             match symbol.place {
+                Place::Section { .. } if symbol.kind == SymbolKind::Unknown => {}
                 Place::Section { section, offset } => {
                     members[section.0 as usize].push((offset, symbol.size, index))
                 }
@@ -86,9 +100,15 @@ impl<'a, 'f> Writer<'a, 'f> {
                 }
             }
         }
-        for (section, mut members) in self.module.sections.iter().zip(members) {
-            members.sort_unstable();
-            self.section(section, &members)?;
+        for ((section, mut members), id) in self.module.sections.iter().zip(members).zip(0..) {
+            let is_indirect =
+                |index: usize| self.module.symbols[index].kind == SymbolKind::Indirect;
+            members.sort_unstable_by_key(|&(offset, size, index)| {
+                (offset, size != 0, Reverse(size), is_indirect(index), index)
+            });
+            if section.name != cfi_listing::SECTION || self.unwinding.is_none() {
+                self.section(SectionId(id), &members)?;
+            }
         }
         writeln!(self.out, "\t.section .note.GNU-stack, \"\", @progbits")
     }
@@ -112,11 +132,17 @@ impl<'a, 'f> Writer<'a, 'f> {
             .try_for_each(|directive| writeln!(self.out, "\t.{directive} {}", quoted(&symbol.name)))
     }
 
-    /// `members` are the offset, size and index of each symbol, in order. Between them is only padding.
-    fn section(&mut self, section: &Section, members: &[(u64, u64, usize)]) -> fmt::Result {
+    /// `members` are the offset, size and index of each symbol, in order. Between them is only padding,
+    /// and one that starts within another is an alias.
+    fn section(&mut self, id: SectionId, members: &[(u64, u64, usize)]) -> fmt::Result {
+        let section = &self.module.sections[id.0 as usize];
         self.section_directive(section)?;
-        let mut end = 0;
+        let (mut end, mut last) = (0, (0, 0));
         for &(offset, size, index) in members {
+            if offset < end {
+                self.alias(index, &self.reference(last.0, (offset - last.1) as i64))?;
+                continue;
+            }
             let align = 1 << (offset | section.align).trailing_zeros();
             if offset > u64::next_multiple_of(end, align) {
                 writeln!(self.out, "\t.zero {}", offset - end)?;
@@ -124,8 +150,8 @@ impl<'a, 'f> Writer<'a, 'f> {
             if offset != end || end == 0 || section.flags.has(SectionFlags::EXECUTE) && align > 4 {
                 writeln!(self.out, "\t.p2align {}", align.ilog2())?;
             }
-            end = offset + size;
-            self.definition(section, index, offset..end)?;
+            (end, last) = (offset + size, (index, offset));
+            self.definition(id, index, offset..end)?;
         }
         Ok(())
     }
@@ -141,27 +167,39 @@ impl<'a, 'f> Writer<'a, 'f> {
         writeln!(self.out, "\t.section {}, \"{flags}\", @{kind}", quoted(&section.name))
     }
 
-    fn definition(&mut self, section: &Section, index: usize, range: Range<u64>) -> fmt::Result {
+    /// Writes the attributes and the type of a symbol, and returns its name.
+    fn declaration(&mut self, index: usize) -> Result<String, fmt::Error> {
         let symbol = &self.module.symbols[index];
-        let (name, is_code) = (quoted(&symbol.name), symbol.kind == SymbolKind::Function);
+        let kind = match (symbol.kind, symbol.binding) {
+            (SymbolKind::Function, _) => "function",
+            (SymbolKind::Indirect, _) => "gnu_indirect_function",
+            (_, Binding::Unique) => "gnu_unique_object",
+            _ => "object",
+        };
         self.attributes(index)?;
-        writeln!(
-            self.out,
-            "\t.type {name}, @{}\n{name}:",
-            if is_code {
-                "function"
-            } else if symbol.binding == Binding::Unique {
-                "gnu_unique_object"
-            } else {
-                "object"
-            }
-        )?;
+        writeln!(self.out, "\t.type {}, @{kind}", quoted(&symbol.name))
+            .map(|()| quoted(&symbol.name))
+    }
+
+    fn alias(&mut self, index: usize, target: &str) -> fmt::Result {
+        let (name, size) = (self.declaration(index)?, self.module.symbols[index].size);
+        writeln!(self.out, "\t.set {name}, {target}\n\t.size {name}, {size}\n")
+    }
+
+    fn definition(&mut self, id: SectionId, index: usize, range: Range<u64>) -> fmt::Result {
+        let (section, symbol) = (&self.module.sections[id.0 as usize], &self.module.symbols[index]);
+        let name = self.declaration(index)?;
+        writeln!(self.out, "{name}:")?;
         match section.kind {
             SectionKind::NO_BITS => self.zeros(symbol.size)?,
-            _ if is_code => self.code(section, range)?,
+            _ if symbol.kind == SymbolKind::Function => self.code(section, Some(id), range)?,
             _ => self.data(section, range)?,
         }
         writeln!(self.out, "\t.size {name}, . - {}\n", self.reference(index, 0))
+    }
+
+    fn case_label(&self, (section, offset): (SectionId, u64)) -> String {
+        format!("{}case{}_{offset}", self.prefix, section.0)
     }
 
     /// `symbol + addend`, as an operand.
@@ -172,7 +210,7 @@ impl<'a, 'f> Writer<'a, 'f> {
         if addend == 0 { name } else { format!("{name}{addend:+}") }
     }
 
-    fn code(&mut self, section: &Section, range: Range<u64>) -> fmt::Result {
+    fn code(&mut self, section: &Section, id: Option<SectionId>, range: Range<u64>) -> fmt::Result {
         let (words, _) = section.bytes[range.start as usize..range.end as usize].as_chunks::<4>();
         let words =
             || (range.start..).step_by(4).zip(words.iter().map(|&bytes| u32::from_le_bytes(bytes)));
@@ -193,33 +231,54 @@ impl<'a, 'f> Writer<'a, 'f> {
         };
         self.labels_made += targets.len();
 
+        let unwinding = id.and_then(|id| self.unwinding.as_mut()?.remove(&(id, range.start)));
+        unwinding.iter().try_for_each(|_| writeln!(self.out, "\t.cfi_startproc"))?;
         for (at, word) in words() {
-            label(at).map_or(Ok(()), |label| writeln!(self.out, "{label}:"))?;
+            let rules = within(
+                unwinding.as_deref().unwrap_or_default(),
+                at - range.start..at - range.start + 4,
+                |rule| rule.0,
+            );
+            rules.iter().try_for_each(|(_, rule)| writeln!(self.out, "\t{rule}"))?;
+            let case = id
+                .map(|id| (id, at))
+                .filter(|place| self.cases.contains(place))
+                .map(|place| self.case_label(place));
+            label(at)
+                .into_iter()
+                .chain(case)
+                .try_for_each(|label| writeln!(self.out, "{label}:"))?;
             let inst = Inst::decode(word).filter(|inst| inst.validate().is_ok());
             let last = relocation_at(at).map(|relocation| self.relocated_operand(relocation));
-            let text = match inst {
-                Some(inst) => instruction(inst, last.or_else(|| label(target_of(at, inst)?))),
-                None => format!(".word {word:#010x}"),
-            };
-            let remarks = within(&section.comments, at..at + 4, |comment| comment.0)
-                .iter()
-                .map(|comment| comment.1.replace(['\n', '\r'], " "));
-            let barrier = inst
-                .filter(|inst| inst.opcode() == Opcode::DBAR)
-                .and_then(|inst| Barrier::from_hint(inst.value(0)));
-            let remarks: Vec<String> =
-                remarks.chain(barrier.map(|barrier| format!("{barrier}"))).collect();
-            match remarks.is_empty() {
-                true => writeln!(self.out, "\t{text}")?,
-                false => writeln!(
-                    self.out,
-                    "\t{text:<width$} # {}",
-                    remarks.join("; "),
-                    width = COMMENT_COLUMN - 9
-                )?,
+            match inst {
+                Some(inst) => {
+                    self.line(section, at, inst, last.or_else(|| label(target_of(at, inst)?)))?
+                }
+                None => writeln!(self.out, "\t.word {word:#010x}")?,
             }
         }
-        label(range.end).map_or(Ok(()), |label| writeln!(self.out, "{label}:"))
+        label(range.end).map_or(Ok(()), |label| writeln!(self.out, "{label}:"))?;
+        unwinding.iter().try_for_each(|_| writeln!(self.out, "\t.cfi_endproc"))
+    }
+
+    fn line(
+        &mut self,
+        section: &Section,
+        at: u64,
+        inst: Inst,
+        last: Option<String>,
+    ) -> fmt::Result {
+        let comments = within(&section.comments, at..at + 4, |comment| comment.0);
+        let remarks = comments.iter().map(|comment| comment.1.replace(['\n', '\r'], " "));
+        let barrier =
+            (inst.opcode() == Opcode::DBAR).then(|| Barrier::from_hint(inst.value(0))).flatten();
+        let remarks: Vec<String> =
+            remarks.chain(barrier.map(|barrier| format!("{barrier}"))).collect();
+        let (text, width) = (instruction(inst, last), COMMENT_COLUMN - 9);
+        match remarks.is_empty() {
+            true => writeln!(self.out, "\t{text}"),
+            false => writeln!(self.out, "\t{text:<width$} # {}", remarks.join("; ")),
+        }
     }
 
     fn relocated_operand(&self, relocation: &Relocation) -> String {
@@ -236,12 +295,16 @@ impl<'a, 'f> Writer<'a, 'f> {
         let mut at = range.start as usize;
         for pointer in within(&section.relocations, range.clone(), |relocation| relocation.offset) {
             self.bytes(&section.bytes[at..pointer.offset as usize])?;
-            writeln!(
-                self.out,
-                "\t.dword {}",
-                self.reference(pointer.symbol.0 as usize, pointer.addend)
-            )?;
-            at = pointer.offset as usize + 8;
+            let target = case(self.module, pointer).map(|place| self.case_label(place));
+            let target =
+                target.unwrap_or_else(|| self.reference(pointer.symbol.0 as usize, pointer.addend));
+            let (directive, origin, len) = if pointer.kind == RelocKind::PCREL32 {
+                ("word", " - .", 4)
+            } else {
+                ("dword", "", 8)
+            };
+            writeln!(self.out, "\t.{directive} {target}{origin}")?;
+            at = pointer.offset as usize + len;
         }
         self.bytes(&section.bytes[at..range.end as usize])
     }
@@ -267,6 +330,16 @@ impl<'a, 'f> Writer<'a, 'f> {
     }
 }
 
+/// Where an entry of a jump table leads. It counts from a bare label, which the listing does without.
+fn case(module: &Module, entry: &Relocation) -> Option<(SectionId, u64)> {
+    match module.symbols.get(entry.symbol.0 as usize)? {
+        &Symbol {
+            kind: SymbolKind::Unknown, place: Place::Section { section, offset }, ..
+        } => Some((section, offset.checked_add_signed(entry.addend)?)),
+        _ => None,
+    }
+}
+
 /// The items of a sorted list whose offset is in `range`.
 pub(in crate::syntax) fn within<T>(
     items: &[T],
@@ -289,31 +362,4 @@ fn instruction(inst: Inst, last: Option<String>) -> String {
         operands.push(last);
     }
     format!("{mnemonic:<11} {}", operands.join(", ")).trim_end().into()
-}
-
-fn is_plain(name: &str) -> bool {
-    let is_start = |byte: &u8| byte.is_ascii_alphabetic() || b"_.".contains(byte);
-    let [first, rest @ ..] = name.as_bytes() else { return false };
-    let looks_like_a_number = *first == b'.' && rest.first().is_none_or(u8::is_ascii_digit);
-    is_start(first)
-        && rest.iter().all(|byte| is_start(byte) || byte.is_ascii_digit() || *byte == b'$')
-        && !looks_like_a_number
-}
-
-fn quoted(name: &str) -> String {
-    if is_plain(name) { name.into() } else { format!("\"{}\"", escaped(name.as_bytes())) }
-}
-
-fn escaped(bytes: &[u8]) -> String {
-    let mut text = String::new();
-    for c in String::from_utf8_lossy(bytes).chars() {
-        let _ = match c {
-            '"' | '\\' => write!(text, "\\{c}"),
-            '\n' => text.write_str("\\n"),
-            '\t' => text.write_str("\\t"),
-            _ if c.is_ascii_control() => write!(text, "\\{:03o}", c as u32),
-            _ => text.write_char(c),
-        };
-    }
-    text
 }

@@ -6,6 +6,7 @@
 
 mod assembler;
 mod cfi;
+mod cfi_listing;
 mod chunk;
 pub(super) mod comments;
 mod conditional;
@@ -24,6 +25,7 @@ mod line;
 pub(super) mod listing;
 mod macros;
 mod pseudo;
+mod quote;
 mod section;
 mod sources;
 mod symbol;

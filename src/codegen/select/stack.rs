@@ -1,0 +1,143 @@
+//! The frame, as far as selection lays it out: slots, storage allocated at run time, and the guard.
+
+use alloc::vec::Vec;
+
+use super::Selector;
+use super::insts::{In, Src};
+use super::memory::Place;
+use crate::codegen::frame;
+use crate::codegen::mir::{Area, Kind, Source};
+use crate::error::Result;
+use crate::ir::function::Slot;
+use crate::ir::{FrameOp, Value};
+use crate::isa::{Gpr, Opcode};
+
+/// The alignment of `$sp`, and so the most that a slot gets for nothing.
+const STACK_ALIGN: u32 = 16;
+
+impl Selector<'_, '_> {
+    /// Small slots come first, where a short offset reaches them, and the guard above them all.
+    pub(super) fn place_slots(&mut self) -> Result<()> {
+        let slots = &self.function.slots;
+        let mut order = Vec::from_iter(0..slots.len());
+        order.sort_by_key(|&slot| slots[slot].size);
+        self.slot_offsets.resize(slots.len(), 0);
+        for slot in order {
+            self.slot_offsets[slot] = self.reserve(slots[slot])?;
+        }
+        if self.function.protects_stack {
+            self.guard = Some(Place::Frame(Area::Slots, self.reserve(Slot { size: 8, align: 8 })?));
+        }
+        Ok(())
+    }
+
+    /// A slot that is more aligned than the stack gets room to find its alignment in at run time.
+    pub(super) fn reserve(&mut self, Slot { size, align }: Slot) -> Result<i32> {
+        let offset = (self.mir.needs.slots as u64).next_multiple_of(align.min(STACK_ALIGN).into());
+        let end = size.max(1).saturating_add(offset + u64::from(align.saturating_sub(STACK_ALIGN)));
+        self.mir.needs.slots = i64::try_from(end)
+            .ok()
+            .filter(|&end| end <= frame::MAX_SIZE)
+            .ok_or_else(frame::too_large)?;
+        Ok(offset as i32)
+    }
+
+    /// Where the place `offset` bytes into a slot is among the slots, if that is fixed, and if `len`
+    /// bytes there are inside the slot. The frame makes sure of reaching only such places.
+    pub(super) fn slot_offset(&self, slot: u32, offset: i64, len: u32) -> Option<i32> {
+        let Slot { size, align } = self.function.slots[slot as usize];
+        let is_inside = offset >= 0 && offset as u64 + u64::from(len) <= size;
+        (align <= STACK_ALIGN && is_inside)
+            .then(|| self.slot_offsets[slot as usize] + offset as i32)
+    }
+
+    pub(super) fn slot_address(&mut self, slot: u32, offset: i64) -> Src {
+        let align = self.function.slots[slot as usize].align;
+        let slack = align.saturating_sub(STACK_ALIGN) as i32;
+        let start = self.made(Source::Slot(self.slot_offsets[slot as usize] + slack));
+        let start = self.aligned_down(start, align);
+        self.displaced(start, offset)
+    }
+
+    fn aligned_down(&mut self, address: Src, align: u32) -> Src {
+        if align <= STACK_ALIGN {
+            return address;
+        }
+        let mask = self.constant(-i64::from(align));
+        self.rr(Opcode::AND, address, mask)
+    }
+
+    pub(super) fn frame_op(&mut self, op: FrameOp, operands: &[Value]) -> Src {
+        let (zero, sp) = (In::Src(Src::Zero), In::Fixed(Gpr::SP));
+        match op {
+            FrameOp::Allocate(align) => self.allocate(operands[0], align),
+            FrameOp::Save => self.op(Opcode::OR, &[sp, zero]),
+            FrameOp::Restore => {
+                let saved = self.src(operands[0]);
+                self.op_without_result(Opcode::OR, &[sp, saved.into(), zero]);
+                Src::Zero
+            }
+            FrameOp::VariadicArguments => {
+                self.mir.needs.variadic = self.free_gprs;
+                let first = if self.free_gprs == 0 {
+                    self.mir.needs.incoming as i32
+                } else {
+                    -8 * i32::from(self.free_gprs)
+                };
+                self.read_from(Opcode::ADDI_D, Place::Frame(Area::Incoming, first))
+            }
+            FrameOp::ReturnAddress => {
+                self.mir.needs.saves_return_address = true;
+                self.read_from(Opcode::LD_D, Place::Frame(Area::Saved, -8))
+            }
+            FrameOp::FrameAddress => {
+                self.mir.needs.frame_pointer = true;
+                self.op(Opcode::OR, &[In::Fixed(Gpr::FP), zero])
+            }
+            FrameOp::ThreadPointer => self.op(Opcode::OR, &[In::Fixed(Gpr::TP), zero]),
+        }
+    }
+
+    /// The room for outgoing arguments moves down with `$sp`, and the new storage lies above it.
+    fn allocate(&mut self, size: Value, align: u32) -> Src {
+        (self.mir.needs.is_dynamic, self.mir.needs.frame_pointer) = (true, true);
+        let (size, slack) = (self.src(size), align.saturating_sub(STACK_ALIGN));
+        let (padded, mask) = (
+            self.displaced(size, (slack + STACK_ALIGN - 1).into()),
+            self.constant(-i64::from(STACK_ALIGN)),
+        );
+        let rounded = self.rr(Opcode::AND, padded, mask);
+        self.op_without_result(
+            Opcode::SUB_D,
+            &[In::Fixed(Gpr::SP), In::Fixed(Gpr::SP), rounded.into()],
+        );
+        let start = self.read_from(Opcode::ADDI_D, Place::Frame(Area::Allocated, 0));
+        let start = self.displaced(start, slack.into());
+        self.aligned_down(start, align)
+    }
+
+    fn guard_value(&mut self) -> Src {
+        let symbol = self.symbols.helper("__stack_chk_guard");
+        let address = self.defining(Kind::Make(Source::Far(symbol)));
+        self.ri(Opcode::LD_D, Src::Reg(address), 0)
+    }
+
+    pub(super) fn set_stack_guard(&mut self) {
+        if let Some(guard) = self.guard {
+            let value = self.guard_value();
+            self.write_to(Opcode::ST_D, guard, value);
+        }
+    }
+
+    pub(super) fn check_stack_guard(&mut self) {
+        let Some(guard) = self.guard else { return };
+        let (found, wanted) = (self.read_from(Opcode::LD_D, guard), self.guard_value());
+        let (difference, [smashed, intact]) =
+            (self.difference(found, wanted), [(); 2].map(|()| self.new_target()));
+        self.branch_if_set(difference, [smashed, intact]);
+        self.begin(smashed);
+        self.call_helper("__stack_chk_fail", &[], None);
+        self.end_block(Kind::NoReturn, &[]);
+        self.begin(intact);
+    }
+}
