@@ -87,3 +87,28 @@ fn unordered_halves() {
     expect("warning unordered-halves", &swap("nop"));
     expect_with(Options::new().cpu(Cpu::LA664), "", &swap("nop"));
 }
+
+#[test]
+fn halves_that_may_only_be_spilled() {
+    let spill =
+        |base, end| cas("dbar 0x14", &format!("st.d $t0, {base}, 0; st.d $t1, {base}, 8; {end}"));
+    for base in ["$fp", "$a5"] {
+        expect("warning torn-read", &spill(base, "addi.d $sp, $sp, 32; ret"));
+        expect("error torn-read", &spill(base, "ret"));
+    }
+    expect("error torn-read", &cas("dbar 0x14", &format!("addi.d $sp, $sp, 32; {RETURN}")));
+}
+
+#[test]
+fn halves_that_may_only_be_left_over() {
+    let leave = |low: &str, high: &str, end: &str| {
+        format!(
+            "1: ll.d {low}, $a6, 0; dbar 0x700; ld.d {high}, $a6, 8; bne {low}, $a2, 2f
+            bne {high}, $a3, 2f; move $t2, $a4; sc.q $t2, $a5, $a6; beqz $t2, 1b
+            2: dbar 0x14; {end}; ret"
+        )
+    };
+    expect("warning torn-read", &leave("$a0", "$a1", "nop"));
+    expect("warning torn-read", &leave("$t0", "$a1", "move $a0, $t0"));
+    expect("error torn-read", &leave("$a0", "$t1", "move $a1, $t1"));
+}

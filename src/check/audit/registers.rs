@@ -1,6 +1,6 @@
 //! What is known of the general registers along one path.
 
-use core::ops::BitOr;
+use core::ops::{BitAnd, BitOr};
 
 use super::code::{Code, Flow, Site};
 use crate::isa::{Field, Inst, Opcode, RegClass};
@@ -13,6 +13,8 @@ pub(super) struct Set(u32);
 impl Set {
     /// `$a0` and `$a1`.
     pub(super) const RESULTS: Self = Self::range(4, 5);
+    /// `$a1`, which is a result only if `$a0` is.
+    pub(super) const SECOND_RESULT: Self = Self::range(5, 5);
     /// `$a0` to `$a7`.
     pub(super) const ARGUMENTS: Self = Self::range(4, 11);
     /// `$tp`, `$sp`, and `$r21` to `$s8`.
@@ -88,6 +90,14 @@ impl BitOr for Set {
 
     fn bitor(self, other: Self) -> Self {
         Self(self.0 | other.0)
+    }
+}
+
+impl BitAnd for Set {
+    type Output = Self;
+
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
     }
 }
 

@@ -20,6 +20,8 @@ pub(super) fn find(code: &Code<'_>, reservation: &Reservation) -> Option<(Severi
         if let Some(severity) = state.escape(site, flow) {
             worst = worst.filter(|&(known, _)| known >= severity).or(Some((severity, site)));
         }
+        state.unread =
+            state.unread.without(Set::read_by(site.inst)) | Set::written_by(site.inst, flow);
         if matches!(flow, Flow::Branch(_)) {
             return state.fork(site.inst);
         }
@@ -35,7 +37,7 @@ struct Half {
     value: Option<Value>,
     /// The registers with anything computed from it, other than the result of a comparison.
     traces: Set,
-    /// Whether it has been returned, or stored outside the stack, just as it was loaded.
+    /// Whether it is sure to have been returned, or stored outside the stack, just as it was loaded.
     is_delivered: bool,
     /// Whether any trace of it has been stored, returned or passed on.
     has_leaked: bool,
@@ -47,6 +49,8 @@ struct State {
     halves: [Half; 2],
     /// The register with the flag of an `sc.q`, until it is tested.
     flag: Set,
+    /// The registers that nothing has read since they were written.
+    unread: Set,
     /// A half, and what it has proved not to be.
     unequal: Option<[Value; 2]>,
     zero: Set,
@@ -63,6 +67,7 @@ impl State {
             values: reservation.values.clone(),
             halves: [low, Half::default()],
             flag: Set::default(),
+            unread: traces,
             unequal: None,
             zero: Set::default(),
             nonzero: Set::default(),
@@ -87,10 +92,13 @@ impl State {
             (Some(MemoryKind::Store), _) => {
                 (Set::operand(site.inst, 0), Set::operand(site.inst, 0))
             }
-            (_, Flow::Return) => (Set::RESULTS, Set::RESULTS),
+            (_, Flow::Return) => (self.sure_results(), Set::RESULTS),
             _ => (Set::default(), Set::handed_on(flow)),
         };
+        // Any pointer, `$fp` above all, may have led into a frame that is now given up.
+        let moves_stack = Set::written_by(site.inst, flow).meets(Set::STACK);
         for half in &mut self.halves {
+            half.is_delivered &= !moves_stack;
             half.is_delivered |=
                 half.value.is_some_and(|value| self.values.is_in(delivered, value));
             half.has_leaked |= half.traces.meets(leaked);
@@ -102,6 +110,14 @@ impl State {
         let is_delivered = self.halves.iter().all(|half| half.is_delivered);
         let is_certain = is_delivered && flow == Flow::Return && !self.is_doubtful;
         Some(if is_certain { Severity::Error } else { Severity::Warning })
+    }
+
+    /// What a return must mean to hand on. A value that has had another use may just be left over.
+    fn sure_results(&self) -> Set {
+        match self.unread.meets(Set::SECOND_RESULT) {
+            true => Set::RESULTS,
+            false => Set::RESULTS & self.unread,
+        }
     }
 
     fn execute(&mut self, code: &Code<'_>, reservation: &Reservation, site: Site, flow: Flow) {
