@@ -112,3 +112,51 @@ fn halves_that_may_only_be_left_over() {
     expect("warning torn-read", &leave("$t0", "$a1", "move $a0, $t0"));
     expect("error torn-read", &leave("$a0", "$t1", "move $a1, $t1"));
 }
+
+#[test]
+fn halves_that_leave_the_general_registers() {
+    let store = |high| {
+        let pack = format!("vinsgr2vr.d $vr0, $t0, 0; vinsgr2vr.d $vr0, {high}, 1");
+        cas("dbar 0x14", &format!("{pack}; vst $vr0, $a5, 0; ret"))
+    };
+    expect("warning torn-read", &store("$t1"));
+    expect("", &store("$a2"));
+    expect(
+        "warning torn-read",
+        &cas("dbar 0x14", "movgr2fr.d $fa0, $t0; movgr2fr.d $fa1, $t1; ret"),
+    );
+}
+
+#[test]
+fn a_half_at_a_constant_index() {
+    let add = |index, load| {
+        format!(
+            "li.w $t4, {index}; 1: ll.d $t0, $a0, 0; {load}; sc.q $t0, $t1, $a0; beqz $t0, 1b; ret"
+        )
+    };
+    for load in
+        ["ldx.d $t1, $a0, $t4", "ldx.d $t1, $t4, $a0", "add.d $t1, $a0, $t4; ld.d $t1, $t1, 0"]
+    {
+        expect("warning unordered-halves", &add(8, load));
+        expect("warning access-between-ll-sc", &add(16, load));
+    }
+    expect("warning access-between-ll-sc", &add(8, "ldgt.d $t1, $a0, $t4"));
+    expect("", &add(8, "dbar 0x700; ldx.d $t1, $a0, $t4"));
+    let indexed = cas("dbar 0x14", RETURN).replace("ld.d $t1, $a0, 8", "ldx.d $t1, $a0, $t4");
+    expect("error torn-read", &format!("li.w $t4, 8; {indexed}"));
+}
+
+#[test]
+fn a_half_from_before_the_ll() {
+    let update = |offset, between| {
+        format!(
+            "1: ld.d $t1, $a0, {offset}; ll.d $t0, $a0, 0; {between}
+            sc.q $t0, $t1, $a0; beqz $t0, 1b; ret"
+        )
+    };
+    expect("warning stale-half", &update(8, "addi.d $t0, $t0, 1"));
+    expect("warning stale-half", &update(8, "xor $t1, $t1, $a1"));
+    expect("", &update(16, "nop"));
+    expect("", &update(8, "move $t1, $a1"));
+    expect("", &update(8, "dbar 0x700; ld.d $t2, $a0, 8; bne $t2, $t1, 1b"));
+}

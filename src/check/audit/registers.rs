@@ -116,13 +116,19 @@ impl Value {
         Self { offset: self.offset.wrapping_add(offset as i32), ..self }
     }
 
+    fn sum(self, other: Self) -> Option<Self> {
+        let add =
+            |value: Self, constant: Self| Some(value.plus(constant.above(Self::ZERO)?.into()));
+        add(self, other).or(add(other, self))
+    }
+
     /// How far this is above `other`, if that is known.
     pub(super) fn above(self, other: Self) -> Option<i32> {
         (self.base == other.base).then(|| self.offset.wrapping_sub(other.offset))
     }
 }
 
-/// The value of each general register, as far as copies and `addi.d` tell.
+/// The value of each general register, as far as copies and the addition of constants tell.
 #[derive(Clone, PartialEq)]
 pub(super) struct Values([Value; 32]);
 
@@ -140,13 +146,16 @@ impl Values {
         set.numbers().any(|number| self.0[number] == value)
     }
 
-    /// The address of an access with no index register.
+    /// The address of an access, unless it is the sum of two unknowns.
     pub(super) fn address(&self, site: Site) -> Option<Value> {
         let (inst, fields) = (site.inst, site.inst.opcode().fields());
         let base = fields.iter().position(|field| field.name() == "rj")?;
+        // In `ldgt` and its like, the register after the base is a bound.
+        let is_indexed = ["ldx", "stx"].iter().any(|stem| inst.opcode().mnemonic().contains(stem));
         match fields.get(base + 1).map(Field::class) {
             None => Some(self.of(inst, base)),
             Some(None) => Some(self.of(inst, base).plus(inst.value(base + 1))),
+            Some(Some(_)) if is_indexed => self.of(inst, base).sum(self.of(inst, base + 1)),
             Some(Some(_)) => None,
         }
     }
@@ -166,8 +175,9 @@ impl Values {
             Opcode::ADDI_D => Some(self.of(inst, 1).plus(inst.value(2))),
             Opcode::ADDI_W | Opcode::ORI if is_zero(1) => Some(Value::ZERO.plus(inst.value(2))),
             Opcode::ORI if inst.value(2) == 0 => Some(self.of(inst, 1)),
-            Opcode::OR | Opcode::ADD_D if is_zero(2) => Some(self.of(inst, 1)),
-            Opcode::OR | Opcode::ADD_D if is_zero(1) => Some(self.of(inst, 2)),
+            Opcode::ADD_D => self.of(inst, 1).sum(self.of(inst, 2)),
+            Opcode::OR if is_zero(2) => Some(self.of(inst, 1)),
+            Opcode::OR if is_zero(1) => Some(self.of(inst, 2)),
             _ => None,
         }
     }

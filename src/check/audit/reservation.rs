@@ -5,7 +5,7 @@ use core::iter;
 
 use super::code::{Code, Flow, Site};
 use super::reach::Reach;
-use super::registers::{Value, Values};
+use super::registers::{Set, Value, Values};
 use super::walk::{Path, walk};
 use crate::isa::{MemoryKind, Opcode};
 
@@ -33,6 +33,8 @@ pub(super) struct Pairing {
     pub(super) distance: Option<i32>,
     /// Whether it stores just what the `ll` loaded.
     pub(super) writes_back: bool,
+    /// Whether it stores something computed from a load of the high half before the `ll`.
+    pub(super) writes_early_half: bool,
     pub(super) between: Vec<Access>,
 }
 
@@ -49,23 +51,28 @@ pub(super) struct Access {
 #[derive(Clone, PartialEq)]
 struct State {
     values: Values,
+    /// The registers with anything computed from a load of the high half before the `ll`.
+    early: Set,
     between: Vec<Access>,
     is_ordered: bool,
 }
 
 impl Reservation {
     pub(super) fn follow(code: &Code<'_>, reach: &Reach, ll: Site) -> Self {
-        let mut values = lead_in(code, reach, ll);
+        let (sites, mut values) = (lead_in(code, reach, ll), Values::new());
+        sites.iter().for_each(|&site| values.execute(code, site, Flow::Next));
         let address = values.address(ll).expect("`ll` has no index register");
+        let early = early_half(code, &sites, address).without(Set::operand(ll.inst, 0));
         values.execute(code, ll, Flow::Next);
         let loaded = values.of(ll.inst, 0);
         let is_ordered = ll.kind() == Some(MemoryKind::LoadLinkedAcquire);
-        let state = State { values: values.clone(), between: Vec::new(), is_ordered };
+        let state = State { values: values.clone(), early, between: Vec::new(), is_ordered };
         let mut this =
             Self { ll, values, address, loaded, pairings: Vec::new(), is_complete: true };
         this.is_complete = walk(code, ll, state, |site, flow, state| {
             let path = this.visit(site, flow, state, reach);
             state.values.execute(code, site, flow);
+            state.early = traces(state.early, site, flow);
             path
         });
         this
@@ -80,6 +87,7 @@ impl Reservation {
                 sc: site,
                 distance: self.distance(site, &state.values),
                 writes_back: state.values.of(site.inst, 0) == self.loaded,
+                writes_early_half: state.early.meets(Set::read_by(site.inst)),
                 between: core::mem::take(&mut state.between),
             });
             return Path::Ends;
@@ -109,16 +117,37 @@ impl Pairing {
     }
 }
 
-/// The registers at an `ll`, for control that falls into it.
-fn lead_in(code: &Code<'_>, reach: &Reach, ll: Site) -> Values {
+/// The instructions before an `ll`, for control that falls into it.
+fn lead_in(code: &Code<'_>, reach: &Reach, ll: Site) -> Vec<Site> {
     let previous = |site: &Site| {
         let place = site.place.plus(-4);
         let falls = |site: &Site| matches!(code.flow(*site), Flow::Next | Flow::Branch(_));
         let is_same_function = reach.is_code(place) && !reach.starts_function(site.place);
         code.at(place).filter(falls).filter(|_| is_same_function)
     };
-    let sites: Vec<_> = iter::successors(previous(&ll), previous).take(LEAD_IN).collect();
-    let mut values = Values::new();
-    sites.iter().rev().for_each(|&site| values.execute(code, site, Flow::Next));
-    values
+    let mut sites: Vec<_> = iter::successors(previous(&ll), previous).take(LEAD_IN).collect();
+    sites.reverse();
+    sites
+}
+
+/// The registers that a lead-in leaves with traces of the high half of the pair at `address`.
+fn early_half(code: &Code<'_>, lead_in: &[Site], address: Value) -> Set {
+    let (mut values, mut early) = (Values::new(), Set::default());
+    for &site in lead_in {
+        early = traces(early, site, Flow::Next);
+        if site.kind() == Some(MemoryKind::Load)
+            && matches!(values.address(site).and_then(|it| it.above(address)), Some(8..16))
+        {
+            early = early | Set::written_by(site.inst, Flow::Next);
+        }
+        values.execute(code, site, Flow::Next);
+    }
+    early
+}
+
+/// The registers with anything computed from `sources`, after one more instruction.
+fn traces(sources: Set, site: Site, flow: Flow) -> Set {
+    let computes = flow == Flow::Next && !site.has_effects();
+    let is_traced = computes && sources.meets(Set::read_by(site.inst));
+    sources.updated(Set::written_by(site.inst, flow), is_traced)
 }

@@ -31,6 +31,10 @@ const UNORDERED_HALVES: Rule = Rule {
     name: "unordered-halves",
     repair: "put `dbar 0x700` between `ll.d` and the load of the high half",
 };
+const STALE_HALF: Rule = Rule {
+    name: "stale-half",
+    repair: "load the high half after `ll.d` and a `dbar 0x700`, on every try",
+};
 const ACCESS_IN_LOOP: Rule = Rule {
     name: "access-between-ll-sc",
     repair: "move it out of the loop, or compute first and use a compare-exchange",
@@ -56,6 +60,7 @@ pub(super) fn judge(
         judge.accesses(&reservation);
         judge.exits(&reservation);
         judge.halves(&reservation);
+        judge.stale_half(&reservation);
     }
     for (&sc, partners) in linked.iter().zip(&partners).filter(|(site, _)| site.is_sc()) {
         judge.pairing(sc, partners);
@@ -213,6 +218,20 @@ impl Judge<'_> {
             let message =
                 format!("a path skips `sc` and reaches {} with no barrier", self.mention(exit));
             self.log.warn(EXIT_WITHOUT_BARRIER, ll, message);
+        }
+    }
+
+    /// It is right if the high half never changes, or if the low half is its version number.
+    fn stale_half(&mut self, reservation: &Reservation) {
+        let is_stale = |pairing: &&Pairing| {
+            let reads_again = pairing.between.iter().any(|access| access.reads_pair);
+            pairing.is_quad() && pairing.writes_early_half && !reads_again
+        };
+        if let Some(pairing) = reservation.pairings.iter().find(is_stale) {
+            let ll = self.mention(reservation.ll);
+            let message =
+                format!("the high half is loaded before {ll}, so this may undo a store in between");
+            self.log.warn(STALE_HALF, pairing.sc, message);
         }
     }
 

@@ -8,7 +8,7 @@ use super::registers::{Set, Value, Values};
 use super::reservation::Reservation;
 use super::walk::{Path, walk};
 use crate::check::Severity;
-use crate::isa::{Inst, MemoryKind, Opcode};
+use crate::isa::{Inst, MemoryKind, Opcode, RegClass};
 
 /// Where both halves get out, by the gravest of the paths from an `ll.d`.
 pub(super) fn find(code: &Code<'_>, reservation: &Reservation) -> Option<(Severity, Site)> {
@@ -29,6 +29,11 @@ pub(super) fn find(code: &Code<'_>, reservation: &Reservation) -> Option<(Severi
         Path::Continues
     });
     worst
+}
+
+fn writes_vector_or_float(inst: Inst) -> bool {
+    let mut written = inst.opcode().fields().iter().filter(|field| field.is_written());
+    written.any(|field| matches!(field.class(), Some(RegClass::Fpr | RegClass::Vr | RegClass::Xr)))
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -93,6 +98,10 @@ impl State {
                 (Set::operand(site.inst, 0), Set::operand(site.inst, 0))
             }
             (_, Flow::Return) => (self.sure_results(), Set::RESULTS),
+            // Only the general registers are followed, so what leaves them may go anywhere.
+            (None, _) if writes_vector_or_float(site.inst) => {
+                (Set::default(), Set::read_by(site.inst))
+            }
             _ => (Set::default(), Set::handed_on(flow)),
         };
         // Any pointer, `$fp` above all, may have led into a frame that is now given up.
@@ -123,7 +132,7 @@ impl State {
     fn execute(&mut self, code: &Code<'_>, reservation: &Reservation, site: Site, flow: Flow) {
         let inst = site.inst;
         let (read, written) = (Set::read_by(inst), Set::written_by(inst, flow));
-        let is_high_half = matches!(inst.opcode(), Opcode::LD_D | Opcode::LDPTR_D)
+        let is_high_half = matches!(inst.opcode(), Opcode::LD_D | Opcode::LDPTR_D | Opcode::LDX_D)
             && reservation.distance(site, &self.values) == Some(8);
         let is_zero = self.gives_zero(inst);
         self.zero = self.zero.updated(written, is_zero == Some(true));
