@@ -132,3 +132,70 @@ fn an_access_between_ll_and_sc() {
     }
     expect("", &around("dbar 0; preld 0, $a0, 0"));
 }
+
+fn add_then(rest: &str) -> String {
+    format!("1: ll.w $t0, $a0, 0; 2: add.w $t1, $t0, $a1; sc.w $t1, $a0, 0; {rest}; ret")
+}
+
+#[test]
+fn a_test_that_cannot_tell_0_from_1() {
+    for test in [
+        "beqz $t1, 3f; 3: nop",
+        "bltz $t1, 1b",
+        "bltu $t1, $zero, 1b",
+        "li.w $t2, 2; beq $t1, $t2, 1b",
+        "andi $t1, $t1, 2; bnez $t1, 1b",
+        "slti $a0, $t1, 0",
+    ] {
+        expect("error sc-ignored", &add_then(test));
+    }
+    for always in ["bgez $t1, 1b", "srli.d $t1, $t1, 1; beqz $t1, 1b"] {
+        expect("warning sc-ignored", &add_then(always));
+    }
+    for test in [
+        "beqz $t1, 3f; move $a0, $t0; 3: nop",
+        "blez $t1, 1b",
+        "bne $t1, $a2, 1b",
+        "li.w $t2, 1; bltu $t1, $t2, 1b",
+        "andi $t1, $t1, 1; beqz $t1, 1b",
+        "addi.w $t1, $t1, -1; bltz $t1, 1b",
+    ] {
+        expect("", &add_then(test));
+    }
+}
+
+#[test]
+fn a_retry_that_skips_the_ll() {
+    expect("error sc-retry", &add_then("beqz $t1, 2b"));
+    expect("error sc-retry", &add_then("xori $t1, $t1, 1; beqz $t1, 3f; b 2b; 3: nop"));
+    expect(
+        "warning sc-retry",
+        &add_then("bnez $t1, 3f; addi.d $a2, $a2, -1; bnez $a2, 2b; 3: nop"),
+    );
+    expect("", &add_then("bnez $t1, 3f; ll.w $t0, $a0, 0; b 2b; 3: nop"));
+    expect("", &add_then("bnez $t1, 3f; bl reserve; b 2b; 3: nop"));
+}
+
+#[test]
+fn a_retry_on_success() {
+    expect("warning sc-retry", &add_then("bnez $t1, 1b"));
+    expect("warning sc-retry", &add_then("sltui $t1, $t1, 1; beqz $t1, 1b"));
+    expect("", &add_then("sltui $t1, $t1, 1; bnez $t1, 1b"));
+    expect("", &add_then("bnez $t1, 1b; bl pause; b 1b"));
+    expect("", &add_then("beqz $t1, 3f; addi.d $a2, $a2, -1; bnez $a2, 1b; 3: nop"));
+    // This waits for another core to touch the line.
+    expect("", "1: ll.w $t0, $a0, 0; sc.w $t0, $a0, 0; bnez $t0, 1b; ret");
+}
+
+#[test]
+fn a_retry_that_has_lost_its_address() {
+    let store =
+        |before, sc| format!("{before}; ll.d $t0, $a0, 0; sc.d {sc}, {sc}, 0; beqz {sc}, 1b; ret");
+    expect("error sc-retry", &store("1: nop", "$a0"));
+    expect("error sc-retry", &store("move $t2, $a0; 1: nop", "$t2"));
+    expect("", &store("1: move $t2, $a0", "$t2"));
+    expect("", &store("1: move $a0, $a2", "$a0"));
+    expect("", "ll.d $t0, $a0, 0; sc.d $a0, $a0, 0; ret");
+    // Each success moves on to the next word.
+    expect("", &add_then("slli.d $t1, $t1, 2; add.d $a0, $a0, $t1; bne $a0, $a2, 1b"));
+}

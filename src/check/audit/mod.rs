@@ -11,6 +11,7 @@ mod names;
 mod reach;
 mod registers;
 mod reservation;
+mod retry;
 mod role;
 mod search;
 mod sequence;

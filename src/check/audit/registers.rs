@@ -39,6 +39,11 @@ impl Set {
         chosen.fold(Self::default(), |set, (_, index)| set | Self::operand(inst, index))
     }
 
+    /// The register with the address of an access.
+    pub(super) fn base(inst: Inst) -> Self {
+        Self::operands(inst, |field| field.name() == "rj")
+    }
+
     pub(super) fn read_by(inst: Inst) -> Self {
         Self::operands(inst, Field::is_read)
     }
@@ -78,7 +83,7 @@ impl Set {
         if is_in { self | written } else { self.without(written) }
     }
 
-    fn numbers(self) -> impl Iterator<Item = usize> {
+    pub(super) fn numbers(self) -> impl Iterator<Item = usize> {
         let rest = |&bits: &u32| Some(bits & bits.wrapping_sub(1));
         let sets = core::iter::successors(Some(self.0), rest).take_while(|&bits| bits != 0);
         sets.map(|bits| bits.trailing_zeros() as usize)

@@ -10,7 +10,7 @@ use super::reach::Reach;
 use super::registers::Set;
 use super::reservation::{Access, Pairing, Reservation};
 use super::walk::{Path, STEPS, walk};
-use super::{flag, torn};
+use super::{flag, retry, torn};
 use crate::check::finding::Rule;
 use crate::check::{Options, Severity};
 use crate::isa::{Cpu, Feature, MemoryKind};
@@ -18,6 +18,10 @@ use crate::isa::{Cpu, Feature, MemoryKind};
 const SC_IGNORED: Rule = Rule {
     name: "sc-ignored",
     repair: "branch back to the `ll` while the register of `sc` is zero",
+};
+const SC_RETRY: Rule = Rule {
+    name: "sc-retry",
+    repair: "branch back to the `ll` while the register of `sc` is zero, and keep the address in another",
 };
 const EXIT_WITHOUT_BARRIER: Rule = Rule {
     name: "ll-exit-without-barrier",
@@ -155,7 +159,10 @@ impl Judge<'_> {
 
     /// An `sc` that matches no `ll` may be there to clear a reservation, and is meant to fail.
     fn flag(&mut self, sc: Site, partners: &Partners) {
-        let Some(ll) = partners.matched.filter(|_| flag::is_ignored(self.code, sc)) else { return };
+        let Some(ll) = partners.matched else { return };
+        if !flag::is_ignored(self.code, sc) {
+            return self.retry(sc, ll, partners.changes_memory);
+        }
         let (severity, outcome) = if !partners.changes_memory {
             (Severity::Warning, "which is harmless only if it is there to end the reservation")
         } else if flag::always_returns_to(self.code, sc, ll.place) {
@@ -164,6 +171,24 @@ impl Judge<'_> {
             (Severity::Error, "so the update is lost whenever it fails")
         };
         self.log.add(severity, SC_IGNORED, sc, format!("nothing uses the result, {outcome}"));
+    }
+
+    /// A loop that repeats until it is disturbed may be meant to, above all if it changes nothing.
+    fn retry(&mut self, sc: Site, ll: Site, changes_memory: bool) {
+        if let Some((severity, fault)) = retry::find(self.code, sc) {
+            let verb = if severity == Severity::Error { "leads" } else { "may lead" };
+            let place = match fault {
+                retry::Fault::SkipsLl => "back here with no `ll`, so that every retry fails".into(),
+                retry::Fault::LosesAddress(next) => {
+                    format!("to {} with the result in place of the address", self.mention(next))
+                }
+            };
+            self.log.add(severity, SC_RETRY, sc, format!("a failure {verb} {place}"));
+        } else if changes_memory && retry::is_inverted(self.code, sc, ll) {
+            let ll = self.mention(ll);
+            let message = format!("a success goes back to {ll}, and a failure leaves the loop");
+            self.log.warn(SC_RETRY, sc, message);
+        }
     }
 
     /// One finding of a kind for each `ll` keeps their number in proportion to the code.

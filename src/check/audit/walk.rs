@@ -23,6 +23,16 @@ pub(super) enum Path<S> {
     },
 }
 
+impl<S> Path<S> {
+    /// At a conditional branch that can go only one way.
+    pub(super) fn decided(is_taken: bool, state: S) -> Self {
+        match is_taken {
+            true => Self::Forks { taken: Some(state), not_taken: None },
+            false => Self::Forks { taken: None, not_taken: Some(state) },
+        }
+    }
+}
+
 /// Visits the instructions that can follow `from`, stepping over calls. Returns whether it saw each
 /// path to its end, or to a jump out of the known code.
 pub(super) fn walk<S: Clone + PartialEq>(

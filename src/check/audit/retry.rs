@@ -1,0 +1,81 @@
+//! Follows each outcome of an `sc`, to see whether a failure leads to a try that can succeed.
+
+use super::code::{Code, Flow, Site};
+use super::flag::{Flag, Outcome};
+use super::registers::Set;
+use super::walk::{Path, walk};
+use crate::check::Severity;
+
+#[derive(Clone, Copy)]
+pub(super) enum Fault {
+    /// A failure comes back to the `sc` with no new reservation.
+    SkipsLl,
+    /// A failure leads to this `ll` or `sc`, whose address is made of the flag.
+    LosesAddress(Site),
+}
+
+#[derive(Clone, PartialEq)]
+struct State {
+    flag: Flag,
+    /// Whether the path has passed an `ll`, or a call that may have one.
+    may_be_reserved: bool,
+    /// Whether it has passed a branch that the outcome does not decide, or a call.
+    is_doubtful: bool,
+}
+
+impl State {
+    fn after(sc: Site) -> Self {
+        Self { flag: Flag::of(sc), may_be_reserved: false, is_doubtful: false }
+    }
+
+    fn step(&mut self, code: &Code<'_>, site: Site, flow: Flow, outcome: Outcome) -> Path<Self> {
+        if let (Flow::Branch(_), Some(is_taken)) = (flow, self.flag.takes(site.inst, outcome)) {
+            return Path::decided(is_taken, self.clone());
+        }
+        self.may_be_reserved |= site.is_ll() || matches!(flow, Flow::Call(_));
+        self.is_doubtful |= matches!(flow, Flow::Branch(_) | Flow::Call(_));
+        self.flag.execute(code, site, flow);
+        Path::Continues
+    }
+
+    fn fault(&self, sc: Site, site: Site) -> Option<Fault> {
+        if site == sc && !self.may_be_reserved {
+            return Some(Fault::SkipsLl);
+        }
+        let is_try = site.is_ll() || site == sc;
+        (is_try && self.flag.fills(Set::base(site.inst))).then_some(Fault::LosesAddress(site))
+    }
+}
+
+/// The gravest fault on the paths from a failure of `sc` to the end of the next try.
+pub(super) fn find(code: &Code<'_>, sc: Site) -> Option<(Severity, Fault)> {
+    let mut worst: Option<(Severity, Fault)> = None;
+    walk(code, sc, State::after(sc), |site, flow, state| {
+        if let Some(fault) = state.fault(sc, site) {
+            let severity = if state.is_doubtful { Severity::Warning } else { Severity::Error };
+            worst = worst.filter(|&(known, _)| known >= severity).or(Some((severity, fault)));
+            return Path::Ends;
+        }
+        if site.is_sc() || state.may_be_reserved && state.flag.is_gone() {
+            return Path::Ends;
+        }
+        state.step(code, site, flow, Outcome::Failed)
+    });
+    worst
+}
+
+/// Whether a success goes straight back to `ll`, and a failure is not seen to.
+pub(super) fn is_inverted(code: &Code<'_>, sc: Site, ll: Site) -> bool {
+    let repeats = |outcome, must_be_sure: bool| {
+        let mut is_reached = false;
+        walk(code, sc, State::after(sc), |site, flow, state| {
+            if is_reached || must_be_sure && state.is_doubtful {
+                return Path::Ends;
+            }
+            is_reached = site == ll;
+            state.step(code, site, flow, outcome)
+        });
+        is_reached
+    };
+    repeats(Outcome::Stored, true) && !repeats(Outcome::Failed, false)
+}
