@@ -66,7 +66,7 @@ impl Stopped<'_> {
     }
 
     fn undefined(&self, pc: u64, verb: &str, name: &str) -> Error {
-        let help = match name.starts_with("__atomic_") || name.starts_with("__sync_") {
+        let help = match is_128_bit_atomic(name) {
             true => "128-bit atomics need no library if they are compiled for the la664",
             false => "no other file is loaded, and no indirect function is resolved",
         };
@@ -98,4 +98,9 @@ impl Stopped<'_> {
             (None, _) => error,
         }
     }
+}
+
+/// The generic forms, such as `__atomic_load`, take any size and stay calls on every CPU.
+fn is_128_bit_atomic(name: &str) -> bool {
+    (name.starts_with("__atomic_") || name.starts_with("__sync_")) && name.ends_with("_16")
 }

@@ -128,6 +128,20 @@ fn a_stray_jump_is_blamed_on_the_jump() {
 }
 
 #[test]
+fn only_16_byte_atomics_get_advice_about_128_bits() {
+    let advises = |name| {
+        let error = run_on(Cpu::LA664, &format!("bl {name}")).unwrap_err();
+        error.help().unwrap().contains("128-bit")
+    };
+    for name in ["__atomic_load_16", "__sync_val_compare_and_swap_16"] {
+        assert!(advises(name), "{name}");
+    }
+    for name in ["__atomic_feraiseexcept", "__atomic_load", "__sync_fetch_and_add_8", "crc_16"] {
+        assert!(!advises(name), "{name}");
+    }
+}
+
+#[test]
 fn cpucfg_announces_the_features() {
     // The words of QEMU's `la464` and `max`, in the bits that stand for our features.
     const FEATURES: u64 = 0x7a40_00cf;
