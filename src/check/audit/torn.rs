@@ -20,9 +20,9 @@ pub(super) fn find(code: &Code<'_>, reservation: &Reservation) -> Option<(Severi
         if let Some(severity) = state.escape(site, flow) {
             worst = worst.filter(|&(known, _)| known >= severity).or(Some((severity, site)));
         }
-        state.unread =
-            state.unread.without(Set::read_by(site.inst)) | Set::written_by(site.inst, flow);
         if matches!(flow, Flow::Branch(_)) {
+            // What was set before a branch may be there for the other way.
+            state.unread = Set::default();
             return state.fork(site.inst);
         }
         state.execute(code, reservation, site, flow);
@@ -54,7 +54,7 @@ struct State {
     halves: [Half; 2],
     /// The register with the flag of an `sc.q`, until it is tested.
     flag: Set,
-    /// The registers that nothing has read since they were written.
+    /// The registers that were written since the last branch, and that nothing has read.
     unread: Set,
     /// A half, and what it has proved not to be.
     unequal: Option<[Value; 2]>,
@@ -137,6 +137,7 @@ impl State {
         let is_zero = self.gives_zero(inst);
         self.zero = self.zero.updated(written, is_zero == Some(true));
         self.nonzero = self.nonzero.updated(written, is_zero == Some(false));
+        self.unread = self.unread.without(read) | written;
         self.flag = self.flag.updated(written, site.is_sc());
         let compares = [Opcode::SLT, Opcode::SLTU, Opcode::SLTI, Opcode::SLTUI];
         let computes =
