@@ -1,6 +1,6 @@
 //! What is known of the general registers along one path.
 
-use core::ops::BitOr;
+use core::ops::{BitAnd, BitOr};
 
 use super::code::{Code, Flow, Site};
 use crate::isa::{Field, Inst, Opcode, RegClass};
@@ -13,6 +13,8 @@ pub(super) struct Set(u32);
 impl Set {
     /// `$a0` and `$a1`.
     pub(super) const RESULTS: Self = Self::range(4, 5);
+    /// `$a1`, which is a result only if `$a0` is.
+    pub(super) const SECOND_RESULT: Self = Self::range(5, 5);
     /// `$a0` to `$a7`.
     pub(super) const ARGUMENTS: Self = Self::range(4, 11);
     /// `$tp`, `$sp`, and `$r21` to `$s8`.
@@ -35,6 +37,11 @@ impl Set {
     fn operands(inst: Inst, is_chosen: fn(&Field) -> bool) -> Self {
         let chosen = inst.opcode().fields().iter().zip(0..).filter(|(field, _)| is_chosen(field));
         chosen.fold(Self::default(), |set, (_, index)| set | Self::operand(inst, index))
+    }
+
+    /// The register with the address of an access.
+    pub(super) fn base(inst: Inst) -> Self {
+        Self::operands(inst, |field| field.name() == "rj")
     }
 
     pub(super) fn read_by(inst: Inst) -> Self {
@@ -76,7 +83,7 @@ impl Set {
         if is_in { self | written } else { self.without(written) }
     }
 
-    fn numbers(self) -> impl Iterator<Item = usize> {
+    pub(super) fn numbers(self) -> impl Iterator<Item = usize> {
         let rest = |&bits: &u32| Some(bits & bits.wrapping_sub(1));
         let sets = core::iter::successors(Some(self.0), rest).take_while(|&bits| bits != 0);
         sets.map(|bits| bits.trailing_zeros() as usize)
@@ -88,6 +95,14 @@ impl BitOr for Set {
 
     fn bitor(self, other: Self) -> Self {
         Self(self.0 | other.0)
+    }
+}
+
+impl BitAnd for Set {
+    type Output = Self;
+
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
     }
 }
 
@@ -106,13 +121,19 @@ impl Value {
         Self { offset: self.offset.wrapping_add(offset as i32), ..self }
     }
 
+    fn sum(self, other: Self) -> Option<Self> {
+        let add =
+            |value: Self, constant: Self| Some(value.plus(constant.above(Self::ZERO)?.into()));
+        add(self, other).or(add(other, self))
+    }
+
     /// How far this is above `other`, if that is known.
     pub(super) fn above(self, other: Self) -> Option<i32> {
         (self.base == other.base).then(|| self.offset.wrapping_sub(other.offset))
     }
 }
 
-/// The value of each general register, as far as copies and `addi.d` tell.
+/// The value of each general register, as far as copies and the addition of constants tell.
 #[derive(Clone, PartialEq)]
 pub(super) struct Values([Value; 32]);
 
@@ -130,13 +151,16 @@ impl Values {
         set.numbers().any(|number| self.0[number] == value)
     }
 
-    /// The address of an access with no index register.
+    /// The address of an access, unless it is the sum of two unknowns.
     pub(super) fn address(&self, site: Site) -> Option<Value> {
         let (inst, fields) = (site.inst, site.inst.opcode().fields());
         let base = fields.iter().position(|field| field.name() == "rj")?;
+        // In `ldgt` and its like, the register after the base is a bound.
+        let is_indexed = ["ldx", "stx"].iter().any(|stem| inst.opcode().mnemonic().contains(stem));
         match fields.get(base + 1).map(Field::class) {
             None => Some(self.of(inst, base)),
             Some(None) => Some(self.of(inst, base).plus(inst.value(base + 1))),
+            Some(Some(_)) if is_indexed => self.of(inst, base).sum(self.of(inst, base + 1)),
             Some(Some(_)) => None,
         }
     }
@@ -156,8 +180,9 @@ impl Values {
             Opcode::ADDI_D => Some(self.of(inst, 1).plus(inst.value(2))),
             Opcode::ADDI_W | Opcode::ORI if is_zero(1) => Some(Value::ZERO.plus(inst.value(2))),
             Opcode::ORI if inst.value(2) == 0 => Some(self.of(inst, 1)),
-            Opcode::OR | Opcode::ADD_D if is_zero(2) => Some(self.of(inst, 1)),
-            Opcode::OR | Opcode::ADD_D if is_zero(1) => Some(self.of(inst, 2)),
+            Opcode::ADD_D => self.of(inst, 1).sum(self.of(inst, 2)),
+            Opcode::OR if is_zero(2) => Some(self.of(inst, 1)),
+            Opcode::OR if is_zero(1) => Some(self.of(inst, 2)),
             _ => None,
         }
     }

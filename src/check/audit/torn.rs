@@ -8,7 +8,7 @@ use super::registers::{Set, Value, Values};
 use super::reservation::Reservation;
 use super::walk::{Path, walk};
 use crate::check::Severity;
-use crate::isa::{Inst, MemoryKind, Opcode};
+use crate::isa::{Inst, MemoryKind, Opcode, RegClass};
 
 /// Where both halves get out, by the gravest of the paths from an `ll.d`.
 pub(super) fn find(code: &Code<'_>, reservation: &Reservation) -> Option<(Severity, Site)> {
@@ -21,6 +21,8 @@ pub(super) fn find(code: &Code<'_>, reservation: &Reservation) -> Option<(Severi
             worst = worst.filter(|&(known, _)| known >= severity).or(Some((severity, site)));
         }
         if matches!(flow, Flow::Branch(_)) {
+            // What was set before a branch may be there for the other way.
+            state.unread = Set::default();
             return state.fork(site.inst);
         }
         state.execute(code, reservation, site, flow);
@@ -29,13 +31,18 @@ pub(super) fn find(code: &Code<'_>, reservation: &Reservation) -> Option<(Severi
     worst
 }
 
+fn writes_vector_or_float(inst: Inst) -> bool {
+    let mut written = inst.opcode().fields().iter().filter(|field| field.is_written());
+    written.any(|field| matches!(field.class(), Some(RegClass::Fpr | RegClass::Vr | RegClass::Xr)))
+}
+
 #[derive(Clone, Copy, Default, PartialEq)]
 struct Half {
     /// `None` until it is loaded.
     value: Option<Value>,
     /// The registers with anything computed from it, other than the result of a comparison.
     traces: Set,
-    /// Whether it has been returned, or stored outside the stack, just as it was loaded.
+    /// Whether it is sure to have been returned, or stored outside the stack, just as it was loaded.
     is_delivered: bool,
     /// Whether any trace of it has been stored, returned or passed on.
     has_leaked: bool,
@@ -47,6 +54,8 @@ struct State {
     halves: [Half; 2],
     /// The register with the flag of an `sc.q`, until it is tested.
     flag: Set,
+    /// The registers that were written since the last branch, and that nothing has read.
+    unread: Set,
     /// A half, and what it has proved not to be.
     unequal: Option<[Value; 2]>,
     zero: Set,
@@ -63,6 +72,7 @@ impl State {
             values: reservation.values.clone(),
             halves: [low, Half::default()],
             flag: Set::default(),
+            unread: traces,
             unequal: None,
             zero: Set::default(),
             nonzero: Set::default(),
@@ -87,10 +97,17 @@ impl State {
             (Some(MemoryKind::Store), _) => {
                 (Set::operand(site.inst, 0), Set::operand(site.inst, 0))
             }
-            (_, Flow::Return) => (Set::RESULTS, Set::RESULTS),
+            (_, Flow::Return) => (self.sure_results(), Set::RESULTS),
+            // Only the general registers are followed, so what leaves them may go anywhere.
+            (None, _) if writes_vector_or_float(site.inst) => {
+                (Set::default(), Set::read_by(site.inst))
+            }
             _ => (Set::default(), Set::handed_on(flow)),
         };
+        // Any pointer, `$fp` above all, may have led into a frame that is now given up.
+        let moves_stack = Set::written_by(site.inst, flow).meets(Set::STACK);
         for half in &mut self.halves {
+            half.is_delivered &= !moves_stack;
             half.is_delivered |=
                 half.value.is_some_and(|value| self.values.is_in(delivered, value));
             half.has_leaked |= half.traces.meets(leaked);
@@ -104,14 +121,23 @@ impl State {
         Some(if is_certain { Severity::Error } else { Severity::Warning })
     }
 
+    /// What a return must mean to hand on. A value that has had another use may just be left over.
+    fn sure_results(&self) -> Set {
+        match self.unread.meets(Set::SECOND_RESULT) {
+            true => Set::RESULTS,
+            false => Set::RESULTS & self.unread,
+        }
+    }
+
     fn execute(&mut self, code: &Code<'_>, reservation: &Reservation, site: Site, flow: Flow) {
         let inst = site.inst;
         let (read, written) = (Set::read_by(inst), Set::written_by(inst, flow));
-        let is_high_half = matches!(inst.opcode(), Opcode::LD_D | Opcode::LDPTR_D)
+        let is_high_half = matches!(inst.opcode(), Opcode::LD_D | Opcode::LDPTR_D | Opcode::LDX_D)
             && reservation.distance(site, &self.values) == Some(8);
         let is_zero = self.gives_zero(inst);
         self.zero = self.zero.updated(written, is_zero == Some(true));
         self.nonzero = self.nonzero.updated(written, is_zero == Some(false));
+        self.unread = self.unread.without(read) | written;
         self.flag = self.flag.updated(written, site.is_sc());
         let compares = [Opcode::SLT, Opcode::SLTU, Opcode::SLTI, Opcode::SLTUI];
         let computes =
