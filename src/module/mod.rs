@@ -17,6 +17,7 @@
 //! ```
 
 mod owner;
+pub(crate) mod patch;
 mod reloc;
 pub(crate) mod section;
 pub(crate) mod symbol;

@@ -3,7 +3,6 @@
 mod file;
 mod linked;
 mod object;
-mod relocate;
 
 use alloc::collections::BTreeMap;
 use alloc::string::String;

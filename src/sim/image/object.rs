@@ -7,10 +7,11 @@ use object::read::elf::{Crel, SectionHeader as _};
 use object::{LittleEndian as LE, elf};
 
 use super::file::{File, Home, SectionHeader, Symbol, corrupt, of_symbol};
-use super::relocate::{self, Target};
 use super::{IMAGE_END, Image, PAGE, Protection, Region, ThreadLocals};
 use crate::elf::read::has;
 use crate::error::{Result, error};
+use crate::module::RelocKind;
+use crate::module::patch::{Site, Target};
 
 /// Every symbol has two words in the GOT, as a thread-local one needs.
 const GOT_ENTRY: u64 = 16;
@@ -63,6 +64,23 @@ fn kind(section: &SectionHeader) -> Option<Kind> {
         (true, true) => Kind::ThreadZeros,
         (false, true) => Kind::Zeros,
     })
+}
+
+fn known_kind(relocation: &Crel) -> Option<RelocKind> {
+    RelocKind::all().find(|kind| kind.number() == relocation.r_type.0)
+}
+
+/// Whether it only tells a linker what it may relax.
+fn is_hint(relocation: &Crel) -> bool {
+    matches!(
+        relocation.r_type,
+        elf::R_LARCH_NONE
+            | elf::R_LARCH_RELAX
+            | elf::R_LARCH_ALIGN
+            | elf::R_LARCH_MARK_LA
+            | elf::R_LARCH_MARK_PCREL
+            | elf::R_LARCH_TLS_LE_ADD_R
+    )
 }
 
 impl Linker<'_> {
@@ -162,22 +180,24 @@ impl Linker<'_> {
         };
         let relocations = self.file.relocations(section)?;
         let size = self.image.part(start).map_or(0, |part| part.range.end - start);
-        let is_extension = |relocation: &&Crel| relocate::extends_reach(relocation.r_type);
+        let is_extension = |relocation: &&Crel| known_kind(relocation).is_some_and(RelocKind::extends_reach);
         let extensions: BTreeSet<_> =
             relocations.iter().filter(is_extension).map(|entry| entry.r_offset).collect();
-        for relocation in relocations.iter().filter(|entry| !relocate::is_hint(entry.r_type)) {
+        for relocation in relocations.iter().filter(|entry| !is_hint(entry)) {
             if relocation.r_offset >= size {
                 return Err(corrupt("a relocation lies outside its section"));
             }
-            let site = relocate::Site {
-                kind: relocation.r_type,
-                place: start + relocation.r_offset,
+            let place = start + relocation.r_offset;
+            let site = known_kind(relocation).map(|kind| Site {
+                kind,
+                place,
                 addend: relocation.r_addend,
                 is_extended: extensions.contains(&(relocation.r_offset + 8)),
-            };
+            });
+            let site_and_target = site.zip(*of_symbol(targets, relocation)?);
             let memory = &mut self.image.memory;
-            if of_symbol(targets, relocation)?.and_then(|to| site.apply(to, memory)).is_none() {
-                memory.leave_unrelocated(site.place, 4, site.kind.0);
+            if site_and_target.and_then(|(site, to)| site.apply(to, memory)).is_none() {
+                memory.leave_unrelocated(place, 4, relocation.r_type.0);
             }
         }
         Ok(())
