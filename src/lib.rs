@@ -8,12 +8,13 @@
 //! | write an object file | `module`, `elf` | `elf` |
 //! | read and write assembly text | `syntax` | `syntax` |
 //! | compile IR | `ir`, `frontend`, `codegen` | `compile` |
+//! | run code in this process | `jit` | `jit` |
 //! | run code without LoongArch hardware | `sim` | `sim` |
 //! | check atomic sequences, and audit binaries | `check` | `check` |
 //!
-//! The default feature, `cli`, has all of these and the `loongasm` command. With no features the
-//! crate has no dependencies and never allocates; `emit` adds only the need for an allocator.
-//! `syntax` needs `std`.
+//! The default features, `cli` and `jit`, have all of these and the `loongasm` command. With no
+//! features the crate has no dependencies and never allocates; `emit` adds only the need for an
+//! allocator. `syntax` and `jit` need `std`.
 //!
 //! ```
 //! use loongasm::isa::{Gpr, Inst, Opcode};
@@ -25,11 +26,11 @@
 
 #![no_std]
 // Helpers serve several layers, so a subset of the features leaves some unused.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+#![cfg_attr(not(all(feature = "cli", feature = "jit")), allow(dead_code, unused_imports))]
 
 #[cfg(feature = "emit")]
 extern crate alloc;
-#[cfg(feature = "syntax")]
+#[cfg(any(feature = "syntax", feature = "jit"))]
 extern crate std;
 
 pub mod atomic;
@@ -48,6 +49,8 @@ pub mod frontend;
 #[cfg(feature = "compile")]
 pub mod ir;
 pub mod isa;
+#[cfg(feature = "jit")]
+pub mod jit;
 #[cfg(feature = "emit")]
 pub mod lower;
 #[cfg(feature = "emit")]

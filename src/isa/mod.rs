@@ -21,6 +21,7 @@
 pub(crate) mod alias;
 mod barrier;
 mod cpu;
+pub(crate) mod cpucfg;
 mod decode;
 mod diagram;
 mod error;

@@ -122,9 +122,7 @@ impl Site {
 
             Kind::TLS_GD_HI20 | Kind::TLS_LD_HI20 => (Piece::High20, tls_got?),
             Kind::TLS_GD_PC_HI20 | Kind::TLS_LD_PC_HI20 => (Piece::Page20, tls_got?),
-            Kind::TLS_GD_PCREL20_S2 | Kind::TLS_LD_PCREL20_S2 => {
-                (Piece::Pcaddi, tls_got?)
-            }
+            Kind::TLS_GD_PCREL20_S2 | Kind::TLS_LD_PCREL20_S2 => (Piece::Pcaddi, tls_got?),
             _ => return None,
         })
     }

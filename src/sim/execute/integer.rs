@@ -1,7 +1,7 @@
 //! The instructions that compute a general register from general registers and immediates.
 
-use super::{Core, cpucfg, immediate, rd, rj, rk, signed, unsigned};
-use crate::isa::{Inst, Opcode as Op};
+use super::{Core, immediate, rd, rj, rk, signed, unsigned};
+use crate::isa::{Inst, Opcode as Op, cpucfg};
 
 /// The polynomials of IEEE 802.3 and of Castagnoli, reflected.
 const CRC32: u32 = 0xedb8_8320;

@@ -4,7 +4,6 @@
 //! A `float` has ones above it in its register.
 
 mod access;
-mod cpucfg;
 mod float;
 mod ieee;
 mod integer;

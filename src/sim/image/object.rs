@@ -180,7 +180,8 @@ impl Linker<'_> {
         };
         let relocations = self.file.relocations(section)?;
         let size = self.image.part(start).map_or(0, |part| part.range.end - start);
-        let is_extension = |relocation: &&Crel| known_kind(relocation).is_some_and(RelocKind::extends_reach);
+        let is_extension =
+            |relocation: &&Crel| known_kind(relocation).is_some_and(RelocKind::extends_reach);
         let extensions: BTreeSet<_> =
             relocations.iter().filter(is_extension).map(|entry| entry.r_offset).collect();
         for relocation in relocations.iter().filter(|entry| !is_hint(entry)) {

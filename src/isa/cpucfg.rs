@@ -1,15 +1,18 @@
 //! The words that `cpucfg` reads (manual volume 1, section 2.2.10.5).
 
-use crate::isa::{Cpu, Feature};
+use super::{Cpu, Feature};
 
 /// What every simulated CPU has, in words 1 to 3: LA64 and CRC; LAM; LLEXC, SCDLY and LLDBAR.
 const ALWAYS: [u32; 3] = [2 | 1 << 25, 1 << 22, 0b111 << 3];
 
+/// In word 2. It is a number and not a flag, so it has no part in detecting floating point.
+const FP_VERSION_1: u32 = 1 << 3;
+
 /// The word and the bits that announce each feature.
 const ANNOUNCED: [(Feature, u64, u32); 13] = [
     (Feature::Ual, 1, 1 << 20),
-    // FP, FP_SP and version 1.
-    (Feature::F, 2, 0b1011),
+    // FP and FP_SP.
+    (Feature::F, 2, 0b11),
     (Feature::D, 2, 1 << 2),
     (Feature::Lsx, 2, 1 << 6),
     (Feature::Lasx, 2, 1 << 7),
@@ -23,9 +26,19 @@ const ANNOUNCED: [(Feature, u64, u32); 13] = [
     (Feature::LdSeqSa, 3, 1 << 23),
 ];
 
-pub(super) fn word(cpu: Cpu, number: u64) -> u32 {
+/// What a simulated `cpu` answers.
+pub(crate) fn word(cpu: Cpu, number: u64) -> u32 {
     let 1..=3 = number else { return 0 };
+    let version = if number == 2 && cpu.has(Feature::F) { FP_VERSION_1 } else { 0 };
     let present =
         ANNOUNCED.iter().filter(|&&(feature, word, _)| word == number && cpu.has(feature));
-    present.fold(ALWAYS[number as usize - 1], |word, (_, _, bits)| word | bits)
+    present.fold(ALWAYS[number as usize - 1] | version, |word, (_, _, bits)| word | bits)
+}
+
+/// The CPU that answers with these words 1 to 3.
+pub(crate) fn cpu(words: [u32; 3]) -> Cpu {
+    // `LA664` has every feature, and taking one away takes those that build on it too.
+    let absent =
+        ANNOUNCED.iter().filter(|&&(_, word, bits)| words[word as usize - 1] & bits != bits);
+    absent.fold(Cpu::LA664, |cpu, &(feature, ..)| cpu.without(feature))
 }
