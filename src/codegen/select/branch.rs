@@ -11,7 +11,7 @@ use crate::codegen::demand::folded_flag;
 use crate::codegen::mir::{Arg, Kind};
 use crate::ir::function::Span;
 use crate::ir::{BinOp, Cond, Op, Value};
-use crate::isa::Opcode;
+use crate::isa::{Fcc, Opcode};
 
 /// A way, and whether several branches take it.
 type Exit = (Way, bool);
@@ -50,6 +50,15 @@ impl Selector<'_, '_> {
             Some((Op::Compare(cond), &[a, b])) => {
                 let targets = self.targets([then, otherwise]);
                 self.branch_on(cond, a, b, targets)
+            }
+            Some((Op::FloatCompare(cond), &[a, b])) => {
+                let opcode =
+                    if self.float_flag(cond, a, b) { Opcode::BCEQZ } else { Opcode::BCNEZ };
+                let targets = self.targets([then, otherwise]);
+                self.end_block(
+                    Kind::Branch(opcode, [Arg::Fixed(Fcc::FCC0.into()), Arg::Absent]),
+                    &targets,
+                )
             }
             Some((Op::Binary(BinOp::Xor), &[a, b])) if is(b, 1) => {
                 self.branch_by(a, [otherwise, then])

@@ -131,11 +131,22 @@ impl Selector<'_, '_> {
         }
     }
 
+    fn select_float(&mut self, condition: Value, a: Value, b: Value) -> Held {
+        let (mut a, mut b) = (self.src(a), self.src(b));
+        if let Some((Op::FloatCompare(cond), &[x, y])) = self.deferred(condition) {
+            if self.float_flag(cond, x, y) {
+                (a, b) = (b, a);
+            }
+        } else {
+            let condition = self.src(condition);
+            self.op_without_result(O::MOVGR2CF, &[In::Flag, condition.into()]);
+        }
+        Held::new(self.op(O::FSEL, &[b.into(), a.into(), In::Flag]), Known::NOTHING)
+    }
+
     pub(super) fn select(&mut self, condition: Value, a: Value, b: Value) -> Held {
         if self.function.ty(a).is_float() {
-            let (a, b, condition) = (self.src(a), self.src(b), self.src(condition));
-            self.op_without_result(O::MOVGR2CF, &[In::Flag, condition.into()]);
-            return Held::new(self.op(O::FSEL, &[b.into(), a.into(), In::Flag]), Known::NOTHING);
+            return self.select_float(condition, a, b);
         }
         if self.function.ty(a) == Type::I1 && self.function.constant(a) == Some(1) {
             let [a, b] = [condition, b].map(|value| self.extended(value, Extension::Zero).low);

@@ -2,11 +2,14 @@
 
 mod address;
 mod atomic;
+mod bits;
 mod branch;
+mod builtin;
 mod call;
 mod compare;
 mod control;
 mod divide;
+mod float;
 mod insts;
 mod int;
 mod libatomic;
@@ -137,6 +140,7 @@ impl Selector<'_, '_> {
             Op::Call(signature, kind) => {
                 self.call(inst, &function.call_signatures[signature as usize], kind)?
             }
+            Op::Machine(opcode) => self.builtin(opcode, inst)?,
             Op::Return => self.ret(operands)?,
             Op::Jump(_) => self.jump(Way::Edge(edges.start, None)),
             Op::Branch(_) => self.branch(operands[0], edges.start),
@@ -164,6 +168,11 @@ impl Selector<'_, '_> {
             Op::Cast(cast) => {
                 self.cast(cast, inst.promises, operands[0], function.ty(inst.result()))
             }
+            Op::Bits(op) => self.bits(op, operands),
+            Op::Float(op) => self.float(op, operands),
+            Op::FloatCompare(cond) => self.float_compare(cond, operands[0], operands[1]),
+            Op::Convert(how) => self.convert(how, operands[0], function.ty(inst.result())),
+            Op::IsClass(classes) => self.is_class(classes, operands[0]),
             Op::Select => self.select(operands[0], operands[1], operands[2]),
             Op::Load(access) => self.load(inst.result(), operands[0], access),
             Op::Frame(op) => Held::new(self.frame_op(op, operands), Known::BOTH),
