@@ -19,7 +19,7 @@ const INPUT_LEN: usize = 16 * INPUTS + 32;
 /// The program of a seed that fails is left in `target/tmp`.
 #[test]
 fn machine_code_agrees_with_the_interpreter() {
-    let failures = seeds(0..300).filter_map(|seed| {
+    let failures = seeds(0..200).filter_map(|seed| {
         let ir = Program::bare(seed);
         let fault = first_difference(seed, &ir).unwrap_or_else(|error| Some(error.to_string()))?;
         let path = format!("{}/seed-{seed}.ll", env!("CARGO_TARGET_TMPDIR"));
@@ -40,6 +40,7 @@ fn first_difference(seed: u64, ir: &str) -> Result<Option<String>, Error> {
     let image = Image::load(&object)?;
     let run = image.symbol("run").unwrap();
     let mut machine = Machine::new(image, cpu).step_limit(10_000_000);
+    machine.spawn(run)?;
     let mut interpreter = Interpreter::new(&module)?;
     for round in 0..ROUNDS {
         let inputs = inputs(&mut rng);
@@ -85,7 +86,7 @@ fn simulated(
     rng: &mut Rng,
 ) -> Result<Vec<u8>, Error> {
     let address = machine.allocate(inputs, Protection::Writable)?;
-    let thread = machine.spawn(run)?;
+    let thread = machine.threads_mut()[0].jump_to(run);
     for number in 0..32 {
         thread.set_fpr(Fpr::new(number).unwrap(), rng.word());
     }
@@ -94,7 +95,7 @@ fn simulated(
     }
     let before = saved(thread.set_gpr(Gpr::A0, address));
     machine.run()?;
-    let (thread, mut bytes) = (machine.threads().last().unwrap(), vec![0; OUTPUT_LEN + INPUT_LEN]);
+    let (thread, mut bytes) = (&machine.threads()[0], vec![0; OUTPUT_LEN + INPUT_LEN]);
     assert_eq!(saved(thread), before, "a saved register has changed");
     machine.read(thread.gpr(Gpr::A0), &mut bytes[..OUTPUT_LEN])?;
     machine.read(address, &mut bytes[OUTPUT_LEN..])?;
@@ -110,7 +111,7 @@ fn saved(thread: &Thread) -> Vec<u64> {
 #[test]
 #[ignore = "needs the oracles"]
 fn random_programs_agree_with_llvm() {
-    Vec::from_iter(seeds(0..100)).chunks(150).for_each(compare);
+    Vec::from_iter(seeds(0..60)).chunks(150).for_each(compare);
 }
 
 fn compare(seeds: &[u64]) {

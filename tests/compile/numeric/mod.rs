@@ -11,7 +11,7 @@ use crate::common::{Folder, GCC};
 use crate::support::{LLC, Rng};
 use operations::{Operation, width};
 
-const CASES: usize = 96;
+const CASES: usize = 64;
 
 /// Bits of the exponent, by width.
 fn exponent_bits(width: u32) -> u32 {

@@ -116,7 +116,10 @@ impl List {
     fn conversions(&mut self, float: &str, bits: u32) {
         let int = &*format!("i{bits}");
         self.add([int, float], "sitofp uitofp", "%r = $N $T %a to $U");
-        self.add([float, int], "fptosi fptoui", "%r = call $U @llvm.$N.sat.$u.$t($T %a)");
+        // For a signalling NaN, llc's `fptoui.sat` yields the greatest number instead of zero.
+        let saturating = "%q = call $T @llvm.canonicalize.$t($T %a)
+            %r = call $U @llvm.$N.sat.$u.$t($T %q)";
+        self.add([float, int], "fptosi fptoui", saturating);
     }
 
     fn instructions(&mut self, float: &str) {
