@@ -30,13 +30,12 @@ impl Selector<'_, '_> {
         }
     }
 
-    /// An edge's one constant is made before the branch, so that the edge needs no block of its own.
+    /// An edge's few constants are made before the branch, so that it may need no block of its own.
     fn early_arguments(&mut self, edge: u32) -> Option<Span> {
         let arguments = self.function.list(self.function.edges[edge as usize].args);
         let constants =
             arguments.iter().filter(|&&value| self.function.constant(value).is_some()).count();
-        (constants > 0 && constants == arguments.len() && constants <= 2)
-            .then(|| self.edge_arguments(edge))
+        (1..=2).contains(&constants).then(|| self.edge_arguments(edge))
     }
 
     fn targets(&mut self, exits: [Exit; 2]) -> [Target; 2] {

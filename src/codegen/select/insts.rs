@@ -91,6 +91,19 @@ impl Selector<'_, '_> {
         self.mir.push(Kind::Op(opcode, args));
     }
 
+    /// `a`, with bits `msb` down to `lsb` cleared.
+    pub(super) fn cleared(&mut self, a: Src, msb: u32, lsb: u32) -> Src {
+        let (a, result) = (self.allocatable(a), self.vreg(RegClass::Int));
+        self.mir.operand(Operand::reg_use(a));
+        let tied = self.mir.operand(Operand::reg_reuse_def(result, 0));
+        self.append(
+            Opcode::BSTRINS_D,
+            Some(tied),
+            &[Src::Zero.into(), In::Imm(msb as i32), In::Imm(lsb as i32)],
+        );
+        Src::Reg(result)
+    }
+
     pub(super) fn unary(&mut self, opcode: Opcode, a: Src) -> Src {
         self.op(opcode, &[a.into()])
     }

@@ -91,6 +91,13 @@ impl Selector<'_, '_> {
                 self.ri(immediate, a.low, small as i32),
                 Known { sign: small >> (bits - 1) == 0, zero: true },
             ),
+            _ if let Some(zeros) = self
+                .signed_constant(b)
+                .map(|mask| !mask as u64)
+                .filter(|&zeros| op == BinOp::And && is_run(zeros)) =>
+            {
+                (self.cleared(a.low, zeros.ilog2(), zeros.trailing_zeros()), Known::SIGN)
+            }
             _ if op == BinOp::Xor && self.signed_constant(b) == Some(-1) => {
                 (self.rr(O::NOR, a.low, Src::Zero), Known::SIGN)
             }
@@ -212,4 +219,9 @@ impl Selector<'_, '_> {
             _ => None,
         }
     }
+}
+
+/// Whether some bits are set, and they are adjacent.
+fn is_run(bits: u64) -> bool {
+    bits != 0 && bits.leading_zeros() + bits.count_ones() + bits.trailing_zeros() == 64
 }
