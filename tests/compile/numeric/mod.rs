@@ -7,7 +7,7 @@ use loongasm::ErrorKind;
 use loongasm::frontend::llvm;
 use loongasm::ir::Interpreter;
 
-use crate::common::{Folder, GCC};
+use crate::common::{Folder, GCC, LOONGASM, text};
 use crate::support::{LLC, Rng};
 use operations::{Operation, width};
 
@@ -154,4 +154,21 @@ fn the_rounding_mode_is_the_machines() {
     folder.compile("mode.ll -o mode.o");
     folder.sh(&format!("{GCC} main.c mode.o -o mode"));
     assert_eq!(folder.qemu("la464", &["./mode"]), "0: 1 -1\n1: 2 -2\n2: 2 -1\n3: 1 -2\n");
+}
+
+/// The host and the machine disagree on the sign of `inf - inf`, and neither is wrong.
+#[test]
+fn the_checker_does_not_fault_code_for_its_nan() {
+    let folder = Folder::new();
+    folder.write(
+        "sub.ll",
+        "define double @f(double %a) {\n%r = fsub double %a, %a\nret double %r\n}",
+    );
+    folder.compile("sub.ll -o sub.o");
+    let output = folder.attempt(&[LOONGASM, "check", "sub.o", "--spec", "sub.ll"], "");
+    let report = text(&[output.stdout, output.stderr].concat());
+    assert!(
+        report.contains("floating-point arithmetic") && !report.contains("wrong-result"),
+        "{report}"
+    );
 }
