@@ -93,7 +93,7 @@ impl Unwind {
 fn advance(out: &mut Vec<u8>, words: u32) {
     match words {
         0 => {}
-        ..0x40 => out.push(ADVANCE_LOC | words as u8),
+        1..0x40 => out.push(ADVANCE_LOC | words as u8),
         _ => out.extend([ADVANCE_LOC4].into_iter().chain(words.to_le_bytes())),
     }
 }

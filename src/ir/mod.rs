@@ -2,7 +2,7 @@
 //!
 //! Values are integers of 1 to 128 bits, floats and doubles. A pointer is a 64-bit integer, and front
 //! ends split aggregates into their members. Blocks take parameters where LLVM has `phi`. Operations
-//! with effects happen in the order given. The meanings are those of LLVM's operations without flags.
+//! with effects happen in the order given. The meanings are those of LLVM's operations.
 //!
 //! ```
 //! use loongasm::atomic::{Atomic, Ordering, RmwOp, Width};

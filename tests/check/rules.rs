@@ -187,6 +187,9 @@ fn floats() {
          sc.d $t0, $a0, 0; beqz $t0, 1b; fmov.d $fa0, $ft0");
     assert_rules(&rmw("fadd", "double", "seq_cst"), &[(&code("fadd.d"), ""), (&code("fadd.s"), "wrong-memory")]);
     assert_rules(&rmw("fmax", "double", "seq_cst"), &[(&code("fmax.d"), ""), (&code("fmaxa.d"), "wrong-memory")]);
+    let sum = rmw("fadd", "double", "seq_cst").replace("ret double %r", "%s = fadd double %r, %v | ret double %s");
+    let then = |last: &str| code("fadd.d").replace("fmov.d $fa0, $ft0", last);
+    assert_rules(&sum, &[(&then("fmov.d $fa0, $ft1"), ""), (&then("fmov.d $fa0, $ft0"), "wrong-result")]);
     assert_rules(&rmw("fmaximum", "double", "seq_cst"), &[(&code("fmax.d"), "wrong-memory")]);
 }
 
@@ -201,7 +204,7 @@ fn what_cannot_be_judged_is_no_pass() {
         (plain.replace("@f", "@g"), right, "no such symbol"),
         (with("fence acquire"), right, "on line 3, the specification has a second atomic"),
         (with("%x = load <2 x i8>, ptr %p"), right, "on line 3 of the specification, `<2 x i8>`: vectors"),
-        (plain.replace("{ ", "{ br i1 false, label %a, label %b | b: ret void | a: "), right, "no input takes"),
+        (plain.replace("{ ", "{ br i1 false, label %a, label %b | b: ret void | a: "), "nop", "no input takes"),
         (with("call void @g()"), right, "has a call"),
         (with("store i8 0, ptr %p"), right, "plain access"),
         (with("%x = udiv i64 %v, 0"), right, "undefined for nearly every input"),

@@ -10,7 +10,7 @@ use crate::atomic::Atomic;
 use crate::ir::function::{Def, Function, Inst};
 use crate::ir::interpret::{Contents, Request};
 use crate::ir::module::Body;
-use crate::ir::{BinOp, Block, Conversion, Global, Interpreter, Module, Op, Value};
+use crate::ir::{BinOp, Block, Global, Interpreter, Module, Op, Value};
 
 /// Far more than pure code around one operation needs.
 const MAX_STEPS: u64 = 10_000;
@@ -87,10 +87,6 @@ impl<'m> Spec<'m> {
                 return Err("has a plain access to memory outside its frame");
             }
             Op::Call(..) => return Err("has a call"),
-            // Which NaN these yield is unspecified, so results cannot be compared bit by bit.
-            Op::Float(_) | Op::Convert(Conversion::Precision) => {
-                return Err("has floating-point arithmetic outside `atomicrmw`");
-            }
             Op::Machine(_) => return Err("has a LoongArch builtin"),
             Op::Frame(_) => return Err("depends on the machine's frame"),
             _ => {}

@@ -51,11 +51,10 @@ impl Selector<'_, '_> {
                 self.branch_on(cond, a, b, targets)
             }
             Some((Op::FloatCompare(cond), &[a, b])) => {
-                let opcode =
-                    if self.float_flag(cond, a, b) { Opcode::BCEQZ } else { Opcode::BCNEZ };
+                self.float_flag(cond, a, b);
                 let targets = self.targets([then, otherwise]);
                 self.end_block(
-                    Kind::Branch(opcode, [Arg::Fixed(Fcc::FCC0.into()), Arg::Absent]),
+                    Kind::Branch(Opcode::BCNEZ, [Arg::Fixed(Fcc::FCC0.into()), Arg::Absent]),
                     &targets,
                 )
             }

@@ -132,11 +132,9 @@ impl Selector<'_, '_> {
     }
 
     fn select_float(&mut self, condition: Value, a: Value, b: Value) -> Held {
-        let (mut a, mut b) = (self.src(a), self.src(b));
+        let (a, b) = (self.src(a), self.src(b));
         if let Some((Op::FloatCompare(cond), &[x, y])) = self.deferred(condition) {
-            if self.float_flag(cond, x, y) {
-                (a, b) = (b, a);
-            }
+            self.float_flag(cond, x, y);
         } else {
             let condition = self.src(condition);
             self.op_without_result(O::MOVGR2CF, &[In::Flag, condition.into()]);

@@ -38,9 +38,8 @@ impl Selector<'_, '_> {
         Held::new(self.op(opcode, &inputs), Known::NOTHING)
     }
 
-    /// Leaves `a cond b` in `$fcc0`, and tells whether it is negated there. `fcmp` has every condition
-    /// or its mirror image, so it never is.
-    pub(super) fn float_flag(&mut self, cond: FloatCond, a: Value, b: Value) -> bool {
+    /// Leaves `a cond b` in `$fcc0`. `fcmp` has every condition or its mirror image.
+    pub(super) fn float_flag(&mut self, cond: FloatCond, a: Value, b: Value) {
         use FloatCond::*;
         let opcodes = match cond {
             Oeq => [O::FCMP_CEQ_S, O::FCMP_CEQ_D],
@@ -57,13 +56,11 @@ impl Selector<'_, '_> {
         let (a, b) = if matches!(cond, Ogt | Oge | Ugt | Uge) { (b, a) } else { (a, b) };
         let (opcode, a, b) = (by_precision(opcodes, self.function.ty(a)), self.src(a), self.src(b));
         self.op_without_result(opcode, &[In::Flag, a.into(), b.into()]);
-        false
     }
 
     pub(super) fn float_compare(&mut self, cond: FloatCond, a: Value, b: Value) -> Held {
-        let is_negated = self.float_flag(cond, a, b);
-        let flag = self.op(O::MOVCF2GR, &[In::Flag]);
-        Held::new(if is_negated { self.ri(O::XORI, flag, 1) } else { flag }, Known::ZERO)
+        self.float_flag(cond, a, b);
+        Held::new(self.op(O::MOVCF2GR, &[In::Flag]), Known::ZERO)
     }
 
     pub(super) fn is_class(&mut self, classes: Classes, value: Value) -> Held {

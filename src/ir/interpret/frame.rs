@@ -177,7 +177,15 @@ impl<'a, 'm> Frame<'a, 'm> {
                 let data: SmallVec<[Datum; 3]> =
                     operands.iter().map(|&value| self.datum(value).unwrap_or_default()).collect();
                 let open = open::of_result(inst.op, function.ty(operands[0]), &data);
-                Ok(smallvec![self.computed(inst, operands)?.map(|bits| Datum { bits, open })])
+                // A specification must allow every machine's choice. A plain run makes the host's.
+                let (is_specification, to) = (self.stand_in.is_some(), function.ty(inst.result()));
+                let chosen = |bits| {
+                    if is_specification { open::of_float(inst.op, to, &data, bits) } else { 0 }
+                };
+                Ok(smallvec![
+                    self.computed(inst, operands)?
+                        .map(|bits| Datum { bits, open: open | chosen(bits) })
+                ])
             }
         }
     }

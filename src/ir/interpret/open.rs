@@ -1,7 +1,8 @@
 //! Which bits of a value are *open*: `undef`, or read from storage that nothing has written. They may
 //! be moved about and masked away, as the padding of a struct is, but nothing may depend on them.
 
-use crate::ir::{BinOp, Cast, Op, Type};
+use super::float::{signals, widened};
+use crate::ir::{BinOp, Cast, Conversion, FloatOp, Op, Type};
 
 /// Some bits, and which of them are open.
 #[derive(Clone, Copy, Debug, Default)]
@@ -44,5 +45,25 @@ pub(super) fn of_result(op: Op, ty: Type, operands: &[Datum]) -> u128 {
             (ty.signed(a.open) >> by) as u128
         }
         _ => u128::MAX,
+    }
+}
+
+/// The bits of a float result, of type `to`, that the language reference leaves to the machine: the sign
+/// and the payload of a NaN, and all of a minimum or maximum of two zeros or of a signalling NaN.
+pub(super) fn of_float(op: Op, to: Type, operands: &[Datum], result: u128) -> u128 {
+    let payload = if to == Type::F32 { 0x803f_ffff } else { 0x8007_ffff_ffff_ffff };
+    let inputs = || operands.iter().map(|operand| operand.bits);
+    match op {
+        Op::Float(FloatOp::Neg | FloatOp::Abs | FloatOp::CopySign) => 0,
+        Op::Float(FloatOp::MinNum | FloatOp::MaxNum)
+            if inputs().any(|input| signals(to, input))
+                || inputs().all(|input| widened(to, input) == 0.0) =>
+        {
+            u128::MAX
+        }
+        Op::Float(_) | Op::Convert(Conversion::Precision) if widened(to, result).is_nan() => {
+            payload
+        }
+        _ => 0,
     }
 }
