@@ -111,3 +111,43 @@ fn globals_link_in_every_kind_of_program() {
         }
     }
 }
+
+#[test]
+#[ignore = "needs the oracles"]
+fn long_double_atomics_lose_no_update() {
+    let folder = Folder::new();
+    folder.write(
+        "add.ll",
+        "
+        define fp128 @add(ptr %p, fp128 %v, i64 %n) {
+          br label %loop
+        loop:
+          %i = phi i64 [0, %0], [%next, %loop]
+          atomicrmw fadd ptr %p, fp128 %v seq_cst
+          %old = atomicrmw fmax ptr %p, fp128 %v monotonic
+          %next = add i64 %i, 1
+          %more = icmp ult i64 %next, %n
+          br i1 %more, label %loop, label %end
+        end:
+          ret fp128 %old
+        }",
+    );
+    folder.write(
+        "main.c",
+        r#"
+        #include <pthread.h>
+        #include <stdio.h>
+        long double sum, add(long double *, long double, long);
+        void *work(void *unused) { add(&sum, 0.25, 4000); return 0; }
+        int main(void) {
+            pthread_t other;
+            pthread_create(&other, 0, work, 0), work(0), pthread_join(other, 0);
+            printf("%Lg\n", add(&sum, 0.5, 1));
+        }"#,
+    );
+    for (options, cpu) in [GENERIC, LA664] {
+        folder.compile(&format!("{options} add.ll -o add.o"));
+        folder.sh(&format!("{GCC} main.c add.o -latomic -lm -o add"));
+        assert_eq!(folder.qemu(cpu, &["./add"]), "2000.5\n");
+    }
+}

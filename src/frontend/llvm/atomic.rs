@@ -6,12 +6,13 @@
 use core::fmt;
 
 use super::body::{Body, Typed};
+use super::float::QUAD;
 use super::lexer::Kind;
 use super::parser::Parser;
 use super::types::Ty;
 use crate::atomic::{Atomic, Ordering, RmwOp, Width};
 use crate::error::{Result, error};
-use crate::ir::{Type, Value, Values};
+use crate::ir::{FloatOp, Type, Value, Values};
 
 impl Parser<'_> {
     /// An atomic instruction without operands, and nothing after it.
@@ -68,8 +69,8 @@ impl Parser<'_> {
 
     fn rmw_type(&mut self, op: RmwOp) -> Result<(Ty, Type, Width)> {
         let (span, (ty, scalar, width)) = (self.token.span(), self.atomic_type()?);
-        if op != RmwOp::Xchg && op.is_float() != scalar.is_float() {
-            let wanted = if op.is_float() { "`float` or `double`" } else { "an integer" };
+        if op != RmwOp::Xchg && op.is_float() != ty.is_float() {
+            let wanted = if op.is_float() { "a floating-point type" } else { "an integer" };
             return Err(error!(InvalidIr, "`atomicrmw {}` works on {wanted}", op.name()).at(span));
         }
         Ok((ty, scalar, width))
@@ -132,10 +133,39 @@ impl Body<'_, '_> {
         self.p.expect(b',')?;
         let (ty, scalar, width) = self.p.rmw_type(op)?;
         let value = self.value(ty)?;
+        if op.is_float() && scalar == QUAD {
+            return self.quad_loop(op, address, value).map(|old| Typed::scalar(ty, old));
+        }
         let rmw = Atomic::rmw(op, width, self.p.ordering()?)?;
         let value = self.reinterpreted(value, if op.is_float() { scalar } else { scalar.as_int() });
         let old = self.access(rmw, &[address, value])?[0];
         Ok(Typed::scalar(ty, self.reinterpreted(old, scalar)))
+    }
+
+    /// The arithmetic of `fp128` is a call, which no LL/SC loop may hold. So it goes in a loop of
+    /// compare-exchanges, and the rest of the block after that.
+    fn quad_loop(&mut self, op: RmwOp, address: Value, value: Value) -> Result<Value> {
+        let exchange = Atomic::cmpxchg(Width::W128, self.p.ordering()?, Ordering::Relaxed)?;
+        let (guess, [retry, done]) =
+            (self.b.stack_slot(16, 16), [(); 2].map(|()| self.b.block(&[])));
+        let first = self.access(Atomic::load(Width::W128, Ordering::Relaxed)?, &[address])?[0];
+        self.b.store(guess, first, 16);
+        self.b.jump(retry, &[]);
+        self.continue_in(retry);
+        let old = self.b.load(QUAD, guess, 16);
+        let new = match op {
+            RmwOp::FAdd => self.arithmetic(FloatOp::Add, &[old, value]),
+            RmwOp::FSub => self.arithmetic(FloatOp::Sub, &[old, value]),
+            RmwOp::FMax => self.arithmetic(FloatOp::MaxNum, &[old, value]),
+            RmwOp::FMin => self.arithmetic(FloatOp::MinNum, &[old, value]),
+            RmwOp::FMaximum => self.extremum(FloatOp::MaxNum, old, value),
+            _ => self.extremum(FloatOp::MinNum, old, value),
+        };
+        let outcome = self.b.atomic(exchange, &[address, old, new]);
+        self.b.store(guess, outcome[0], 16);
+        self.b.branch(outcome[1], (done, &[]), (retry, &[]));
+        self.continue_in(done);
+        Ok(old)
     }
 
     pub(super) fn cmpxchg(&mut self) -> Result<Typed> {

@@ -146,7 +146,7 @@ impl<'a> Body<'_, 'a> {
         self.b.line = self.p.token.line;
         let name = (self.p.token.kind == Kind::Local).then(|| self.p.advance());
         name.map_or(Ok(()), |_| self.p.expect(b'='))?;
-        let (span, before) = (self.p.token.span(), self.b.function.insts.len());
+        let span = self.p.token.span();
         let result = self.instruction().map_err(|error| error.at(span))?;
         while self.p.eat(b',') {
             self.p.skip_attachment()?;
@@ -160,7 +160,12 @@ impl<'a> Body<'_, 'a> {
             _ if result.0 != Ty::VOID => self.define(name, result)?,
             _ => {}
         }
-        Ok(self.b.function.insts[before..].last().is_some_and(|last| last.op.edges().is_some()))
+        Ok(self
+            .b
+            .function
+            .insts_of(self.b.current())
+            .last()
+            .is_some_and(|last| last.op.edges().is_some()))
     }
 
     fn begin_block(&mut self, entry: Option<Block>) -> Result<()> {

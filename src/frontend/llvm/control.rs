@@ -2,6 +2,8 @@
 
 use alloc::vec::Vec;
 
+use hashbrown::HashMap;
+
 use super::body::{Body, Parts, Typed};
 use super::constant::Constant;
 use super::lexer::Token;
@@ -16,6 +18,8 @@ pub(super) struct Phis<'a> {
     /// Those of one block are adjacent.
     params: Vec<(Block, Value, Token<'a>)>,
     incoming: Vec<Incoming>,
+    /// For each block that goes on with one of the text's: the one that phis know it by.
+    heads: HashMap<Block, Block>,
 }
 
 #[derive(Clone, Copy)]
@@ -29,6 +33,7 @@ impl Phis<'_> {
     pub(super) fn clear(&mut self) {
         self.params.clear();
         self.incoming.clear();
+        self.heads.clear();
     }
 }
 
@@ -89,6 +94,13 @@ impl<'a> Body<'_, 'a> {
         Ok(Typed::void())
     }
 
+    /// Makes `block` the current one, as the rest of the text's current block.
+    pub(super) fn continue_in(&mut self, block: Block) {
+        let heads = &mut self.p.locals.phis.heads;
+        heads.insert(block, heads.get(&self.b.current()).copied().unwrap_or(self.b.current()));
+        self.b.switch_to(block);
+    }
+
     fn label(&mut self) -> Result<Block> {
         self.p.expect_word("label")?;
         self.block()
@@ -134,7 +146,8 @@ impl<'a> Body<'_, 'a> {
 
     /// Gives blocks their parameters and edges their arguments, now that every phi has been read.
     pub(super) fn connect_phis(&mut self) -> Result<()> {
-        let (Phis { params, incoming }, function) = (&mut self.p.locals.phis, &mut self.b.function);
+        let (Phis { params, incoming, heads }, function) =
+            (&mut self.p.locals.phis, &mut self.b.function);
         if params.is_empty() {
             return Ok(());
         }
@@ -145,6 +158,7 @@ impl<'a> Body<'_, 'a> {
         incoming.sort_by_key(|incoming| incoming.key);
         for from in 0..function.blocks.len() as u32 {
             let last = function.insts_of(Block(from)).last().copied();
+            let from = heads.get(&Block(from)).map_or(from, |head| head.0);
             for edge in last.and_then(|last| last.op.edges()).unwrap_or_default().range() {
                 let target = function.edges[edge].target;
                 let argument = |param: &Value| {

@@ -104,7 +104,7 @@ impl Body<'_, '_> {
         })
     }
 
-    fn extremum(&mut self, op: FloatOp, a: Value, b: Value) -> Value {
+    pub(in super::super) fn extremum(&mut self, op: FloatOp, a: Value, b: Value) -> Value {
         let number = self.ordered_extremum(op, a, b);
         let is_nan = self.float_comparison(FloatCond::Uno, a, b);
         self.replaced_if(is_nan, Format::of(self.type_of(a)).quiet_nan(), number)
