@@ -42,6 +42,8 @@ pub enum ErrorKind {
     Include,
     /// An ELF file or an archive that is truncated or corrupt.
     Corrupt,
+    /// Another program that cannot be run.
+    Tool,
     /// IR that breaks the IR's own rules.
     InvalidIr,
     /// IR that, when interpreted, does something that has no meaning, or traps.

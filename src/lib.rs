@@ -11,6 +11,7 @@
 //! | run code in this process | `jit` | `jit` |
 //! | run code without LoongArch hardware | `sim` | `sim` |
 //! | check atomic sequences, and audit binaries | `check` | `check` |
+//! | test another encoder | `verify`, `strategy` | `verify`, `proptest` |
 //!
 //! The default features, `cli` and `jit`, have all of these and the `loongasm` command. With no
 //! features the crate has no dependencies and never allocates; `emit` adds only the need for an
@@ -28,7 +29,7 @@
 // Helpers serve several layers, so a subset of the features leaves some unused.
 #![cfg_attr(not(all(feature = "cli", feature = "jit")), allow(dead_code, unused_imports))]
 
-#[cfg(feature = "emit")]
+#[cfg(any(feature = "emit", feature = "proptest"))]
 extern crate alloc;
 #[cfg(any(feature = "syntax", feature = "jit"))]
 extern crate std;
@@ -57,10 +58,14 @@ pub mod lower;
 pub mod module;
 #[cfg(feature = "sim")]
 pub mod sim;
+#[cfg(feature = "proptest")]
+pub mod strategy;
 #[cfg(feature = "syntax")]
 pub mod syntax;
 #[cfg(feature = "emit")]
 mod text;
+#[cfg(feature = "verify")]
+pub mod verify;
 
 #[cfg(feature = "emit")]
 pub use error::{Error, ErrorKind};

@@ -15,6 +15,24 @@ impl Opcode {
     pub fn diagram(self) -> impl fmt::Display {
         Diagram { opcode: self, word: None }
     }
+
+    /// A drawing of `actual` under any `expected`, with a mark under each of the bits `marked`.
+    pub(crate) fn comparison(
+        self,
+        expected: Option<u32>,
+        actual: u32,
+        marked: u32,
+    ) -> impl fmt::Display {
+        let diagram = Diagram { opcode: self, word: None };
+        fmt::from_fn(move |f| {
+            diagram.bit_numbers(f)?;
+            f.write_str("\n")?;
+            diagram.line(f, DIGITS, "|", |_| None)?;
+            expected.map_or(Ok(()), |_| diagram.line(f, DIGITS, "| expected", |_| expected))?;
+            diagram.line(f, DIGITS, "| actual", |_| Some(actual))?;
+            diagram.line(f, [' ', '^'], "|", |_| Some(marked))
+        })
+    }
 }
 
 impl Inst {
@@ -23,6 +41,8 @@ impl Inst {
         Diagram { opcode: self.opcode(), word: Some(self.word()) }
     }
 }
+
+const DIGITS: [char; 2] = ['0', '1'];
 
 struct Syntax(Opcode);
 
@@ -100,6 +120,8 @@ impl Diagram {
     fn line(
         &self,
         f: &mut fmt::Formatter<'_>,
+        digits: [char; 2],
+        end: &str,
         bits_of: impl Fn(Cell) -> Option<u32>,
     ) -> fmt::Result {
         for cell in self.cells() {
@@ -109,14 +131,14 @@ impl Diagram {
             let spare = cell.width() - len;
             write!(f, "|{:1$}", "", spare / 2)?;
             match word {
-                Some(word) => (0..cell.span.len)
-                    .rev()
-                    .try_for_each(|bit| write!(f, "{}", (word >> (cell.span.lsb + bit)) & 1))?,
+                Some(word) => (0..cell.span.len).rev().try_for_each(|bit| {
+                    write!(f, "{}", digits[(word >> (cell.span.lsb + bit)) as usize & 1])
+                })?,
                 None => write!(f, "{name}{part}")?,
             }
             write!(f, "{:1$}", "", spare.div_ceil(2))?;
         }
-        f.write_str("|\n")
+        writeln!(f, "{end}")
     }
 }
 
@@ -127,10 +149,12 @@ impl fmt::Display for Diagram {
         self.border(f)?;
         f.write_str("\n")?;
         if self.word.is_some() {
-            self.line(f, |_| self.word)?;
-            self.line(f, |_| None)?;
+            self.line(f, DIGITS, "|", |_| self.word)?;
+            self.line(f, DIGITS, "|", |_| None)?;
         } else {
-            self.line(f, |cell| cell.field.is_none().then_some(self.opcode.row().bits))?;
+            self.line(f, DIGITS, "|", |cell| {
+                cell.field.is_none().then_some(self.opcode.row().bits)
+            })?;
         }
         self.border(f)
     }

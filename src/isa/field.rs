@@ -85,6 +85,11 @@ impl Field {
         self.low.lsb
     }
 
+    /// The bits of the word that it takes.
+    pub(crate) fn mask(&self) -> u32 {
+        self.low.put(u32::MAX) | self.high.put(u32::MAX)
+    }
+
     /// The operand's bits, in their place in the word.
     #[inline(always)]
     pub(crate) fn encode(&self, operand: Operand) -> Result<u32, EncodeErrorKind> {

@@ -21,6 +21,7 @@ use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
 pub use gnu::listing::{code_listing, module_listing};
+pub(crate) use go::print::line_like as go_line_like;
 pub use options::{Assembled, Options};
 
 use crate::error::{Error, Result, error};
@@ -116,7 +117,7 @@ pub fn opcodes_named(name: &str) -> Result<Vec<Opcode>> {
     manual.map(|opcode| alloc::vec![opcode]).or(go).ok_or_else(|| unknown_mnemonic(bytes, names))
 }
 
-fn unknown_mnemonic(name: &[u8], known: impl Iterator<Item = &'static str>) -> Error {
+pub(crate) fn unknown_mnemonic(name: &[u8], known: impl Iterator<Item = &'static str>) -> Error {
     let name = text::excerpt(name);
     let lower = name.to_ascii_lowercase();
     let distance = |candidate: &str| strsim::osa_distance(&lower, &candidate.to_ascii_lowercase());

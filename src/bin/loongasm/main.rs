@@ -15,6 +15,8 @@ mod lower;
 mod options;
 mod report;
 mod run;
+mod vectors;
+mod verify;
 
 use std::process::ExitCode;
 
@@ -47,6 +49,8 @@ enum Command {
     As(assemble::Arguments),
     Convert(convert::Arguments),
     Check(check::Arguments),
+    Vectors(vectors::Arguments),
+    Verify(verify::Arguments),
     Audit(audit::Arguments),
     Run(run::Arguments),
 }
@@ -64,6 +68,8 @@ fn main() -> ExitCode {
         Command::Convert(arguments) => convert::run(arguments, &mut report),
         Command::Check(arguments) => check::run(arguments, &mut report),
         Command::Audit(arguments) => audit::run(arguments, &mut report),
+        Command::Vectors(arguments) => vectors::run(arguments, &mut report),
+        Command::Verify(arguments) => verify::run(arguments, &mut report),
         Command::As(arguments) => assemble::run(arguments, &mut report),
         Command::Compile(arguments) => compile::run(arguments, &mut report),
         Command::Run(arguments) => run::run(arguments, &mut report),

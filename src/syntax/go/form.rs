@@ -211,31 +211,39 @@ impl Form {
 
     /// The operands of `inst`, if this form can express it.
     pub(super) fn write(&self, inst: Inst) -> Option<SmallVec<[Arg; 4]>> {
+        self.arguments(inst.opcode(), &inst.operands().collect::<SmallVec<[_; 4]>>())
+    }
+
+    /// Go's operands for these, if this form can express them.
+    pub(super) fn arguments(
+        &self,
+        opcode: Opcode,
+        operands: &[Operand],
+    ) -> Option<SmallVec<[Arg; 4]>> {
         let reg =
-            |index| if let Operand::Reg(reg) = inst.operand(index) { Some(reg) } else { None };
+            |index: usize| if let Operand::Reg(reg) = operands[index] { Some(reg) } else { None };
+        let value =
+            |index: usize| if let Operand::Imm(value) = operands[index] { value } else { 0 };
         let gpr = |index| -> Option<Gpr> { general(reg(index)?) };
-        let lane = || Lane::of(inst.opcode().mnemonic());
+        let lane = || Lane::of(opcode.mnemonic());
         let arg = |&slot: &Slot| {
             Some(match slot {
-                Plain(index) | Tied(index) => {
-                    reg(index).map_or(Arg::Const(inst.value(index)), Arg::Reg)
-                }
-                Upper(index, shift) => Arg::Const(inst.value(index) << shift),
+                Plain(index) | Tied(index) => reg(index).map_or(Arg::Const(value(index)), Arg::Reg),
+                Upper(index, shift) => Arg::Const(value(index) << shift),
                 Indirect(index) => Arg::Memory(Base::Reg(gpr(index)?), 0),
-                Displaced => Arg::Memory(Base::Reg(gpr(1)?), inst.value(2)),
-                Pointer => Arg::Address(Base::Reg(gpr(1)?), inst.value(2)),
+                Displaced => Arg::Memory(Base::Reg(gpr(1)?), value(2)),
+                Pointer => Arg::Address(Base::Reg(gpr(1)?), value(2)),
                 Indexed => Arg::Indexed(gpr(1)?, gpr(2)?),
-                Element(index) => Arg::Element(reg(index)?, lane()?, inst.value(2)),
+                Element(index) => Arg::Element(reg(index)?, lane()?, value(2)),
                 Lanes => Arg::Lanes(reg(0)?, lane()?),
-                Branch(index) => Arg::Target(Target::Relative(inst.value(index) / 4)),
+                Branch(index) => Arg::Target(Target::Relative(value(index) / 4)),
             })
         };
         let args: SmallVec<[Arg; 4]> = self.slots.iter().map(arg).collect::<Option<_>>()?;
-        let fields = self.read(inst.opcode(), &args)?;
         let is_kept = |(index, (operand, _)): (usize, &(Operand, _))| {
-            *operand == inst.operand(index) || self.slots.last() == Some(&Branch(index))
+            *operand == operands[index] || self.slots.last() == Some(&Branch(index))
         };
-        fields.iter().enumerate().all(is_kept).then_some(args)
+        self.read(opcode, &args)?.iter().enumerate().all(is_kept).then_some(args)
     }
 
     /// The form as a pattern for a message: `$n, R, R`.

@@ -6,17 +6,34 @@ use core::fmt::Write;
 use smallvec::SmallVec;
 
 use super::expand::NEAR_OFFSETS;
-use super::form::{Rank, forms};
+use super::form::{Form, Rank, forms};
 use super::layout::reach;
 use super::operand::{Arg, Base};
 use super::select::{Selector, with_offset};
 use crate::isa::go::As;
-use crate::isa::{Cpu, Gpr, Inst, Rule};
+use crate::isa::{Cpu, Gpr, Inst, Operand, Rule};
 
 /// The instruction in Go's syntax, if some text assembles to this very word. `target` names where a
 /// branch goes.
 pub(in crate::syntax) fn inst(inst: Inst, target: Option<&str>) -> Option<String> {
     let (go, args) = spelling(inst)?;
+    line(go, &args, target)
+}
+
+/// The line that Go has for `model`, but with other operands, which need not be valid.
+pub(crate) fn line_like(model: Inst, operands: &[Operand]) -> Option<String> {
+    let names = As::all_for(model.opcode()).iter().filter(|go| !go.is_extension());
+    let mut forms =
+        names.flat_map(|&go| forms(go, model.opcode()).iter().map(move |form| (go, form)));
+    let fits = |(go, form): &(As, &Form)| {
+        form.rank == Rank::Usual
+            && form.write(model).is_some_and(|args| assembles_to(*go, &args, model))
+    };
+    let (go, form) = forms.find(fits)?;
+    line(go, &form.arguments(model.opcode(), operands)?, None)
+}
+
+fn line(go: As, args: &[Arg], target: Option<&str>) -> Option<String> {
     let mut text = String::with_capacity(40);
     text.push_str(go.name());
     for (position, arg) in args.iter().enumerate() {

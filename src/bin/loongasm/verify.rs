@@ -1,0 +1,202 @@
+//! `loongasm verify`.
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{ArgGroup, Args, ValueEnum};
+use loongasm::check::Severity;
+use loongasm::isa::Opcode;
+use loongasm::verify::{self, Adapter, Baseline, Encoder, Finding, Tool};
+use serde_json::Value;
+
+use crate::files;
+use crate::findings::{self, Format, count};
+use crate::report::{Failure, Report, Source};
+use crate::vectors::Selection;
+
+/// Test another encoder or assembler against the instruction tables
+#[derive(Args)]
+#[command(group = ArgGroup::new("encoder").args(["tool", "command"]).required(true).multiple(true))]
+#[command(
+    after_help = "COMMAND reads lines such as `amadd_db.w 4 5 6`, and answers each with a line of hex words,
+`reject` or `unsupported`.
+
+Examples:
+  loongasm verify -- ./my-encoder
+  loongasm verify --adapter my.adapter --baseline my.baseline -- python3 driver.py
+  loongasm verify --tool go --extension lsx
+  loongasm verify --tool llvm-mc -- build/bin/llvm-mc"
+)]
+pub struct Arguments {
+    /// An installed assembler. COMMAND, if given, is its program
+    #[arg(long, value_enum)]
+    tool: Option<ToolName>,
+
+    /// The encoder's own names, operand order and scaling
+    #[arg(long, value_name = "FILE", conflicts_with = "tool")]
+    adapter: Option<PathBuf>,
+
+    /// Known differences, which do not count as findings
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+
+    /// Write every difference to a baseline file
+    #[arg(long, value_name = "FILE")]
+    write_baseline: Option<PathBuf>,
+
+    /// How long the encoder may be silent: 3 unless given, or 30 for a tool
+    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
+    timeout: Option<Duration>,
+
+    #[command(flatten)]
+    selection: Selection,
+
+    /// How to print the findings
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+
+    /// The encoder and its arguments
+    #[arg(last = true)]
+    command: Vec<OsString>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum ToolName {
+    LlvmMc,
+    GnuAs,
+    Go,
+}
+
+fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().filter(|seconds| (0.001..=86_400.0).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or("a timeout is from 0.001 to 86400 seconds")
+}
+
+pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
+    let (encoder, seed) = (encoder(arguments, report)?, arguments.selection.seed);
+    let baseline = parsed(&arguments.baseline, |text| Baseline::parse(text), report)?;
+    let opcodes = arguments.selection.opcodes(report)?;
+    let bar = findings::progress(opcodes.len());
+    let outcome =
+        verify::verify(&encoder, &opcodes, seed, &baseline, |done| bar.set_position(done as u64));
+    bar.finish_and_clear();
+    let outcome = outcome.map_err(|error| {
+        report.plain_error(&error.to_string());
+        Failure::Reported
+    })?;
+    outcome.findings().iter().for_each(|finding| report.count(severity(finding)));
+    if outcome.answered() == 0 {
+        report
+            .plain_error("the encoder supports none of these instructions, so nothing is verified");
+    }
+    if let Some(path) = &arguments.write_baseline {
+        files::write(
+            path,
+            Baseline::text_of(outcome.known().iter().chain(outcome.findings()))
+                .to_string()
+                .as_bytes(),
+        )?;
+    }
+    Ok(match arguments.format {
+        Format::Text => print(&outcome, &opcodes, seed),
+        Format::Json => findings::print_json(&to_json(&outcome, &opcodes, seed)),
+    }?)
+}
+
+fn encoder(arguments: &Arguments, report: &mut Report) -> Result<Encoder, Failure> {
+    let tool = arguments.tool.map(|name| match name {
+        ToolName::LlvmMc => Tool::LlvmMc,
+        ToolName::GnuAs => Tool::GnuAs,
+        ToolName::Go => Tool::Go,
+    });
+    let encoder = match (tool, &arguments.command[..]) {
+        (None, [program, rest @ ..]) => Encoder::command(
+            program,
+            rest,
+            parsed(&arguments.adapter, |text| Adapter::parse(text), report)?,
+        ),
+        (Some(tool), program @ ([] | [_])) => Encoder::tool(tool, program.first().cloned()),
+        _ => clap::Error::raw(
+            clap::error::ErrorKind::TooManyValues,
+            "with --tool, COMMAND is only the program\n",
+        )
+        .exit(),
+    };
+    Ok(arguments.timeout.into_iter().fold(encoder, Encoder::timeout))
+}
+
+fn parsed<T: Default>(
+    path: &Option<PathBuf>,
+    parse: fn(&[u8]) -> Result<T, loongasm::Error>,
+    report: &mut Report,
+) -> Result<T, Failure> {
+    let Some(path) = path else { return Ok(T::default()) };
+    let (name, text) = files::read(path)?;
+    parse(&text).map_err(|error| report.error(Source::new(&name, &text), &error))
+}
+
+fn severity(finding: &Finding) -> Severity {
+    if finding.is_error() { Severity::Error } else { Severity::Warning }
+}
+
+/// For each extension: its name, how many of its opcodes the encoder has, and how many were asked for.
+fn coverage(outcome: &verify::Report, opcodes: &[Opcode]) -> Vec<(String, usize, usize)> {
+    let mut rows = Vec::<(String, usize, usize)>::new();
+    for opcode in opcodes {
+        let name = opcode.features().last().map_or("base".into(), |feature| feature.to_string());
+        let index = rows.iter().position(|row| row.0 == name).unwrap_or_else(|| {
+            rows.push((name, 0, 0));
+            rows.len() - 1
+        });
+        rows[index].1 += if outcome.unsupported().contains(opcode) { 0 } else { 1 };
+        rows[index].2 += 1;
+    }
+    rows
+}
+
+fn print(outcome: &verify::Report, opcodes: &[Opcode], seed: u64) -> io::Result<()> {
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    outcome.findings().iter().try_for_each(|finding| writeln!(out, "{finding}\n"))?;
+    let rows =
+        coverage(outcome, opcodes).into_iter().map(|(name, has, of)| format!("{name} {has}/{of}"));
+    writeln!(out, "instructions: {}", rows.collect::<Vec<_>>().join(", "))?;
+    writeln!(
+        out,
+        "vectors: {} with seed {seed}, of which {} passed by their effect",
+        outcome.answered(),
+        outcome.equivalent()
+    )?;
+    let errors = outcome.findings().iter().filter(|finding| finding.is_error()).count();
+    let (warnings, known) = (
+        count(outcome.findings().len() - errors, "warning"),
+        count(outcome.known().len(), "known difference"),
+    );
+    writeln!(out, "{}, {warnings} and {known}", count(errors, "error"))?;
+    out.flush()
+}
+
+fn to_json(outcome: &verify::Report, opcodes: &[Opcode], seed: u64) -> Value {
+    let finding = |finding: &Finding| {
+        findings::object([
+            ("rule", finding.rule().into()),
+            ("severity", severity(finding).to_string().into()),
+            ("message", finding.message().into()),
+            ("mnemonic", finding.vector().opcode().mnemonic().into()),
+            ("mnemonics", finding.opcodes().map(Opcode::mnemonic).collect()),
+            ("operands", finding.vector().numbers().into()),
+            ("expected", finding.vector().inst().ok().map(|inst| inst.word()).into()),
+            ("actual", Some(finding.words()).filter(|words| !words.is_empty()).into()),
+        ])
+    };
+    findings::object([
+        ("findings", outcome.findings().iter().map(finding).collect()),
+        ("known", outcome.known().iter().map(finding).collect()),
+        ("seed", seed.into()),
+        ("instructions", opcodes.len().into()),
+        ("unsupported", outcome.unsupported().iter().map(|opcode| opcode.mnemonic()).collect()),
+        ("vectors", outcome.answered().into()),
+        ("equivalent", outcome.equivalent().into()),
+    ])
+}

@@ -1,0 +1,87 @@
+//! [proptest] strategies, for the property tests of other encoders and decoders.
+//!
+//! ```
+//! use loongasm::isa::{Inst, Opcode};
+//! use loongasm::strategy;
+//!
+//! proptest::proptest!(|(inst in strategy::valid(Opcode::all()))| {
+//!     assert_eq!(Inst::decode(inst.word()), Some(inst));
+//! });
+//! proptest::proptest!(|((opcode, operands) in strategy::nearly_valid([Opcode::LL_W, Opcode::AMADD_D]))| {
+//!     assert!(Inst::new(opcode, &operands).is_err());
+//! });
+//! ```
+
+use alloc::vec::Vec;
+
+use proptest::prelude::{Just, Strategy};
+use proptest::prop_oneof;
+use proptest::sample::select;
+
+use crate::isa::{Field, Inst, Opcode, Operand, Reg};
+
+/// Instructions with one of these opcodes. Their operands are often at a limit, and shrink toward zero.
+///
+/// # Panics
+///
+/// If there is no opcode.
+pub fn valid(opcodes: impl IntoIterator<Item = Opcode>) -> impl Strategy<Value = Inst> {
+    let operands =
+        |opcode: Opcode| (Just(opcode), opcode.fields().iter().map(operand).collect::<Vec<_>>());
+    select(Vec::from_iter(opcodes))
+        .prop_flat_map(operands)
+        .prop_filter_map("the operands break a rule", |(opcode, operands)| {
+            Inst::new(opcode, &operands).ok()
+        })
+}
+
+/// Operands that an encoder must refuse, and that differ in one from valid ones: it is just out of range,
+/// misaligned, or breaks a rule. An opcode for which every register and value is valid does not come up.
+///
+/// # Panics
+///
+/// If that leaves no opcode.
+pub fn nearly_valid(
+    opcodes: impl IntoIterator<Item = Opcode>,
+) -> impl Strategy<Value = (Opcode, Vec<Operand>)> {
+    let has_limits = |opcode: &Opcode| {
+        opcode.rule().is_some()
+            || opcode
+                .fields()
+                .iter()
+                .any(|field| field.class().is_none() || *field.range().start() > 0)
+    };
+    valid(opcodes.into_iter().filter(has_limits))
+        .prop_flat_map(|inst| (Just(inst.opcode()), select(near_misses(inst))))
+}
+
+fn numbered(field: &Field, number: i64) -> Option<Operand> {
+    match field.class() {
+        Some(class) => Reg::new(class, number.try_into().ok()?).map(Operand::Reg),
+        None => Some(Operand::Imm(number)),
+    }
+}
+
+fn operand(field: &'static Field) -> impl Strategy<Value = Operand> {
+    let (min, max) = (field.range().start() / field.step(), field.range().end() / field.step());
+    prop_oneof![6 => min..=max, 1 => Just(min), 1 => Just(max)]
+        .prop_filter_map("no such register", |steps| numbered(field, steps * field.step()))
+}
+
+/// An operand is moved past a limit, off its step, or to near another operand.
+fn near_misses(inst: Inst) -> Vec<Vec<Operand>> {
+    let (opcode, operands) = (inst.opcode(), Vec::from_iter(inst.operands()));
+    let others = (0..operands.len()).flat_map(|index| [-1, 0, 1].map(|by| inst.value(index) + by));
+    let mut misses = Vec::new();
+    for (index, field) in opcode.fields().iter().enumerate() {
+        let ((min, max), step) = (field.range().into_inner(), field.step());
+        for number in
+            [min - step, max + step, inst.value(index) + step / 2].into_iter().chain(others.clone())
+        {
+            let mut changed = operands.clone();
+            changed[index] = numbered(field, number).unwrap_or(operands[index]);
+            misses.extend(Inst::new(opcode, &changed).is_err().then_some(changed));
+        }
+    }
+    misses
+}

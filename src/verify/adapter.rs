@@ -1,0 +1,121 @@
+//! An encoder's own names, operand order and immediate scaling.
+
+use alloc::format;
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+
+use hashbrown::HashMap;
+
+use super::Vector;
+use super::lines::{self, Word};
+use crate::error::{Result, error};
+use crate::isa::Opcode;
+
+/// How requests are spelled for one encoder. The default changes nothing. `docs/verify.md` has the format.
+#[derive(Clone, Debug, Default)]
+pub struct Adapter(HashMap<Opcode, Spelling>);
+
+#[derive(Clone, Debug)]
+struct Spelling {
+    /// `None` if the opcode is not to be asked for.
+    name: Option<String>,
+    /// `None` for the manual's operands.
+    operands: Option<Vec<Term>>,
+}
+
+/// `operand / divisor + addend`.
+#[derive(Clone, Copy, Debug)]
+struct Term {
+    index: usize,
+    divisor: i64,
+    addend: i64,
+}
+
+impl Adapter {
+    /// Reads an adapter file.
+    pub fn parse(text: impl AsRef<[u8]>) -> Result<Self> {
+        let mut adapter = Self::default();
+        lines::read(text.as_ref(), |words| {
+            let [mnemonics, name, operands @ ..] = words else {
+                return Err(error!(Syntax, "expected the encoder's name for it, `=` or `-`"));
+            };
+            mnemonics
+                .opcodes()?
+                .into_iter()
+                .try_for_each(|opcode| adapter.add(opcode, name, operands))
+        })?;
+        Ok(adapter)
+    }
+
+    /// A line changes only what it states, so a general one can come before a particular one.
+    fn add(&mut self, opcode: Opcode, name: &Word<'_>, operands: &[Word<'_>]) -> Result<()> {
+        let spelling = self
+            .0
+            .entry(opcode)
+            .or_insert_with(|| Spelling { name: Some(opcode.mnemonic().into()), operands: None });
+        let joined = opcode.mnemonic().replace('.', "_");
+        match name.text {
+            "=" => {}
+            "-" => spelling.name = None,
+            pattern => {
+                spelling.name = Some(
+                    pattern
+                        .replace("{name}", &joined)
+                        .replace("{NAME}", &joined.to_ascii_uppercase()),
+                )
+            }
+        }
+        if !operands.is_empty() {
+            let terms = operands
+                .iter()
+                .map(|word| term(opcode, word.text).map_err(|error| error.at(word.span.clone())));
+            let terms = terms.collect::<Result<Vec<_>>>()?;
+            if let Some(index) = (0..opcode.fields().len())
+                .find(|&index| terms.iter().all(|term| term.index != index))
+            {
+                return Err(error!(
+                    Operand,
+                    "`{}` is left out of `{}`",
+                    opcode.fields()[index].name(),
+                    opcode.syntax()
+                ));
+            }
+            spelling.operands = Some(terms);
+        }
+        Ok(())
+    }
+
+    /// The request for a vector, unless the encoder has no way to be asked for it.
+    pub(super) fn request(&self, vector: &Vector) -> Option<String> {
+        let Some(Spelling { name, operands }) = self.0.get(&vector.opcode) else {
+            return Some(vector.to_string());
+        };
+        let scaled = |term: &Term| {
+            let number = vector.numbers[term.index];
+            (number % term.divisor == 0).then(|| number / term.divisor + term.addend)
+        };
+        let numbers: Vec<i64> = match operands {
+            Some(terms) => terms.iter().map(scaled).collect::<Option<_>>()?,
+            None => vector.numbers.to_vec(),
+        };
+        Some(numbers.iter().fold(name.clone()?, |request, number| format!("{request} {number}")))
+    }
+}
+
+/// `si14`, `si14/4` or `sa2-1`.
+fn term(opcode: Opcode, text: &str) -> Result<Term> {
+    let (scaled, addend) = text.split_at(text.find(['+', '-']).unwrap_or(text.len()));
+    let (name, divisor) = scaled.split_once('/').unwrap_or((scaled, "1"));
+    let index = opcode.fields().iter().position(|field| field.name().eq_ignore_ascii_case(name));
+    let index =
+        index.ok_or_else(|| error!(Operand, "`{}` has no operand `{name}`", opcode.syntax()))?;
+    let addend = if addend.is_empty() { Some(0) } else { addend.parse::<i32>().ok() };
+    match divisor.parse::<i32>().ok().filter(|&divisor| divisor > 0).zip(addend) {
+        Some((divisor, addend)) => {
+            Ok(Term { index, divisor: divisor.into(), addend: addend.into() })
+        }
+        None => {
+            Err(error!(Syntax, "expected an operand such as `{name}`, `{name}/4` or `{name}-1`"))
+        }
+    }
+}

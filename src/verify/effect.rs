@@ -1,0 +1,249 @@
+//! Whether some words do what a vector asks, judged by running both in `sim`.
+//!
+//! An immediate that is too large for its field still has a meaning if it is an offset or an operand of
+//! plain arithmetic, and an encoder may reach that with several instructions.
+
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use super::Vector;
+use crate::isa::{Cpu, Gpr, Inst, MemoryKind, Opcode, Operand, RegClass};
+use crate::sim::{Bus, Core, Fault};
+
+const TRIALS: u64 = 24;
+const START: u64 = 0x1_2000_0000;
+const MAX_STEPS: usize = 256;
+
+pub(super) enum Comparison {
+    Same,
+    /// Holds what the words do otherwise.
+    Differs(String),
+    /// The vector asks for nothing that a machine could do.
+    Meaningless,
+    /// Holds an opcode that the simulator lacks.
+    Unknown(Opcode),
+}
+
+/// Memory that holds a function of the address, and notes what is done to it.
+#[derive(Default)]
+struct Trace {
+    stores: Vec<(u64, usize, u128)>,
+    /// The kind, the size and the address, or for a barrier its word.
+    accesses: Vec<(MemoryKind, usize, u64)>,
+}
+
+struct Outcome {
+    core: Core,
+    trace: Trace,
+    fault: Option<Fault>,
+    /// Where control goes, if not to the next instruction.
+    jump: Option<u64>,
+}
+
+pub(super) fn compare(vector: &Vector, words: &[u32]) -> Comparison {
+    for seed in 0..TRIALS {
+        let start = registers(vector, seed);
+        let Some(wanted) = meaning(vector, &start) else { return Comparison::Meaningless };
+        let found = run(words, start.clone());
+        if let Some(Fault::Unsimulated(opcode)) = wanted
+            .fault
+            .into_iter()
+            .chain(found.fault)
+            .find(|fault| matches!(fault, Fault::Unsimulated(_)))
+        {
+            return Comparison::Unknown(opcode);
+        }
+        if let Some(difference) = difference(vector, &start, &wanted, &found, words.len()) {
+            return Comparison::Differs(difference);
+        }
+    }
+    Comparison::Same
+}
+
+/// Random registers. Some hold the immediate, or each other's value, so that comparisons go both ways.
+fn registers(vector: &Vector, seed: u64) -> Core {
+    let (mut core, mut rng) = (Core::new(Cpu::LA664), fastrand::Rng::with_seed(seed));
+    let last = vector.numbers.last().copied().unwrap_or(0);
+    core.gpr[1..].fill_with(|| match (vector.opcode.memory(), seed % 3) {
+        (Some(_), _) => rng.u64(1 << 40..1 << 41) & !0xf_ffff,
+        (_, 0) => last.wrapping_add(rng.i64(-1..=1)) as u64,
+        (_, 1) => rng.i64(-1..=1) as u64,
+        _ => rng.u64(..),
+    });
+    core.vr.fill_with(|| rng.u128(..));
+    core.fcc.fill_with(|| rng.bool());
+    core.pc = START;
+    core
+}
+
+fn meaning(vector: &Vector, start: &Core) -> Option<Outcome> {
+    let error = match vector.inst() {
+        Ok(inst) => return Some(run(&[inst.word()], start.clone())),
+        Err(error) => error,
+    };
+    let (fields, opcode) = (vector.opcode.fields(), vector.opcode);
+    let last = error
+        .operand_index()
+        .filter(|&index| index + 1 == fields.len() && fields[index].class().is_none())?;
+    let immediate = vector.numbers[last];
+    if fields[last].is_pc_relative() && opcode != Opcode::PCADDI && immediate % 4 == 0 {
+        let mut outcome = run(&[vector.with(last, 8).inst().ok()?.word()], start.clone());
+        outcome.jump = outcome.jump.map(|_| START.wrapping_add_signed(immediate));
+        return Some(outcome);
+    }
+    // A register that the vector does not name holds the immediate, or the whole address.
+    let spare = (12..32).find(|number| !vector.numbers[..last].contains(number))?;
+    let (inst, value) = match (opcode.memory(), by_register(opcode)) {
+        (Some(effect), _) if last == 2 && effect.bytes() > 0 => {
+            let address = start.gpr[vector.numbers[1] as usize].wrapping_add_signed(immediate);
+            (vector.with(1, spare).with(2, 0).inst().ok()?, address)
+        }
+        (_, Some(opcode)) => {
+            (Vector { opcode, ..vector.with(2, spare) }.inst().ok()?, immediate as u64)
+        }
+        _ => return None,
+    };
+    let mut core = start.clone();
+    core.gpr[spare as usize] = value;
+    let mut outcome = run(&[inst.word()], core);
+    outcome.core.gpr[spare as usize] = start.gpr[spare as usize];
+    Some(outcome)
+}
+
+/// The instruction that takes a register where this one takes an immediate.
+fn by_register(opcode: Opcode) -> Option<Opcode> {
+    Some(match opcode {
+        Opcode::ADDI_W => Opcode::ADD_W,
+        Opcode::ADDI_D => Opcode::ADD_D,
+        Opcode::ANDI => Opcode::AND,
+        Opcode::ORI => Opcode::OR,
+        Opcode::XORI => Opcode::XOR,
+        Opcode::SLTI => Opcode::SLT,
+        Opcode::SLTUI => Opcode::SLTU,
+        _ => return None,
+    })
+}
+
+fn run(words: &[u32], mut core: Core) -> Outcome {
+    let (mut trace, mut fault, end) = (Trace::default(), None, START + 4 * words.len() as u64);
+    let mut has_branched = false;
+    for _ in 0..MAX_STEPS {
+        let index = core
+            .pc
+            .checked_sub(START)
+            .filter(|offset| offset % 4 == 0)
+            .map(|offset| (offset / 4) as usize);
+        let Some(&word) = index
+            .and_then(|index| words.get(index))
+            .filter(|_| !(has_branched && core.pc == START))
+        else {
+            break;
+        };
+        let pc = core.pc;
+        fault = Inst::decode(word)
+            .ok_or(Fault::Undefined(word))
+            .and_then(|inst| trace.step(&mut core, inst))
+            .err();
+        has_branched = core.pc != pc + 4;
+        if fault.is_some() {
+            break;
+        }
+    }
+    // One instruction that branches to the next goes on, just as several that fall off their end do.
+    let jump = Some(core.pc).filter(|&pc| pc != end && fault.is_none());
+    Outcome { core, trace, fault, jump }
+}
+
+fn difference(
+    vector: &Vector,
+    start: &Core,
+    wanted: &Outcome,
+    found: &Outcome,
+    count: usize,
+) -> Option<String> {
+    let addresses = |outcome: &Outcome| {
+        outcome.trace.accesses.iter().map(|&(kind, bytes, _)| (kind, bytes)).collect::<Vec<_>>()
+    };
+    if let ([(_, 1.., right)], [(_, _, wrong)]) =
+        (&wanted.trace.accesses[..], &found.trace.accesses[..])
+        && right != wrong
+        && addresses(wanted) == addresses(found)
+    {
+        return Some(format!(
+            "accesses memory {} bytes from where it should",
+            wrong.wrapping_sub(*right) as i64
+        ));
+    }
+    if found.fault != wanted.fault {
+        return Some(
+            found.fault.map_or("does not fault as it should".into(), |fault| format!("{fault}")),
+        );
+    }
+    if (&found.trace.accesses, &found.trace.stores)
+        != (&wanted.trace.accesses, &wanted.trace.stores)
+    {
+        return Some("makes other accesses or barriers, or stores another value".into());
+    }
+    if found.jump != wanted.jump {
+        return Some("goes on at the wrong place".into());
+    }
+    let (ours, theirs) = (&wanted.core, &found.core);
+    let is_other_wrong = (ours.vr, ours.fcc, ours.fcsr) != (theirs.vr, theirs.fcc, theirs.fcsr);
+    // A call returns to after the last word.
+    let links = wanted.jump.is_some().then_some((START + 4, START + 4 * count as u64));
+    let is_wrong = |&number: &usize| {
+        ours.gpr[number] != theirs.gpr[number]
+            && Some((ours.gpr[number], theirs.gpr[number])) != links
+    };
+    let mut wrong = (0..32).filter(is_wrong).filter(|_| wanted.fault.is_none());
+    let is_scratch = |number: usize| {
+        count > 1 && may_be_scratch(vector, number) && ours.gpr[number] == start.gpr[number]
+    };
+    match (wrong.clone().find(|&number| !is_scratch(number)), wrong.nth(1)) {
+        (Some(number), _) | (None, Some(number)) => {
+            Some(format!("leaves the wrong value in {}", Gpr(number as u8)))
+        }
+        _ => is_other_wrong.then(|| "leaves the wrong value in a float or vector register".into()),
+    }
+}
+
+/// An expansion may overwrite one register that the request does not name, and that has no fixed role.
+fn may_be_scratch(vector: &Vector, number: usize) -> bool {
+    let is_named = |operand| matches!(operand, Operand::Reg(register) if register.class() == RegClass::Gpr && usize::from(register.number()) == number);
+    number > usize::from(Gpr::SP.0) && !vector.operands().any(is_named)
+}
+
+impl Trace {
+    fn step(&mut self, core: &mut Core, inst: Inst) -> Result<(), Fault> {
+        if let Some(effect) = inst.opcode().memory() {
+            self.accesses.push((
+                effect.kind(),
+                effect.bytes(),
+                core.address_of(inst).unwrap_or(inst.word().into()),
+            ));
+        }
+        core.execute(inst, self)
+    }
+}
+
+impl Bus for Trace {
+    fn load(&mut self, address: u64, bytes: usize) -> Result<u128, Fault> {
+        Ok(fastrand::Rng::with_seed(address).u128(..) >> (128 - 8 * bytes))
+    }
+
+    fn store(&mut self, address: u64, bytes: usize, value: u128) -> Result<(), Fault> {
+        self.stores.push((address, bytes, value << (128 - 8 * bytes)));
+        Ok(())
+    }
+
+    fn check_writable(&mut self, _: u64, _: usize) -> Result<(), Fault> {
+        Ok(())
+    }
+
+    fn reserve(&mut self, _: u64) {}
+
+    fn take_reservation(&mut self) -> bool {
+        true
+    }
+}

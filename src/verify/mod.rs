@@ -1,0 +1,120 @@
+//! Tests other people's encoders, with vectors from the instruction tables.
+//!
+//! An encoder in Rust can be held to the vectors directly. [`verify`] drives one in another process.
+//!
+//! ```
+//! use loongasm::isa::Opcode;
+//!
+//! fn my_addi_d(rd: i64, rj: i64, si12: i64) -> Option<u32> {
+//!     (-2048..2048).contains(&si12).then(|| (0x02c0_0000 | (si12 & 0xfff) << 10 | rj << 5 | rd) as u32)
+//! }
+//!
+//! for vector in loongasm::verify::vectors(Opcode::ADDI_D, 1) {
+//!     let numbers = vector.numbers();
+//!     let expected = vector.inst().ok().map(|inst| inst.word());
+//!     assert_eq!(my_addi_d(numbers[0], numbers[1], numbers[2]), expected, "{vector}");
+//! }
+//! ```
+
+mod adapter;
+mod baseline;
+mod cause;
+mod effect;
+mod encoder;
+mod export;
+mod judge;
+mod lines;
+mod process;
+mod report;
+mod tool;
+mod vector;
+
+use alloc::vec::Vec;
+
+pub use adapter::Adapter;
+pub use baseline::Baseline;
+use cause::{Cause, Site};
+use encoder::Answer;
+pub use encoder::Encoder;
+pub use export::{Format, export};
+use judge::Ruling;
+pub use lines::opcodes_matching;
+pub use report::{Finding, Report};
+pub use tool::Tool;
+pub use vector::{Vector, vectors};
+
+use crate::error::Result;
+use crate::isa::{Inst, Opcode};
+
+/// How many opcodes one run of the encoder is asked about.
+const BATCH: usize = 128;
+
+/// Asks `encoder` for the vectors of each opcode, and judges its answers. `progress` is told how many
+/// opcodes are done.
+pub fn verify(
+    encoder: &Encoder,
+    opcodes: &[Opcode],
+    seed: u64,
+    baseline: &Baseline,
+    mut progress: impl FnMut(usize),
+) -> Result<Report> {
+    let (mut report, mut sites, mut done) = (Report::default(), Vec::new(), 0);
+    for batch in opcodes.chunks(BATCH) {
+        let all: Vec<Vector> = batch.iter().flat_map(|&opcode| vectors(opcode, seed)).collect();
+        let answers = encoder.answers(&all)?;
+        let mut answers = &answers[..];
+        for same in all.chunk_by(|a, b| a.opcode == b.opcode) {
+            sites.extend(report.tally(same, answers.split_off(..same.len()).unwrap_or_default()));
+        }
+        done += batch.len();
+        progress(done);
+    }
+    let (known, new) = sites
+        .into_iter()
+        .partition(|site: &Site| baseline.has(site.simplest.rule, site.opcode(), &site.fields()));
+    report.known = by_cause(known).iter().map(|sites| Finding::new(sites)).collect();
+    for mut sites in by_cause(new) {
+        sites[0].minimise(encoder)?;
+        report.findings.push(Finding::new(&sites));
+    }
+    Ok(report)
+}
+
+impl Report {
+    /// Judges the vectors of one opcode.
+    fn tally(&mut self, vectors: &[Vector], answers: &[Answer]) -> Vec<Site> {
+        let (opcode, mut failures) = (vectors[0].opcode, Vec::new());
+        let is_this = |word: &u32| Inst::decode(*word).is_some_and(|inst| inst.opcode() == opcode);
+        let has_opcode =
+            !matches!(&answers[0], Answer::Words(words) if words.len() == 1 && !is_this(&words[0]));
+        for (vector, answer) in vectors.iter().zip(answers) {
+            match judge::judge(vector, answer, has_opcode) {
+                Ruling::NotAsked => continue,
+                Ruling::Right => {}
+                Ruling::Equivalent => self.equivalent += 1,
+                Ruling::Wrong(failure) => failures.push(failure),
+            }
+            self.answered += 1;
+        }
+        self.unsupported
+            .extend(answers.iter().all(|answer| *answer == Answer::Unsupported).then_some(opcode));
+        cause::sites(failures)
+    }
+}
+
+/// Errors come first, and otherwise the order is that of the tables.
+fn by_cause(sites: Vec<Site>) -> Vec<Vec<Site>> {
+    let (mut groups, mut indices) =
+        (Vec::<Vec<Site>>::new(), hashbrown::HashMap::<Cause, usize>::new());
+    for site in sites {
+        match indices.get(&site.cause()) {
+            Some(&index) => groups[index].push(site),
+            None => {
+                indices.insert(site.cause(), groups.len());
+                groups.push(alloc::vec![site]);
+            }
+        }
+    }
+    groups.sort_by_key(|sites| sites[0].simplest.rule);
+    groups
+}

@@ -1,0 +1,116 @@
+//! Runs a child process that may crash, hang or flood its output.
+
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::time::Duration;
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::thread;
+use std::time::Instant;
+
+use crate::error::{Error, error};
+
+/// The most that is kept of one line of output, and of all the complaints.
+const MAX_LINE: u64 = 1 << 12;
+const MAX_COMPLAINTS: u64 = 1 << 24;
+const GRACE: Duration = Duration::from_millis(200);
+
+/// What a process did with its input.
+pub(super) struct Transcript {
+    pub(super) lines: Vec<String>,
+    pub(super) complaints: String,
+    /// `None` if it had to be stopped.
+    pub(super) status: Option<ExitStatus>,
+}
+
+pub(super) fn cannot_run(command: &Command, error: io::Error) -> Error {
+    error!(Tool, "cannot run `{}`: {error}", command.get_program().display())
+}
+
+/// Feeds `input` and then closes it, while reading up to `max_lines`. The process is stopped if it is
+/// silent for longer than `patience`.
+///
+/// The threads are left to end by themselves, since a grandchild may hold a pipe open for ever.
+pub(super) fn run(
+    command: &mut Command,
+    input: Vec<u8>,
+    max_lines: usize,
+    patience: Duration,
+) -> Result<Transcript, Error> {
+    let spawned =
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+    let mut child = spawned.map_err(|error| cannot_run(command, error))?;
+    let pipes = (child.stdin.take(), child.stdout.take(), child.stderr.take());
+    let (Some(mut stdin), Some(stdout), Some(stderr)) = pipes else {
+        unreachable!("all three are piped")
+    };
+    thread::spawn(move || stdin.write_all(&input));
+    let (replies, complaints) = (lines_of(stdout), all_of(stderr));
+    let mut lines = Vec::new();
+    let has_ended = loop {
+        match replies.recv_timeout(patience) {
+            Ok(line) if lines.len() < max_lines => lines.push(line),
+            Err(RecvTimeoutError::Disconnected) => break true,
+            _ => break false,
+        }
+    };
+    let status = finish(&mut child, if has_ended { patience } else { Duration::ZERO });
+    Ok(Transcript { lines, complaints: complaints.recv_timeout(GRACE).unwrap_or_default(), status })
+}
+
+fn lines_of(pipe: impl Read + Send + 'static) -> Receiver<String> {
+    let (sender, receiver) = mpsc::sync_channel(1 << 12);
+    thread::spawn(move || {
+        let (mut reader, mut line) = (BufReader::new(pipe), Vec::new());
+        while reader.by_ref().take(MAX_LINE).read_until(b'\n', &mut line).is_ok_and(|len| len > 0) {
+            // A process that dies can leave half a line. One that ends well may too.
+            if sender.send(String::from_utf8_lossy(&line).into_owned()).is_err() {
+                return;
+            }
+            line.clear();
+        }
+    });
+    receiver
+}
+
+fn all_of(mut pipe: impl Read + Send + 'static) -> Receiver<String> {
+    let (sender, receiver) = mpsc::channel();
+    thread::spawn(move || {
+        let mut bytes = Vec::new();
+        let _ = pipe
+            .by_ref()
+            .take(MAX_COMPLAINTS)
+            .read_to_end(&mut bytes)
+            .and_then(|_| io::copy(&mut pipe, &mut io::sink()));
+        sender.send(String::from_utf8_lossy(&bytes).into_owned())
+    });
+    receiver
+}
+
+fn finish(child: &mut Child, patience: Duration) -> Option<ExitStatus> {
+    let (start, mut pause) = (Instant::now(), Duration::from_micros(50));
+    loop {
+        match child.try_wait() {
+            Ok(Some(status)) => return Some(status),
+            Ok(None) if start.elapsed() < patience => thread::sleep(pause),
+            _ => break,
+        }
+        pause = (2 * pause).min(GRACE);
+    }
+    let _ = child.kill().and_then(|()| child.wait());
+    None
+}
+
+impl Transcript {
+    /// How it ended, and its last words.
+    pub(super) fn ending(&self) -> String {
+        let status = self.status.map_or("no end".into(), |status| alloc::format!("{status}"));
+        match self.complaints.lines().map(str::trim).rfind(|line| !line.is_empty()) {
+            Some(last) => {
+                alloc::format!("{status}, after `{}`", crate::text::excerpt(last.as_bytes()))
+            }
+            None => status,
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! What a verification finds.
+
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::fmt;
+
+use super::Vector;
+use super::cause::Site;
+use super::encoder::Answer;
+use super::judge::{Failure, Rule};
+use crate::isa::{Inst, Opcode};
+
+/// How many other mnemonics the text of a finding names.
+const NAMED: usize = 12;
+
+/// One cause of wrong answers, with its simplest case. It prints as a report of several lines.
+#[derive(Clone, Debug)]
+pub struct Finding {
+    failure: Failure,
+    /// Each opcode that shows it, with the names of the fields at fault.
+    pub(super) sites: Vec<(Opcode, String)>,
+    count: usize,
+}
+
+/// The outcome of [`verify`](super::verify).
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Report {
+    pub(super) findings: Vec<Finding>,
+    pub(super) known: Vec<Finding>,
+    pub(super) unsupported: Vec<Opcode>,
+    pub(super) answered: usize,
+    pub(super) equivalent: usize,
+}
+
+impl Finding {
+    /// `sites` have one cause, and the first is the one to show.
+    pub(super) fn new(sites: &[Site]) -> Self {
+        Self {
+            failure: sites[0].simplest.clone(),
+            sites: sites.iter().map(|site| (site.opcode(), site.fields())).collect(),
+            count: sites.iter().map(|site| site.count).sum(),
+        }
+    }
+
+    /// The name of the kind of fault, as listed in `docs/verify.md`.
+    pub fn rule(&self) -> &'static str {
+        self.failure.rule.name()
+    }
+
+    /// Whether it is an error, and not a warning.
+    pub fn is_error(&self) -> bool {
+        self.failure.rule.is_error()
+    }
+
+    /// What is wrong, on one line.
+    pub fn message(&self) -> String {
+        format!("`{}` {}", self.failure.vector.assembly(), self.failure.deed)
+    }
+
+    /// The simplest vector that shows it.
+    pub fn vector(&self) -> &Vector {
+        &self.failure.vector
+    }
+
+    /// The encoder's words for that vector, if it gave any.
+    pub fn words(&self) -> &[u32] {
+        if let Answer::Words(words) = &self.failure.answer { words } else { &[] }
+    }
+
+    /// Every opcode that shows it.
+    pub fn opcodes(&self) -> impl ExactSizeIterator<Item = Opcode> {
+        self.sites.iter().map(|&(opcode, _)| opcode)
+    }
+
+    fn details(&self) -> Vec<String> {
+        let (vector, expected) = (self.vector(), self.vector().inst().ok());
+        let shown = |word: u32| {
+            Inst::decode(word)
+                .map_or(format!("{word:#010x}"), |inst| format!("{word:#010x}  {inst:#}"))
+        };
+        let mut lines = alloc::vec![format!("request:  {vector}")];
+        lines.push(format!(
+            "expected: {}",
+            expected.map_or("reject".into(), |inst| shown(inst.word()))
+        ));
+        lines.extend(self.words().iter().enumerate().map(|(index, &word)| {
+            format!("{:<10}{}", if index == 0 { "actual:" } else { "" }, shown(word))
+        }));
+        if let &[word] = self.words() {
+            let marked = if self.failure.rule == Rule::AcceptsIllegal {
+                self.failure.bits
+            } else {
+                expected.map_or(0, |inst| inst.word() ^ word)
+            };
+            let diagram =
+                format!("{}", vector.opcode.comparison(expected.map(Inst::word), word, marked));
+            lines.extend(diagram.lines().map(String::from));
+        }
+        lines
+    }
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "{}[{}]: {}",
+            if self.is_error() { "error" } else { "warning" },
+            self.rule(),
+            self.message()
+        )?;
+        self.details().iter().try_for_each(|line| write!(f, "\n   {}", line.trim_end()))?;
+        write!(f, "\n   = in {} of the vectors, of", self.count)?;
+        self.opcodes().take(NAMED).try_for_each(|opcode| write!(f, " {opcode}"))?;
+        match self.sites.len().saturating_sub(NAMED) {
+            0 => Ok(()),
+            more => write!(f, " and {more} more"),
+        }
+    }
+}
+
+impl Report {
+    /// One for each cause that the baseline does not have.
+    pub fn findings(&self) -> &[Finding] {
+        &self.findings
+    }
+
+    /// One for each cause that the baseline has.
+    pub fn known(&self) -> &[Finding] {
+        &self.known
+    }
+
+    /// The opcodes for which the encoder answered nothing but `unsupported`.
+    pub fn unsupported(&self) -> &[Opcode] {
+        &self.unsupported
+    }
+
+    /// How many vectors got an answer that was judged.
+    pub fn answered(&self) -> usize {
+        self.answered
+    }
+
+    /// How many of those got other words with the same effect.
+    pub fn equivalent(&self) -> usize {
+        self.equivalent
+    }
+}

@@ -1,0 +1,249 @@
+//! Installed assemblers as encoders.
+//!
+//! None of them writes code for a file that has an error, and some stop at the first or name no line.
+//! So a file is tried again without the lines that were named, or else in halves.
+
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::fmt::Write;
+use core::time::Duration;
+use std::ffi::{OsStr, OsString};
+use std::fs;
+use std::process::Command;
+
+use super::Vector;
+use super::encoder::Answer;
+use super::process::{self, Transcript};
+use crate::elf::read::Object;
+use crate::error::{Result, error};
+use crate::isa::Opcode;
+
+/// Follows the code of each line. It is no instruction.
+const SEPARATOR: u32 = u32::MAX;
+const SOURCE: &str = "vectors.s";
+/// How many lines that must be refused go in one file. GNU as needs a run for each.
+const REJECTS_PER_FILE: usize = 64;
+
+/// An assembler that [`Encoder::tool`](super::Encoder::tool) can drive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Tool {
+    /// `llvm-mc`.
+    LlvmMc,
+    /// `loongarch64-linux-gnu-as`.
+    GnuAs,
+    /// `go tool asm`.
+    Go,
+}
+
+/// The index of a vector, and its line.
+type Line = (usize, String);
+
+struct Session {
+    tool: Tool,
+    command: Command,
+    folder: tempfile::TempDir,
+    patience: Duration,
+    answers: Vec<Answer>,
+}
+
+/// Go counts a branch's distance in lines of source, so a branch has no line of its own.
+pub(super) fn go_line(vector: &Vector) -> Option<String> {
+    let plain =
+        Vector::plain(vector.opcode).inst().ok().filter(|inst| inst.target_offset().is_none())?;
+    crate::syntax::go_line_like(plain, &vector.operands().collect::<Vec<_>>())
+}
+
+impl Tool {
+    pub(super) fn answers(
+        self,
+        program: Option<&OsStr>,
+        vectors: &[Vector],
+        patience: Duration,
+    ) -> Result<Vec<Answer>> {
+        let folder = tempfile::tempdir()
+            .map_err(|error| error!(Tool, "cannot make a temporary folder: {error}"))?;
+        let (command, answers) = (self.command(program, patience)?, Vec::new());
+        let mut session = Session { tool: self, command, folder, patience, answers };
+        session.command.current_dir(session.folder.path());
+        let known = session.known_opcodes(vectors)?;
+        session.answers = alloc::vec![Answer::Unsupported; vectors.len()];
+        let lines = vectors.iter().enumerate().filter(|(_, vector)| known.contains(&vector.opcode));
+        let lines = lines.filter_map(|(index, vector)| Some((index, self.line(vector)?)));
+        let (valid, invalid): (Vec<Line>, Vec<Line>) =
+            lines.partition(|&(index, _)| vectors[index].inst().is_ok());
+        session.assemble(valid)?;
+        invalid.chunks(REJECTS_PER_FILE).try_for_each(|lines| session.assemble(lines.to_vec()))?;
+        Ok(session.answers)
+    }
+
+    fn line(self, vector: &Vector) -> Option<String> {
+        if self == Self::Go { go_line(vector) } else { Some(format!("{}", vector.assembly())) }
+    }
+
+    fn command(self, program: Option<&OsStr>, patience: Duration) -> Result<Command> {
+        let (usual, arguments): (_, &[&str]) = match self {
+            Self::LlvmMc => (
+                "llvm-mc",
+                &["-triple=loongarch64", "-mcpu=la664", "-mattr=+lbt,+lvz", "-filetype=obj"],
+            ),
+            Self::GnuAs => ("loongarch64-linux-gnu-as", &["-mno-relax"]),
+            Self::Go => ("go", &["-e", "-S", "-p", "vectors"]),
+        };
+        // The tool runs in a folder of its own.
+        let is_path = |program: &&OsStr| std::path::Path::new(program).components().count() > 1;
+        let path = program
+            .filter(is_path)
+            .and_then(|path| std::path::absolute(path).ok())
+            .map(OsString::from);
+        let mut command = Command::new(path.as_deref().or(program).unwrap_or(usual.as_ref()));
+        if self == Self::Go {
+            // `go tool` takes longer to start than the assembler takes to run.
+            let found = process::run(command.args(["tool", "-n", "asm"]), Vec::new(), 1, patience)?;
+            let assembler = found
+                .lines
+                .first()
+                .ok_or_else(|| error!(Tool, "`go tool -n asm` gave {}", found.ending()))?;
+            command = Command::new(assembler.trim());
+            command.env("GOOS", "linux").env("GOARCH", "loong64");
+        }
+        command.args(arguments).args(["-o", "vectors.o", SOURCE]);
+        Ok(command)
+    }
+}
+
+impl Session {
+    /// A tool that refuses an opcode's plainest vector does not have that opcode.
+    fn known_opcodes(&mut self, vectors: &[Vector]) -> Result<Vec<Opcode>> {
+        let opcodes = vectors.chunk_by(|a, b| a.opcode == b.opcode).map(|same| same[0].opcode);
+        // Every version has this one, which shows whether the tool works at all.
+        let opcodes: Vec<Opcode> = [Opcode::ADD_D].into_iter().chain(opcodes).collect();
+        let lines = opcodes
+            .iter()
+            .enumerate()
+            .filter_map(|(index, &opcode)| Some((index, self.tool.line(&Vector::plain(opcode))?)));
+        let mut lines: Vec<Line> = lines.collect();
+        self.answers = alloc::vec![Answer::Unsupported; opcodes.len()];
+        let probe = self.attempt(&lines.drain(..1).collect::<Vec<_>>())?;
+        if let Some(transcript) = probe {
+            return Err(error!(
+                Tool,
+                "`{}` does not assemble for LoongArch: {}",
+                self.command.get_program().display(),
+                transcript.ending()
+            ));
+        }
+        self.assemble(lines)?;
+        let known = opcodes
+            .into_iter()
+            .zip(&self.answers)
+            .filter(|(_, answer)| matches!(answer, Answer::Words(_)));
+        Ok(known.map(|(opcode, _)| opcode).collect())
+    }
+
+    fn assemble(&mut self, mut lines: Vec<Line>) -> Result<()> {
+        while let Some(transcript) = if lines.is_empty() { None } else { self.attempt(&lines)? } {
+            let (named, before) = (named_lines(&transcript), lines.len());
+            // The file's first line is its header.
+            let mut numbers = 2..;
+            let is_named = |_: &mut Line| {
+                numbers.next().is_some_and(|number| named.binary_search(&number).is_ok())
+            };
+            lines
+                .extract_if(.., is_named)
+                .for_each(|(index, _)| self.answers[index] = Answer::Reject);
+            match lines[..] {
+                _ if lines.len() < before => {}
+                [(index, _)] => {
+                    self.answers[index] = transcript
+                        .status
+                        .map_or(Answer::Hang, |_| Answer::Crash(transcript.ending()));
+                    return Ok(());
+                }
+                _ => self.assemble(lines.split_off(before / 2))?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Records the words of each line, or else returns what the tool said.
+    fn attempt(&mut self, lines: &[Line]) -> Result<Option<Transcript>> {
+        let (header, separator) = if self.tool == Tool::Go {
+            ("TEXT f(SB), 516, $0", "WORD $")
+        } else {
+            (".text", ".word ")
+        };
+        let mut source = format!("{header}\n");
+        lines
+            .iter()
+            .for_each(|(_, line)| _ = writeln!(source, "\t{line}; {separator}{SEPARATOR:#x}"));
+        let failed = |error| error!(Tool, "cannot use a temporary file: {error}");
+        fs::write(self.folder.path().join(SOURCE), source).map_err(failed)?;
+        let transcript = process::run(&mut self.command, Vec::new(), usize::MAX, self.patience)?;
+        if !transcript.status.is_some_and(|status| status.success()) {
+            return Ok(Some(transcript));
+        }
+        let code = match self.tool {
+            Tool::Go => dumped_bytes(&transcript.lines),
+            _ => text_of(&fs::read(self.folder.path().join("vectors.o")).map_err(failed)?)?,
+        };
+        let words: Vec<u32> =
+            code.as_chunks().0.iter().map(|&bytes| u32::from_le_bytes(bytes)).collect();
+        let groups: Vec<&[u32]> = words.split(|&word| word == SEPARATOR).collect();
+        // Too many come of an operand that was so wrong as to fill its word with ones.
+        if groups.len() != lines.len() + 1 && lines.len() > 1 {
+            return Ok(Some(transcript));
+        }
+        for (&(index, _), group) in lines.iter().zip(groups) {
+            self.answers[index] = Answer::Words(if group.is_empty() {
+                words.first_chunk::<1>().into_iter().flatten().copied().collect()
+            } else {
+                group.into()
+            });
+        }
+        Ok(None)
+    }
+}
+
+/// The numbers of the lines that the tool complains of, in order.
+fn named_lines(transcript: &Transcript) -> Vec<usize> {
+    if transcript.status.is_some_and(|status| status.success()) {
+        return Vec::new();
+    }
+    // Go reports what its back end refuses on standard output, among the listing.
+    let reports =
+        transcript.lines.iter().map(String::as_str).filter(|line| !line.starts_with('\t'));
+    let complaints = transcript
+        .complaints
+        .lines()
+        .chain(reports)
+        .filter(|line| !line.to_ascii_lowercase().contains(": warning:"));
+    let number = |line: &str| {
+        line.split_once(SOURCE)?
+            .1
+            .strip_prefix(':')?
+            .split(|c: char| !c.is_ascii_digit())
+            .next()?
+            .parse()
+            .ok()
+    };
+    let mut numbers: Vec<usize> = complaints.filter_map(number).collect();
+    numbers.sort_unstable();
+    numbers
+}
+
+fn text_of(object: &[u8]) -> Result<Vec<u8>> {
+    Ok(Object::parse(object)?.sections.iter().flat_map(|section| section.code).copied().collect())
+}
+
+/// The function's rows in Go's listing: an offset, the bytes, two blanks and their characters.
+fn dumped_bytes(listing: &[String]) -> Vec<u8> {
+    let function = listing.iter().skip_while(|line| !line.contains(" STEXT")).skip(1);
+    let rows =
+        function.take_while(|line| line.starts_with('\t')).filter(|line| line.starts_with("\t0x"));
+    let bytes = rows.flat_map(|row| {
+        row.split("  ").next().unwrap_or("").split(' ').skip(1).take_while(|byte| byte.len() == 2)
+    });
+    bytes.filter_map(|byte| u8::from_str_radix(byte, 16).ok()).collect()
+}

@@ -1,0 +1,153 @@
+//! Test vectors: operands for an opcode, which may or may not be valid.
+
+use alloc::vec::Vec;
+use core::fmt;
+
+use smallvec::SmallVec;
+
+use crate::isa::{EncodeError, Field, Inst, Opcode, Operand, Reg};
+
+/// How many vectors of each opcode have random operands.
+const RANDOM: usize = 16;
+
+/// An opcode with operands that an encoder must encode, or must refuse.
+///
+/// It prints as a request to an encoder: `amadd_db.w 4 5 6`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Vector {
+    pub(super) opcode: Opcode,
+    /// A register's number is always one that its class has.
+    pub(super) numbers: SmallVec<[i64; 4]>,
+}
+
+/// The vectors of one opcode. The first is valid, and most others differ from it in one operand: each
+/// register in each field, each immediate at its limits and with each bit set alone, and values just
+/// beyond. The seed chooses the few that are random.
+pub fn vectors(opcode: Opcode, seed: u64) -> Vec<Vector> {
+    let (plain, mut rng) = (Vector::plain(opcode), rng_for(opcode, seed));
+    let mut all = alloc::vec![plain.clone()];
+    for (index, field) in opcode.fields().iter().enumerate() {
+        all.extend(values(field).into_iter().map(|value| plain.with(index, value)));
+    }
+    // All registers the same: `$zero`, which is exempt from the AM* rule, and the last.
+    for number in [0, 31] {
+        let same = |(field, &other): (&Field, &i64)| {
+            field.class().map_or(other, |_| number.min(*field.range().end()))
+        };
+        all.push(Vector {
+            opcode,
+            numbers: opcode.fields().iter().zip(&plain.numbers).map(same).collect(),
+        });
+    }
+    let mut random = |field: &Field| rng.i64(field.range()) / field.step() * field.step();
+    all.extend(
+        (0..RANDOM)
+            .map(|_| Vector { opcode, numbers: opcode.fields().iter().map(&mut random).collect() }),
+    );
+    let mut seen = hashbrown::HashSet::new();
+    all.retain(|vector| seen.insert(vector.numbers.clone()));
+    all
+}
+
+/// From the mnemonic, so that an opcode's vectors do not depend on which others are chosen or exist.
+fn rng_for(opcode: Opcode, seed: u64) -> fastrand::Rng {
+    let mix = |seed: u64, byte: u8| fastrand::Rng::with_seed(seed ^ u64::from(byte)).u64(..);
+    fastrand::Rng::with_seed(opcode.mnemonic().bytes().fold(seed, mix))
+}
+
+fn values(field: &Field) -> Vec<i64> {
+    if let Some(class) = field.class() {
+        return (0..class.count().into()).collect();
+    }
+    let ((min, max), step) = (field.range().into_inner(), field.step());
+    let bits = (0..32).map(|bit| step << bit).take_while(|&value| value <= max);
+    let edges = [0, -step, min, min + step, max - step, max];
+    let span = max - min + step;
+    // The last few are in range once they are cut to the field, or to 32 bits.
+    let beyond = [
+        max + step,
+        min - step,
+        span - step,
+        span + step,
+        max + span,
+        min - span,
+        (1 << 32) + step,
+    ];
+    bits.chain(edges).chain((0..step.ilog2()).map(|bit| step + (1 << bit))).chain(beyond).collect()
+}
+
+impl Vector {
+    /// Valid, with operands that all differ and are not zero, so that a swap shows.
+    pub(super) fn plain(opcode: Opcode) -> Self {
+        let value = |(field, index): (&Field, i64)| match (field.class(), *field.range().end()) {
+            (Some(_), 31) => 4 + index,
+            (Some(_), max) => (1 + index).min(max),
+            // Falling, since a bit string's end comes before its start.
+            (None, max) => ((12 - index) * field.step()).min(max),
+        };
+        Self { opcode, numbers: opcode.fields().iter().zip(0..).map(value).collect() }
+    }
+
+    pub(super) fn with(&self, index: usize, value: i64) -> Self {
+        let mut changed = self.clone();
+        changed.numbers[index] = value;
+        changed
+    }
+
+    /// The opcode.
+    pub fn opcode(&self) -> Opcode {
+        self.opcode
+    }
+
+    /// The operands, in the manual's order. Offsets are in bytes.
+    pub fn operands(&self) -> impl Iterator<Item = Operand> {
+        self.opcode.fields().iter().zip(&self.numbers).map(|(field, &number)| {
+            field
+                .class()
+                .and_then(|class| Reg::new(class, number as u8))
+                .map_or(Operand::Imm(number), Operand::Reg)
+        })
+    }
+
+    /// The same as numbers: a register's is the one that instructions encode.
+    pub fn numbers(&self) -> &[i64] {
+        &self.numbers
+    }
+
+    /// The instruction, or why there is none.
+    pub fn inst(&self) -> Result<Inst, EncodeError> {
+        Inst::new(self.opcode, &self.operands().collect::<SmallVec<[_; 4]>>())
+    }
+
+    /// As GNU assembly with numbered registers, which every assembler takes.
+    pub(super) fn assembly(&self) -> impl fmt::Display {
+        fmt::from_fn(|f| {
+            f.write_str(self.opcode.mnemonic())?;
+            self.operands().enumerate().try_for_each(|(index, operand)| {
+                f.write_str(if index == 0 { " " } else { ", " })?;
+                match operand {
+                    Operand::Reg(register) => {
+                        write!(f, "${}{}", register.class().prefix(), register.number())
+                    }
+                    Operand::Imm(value) => write!(f, "{value}"),
+                }
+            })
+        })
+    }
+
+    /// Less for a vector that is closer to the plain one, and has smaller numbers.
+    pub(super) fn complexity(&self) -> (usize, u128) {
+        let plain = Self::plain(self.opcode);
+        let changed = self.numbers.iter().zip(&plain.numbers).filter(|(own, plain)| own != plain);
+        changed.fold((0, 0), |(count, size), (own, _)| {
+            (count + 1, size + u128::from(own.unsigned_abs()))
+        })
+    }
+}
+
+impl fmt::Display for Vector {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.opcode.mnemonic())?;
+        self.numbers.iter().try_for_each(|number| write!(f, " {number}"))
+    }
+}
