@@ -137,7 +137,10 @@ impl Demand {
                 _ if is_condition => is_logic(function, inst),
                 (Op::Select, op) => position == 0 && op.is_comparison(),
                 (Op::Load(_) | Op::Store(_), Op::Binary(BinOp::Add)) => position == 0,
-                (Op::Binary(BinOp::Add), Op::Binary(BinOp::Mul | BinOp::Shl)) => true,
+                // Accesses in any block look through the addition of a constant, and so use this too.
+                (Op::Binary(BinOp::Add), Op::Binary(BinOp::Mul | BinOp::Shl)) => {
+                    function.constant(function.list(user.operands)[1]).is_none()
+                }
                 (Op::Binary(BinOp::And), Op::Binary(BinOp::LShr)) => true,
                 (Op::Binary(BinOp::And | BinOp::Or), Op::Binary(BinOp::Xor)) => true,
                 _ => false,

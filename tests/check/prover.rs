@@ -261,6 +261,8 @@ impl Prover {
                     zx(b, bits)
                 )
             }
+            // To take it for any value can only make a proof harder.
+            "vpickve2gr" => self.unknown("W"),
             _ => panic!("the prover lacks `{inst}`"),
         };
         let is_single = bits == 32 && inst.opcode().fields()[0].name() == "fd";

@@ -8,6 +8,7 @@ mod common;
 mod support;
 
 mod generator;
+mod hazards;
 mod input;
 mod lower;
 mod matrix;

@@ -253,15 +253,17 @@ impl<'a> Selector<'a, '_> {
         )
     }
 
-    /// An extension survives if the bits that are cut off are part of it.
-    fn truncated(&mut self, value: Value, promises: Promises, to: Type) -> Held {
+    /// A zero extension survives if the bits that are cut off are part of it. `nuw` cannot say so: what is
+    /// known of a register must hold of poison too, which `select` and `freeze` let through as a value.
+    fn truncated(&mut self, value: Value, to: Type) -> Held {
         let (held, used) = (self.held(value), self.significant_bits(value));
-        let known = Known {
-            sign: held.known.sign && promises.has(Flag::NoSignedWrap)
-                || held.known.zero && used < to.bits(),
-            zero: held.known.zero && (promises.has(Flag::NoUnsignedWrap) || used <= to.bits()),
-        };
-        Held::new(held.low, known)
+        Held::new(
+            held.low,
+            Known {
+                sign: held.known.zero && used < to.bits(),
+                zero: held.known.zero && used <= to.bits(),
+            },
+        )
     }
 
     /// A bound on the bits of `value` that may be set, as the instruction that yields it shows.
@@ -281,10 +283,10 @@ impl<'a> Selector<'a, '_> {
         let from = self.function.ty(value);
         match cast {
             Cast::Trunc if to.bits() > 64 => Held { known: Known::NOTHING, ..self.held(value) },
-            Cast::Trunc => self.truncated(value, promises, to),
-            // Without a sign, either extension is the other.
+            Cast::Trunc => self.truncated(value, to),
+            // Without a sign, either extension will do, and this one is free.
             Cast::ZExt if promises.has(Flag::NonNegative) && self.held(value).known.sign => {
-                Held { known: Known::BOTH, ..self.held(value) }
+                self.cast(Cast::SExt, promises, value, to)
             }
             Cast::ZExt => Held { known: Known::BOTH, ..self.extended(value, Extension::Zero) },
             Cast::SExt => {
