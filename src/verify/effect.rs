@@ -150,7 +150,6 @@ fn run(words: &[u32], mut core: Core) -> Outcome {
             break;
         }
     }
-    // One instruction that branches to the next goes on, just as several that fall off their end do.
     let jump = Some(core.pc).filter(|&pc| pc != end && fault.is_none());
     Outcome { core, trace, fault, jump }
 }
@@ -171,7 +170,7 @@ fn difference(
         && addresses(wanted) == addresses(found)
     {
         return Some(format!(
-            "accesses memory {} bytes from where it should",
+            "has an address that is off by {}",
             wrong.wrapping_sub(*right) as i64
         ));
     }

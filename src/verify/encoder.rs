@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 use super::process::{self, Transcript};
 use super::tool::Tool;
 use super::{Adapter, Vector};
-use crate::error::Result;
+use crate::error::{Result, error};
 
 /// An encoder's answer to one vector.
 #[derive(Clone, Debug, PartialEq)]
@@ -84,6 +84,8 @@ impl Encoder {
             command: Command::new(program),
             patience: self.patience,
             vectors,
+            failures: 0,
+            has_answered: false,
             answers: alloc::vec![Answer::Unsupported; vectors.len()],
         };
         pipe.command.args(arguments);
@@ -91,6 +93,9 @@ impl Encoder {
         Ok(pipe.answers)
     }
 }
+
+/// After so many opcodes have stopped an encoder that has yet to answer, it is given up.
+const HOPELESS: usize = 4;
 
 /// The index of a vector, and its line.
 type Request = (usize, String);
@@ -100,6 +105,8 @@ struct Pipe<'a> {
     patience: Duration,
     vectors: &'a [Vector],
     answers: Vec<Answer>,
+    failures: usize,
+    has_answered: bool,
 }
 
 impl Pipe<'_> {
@@ -109,6 +116,7 @@ impl Pipe<'_> {
             let (position, failure) = self.culprit(&pending, failure)?;
             let (culprit, _) = pending[position];
             self.answers[culprit] = failure;
+            self.check_alive(culprit)?;
             // The rest of that opcode would mostly stop it again, and each hang costs the whole timeout.
             let opcode = self.vectors[culprit].opcode;
             let same = pending[position..]
@@ -121,6 +129,17 @@ impl Pipe<'_> {
                 .for_each(|(index, _)| self.answers[index] = Answer::Spared);
         }
         Ok(())
+    }
+
+    /// An encoder that fails on everything has a fault that no vector is the cause of.
+    fn check_alive(&mut self, culprit: usize) -> Result<()> {
+        self.failures += 1;
+        if self.failures < HOPELESS || self.has_answered {
+            return Ok(());
+        }
+        let how =
+            if let Answer::Crash(ending) = &self.answers[culprit] { ending } else { "it hangs" };
+        Err(error!(Tool, "`{}` answers no request: {how}", self.command.get_program().display()))
     }
 
     /// An encoder that buffers its output loses replies as it dies, so the first request without one
@@ -154,12 +173,15 @@ impl Pipe<'_> {
             .zip(requests)
             .map(|(line, (index, _))| self.answers[*index] = parse(line))
             .count();
-        Ok((answered < requests.len()).then(|| (answered, failure(&transcript))))
+        self.has_answered |= answered > 0;
+        Ok((answered < requests.len()).then(|| (answered, Answer::failure(&transcript))))
     }
 }
 
-fn failure(transcript: &Transcript) -> Answer {
-    transcript.status.map_or(Answer::Hang, |_| Answer::Crash(transcript.ending()))
+impl Answer {
+    pub(super) fn failure(transcript: &Transcript) -> Self {
+        transcript.status.map_or(Self::Hang, |_| Self::Crash(transcript.ending()))
+    }
 }
 
 fn parse(line: &str) -> Answer {

@@ -8,7 +8,8 @@ use std::io::{self, Write};
 use byteorder::{BigEndian, ByteOrder, LittleEndian};
 
 use super::Vector;
-use crate::isa::Inst;
+use super::tool::go_line;
+use crate::isa::{Cpu, Inst};
 use crate::syntax::Syntax;
 
 /// Of the formats. Every one that can says so in its first line.
@@ -121,15 +122,10 @@ static const struct loongasm_vector {{
 
 fn go(vectors: &[Vector], title: &str, out: &mut impl Write) -> io::Result<()> {
     writeln!(out, "// {title}. Bytes are in the order of memory.\n\nTEXT vectors(SB), 516, $0")?;
-    for (vector, inst) in
-        valid(vectors).filter(|(vector, _)| super::tool::go_line(vector).is_some())
-    {
-        let line = super::tool::go_line(vector).unwrap_or_default();
+    for (vector, inst) in valid(vectors) {
+        let Some(line) = go_line(vector) else { continue };
         // Go reads some lines as another instruction with the same effect.
-        if Syntax::Go
-            .encode(&line, crate::isa::Cpu::LA664)
-            .is_ok_and(|words| words == [inst.word()])
-        {
+        if Syntax::Go.encode(&line, Cpu::LA664).is_ok_and(|words| words == [inst.word()]) {
             writeln!(out, "\t{line}\t// {:08x}", inst.word().swap_bytes())?;
         }
     }

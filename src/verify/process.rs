@@ -64,7 +64,6 @@ fn lines_of(pipe: impl Read + Send + 'static) -> Receiver<String> {
     thread::spawn(move || {
         let (mut reader, mut line) = (BufReader::new(pipe), Vec::new());
         while reader.by_ref().take(MAX_LINE).read_until(b'\n', &mut line).is_ok_and(|len| len > 0) {
-            // A process that dies can leave half a line. One that ends well may too.
             if sender.send(String::from_utf8_lossy(&line).into_owned()).is_err() {
                 return;
             }

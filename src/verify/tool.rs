@@ -156,9 +156,10 @@ impl Session {
             match lines[..] {
                 _ if lines.len() < before => {}
                 [(index, _)] => {
-                    self.answers[index] = transcript
-                        .status
-                        .map_or(Answer::Hang, |_| Answer::Crash(transcript.ending()));
+                    let has_refused =
+                        transcript.status.is_some_and(|status| status.code() == Some(1));
+                    self.answers[index] =
+                        if has_refused { Answer::Reject } else { Answer::failure(&transcript) };
                     return Ok(());
                 }
                 _ => self.assemble(lines.split_off(before / 2))?,

@@ -5,6 +5,7 @@ use core::fmt;
 
 use smallvec::SmallVec;
 
+use crate::isa::alias::UD;
 use crate::isa::{EncodeError, Field, Inst, Opcode, Operand, Reg};
 
 /// How many vectors of each opcode have random operands.
@@ -45,7 +46,9 @@ pub fn vectors(opcode: Opcode, seed: u64) -> Vec<Vector> {
             .map(|_| Vector { opcode, numbers: opcode.fields().iter().map(&mut random).collect() }),
     );
     let mut seen = hashbrown::HashSet::new();
-    all.retain(|vector| seen.insert(vector.numbers.clone()));
+    // An encoder may take the deliberate trap `ud` for the overlap that it is made of, or not.
+    let is_trap = |vector: &Vector| vector.inst().is_ok_and(|inst| UD.matches(inst));
+    all.retain(|vector| !is_trap(vector) && seen.insert(vector.numbers.clone()));
     all
 }
 
