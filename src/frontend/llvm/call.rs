@@ -4,9 +4,11 @@ use smallvec::SmallVec;
 
 use super::attribute::Site;
 use super::body::{Body, Parts, Typed};
+use super::function::Convention;
 use super::lexer::Kind;
 use super::parser::decimal;
 use super::types::Ty;
+use super::wide;
 use crate::error::{Result, error};
 use crate::ir::{CallKind, Param, Signature, Type, Value};
 
@@ -25,11 +27,15 @@ impl Body<'_, '_> {
 
     pub(super) fn call(&mut self, kind: CallKind) -> Result<Typed> {
         self.p.flags()?;
-        self.p.calling_convention()?;
+        let convention = self.p.calling_convention()?;
         let ((attributes, _), span, result) =
             (self.p.value_attributes()?, self.p.token.span(), self.p.ty()?);
         let mut signature = Signature { named: self.named_parameters()?, ..Signature::new() };
         if self.p.token.kind == Kind::Global && self.p.token.text.starts_with(b"llvm.") {
+            if self.p.token.text.rsplit(|&byte| byte == b'.').next().and_then(wide::bits).is_some()
+            {
+                return self.wide_intrinsic(result);
+            }
             return self.frame_intrinsic(result).unwrap_or_else(|| self.intrinsic(result));
         }
         if self.p.word() == b"asm" {
@@ -38,7 +44,8 @@ impl Body<'_, '_> {
         let leaves = self.p.types.leaves(result).map_err(|error| error.at(span))?;
         signature.results.extend(leaves.iter().map(|&(ty, _)| Param { ty, ..attributes }));
         let slots = self.b.function.slots.len();
-        let (callee, arguments) = (self.value(Ty::PTR)?, self.arguments(&mut signature)?);
+        let (callee, arguments) =
+            (self.value(Ty::PTR)?, self.arguments_under(convention, &mut signature)?);
         if self.p.is_at(b'[') {
             return Err(self.p.unsupported(self.p.token, "operand bundles are"));
         }
@@ -71,13 +78,22 @@ impl Body<'_, '_> {
         Ok(named)
     }
 
-    /// Reads the arguments, whose types go into `signature`, and the attributes after them.
+    /// Those of an intrinsic.
     pub(super) fn arguments(&mut self, signature: &mut Signature) -> Result<Arguments> {
+        self.arguments_under(Convention::Private, signature)
+    }
+
+    /// Reads the arguments, whose types go into `signature`, and the attributes after them.
+    fn arguments_under(
+        &mut self,
+        convention: Convention,
+        signature: &mut Signature,
+    ) -> Result<Arguments> {
         let mut arguments = Arguments::new();
         self.p.expect(b'(')?;
         let mut has_more = !self.p.is_at(b')');
         while has_more {
-            let (ty, copied) = self.p.parameter(signature)?;
+            let (ty, copied) = self.p.parameter(convention, signature)?;
             match copied.zip(signature.params.last()) {
                 Some((copied, param)) => {
                     arguments.push(self.by_value(copied, 1 << param.align_log2)?)

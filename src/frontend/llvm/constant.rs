@@ -153,6 +153,10 @@ impl Parser<'_> {
                     self.reserve(variable, offset + 4)
                 }
             }
+        } else if let Some(bits) = self.types.wide_bits(ty) {
+            let bytes =
+                Vec::from_iter(self.wide_literal(bits)?.into_iter().flat_map(u64::to_le_bytes));
+            self.write(variable, offset, &bytes)
         } else if self.word() == b"c" {
             self.string(ty).and_then(|bytes| self.write(variable, offset, &bytes))
         } else {

@@ -67,6 +67,9 @@ impl<'a> Parser<'a> {
             scalars.push(self.scalar_operand(ty)?);
         } else if self.eat_zero() {
             scalars.extend(self.types.leaves(ty)?.iter().map(|_| zero));
+        } else if let Some(bits) = self.types.wide_bits(ty) {
+            let limbs = self.wide_literal(bits)?;
+            scalars.extend(limbs.into_iter().map(|limb| Some(Constant::Bits(limb.into()))));
         } else if self.word() == b"c" {
             scalars
                 .extend(self.string(ty)?.into_iter().map(|byte| Some(Constant::Bits(byte.into()))));

@@ -9,7 +9,7 @@ use super::global::Prefix;
 use super::lexer::{Kind, Token};
 use super::parser::Parser;
 use super::types::Ty;
-use crate::error::{ErrorKind, Result};
+use crate::error::{ErrorKind, Result, error};
 use crate::ir::module::Body;
 use crate::ir::{Global, Param, Signature};
 use crate::module::Binding;
@@ -23,6 +23,14 @@ pub(super) struct Header<'a> {
     pub(super) result: Ty,
 }
 
+/// On LoongArch, LLVM passes the same arguments in the same way under both.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Convention {
+    C,
+    /// `fastcc`, which the optimiser gives to functions whose callers it all knows.
+    Private,
+}
+
 impl<'a> Parser<'a> {
     /// `define …` or `declare …`
     pub(super) fn function(&mut self) -> Result<()> {
@@ -31,13 +39,12 @@ impl<'a> Parser<'a> {
             self.skip_attachment()?;
         }
         let prefix = self.prefix()?;
-        self.calling_convention()?;
+        let convention = self.calling_convention()?;
         let (attributes, result_span, result) =
             (self.value_attributes()?.0, self.token.span(), self.ty()?);
         let name = self.expect_kind(Kind::Global, "the function's name")?;
         let global = self.declare(name, &prefix)?;
-        let mut header =
-            Header { global, signature: Signature::new(), params: SmallVec::new(), result };
+        let mut header = Header { global, signature: Signature::new(), params: SmallVec::new(), result };
         let results = self.types.leaves(result).map_err(|error| error.at(result_span));
         let results = results.map(|leaves| {
             header
@@ -46,8 +53,8 @@ impl<'a> Parser<'a> {
                 .extend(leaves.iter().map(|&(ty, _)| Param { ty, ..attributes }))
         });
         let rest = match has_body && !prefix.is_copy {
-            true => results.and_then(|()| self.definition(header, prefix.linkage.binding)),
-            false => self.declaration(header, results.is_ok(), has_body),
+            true => results.and_then(|()| self.definition(header, convention, prefix.linkage.binding)),
+            false => self.declaration(header, convention, results.is_ok(), has_body),
         };
         rest.map_err(|error| error.in_function(&self.module.data(global).name))
     }
@@ -76,8 +83,8 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn definition(&mut self, mut header: Header<'a>, binding: Binding) -> Result<()> {
-        self.parameters(&mut header)?;
+    fn definition(&mut self, mut header: Header<'a>, convention: Convention, binding: Binding) -> Result<()> {
+        self.parameters(&mut header, convention)?;
         self.header_suffix(header.global)?;
         while self.token.kind == Kind::Metadata {
             self.skip_attachment()?;
@@ -90,12 +97,12 @@ impl<'a> Parser<'a> {
     /// Types that we cannot pass matter only if something calls the function, and are refused there.
     fn declaration(
         &mut self,
-        mut header: Header<'a>,
+        mut header: Header<'a>, convention: Convention,
         has_results: bool,
         has_body: bool,
     ) -> Result<()> {
         let start = (self.lexer.clone(), self.token);
-        match self.parameters(&mut header) {
+        match self.parameters(&mut header, convention) {
             Ok(()) if has_results && !self.module.data(header.global).is_defined() => {
                 self.module.data_mut(header.global).body =
                     Body::External(Some(Box::new(header.signature)));
@@ -114,26 +121,29 @@ impl<'a> Parser<'a> {
         if has_body { self.skip_brackets() } else { Ok(()) }
     }
 
-    /// On LoongArch, LLVM gives `fastcc` the C convention.
-    pub(super) fn calling_convention(&mut self) -> Result<()> {
+    pub(super) fn calling_convention(&mut self) -> Result<Convention> {
         match self.word() {
-            b"ccc" | b"fastcc" => _ = self.advance(),
+            b"ccc" => _ = self.advance(),
+            b"fastcc" => {
+                self.advance();
+                return Ok(Convention::Private);
+            }
             [.., b'c', b'c'] => {
                 return Err(self.unsupported(self.token, "calling conventions other than C's are"));
             }
             _ => {}
         }
-        Ok(())
+        Ok(Convention::C)
     }
 
-    fn parameters(&mut self, header: &mut Header<'a>) -> Result<()> {
+    fn parameters(&mut self, header: &mut Header<'a>, convention: Convention) -> Result<()> {
         self.expect(b'(')?;
         self.list(b')', |this| {
             if this.eat_word("...") {
                 header.signature.named = Some(header.signature.params.len() as u32);
                 return Ok(());
             }
-            let (ty, _) = this.parameter(&mut header.signature)?;
+            let (ty, _) = this.parameter(convention, &mut header.signature)?;
             header.params.push((ty, (this.token.kind == Kind::Local).then(|| this.advance())));
             Ok(())
         })
@@ -141,10 +151,23 @@ impl<'a> Parser<'a> {
 
     /// Reads a type and its attributes, and adds its scalars to `signature`. Returns the type, and
     /// that of any `byval`.
-    pub(super) fn parameter(&mut self, signature: &mut Signature) -> Result<(Ty, Option<Ty>)> {
+    pub(super) fn parameter(
+        &mut self,
+        convention: Convention,
+        signature: &mut Signature,
+    ) -> Result<(Ty, Option<Ty>)> {
         let (span, ty) = (self.token.span(), self.ty()?);
         let (leaves, (attributes, copied)) =
-            (self.types.leaves(ty).map_err(|error| error.at(span))?, self.value_attributes()?);
+            (self.types.leaves(ty).map_err(|error| error.at(span.clone()))?, self.value_attributes()?);
+        // LLVM would pass its address. Clang never asks for that.
+        if leaves.len() > 2 && convention == Convention::C && self.types.has_wide_part(ty) {
+            let name = self.types.name(ty);
+            return Err(error!(
+                Unsupported,
+                "`{name}`: an argument of more than 128 bits is not supported"
+            )
+            .at(span));
+        }
         signature.params.extend(leaves.iter().map(|&(ty, _)| Param { ty, ..attributes }));
         Ok((ty, copied))
     }

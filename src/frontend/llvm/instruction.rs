@@ -7,7 +7,7 @@ use super::body::{Body, Typed};
 use super::lexer::{Kind, Token};
 use super::types::Ty;
 use crate::error::{Error, Result, error};
-use crate::ir::{BinOp, CallKind, Cast, Cond, FloatOp, Type, Value};
+use crate::ir::{BinOp, CallKind, Cast, Cond, FloatOp, Promises, Type, Value};
 
 impl Body<'_, '_> {
     pub(super) fn instruction(&mut self) -> Result<Typed> {
@@ -33,7 +33,7 @@ impl Body<'_, '_> {
                 self.b.unreachable();
                 Ok(Typed::void())
             }
-            b"icmp" => self.icmp().inspect(|_| *self.b.promises() = promises),
+            b"icmp" => self.icmp(promises),
             b"fadd" => self.float_binary(FloatOp::Add),
             b"fsub" => self.float_binary(FloatOp::Sub),
             b"fmul" => self.float_binary(FloatOp::Mul),
@@ -48,13 +48,10 @@ impl Body<'_, '_> {
             b"freeze" => self.typed_parts(),
             b"extractvalue" => self.extractvalue(),
             b"insertvalue" => self.insertvalue(),
-            b"trunc" | b"zext" => {
-                self.cast(keyword.text).inspect(|_| *self.b.promises() = promises)
-            }
-            b"sext" | b"bitcast" | b"ptrtoint" | b"ptrtoaddr" | b"inttoptr" => {
-                self.cast(keyword.text)
-            }
+            b"trunc" | b"zext" | b"sext" | b"bitcast" | b"ptrtoint" | b"ptrtoaddr"
+            | b"inttoptr" => self.cast(keyword.text, promises),
             name => match binary_op(name) {
+                Some(op) if self.p.is_at_wide_type() => self.wide_binary(op, keyword),
                 Some(op) => self.binary(op).inspect(|_| *self.b.promises() = promises),
                 None => Err(self.refusal(keyword)),
             },
@@ -97,7 +94,7 @@ impl Body<'_, '_> {
         Ok(Typed::scalar(ty, self.b.binary(op, a, b)))
     }
 
-    fn icmp(&mut self) -> Result<Typed> {
+    fn icmp(&mut self, promises: Promises) -> Result<Typed> {
         let cond = match self.p.word() {
             b"eq" => Cond::Eq,
             b"ne" => Cond::Ne,
@@ -112,8 +109,13 @@ impl Body<'_, '_> {
             _ => return Err(self.p.expected("a condition such as `eq`, `slt` or `uge`")),
         };
         self.p.advance();
+        if self.p.is_at_wide_type() {
+            return self.wide_compare(cond);
+        }
         let (_, a, b) = self.two_operands()?;
-        Ok(Typed::scalar(Ty::I1, self.b.compare(cond, a, b)))
+        let result = self.b.compare(cond, a, b);
+        *self.b.promises() = promises;
+        Ok(Typed::scalar(Ty::I1, result))
     }
 
     fn select(&mut self) -> Result<Typed> {
@@ -129,9 +131,17 @@ impl Body<'_, '_> {
         ))
     }
 
-    fn cast(&mut self, keyword: &[u8]) -> Result<Typed> {
+    fn cast(&mut self, keyword: &[u8], promises: Promises) -> Result<Typed> {
+        if self.p.is_at_wide_type() {
+            let operand = self.typed_parts()?;
+            self.p.expect_word("to")?;
+            return self.wide_cast(keyword, operand);
+        }
         let (from, value) = self.typed_value()?;
         self.p.expect_word("to")?;
+        if self.p.is_at_wide_type() {
+            return self.wide_cast(keyword, Typed::scalar(from, value));
+        }
         let (ty, to) = self.p.scalar_type()?;
         if (from.is_float() || ty.is_float()) && keyword != b"bitcast" {
             return Err(self.impossible_cast(keyword, from, ty));
@@ -143,6 +153,9 @@ impl Body<'_, '_> {
             b"bitcast" => self.b.cast(Cast::Bitcast, value, to),
             _ => self.resized(value, to, Cast::ZExt),
         };
+        if matches!(keyword, b"trunc" | b"zext") {
+            *self.b.promises() = promises;
+        }
         Ok(Typed::scalar(ty, result))
     }
 

@@ -31,6 +31,7 @@ mod lexer;
 mod memory;
 mod parser;
 mod types;
+mod wide;
 
 use crate::atomic::Atomic;
 use crate::error::{Result, error};

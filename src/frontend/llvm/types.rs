@@ -11,6 +11,7 @@ use smallvec::SmallVec;
 use super::float::QUAD;
 use super::lexer::Kind;
 use super::parser::{Parser, decimal};
+use super::wide;
 use crate::error::{Error, Result, error};
 use crate::text::limits::MAX_DEPTH;
 use crate::{ir, text};
@@ -57,7 +58,7 @@ enum Shape<'a> {
         is_packed: bool,
     },
     Named(&'a [u8]),
-    /// A type that has a layout, but no values that we can compute with: `x86_fp80`, `i256`.
+    /// A type that has a layout, but that `ir` lacks: `x86_fp80`, `i256`.
     Foreign {
         name: &'a [u8],
         size: u64,
@@ -249,12 +250,32 @@ impl<'a> Types<'a> {
         }
     }
 
+    /// The width of an integer that is held in limbs.
+    pub(super) fn wide_bits(&self, ty: Ty) -> Option<u32> {
+        if let Shape::Foreign { name, .. } = self.composite(ty)?.shape {
+            wide::bits(name)
+        } else {
+            None
+        }
+    }
+
+    /// Whether a type that has leaves is a wide integer, or has one in it.
+    pub(super) fn has_wide_part(&self, ty: Ty) -> bool {
+        match self.resolved(ty).map(|composite| &composite.shape) {
+            Some(&Shape::Array(_, element)) => self.has_wide_part(element),
+            Some(Shape::Struct { fields, .. }) => fields.iter().any(|&ty| self.has_wide_part(ty)),
+            Some(Shape::Foreign { .. }) => true,
+            _ => false,
+        }
+    }
+
     /// The scalars that a value of this type is split into.
     pub(super) fn leaves(&mut self, ty: Ty) -> Result<Leaves> {
         let mut leaves = Leaves::new();
         match ty.scalar() {
             Some(scalar) => leaves.push((scalar, 0)),
             None if ty == Ty::VOID => {}
+            None if let Some(bits) = self.wide_bits(ty) => leaves.extend(wide::limbs(bits)),
             None => {
                 self.layout(ty)?;
                 self.member_count(ty)?;
@@ -276,6 +297,10 @@ impl<'a> Types<'a> {
             leaves.push((scalar, offset));
             return Ok(());
         }
+        if let Some(bits) = self.wide_bits(ty) {
+            leaves.extend(wide::limbs(bits).map(|(limb, at)| (limb, offset + at)));
+            return Ok(());
+        }
         (0..self.member_count(ty)?).try_for_each(|index| {
             let (member, at) = self.member(ty, index)?;
             self.collect_leaves(member, offset + at, leaves)
@@ -289,12 +314,15 @@ impl<'a> Types<'a> {
         match self.composite(ty).map(|composite| &composite.shape) {
             Some(Shape::Vector(..)) => error!(Unsupported, "`{name}`: vectors are not supported")
                 .with_help("pass `-mno-lsx` to clang"),
+            _ if self.wide_bits(ty).is_some() => {
+                error!(Unsupported, "`{name}`: more than 128 bits are not supported here")
+            }
             Some(Shape::Foreign { .. }) => error!(
                 Unsupported,
                 "`{name}`: values of this type are not supported"
             )
             .with_help(
-                "values are integers of up to 128 bits, pointers, `float`, `double` and `fp128`",
+                "values are integers of up to 4096 bits, pointers, `float`, `double` and `fp128`",
             ),
             _ => error!(InvalidIr, "a value of type `{name}` cannot stand here"),
         }
