@@ -33,8 +33,9 @@ const CALLEE_SAVED_FPRS: PRegSet = with_range(PRegSet::empty(), fpr(Fpr::FS0), f
 
 pub(super) const CALLER_SAVED: PRegSet =
     with_range(CALLER_SAVED_GPRS, fpr(Fpr::FA0), fpr(Fpr::FT15));
-pub(super) const CALLEE_SAVED: PRegSet =
-    with_range(CALLEE_SAVED_GPRS, fpr(Fpr::FS0), fpr(Fpr::FS7)).with(FRAME_POINTER);
+pub(super) const CALLEE_SAVED_BUT_FRAME_POINTER: PRegSet =
+    with_range(CALLEE_SAVED_GPRS, fpr(Fpr::FS0), fpr(Fpr::FS7));
+pub(super) const CALLEE_SAVED: PRegSet = CALLEE_SAVED_BUT_FRAME_POINTER.with(FRAME_POINTER);
 
 /// `$ra` belongs to the frame, and the psABI reserves `$tp` and `$r21`.
 pub(super) fn allocatable(has_frame_pointer: bool) -> MachineEnv {

@@ -60,7 +60,10 @@ impl Frame {
             (aligned(needs.outgoing), 8 * allocation.num_spillslots as i64);
         let slots_start = aligned(spills_start + spills_size * (1 + i64::from(needs.snapshots)));
         let locals_end = aligned(slots_start + needs.slots);
-        let callee_saved = written_registers(allocation) & abi::CALLEE_SAVED;
+        let callee_saved = match needs.saves_registers {
+            true => abi::CALLEE_SAVED_BUT_FRAME_POINTER,
+            false => written_registers(allocation) & abi::CALLEE_SAVED,
+        };
         let most_on_top = aligned(8 * (i64::from(callee_saved.len()) + 2))
             + aligned(8 * i64::from(needs.variadic));
         let is_far = locals_end + most_on_top + needs.incoming > NEAR;

@@ -148,6 +148,8 @@ pub(super) struct FrameNeeds {
     pub(super) variadic: u8,
     pub(super) snapshots: u32,
     pub(super) saves_return_address: bool,
+    /// Even those that the function leaves alone.
+    pub(super) saves_registers: bool,
     pub(super) frame_pointer: bool,
     /// Whether `$sp` moves after the prologue.
     pub(super) is_dynamic: bool,

@@ -141,6 +141,10 @@ pub(crate) enum FrameOp {
     VariadicArguments,
     ReturnAddress,
     FrameAddress,
+    /// The stack pointer as it was at the call.
+    CallersStack,
+    /// Has the frame save every register that a callee must preserve.
+    SaveRegisters,
     ThreadPointer,
 }
 

@@ -94,6 +94,13 @@ impl Selector<'_, '_> {
                 self.mir.needs.frame_pointer = true;
                 self.op(Opcode::OR, &[In::Fixed(Gpr::FP), zero])
             }
+            FrameOp::CallersStack => {
+                self.read_from(Opcode::ADDI_D, Place::Frame(Area::Incoming, 0))
+            }
+            FrameOp::SaveRegisters => {
+                (self.mir.needs.saves_registers, self.mir.needs.frame_pointer) = (true, true);
+                Src::Zero
+            }
             FrameOp::ThreadPointer => self.op(Opcode::OR, &[In::Fixed(Gpr::TP), zero]),
         }
     }

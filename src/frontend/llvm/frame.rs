@@ -11,7 +11,7 @@ use crate::ir::{BinOp, Cast, FrameOp, Op, Signature, Type, Value};
 const SAVED_FRAME_POINTER: i64 = -16;
 const MAX_FRAME_DEPTH: u128 = 64;
 
-const NAMES: [&str; 10] = [
+const NAMES: [&str; 12] = [
     "va_start",
     "va_copy",
     "va_end",
@@ -19,6 +19,8 @@ const NAMES: [&str; 10] = [
     "stackrestore",
     "returnaddress",
     "frameaddress",
+    "eh.dwarf.cfa",
+    "eh.unwind.init",
     "thread.pointer",
     "threadlocal.address",
     "load.relative",
@@ -65,6 +67,13 @@ impl Body<'_, '_> {
             }
             ("frameaddress", [_], Ty::PTR, Some(depth @ ..=MAX_FRAME_DEPTH)) => {
                 Some(self.frame_address(depth))
+            }
+            ("eh.dwarf.cfa", [_], Ty::PTR, Some(0)) => {
+                Some(self.frame_op(FrameOp::CallersStack, &[]))
+            }
+            ("eh.unwind.init", [], Ty::VOID, _) => {
+                self.frame_op(FrameOp::SaveRegisters, &[]);
+                None
             }
             ("thread.pointer", [], Ty::PTR, _) => Some(self.frame_op(FrameOp::ThreadPointer, &[])),
             // An instruction of its own, so that the address is found once and not at each use.

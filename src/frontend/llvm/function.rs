@@ -44,7 +44,8 @@ impl<'a> Parser<'a> {
             (self.value_attributes()?.0, self.token.span(), self.ty()?);
         let name = self.expect_kind(Kind::Global, "the function's name")?;
         let global = self.declare(name, &prefix)?;
-        let mut header = Header { global, signature: Signature::new(), params: SmallVec::new(), result };
+        let mut header =
+            Header { global, signature: Signature::new(), params: SmallVec::new(), result };
         let results = self.types.leaves(result).map_err(|error| error.at(result_span));
         let results = results.map(|leaves| {
             header
@@ -53,7 +54,9 @@ impl<'a> Parser<'a> {
                 .extend(leaves.iter().map(|&(ty, _)| Param { ty, ..attributes }))
         });
         let rest = match has_body && !prefix.is_copy {
-            true => results.and_then(|()| self.definition(header, convention, prefix.linkage.binding)),
+            true => {
+                results.and_then(|()| self.definition(header, convention, prefix.linkage.binding))
+            }
             false => self.declaration(header, convention, results.is_ok(), has_body),
         };
         rest.map_err(|error| error.in_function(&self.module.data(global).name))
@@ -83,7 +86,12 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn definition(&mut self, mut header: Header<'a>, convention: Convention, binding: Binding) -> Result<()> {
+    fn definition(
+        &mut self,
+        mut header: Header<'a>,
+        convention: Convention,
+        binding: Binding,
+    ) -> Result<()> {
         self.parameters(&mut header, convention)?;
         self.header_suffix(header.global)?;
         while self.token.kind == Kind::Metadata {
@@ -97,7 +105,8 @@ impl<'a> Parser<'a> {
     /// Types that we cannot pass matter only if something calls the function, and are refused there.
     fn declaration(
         &mut self,
-        mut header: Header<'a>, convention: Convention,
+        mut header: Header<'a>,
+        convention: Convention,
         has_results: bool,
         has_body: bool,
     ) -> Result<()> {
@@ -157,8 +166,10 @@ impl<'a> Parser<'a> {
         signature: &mut Signature,
     ) -> Result<(Ty, Option<Ty>)> {
         let (span, ty) = (self.token.span(), self.ty()?);
-        let (leaves, (attributes, copied)) =
-            (self.types.leaves(ty).map_err(|error| error.at(span.clone()))?, self.value_attributes()?);
+        let (leaves, (attributes, copied)) = (
+            self.types.leaves(ty).map_err(|error| error.at(span.clone()))?,
+            self.value_attributes()?,
+        );
         // LLVM would pass its address. Clang never asks for that.
         if leaves.len() > 2 && convention == Convention::C && self.types.has_wide_part(ty) {
             let name = self.types.name(ty);
