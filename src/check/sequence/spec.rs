@@ -87,6 +87,7 @@ impl<'m> Spec<'m> {
                 return Err("has a plain access to memory outside its frame");
             }
             Op::Call(..) => return Err("has a call"),
+            Op::Machine(_) => return Err("has a LoongArch builtin"),
             Op::Frame(_) => return Err("depends on the machine's frame"),
             _ => {}
         }
