@@ -77,6 +77,11 @@ impl<'a, 'f> Writer<'a, 'f> {
     }
 
     fn module(&mut self) -> fmt::Result {
+        // GNU as lets the linker shorten such a call, but leaves the unwind table as it was.
+        let mut relocations = self.module.sections.iter().flat_map(|section| &section.relocations);
+        if relocations.any(|relocation| relocation.kind == RelocKind::CALL36) {
+            writeln!(self.out, "\t.option norelax")?;
+        }
         let mut members = alloc::vec![Vec::new(); self.module.sections.len()];
         for (index, symbol) in self.module.symbols.iter().enumerate() {
             // GNU as cannot read a quoted name in an instruction, so those go by another.
