@@ -23,9 +23,15 @@ pub(super) struct Attributes<'a> {
     frame_pointer: Option<FramePointer>,
     stack_protector: Option<Token<'a>>,
     returns_twice: Option<Token<'a>>,
+    /// From `#pragma clang section`, in the order of `SECTION_KEYS`.
+    sections: [Option<Token<'a>>; 4],
     /// One that asks for code that we do not generate.
     refused: Option<Token<'a>>,
 }
+
+/// For variables that are zero, that are not, and for constants without addresses and with them.
+const SECTION_KEYS: [&[u8]; 4] =
+    [b"bss-section", b"data-section", b"rodata-section", b"relro-section"];
 
 /// Groups are defined after the functions that use them, so attributes are applied at the end.
 #[derive(Default)]
@@ -49,6 +55,7 @@ enum Source<'a> {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Site {
     Function(Global),
+    Variable(Global),
     /// Holds the caller, and the index of the instruction.
     Call(Global, u32),
 }
@@ -107,6 +114,13 @@ impl<'a> Parser<'a> {
             self.groups.inline.push(inline);
         }
         Ok(())
+    }
+
+    pub(super) fn variable_attributes(&mut self, global: Global) {
+        while self.token.kind == Kind::Hash {
+            let source = Source::Group(self.advance());
+            self.groups.uses.push(Use { site: Site::Variable(global), source });
+        }
     }
 
     /// `attributes #0 = { … }`
@@ -168,6 +182,7 @@ impl<'a> Parser<'a> {
                 }
             };
             match (site, on_functions.last_mut()) {
+                (Site::Variable(global), _) => self.apply_to_variable(global, attributes)?,
                 (Site::Call(caller, index), _) => self.apply_to_call(caller, index, attributes),
                 (Site::Function(global), Some((last, merged))) if *last == global => {
                     *merged = attributes.or(*merged)
@@ -185,6 +200,23 @@ impl<'a> Parser<'a> {
     fn undefined_group(&self, name: Token<'_>) -> Error {
         error!(InvalidIr, "the attribute group `{}` is not defined", self.spelling(name))
             .at(name.span())
+    }
+
+    fn apply_to_variable(&mut self, global: Global, attributes: Attributes<'_>) -> Result<()> {
+        let data = self.module.data(global);
+        let Body::Variable(variable) = &data.body else { return Ok(()) };
+        let has_addresses = !variable.pointers.is_empty();
+        let kind = match variable.is_constant {
+            true => 2 + usize::from(has_addresses),
+            false => usize::from(has_addresses || variable.bytes.iter().any(|&byte| byte != 0)),
+        };
+        if let Some(name) = attributes.sections[kind]
+            && data.section.is_none()
+            && data.linkage.tls_model.is_none()
+        {
+            self.module.data_mut(global).section = self.section_name(name)?;
+        }
+        Ok(())
     }
 
     fn apply_to_call(&mut self, caller: Global, index: u32, attributes: Attributes<'_>) {
@@ -276,6 +308,9 @@ impl<'a> Attributes<'a> {
             | (b"instrument-function-entry-inlined" | b"instrument-function-exit-inlined", _) => {
                 self.refused = Some(key)
             }
+            (key, _) if let Some(kind) = SECTION_KEYS.iter().position(|&known| known == key) => {
+                self.sections[kind] = value
+            }
             _ => {}
         }
     }
@@ -294,6 +329,7 @@ impl<'a> Attributes<'a> {
             stack_protector: self.stack_protector.or(other.stack_protector),
             returns_twice: self.returns_twice.or(other.returns_twice),
             refused: self.refused.or(other.refused),
+            ..self
         }
     }
 }

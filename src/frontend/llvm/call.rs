@@ -32,11 +32,7 @@ impl Body<'_, '_> {
             (self.p.value_attributes()?, self.p.token.span(), self.p.ty()?);
         let mut signature = Signature { named: self.named_parameters()?, ..Signature::new() };
         if self.p.token.kind == Kind::Global && self.p.token.text.starts_with(b"llvm.") {
-            if self.p.token.text.rsplit(|&byte| byte == b'.').next().and_then(wide::bits).is_some()
-            {
-                return self.wide_intrinsic(result);
-            }
-            return self.frame_intrinsic(result).unwrap_or_else(|| self.intrinsic(result));
+            return self.any_intrinsic(result);
         }
         if self.p.word() == b"asm" {
             return self.inline_assembly(result);
@@ -58,6 +54,18 @@ impl Body<'_, '_> {
             _ => CallKind::Plain,
         };
         Ok(Typed(result, self.b.call_as(kind, callee, signature, &arguments)[..].into()))
+    }
+
+    /// The last part of its name is the type that it works on.
+    fn any_intrinsic(&mut self, result: Ty) -> Result<Typed> {
+        match self.p.token.text.rsplit(|&byte| byte == b'.').next().unwrap_or_default() {
+            [b'v', b'1'..=b'9', ..] => Err(self
+                .p
+                .unsupported(self.p.token, "vectors are")
+                .with_help("pass `-mno-lsx` to clang")),
+            ty if wide::bits(ty).is_some() => self.wide_intrinsic(result),
+            _ => self.frame_intrinsic(result).unwrap_or_else(|| self.intrinsic(result)),
+        }
     }
 
     /// Reads the callee's parameter types, if they are given. If it is variadic, returns how many
@@ -125,6 +133,20 @@ impl Body<'_, '_> {
         self.p.function_attributes(Site::Call(self.global, self.b.function.insts.len() as u32))
     }
 
+    /// `asm goto`, which cannot go anywhere but on if it is empty.
+    pub(super) fn callbr(&mut self) -> Result<Typed> {
+        let (_, result) = (self.p.value_attributes()?, self.p.ty()?);
+        if self.p.word() != b"asm" {
+            return Err(self.p.unsupported(self.p.token, "`callbr` of anything but assembly is"));
+        }
+        let outputs = self.inline_assembly(result)?;
+        self.p.expect_word("to")?;
+        self.p.expect_word("label")?;
+        let next = self.block()?;
+        self.b.jump(next, &[]);
+        self.p.skip_brackets().map(|()| outputs)
+    }
+
     /// Empty assembly only stops a compiler from moving or merging things, which we never do.
     fn inline_assembly(&mut self, result: Ty) -> Result<Typed> {
         let keyword = self.p.advance();
@@ -141,7 +163,7 @@ impl Body<'_, '_> {
         let outputs = self.p.types.leaves(result)?;
         // `asm("" : "+r"(x))` hides a value from the optimiser: its output is the input that names it.
         let inputs = constraints.split(|&byte| byte == b',').filter(|constraint| {
-            !constraint.starts_with(b"~")
+            !matches!(constraint, [b'~' | b'!', ..])
                 && (!constraint.starts_with(b"=") || constraint.contains(&b'*'))
         });
         let tied = |output: usize| {
@@ -153,14 +175,22 @@ impl Body<'_, '_> {
         let numbers = constraints.split(|&byte| byte == b',').enumerate();
         let numbers = numbers
             .filter(|(_, constraint)| constraint.starts_with(b"=") && !constraint.contains(&b'*'));
+        let names_a_register = constraints
+            .split(|&byte| byte == b',')
+            .any(|constraint| !constraint.starts_with(b"~") && constraint.contains(&b'{'));
         let parts = outputs.iter().zip(numbers).map(|(&(ty, _), (number, _))| {
-            tied(number).filter(|&value| self.b.function.ty(value) == ty)
+            match tied(number) {
+                // Unless it names a register, an output that is no input holds anything.
+                None if names_a_register => None,
+                None => Some(self.b.constant(ty, 0)),
+                Some(value) => (self.b.function.ty(value) == ty).then_some(value),
+            }
         });
         match parts.collect::<Option<Parts>>().filter(|parts| parts.len() == outputs.len()) {
             Some(parts) => Ok(Typed(result, parts)),
             None => Err(self
                 .p
-                .unsupported(keyword, "inline assembly with an output that is no input is")),
+                .unsupported(keyword, "inline assembly with an output from a named register is")),
         }
     }
 }

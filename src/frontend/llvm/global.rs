@@ -115,6 +115,10 @@ impl<'a> Parser<'a> {
         if key.text == b"target-abi" && abi.kind == Kind::Metadata && abi.text != b"lp64d" {
             return Err(self.unsupported(abi, "ABIs other than lp64d are"));
         }
+        // `!{i32 1, !"Code Model", i32 4}`. The linkers do not notice when our shorter reach fails.
+        if key.kind == Kind::Metadata && key.text == b"Code Model" && ahead.next().text == b"4" {
+            return Err(self.unsupported(key, "`-mcmodel=extreme` is"));
+        }
         self.module.is_for_executable |= key.kind == Kind::Metadata && key.text == b"PIE Level";
         self.skip_metadata()
     }
@@ -294,9 +298,7 @@ impl<'a> Parser<'a> {
                 self.variable_annotation()?;
             }
         }
-        while self.token.kind == Kind::Hash {
-            self.advance();
-        }
+        self.variable_attributes(global);
         Ok(variable)
     }
 
@@ -351,18 +353,18 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
+    pub(super) fn section_name(&self, token: Token<'_>) -> Result<Option<Box<str>>> {
+        match String::from_utf8(token.unescaped().into_owned()) {
+            Ok(name) if !name.contains('\0') => Ok((!name.is_empty()).then(|| name.into())),
+            _ => Err(self.unsupported(token, "a name that has a NUL or is not UTF-8 is")),
+        }
+    }
+
     /// Reads `section`, `align` or `comdat`, if one is next.
     pub(super) fn placement(&mut self, global: Global) -> Result<bool> {
         if self.eat_word("section") {
             let token = self.expect_kind(Kind::String, "a section's name")?;
-            let name = String::from_utf8(token.unescaped().into_owned())
-                .ok()
-                .filter(|name| !name.contains('\0'));
-            let name = name.ok_or_else(|| {
-                self.unsupported(token, "a name that has a NUL or is not UTF-8 is")
-            })?;
-            self.module.data_mut(global).section =
-                Some(name.into_boxed_str()).filter(|name| !name.is_empty());
+            self.module.data_mut(global).section = self.section_name(token)?;
         } else if self.eat_word("align") {
             self.module.data_mut(global).align = self.alignment()?.into();
         } else if self.eat_word("comdat") {

@@ -23,6 +23,7 @@ impl Body<'_, '_> {
             b"fence" => self.fence(),
             b"call" => self.call(CallKind::Plain),
             b"tail" | b"musttail" | b"notail" => self.marked_call(keyword.text),
+            b"callbr" => self.callbr(),
             b"va_arg" => self.va_arg(),
             b"indirectbr" => self.indirectbr(),
             b"ret" => self.ret(),
@@ -68,7 +69,6 @@ impl Body<'_, '_> {
             }
             b"invoke" | b"landingpad" | b"resume" | b"catchswitch" | b"catchpad" | b"catchret"
             | b"cleanuppad" | b"cleanupret" => "exceptions are",
-            b"callbr" => "`asm goto` is",
             b"addrspacecast" => "address spaces are",
             _ => {
                 return error!(Syntax, "`{}` is not an instruction", self.p.spelling(keyword))
