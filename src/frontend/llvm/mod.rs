@@ -25,11 +25,13 @@ mod float;
 mod frame;
 mod function;
 mod global;
+mod inert;
 mod instruction;
 mod intrinsic;
 mod lexer;
 mod memory;
 mod parser;
+mod settings;
 mod types;
 mod wide;
 
