@@ -2,59 +2,22 @@
 //!
 //! With arguments, runs only the benchmarks that they name.
 
+#[path = "../../tests/common/mod.rs"]
+mod common;
+#[path = "../../tests/common/libraries.rs"]
+mod libraries;
+mod measure;
+mod modules;
+
 use std::fs::File;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Command;
 
-use wait4::Wait4;
-
-const LOONGASM: &str = env!("CARGO_BIN_EXE_loongasm");
-const ROUNDS: usize = 5;
-
-#[derive(Clone, Copy)]
-struct Cost {
-    seconds: f64,
-    megabytes: f64,
-}
-
-fn cost(folder: &Path, command: &[&str]) -> Cost {
-    let child = Command::new(command[0])
-        .args(&command[1..])
-        .current_dir(folder)
-        .stdout(Stdio::null())
-        .spawn();
-    let used =
-        child.and_then(Wait4::wait4).unwrap_or_else(|error| panic!("{}: {error}", command[0]));
-    assert!(used.status.success(), "{command:?} failed");
-    Cost {
-        seconds: (used.rusage.utime + used.rusage.stime).as_secs_f64(),
-        megabytes: used.rusage.maxrss as f64 / 1e6,
-    }
-}
-
-/// Runs the commands in turns, and prints the median cost of each beside that of the first.
-fn compare(title: &str, folder: &Path, commands: &[(&str, &[&str])]) {
-    let mut samples = vec![Vec::new(); commands.len()];
-    for _ in 0..ROUNDS {
-        samples
-            .iter_mut()
-            .zip(commands)
-            .for_each(|(costs, (_, command))| costs.push(cost(folder, command)));
-    }
-    samples.iter_mut().for_each(|costs| costs.sort_by(|a, b| a.seconds.total_cmp(&b.seconds)));
-    println!("{title}, median of {ROUNDS} runs");
-    let first = samples[0][ROUNDS / 2];
-    for (costs, (name, _)) in samples.iter().zip(commands) {
-        let Cost { seconds, megabytes } = costs[ROUNDS / 2];
-        let (time, memory) = (seconds / first.seconds, megabytes / first.megabytes);
-        println!(
-            "  {name:<28}{seconds:7.3} s {megabytes:7.1} MB   {time:5.1}x the time {memory:5.1}x the memory"
-        );
-    }
-}
+use common::{LOONGASM, repo, sysroot};
+use measure::{compare, cost};
 
 fn workload(folder: &Path, name: &str, arguments: &[&str]) {
-    let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("scripts/workloads");
+    let script = repo("scripts/workloads");
     let file = File::create(folder.join(name)).expect("the folder is writable");
     assert!(
         Command::new(script)
@@ -92,11 +55,7 @@ fn assemble(folder: &Path) {
 }
 
 fn libc() -> String {
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    let libc = std::env::split_paths(&path)
-        .map(|bin| bin.join("../sysroot/lib/libc.so.6"))
-        .find(|libc| libc.exists());
-    libc.expect("the oracles are on PATH").display().to_string()
+    sysroot().join("lib/libc.so.6").display().to_string()
 }
 
 fn disassemble(folder: &Path) {
@@ -138,6 +97,7 @@ fn main() {
     let folder = tempfile::tempdir().expect("there is a temporary folder");
     for (name, benchmark) in [
         ("compile", compile as fn(&Path)),
+        ("modules", modules::modules),
         ("as", assemble),
         ("dis", disassemble),
         ("check", check),
