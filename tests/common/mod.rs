@@ -84,6 +84,13 @@ impl Folder {
         text(&output.stdout)
     }
 
+    /// Runs clang for LoongArch, with the target's headers and without warnings.
+    pub fn clang(&self, arguments: &[&str]) {
+        let headers = format!("-isystem{}/include", sysroot().display());
+        let clang = ["clang", "--target=loongarch64-linux-gnu", "-nostdlibinc", &headers, "-w"];
+        self.run(&[&clang, arguments].concat());
+    }
+
     /// Runs a LoongArch program, which must succeed within two minutes, on one of QEMU's CPUs.
     pub fn qemu(&self, cpu: &str, command: &[&str]) -> String {
         let sysroot = sysroot();

@@ -23,27 +23,44 @@ fn unsupported_instructions() {
         Unsupported,
         &[
             ("%v = load <2 x i64>, ptr %p", "vector"),
-            ("%v = call ptr @llvm.threadlocal.address.p0(ptr %p)", "llvm.threadlocal.address"),
             ("call void asm sideeffect \"dbar 0\", \"\"()", "inline assembly"),
-            ("%v = call i64 asm \"\", \"=r\"()", "inline assembly"),
+            ("%v = call i64 asm \"\", \"={$r3}\"()", "inline assembly"),
             ("invoke void @g() to label %a unwind label %b", "invoke"),
-            ("%v = fadd double %x, %x", "fadd"),
-            ("%v = fptosi double %x to i64", "fptosi"),
-            ("%v = alloca i8, i64 %n", "alloca"),
-            ("%v = call i64 @llvm.ctpop.i64(i64 %n)", "llvm.ctpop.i64"),
             ("%v = load atomic i64, ptr %p acquire, align 4", "align 4"),
             ("%v = atomicrmw add ptr %p, i128 1 seq_cst, align 8", "align 8"),
             ("%v = cmpxchg ptr %p, i16 1, i16 2 seq_cst seq_cst, align 1", "align 1"),
             ("%v = atomicrmw fadd ptr %p, half 1.0 seq_cst", "half"),
-            ("%v = load i256, ptr %p", "i256"),
+            ("%v = load i8192, ptr %p", "i8192"),
+            ("%v = load atomic i256, ptr %p acquire, align 32", "i256"),
+            ("%v = udiv i256 1, 2", "division"),
+            ("%v = call i256 @llvm.ctpop.i256(i256 1)", "llvm.ctpop.i256"),
+            ("call void @g(i256 1)", "i256"),
+            ("call void @g({ i8, [1 x i256] } zeroinitializer)", "i256"),
+            ("%v = call ptr @llvm.returnaddress(i32 1)", "another frame"),
+            ("callbr void asm \"b $0\", \"!i\"() to label %a [label %b]", "inline assembly"),
             ("%v = load i8, ptr addrspace(1) null", "address space"),
-            ("%v = va_arg ptr %p, i64", "va_arg"),
-            ("musttail call void @g()", "musttail"),
-            ("call void @g(ptr byval(i64) %p)", "byval"),
+            ("musttail call void @g(ptr byval(i64) %p)", "musttail"),
             ("call ghccc void @g()", "ghccc"),
             ("%v = call {i64, i64, i64} @g()", "two registers"),
         ],
     );
+}
+
+#[test]
+fn the_refusal_of_a_vector_names_the_flag_that_avoids_them() {
+    for ir in [
+        "define <4 x i32> @f() {\nret <4 x i32> zeroinitializer\n}",
+        "define void @f(<2 x double> %v) {\nret void\n}",
+        "define void @f(ptr %p) {\nstore <2 x i64> splat (i64 1), ptr %p\nret void\n}",
+        "define void @f() {\n%v = add <2 x i64> undef, undef\nret void\n}",
+        "define void @f() {\n%v = insertelement <2 x i64> poison, i64 1, i64 0\nret void\n}",
+        "define void @f() {\n%v = bitcast i64 1 to <8 x i8>\nret void\n}",
+        "define void @f() {\n%v = call i64 @llvm.vector.reduce.add.v2i64(<2 x i64> undef)\nret void\n}",
+    ] {
+        let error = object(ir).expect_err(ir);
+        assert_eq!((error.kind(), error.function()), (Unsupported, Some("f")), "{ir}: {error}");
+        assert!(error.help().is_some_and(|help| help.contains("-mno-lsx")), "{ir}: {error}");
+    }
 }
 
 #[test]
@@ -59,6 +76,7 @@ fn invalid_instructions() {
             ("%v = add i32 %n, 1", "i32"),
             ("%v = add i64 %v, 1", "definition"),
             ("%v = zext i64 %n to i8", "i8"),
+            ("%v = trunc i64 %n to i200", "i200"),
             ("%v = add double %x, %x", ""),
         ],
     );
@@ -67,10 +85,8 @@ fn invalid_instructions() {
 #[test]
 fn unsupported_globals() {
     for (line, construct) in [
-        ("@t = thread_local global i32 0", "thread-local"),
-        ("@a = alias i32, ptr @b", "alias"),
-        ("@llvm.global_ctors = appending global [0 x ptr] zeroinitializer", "constructors"),
         ("module asm \"nop\"", "assembly"),
+        ("!0 = !{i32 1, !\"Code Model\", i32 4}", "-mcmodel=extreme"),
         ("target triple = \"x86_64-linux-gnu\"", "x86_64"),
         ("@p = global i32 ptrtoint (ptr @b to i32)", ""),
     ] {

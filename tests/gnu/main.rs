@@ -2,6 +2,8 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+#[path = "../common/libraries.rs"]
+mod libraries;
 
 mod by_hand;
 mod compare;

@@ -1,61 +1,17 @@
 //! Real programs, from GCC and from clang.
 
-use std::fs;
 use std::path::PathBuf;
-use std::sync::LazyLock;
 
-use crate::common::{Folder, GCC, GNU_AS, LOONGASM, repo, sysroot};
+use crate::common::{Folder, GCC, GNU_AS, LOONGASM, repo};
 use crate::compare::{assert_same_object, has_relaxation_markers, tables};
+use crate::libraries::{self, Library};
 
-/// Where Cargo has unpacked the crates that hold the C sources.
-static CRATES: LazyLock<PathBuf> = LazyLock::new(|| {
-    let root = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join("c-sources");
-    fs::create_dir_all(&root).unwrap();
-    fs::copy(repo("tests/data/c-sources/manifest.toml"), root.join("Cargo.toml")).unwrap();
-    let (manifest, vendor) = (root.join("Cargo.toml"), root.join("vendor"));
-    Folder::new().run(&[
-        env!("CARGO"),
-        "vendor",
-        "--respect-source-config",
-        "--manifest-path",
-        manifest.to_str().unwrap(),
-        vendor.to_str().unwrap(),
-    ]);
-    vendor
-});
+/// A library, and what its driver prints.
+type Program = (Library, &'static str);
 
-struct Program {
-    driver: &'static str,
-    /// Within `CRATES`.
-    headers: &'static str,
-    sources: &'static str,
-    is_part: fn(&str) -> bool,
-    prints: &'static str,
-}
-
-const LUA: Program = Program {
-    driver: "lua",
-    headers: "lua-src/lua-5.4.9",
-    sources: "lua-src/lua-5.4.9",
-    is_part: |_| true,
-    prints: "49\t0.75\tfalse\tthrown\t 3.14\tABAB\n",
-};
-
-const ZLIB: Program = Program {
-    driver: "zlib",
-    headers: "libz-sys/src/zlib",
-    sources: "libz-sys/src/zlib",
-    is_part: |_| true,
-    prints: "cbf43926 11e60398\n",
-};
-
-const MIMALLOC: Program = Program {
-    driver: "mimalloc",
-    headers: "libmimalloc-sys/mimalloc/include",
-    sources: "libmimalloc-sys/mimalloc/src",
-    is_part: |name| name == "static.c",
-    prints: "0 damaged\n",
-};
+const LUA: Program = (libraries::LUA, "49\t0.75\tfalse\tthrown\t 3.14\tABAB\n");
+const ZLIB: Program = (libraries::ZLIB, "cbf43926 11e60398 c83115e5\n");
+const MIMALLOC: Program = (libraries::MIMALLOC, "0 damaged in 48262666 bytes\n");
 
 #[derive(Clone, Copy, PartialEq, Debug)]
 enum Compiler {
@@ -65,12 +21,10 @@ enum Compiler {
 
 impl Compiler {
     fn run(self, folder: &Folder, arguments: &[&str]) {
-        let headers = format!("-isystem{}/include", sysroot().display());
-        let command: &[&str] = match self {
-            Self::Gcc => &[GCC],
-            Self::Clang => &["clang", "--target=loongarch64-linux-gnu", "-nostdlibinc", &headers],
-        };
-        folder.run(&[command, &["-w"], arguments].concat());
+        match self {
+            Self::Gcc => _ = folder.run(&[&[GCC, "-w"], arguments].concat()),
+            Self::Clang => folder.clang(arguments),
+        }
     }
 
     /// Has its own assembler make `theirs.o`, with relaxation off.
@@ -122,27 +76,15 @@ fn assert_prints(folder: &Folder, objects: &[String], expected: &str) {
     }
 }
 
-fn check(program: &Program, compiler: Compiler) {
-    let include = format!("-I{}", CRATES.join(program.headers).display());
-    let parts =
-        fs::read_dir(CRATES.join(program.sources)).unwrap().map(|entry| entry.unwrap().path());
-    let parts = parts.filter(|path| {
-        path.file_name()
-            .and_then(|name| name.to_str())
-            .is_some_and(|name| name.ends_with(".c") && (program.is_part)(name))
-    });
-    let sources: Vec<PathBuf> =
-        parts.chain([repo(&format!("tests/data/c-sources/{}.c", program.driver))]).collect();
+fn check((library, prints): &Program, compiler: Compiler) {
+    let ([headers, defined], mut sources) = (library.flags(), library.sources());
+    sources.push(library.driver());
     for level in [&["-O0"][..], &["-O2"], &["-O2", "-g", "-fPIC"]] {
-        let (folder, flags) = (Folder::new(), [level, &[&include, "-DHAVE_UNISTD_H"]].concat());
+        let (folder, flags) = (Folder::new(), [level, &[&headers, &defined]].concat());
         let build = |(index, source): (usize, &PathBuf)| {
             build(&folder, compiler, source.to_str().unwrap(), &index.to_string(), &flags)
         };
-        assert_prints(
-            &folder,
-            &sources.iter().enumerate().map(build).collect::<Vec<_>>(),
-            program.prints,
-        );
+        assert_prints(&folder, &sources.iter().enumerate().map(build).collect::<Vec<_>>(), prints);
     }
 }
 

@@ -1,0 +1,49 @@
+//! Real libraries, linked in every way.
+
+use crate::common::{Folder, repo};
+use crate::libraries::{LUA, Library, MIMALLOC, ZLIB};
+use crate::steps::{assert_same_lines, words};
+
+/// Position-independent IR serves all three kinds of link, so clang runs only once on each file.
+fn check(library: &Library, level: &str, arguments: &[&str]) {
+    let (folder, [headers, defined]) = (Folder::new(), library.flags());
+    let flags = [words(level), vec!["-fPIC", &headers, &defined]].concat();
+    let (mut ours, mut theirs) = (String::new(), String::new());
+    for source in library.sources() {
+        let name = source.file_stem().unwrap().to_str().unwrap();
+        folder.build_both(&source, name, &flags);
+        ours += &format!("{name}.ours.o ");
+        theirs += &format!("{name}.theirs.o ");
+    }
+    folder.build_both(&library.driver(), "driver", &flags);
+    let expected = folder.output(&format!("driver.theirs.o {theirs}"), arguments);
+    folder.link("library.so", &format!("-shared {ours}"));
+    for (kind, inputs) in
+        [("-static", &*ours), ("-pie -fuse-ld=lld", &ours), ("-pie", "./library.so")]
+    {
+        let printed = folder.output(&format!("{kind} driver.ours.o {inputs}"), arguments);
+        assert_same_lines(&printed, &expected, &format!("{level} {kind} {inputs}"));
+    }
+}
+
+#[test]
+#[ignore = "needs the oracles"]
+fn mimalloc_from_clang() {
+    check(&MIMALLOC, "-O0", &[]);
+    check(&MIMALLOC, "-O2 -DNDEBUG", &[]);
+}
+
+#[test]
+#[ignore = "needs the oracles"]
+fn zlib_from_clang() {
+    check(&ZLIB, "-O0", &[]);
+    check(&ZLIB, "-O2", &[]);
+}
+
+#[test]
+#[ignore = "needs the oracles"]
+fn lua_from_clang() {
+    let script = repo("tests/data/c-sources/tour.lua");
+    check(&LUA, "-O0", &[script.to_str().unwrap()]);
+    check(&LUA, "-O2", &[script.to_str().unwrap()]);
+}

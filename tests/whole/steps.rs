@@ -1,0 +1,46 @@
+//! The steps from C to a running program. Flags and file names are lists of words without spaces.
+
+use std::path::Path;
+
+use crate::common::{Folder, GCC, LOONGASM};
+
+pub fn words(list: &str) -> Vec<&str> {
+    list.split_whitespace().collect()
+}
+
+impl Folder {
+    /// Makes `NAME.ll`, and of that `NAME.ours.o`.
+    pub fn build_ours(&self, source: &Path, name: &str, flags: &[&str]) {
+        let (ir, source) = (format!("{name}.ll"), source.to_str().unwrap());
+        self.clang(&[flags, &["-mno-lsx", "-S", "-emit-llvm", source, "-o", &ir]].concat());
+        self.run(&[LOONGASM, "compile", &ir, "-o", &format!("{name}.ours.o")]);
+    }
+
+    /// Also has clang make `NAME.theirs.o`, from the IR that it has already optimised.
+    pub fn build_both(&self, source: &Path, name: &str, flags: &[&str]) {
+        self.build_ours(source, name, flags);
+        let rest = format!("-mno-lsx -Xclang -disable-llvm-passes -c {name}.ll -o {name}.theirs.o");
+        self.clang(&[flags, &words(&rest)].concat());
+    }
+
+    /// Any relocation that would have the loader write to code is an error.
+    pub fn link(&self, output: &str, inputs: &str) {
+        self.run(&[vec![GCC, "-Wl,-z,text", "-o", output], words(inputs), vec!["-lm"]].concat());
+    }
+
+    /// Links a program, and returns what it prints.
+    pub fn output(&self, inputs: &str, arguments: &[&str]) -> String {
+        self.link("program", inputs);
+        self.qemu("la464", &[&["./program"], arguments].concat())
+    }
+}
+
+/// Shows only the first line that differs.
+#[track_caller]
+pub fn assert_same_lines(ours: &str, theirs: &str, what: &str) {
+    assert!(!theirs.is_empty(), "{what} prints nothing");
+    for (number, (ours, theirs)) in (1..).zip(ours.lines().zip(theirs.lines())) {
+        assert_eq!(ours, theirs, "line {number} of {what}");
+    }
+    assert_eq!(ours.lines().count(), theirs.lines().count(), "lines of {what}");
+}
