@@ -29,7 +29,7 @@ fn check(library: &Library, level: &str, arguments: &[&str]) {
 #[test]
 #[ignore = "needs the oracles"]
 fn mimalloc_from_clang() {
-    check(&MIMALLOC, "-O0", &[]);
+    check(&MIMALLOC, "-O0", &["1000"]);
     check(&MIMALLOC, "-O2 -DNDEBUG", &[]);
 }
 
