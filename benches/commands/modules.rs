@@ -20,8 +20,8 @@ const COMPILERS: [(&str, Compiler); 3] = [
 
 pub fn modules(scratch: &Path) {
     let script = repo("tests/data/c-sources/tour.lua");
-    library(&MIMALLOC, &["60000"]);
-    library(&LUA, &[script.to_str().unwrap(), "40"]);
+    library(&MIMALLOC, &["100000"]);
+    library(&LUA, &[script.to_str().unwrap(), "80"]);
     lua_as_one_module();
     large_function(scratch);
 }
@@ -59,11 +59,7 @@ fn instructions(object: &[u8]) -> usize {
 fn library(library: &Library, arguments: &[&str]) {
     let (folder, name) = (Folder::new(), library.name);
     let stems = translate(&folder, library, &library.sources());
-    compile(
-        &format!("modules: compiling {name}, a process for each of {} files", stems.len()),
-        &folder,
-        &stems,
-    );
+    compile(&format!("modules: compiling {name}, a process a file"), &folder, &stems);
     let objects =
         |suffix: &str| Vec::from_iter(stems.iter().map(|stem| format!("{stem}.{suffix}.o")));
 
