@@ -46,3 +46,12 @@ fn an_address_may_be_folded_into_several_blocks() {
         y: %w = load i16, ptr %q | %t = zext i16 %w to i64 | ret i64 %t";
     assert_eq!([result(body, 0), result(body, u64::MAX)], [1, 0x101]);
 }
+
+#[test]
+fn empty_assembly_hands_each_input_to_its_output() {
+    let to_memory = r#"call void asm "", "=*imr,0"(ptr elementtype(i64) %p, i64 %a) | %r = load i64, ptr %p | ret i64 %r"#;
+    assert_eq!(result(to_memory, 42), 42);
+    let crossed = r#"%x = call { i64, i64 } asm "", "=r,=*m,=r,2,0,~{memory}"(ptr elementtype(i8) %p, i64 %a, i64 7)
+        %r = extractvalue { i64, i64 } %x, 1 | ret i64 %r"#;
+    assert_eq!(result(crossed, 42), 42);
+}

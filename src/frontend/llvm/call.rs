@@ -6,7 +6,6 @@ use super::attribute::Site;
 use super::body::{Body, Parts, Typed};
 use super::function::Convention;
 use super::lexer::Kind;
-use super::parser::decimal;
 use super::types::Ty;
 use super::wide;
 use crate::error::{Result, error};
@@ -145,52 +144,5 @@ impl Body<'_, '_> {
         let next = self.block()?;
         self.b.jump(next, &[]);
         self.p.skip_brackets().map(|()| outputs)
-    }
-
-    /// Empty assembly only stops a compiler from moving or merging things, which we never do.
-    fn inline_assembly(&mut self, result: Ty) -> Result<Typed> {
-        let keyword = self.p.advance();
-        while matches!(self.p.word(), b"sideeffect" | b"alignstack" | b"inteldialect" | b"unwind") {
-            self.p.advance();
-        }
-        let template = self.p.expect_kind(Kind::String, "the assembly")?.unescaped();
-        if !template.trim_ascii().is_empty() {
-            return Err(self.p.unsupported(keyword, "inline assembly that is not empty is"));
-        }
-        self.p.expect(b',')?;
-        let constraints = self.p.expect_kind(Kind::String, "the constraints")?.text;
-        let arguments = self.arguments(&mut Signature::new())?;
-        let outputs = self.p.types.leaves(result)?;
-        // `asm("" : "+r"(x))` hides a value from the optimiser: its output is the input that names it.
-        let inputs = constraints.split(|&byte| byte == b',').filter(|constraint| {
-            !matches!(constraint, [b'~' | b'!', ..])
-                && (!constraint.starts_with(b"=") || constraint.contains(&b'*'))
-        });
-        let tied = |output: usize| {
-            let mut pairs = inputs.clone().zip(&arguments);
-            let (_, &value) =
-                pairs.find(|(constraint, _)| decimal(constraint) == Some(output as u128))?;
-            Some(value)
-        };
-        let numbers = constraints.split(|&byte| byte == b',').enumerate();
-        let numbers = numbers
-            .filter(|(_, constraint)| constraint.starts_with(b"=") && !constraint.contains(&b'*'));
-        let names_a_register = constraints
-            .split(|&byte| byte == b',')
-            .any(|constraint| !constraint.starts_with(b"~") && constraint.contains(&b'{'));
-        let parts = outputs.iter().zip(numbers).map(|(&(ty, _), (number, _))| {
-            match tied(number) {
-                // Unless it names a register, an output that is no input holds anything.
-                None if names_a_register => None,
-                None => Some(self.b.constant(ty, 0)),
-                Some(value) => (self.b.function.ty(value) == ty).then_some(value),
-            }
-        });
-        match parts.collect::<Option<Parts>>().filter(|parts| parts.len() == outputs.len()) {
-            Some(parts) => Ok(Typed(result, parts)),
-            None => Err(self
-                .p
-                .unsupported(keyword, "inline assembly with an output from a named register is")),
-        }
     }
 }

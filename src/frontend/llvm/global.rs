@@ -272,7 +272,11 @@ impl<'a> Parser<'a> {
                 _ = self.advance()
             }
             b"code_model" => {
-                return Err(self.unsupported(self.token, "a code model for one variable is"));
+                self.advance();
+                let model = self.expect_kind(Kind::String, "a code model")?;
+                if model.text == b"large" {
+                    return Err(self.unsupported(model, "the extreme code model is"));
+                }
             }
             _ => self.skip_attachment()?,
         }

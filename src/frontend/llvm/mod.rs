@@ -13,6 +13,7 @@
 //! # Ok::<(), loongasm::Error>(())
 //! ```
 
+mod assembly;
 mod atomic;
 mod attribute;
 mod body;
@@ -32,6 +33,7 @@ mod lexer;
 mod memory;
 mod parser;
 mod settings;
+mod type_syntax;
 mod types;
 mod wide;
 

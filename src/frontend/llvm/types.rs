@@ -1,4 +1,4 @@
-//! LLVM's types: reading them, their layout on LoongArch, and their members.
+//! LLVM's types: their layout on LoongArch, and their members.
 
 use alloc::boxed::Box;
 use alloc::format;
@@ -9,8 +9,6 @@ use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use super::float::QUAD;
-use super::lexer::Kind;
-use super::parser::{Parser, decimal};
 use super::wide;
 use crate::error::{Error, Result, error};
 use crate::text::limits::MAX_DEPTH;
@@ -18,7 +16,7 @@ use crate::{ir, text};
 
 /// An interned type. The numbers 1 to 128 are the integers of so many bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Ty(u32);
+pub(super) struct Ty(pub(super) u32);
 
 impl Ty {
     pub(super) const VOID: Self = Self(0);
@@ -51,7 +49,7 @@ impl Ty {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-enum Shape<'a> {
+pub(super) enum Shape<'a> {
     Array(u64, Ty),
     Struct {
         fields: Box<[Ty]>,
@@ -101,7 +99,7 @@ impl<'a> Types<'a> {
         Self { composites: Vec::new(), interned: HashMap::new(), with_flag: [None; _] }
     }
 
-    fn intern(&mut self, shape: Shape<'a>) -> Ty {
+    pub(super) fn intern(&mut self, shape: Shape<'a>) -> Ty {
         *self.interned.entry(shape).or_insert_with_key(|shape| {
             self.composites.push(Composite {
                 shape: shape.clone(),
@@ -121,6 +119,12 @@ impl<'a> Types<'a> {
 
     fn composite_mut(&mut self, ty: Ty) -> &mut Composite<'a> {
         &mut self.composites[(ty.0 - Ty::FIRST_COMPOSITE) as usize]
+    }
+
+    /// Says what a name stands for, and tells whether that is news.
+    pub(super) fn define(&mut self, name: &'a [u8], body: Option<Ty>) -> bool {
+        let named = self.intern(Shape::Named(name));
+        core::mem::replace(&mut self.composite_mut(named).body, body).is_none()
     }
 
     /// `{ scalar, i1 }`.
@@ -342,90 +346,6 @@ impl<'a> Types<'a> {
                     "{{ {} }}",
                     fields.iter().map(|&field| self.name(field)).collect::<Vec<_>>().join(", ")
                 )
-            }
-        }
-    }
-}
-
-impl<'a> Parser<'a> {
-    pub(super) fn ty(&mut self) -> Result<Ty> {
-        let ty = match self.token.kind {
-            Kind::Word => self.simple_type()?,
-            Kind::Local => self.types.intern(Shape::Named(self.token.text)),
-            Kind::Punct(b'[' | b'{' | b'<') => return self.nested(Self::composite_type),
-            _ => return Err(self.expected("a type")),
-        };
-        self.advance();
-        match self.token.kind {
-            Kind::Punct(b'*') => {
-                Err(self.unsupported(self.token, "typed pointers are").with_help("write `ptr`"))
-            }
-            Kind::Word if ty == Ty::PTR && self.token.text == b"addrspace" => {
-                Err(self.unsupported(self.token, "address spaces are"))
-            }
-            _ => Ok(ty),
-        }
-    }
-
-    fn simple_type(&mut self) -> Result<Ty> {
-        let name = self.token.text;
-        let size = match name {
-            b"ptr" => return Ok(Ty::PTR),
-            b"void" => return Ok(Ty::VOID),
-            b"float" => return Ok(Ty::FLOAT),
-            b"double" => return Ok(Ty::DOUBLE),
-            b"fp128" => return Ok(Ty::FP128),
-            [b'i', digits @ ..] => match decimal(digits) {
-                Some(bits @ 1..=128) => return Ok(Ty(bits as u32)),
-                Some(bits @ 129..=0x80_0000) => (bits as u64).div_ceil(128) * 16,
-                _ => return Err(self.expected("a type")),
-            },
-            b"half" | b"bfloat" => 2,
-            b"x86_fp80" | b"ppc_fp128" => 16,
-            b"metadata" | b"token" | b"label" => 0,
-            _ => return Err(self.expected("a type")),
-        };
-        Ok(self.types.intern(Shape::Foreign { name, size }))
-    }
-
-    fn composite_type(&mut self) -> Result<Ty> {
-        let open = self.advance().kind;
-        let is_angled = open == Kind::Punct(b'<');
-        let shape = if open == Kind::Punct(b'{') || is_angled && self.eat(b'{') {
-            let mut fields = Vec::new();
-            self.list(b'}', |this| this.ty().map(|field| fields.push(field)))?;
-            Shape::Struct { fields: fields.into(), is_packed: is_angled }
-        } else {
-            let len = self.number()?;
-            self.expect_word("x")?;
-            let element = self.ty()?;
-            if is_angled { Shape::Vector(len, element) } else { Shape::Array(len, element) }
-        };
-        match open {
-            Kind::Punct(b'<') => self.expect(b'>')?,
-            Kind::Punct(b'[') => self.expect(b']')?,
-            _ => {}
-        }
-        Ok(self.types.intern(shape))
-    }
-
-    /// A type that `ir` has too.
-    pub(super) fn scalar_type(&mut self) -> Result<(Ty, ir::Type)> {
-        let (span, ty) = (self.token.span(), self.ty()?);
-        ty.scalar().map(|scalar| (ty, scalar)).ok_or_else(|| self.types.no_values(ty).at(span))
-    }
-
-    /// `%name = type …`
-    pub(super) fn type_definition(&mut self) -> Result<()> {
-        let name = self.advance();
-        self.expect(b'=')?;
-        self.expect_word("type")?;
-        let body = if self.eat_word("opaque") { None } else { Some(self.ty()?) };
-        let named = self.types.intern(Shape::Named(name.text));
-        match core::mem::replace(&mut self.types.composite_mut(named).body, body) {
-            None => Ok(()),
-            Some(_) => {
-                Err(error!(InvalidIr, "`{}` is defined twice", self.spelling(name)).at(name.span()))
             }
         }
     }
