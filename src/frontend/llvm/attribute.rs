@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 
 use hashbrown::HashMap;
 
+use super::inert::{is_inert_on_functions, is_inert_on_values};
 use super::lexer::{Kind, Token};
 use super::parser::Parser;
 use super::types::Ty;
@@ -23,9 +24,15 @@ pub(super) struct Attributes<'a> {
     frame_pointer: Option<FramePointer>,
     stack_protector: Option<Token<'a>>,
     returns_twice: Option<Token<'a>>,
+    /// From `#pragma clang section`, in the order of `SECTION_KEYS`.
+    sections: [Option<Token<'a>>; 4],
     /// One that asks for code that we do not generate.
     refused: Option<Token<'a>>,
 }
+
+/// For variables that are zero, that are not, and for constants without addresses and with them.
+const SECTION_KEYS: [&[u8]; 4] =
+    [b"bss-section", b"data-section", b"rodata-section", b"relro-section"];
 
 /// Groups are defined after the functions that use them, so attributes are applied at the end.
 #[derive(Default)]
@@ -49,6 +56,7 @@ enum Source<'a> {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Site {
     Function(Global),
+    Variable(Global),
     /// Holds the caller, and the index of the instruction.
     Call(Global, u32),
 }
@@ -107,6 +115,13 @@ impl<'a> Parser<'a> {
             self.groups.inline.push(inline);
         }
         Ok(())
+    }
+
+    pub(super) fn variable_attributes(&mut self, global: Global) {
+        while self.token.kind == Kind::Hash {
+            let source = Source::Group(self.advance());
+            self.groups.uses.push(Use { site: Site::Variable(global), source });
+        }
     }
 
     /// `attributes #0 = { … }`
@@ -168,6 +183,7 @@ impl<'a> Parser<'a> {
                 }
             };
             match (site, on_functions.last_mut()) {
+                (Site::Variable(global), _) => self.apply_to_variable(global, attributes)?,
                 (Site::Call(caller, index), _) => self.apply_to_call(caller, index, attributes),
                 (Site::Function(global), Some((last, merged))) if *last == global => {
                     *merged = attributes.or(*merged)
@@ -185,6 +201,23 @@ impl<'a> Parser<'a> {
     fn undefined_group(&self, name: Token<'_>) -> Error {
         error!(InvalidIr, "the attribute group `{}` is not defined", self.spelling(name))
             .at(name.span())
+    }
+
+    fn apply_to_variable(&mut self, global: Global, attributes: Attributes<'_>) -> Result<()> {
+        let data = self.module.data(global);
+        let Body::Variable(variable) = &data.body else { return Ok(()) };
+        let has_addresses = !variable.pointers.is_empty();
+        let kind = match variable.is_constant {
+            true => 2 + usize::from(has_addresses),
+            false => usize::from(has_addresses || variable.bytes.iter().any(|&byte| byte != 0)),
+        };
+        if let Some(name) = attributes.sections[kind]
+            && data.section.is_none()
+            && data.linkage.tls_model.is_none()
+        {
+            self.module.data_mut(global).section = self.section_name(name)?;
+        }
+        Ok(())
     }
 
     fn apply_to_call(&mut self, caller: Global, index: u32, attributes: Attributes<'_>) {
@@ -276,6 +309,9 @@ impl<'a> Attributes<'a> {
             | (b"instrument-function-entry-inlined" | b"instrument-function-exit-inlined", _) => {
                 self.refused = Some(key)
             }
+            (key, _) if let Some(kind) = SECTION_KEYS.iter().position(|&known| known == key) => {
+                self.sections[kind] = value
+            }
             _ => {}
         }
     }
@@ -294,33 +330,7 @@ impl<'a> Attributes<'a> {
             stack_protector: self.stack_protector.or(other.stack_protector),
             returns_twice: self.returns_twice.or(other.returns_twice),
             refused: self.refused.or(other.refused),
+            ..self
         }
     }
-}
-
-#[rustfmt::skip]
-fn is_inert_on_values(word: &[u8]) -> bool {
-    matches!(word,
-        b"align" | b"alignstack" | b"allocalign" | b"allocptr" | b"captures" | b"dead_on_return"
-        | b"dead_on_unwind" | b"dereferenceable" | b"dereferenceable_or_null" | b"elementtype"
-        | b"immarg" | b"initializes" | b"inreg" | b"noalias" | b"nocapture" | b"noext" | b"nofpclass"
-        | b"nofree" | b"nonnull" | b"noundef" | b"range" | b"readnone" | b"readonly" | b"returned"
-        | b"sret" | b"writable" | b"writeonly"
-    )
-}
-
-/// The `sanitize_` ones are requests to passes that have already run.
-#[rustfmt::skip]
-fn is_inert_on_functions(word: &[u8]) -> bool {
-    word.starts_with(b"sanitize_") || matches!(word,
-        b"allockind" | b"allocsize" | b"alwaysinline" | b"argmemonly" | b"builtin" | b"cold"
-        | b"convergent" | b"disable_sanitizer_instrumentation" | b"hot" | b"inaccessiblemem_or_argmemonly"
-        | b"inaccessiblememonly" | b"inlinehint" | b"jumptable" | b"memory" | b"minsize" | b"mustprogress"
-        | b"nobuiltin" | b"nocallback" | b"nocf_check" | b"nocreateundeforpoison" | b"nodivergencesource"
-        | b"noduplicate" | b"nofree" | b"noimplicitfloat" | b"noinline" | b"nomerge" | b"nonlazybind"
-        | b"noprofile" | b"norecurse" | b"noredzone" | b"noreturn" | b"nosanitize_bounds"
-        | b"nosanitize_coverage" | b"nosync" | b"nounwind" | b"null_pointer_is_valid" | b"optdebug"
-        | b"optforfuzzing" | b"optnone" | b"optsize" | b"readnone" | b"readonly" | b"skipprofile"
-        | b"speculatable" | b"strictfp" | b"uwtable" | b"vscale_range" | b"willreturn" | b"writeonly"
-    )
 }

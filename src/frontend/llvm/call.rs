@@ -4,9 +4,10 @@ use smallvec::SmallVec;
 
 use super::attribute::Site;
 use super::body::{Body, Parts, Typed};
+use super::function::Convention;
 use super::lexer::Kind;
-use super::parser::decimal;
 use super::types::Ty;
+use super::wide;
 use crate::error::{Result, error};
 use crate::ir::{CallKind, Param, Signature, Type, Value};
 
@@ -25,12 +26,12 @@ impl Body<'_, '_> {
 
     pub(super) fn call(&mut self, kind: CallKind) -> Result<Typed> {
         self.p.flags()?;
-        self.p.calling_convention()?;
+        let convention = self.p.calling_convention()?;
         let ((attributes, _), span, result) =
             (self.p.value_attributes()?, self.p.token.span(), self.p.ty()?);
         let mut signature = Signature { named: self.named_parameters()?, ..Signature::new() };
         if self.p.token.kind == Kind::Global && self.p.token.text.starts_with(b"llvm.") {
-            return self.frame_intrinsic(result).unwrap_or_else(|| self.intrinsic(result));
+            return self.any_intrinsic(result);
         }
         if self.p.word() == b"asm" {
             return self.inline_assembly(result);
@@ -38,7 +39,8 @@ impl Body<'_, '_> {
         let leaves = self.p.types.leaves(result).map_err(|error| error.at(span))?;
         signature.results.extend(leaves.iter().map(|&(ty, _)| Param { ty, ..attributes }));
         let slots = self.b.function.slots.len();
-        let (callee, arguments) = (self.value(Ty::PTR)?, self.arguments(&mut signature)?);
+        let (callee, arguments) =
+            (self.value(Ty::PTR)?, self.arguments_under(convention, &mut signature)?);
         if self.p.is_at(b'[') {
             return Err(self.p.unsupported(self.p.token, "operand bundles are"));
         }
@@ -51,6 +53,18 @@ impl Body<'_, '_> {
             _ => CallKind::Plain,
         };
         Ok(Typed(result, self.b.call_as(kind, callee, signature, &arguments)[..].into()))
+    }
+
+    /// The last part of its name is the type that it works on.
+    fn any_intrinsic(&mut self, result: Ty) -> Result<Typed> {
+        match self.p.token.text.rsplit(|&byte| byte == b'.').next().unwrap_or_default() {
+            [b'v', b'1'..=b'9', ..] => Err(self
+                .p
+                .unsupported(self.p.token, "vectors are")
+                .with_help("pass `-mno-lsx` to clang")),
+            ty if wide::bits(ty).is_some() => self.wide_intrinsic(result),
+            _ => self.frame_intrinsic(result).unwrap_or_else(|| self.intrinsic(result)),
+        }
     }
 
     /// Reads the callee's parameter types, if they are given. If it is variadic, returns how many
@@ -71,13 +85,22 @@ impl Body<'_, '_> {
         Ok(named)
     }
 
-    /// Reads the arguments, whose types go into `signature`, and the attributes after them.
+    /// Those of an intrinsic.
     pub(super) fn arguments(&mut self, signature: &mut Signature) -> Result<Arguments> {
+        self.arguments_under(Convention::Private, signature)
+    }
+
+    /// Reads the arguments, whose types go into `signature`, and the attributes after them.
+    fn arguments_under(
+        &mut self,
+        convention: Convention,
+        signature: &mut Signature,
+    ) -> Result<Arguments> {
         let mut arguments = Arguments::new();
         self.p.expect(b'(')?;
         let mut has_more = !self.p.is_at(b')');
         while has_more {
-            let (ty, copied) = self.p.parameter(signature)?;
+            let (ty, copied) = self.p.parameter(convention, signature)?;
             match copied.zip(signature.params.last()) {
                 Some((copied, param)) => {
                     arguments.push(self.by_value(copied, 1 << param.align_log2)?)
@@ -109,42 +132,17 @@ impl Body<'_, '_> {
         self.p.function_attributes(Site::Call(self.global, self.b.function.insts.len() as u32))
     }
 
-    /// Empty assembly only stops a compiler from moving or merging things, which we never do.
-    fn inline_assembly(&mut self, result: Ty) -> Result<Typed> {
-        let keyword = self.p.advance();
-        while matches!(self.p.word(), b"sideeffect" | b"alignstack" | b"inteldialect" | b"unwind") {
-            self.p.advance();
+    /// `asm goto`, which cannot go anywhere but on if it is empty.
+    pub(super) fn callbr(&mut self) -> Result<Typed> {
+        let (_, result) = (self.p.value_attributes()?, self.p.ty()?);
+        if self.p.word() != b"asm" {
+            return Err(self.p.unsupported(self.p.token, "`callbr` of anything but assembly is"));
         }
-        let template = self.p.expect_kind(Kind::String, "the assembly")?.unescaped();
-        if !template.trim_ascii().is_empty() {
-            return Err(self.p.unsupported(keyword, "inline assembly that is not empty is"));
-        }
-        self.p.expect(b',')?;
-        let constraints = self.p.expect_kind(Kind::String, "the constraints")?.text;
-        let arguments = self.arguments(&mut Signature::new())?;
-        let outputs = self.p.types.leaves(result)?;
-        // `asm("" : "+r"(x))` hides a value from the optimiser: its output is the input that names it.
-        let inputs = constraints.split(|&byte| byte == b',').filter(|constraint| {
-            !constraint.starts_with(b"~")
-                && (!constraint.starts_with(b"=") || constraint.contains(&b'*'))
-        });
-        let tied = |output: usize| {
-            let mut pairs = inputs.clone().zip(&arguments);
-            let (_, &value) =
-                pairs.find(|(constraint, _)| decimal(constraint) == Some(output as u128))?;
-            Some(value)
-        };
-        let numbers = constraints.split(|&byte| byte == b',').enumerate();
-        let numbers = numbers
-            .filter(|(_, constraint)| constraint.starts_with(b"=") && !constraint.contains(&b'*'));
-        let parts = outputs.iter().zip(numbers).map(|(&(ty, _), (number, _))| {
-            tied(number).filter(|&value| self.b.function.ty(value) == ty)
-        });
-        match parts.collect::<Option<Parts>>().filter(|parts| parts.len() == outputs.len()) {
-            Some(parts) => Ok(Typed(result, parts)),
-            None => Err(self
-                .p
-                .unsupported(keyword, "inline assembly with an output that is no input is")),
-        }
+        let outputs = self.inline_assembly(result)?;
+        self.p.expect_word("to")?;
+        self.p.expect_word("label")?;
+        let next = self.block()?;
+        self.b.jump(next, &[]);
+        self.p.skip_brackets().map(|()| outputs)
     }
 }

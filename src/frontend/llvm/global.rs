@@ -1,4 +1,4 @@
-//! The top level of a module: its target, variables and aliases.
+//! The top level of a module: its names, variables and aliases.
 
 use alloc::boxed::Box;
 use alloc::format;
@@ -58,76 +58,6 @@ impl<'a> Parser<'a> {
             (Kind::Metadata, _) => self.metadata_definition(),
             (Kind::Comdat, _) => self.comdat(),
             _ => Err(self.expected("a function, a global, a type or metadata")),
-        }
-    }
-
-    fn module_assembly(&mut self) -> Result<()> {
-        let keyword = self.advance();
-        self.expect_word("asm")?;
-        match self.expect_kind(Kind::String, "the assembly")?.unescaped().trim_ascii() {
-            [] => Ok(()),
-            _ => Err(self.unsupported(keyword, "module-level assembly is")),
-        }
-    }
-
-    /// `key = "value"`
-    fn setting(&mut self) -> Result<Token<'a>> {
-        self.advance();
-        self.expect(b'=')?;
-        self.expect_kind(Kind::String, "a string")
-    }
-
-    /// Another target's IR has that target's calling convention and layout built in.
-    fn target(&mut self) -> Result<()> {
-        self.advance();
-        let key = self.word();
-        if !matches!(key, b"triple" | b"datalayout") {
-            return Err(self.expected("`triple` or `datalayout`"));
-        }
-        let value = self.setting()?;
-        let is_ours = value.text.is_empty()
-            || match key {
-                b"triple" => {
-                    value.text.starts_with(b"loongarch64")
-                        && !value.text.ends_with(b"sf")
-                        && !value.text.ends_with(b"f32")
-                }
-                _ => !value
-                    .text
-                    .split(|&byte| byte == b'-')
-                    .any(|part| part == b"E" || part.starts_with(b"p:32")),
-            };
-        if is_ours {
-            return Ok(());
-        }
-        Err(self
-            .unsupported(value, "targets other than LoongArch's LP64D are")
-            .with_help("pass `--target=loongarch64-linux-gnu` to clang"))
-    }
-
-    fn metadata_definition(&mut self) -> Result<()> {
-        self.advance();
-        self.expect(b'=')?;
-        self.eat_word("distinct");
-        // A module flag is `!{i32 1, !"target-abi", !"lp64d"}`.
-        let mut ahead = self.lexer.clone();
-        let [_, _, _, _, key, _, abi] = core::array::from_fn(|_| ahead.next());
-        if key.text == b"target-abi" && abi.kind == Kind::Metadata && abi.text != b"lp64d" {
-            return Err(self.unsupported(abi, "ABIs other than lp64d are"));
-        }
-        self.module.is_for_executable |= key.kind == Kind::Metadata && key.text == b"PIE Level";
-        self.skip_metadata()
-    }
-
-    /// Members of an `any` group are weak symbols, which the linker also takes only once.
-    fn comdat(&mut self) -> Result<()> {
-        self.advance();
-        self.expect(b'=')?;
-        self.expect_word("comdat")?;
-        if self.eat_word("any") {
-            Ok(())
-        } else {
-            Err(self.unsupported(self.token, "this kind of comdat is"))
         }
     }
 
@@ -294,9 +224,7 @@ impl<'a> Parser<'a> {
                 self.variable_annotation()?;
             }
         }
-        while self.token.kind == Kind::Hash {
-            self.advance();
-        }
+        self.variable_attributes(global);
         Ok(variable)
     }
 
@@ -344,25 +272,29 @@ impl<'a> Parser<'a> {
                 _ = self.advance()
             }
             b"code_model" => {
-                return Err(self.unsupported(self.token, "a code model for one variable is"));
+                self.advance();
+                let model = self.expect_kind(Kind::String, "a code model")?;
+                if model.text == b"large" {
+                    return Err(self.unsupported(model, "the extreme code model is"));
+                }
             }
             _ => self.skip_attachment()?,
         }
         Ok(())
     }
 
+    pub(super) fn section_name(&self, token: Token<'_>) -> Result<Option<Box<str>>> {
+        match String::from_utf8(token.unescaped().into_owned()) {
+            Ok(name) if !name.contains('\0') => Ok((!name.is_empty()).then(|| name.into())),
+            _ => Err(self.unsupported(token, "a name that has a NUL or is not UTF-8 is")),
+        }
+    }
+
     /// Reads `section`, `align` or `comdat`, if one is next.
     pub(super) fn placement(&mut self, global: Global) -> Result<bool> {
         if self.eat_word("section") {
             let token = self.expect_kind(Kind::String, "a section's name")?;
-            let name = String::from_utf8(token.unescaped().into_owned())
-                .ok()
-                .filter(|name| !name.contains('\0'));
-            let name = name.ok_or_else(|| {
-                self.unsupported(token, "a name that has a NUL or is not UTF-8 is")
-            })?;
-            self.module.data_mut(global).section =
-                Some(name.into_boxed_str()).filter(|name| !name.is_empty());
+            self.module.data_mut(global).section = self.section_name(token)?;
         } else if self.eat_word("align") {
             self.module.data_mut(global).align = self.alignment()?.into();
         } else if self.eat_word("comdat") {

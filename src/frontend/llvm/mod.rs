@@ -13,6 +13,7 @@
 //! # Ok::<(), loongasm::Error>(())
 //! ```
 
+mod assembly;
 mod atomic;
 mod attribute;
 mod body;
@@ -25,12 +26,16 @@ mod float;
 mod frame;
 mod function;
 mod global;
+mod inert;
 mod instruction;
 mod intrinsic;
 mod lexer;
 mod memory;
 mod parser;
+mod settings;
+mod type_syntax;
 mod types;
+mod wide;
 
 use crate::atomic::Atomic;
 use crate::error::{Result, error};

@@ -1,4 +1,4 @@
-//! LLVM's types: reading them, their layout on LoongArch, and their members.
+//! LLVM's types: their layout on LoongArch, and their members.
 
 use alloc::boxed::Box;
 use alloc::format;
@@ -9,15 +9,14 @@ use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use super::float::QUAD;
-use super::lexer::Kind;
-use super::parser::{Parser, decimal};
+use super::wide;
 use crate::error::{Error, Result, error};
 use crate::text::limits::MAX_DEPTH;
 use crate::{ir, text};
 
 /// An interned type. The numbers 1 to 128 are the integers of so many bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Ty(u32);
+pub(super) struct Ty(pub(super) u32);
 
 impl Ty {
     pub(super) const VOID: Self = Self(0);
@@ -50,14 +49,14 @@ impl Ty {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-enum Shape<'a> {
+pub(super) enum Shape<'a> {
     Array(u64, Ty),
     Struct {
         fields: Box<[Ty]>,
         is_packed: bool,
     },
     Named(&'a [u8]),
-    /// A type that has a layout, but no values that we can compute with: `x86_fp80`, `i256`.
+    /// A type that has a layout, but that `ir` lacks: `x86_fp80`, `i256`.
     Foreign {
         name: &'a [u8],
         size: u64,
@@ -100,7 +99,7 @@ impl<'a> Types<'a> {
         Self { composites: Vec::new(), interned: HashMap::new(), with_flag: [None; _] }
     }
 
-    fn intern(&mut self, shape: Shape<'a>) -> Ty {
+    pub(super) fn intern(&mut self, shape: Shape<'a>) -> Ty {
         *self.interned.entry(shape).or_insert_with_key(|shape| {
             self.composites.push(Composite {
                 shape: shape.clone(),
@@ -120,6 +119,12 @@ impl<'a> Types<'a> {
 
     fn composite_mut(&mut self, ty: Ty) -> &mut Composite<'a> {
         &mut self.composites[(ty.0 - Ty::FIRST_COMPOSITE) as usize]
+    }
+
+    /// Says what a name stands for, and tells whether that is news.
+    pub(super) fn define(&mut self, name: &'a [u8], body: Option<Ty>) -> bool {
+        let named = self.intern(Shape::Named(name));
+        core::mem::replace(&mut self.composite_mut(named).body, body).is_none()
     }
 
     /// `{ scalar, i1 }`.
@@ -249,12 +254,32 @@ impl<'a> Types<'a> {
         }
     }
 
+    /// The width of an integer that is held in limbs.
+    pub(super) fn wide_bits(&self, ty: Ty) -> Option<u32> {
+        if let Shape::Foreign { name, .. } = self.composite(ty)?.shape {
+            wide::bits(name)
+        } else {
+            None
+        }
+    }
+
+    /// Whether a type that has leaves is a wide integer, or has one in it.
+    pub(super) fn has_wide_part(&self, ty: Ty) -> bool {
+        match self.resolved(ty).map(|composite| &composite.shape) {
+            Some(&Shape::Array(_, element)) => self.has_wide_part(element),
+            Some(Shape::Struct { fields, .. }) => fields.iter().any(|&ty| self.has_wide_part(ty)),
+            Some(Shape::Foreign { .. }) => true,
+            _ => false,
+        }
+    }
+
     /// The scalars that a value of this type is split into.
     pub(super) fn leaves(&mut self, ty: Ty) -> Result<Leaves> {
         let mut leaves = Leaves::new();
         match ty.scalar() {
             Some(scalar) => leaves.push((scalar, 0)),
             None if ty == Ty::VOID => {}
+            None if let Some(bits) = self.wide_bits(ty) => leaves.extend(wide::limbs(bits)),
             None => {
                 self.layout(ty)?;
                 self.member_count(ty)?;
@@ -276,6 +301,10 @@ impl<'a> Types<'a> {
             leaves.push((scalar, offset));
             return Ok(());
         }
+        if let Some(bits) = self.wide_bits(ty) {
+            leaves.extend(wide::limbs(bits).map(|(limb, at)| (limb, offset + at)));
+            return Ok(());
+        }
         (0..self.member_count(ty)?).try_for_each(|index| {
             let (member, at) = self.member(ty, index)?;
             self.collect_leaves(member, offset + at, leaves)
@@ -289,12 +318,15 @@ impl<'a> Types<'a> {
         match self.composite(ty).map(|composite| &composite.shape) {
             Some(Shape::Vector(..)) => error!(Unsupported, "`{name}`: vectors are not supported")
                 .with_help("pass `-mno-lsx` to clang"),
+            _ if self.wide_bits(ty).is_some() => {
+                error!(Unsupported, "`{name}`: more than 128 bits are not supported here")
+            }
             Some(Shape::Foreign { .. }) => error!(
                 Unsupported,
                 "`{name}`: values of this type are not supported"
             )
             .with_help(
-                "values are integers of up to 128 bits, pointers, `float`, `double` and `fp128`",
+                "values are integers of up to 4096 bits, pointers, `float`, `double` and `fp128`",
             ),
             _ => error!(InvalidIr, "a value of type `{name}` cannot stand here"),
         }
@@ -314,90 +346,6 @@ impl<'a> Types<'a> {
                     "{{ {} }}",
                     fields.iter().map(|&field| self.name(field)).collect::<Vec<_>>().join(", ")
                 )
-            }
-        }
-    }
-}
-
-impl<'a> Parser<'a> {
-    pub(super) fn ty(&mut self) -> Result<Ty> {
-        let ty = match self.token.kind {
-            Kind::Word => self.simple_type()?,
-            Kind::Local => self.types.intern(Shape::Named(self.token.text)),
-            Kind::Punct(b'[' | b'{' | b'<') => return self.nested(Self::composite_type),
-            _ => return Err(self.expected("a type")),
-        };
-        self.advance();
-        match self.token.kind {
-            Kind::Punct(b'*') => {
-                Err(self.unsupported(self.token, "typed pointers are").with_help("write `ptr`"))
-            }
-            Kind::Word if ty == Ty::PTR && self.token.text == b"addrspace" => {
-                Err(self.unsupported(self.token, "address spaces are"))
-            }
-            _ => Ok(ty),
-        }
-    }
-
-    fn simple_type(&mut self) -> Result<Ty> {
-        let name = self.token.text;
-        let size = match name {
-            b"ptr" => return Ok(Ty::PTR),
-            b"void" => return Ok(Ty::VOID),
-            b"float" => return Ok(Ty::FLOAT),
-            b"double" => return Ok(Ty::DOUBLE),
-            b"fp128" => return Ok(Ty::FP128),
-            [b'i', digits @ ..] => match decimal(digits) {
-                Some(bits @ 1..=128) => return Ok(Ty(bits as u32)),
-                Some(bits @ 129..=0x80_0000) => (bits as u64).div_ceil(128) * 16,
-                _ => return Err(self.expected("a type")),
-            },
-            b"half" | b"bfloat" => 2,
-            b"x86_fp80" | b"ppc_fp128" => 16,
-            b"metadata" | b"token" | b"label" => 0,
-            _ => return Err(self.expected("a type")),
-        };
-        Ok(self.types.intern(Shape::Foreign { name, size }))
-    }
-
-    fn composite_type(&mut self) -> Result<Ty> {
-        let open = self.advance().kind;
-        let is_angled = open == Kind::Punct(b'<');
-        let shape = if open == Kind::Punct(b'{') || is_angled && self.eat(b'{') {
-            let mut fields = Vec::new();
-            self.list(b'}', |this| this.ty().map(|field| fields.push(field)))?;
-            Shape::Struct { fields: fields.into(), is_packed: is_angled }
-        } else {
-            let len = self.number()?;
-            self.expect_word("x")?;
-            let element = self.ty()?;
-            if is_angled { Shape::Vector(len, element) } else { Shape::Array(len, element) }
-        };
-        match open {
-            Kind::Punct(b'<') => self.expect(b'>')?,
-            Kind::Punct(b'[') => self.expect(b']')?,
-            _ => {}
-        }
-        Ok(self.types.intern(shape))
-    }
-
-    /// A type that `ir` has too.
-    pub(super) fn scalar_type(&mut self) -> Result<(Ty, ir::Type)> {
-        let (span, ty) = (self.token.span(), self.ty()?);
-        ty.scalar().map(|scalar| (ty, scalar)).ok_or_else(|| self.types.no_values(ty).at(span))
-    }
-
-    /// `%name = type …`
-    pub(super) fn type_definition(&mut self) -> Result<()> {
-        let name = self.advance();
-        self.expect(b'=')?;
-        self.expect_word("type")?;
-        let body = if self.eat_word("opaque") { None } else { Some(self.ty()?) };
-        let named = self.types.intern(Shape::Named(name.text));
-        match core::mem::replace(&mut self.types.composite_mut(named).body, body) {
-            None => Ok(()),
-            Some(_) => {
-                Err(error!(InvalidIr, "`{}` is defined twice", self.spelling(name)).at(name.span()))
             }
         }
     }
