@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::attribute::Site;
-use super::body::{Body, Parts, Typed};
+use super::body::{Body, Typed};
 use super::function::Convention;
 use super::lexer::Kind;
 use super::types::Ty;
