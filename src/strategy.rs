@@ -52,7 +52,9 @@ pub fn nearly_valid(
                 .any(|field| field.class().is_none() || *field.range().start() > 0)
     };
     valid(opcodes.into_iter().filter(has_limits))
-        .prop_flat_map(|inst| (Just(inst.opcode()), select(near_misses(inst))))
+        .prop_map(|inst| (inst.opcode(), near_misses(inst)))
+        .prop_filter("an AM* on `$zero` alone has no near miss", |(_, misses)| !misses.is_empty())
+        .prop_flat_map(|(opcode, misses)| (Just(opcode), select(misses)))
 }
 
 fn numbered(field: &Field, number: i64) -> Option<Operand> {

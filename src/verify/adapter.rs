@@ -17,8 +17,8 @@ pub struct Adapter(HashMap<Opcode, Spelling>);
 
 #[derive(Clone, Debug)]
 struct Spelling {
-    /// `None` if the opcode is not to be asked for.
-    name: Option<String>,
+    name: String,
+    is_asked: bool,
     /// `None` for the manual's operands.
     operands: Option<Vec<Term>>,
 }
@@ -49,21 +49,18 @@ impl Adapter {
 
     /// A line changes only what it states, so a general one can come before a particular one.
     fn add(&mut self, opcode: Opcode, name: &Word<'_>, operands: &[Word<'_>]) -> Result<()> {
-        let spelling = self
-            .0
-            .entry(opcode)
-            .or_insert_with(|| Spelling { name: Some(opcode.mnemonic().into()), operands: None });
+        let spelling = self.0.entry(opcode).or_insert_with(|| Spelling {
+            name: opcode.mnemonic().into(),
+            is_asked: true,
+            operands: None,
+        });
         let joined = opcode.mnemonic().replace('.', "_");
-        match name.text {
-            "=" => {}
-            "-" => spelling.name = None,
-            pattern => {
-                spelling.name = Some(
-                    pattern
-                        .replace("{name}", &joined)
-                        .replace("{NAME}", &joined.to_ascii_uppercase()),
-                )
-            }
+        spelling.is_asked = name.text != "-";
+        if !matches!(name.text, "=" | "-") {
+            spelling.name = name
+                .text
+                .replace("{name}", &joined)
+                .replace("{NAME}", &joined.to_ascii_uppercase());
         }
         if !operands.is_empty() {
             let terms = operands
@@ -87,7 +84,7 @@ impl Adapter {
 
     /// The request for a vector, unless the encoder has no way to be asked for it.
     pub(super) fn request(&self, vector: &Vector) -> Option<String> {
-        let Some(Spelling { name, operands }) = self.0.get(&vector.opcode) else {
+        let Some(Spelling { name, is_asked, operands }) = self.0.get(&vector.opcode) else {
             return Some(vector.to_string());
         };
         let scaled = |term: &Term| {
@@ -98,7 +95,9 @@ impl Adapter {
             Some(terms) => terms.iter().map(scaled).collect::<Option<_>>()?,
             None => vector.numbers.to_vec(),
         };
-        Some(numbers.iter().fold(name.clone()?, |request, number| format!("{request} {number}")))
+        is_asked.then(|| {
+            numbers.iter().fold(name.clone(), |request, number| format!("{request} {number}"))
+        })
     }
 }
 

@@ -4,38 +4,67 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt;
 
-use hashbrown::HashSet;
+use hashbrown::HashMap;
 
-use super::lines::{self, VERSION};
+use super::cause::Site;
+use super::lines::{self, VERSION, Word};
 use super::{Finding, judge::Rule};
 use crate::error::{Result, error};
-use crate::isa::Opcode;
+use crate::isa::{Field, Opcode};
 
 /// Known differences, which are counted but are no findings. `docs/verify.md` has the format.
 #[derive(Clone, Debug, Default)]
-pub struct Baseline(HashSet<(Rule, Opcode, String)>);
+pub struct Baseline {
+    /// How many of the fixed vectors may fail.
+    limits: HashMap<(Rule, Opcode, Fields), usize>,
+}
+
+/// The bits of the fields at fault, or `None` for any.
+type Fields = Option<u32>;
+
+/// How many mnemonics a written line has.
+const PER_LINE: usize = 6;
 
 impl Baseline {
     /// Reads a baseline file.
     pub fn parse(text: impl AsRef<[u8]>) -> Result<Self> {
         let mut baseline = Self::default();
-        lines::read(text.as_ref(), |words| {
-            let [rule, fields, mnemonics] = words else {
-                return Err(error!(Syntax, "expected a rule, its fields or `-`, and mnemonics")
-                    .with_help("a reason goes after `#`"));
-            };
-            let rule =
-                Rule::ALL.into_iter().find(|known| known.name() == rule.text).ok_or_else(|| {
-                    let names: Vec<&str> = Rule::ALL.into_iter().map(Rule::name).collect();
-                    error!(Syntax, "there is no rule `{}`", rule.text)
-                        .with_help(alloc::format!("the rules are {}", names.join(", ")))
+        lines::read(text.as_ref(), |words| match words {
+            [rule, fields, mnemonics] => baseline.add(rule, fields, mnemonics, usize::MAX),
+            [rule, fields, mnemonics, limit] => {
+                let limit = limit.text.parse().map_err(|_| {
+                    error!(Syntax, "expected a count of vectors").at(limit.span.clone())
                 })?;
-            for opcode in mnemonics.opcodes()? {
-                baseline.0.insert((rule, opcode, fields.text.into()));
+                baseline.add(rule, fields, mnemonics, limit)
             }
-            Ok(())
+            _ => Err(error!(
+                Syntax,
+                "expected a rule, its fields or `-`, mnemonics and perhaps a count"
+            )
+            .with_help("a reason goes after `#`")),
         })?;
         Ok(baseline)
+    }
+
+    fn add(
+        &mut self,
+        rule: &Word<'_>,
+        fields: &Word<'_>,
+        mnemonics: &Word<'_>,
+        limit: usize,
+    ) -> Result<()> {
+        let rule = rule_named(rule.text)?;
+        let keys = mnemonics.opcodes()?.into_iter();
+        let keys: Vec<_> = keys
+            .filter_map(|opcode| Some((rule, opcode, fields_named(opcode, fields.text)?)))
+            .collect();
+        if keys.is_empty() {
+            return Err(error!(Operand, "`{}` has no `{}`", mnemonics.text, fields.text)
+                .with_help("`loongasm info` shows the names of the fields")
+                .at(fields.span.clone()));
+        }
+        self.limits.extend(keys.into_iter().map(|key| (key, limit)));
+        Ok(())
     }
 
     /// The text of a baseline file that has these findings, with their messages for reasons.
@@ -46,19 +75,47 @@ impl Baseline {
             writeln!(f, "version {VERSION}")?;
             for finding in findings.clone() {
                 writeln!(f, "\n# {}", finding.message().replace(['\n', '\r'], " "))?;
-                for same in
-                    finding.sites.chunk_by(|a, b| a.1 == b.1).flat_map(|same| same.chunks(6))
-                {
-                    let mnemonics: Vec<&str> =
-                        same.iter().map(|(opcode, _)| opcode.mnemonic()).collect();
-                    writeln!(f, "{} {} {}", finding.rule(), same[0].1, mnemonics.join(","))?;
+                let alike =
+                    finding.sites.chunk_by(|a, b| (names(a), a.fixed) == (names(b), b.fixed));
+                for sites in alike.flat_map(|sites| sites.chunks(PER_LINE)) {
+                    let mnemonics =
+                        Vec::from_iter(sites.iter().map(|site| site.opcode().mnemonic()));
+                    let (rule, fields) = (finding.rule(), names(&sites[0]));
+                    writeln!(f, "{rule} {fields} {} {}", mnemonics.join(","), sites[0].fixed)?;
                 }
             }
             Ok(())
         })
     }
 
-    pub(super) fn has(&self, rule: Rule, opcode: Opcode, fields: &str) -> bool {
-        [fields, "*"].into_iter().any(|fields| self.0.contains(&(rule, opcode, fields.into())))
+    pub(super) fn has(&self, site: &Site) -> bool {
+        let bits = site.fields().fold(0, |bits, field| bits | field.mask());
+        let keys = [Some(bits), None].map(|fields| (site.simplest.rule, site.opcode(), fields));
+        keys.iter().filter_map(|key| self.limits.get(key)).any(|&limit| site.fixed <= limit)
     }
+}
+
+fn rule_named(name: &str) -> Result<Rule> {
+    Rule::ALL.into_iter().find(|rule| rule.name() == name).ok_or_else(|| {
+        error!(Syntax, "there is no rule `{name}`")
+            .with_help(alloc::format!("the rules are {}", Rule::ALL.map(Rule::name).join(", ")))
+    })
+}
+
+/// `None` if the opcode lacks one of them.
+fn fields_named(opcode: Opcode, names: &str) -> Option<Fields> {
+    let add = |bits: u32, name: &str| {
+        let field = opcode.fields().iter().find(|field| field.name().eq_ignore_ascii_case(name))?;
+        Some(bits | field.mask())
+    };
+    match names {
+        "*" => Some(None),
+        "-" => Some(Some(0)),
+        names => names.split(',').try_fold(0, add).map(Some),
+    }
+}
+
+fn names(site: &Site) -> String {
+    let names: Vec<&str> = site.fields().map(Field::name).collect();
+    if names.is_empty() { "-".into() } else { names.join(",") }
 }

@@ -1,19 +1,20 @@
 //! From many wrong answers to one case for each cause.
 
-use alloc::string::String;
 use alloc::vec::Vec;
 
-use super::Vector;
 use super::encoder::Encoder;
 use super::judge::{Failure, Rule, Ruling, judge};
+use super::vector::{self, Vector};
 use crate::error::Result;
-use crate::isa::Opcode;
+use crate::isa::{Field, Opcode};
 
 /// The failures of one opcode that have one cause.
 #[derive(Clone, Debug)]
 pub(super) struct Site {
     pub(super) simplest: Failure,
     pub(super) count: usize,
+    /// How many of them every seed gives.
+    pub(super) fixed: usize,
     /// Every bit that one of them is about.
     bits: u32,
 }
@@ -28,26 +29,32 @@ pub(super) struct Cause {
     range: Option<(i64, i64)>,
 }
 
-/// `failures` are those of one opcode.
-pub(super) fn sites(failures: Vec<Failure>) -> Vec<Site> {
-    let mut sites = Vec::<Site>::new();
+/// `failures` are those of one opcode. The simplest come first and make the sites, since one with
+/// several odd operands may show several causes.
+pub(super) fn sites(mut failures: Vec<Failure>) -> Vec<Site> {
+    let Some(opcode) = failures.first().map(|failure| failure.vector.opcode) else {
+        return Vec::new();
+    };
+    let (mut sites, fixed) = (Vec::<Site>::new(), vector::fixed(opcode));
+    failures.sort_by_cached_key(|failure| failure.vector.complexity());
     for failure in failures {
-        // Each illegal operand has a check of its own. Any other rule is broken once for all fields.
-        let is_same = |site: &&mut Site| {
-            site.simplest.rule == failure.rule
-                && (failure.rule != Rule::AcceptsIllegal || site.bits == failure.bits)
-        };
-        match sites.iter_mut().find(is_same) {
-            None => sites.push(Site { bits: failure.bits, simplest: failure, count: 1 }),
+        let (bits, fixed) = (failure.bits, fixed.contains(&failure.vector).into());
+        match sites.iter_mut().find(|site| site.explains(&failure)) {
+            None => sites.push(Site { bits, simplest: failure, count: 1, fixed }),
             Some(site) => {
-                (site.count, site.bits) = (site.count + 1, site.bits | failure.bits);
-                if failure.vector.complexity() < site.simplest.vector.complexity() {
-                    site.simplest = failure;
-                }
+                site.bits |= bits & whole_fields(opcode, site.bits);
+                (site.count, site.fixed) = (site.count + 1, site.fixed + fixed);
             }
         }
     }
     sites
+}
+
+/// Widens `bits` to the fields that they are in. The opcode's own bits count as one more field.
+fn whole_fields(opcode: Opcode, bits: u32) -> u32 {
+    let masks = opcode.fields().iter().map(Field::mask);
+    let own = !masks.clone().fold(0, |all, mask| all | mask);
+    masks.chain([own]).filter(|mask| mask & bits != 0).fold(0, |all, mask| all | mask)
 }
 
 impl Site {
@@ -55,28 +62,33 @@ impl Site {
         self.simplest.vector.opcode
     }
 
+    fn explains(&self, failure: &Failure) -> bool {
+        self.simplest.rule == failure.rule
+            && match failure.rule {
+                Rule::WrongField => whole_fields(self.opcode(), self.bits) & failure.bits != 0,
+                // Each illegal operand has a check of its own.
+                rule if rule.is_missing_check() => self.bits == failure.bits,
+                _ => true,
+            }
+    }
+
     pub(super) fn cause(&self) -> Cause {
         let (rule, opcode) = (self.simplest.rule, self.opcode());
-        let field = opcode
-            .fields()
-            .iter()
-            .find(|field| field.mask() == self.bits && rule == Rule::AcceptsIllegal);
+        let mut fields = opcode.fields().iter();
+        let field = fields.find(|field| field.mask() == self.bits && rule.is_missing_check());
         Cause {
             rule,
-            bits: self.bits,
+            // An expansion is wrong either for all registers, or for one in whichever field.
+            bits: if rule == Rule::WrongEffect { self.bits.min(1) } else { self.bits },
             opcode: (rule == Rule::WrongOpcode).then_some(opcode),
             range: field.map(|field| field.range().into_inner()),
         }
     }
 
-    /// The names of the fields at fault, as a baseline has them.
-    pub(super) fn fields(&self) -> String {
-        let fields = self.opcode().fields().iter().filter(|field| field.mask() & self.bits != 0);
-        let names: Vec<&str> = fields
-            .filter(|_| self.simplest.rule != Rule::WrongOpcode)
-            .map(|field| field.name())
-            .collect();
-        if names.is_empty() { "-".into() } else { names.join(",") }
+    /// The fields at fault.
+    pub(super) fn fields(&self) -> impl Iterator<Item = &'static Field> {
+        let bits = if self.simplest.rule == Rule::WrongOpcode { 0 } else { self.bits };
+        self.opcode().fields().iter().filter(move |field| field.mask() & bits != 0)
     }
 
     /// Asks the encoder for ever simpler vectors, as long as one fails in the same way.
@@ -106,10 +118,13 @@ impl Site {
     }
 }
 
-/// With one operand put back as in the plain vector. The systematic vectors have already tried small
-/// values in each field alone.
+/// With one operand put back as in the plain vector. The fixed vectors have already tried small values
+/// in each field alone. The plain one leads, so that an encoder that all the others stop is seen to work.
 fn simpler(vector: &Vector) -> Vec<Vector> {
+    if vector.complexity().0 < 2 {
+        return Vec::new();
+    }
     let plain = Vector::plain(vector.opcode);
     let restored = (0..vector.numbers.len()).map(|index| vector.with(index, plain.numbers[index]));
-    restored.filter(|other| other != vector && vector.complexity().0 > 1).collect()
+    [plain.clone()].into_iter().chain(restored.filter(|other| other != vector)).collect()
 }

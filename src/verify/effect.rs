@@ -41,6 +41,11 @@ struct Outcome {
     jump: Option<u64>,
 }
 
+/// Whether a machine could do what the vector asks, though perhaps not in one instruction.
+pub(super) fn has_meaning(vector: &Vector) -> bool {
+    meaning(vector, &registers(vector, 0)).is_some()
+}
+
 pub(super) fn compare(vector: &Vector, words: &[u32]) -> Comparison {
     for seed in 0..TRIALS {
         let start = registers(vector, seed);
@@ -53,6 +58,11 @@ pub(super) fn compare(vector: &Vector, words: &[u32]) -> Comparison {
             .find(|fault| matches!(fault, Fault::Unsimulated(_)))
         {
             return Comparison::Unknown(opcode);
+        }
+        // The simulator's faults do not say which code a trap has.
+        let is_trap = wanted.fault.is_some() && vector.opcode.memory().is_none();
+        if is_trap && vector.inst().is_ok_and(|inst| !words.contains(&inst.word())) {
+            return Comparison::Differs("does not trap as it should".into());
         }
         if let Some(difference) = difference(vector, &start, &wanted, &found, words.len()) {
             return Comparison::Differs(difference);
@@ -207,7 +217,7 @@ fn difference(
     }
 }
 
-/// An expansion may overwrite one register that the request does not name, and that has no fixed role.
+/// An expansion may overwrite one register that the request does not name, from `$a0` up. Go's is `$s7`.
 fn may_be_scratch(vector: &Vector, number: usize) -> bool {
     let is_named = |operand| matches!(operand, Operand::Reg(register) if register.class() == RegClass::Gpr && usize::from(register.number()) == number);
     number > usize::from(Gpr::SP.0) && !vector.operands().any(is_named)

@@ -1,4 +1,4 @@
-//! The encoder under test, and the protocol over its pipes.
+//! The encoder under test, and its answers.
 
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -8,10 +8,11 @@ use std::process::Command;
 
 use smallvec::SmallVec;
 
-use super::process::{self, Transcript};
+use super::pipe::Pipe;
+use super::process::Transcript;
 use super::tool::Tool;
 use super::{Adapter, Vector};
-use crate::error::{Result, error};
+use crate::error::Result;
 
 /// An encoder's answer to one vector.
 #[derive(Clone, Debug, PartialEq)]
@@ -24,6 +25,8 @@ pub(super) enum Answer {
     Hang,
     /// Holds what it said instead.
     Garbled(String),
+    /// The vector cannot be spelled for it.
+    Unasked,
     /// It was not asked, since the same opcode has already stopped it.
     Spared,
 }
@@ -80,121 +83,14 @@ impl Encoder {
             .iter()
             .enumerate()
             .filter_map(|(index, vector)| Some((index, adapter.request(vector)?)));
-        let mut pipe = Pipe {
-            command: Command::new(program),
-            patience: self.patience,
-            vectors,
-            failures: 0,
-            has_answered: false,
-            answers: alloc::vec![Answer::Unsupported; vectors.len()],
-        };
-        pipe.command.args(arguments);
-        pipe.ask_all(requests.collect())?;
-        Ok(pipe.answers)
-    }
-}
-
-/// After so many opcodes have stopped an encoder that has yet to answer, it is given up.
-const HOPELESS: usize = 4;
-
-/// The index of a vector, and its line.
-type Request = (usize, String);
-
-struct Pipe<'a> {
-    command: Command,
-    patience: Duration,
-    vectors: &'a [Vector],
-    answers: Vec<Answer>,
-    failures: usize,
-    has_answered: bool,
-}
-
-impl Pipe<'_> {
-    fn ask_all(&mut self, mut pending: Vec<Request>) -> Result<()> {
-        while let Some((answered, failure)) = self.ask(&pending)? {
-            pending.drain(..answered);
-            let (position, failure) = self.culprit(&pending, failure)?;
-            let (culprit, _) = pending[position];
-            self.answers[culprit] = failure;
-            self.check_alive(culprit)?;
-            // The rest of that opcode would mostly stop it again, and each hang costs the whole timeout.
-            let opcode = self.vectors[culprit].opcode;
-            let same = pending[position..]
-                .iter()
-                .take_while(|(index, _)| self.vectors[*index].opcode == opcode)
-                .count();
-            pending
-                .drain(..position + same)
-                .skip(position + 1)
-                .for_each(|(index, _)| self.answers[index] = Answer::Spared);
-        }
-        Ok(())
-    }
-
-    /// An encoder that fails on everything has a fault that no vector is the cause of.
-    fn check_alive(&mut self, culprit: usize) -> Result<()> {
-        self.failures += 1;
-        if self.failures < HOPELESS || self.has_answered {
-            return Ok(());
-        }
-        let how =
-            if let Answer::Crash(ending) = &self.answers[culprit] { ending } else { "it hangs" };
-        Err(error!(Tool, "`{}` answers no request: {how}", self.command.get_program().display()))
-    }
-
-    /// An encoder that buffers its output loses replies as it dies, so the first request without one
-    /// need not be the culprit. All before the culprit get their answers here.
-    fn culprit(&mut self, pending: &[Request], mut failure: Answer) -> Result<(usize, Answer)> {
-        let (mut start, mut end, mut stride) = (0, pending.len(), 1);
-        while end - start > 1 {
-            // Small steps at first and after each failure, since a run that passes is quick.
-            let middle = start + stride.min((end - start) / 2);
-            match self.ask(&pending[start..middle])? {
-                None => (start, stride) = (middle, stride * 2),
-                Some((answered, how)) => {
-                    (start, end, stride, failure) = (start + answered, middle, 1, how)
-                }
-            }
-        }
-        Ok((start, failure))
-    }
-
-    /// Records the answers of one run. If that was cut short, returns how many it gave, and why.
-    fn ask(&mut self, requests: &[Request]) -> Result<Option<(usize, Answer)>> {
-        if requests.is_empty() {
-            return Ok(None);
-        }
-        let input: Vec<u8> =
-            requests.iter().flat_map(|(_, line)| line.bytes().chain([b'\n'])).collect();
-        let transcript = process::run(&mut self.command, input, requests.len(), self.patience)?;
-        let is_clean = transcript.status.is_some_and(|status| status.success());
-        let whole = transcript.lines.iter().take_while(|line| is_clean || line.ends_with('\n'));
-        let answered = whole
-            .zip(requests)
-            .map(|(line, (index, _))| self.answers[*index] = parse(line))
-            .count();
-        self.has_answered |= answered > 0;
-        Ok((answered < requests.len()).then(|| (answered, Answer::failure(&transcript))))
+        let mut command = Command::new(program);
+        command.args(arguments);
+        Pipe::new(command, self.patience, vectors).answers(requests.collect())
     }
 }
 
 impl Answer {
     pub(super) fn failure(transcript: &Transcript) -> Self {
         transcript.status.map_or(Self::Hang, |_| Self::Crash(transcript.ending()))
-    }
-}
-
-fn parse(line: &str) -> Answer {
-    let word = |text: &str| {
-        let digits = text.strip_prefix("0x").or(text.strip_prefix("0X")).unwrap_or(text);
-        u32::from_str_radix(digits, 16).ok().filter(|_| !digits.starts_with('+'))
-    };
-    match line.trim() {
-        "reject" => Answer::Reject,
-        "unsupported" => Answer::Unsupported,
-        line => match line.split_whitespace().map(word).collect::<Option<SmallVec<_>>>() {
-            Some(words) if !words.is_empty() => Answer::Words(words),
-            _ => Answer::Garbled(crate::text::excerpt(line.as_bytes())),
-        },
     }
 }

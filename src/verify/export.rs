@@ -136,10 +136,11 @@ fn llvm_mc(vectors: &[Vector], title: &str, out: &mut impl Write) -> io::Result<
     let command = "llvm-mc -triple=loongarch64 -mcpu=la664 -mattr=+lbt,+lvz";
     writeln!(out, "# {title}. Bytes are in the order of memory.")?;
     writeln!(out, "# RUN: {command} -show-encoding %s | FileCheck %s")?;
-    writeln!(
-        out,
-        "# RUN: not {command} -defsym=REJECT=1 %s 2>&1 >/dev/null | FileCheck %s --check-prefix=ERR\n"
-    )?;
+    if vectors.iter().any(|vector| vector.inst().is_err()) {
+        let check = "FileCheck %s --check-prefix=ERR";
+        writeln!(out, "# RUN: not {command} -defsym=REJECT=1 %s 2>&1 >/dev/null | {check}")?;
+    }
+    writeln!(out)?;
     for (vector, inst) in valid(vectors) {
         let [a, b, c, d] = inst.word().to_le_bytes();
         writeln!(

@@ -15,6 +15,7 @@ pub(super) enum Rule {
     WrongField,
     WrongEffect,
     AcceptsIllegal,
+    AcceptsMisaligned,
     Crash,
     Hang,
     BadReply,
@@ -23,13 +24,14 @@ pub(super) enum Rule {
 }
 
 impl Rule {
-    pub(super) const ALL: [Self; 9] = {
+    pub(super) const ALL: [Self; 10] = {
         use Rule::*;
         [
             WrongOpcode,
             WrongField,
             WrongEffect,
             AcceptsIllegal,
+            AcceptsMisaligned,
             Crash,
             Hang,
             BadReply,
@@ -45,12 +47,17 @@ impl Rule {
             Self::WrongField => "wrong-field",
             Self::WrongEffect => "wrong-effect",
             Self::AcceptsIllegal => "accepts-illegal",
+            Self::AcceptsMisaligned => "accepts-misaligned",
             Self::Crash => "crash",
             Self::Hang => "hang",
             Self::BadReply => "bad-reply",
             Self::RejectsValid => "rejects-valid",
             Self::Unjudged => "unjudged",
         }
+    }
+
+    pub(super) fn is_missing_check(self) -> bool {
+        matches!(self, Self::AcceptsIllegal | Self::AcceptsMisaligned)
     }
 
     pub(super) fn is_error(self) -> bool {
@@ -85,7 +92,7 @@ pub(super) fn judge(vector: &Vector, answer: &Answer, has_opcode: bool) -> Rulin
         Ruling::Wrong(Failure { vector: vector.clone(), answer: answer.clone(), rule, bits, deed })
     };
     let words = match (answer, vector.inst()) {
-        (Answer::Unsupported | Answer::Spared, _) => return Ruling::NotAsked,
+        (Answer::Unsupported | Answer::Unasked | Answer::Spared, _) => return Ruling::NotAsked,
         (Answer::Reject, Err(_)) => return Ruling::Right,
         (Answer::Reject, Ok(_)) => {
             return wrong(Rule::RejectsValid, 0, "is refused, but is valid".into());
@@ -115,19 +122,23 @@ pub(super) fn judge(vector: &Vector, answer: &Answer, has_opcode: bool) -> Rulin
             let (rule, deed) = wrong_word(inst, word, has_opcode);
             wrong(rule, inst.word() ^ word, deed)
         }
-        (Comparison::Differs(deed), _, [_, _, ..]) => {
-            wrong(Rule::WrongEffect, 0, format!("expands to code that {deed}"))
-        }
+        (Comparison::Differs(deed), _, [_, _, ..]) => wrong(
+            Rule::WrongEffect,
+            vector.special_registers(),
+            format!("expands to code that {deed}"),
+        ),
         (Comparison::Unknown(opcode), _, [_, _, ..]) => wrong(
             Rule::Unjudged,
             0,
             format!("expands to code with `{opcode}`, which is not simulated"),
         ),
-        (_, Err(error), _) => wrong(
-            Rule::AcceptsIllegal,
-            illegal_bits(vector, error),
-            format!("is accepted, but {error}"),
-        ),
+        (_, Err(error), _) => {
+            let rule = match error.kind() {
+                EncodeErrorKind::Misaligned => Rule::AcceptsMisaligned,
+                _ => Rule::AcceptsIllegal,
+            };
+            wrong(rule, illegal_bits(vector, error), format!("is accepted, but {error}"))
+        }
         (_, Ok(_), _) => unreachable!("a valid vector has a meaning"),
     }
 }

@@ -24,6 +24,7 @@ mod encoder;
 mod export;
 mod judge;
 mod lines;
+mod pipe;
 mod process;
 mod report;
 mod tool;
@@ -69,13 +70,11 @@ pub fn verify(
         done += batch.len();
         progress(done);
     }
-    let (known, new) = sites
-        .into_iter()
-        .partition(|site: &Site| baseline.has(site.simplest.rule, site.opcode(), &site.fields()));
-    report.known = by_cause(known).iter().map(|sites| Finding::new(sites)).collect();
+    let (known, new) = sites.into_iter().partition(|site: &Site| baseline.has(site));
+    report.known = by_cause(known).into_iter().map(|sites| Finding { sites }).collect();
     for mut sites in by_cause(new) {
         sites[0].minimise(encoder)?;
-        report.findings.push(Finding::new(&sites));
+        report.findings.push(Finding { sites });
     }
     Ok(report)
 }
@@ -87,7 +86,12 @@ impl Report {
         let is_this = |word: &u32| Inst::decode(*word).is_some_and(|inst| inst.opcode() == opcode);
         let has_opcode =
             !matches!(&answers[0], Answer::Words(words) if words.len() == 1 && !is_this(&words[0]));
+        let is_supported = answers.iter().any(|answer| {
+            !matches!(answer, Answer::Reject | Answer::Unsupported | Answer::Unasked)
+        });
         for (vector, answer) in vectors.iter().zip(answers) {
+            let is_refusal = is_supported && *answer == Answer::Unsupported;
+            let answer = if is_refusal { &Answer::Reject } else { answer };
             match judge::judge(vector, answer, has_opcode) {
                 Ruling::NotAsked => continue,
                 Ruling::Right => {}
@@ -96,8 +100,8 @@ impl Report {
             }
             self.answered += 1;
         }
-        self.unsupported
-            .extend(answers.iter().all(|answer| *answer == Answer::Unsupported).then_some(opcode));
+        self.spared += answers.iter().filter(|&answer| *answer == Answer::Spared).count();
+        self.unsupported.extend((!is_supported).then_some(opcode));
         cause::sites(failures)
     }
 }

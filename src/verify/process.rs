@@ -19,6 +19,8 @@ const GRACE: Duration = Duration::from_millis(200);
 /// What a process did with its input.
 pub(super) struct Transcript {
     pub(super) lines: Vec<String>,
+    /// Whether it had more lines than were wanted.
+    pub(super) has_surplus: bool,
     pub(super) complaints: String,
     /// `None` if it had to be stopped.
     pub(super) status: Option<ExitStatus>,
@@ -48,15 +50,17 @@ pub(super) fn run(
     thread::spawn(move || stdin.write_all(&input));
     let (replies, complaints) = (lines_of(stdout), all_of(stderr));
     let mut lines = Vec::new();
-    let has_ended = loop {
+    let stop = loop {
         match replies.recv_timeout(patience) {
             Ok(line) if lines.len() < max_lines => lines.push(line),
-            Err(RecvTimeoutError::Disconnected) => break true,
-            _ => break false,
+            other => break other,
         }
     };
+    let has_ended = stop == Err(RecvTimeoutError::Disconnected);
     let status = finish(&mut child, if has_ended { patience } else { Duration::ZERO });
-    Ok(Transcript { lines, complaints: complaints.recv_timeout(GRACE).unwrap_or_default(), status })
+    let complaints = complaints.recv_timeout(GRACE).unwrap_or_default();
+    let has_surplus = stop.is_ok_and(|line| !line.trim().is_empty());
+    Ok(Transcript { lines, has_surplus, complaints, status })
 }
 
 fn lines_of(pipe: impl Read + Send + 'static) -> Receiver<String> {

@@ -8,7 +8,7 @@ use core::fmt;
 use super::Vector;
 use super::cause::Site;
 use super::encoder::Answer;
-use super::judge::{Failure, Rule};
+use super::judge::Failure;
 use crate::isa::{Inst, Opcode};
 
 /// How many other mnemonics the text of a finding names.
@@ -17,10 +17,8 @@ const NAMED: usize = 12;
 /// One cause of wrong answers, with its simplest case. It prints as a report of several lines.
 #[derive(Clone, Debug)]
 pub struct Finding {
-    failure: Failure,
-    /// Each opcode that shows it, with the names of the fields at fault.
-    pub(super) sites: Vec<(Opcode, String)>,
-    count: usize,
+    /// Never empty. The first is the one to show.
+    pub(super) sites: Vec<Site>,
 }
 
 /// The outcome of [`verify`](super::verify).
@@ -32,46 +30,42 @@ pub struct Report {
     pub(super) unsupported: Vec<Opcode>,
     pub(super) answered: usize,
     pub(super) equivalent: usize,
+    pub(super) spared: usize,
 }
 
 impl Finding {
-    /// `sites` have one cause, and the first is the one to show.
-    pub(super) fn new(sites: &[Site]) -> Self {
-        Self {
-            failure: sites[0].simplest.clone(),
-            sites: sites.iter().map(|site| (site.opcode(), site.fields())).collect(),
-            count: sites.iter().map(|site| site.count).sum(),
-        }
+    fn failure(&self) -> &Failure {
+        &self.sites[0].simplest
     }
 
     /// The name of the kind of fault, as listed in `docs/verify.md`.
     pub fn rule(&self) -> &'static str {
-        self.failure.rule.name()
+        self.failure().rule.name()
     }
 
     /// Whether it is an error, and not a warning.
     pub fn is_error(&self) -> bool {
-        self.failure.rule.is_error()
+        self.failure().rule.is_error()
     }
 
     /// What is wrong, on one line.
     pub fn message(&self) -> String {
-        format!("`{}` {}", self.failure.vector.assembly(), self.failure.deed)
+        format!("`{}` {}", self.failure().vector.assembly(), self.failure().deed)
     }
 
     /// The simplest vector that shows it.
     pub fn vector(&self) -> &Vector {
-        &self.failure.vector
+        &self.failure().vector
     }
 
     /// The encoder's words for that vector, if it gave any.
     pub fn words(&self) -> &[u32] {
-        if let Answer::Words(words) = &self.failure.answer { words } else { &[] }
+        if let Answer::Words(words) = &self.failure().answer { words } else { &[] }
     }
 
     /// Every opcode that shows it.
     pub fn opcodes(&self) -> impl ExactSizeIterator<Item = Opcode> {
-        self.sites.iter().map(|&(opcode, _)| opcode)
+        self.sites.iter().map(Site::opcode)
     }
 
     fn details(&self) -> Vec<String> {
@@ -89,8 +83,8 @@ impl Finding {
             format!("{:<10}{}", if index == 0 { "actual:" } else { "" }, shown(word))
         }));
         if let &[word] = self.words() {
-            let marked = if self.failure.rule == Rule::AcceptsIllegal {
-                self.failure.bits
+            let marked = if self.failure().rule.is_missing_check() {
+                self.failure().bits
             } else {
                 expected.map_or(0, |inst| inst.word() ^ word)
             };
@@ -112,7 +106,8 @@ impl fmt::Display for Finding {
             self.message()
         )?;
         self.details().iter().try_for_each(|line| write!(f, "\n   {}", line.trim_end()))?;
-        write!(f, "\n   = in {} of the vectors, of", self.count)?;
+        let count: usize = self.sites.iter().map(|site| site.count).sum();
+        write!(f, "\n   = in {count} of the vectors, of")?;
         self.opcodes().take(NAMED).try_for_each(|opcode| write!(f, " {opcode}"))?;
         match self.sites.len().saturating_sub(NAMED) {
             0 => Ok(()),
@@ -132,7 +127,7 @@ impl Report {
         &self.known
     }
 
-    /// The opcodes for which the encoder answered nothing but `unsupported`.
+    /// The opcodes of which the encoder took no vector, and failed on none but by refusing it.
     pub fn unsupported(&self) -> &[Opcode] {
         &self.unsupported
     }
@@ -145,5 +140,10 @@ impl Report {
     /// How many of those got other words with the same effect.
     pub fn equivalent(&self) -> usize {
         self.equivalent
+    }
+
+    /// How many vectors were left out, since others of their opcode had stopped the encoder.
+    pub fn spared(&self) -> usize {
+        self.spared
     }
 }

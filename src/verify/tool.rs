@@ -68,7 +68,7 @@ impl Tool {
         let mut session = Session { tool: self, command, folder, patience, answers };
         session.command.current_dir(session.folder.path());
         let known = session.known_opcodes(vectors)?;
-        session.answers = alloc::vec![Answer::Unsupported; vectors.len()];
+        session.answers = alloc::vec![Answer::Unasked; vectors.len()];
         let lines = vectors.iter().enumerate().filter(|(_, vector)| known.contains(&vector.opcode));
         let lines = lines.filter_map(|(index, vector)| Some((index, self.line(vector)?)));
         let (valid, invalid): (Vec<Line>, Vec<Line>) =
@@ -124,7 +124,7 @@ impl Session {
             .enumerate()
             .filter_map(|(index, &opcode)| Some((index, self.tool.line(&Vector::plain(opcode))?)));
         let mut lines: Vec<Line> = lines.collect();
-        self.answers = alloc::vec![Answer::Unsupported; opcodes.len()];
+        self.answers = alloc::vec![Answer::Unasked; opcodes.len()];
         let probe = self.attempt(&lines.drain(..1).collect::<Vec<_>>())?;
         if let Some(transcript) = probe {
             return Err(error!(

@@ -5,6 +5,7 @@ use core::fmt;
 
 use smallvec::SmallVec;
 
+use super::effect;
 use crate::isa::alias::UD;
 use crate::isa::{EncodeError, Field, Inst, Opcode, Operand, Reg};
 
@@ -21,25 +22,11 @@ pub struct Vector {
     pub(super) numbers: SmallVec<[i64; 4]>,
 }
 
-/// The vectors of one opcode. The first is valid, and most others differ from it in one operand: each
-/// register in each field, each immediate at its limits and with each bit set alone, and values just
-/// beyond. The seed chooses the few that are random.
+/// The vectors of one opcode, the valid ones first. Most differ from the very first in one operand: each
+/// register in each field, each immediate at its limits and with each bit set alone, and values beyond.
+/// The seed chooses the few that are random.
 pub fn vectors(opcode: Opcode, seed: u64) -> Vec<Vector> {
-    let (plain, mut rng) = (Vector::plain(opcode), rng_for(opcode, seed));
-    let mut all = alloc::vec![plain.clone()];
-    for (index, field) in opcode.fields().iter().enumerate() {
-        all.extend(values(field).into_iter().map(|value| plain.with(index, value)));
-    }
-    // All registers the same: `$zero`, which is exempt from the AM* rule, and the last.
-    for number in [0, 31] {
-        let same = |(field, &other): (&Field, &i64)| {
-            field.class().map_or(other, |_| number.min(*field.range().end()))
-        };
-        all.push(Vector {
-            opcode,
-            numbers: opcode.fields().iter().zip(&plain.numbers).map(same).collect(),
-        });
-    }
+    let (mut all, mut rng) = (fixed(opcode), rng_for(opcode, seed));
     let mut random = |field: &Field| rng.i64(field.range()) / field.step() * field.step();
     all.extend(
         (0..RANDOM)
@@ -49,6 +36,41 @@ pub fn vectors(opcode: Opcode, seed: u64) -> Vec<Vector> {
     // An encoder may take the deliberate trap `ud` for the overlap that it is made of, or not.
     let is_trap = |vector: &Vector| vector.inst().is_ok_and(|inst| UD.matches(inst));
     all.retain(|vector| !is_trap(vector) && seen.insert(vector.numbers.clone()));
+    // An encoder that asserts on its operands has then answered all the rest before it stops.
+    all.sort_by_cached_key(|vector| vector.inst().is_err());
+    all
+}
+
+/// Those that every seed gives.
+pub(super) fn fixed(opcode: Opcode) -> Vec<Vector> {
+    let plain = Vector::plain(opcode);
+    let mut all = alloc::vec![plain.clone()];
+    for (index, field) in opcode.fields().iter().enumerate() {
+        all.extend(values(field).into_iter().map(|value| plain.with(index, value)));
+    }
+    // `$zero` is exempt from the AM* rule.
+    all.extend([0, 31].map(|number| plain.with_all_registers(number)));
+    all.extend(expansions(&plain));
+    all
+}
+
+/// For an immediate that an encoder may reach with several instructions: the values at which such code
+/// goes wrong, and one of them with each register, which may be the one that it uses as scratch.
+fn expansions(plain: &Vector) -> Vec<Vector> {
+    let fields = plain.opcode.fields();
+    let Some((last, field)) = fields.iter().enumerate().next_back() else { return Vec::new() };
+    let far = plain.with(last, 2 * (field.range().end() + field.step()) + plain.numbers[last]);
+    if field.class().is_some() || !effect::has_meaning(&far) {
+        return Vec::new();
+    }
+    // A low part is signed, so the high part must round up when bit 11 or bit 15 is set.
+    let carries = [0x1_0800, 0x1_8000, 0x7fff_7ffc, 0x7fff_8000, 0x7fff_f7fc, 0x7fff_f800];
+    let sizes = (11..34).chain([51, 52]).map(|bit| 1 << bit).chain(carries);
+    let mut all: Vec<_> =
+        sizes.flat_map(|size: i64| [size, -size]).map(|value| plain.with(last, value)).collect();
+    for (index, field) in fields[..last].iter().enumerate() {
+        all.extend(values(field).into_iter().map(|number| far.with(index, number)));
+    }
     all
 }
 
@@ -95,6 +117,25 @@ impl Vector {
         let mut changed = self.clone();
         changed.numbers[index] = value;
         changed
+    }
+
+    fn with_all_registers(&self, number: i64) -> Self {
+        let same = |(field, &other): (&Field, &i64)| {
+            field.class().map_or(other, |_| number.min(*field.range().end()))
+        };
+        Self {
+            numbers: self.opcode.fields().iter().zip(&self.numbers).map(same).collect(),
+            ..*self
+        }
+    }
+
+    /// The bits of the register fields in which it differs from the plain vector.
+    pub(super) fn special_registers(&self) -> u32 {
+        let plain = Self::plain(self.opcode);
+        let fields = self.opcode.fields().iter().zip(self.numbers.iter().zip(&plain.numbers));
+        let special =
+            fields.filter(|(field, (own, plain))| field.class().is_some() && own != plain);
+        special.fold(0, |bits, (field, _)| bits | field.mask())
     }
 
     /// The opcode.

@@ -1,6 +1,6 @@
 //! How many small changes to right sequences the checker notices, and why it may pass the others.
 //!
-//! The usual run takes a sample of the functions. `MUTATE=all` takes them all, for `docs/check.md`.
+//! The usual run takes a sample of the functions. `MUTATE=all` takes them all, which keeps Z3 busy for long.
 
 use std::collections::BTreeMap;
 
@@ -56,6 +56,21 @@ fn excuse(name: &str, original: &[Inst], mutant: &Mutant) -> Option<&'static str
     }
 }
 
+/// Whether the mutant subtracts in place of adding, where an operand is known to be a NaN. The prover
+/// cannot see that both give one, since it knows nothing of floats.
+fn makes_another_nan(original: &[Inst], mutant: &Mutant) -> bool {
+    let [.., compare, branch, old] = original[..=mutant.at] else { return false };
+    let new = mutant.code[mutant.at];
+    let opcodes = [compare, branch, old, new].map(Inst::opcode);
+    let is_known = [
+        [Opcode::FCMP_CUN_S, Opcode::BCEQZ, Opcode::FADD_S, Opcode::FSUB_S],
+        [Opcode::FCMP_CUN_D, Opcode::BCEQZ, Opcode::FADD_D, Opcode::FSUB_D],
+    ];
+    is_known.contains(&opcodes)
+        && old.operands().eq(new.operands())
+        && old.operands().skip(1).eq(compare.operands().skip(1))
+}
+
 impl Tally {
     fn function(&mut self, name: &str, code: &[Inst], check: impl Fn(&[Inst]) -> Report) {
         let original = check(code);
@@ -82,6 +97,8 @@ impl Tally {
             if has_survived && is_barrier {
                 let reason = excuse(name, code, &mutant).unwrap_or_else(|| panic!("{what}"));
                 *self.reasons.entry(reason).or_default() += 1;
+            } else if has_survived && makes_another_nan(code, &mutant) {
+                *self.reasons.entry("it differs only in which NaN it gives").or_default() += 1;
             } else if has_survived || is_control {
                 let answer = if has_survived { "unsat" } else { "sat" };
                 self.questions.push((what, prover::query(name, code, &mutant.code), answer));

@@ -1,6 +1,6 @@
 //! What the tests of generated code share.
 
-#![allow(dead_code, reason = "each test program uses a part")]
+#![allow(dead_code, unused_imports, reason = "each test program uses a part")]
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -10,6 +10,9 @@ use loongasm::{Error, codegen, elf, frontend::llvm};
 use object::{Object, ObjectSection, ObjectSymbol, SymbolKind};
 
 use crate::common::{Folder, LOONGASM, repo};
+
+mod rng;
+pub use rng::Rng;
 
 /// Our options, and the QEMU CPU that runs the result.
 pub type Target = (&'static str, &'static str);
@@ -75,45 +78,6 @@ pub fn full_matrix(folder: &Folder) -> String {
         }
     }
     ir
-}
-
-/// SplitMix64.
-pub struct Rng(pub u64);
-
-impl Rng {
-    pub fn word(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mix = |z: u64, shift: u32, by| (z ^ z >> shift).wrapping_mul(by);
-        mix(mix(mix(self.0, 30, 0xbf58_476d_1ce4_e5b9), 27, 0x94d0_49bb_1331_11eb), 31, 1)
-    }
-
-    pub fn below(&mut self, limit: usize) -> usize {
-        self.word() as usize % limit
-    }
-
-    pub fn one_in(&mut self, count: usize) -> bool {
-        self.below(count) == 0
-    }
-
-    pub fn pick<T: Clone>(&mut self, items: &[T]) -> T {
-        items[self.below(items.len())].clone()
-    }
-
-    pub fn one_of(&mut self, words: &'static str) -> &'static str {
-        self.pick(&words.split(' ').collect::<Vec<_>>())
-    }
-
-    /// A signed number of `bits` bits, most often close to zero or to a power of two.
-    pub fn edge(&mut self, bits: u32) -> i128 {
-        let near = match self.below(5) {
-            0 => 0,
-            1 => 1 << self.pick(&[bits - 1, 11, 12, 31, 32]),
-            2 | 3 => 1 << self.below(bits as usize),
-            _ => i128::from(self.word()) << 64 | i128::from(self.word()),
-        };
-        let number = near.wrapping_add(self.pick(&[-1, 0, 0, 1]));
-        number.wrapping_mul(self.pick(&[1, 1, -1])) << (128 - bits) >> (128 - bits)
-    }
 }
 
 /// `SEEDS=1000..5000` replaces the usual ones.

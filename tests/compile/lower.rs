@@ -109,7 +109,7 @@ fn case(rng: &mut Rng, cpu: Cpu, name: &str, atomic: Atomic) -> Option<Case> {
 
 fn cases(cpu: Cpu, rounds: u64) -> impl Iterator<Item = Case> {
     (0..rounds).flat_map(move |seed| {
-        let mut rng = Rng(seed);
+        let mut rng = Rng::new(seed);
         atomics(rng.pick(Ordering::ALL))
             .filter_map(move |(name, atomic)| case(&mut rng, cpu, name, atomic))
     })

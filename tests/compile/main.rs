@@ -7,6 +7,7 @@ mod common;
 #[path = "../common/code.rs"]
 mod support;
 
+mod differential;
 mod generator;
 mod hazards;
 mod input;

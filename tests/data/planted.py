@@ -1,4 +1,4 @@
-"""An encoder of a few instructions, written from the manual, with the bug that its argument names.
+"""An encoder of a few instructions, written from the manual, with the bugs that its arguments name.
 
 It never flushes its output, as a careless driver would not.
 """
@@ -6,35 +6,47 @@ import os
 import sys
 import time
 
-BUG = sys.argv[1]
+BUGS = sys.argv[1:]
 THREE = {"add.d": 0x00108000, "sub.d": 0x00118000, "slt": 0x00120000, "sltu": 0x00128000}
 IMMEDIATE = {"addi.d": 0x02C00000, "slti": 0x02000000, "ld.d": 0x28C00000}
 ATOMIC = {"amadd_db.w": 0x386A0000, "amor_db.d": 0x386C8000}
 
 
 def three(bits, rd, rj, rk):
-    if BUG == "swapped-fields":
+    if "swapped-fields" in BUGS:
         rj, rk = rk, rj
-    if BUG == "two-high-registers" and rj > 15 and rk > 15:
+    if "two-high-registers" in BUGS and rj > 15 and rk > 15:
         rk -= 16
     if rj == 21 and bits == THREE["slt"]:
-        {"crash": os.abort, "hang": lambda: time.sleep(60)}.get(BUG, lambda: None)()
+        if "crash" in BUGS:
+            os.abort()
+        time.sleep(60 if "hang" in BUGS else 0)
+    if "short-rd" in BUGS:
+        rd &= 15
+    if "short-rk" in BUGS:
+        rk &= 15
+    if "refuses-r21" in BUGS and rj == 21 or "refuses-all" in BUGS:
+        return None
+    if "lacks-high-rd" in BUGS and rd > 15:
+        return "unsupported"
     return [bits | rk << 10 | rj << 5 | rd]
 
 
 def immediate(bits, rd, rj, si12):
-    if -2048 <= si12 < 2048 or BUG == "no-range-check":
-        return [bits | (si12 & (0x7FF if BUG == "dropped-top-bit" else 0xFFF)) << 10 | rj << 5 | rd]
-    if BUG.startswith("expands") and bits == IMMEDIATE["ld.d"] and abs(si12) < 1 << 30:
-        # lu12i.w $t8; add.d $t8, $t8, rj; ld.d rd, $t8. The low part is signed, so the high part rounds.
-        high = si12 + (0 if BUG == "expands-wrongly" else 0x800) >> 12
-        return [0x14000014 | (high & 0xFFFFF) << 5, 0x00108294 | rj << 10, bits | (si12 & 0xFFF) << 10 | 20 << 5 | rd]
+    if -2048 <= si12 < 2048 or "no-range-check" in BUGS:
+        return [bits | (si12 & (0x7FF if "dropped-top-bit" in BUGS else 0xFFF)) << 10 | rj << 5 | rd]
+    if any(bug.startswith("expands") for bug in BUGS) and bits == IMMEDIATE["ld.d"] and abs(si12) < 1 << 30:
+        # lu12i.w t; add.d t, t, rj; ld.d rd, t. The low part is signed, so the high part rounds.
+        t = rd if "expands-into-rd" in BUGS and rd else 19 if rj == 20 and "expands-into-t8" not in BUGS else 20
+        high = si12 + (0 if "expands-wrongly" in BUGS else 0x800) >> 12
+        high = (high + 8) % 16 - 8 if "expands-too-little" in BUGS else high
+        return [0x14000000 | (high & 0xFFFFF) << 5 | t, 0x00108000 | rj << 10 | t << 5 | t, bits | (si12 & 0xFFF) << 10 | t << 5 | rd]
 
 
 def atomic(bits, rd, rk, rj):
-    if BUG == "wrong-opcode-bit" and bits == ATOMIC["amadd_db.w"]:
+    if "wrong-opcode-bit" in BUGS and bits == ATOMIC["amadd_db.w"]:
         bits ^= 1 << 15
-    if rd == 0 or rd not in (rj, rk) or BUG == "no-overlap-check":
+    if rd == 0 or rd not in (rj, rk) or "no-overlap-check" in BUGS:
         return [bits | rk << 10 | rj << 5 | rd]
 
 
@@ -49,9 +61,14 @@ def answer(mnemonic, operands):
     return "unsupported"
 
 
-for line in sys.stdin:
+if "banner" in BUGS:
+    print("my encoder")
+for count, line in enumerate(sys.stdin):
+    if "fills-up" in BUGS and count == 150:
+        os.abort()
     mnemonic, *operands = line.split()
     words = answer(mnemonic, [int(operand) for operand in operands])
-    if BUG == "garbled" and line == "slt 4 21 6\n":
+    if "garbled" in BUGS and line == "slt 4 21 6\n":
         words = "oops"
     print(words if isinstance(words, str) else " ".join(map(hex, words)) if words else "reject")
+sys.exit(3 if "bad-exit" in BUGS else 0)

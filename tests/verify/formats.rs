@@ -94,12 +94,13 @@ fn the_header_compiles() {
 #[ignore = "needs the oracles"]
 fn the_llvm_test_passes_with_its_own_commands() {
     let folder = Folder::new();
-    let test =
-        text(&vectors(&folder, "--mnemonic amcas.?,ll.d,beq,bstrins.w,vldi --format llvm-mc"));
-    let commands = Vec::from_iter(test.lines().filter_map(|line| line.strip_prefix("# RUN: ")));
-    assert_eq!(commands.len(), 2);
-    for command in commands {
-        folder.run(&["sh", "-c", &command.replace("%s", "out").replace("not ", "")]);
+    for (mnemonics, runs) in [("amcas.?,ll.d,beq,bstrins.w,vldi", 2), ("add.d", 1)] {
+        let test = text(&vectors(&folder, &format!("--mnemonic {mnemonics} --format llvm-mc")));
+        let commands = Vec::from_iter(test.lines().filter_map(|line| line.strip_prefix("# RUN: ")));
+        assert_eq!(commands.len(), runs);
+        for command in commands {
+            folder.run(&["sh", "-c", &command.replace("%s", "out").replace("not ", "")]);
+        }
     }
 }
 

@@ -41,6 +41,9 @@ fn each_bug_is_one_finding_with_its_simplest_case() {
         ("no-overlap-check", "accepts-illegal: amadd_db.w [4,4,6], in 2"),
         ("two-high-registers", "wrong-field: add.d [4,"),
         ("expands-wrongly", "wrong-effect: ld.d [4,5,2048], in 1"),
+        ("expands-too-little", "wrong-effect: ld.d [4,5,32768], in 1"),
+        ("expands-into-rd", "wrong-effect: ld.d [4,4,4176], in 1"),
+        ("expands-into-t8", "wrong-effect: ld.d [4,20,4176], in 1"),
         ("garbled", "bad-reply: slt [4,21,6], in 1"),
         ("crash", "crash: slt [4,21,6], in 1"),
         ("hang", "hang: slt [4,21,6], in 1"),
@@ -55,6 +58,40 @@ fn each_bug_is_one_finding_with_its_simplest_case() {
         );
         // The run went on to the instructions after the culprit.
         assert_eq!(json["unsupported"], serde_json::json!(["ll.w", "sltui"]), "{bug}");
+    }
+}
+
+#[test]
+#[ignore = "needs the oracles"]
+fn one_bug_does_not_hide_another() {
+    for (bugs, expected) in [
+        (
+            "short-rd short-rk",
+            ["wrong-field: slt [4,5,16], in 1", "wrong-field: slt [16,5,6], in 1"],
+        ),
+        ("crash short-rk", ["crash: slt [4,21,6], in 1", "wrong-field: slt [4,5,16], in 1"]),
+    ] {
+        let (_, json) = verify(&folder(), &format!("--mnemonic slt -- python3 planted.py {bugs}"));
+        let mut findings = summary(&json["findings"]);
+        findings.sort_by_key(|finding| (finding.contains("[16"), finding.clone()));
+        assert_eq!(findings, expected);
+    }
+}
+
+#[test]
+#[ignore = "needs the oracles"]
+fn a_driver_that_misbehaves_does_not_pass() {
+    for (bug, complaint) in [
+        ("banner", "more lines than it gets requests, such as `my encoder`"),
+        ("bad-exit", "fails after its last reply: exit status: 3"),
+        ("fills-up", "but only at the end of a run of many requests"),
+        ("refuses-all", "nothing is verified"),
+        ("lacks-high-rd", "warning[rejects-valid]: `add.d $r16, $r5, $r6`"),
+    ] {
+        let options = "--deny-warnings --mnemonic add.d,sub.d,slt,sltu";
+        let (status, report) =
+            attempt(&folder(), &format!("{options} -- python3 planted.py {bug}"));
+        assert!(status == 1 && report.contains(complaint), "{bug}: {report}");
     }
 }
 
@@ -75,11 +112,12 @@ fn an_adapter_renames_reorders_and_scales() {
     let folder = folder();
     let findings = |adapter: &[u8]| {
         folder.write("a", adapter);
-        summary(
-            &verify(&folder, "--mnemonic ll.w --adapter a -- python3 planted.py none").1["findings"],
-        )
+        let (_, json) = verify(&folder, "--mnemonic ll.w --adapter a -- python3 planted.py none");
+        assert_eq!(json["unsupported"], serde_json::json!([]));
+        summary(&json["findings"])
     };
     assert_eq!(findings(b"version 1\n* {NAME}\nll.? = rj si14/4 rd\n"), [""; 0]);
+    assert_eq!(findings(b"version 1\n* {NAME}\n* -\nll.w = rj si14/4 rd\n"), [""; 0]);
     assert_eq!(findings(b"\xef\xbb\xbf# caf\xe9\r\nversion 1\r\nLL.W\tLL_W rj si14/4 rd"), [""; 0]);
     assert_eq!(
         findings(b"version 1\nll.w LL_W rd si14/4 rj"),
@@ -101,6 +139,11 @@ fn a_baseline_excuses_only_what_it_has() {
     assert_eq!(run("--baseline b", "no-range-check"), (1, 1, 0));
     folder.write("b", "version 1\nwrong-field si12 addi.d,slt? # not ld.d");
     assert_eq!(run("--baseline b", "dropped-top-bit"), (1, 1, 1));
+    assert_eq!(run("--write-baseline b", "refuses-r21"), (0, 1, 0));
+    assert_eq!(run("--baseline b --seed 9", "refuses-r21"), (0, 0, 1));
+    assert_eq!(run("--baseline b", "refuses-all"), (0, 1, 0));
+    folder.write("b", "version 1\nwrong-field rk,rj *");
+    assert_eq!(run("--baseline b", "swapped-fields"), (0, 0, 1));
 }
 
 #[test]
@@ -114,6 +157,8 @@ fn bad_files_and_commands_are_refused() {
         ("--adapter", "version 1\nll.w x rd rj si14/0", "f:2:14"),
         ("--baseline", "", "no line `version 1`"),
         ("--baseline", "version 1\nwrong - ll.w", "the rules are wrong-opcode"),
+        ("--baseline", "version 1\nwrong-field rk ll.w", "`ll.w` has no `rk`"),
+        ("--baseline", "version 1\nwrong-field rj ll.w since", "expected a count"),
     ] {
         folder.write("f", contents);
         let (status, report) = attempt(&folder, &format!("{option} f -- true"));
@@ -125,6 +170,7 @@ fn bad_files_and_commands_are_refused() {
         ("--mnemonic add.d -- sed s/.*/unsupported/", 1, "nothing is verified"),
         ("--tool gnu-as -- false", 1, "does not assemble for LoongArch"),
         ("--extension lsx --mnemonic add.d -- true", 1, "no instruction fits"),
+        ("--baseline b --write-baseline b -- true", 2, "cannot be used with"),
         ("--mnemonic add.d", 2, "required"),
     ] {
         let (status, report) = attempt(&folder, arguments);

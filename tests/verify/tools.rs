@@ -8,7 +8,7 @@ use crate::{summary, verify};
 fn llvm_and_gnu_agree_with_the_tables() {
     // GNU as needs a run for each vector that it refuses, so it gets no vector instructions here.
     for (arguments, count) in
-        [("--tool llvm-mc", 2031), ("--tool gnu-as --extension base,lamcas,d", 318)]
+        [("--tool llvm-mc", 2031), ("--tool gnu-as --extension base,lamcas,d", 314)]
     {
         let (status, json) = verify(&Folder::new(), arguments);
         assert_eq!(

@@ -43,7 +43,7 @@ pub struct Arguments {
     baseline: Option<PathBuf>,
 
     /// Write every difference to a baseline file
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", conflicts_with = "baseline")]
     write_baseline: Option<PathBuf>,
 
     /// How long the encoder may be silent: 3 unless given, or 30 for a tool
@@ -87,17 +87,12 @@ pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
         Failure::Reported
     })?;
     outcome.findings().iter().for_each(|finding| report.count(severity(finding)));
-    if outcome.answered() == 0 {
+    if outcome.unsupported().len() == opcodes.len() {
         report
             .plain_error("the encoder supports none of these instructions, so nothing is verified");
     }
     if let Some(path) = &arguments.write_baseline {
-        files::write(
-            path,
-            Baseline::text_of(outcome.known().iter().chain(outcome.findings()))
-                .to_string()
-                .as_bytes(),
-        )?;
+        files::write(path, Baseline::text_of(outcome.findings()).to_string().as_bytes())?;
     }
     Ok(match arguments.format {
         Format::Text => print(&outcome, &opcodes, seed),
@@ -168,6 +163,9 @@ fn print(outcome: &verify::Report, opcodes: &[Opcode], seed: u64) -> io::Result<
         outcome.answered(),
         outcome.equivalent()
     )?;
+    if outcome.spared() > 0 {
+        writeln!(out, "left out after a crash or a hang: {}", count(outcome.spared(), "vector"))?;
+    }
     let errors = outcome.findings().iter().filter(|finding| finding.is_error()).count();
     let (warnings, known) = (
         count(outcome.findings().len() - errors, "warning"),
@@ -198,5 +196,6 @@ fn to_json(outcome: &verify::Report, opcodes: &[Opcode], seed: u64) -> Value {
         ("unsupported", outcome.unsupported().iter().map(|opcode| opcode.mnemonic()).collect()),
         ("vectors", outcome.answered().into()),
         ("equivalent", outcome.equivalent().into()),
+        ("spared", outcome.spared().into()),
     ])
 }

@@ -47,7 +47,7 @@ impl Program {
         let ir = "@inputs = external global i128\n@outputs = external global i128\ndeclare void @note(i128)\n";
         let mut program = Self { ir: ir.into(), c: String::new(), host: Host::C };
         for &seed in seeds {
-            Generator::function(seed, &mut program);
+            Generator::function(seed, &[], &mut program);
         }
         let names = list(seeds, |_, seed| format!("f{seed}"));
         program.c += &format!("void (*const functions[])(void *) = {{{names}}};\n");
@@ -56,7 +56,7 @@ impl Program {
 
     /// A module that needs no C. Its `@run` takes the inputs, and after them the 32 bytes of the cells.
     /// It returns `@outputs`, after which comes a digest of the arguments of its calls.
-    pub fn bare(seed: u64) -> String {
+    pub fn bare(seed: u64, tape: &[u8]) -> String {
         let ir = format!(
             "@inputs = global [{INPUTS} x i128] zeroinitializer
             @outputs = global {{ [{OUTPUTS} x i128], i128 }} zeroinitializer
@@ -77,7 +77,7 @@ impl Program {
             16 * INPUTS
         );
         let mut program = Self { ir, c: String::new(), host: Host::Bare };
-        Generator::function(seed, &mut program);
+        Generator::function(seed, tape, &mut program);
         program.ir
     }
 }
@@ -104,8 +104,8 @@ struct Generator<'a> {
 }
 
 impl<'a> Generator<'a> {
-    fn function(seed: u64, program: &'a mut Program) {
-        let mut rng = Rng(seed);
+    fn function(seed: u64, tape: &[u8], program: &'a mut Program) {
+        let mut rng = Rng::with_tape(seed, tape);
         let (odd, other) = (1 + rng.below(128) as u32, 1 + rng.below(64) as u32);
         let widths =
             (0..3).map(|_| rng.pick(&[1, 8, 16, 32, 32, 64, 128, odd, odd, other])).collect();

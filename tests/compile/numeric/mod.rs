@@ -66,7 +66,7 @@ fn results(folder: &Folder) -> Vec<u128> {
 #[test]
 #[ignore = "needs the oracles"]
 fn our_code_and_the_interpreter_agree_with_llvm() {
-    let (folder, operations, mut rng) = (Folder::new(), operations::all(), Rng(0));
+    let (folder, operations, mut rng) = (Folder::new(), operations::all(), Rng::new(0));
     let inputs: Vec<_> = (0..operations.len() * CASES)
         .map(|case| arguments(&mut rng, &operations[case / CASES].from))
         .collect();
@@ -167,8 +167,5 @@ fn the_checker_does_not_fault_code_for_its_nan() {
     folder.compile("sub.ll -o sub.o");
     let output = folder.attempt(&[LOONGASM, "check", "sub.o", "--spec", "sub.ll"], "");
     let report = text(&[output.stdout, output.stderr].concat());
-    assert!(
-        report.contains("floating-point arithmetic") && !report.contains("wrong-result"),
-        "{report}"
-    );
+    assert!(output.status.success() && report.contains("1 ok"), "{report}");
 }
