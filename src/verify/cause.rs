@@ -75,7 +75,11 @@ impl Site {
     pub(super) fn cause(&self) -> Cause {
         let (rule, opcode) = (self.simplest.rule, self.opcode());
         let mut fields = opcode.fields().iter();
-        let field = fields.find(|field| field.mask() == self.bits && rule.is_missing_check());
+        let field = match rule {
+            // Immediates of different sizes are expanded by different code.
+            Rule::WrongEffect if self.bits == 0 => fields.next_back(),
+            _ => fields.find(|field| field.mask() == self.bits && rule.is_missing_check()),
+        };
         Cause {
             rule,
             // An expansion is wrong either for all registers, or for one in whichever field.
