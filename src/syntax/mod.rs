@@ -121,12 +121,22 @@ pub(crate) fn unknown_mnemonic(name: &[u8], known: impl Iterator<Item = &'static
     let name = text::excerpt(name);
     let lower = name.to_ascii_lowercase();
     let distance = |candidate: &str| strsim::osa_distance(&lower, &candidate.to_ascii_lowercase());
+    // Distances are slow to find, so most names are ruled out first by their length and their letters.
+    let (length, own) = (lower.chars().count(), letters(&lower));
+    let limit = length.div_ceil(3);
     let nearest = known
+        .filter(|candidate| candidate.len().abs_diff(length) <= limit)
+        .filter(|candidate| (own & !letters(candidate)).count_ones() as usize <= limit)
         .map(|candidate| (distance(candidate), candidate))
         .min_by_key(|&(distance, _)| distance);
     let error = error!(Syntax, "unknown mnemonic `{name}`");
-    match nearest.filter(|&(distance, _)| distance <= name.len().div_ceil(3)) {
+    match nearest.filter(|&(distance, _)| distance <= limit) {
         Some((_, nearest)) => error.with_help(format!("did you mean `{nearest}`?")),
         None => error,
     }
+}
+
+/// A bit for each letter, whatever its case. Other characters share those bits.
+fn letters(name: &str) -> u32 {
+    name.chars().fold(0, |set, letter| set | 1 << (u32::from(letter) % 32))
 }
