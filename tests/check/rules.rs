@@ -191,6 +191,9 @@ fn floats() {
     let then = |last: &str| code("fadd.d").replace("fmov.d $fa0, $ft0", last);
     assert_rules(&sum, &[(&then("fmov.d $fa0, $ft1"), ""), (&then("fmov.d $fa0, $ft0"), "wrong-result")]);
     assert_rules(&rmw("fmaximum", "double", "seq_cst"), &[(&code("fmax.d"), "wrong-memory")]);
+    // QEMU's ones above a 32-bit result would make it a NaN of 64 bits, but the manual promises none.
+    let nan_by = |opcode: &str| code(&format!("fmax.d $ft1, $fa0, $ft0; fcmp.cun.d $fcc0, $fa0, $ft0; bceqz $fcc0, 8; {opcode}"));
+    assert_rules(&rmw("fmaximum", "double", "seq_cst"), &[(&nan_by("fadd.d"), ""), (&nan_by("fadd.s"), "wrong-memory")]);
 }
 
 #[test]

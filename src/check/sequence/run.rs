@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 
 use super::case::Case;
 use super::memory::{Location, Memory, RETURN_ADDRESS};
-use crate::isa::{Inst, MemoryKind};
+use crate::isa::{Inst, MemoryKind, Opcode, RegClass};
 use crate::sim::{Core, Fault, Image};
 
 /// A run that takes more instructions than this is taken to be endless.
@@ -151,6 +151,7 @@ impl<'a> Run<'a> {
             }
             let before = self.memory.block;
             self.core.execute(inst, &mut self.memory)?;
+            spoil_upper_half(inst, &mut self.core);
             if let Some(effect) = effect {
                 let touch = part.map(|part| self.touch(part, before));
                 self.events.push(Event { pc, inst, kind: effect.kind(), touch });
@@ -183,5 +184,21 @@ impl<'a> Run<'a> {
             Disturbance::Preemption => {}
         }
         (*is_reserved, self.is_disturbed) = (false, true);
+    }
+}
+
+/// The manual leaves the rest of a register undefined after a 32-bit result. The simulator fills it with
+/// ones, as QEMU does, and code that relies on that must not pass.
+fn spoil_upper_half(inst: Inst, core: &mut Core) {
+    const JUNK: u128 = 0x3bad_f00d << 32;
+    let opcode = inst.opcode();
+    if opcode.fields().first().is_none_or(|field| field.class() != Some(RegClass::Fpr)) {
+        return;
+    }
+    let is_narrow = matches!(opcode.mnemonic().split('.').nth(1), Some("s" | "w"));
+    let is_store = opcode.memory().is_some_and(|effect| effect.kind() != MemoryKind::Load);
+    if is_narrow && !is_store && opcode != Opcode::MOVGR2FRH_W {
+        let register = &mut core.vr[inst.value(0) as usize];
+        *register = *register & !(0xffff_ffff << 32) | JUNK;
     }
 }
