@@ -18,7 +18,7 @@ use proptest::prelude::{Just, Strategy};
 use proptest::prop_oneof;
 use proptest::sample::select;
 
-use crate::isa::{Field, Inst, Opcode, Operand, Reg};
+use crate::isa::{Field, Inst, Opcode, Operand};
 
 /// Instructions with one of these opcodes. Their operands are often at a limit, and shrink toward zero.
 ///
@@ -57,17 +57,10 @@ pub fn nearly_valid(
         .prop_flat_map(|(opcode, misses)| (Just(opcode), select(misses)))
 }
 
-fn numbered(field: &Field, number: i64) -> Option<Operand> {
-    match field.class() {
-        Some(class) => Reg::new(class, number.try_into().ok()?).map(Operand::Reg),
-        None => Some(Operand::Imm(number)),
-    }
-}
-
 fn operand(field: &'static Field) -> impl Strategy<Value = Operand> {
     let (min, max) = (field.range().start() / field.step(), field.range().end() / field.step());
     prop_oneof![6 => min..=max, 1 => Just(min), 1 => Just(max)]
-        .prop_filter_map("no such register", |steps| numbered(field, steps * field.step()))
+        .prop_filter_map("no such register", |steps| field.operand(steps * field.step()))
 }
 
 /// An operand is moved past a limit, off its step, or to near another operand.
@@ -81,7 +74,7 @@ fn near_misses(inst: Inst) -> Vec<Vec<Operand>> {
             [min - step, max + step, inst.value(index) + step / 2].into_iter().chain(others.clone())
         {
             let mut changed = operands.clone();
-            changed[index] = numbered(field, number).unwrap_or(operands[index]);
+            changed[index] = field.operand(number).unwrap_or(operands[index]);
             misses.extend(Inst::new(opcode, &changed).is_err().then_some(changed));
         }
     }

@@ -1,4 +1,4 @@
-//! An instruction comes back the same from its operands, and from its text in either syntax.
+//! An instruction comes back the same from its operands, from its GNU text, and from any Go text.
 
 #![no_main]
 

@@ -1,4 +1,4 @@
-//! The reader of ELF files and archives, through each of its users.
+//! The reader of ELF files and archives, as `dis`, `audit` and the simulator use it.
 
 #![no_main]
 

@@ -80,6 +80,14 @@ impl Field {
         1 << self.shift
     }
 
+    /// The immediate `number`, or the register with that number if there is one.
+    pub(crate) fn operand(&self, number: i64) -> Option<Operand> {
+        match self.class {
+            Some(class) => Reg::new(class, number.try_into().ok()?).map(Operand::Reg),
+            None => Some(Operand::Imm(number)),
+        }
+    }
+
     /// The bit of the word where it starts.
     pub(crate) fn lsb(&self) -> u8 {
         self.low.lsb

@@ -37,6 +37,16 @@ pub enum MemoryKind {
     InstructionBarrier,
 }
 
+impl MemoryKind {
+    pub(crate) fn is_ll(self) -> bool {
+        matches!(self, Self::LoadLinked | Self::LoadLinkedAcquire)
+    }
+
+    pub(crate) fn is_sc(self) -> bool {
+        matches!(self, Self::StoreConditional | Self::StoreConditionalRelease)
+    }
+}
+
 impl MemoryEffect {
     /// What the instruction does.
     pub fn kind(self) -> MemoryKind {

@@ -121,22 +121,69 @@ pub(crate) fn unknown_mnemonic(name: &[u8], known: impl Iterator<Item = &'static
     let name = text::excerpt(name);
     let lower = name.to_ascii_lowercase();
     let distance = |candidate: &str| strsim::osa_distance(&lower, &candidate.to_ascii_lowercase());
-    // Distances are slow to find, so most names are ruled out first by their length and their letters.
-    let (length, own) = (lower.chars().count(), letters(&lower));
-    let limit = length.div_ceil(3);
-    let nearest = known
-        .filter(|candidate| candidate.len().abs_diff(length) <= limit)
-        .filter(|candidate| (own & !letters(candidate)).count_ones() as usize <= limit)
-        .map(|candidate| (distance(candidate), candidate))
-        .min_by_key(|&(distance, _)| distance);
+    // Distances are slow to find, so most names are ruled out first by their letters.
+    let (length, own) = (lower.chars().count(), Letters::of(&lower));
+    let (mut nearest, mut too_far) = (None, length.div_ceil(3) + 1);
+    for candidate in known {
+        if candidate.len().abs_diff(length) < too_far
+            && own.fewest_edits(length, candidate) < too_far
+            && let found = distance(candidate)
+            && found < too_far
+        {
+            (nearest, too_far) = (Some(candidate), found);
+        }
+    }
     let error = error!(Syntax, "unknown mnemonic `{name}`");
-    match nearest.filter(|&(distance, _)| distance <= limit) {
-        Some((_, nearest)) => error.with_help(format!("did you mean `{nearest}`?")),
-        None => error,
+    nearest.iter().fold(error, |error, name| error.with_help(format!("did you mean `{name}`?")))
+}
+
+/// How often each letter occurs, whatever its case. Other characters share those counts.
+#[derive(Clone, Copy)]
+struct Letters([u8; 32]);
+
+impl Letters {
+    fn of(name: &str) -> Self {
+        let mut counts = [0u8; 32];
+        for letter in name.chars() {
+            counts[letter as usize % 32] = counts[letter as usize % 32].saturating_add(1);
+        }
+        Self(counts)
+    }
+
+    /// A lower bound on the edits that turn these `length` letters into `name`, which is ASCII.
+    fn fewest_edits(mut self, length: usize, name: &str) -> usize {
+        let mut shared = 0;
+        for letter in name.bytes() {
+            let count = &mut self.0[usize::from(letter) % 32];
+            shared += usize::from((*count).min(1));
+            *count = count.saturating_sub(1);
+        }
+        length.max(name.len()) - shared
     }
 }
 
-/// A bit for each letter, whatever its case. Other characters share those bits.
-fn letters(name: &str) -> u32 {
-    name.chars().fold(0, |set, letter| set | 1 << (u32::from(letter) % 32))
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn pruning_never_loses_the_nearest_name() {
+        let names = || Opcode::all().map(Opcode::mnemonic);
+        for (index, name) in names().enumerate().step_by(37) {
+            let mut typo = Vec::from(name);
+            let at = index % typo.len();
+            match index % 4 {
+                0 => typo.insert(at, b'q'),
+                1 => typo[at] = b'Z',
+                2 => typo.swap(at, at.saturating_sub(1)),
+                _ => typo.extend(b"_xyzzy"),
+            }
+            let lower = String::from_utf8_lossy(&typo).to_lowercase();
+            let distance = |name: &&str| strsim::osa_distance(&lower, name);
+            let nearest = names().min_by_key(distance);
+            let help = nearest.filter(|name| distance(name) <= typo.len().div_ceil(3));
+            let help = help.map(|name| format!("did you mean `{name}`?"));
+            assert_eq!(unknown_mnemonic(&typo, names()).help(), help.as_deref(), "{lower}");
+        }
+    }
 }

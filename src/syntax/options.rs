@@ -83,7 +83,9 @@ impl Options {
             .into_iter()
             .chain(self.include_folders.iter().map(PathBuf::as_path))
             .chain([last]);
-        let path = folders.map(|folder| folder.join(name)).find(|path| path.is_file());
+        // What a fuzzer finds must not depend on the host's files.
+        let is_found = |path: &PathBuf| !cfg!(fuzzing) && path.is_file();
+        let path = folders.map(|folder| folder.join(name)).find(is_found);
         let path = path.ok_or_else(|| {
             error!(Include, "cannot find the file `{name}`").with_help("name its folder with `-I`")
         })?;

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::effect;
 use crate::isa::alias::UD;
-use crate::isa::{EncodeError, Field, Inst, Opcode, Operand, Reg};
+use crate::isa::{EncodeError, Field, Inst, Opcode, Operand};
 
 /// How many vectors of each opcode have random operands.
 const RANDOM: usize = 16;
@@ -145,12 +145,8 @@ impl Vector {
 
     /// The operands, in the manual's order. Offsets are in bytes.
     pub fn operands(&self) -> impl Iterator<Item = Operand> {
-        self.opcode.fields().iter().zip(&self.numbers).map(|(field, &number)| {
-            field
-                .class()
-                .and_then(|class| Reg::new(class, number as u8))
-                .map_or(Operand::Imm(number), Operand::Reg)
-        })
+        let fields = self.opcode.fields().iter().zip(&self.numbers);
+        fields.map(|(field, &number)| field.operand(number).unwrap_or(Operand::Imm(number)))
     }
 
     /// The same as numbers: a register's is the one that instructions encode.

@@ -8,6 +8,8 @@ use std::path::Path;
 
 use crate::chunk::Chunk;
 
+const FOREIGN: &str = "it is not from this build and this LLVM: name another file";
+
 pub struct Journal {
     file: File,
     pub chunks: BTreeMap<u32, Chunk>,
@@ -20,23 +22,52 @@ impl Journal {
             (File::options().read(true).append(true).create(true).open(path)?, String::new());
         file.try_lock().map_err(|_| "another sweep is using it")?;
         file.read_to_string(&mut text)?;
-        if text.is_empty() {
-            text = format!("{header}\n");
-            file.write_all(text.as_bytes())?;
+        // A sweep that was killed may have left half a line, even of the header.
+        let whole = &text[..text.rfind('\n').map_or(0, |end| end + 1)];
+        if whole.lines().next().map_or(!header.starts_with(&text), |first| first != header) {
+            return Err(FOREIGN.into());
         }
-        let lines = text
-            .strip_prefix(header)
-            .ok_or("it is not from this build and this LLVM: name another file")?;
-        // A sweep that was killed may have left half a line.
-        let whole = &lines[..lines.rfind('\n').map_or(0, |end| end + 1)];
-        file.set_len((header.len() + whole.len()) as u64)?;
-        let chunks = whole.lines().filter_map(|line| line.parse::<Chunk>().ok());
-        Ok(Self { file, chunks: chunks.map(|chunk| (chunk.number, chunk)).collect() })
+        let chunks = chunks(whole, header)?;
+        file.set_len(whole.len() as u64)?;
+        if whole.is_empty() {
+            file.write_all(format!("{header}\n").as_bytes())?;
+        }
+        Ok(Self { file, chunks })
     }
 
     pub fn add(&mut self, chunk: Chunk) -> io::Result<()> {
         self.file.write_all(format!("{chunk}\n").as_bytes())?;
         self.chunks.insert(chunk.number, chunk);
         Ok(())
+    }
+}
+
+/// The journals of several shards may have been joined, so the header and chunks can recur.
+fn chunks(text: &str, header: &str) -> Result<BTreeMap<u32, Chunk>, String> {
+    let mut chunks = BTreeMap::<u32, Chunk>::new();
+    for (line, number) in text.lines().zip(1..).filter(|&(line, _)| line != header) {
+        let chunk: Chunk = line.parse().map_err(|()| format!("line {number}: {FOREIGN}"))?;
+        let counts = |chunk: &Chunk| (chunk.instructions, chunk.rule_breakers, chunk.differences);
+        if chunks.get(&chunk.number).is_some_and(|earlier| counts(earlier) != counts(&chunk)) {
+            return Err(format!("line {number} contradicts an earlier line"));
+        }
+        chunks.insert(chunk.number, chunk);
+    }
+    Ok(chunks)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::chunks;
+
+    #[test]
+    fn joined_journals_must_be_of_one_comparison() {
+        let part = |header: &str, number: u32, differences: u32| {
+            format!("{header}\n{number}\t9\t0\t{differences}\t5\t\n")
+        };
+        let joined = |second: String| chunks(&(part("LLVM 22.1.1", 0, 3) + &second), "LLVM 22.1.1");
+        assert_eq!(joined(part("LLVM 22.1.1", 1, 0)).unwrap().len(), 2);
+        assert!(joined(part("LLVM 22.1.10", 1, 0)).is_err());
+        assert!(joined(part("LLVM 22.1.1", 0, 0)).is_err());
     }
 }

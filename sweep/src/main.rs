@@ -38,6 +38,11 @@ struct Arguments {
     llvm: PathBuf,
 }
 
+/// LLVM's disassembler knows no rules between operands, so only this count vouches for ours. `bstrins`
+/// and `bstrpick` break one with `msb < lsb`. The 52 AM* break one where `rd` is not zero and is `rj` or
+/// `rk`, except in the 31 forms of `ud`.
+const RULE_BREAKERS: u64 = 2 * 32 * 32 * (64 * 63 / 2 + 32 * 31 / 2) + 52 * 31 * 63 - 31;
+
 fn parse_shard(text: &str) -> Result<(u32, u32), &'static str> {
     let numbers =
         text.split_once('/').and_then(|(part, count)| part.parse().ok().zip(count.parse().ok()));
@@ -60,7 +65,7 @@ fn main() -> ExitCode {
 /// Returns the number of differences.
 fn run(arguments: &Arguments) -> Result<u64, Box<dyn Error>> {
     let llvm = Llvm::load(&arguments.llvm)
-        .map_err(|error| format!("cannot load {}: {error}", arguments.llvm.display()))?;
+        .map_err(|error| format!("cannot load {}: {error:?}", arguments.llvm.display()))?;
     let journal = Journal::open(&arguments.journal, &header(&llvm)?);
     let mut journal =
         journal.map_err(|error| format!("cannot use {}: {error}", arguments.journal.display()))?;
@@ -123,5 +128,10 @@ fn summarize(chunks: &[&Chunk]) -> u64 {
         total(|chunk| chunk.differences),
         total(|chunk| chunk.milliseconds) / 1000,
     );
-    total(|chunk| chunk.differences)
+    let is_whole = chunks.len() == CHUNKS as usize;
+    let misses_rules = is_whole && total(|chunk| chunk.rule_breakers) != RULE_BREAKERS;
+    if misses_rules {
+        println!("by the manual, {RULE_BREAKERS} words break a rule");
+    }
+    total(|chunk| chunk.differences) + u64::from(misses_rules)
 }

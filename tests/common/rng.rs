@@ -11,20 +11,25 @@ impl Rng {
         Self::with_tape(seed, &[])
     }
 
-    /// Each byte of `tape` makes one choice, so a small change to it changes little of the result.
+    /// A byte of `tape` makes one choice, so a small change to it changes little of the result.
     pub fn with_tape(seed: u64, tape: &[u8]) -> Self {
         Self { state: seed, tape: Vec::from(tape).into_iter() }
     }
 
     pub fn word(&mut self) -> u64 {
-        self.state = self.state.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let z = self.tape.next().map_or(self.state, u64::from);
-        let mix = |z: u64, shift: u32, by| (z ^ z >> shift).wrapping_mul(by);
-        mix(mix(mix(z, 30, 0xbf58_476d_1ce4_e5b9), 27, 0x94d0_49bb_1331_11eb), 31, 1)
+        self.taped(8)
     }
 
     pub fn below(&mut self, limit: usize) -> usize {
-        self.word() as usize % limit
+        self.taped(limit.ilog2() as usize / 8 + 1) as usize % limit
+    }
+
+    fn taped(&mut self, bytes: usize) -> u64 {
+        self.state = self.state.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let taped = self.tape.by_ref().take(bytes).map(u64::from).reduce(|all, low| all << 8 | low);
+        let mix = |z: u64, shift: u32, by| (z ^ z >> shift).wrapping_mul(by);
+        let drawn = mix(mix(self.state, 30, 0xbf58_476d_1ce4_e5b9), 27, 0x94d0_49bb_1331_11eb);
+        taped.unwrap_or(mix(drawn, 31, 1))
     }
 
     pub fn one_in(&mut self, count: usize) -> bool {

@@ -47,12 +47,11 @@ impl Site {
     }
 
     pub(super) fn is_ll(self) -> bool {
-        matches!(self.kind(), Some(MemoryKind::LoadLinked | MemoryKind::LoadLinkedAcquire))
+        self.kind().is_some_and(MemoryKind::is_ll)
     }
 
     pub(super) fn is_sc(self) -> bool {
-        use MemoryKind::{StoreConditional, StoreConditionalRelease};
-        matches!(self.kind(), Some(StoreConditional | StoreConditionalRelease))
+        self.kind().is_some_and(MemoryKind::is_sc)
     }
 
     /// Whether it does more with its operands than compute a result.

@@ -72,11 +72,11 @@ pub(super) struct Run<'a> {
 
 impl Event {
     pub(super) fn is_ll(&self) -> bool {
-        matches!(self.kind, MemoryKind::LoadLinked | MemoryKind::LoadLinkedAcquire)
+        self.kind.is_ll()
     }
 
     pub(super) fn is_sc(&self) -> bool {
-        matches!(self.kind, MemoryKind::StoreConditional | MemoryKind::StoreConditionalRelease)
+        self.kind.is_sc()
     }
 
     pub(super) fn is_am(&self) -> bool {
@@ -192,12 +192,12 @@ impl<'a> Run<'a> {
 fn spoil_upper_half(inst: Inst, core: &mut Core) {
     const JUNK: u128 = 0x3bad_f00d << 32;
     let opcode = inst.opcode();
-    if opcode.fields().first().is_none_or(|field| field.class() != Some(RegClass::Fpr)) {
+    let first = opcode.fields().first();
+    if !first.is_some_and(|field| field.class() == Some(RegClass::Fpr) && field.is_written()) {
         return;
     }
     let is_narrow = matches!(opcode.mnemonic().split('.').nth(1), Some("s" | "w"));
-    let is_store = opcode.memory().is_some_and(|effect| effect.kind() != MemoryKind::Load);
-    if is_narrow && !is_store && opcode != Opcode::MOVGR2FRH_W {
+    if is_narrow && opcode != Opcode::MOVGR2FRH_W {
         let register = &mut core.vr[inst.value(0) as usize];
         *register = *register & !(0xffff_ffff << 32) | JUNK;
     }
