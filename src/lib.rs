@@ -11,11 +11,12 @@
 //! | run code in this process | `jit` | `jit` |
 //! | run code without LoongArch hardware | `sim` | `sim` |
 //! | check atomic sequences, and audit binaries | `check` | `check` |
+//! | translate x86-64 atomics, or emit them | `x86` | `x86` |
 //! | test another encoder | `verify`, `strategy` | `verify`, `proptest` |
 //!
 //! The default features, `cli` and `jit`, have all of these and the `loongasm` command. With no
 //! features the crate has no dependencies and never allocates; `emit` adds only the need for an
-//! allocator. `syntax` and `jit` need `std`.
+//! allocator. `syntax`, `jit` and `x86` need `std`.
 //!
 //! ```
 //! use loongasm::isa::{Gpr, Inst, Opcode};
@@ -31,7 +32,7 @@
 
 #[cfg(any(feature = "emit", feature = "proptest"))]
 extern crate alloc;
-#[cfg(any(feature = "syntax", feature = "jit"))]
+#[cfg(any(feature = "syntax", feature = "jit", feature = "x86"))]
 extern crate std;
 
 pub mod atomic;
@@ -66,6 +67,8 @@ pub mod syntax;
 mod text;
 #[cfg(feature = "verify")]
 pub mod verify;
+#[cfg(feature = "x86")]
+pub mod x86;
 
 #[cfg(feature = "emit")]
 pub use error::{Error, ErrorKind};

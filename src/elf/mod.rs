@@ -12,7 +12,7 @@
 
 #[cfg(feature = "check")]
 pub(crate) mod program;
-#[cfg(any(feature = "syntax", feature = "sim"))]
+#[cfg(any(feature = "syntax", feature = "sim", feature = "x86"))]
 pub(crate) mod read;
 mod write;
 

@@ -1,4 +1,4 @@
-//! Reads the code of LoongArch ELF64 files, alone or in archives.
+//! Reads the code of little-endian ELF64 files, alone or in archives.
 //!
 //! Names and code are borrowed from the file, and nothing is allocated by a size that the file merely
 //! claims, so memory stays in proportion to its length.
@@ -15,6 +15,13 @@ use crate::error::{Error, Result, error};
 pub(crate) type Header = elf::FileHeader64<LE>;
 pub(crate) type SectionTable<'a> = object::read::elf::SectionTable<'a, Header>;
 type SymbolTable<'a> = object::read::elf::SymbolTable<'a, Header>;
+
+/// The instruction set that a file must be for.
+#[derive(Clone, Copy)]
+pub(crate) struct Isa(elf::Machine, &'static str);
+
+pub(crate) const LOONGARCH: Isa = Isa(elf::EM_LOONGARCH, "LoongArch");
+pub(crate) const X86: Isa = Isa(elf::EM_X86_64, "x86");
 
 pub(crate) fn is_elf(file: &[u8]) -> bool {
     file.starts_with(&elf::ELFMAG)
@@ -33,7 +40,7 @@ pub(crate) struct Member<'a> {
 }
 
 /// The members of an archive. They end after an error, since each header leads to the next.
-pub(crate) fn members(file: &[u8]) -> Result<impl Iterator<Item = Result<Member<'_>>>> {
+pub(crate) fn members(file: &[u8], isa: Isa) -> Result<impl Iterator<Item = Result<Member<'_>>>> {
     let archive = ArchiveFile::parse(file).map_err(corrupt)?;
     if archive.is_thin() {
         return Err(error!(Unsupported, "a thin archive holds only the names of its members")
@@ -43,7 +50,8 @@ pub(crate) fn members(file: &[u8]) -> Result<impl Iterator<Item = Result<Member<
         let member = member.map_err(corrupt)?;
         let data = member.data(file).map_err(corrupt);
         let is_other = data.as_ref().is_ok_and(|data| !is_elf(data));
-        Ok(Member { name: member.name(), is_other, object: data.and_then(Object::parse) })
+        let object = data.and_then(|data| Object::parse(data, isa));
+        Ok(Member { name: member.name(), is_other, object })
     }))
 }
 
@@ -117,8 +125,8 @@ pub(crate) fn relocation_name(kind: u32) -> Option<&'static str> {
 }
 
 impl<'a> Object<'a> {
-    pub(crate) fn parse(file: &'a [u8]) -> Result<Self> {
-        identify(file)?;
+    pub(crate) fn parse(file: &'a [u8], isa: Isa) -> Result<Self> {
+        identify(file, isa)?;
         let header = Header::parse(file).map_err(corrupt)?;
         let table = header.sections(LE, file).map_err(corrupt)?;
         check_sizes(&table, file)?;
@@ -327,8 +335,8 @@ pub(crate) fn has(header: &elf::SectionHeader64<LE>, flag: elf::SectionFlags) ->
     header.sh_flags(LE).0 & flag.0 != 0
 }
 
-/// Refuses a file that is not ELF64 for LoongArch, and says what it is instead.
-pub(crate) fn identify(file: &[u8]) -> Result<()> {
+/// Refuses a file that is not ELF64 for the instruction set, and says what it is instead.
+pub(crate) fn identify(file: &[u8], Isa(wanted, isa): Isa) -> Result<()> {
     if !is_elf(file) {
         return Err(error!(Unsupported, "this is not an ELF file"));
     }
@@ -339,15 +347,15 @@ pub(crate) fn identify(file: &[u8]) -> Result<()> {
     let is_big_endian = order == elf::ELFDATA2MSB.0;
     let machine = if is_big_endian { [second, first] } else { [first, second] };
     let what = match elf::Machine(u16::from_le_bytes(machine)) {
-        elf::EM_LOONGARCH if class == elf::ELFCLASS32.0 => "32-bit LoongArch".into(),
-        elf::EM_LOONGARCH if is_big_endian => "a big-endian machine".into(),
-        elf::EM_LOONGARCH => return Ok(()),
+        found if found == wanted && class == elf::ELFCLASS32.0 => format!("32-bit {isa}"),
+        found if found == wanted && is_big_endian => "a big-endian machine".into(),
+        found if found == wanted => return Ok(()),
         other => match other.name() {
             Some(name) => name.trim_start_matches("EM_").into(),
             None => format!("machine {}", other.0),
         },
     };
-    Err(error!(Unsupported, "this ELF file is for {what}, not for 64-bit LoongArch"))
+    Err(error!(Unsupported, "this ELF file is for {what}, not for 64-bit {isa}"))
 }
 
 pub(crate) fn check_sizes(table: &SectionTable<'_>, file: &[u8]) -> Result<()> {

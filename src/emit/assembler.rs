@@ -140,6 +140,24 @@ impl Assembler {
         self.code.words.len() as u32
     }
 
+    /// Runs `append`, and takes back its instructions if it fails. It must add no relocation, padding
+    /// or branch with a numeric offset, and bind only labels of its own.
+    pub(crate) fn all_or_nothing<T>(
+        &mut self,
+        append: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        let Code { words, branches, labels, comments, .. } = &self.code;
+        let lengths = [words.len(), branches.len(), labels.places.len(), comments.len()];
+        let last_place = labels.last_place;
+        append(self).inspect_err(|_| {
+            self.code.words.truncate(lengths[0]);
+            self.code.branches.truncate(lengths[1]);
+            self.code.labels.places.truncate(lengths[2]);
+            self.code.comments.truncate(lengths[3]);
+            self.code.labels.last_place = last_place;
+        })
+    }
+
     /// Attaches a relocation to the next instruction.
     pub(crate) fn relocate(&mut self, kind: RelocKind, symbol: SymbolId, addend: i64) {
         let offset = u64::from(self.position()) * 4;

@@ -172,11 +172,18 @@ pub(crate) enum Flag {
     Disjoint,
     NonNegative,
     SameSign,
+    /// An atomic promises less than its size. Only a specification may.
+    Underaligned,
 }
 
 impl Promises {
     pub(crate) fn with(self, flag: Flag) -> Self {
         Self { flags: self.flags | 1 << flag as u8, ..self }
+    }
+
+    /// What the address of an atomic of so many bytes is a multiple of.
+    pub(crate) fn alignment(self, bytes: u32) -> u32 {
+        (1 << self.align_log2).max(if self.has(Flag::Underaligned) { 1 } else { bytes })
     }
 
     pub(crate) fn has(self, flag: Flag) -> bool {

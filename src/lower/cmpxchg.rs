@@ -34,10 +34,12 @@ impl Sequence<'_> {
         let (expected, (ll, sc)) =
             (self.comparable(self.regs.expected[0]), opcodes::ll_sc(self.width));
         let retry = self.load_linked(ll, old, address);
-        let mismatch = self.leave_on_mismatch(old, expected);
-        self.asm.move_(new, self.regs.value[0]);
+        if self.plan.variant.always_writes {
+            self.asm.move_(new, old);
+        }
+        let exit = self.if_expected(old, expected, |this| this.asm.move_(new, this.regs.value[0]));
         self.store_conditional(sc, new, address, retry);
-        self.mismatch_exit(mismatch);
+        self.mismatch_exit(exit);
         self.conclude(old, expected);
     }
 
@@ -46,21 +48,36 @@ impl Sequence<'_> {
         let (old, word, lane) = (self.old(0), self.temp(), self.lane());
         let (unshift, expected) = (self.unshift(lane), self.comparable(self.regs.expected[0]));
         let retry = self.load_lane(lane, word, old);
-        let mismatch = self.leave_on_mismatch(old, expected);
-        self.store_lane(lane, unshift, word, self.regs.value[0], retry);
-        self.mismatch_exit(mismatch);
+        let exit =
+            self.if_expected(old, expected, |this| this.replace_lane(word, this.regs.value[0]));
+        self.store_lane(lane, unshift, word, retry);
+        self.mismatch_exit(exit);
         self.conclude(old, expected);
     }
 
-    fn leave_on_mismatch(&mut self, old: Gpr, expected: Gpr) -> Label {
-        let mismatch = self.asm.label();
-        self.asm.comment("not the expected value: store nothing");
+    /// Runs `replace` only on a match. Returns where a mismatch goes, unless it goes on to the store.
+    fn if_expected(
+        &mut self,
+        old: Gpr,
+        expected: Gpr,
+        replace: impl FnOnce(&mut Self),
+    ) -> Option<Label> {
+        let (mismatch, always_writes) = (self.asm.label(), self.plan.variant.always_writes);
+        self.asm.comment(match always_writes {
+            true => "not the expected value: write it back",
+            false => "not the expected value: store nothing",
+        });
         self.asm.bne(old, expected, mismatch);
-        mismatch
+        replace(self);
+        if always_writes {
+            self.asm.bind(mismatch);
+        }
+        (!always_writes).then_some(mismatch)
     }
 
     /// This exit skips `sc`, and with it the barrier that follows the store.
-    fn mismatch_exit(&mut self, mismatch: Label) {
+    fn mismatch_exit(&mut self, exit: Option<Label>) {
+        let Some(mismatch) = exit else { return };
         let Some(barrier) = self.barrier_after_read(self.plan.failure_ordering()) else {
             return self.asm.bind(mismatch);
         };

@@ -38,6 +38,7 @@ impl Sequence<'_> {
                 self.choose(new, Opcode::BGEU, [old, value], new, Gpr::ZERO);
             }
             RmwOp::Add => self.asm.add_d(new, old, value),
+            RmwOp::Sub if self.plan.variant.is_reversed => self.asm.sub_d(new, value, old),
             RmwOp::Sub => self.asm.sub_d(new, old, value),
             _ if op.is_float() => self.compute_float(op, new, old),
             _ => self.bitwise(op, new, old, value),

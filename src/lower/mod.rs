@@ -35,11 +35,14 @@ pub(crate) mod opcodes;
 mod quad;
 mod regs;
 mod rmw;
+mod roles;
 mod sequence;
 mod strategy;
 
 pub use regs::{Location, Regs};
-pub(crate) use strategy::Overlap;
+pub(crate) use roles::{Roles, Shape};
+pub(crate) use sequence::extend;
+pub(crate) use strategy::{Overlap, Variant};
 
 use crate::atomic::{Atomic, Extension};
 use crate::emit::Assembler;
@@ -74,6 +77,7 @@ impl Options {
 pub struct Lowering {
     atomic: Atomic,
     options: Options,
+    variant: Variant,
     strategy: Strategy,
     operand_extension: Extension,
     result_extension: Extension,
@@ -87,10 +91,15 @@ impl Lowering {
     /// [`NeedsLibraryCall`](crate::ErrorKind::NeedsLibraryCall). Call libatomic then, for every
     /// access to the object, loads too: it takes a lock that inline code would not see.
     pub fn new(atomic: Atomic, options: Options) -> Result<Self> {
+        Self::varied(atomic, options, Variant::default())
+    }
+
+    pub(crate) fn varied(atomic: Atomic, options: Options, variant: Variant) -> Result<Self> {
         Ok(Self {
             atomic,
             options,
-            strategy: Strategy::choose(atomic, options.cpu)?,
+            variant,
+            strategy: Strategy::choose(atomic, options.cpu, variant)?,
             operand_extension: Extension::Any,
             result_extension: Extension::Any,
             may_clobber_address: false,

@@ -1,7 +1,6 @@
 //! The caller's registers, and the checks that they suit an operation.
 
-use super::{Lowering, Overlap};
-use crate::atomic::Width;
+use super::{Lowering, Overlap, Roles, Shape};
 use crate::error::{Result, error};
 use crate::isa::{Fcc, Fpr, Gpr, Reg, RegClass};
 
@@ -11,14 +10,7 @@ use crate::isa::{Fcc, Fpr, Gpr, Reg, RegClass};
 /// - `[low, high]`, two `Gpr`s, for 128 bits;
 /// - an [`Fpr`] for floating-point arithmetic.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Location(Shape);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Shape {
-    One(Gpr),
-    Pair([Gpr; 2]),
-    Float(Fpr),
-}
+pub struct Location(Shape<Gpr, Fpr>);
 
 impl From<Gpr> for Location {
     fn from(register: Gpr) -> Self {
@@ -45,11 +37,7 @@ impl From<Fpr> for Location {
 #[derive(Clone, Copy, Debug, Default)]
 #[must_use]
 pub struct Regs<'a> {
-    address: Option<Gpr>,
-    value: Option<Location>,
-    expected: Option<Location>,
-    result: Option<Location>,
-    success: Option<Gpr>,
+    roles: Roles<Gpr, Fpr>,
     scratch: &'a [Gpr],
     float_scratch: Option<Fpr>,
     flag_scratch: Option<Fcc>,
@@ -63,27 +51,27 @@ impl<'a> Regs<'a> {
 
     /// Input: the object's address.
     pub fn address(self, register: Gpr) -> Self {
-        Self { address: Some(register), ..self }
+        Self { roles: Roles { address: Some(register), ..self.roles }, ..self }
     }
 
     /// Input: what is stored, or combined with the old contents.
     pub fn value(self, location: impl Into<Location>) -> Self {
-        Self { value: Some(location.into()), ..self }
+        Self { roles: Roles { value: Some(location.into().0), ..self.roles }, ..self }
     }
 
     /// Input: what a compare-exchange expects to find.
     pub fn expected(self, location: impl Into<Location>) -> Self {
-        Self { expected: Some(location.into()), ..self }
+        Self { roles: Roles { expected: Some(location.into().0), ..self.roles }, ..self }
     }
 
     /// Output: the old contents.
     pub fn result(self, location: impl Into<Location>) -> Self {
-        Self { result: Some(location.into()), ..self }
+        Self { roles: Roles { result: Some(location.into().0), ..self.roles }, ..self }
     }
 
     /// Output: 1 if a compare-exchange stored, else 0.
     pub fn success(self, register: Gpr) -> Self {
-        Self { success: Some(register), ..self }
+        Self { roles: Roles { success: Some(register), ..self.roles }, ..self }
     }
 
     /// General registers that the sequence may overwrite.
@@ -102,15 +90,16 @@ impl<'a> Regs<'a> {
     }
 
     pub(super) fn checked(&self, lowering: &Lowering) -> Result<Checked<'a>> {
-        self.check_roles(lowering)?;
+        let roles = &self.roles;
+        roles.check(lowering.atomic)?;
         let mut checked = Checked {
-            address: self.address.unwrap_or(Gpr::ZERO),
-            value: gprs(self.value),
-            expected: gprs(self.expected),
-            result: gprs(self.result),
-            success: self.success.filter(|&register| register != Gpr::ZERO),
-            float_value: fpr(self.value).unwrap_or(Fpr::FA0),
-            float_result: fpr(self.result),
+            address: roles.address.unwrap_or(Gpr::ZERO),
+            value: gprs(roles.value),
+            expected: gprs(roles.expected),
+            result: gprs(roles.result),
+            success: roles.success.filter(|&register| register != Gpr::ZERO),
+            float_value: fpr(roles.value).unwrap_or(Fpr::FA0),
+            float_result: fpr(roles.result),
             scratch: self.scratch,
             float_scratch: self.float_scratch.unwrap_or(Fpr::FA0),
             flag_scratch: self.flag_scratch.unwrap_or(Fcc::FCC0),
@@ -120,43 +109,6 @@ impl<'a> Regs<'a> {
         self.check_overlaps(&checked, lowering)?;
         self.check_enough_scratch(lowering, checked.needs_stand_in)?;
         Ok(checked)
-    }
-
-    fn check_roles(&self, lowering: &Lowering) -> Result<()> {
-        let atomic = lowering.atomic;
-        let roles = [
-            ("address", self.address.is_some(), atomic.width().is_some(), true),
-            ("value", self.value.is_some(), atomic.takes_value(), true),
-            ("expected", self.expected.is_some(), atomic.is_cmpxchg(), true),
-            ("result", self.result.is_some(), atomic.has_result(), false),
-            ("success", self.success.is_some(), atomic.is_cmpxchg(), false),
-        ];
-        for (role, is_given, applies, is_input) in roles {
-            if is_given && !applies {
-                return Err(error!(Operand, "`{atomic}` has no use for a `{role}` register"));
-            }
-            if !is_given && applies && is_input {
-                return Err(error!(Operand, "`{atomic}` needs its `{role}` register"));
-            }
-        }
-        let mut shapes = [self.value, self.expected, self.result]
-            .into_iter()
-            .flatten()
-            .map(|location| location.0);
-        let (is_right, wanted) = match (atomic.is_float(), atomic.width) {
-            (true, _) => {
-                (shapes.all(|shape| matches!(shape, Shape::Float(_))), "a floating-point register")
-            }
-            (_, Width::W128) => {
-                (shapes.all(|shape| matches!(shape, Shape::Pair(_))), "a pair of general registers")
-            }
-            _ => (shapes.all(|shape| matches!(shape, Shape::One(_))), "one general register"),
-        };
-        if is_right {
-            Ok(())
-        } else {
-            Err(error!(Operand, "each operand and result of `{atomic}` needs {wanted}"))
-        }
     }
 
     fn check_overlaps(&self, checked: &Checked<'_>, lowering: &Lowering) -> Result<()> {
@@ -192,7 +144,9 @@ impl<'a> Regs<'a> {
             taken |= bit(register);
         }
         match self.float_scratch {
-            Some(register) if [fpr(self.value), fpr(self.result)].contains(&Some(register)) => {
+            Some(register)
+                if [fpr(self.roles.value), fpr(self.roles.result)].contains(&Some(register)) =>
+            {
                 refuse(register.into(), "cannot be scratch: it is the value or the result")
             }
             _ => Ok(()),
@@ -249,17 +203,17 @@ impl Checked<'_> {
     }
 }
 
-fn gprs(location: Option<Location>) -> [Gpr; 2] {
+fn gprs(location: Option<Shape<Gpr, Fpr>>) -> [Gpr; 2] {
     match location {
-        Some(Location(Shape::One(register))) => [register, Gpr::ZERO],
-        Some(Location(Shape::Pair(pair))) => pair,
+        Some(Shape::One(register)) => [register, Gpr::ZERO],
+        Some(Shape::Pair(pair)) => pair,
         _ => [Gpr::ZERO; 2],
     }
 }
 
-fn fpr(location: Option<Location>) -> Option<Fpr> {
+fn fpr(location: Option<Shape<Gpr, Fpr>>) -> Option<Fpr> {
     match location {
-        Some(Location(Shape::Float(register))) => Some(register),
+        Some(Shape::Float(register)) => Some(register),
         _ => None,
     }
 }

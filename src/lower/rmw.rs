@@ -6,9 +6,14 @@
 use super::opcodes;
 use super::sequence::{Lane, Sequence};
 use super::strategy::compares;
-use crate::atomic::{Extension, RmwOp, Width};
+use crate::atomic::{Extension, RmwOp};
 use crate::emit::Label;
 use crate::isa::{Gpr, Opcode};
+
+const SLL: [Opcode; 2] = [Opcode::SLL_W, Opcode::SLL_D];
+const SRL: [Opcode; 2] = [Opcode::SRL_W, Opcode::SRL_D];
+const ROTR: [Opcode; 2] = [Opcode::ROTR_W, Opcode::ROTR_D];
+const BSTRINS: [Opcode; 2] = [Opcode::BSTRINS_W, Opcode::BSTRINS_D];
 
 impl Sequence<'_> {
     pub(super) fn single_am(&mut self, op: RmwOp) {
@@ -36,15 +41,16 @@ impl Sequence<'_> {
             value = operand;
         }
         self.asm.comment("into the lane; the other lanes stay as they are");
-        self.asm.sll_w(operand, value, lane.shift);
+        self.on_container(SLL, &[operand.into(), value.into(), lane.shift.into()]);
         if op == RmwOp::And {
             self.asm.nor(operand, operand, Gpr::ZERO);
         }
-        self.am(opcodes::am(op, Width::W32, self.plan.needs_db()), old, operand, lane.base);
+        let am = opcodes::am(op, self.plan.variant.container(), self.plan.needs_db());
+        self.am(am, old, operand, lane.base);
         if old != Gpr::ZERO {
             let result = self.regs.result[0];
             self.asm.comment("the lane's old value");
-            self.asm.srl_w(result, old, lane.shift);
+            self.on_container(SRL, &[result.into(), old.into(), lane.shift.into()]);
             self.deliver(result);
         }
     }
@@ -79,7 +85,8 @@ impl Sequence<'_> {
         let (unshift, value) = (self.unshift(lane), self.comparable(self.regs.value[0]));
         let retry = self.load_lane(lane, word, old);
         let new = self.compute(op, if compares(op) { old } else { word }, value);
-        self.store_lane(lane, unshift, word, new, retry);
+        self.replace_lane(word, new);
+        self.store_lane(lane, unshift, word, retry);
         self.deliver(old);
     }
 
@@ -104,9 +111,10 @@ impl Sequence<'_> {
 
     /// Starts a loop with the lane at the bottom of `word`, and its value in `old`.
     pub(super) fn load_lane(&mut self, lane: Lane, word: Gpr, old: Gpr) -> Label {
-        let retry = self.load_linked(Opcode::LL_W, word, lane.base);
+        let (ll, _) = opcodes::ll_sc(self.plan.variant.container());
+        let retry = self.load_linked(ll, word, lane.base);
         self.asm.comment("the lane to the bottom");
-        self.asm.rotr_w(word, word, lane.shift);
+        self.on_container(ROTR, &[word.into(), word.into(), lane.shift.into()]);
         if old != Gpr::ZERO {
             self.asm.comment("its old value");
             self.extend(old, word, self.plan.old_extension());
@@ -114,17 +122,17 @@ impl Sequence<'_> {
         retry
     }
 
-    pub(super) fn store_lane(
-        &mut self,
-        lane: Lane,
-        unshift: Gpr,
-        word: Gpr,
-        new: Gpr,
-        retry: Label,
-    ) {
+    pub(super) fn replace_lane(&mut self, word: Gpr, new: Gpr) {
         self.asm.comment("replace the lane, and only the lane");
-        self.asm.bstrins_w(word, new, self.msb(), 0);
-        self.asm.rotr_w(word, word, unshift);
-        self.store_conditional(Opcode::SC_W, word, lane.base, retry);
+        self.on_container(
+            BSTRINS,
+            &[word.into(), new.into(), i64::from(self.msb()).into(), 0.into()],
+        );
+    }
+
+    pub(super) fn store_lane(&mut self, lane: Lane, unshift: Gpr, word: Gpr, retry: Label) {
+        let (_, sc) = opcodes::ll_sc(self.plan.variant.container());
+        self.on_container(ROTR, &[word.into(), word.into(), unshift.into()]);
+        self.store_conditional(sc, word, lane.base, retry);
     }
 }

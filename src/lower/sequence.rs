@@ -4,7 +4,7 @@ use super::regs::Checked;
 use super::{Lowering, Strategy};
 use crate::atomic::{Extension, Ordering, Width};
 use crate::emit::Assembler;
-use crate::isa::{Barrier, Feature, Gpr, Opcode};
+use crate::isa::{Barrier, Feature, Gpr, Opcode, Operand};
 
 pub(super) struct Sequence<'a> {
     pub(super) asm: &'a mut Assembler,
@@ -13,12 +13,12 @@ pub(super) struct Sequence<'a> {
     pub(super) width: Width,
 }
 
-/// A byte or halfword, as part of the aligned word around it.
+/// An object as part of the aligned word around it, or of the doubleword if it may be unaligned.
 #[derive(Clone, Copy)]
 pub(super) struct Lane {
     /// The word's address.
     pub(super) base: Gpr,
-    /// The lane's first bit, in the low five bits, which are all that a word's shifts look at.
+    /// The lane's first bit, in the low bits, which are all that the container's shifts look at.
     pub(super) shift: Gpr,
 }
 
@@ -74,14 +74,12 @@ impl<'a> Sequence<'a> {
 
     /// Sets `rd` to `rj`, extended from the operation's width.
     pub(super) fn extend(&mut self, rd: Gpr, rj: Gpr, extension: Extension) {
-        match (extension, self.width) {
-            (Extension::Any, _) | (_, Width::W64 | Width::W128) => self.copy(rd, rj),
-            (Extension::Sign, Width::W8) => self.asm.ext_w_b(rd, rj),
-            (Extension::Sign, Width::W16) => self.asm.ext_w_h(rd, rj),
-            (Extension::Sign, Width::W32) => self.asm.addi_w(rd, rj, 0),
-            (Extension::Zero, Width::W8) => self.asm.andi(rd, rj, 0xff),
-            (Extension::Zero, _) => self.asm.bstrpick_d(rd, rj, self.msb(), 0),
-        }
+        extend(self.asm, rd, rj, self.width, extension);
+    }
+
+    /// An instruction on the lane's container, given its `.w` and `.d` forms.
+    pub(super) fn on_container(&mut self, [word, doubleword]: [Opcode; 2], operands: &[Operand]) {
+        self.asm.emit(if self.plan.variant.is_unaligned { doubleword } else { word }, operands);
     }
 
     pub(super) fn copy(&mut self, rd: Gpr, rj: Gpr) {
@@ -113,7 +111,7 @@ impl<'a> Sequence<'a> {
         let base = if self.plan.may_clobber_address { address } else { self.temp() };
         self.copy(base, address);
         self.asm.comment("the word's address");
-        self.asm.bstrins_d(base, Gpr::ZERO, 1, 0);
+        self.asm.bstrins_d(base, Gpr::ZERO, self.plan.variant.container() as u8 - 1, 0);
         Lane { base, shift }
     }
 
@@ -155,5 +153,18 @@ impl<'a> Sequence<'a> {
         if let Some(barrier) = barrier {
             self.asm.dbar(barrier);
         }
+    }
+}
+
+/// Sets `rd` to `rj`, extended from `width`.
+pub(crate) fn extend(asm: &mut Assembler, rd: Gpr, rj: Gpr, width: Width, extension: Extension) {
+    match (extension, width) {
+        (Extension::Any, _) | (_, Width::W64 | Width::W128) if rd == rj || rd == Gpr::ZERO => {}
+        (Extension::Any, _) | (_, Width::W64 | Width::W128) => asm.move_(rd, rj),
+        (Extension::Sign, Width::W8) => asm.ext_w_b(rd, rj),
+        (Extension::Sign, Width::W16) => asm.ext_w_h(rd, rj),
+        (Extension::Sign, Width::W32) => asm.addi_w(rd, rj, 0),
+        (Extension::Zero, Width::W8) => asm.andi(rd, rj, 0xff),
+        (Extension::Zero, _) => asm.bstrpick_d(rd, rj, width.bits() - 1, 0),
     }
 }

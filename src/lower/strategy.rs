@@ -38,8 +38,20 @@ pub(crate) enum Overlap {
     None,
 }
 
+/// What x86's locked instructions ask beyond the IR's operations.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Variant {
+    /// A halfword or word may be anywhere within an aligned doubleword.
+    pub(crate) is_unaligned: bool,
+    /// `Sub` stores `value - old`.
+    pub(crate) is_reversed: bool,
+    /// A compare-exchange that fails writes back what it found. So it is still a full barrier, and
+    /// faults on read-only memory.
+    pub(crate) always_writes: bool,
+}
+
 impl Strategy {
-    pub(super) fn choose(atomic: Atomic, cpu: Cpu) -> Result<Self> {
+    pub(super) fn choose(atomic: Atomic, cpu: Cpu, variant: Variant) -> Result<Self> {
         if atomic.width == Width::W128 {
             return Self::choose_quad(atomic, cpu);
         }
@@ -50,17 +62,21 @@ impl Strategy {
                 "`{atomic}` needs the feature `{fpu}`, which the chosen CPU lacks"
             ));
         }
-        let is_partial = atomic.width < Width::W32;
+        let is_partial = atomic.width < variant.container();
+        let has_amcas = cpu.has(Feature::Lamcas) && !variant.is_unaligned;
+        let has_am = |op| {
+            opcodes::has_am(op, atomic.width, cpu) && !variant.is_unaligned && !variant.is_reversed
+        };
         Ok(match atomic.kind {
             Kind::Fence => Self::Fence,
             Kind::Load => Self::Load,
             Kind::Store => Self::Store,
-            Kind::CmpXchg { .. } if cpu.has(Feature::Lamcas) => Self::Amcas,
+            Kind::CmpXchg { .. } if has_amcas => Self::Amcas,
             Kind::CmpXchg { .. } if is_partial => Self::MaskedCas,
             Kind::CmpXchg { .. } => Self::LlScCas,
-            Kind::Rmw(op) if opcodes::has_am(op, atomic.width, cpu) => Self::Am(op),
+            Kind::Rmw(op) if has_am(op) => Self::Am(op),
             Kind::Rmw(op @ (RmwOp::And | RmwOp::Or | RmwOp::Xor)) => Self::AmOnWord(op),
-            Kind::Rmw(op) if cpu.has(Feature::Lamcas) => Self::AmcasLoop(op),
+            Kind::Rmw(op) if has_amcas => Self::AmcasLoop(op),
             Kind::Rmw(op) if is_partial => Self::MaskedLoop(op),
             Kind::Rmw(op) => Self::LlScLoop(op),
         })
@@ -79,6 +95,13 @@ impl Strategy {
             Kind::Rmw(op) => Self::QuadLoop(op),
             Kind::CmpXchg { .. } => Self::QuadCas,
         })
+    }
+}
+
+impl Variant {
+    /// The aligned unit through which a narrower object is reached.
+    pub(super) fn container(self) -> Width {
+        if self.is_unaligned { Width::W64 } else { Width::W32 }
     }
 }
 
@@ -117,6 +140,12 @@ impl Lowering {
             self.strategy,
             Strategy::AmOnWord(_) | Strategy::MaskedLoop(_) | Strategy::MaskedCas
         )
+    }
+
+    /// Whether the sequence has one access, before which it writes no output. For an AMCAS that
+    /// holds only if the result is in the expected value's register.
+    pub(crate) fn is_one_access(&self) -> bool {
+        matches!(self.strategy, Strategy::Am(_) | Strategy::AmOnWord(_) | Strategy::Amcas)
     }
 
     pub(crate) fn overlap(&self) -> Overlap {

@@ -15,7 +15,7 @@ use std::process::Command;
 use super::Vector;
 use super::encoder::Answer;
 use super::process::{self, Transcript};
-use crate::elf::read::Object;
+use crate::elf::read::{LOONGARCH, Object};
 use crate::error::{Result, error};
 use crate::isa::Opcode;
 
@@ -235,7 +235,8 @@ fn named_lines(transcript: &Transcript) -> Vec<usize> {
 }
 
 fn text_of(object: &[u8]) -> Result<Vec<u8>> {
-    Ok(Object::parse(object)?.sections.iter().flat_map(|section| section.code).copied().collect())
+    let object = Object::parse(object, LOONGARCH)?;
+    Ok(object.sections.iter().flat_map(|section| section.code).copied().collect())
 }
 
 /// The function's rows in Go's listing: an offset, the bytes, two blanks and their characters.

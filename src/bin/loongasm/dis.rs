@@ -28,7 +28,7 @@ pub struct Arguments {
     raw: bool,
 
     /// The address of the first byte, in decimal or after 0x. Implies --raw
-    #[arg(long, value_parser = parse_address)]
+    #[arg(long, value_parser = crate::options::address)]
     address: Option<u64>,
 
     /// The file, or - for standard input
@@ -41,13 +41,4 @@ pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
     let raw_address = arguments.address.or(arguments.raw.then_some(0));
     let errors = syntax.disassemble(&file, raw_address, cpu, &mut io::stdout().lock())?;
     if errors.is_empty() { Ok(()) } else { Err(report.errors(Source::new(&name, &[]), &errors)) }
-}
-
-fn parse_address(text: &str) -> Result<u64, &'static str> {
-    let address = match text.strip_prefix("0x").or(text.strip_prefix("0X")) {
-        Some(digits) => u64::from_str_radix(digits, 16).ok(),
-        // With a zero in front, it is likely hex copied from a listing.
-        None => text.parse().ok().filter(|&address| address == 0 || !text.starts_with('0')),
-    };
-    address.ok_or("an address has 64 bits, and is in decimal or in hex after `0x`")
 }

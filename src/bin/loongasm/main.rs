@@ -15,6 +15,7 @@ mod lower;
 mod options;
 mod report;
 mod run;
+mod translate;
 mod vectors;
 mod verify;
 
@@ -53,6 +54,7 @@ enum Command {
     Verify(verify::Arguments),
     Audit(audit::Arguments),
     Run(run::Arguments),
+    Translate(translate::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -73,6 +75,7 @@ fn main() -> ExitCode {
         Command::As(arguments) => assemble::run(arguments, &mut report),
         Command::Compile(arguments) => compile::run(arguments, &mut report),
         Command::Run(arguments) => run::run(arguments, &mut report),
+        Command::Translate(arguments) => translate::run(arguments, &mut report),
     };
     report.finish(outcome)
 }

@@ -27,6 +27,10 @@ impl Target {
         self.features.join(",").parse().expect("each list has parsed alone")
     }
 
+    pub fn is_given(&self) -> bool {
+        self.cpu.is_some() || !self.features.is_empty()
+    }
+
     /// For generating code.
     pub fn or_generic(&self) -> Cpu {
         self.cpu.unwrap_or(Cpu::GENERIC).changed(self.changes())
@@ -94,4 +98,13 @@ impl From<SyntaxName> for Syntax {
             SyntaxName::Go => Self::Go,
         }
     }
+}
+
+pub fn address(text: &str) -> Result<u64, &'static str> {
+    let address = match text.strip_prefix("0x").or(text.strip_prefix("0X")) {
+        Some(digits) => u64::from_str_radix(digits, 16).ok(),
+        // With a zero in front, it is likely hex copied from a listing.
+        None => text.parse().ok().filter(|&address| address == 0 || !text.starts_with('0')),
+    };
+    address.ok_or("an address has 64 bits, and is in decimal or in hex after `0x`")
 }

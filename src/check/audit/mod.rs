@@ -48,7 +48,7 @@ use role::Roles;
 pub fn audit(file: &[u8], options: Options) -> Vec<Audit> {
     let mut roles = Roles::new();
     if !read::is_archive(file) {
-        return vec![Audit::of(Object::parse(file), options, &mut roles)];
+        return vec![Audit::of(Object::parse(file, read::LOONGARCH), options, &mut roles)];
     }
     let audit_member = |member| match member {
         Ok(Member { is_other: true, .. }) => None,
@@ -58,7 +58,7 @@ pub fn audit(file: &[u8], options: Options) -> Vec<Audit> {
         }),
         Err(error) => Some(Audit::failed(error)),
     };
-    match read::members(file) {
+    match read::members(file, read::LOONGARCH) {
         Ok(members) => members.filter_map(audit_member).collect(),
         Err(error) => vec![Audit::failed(error)],
     }

@@ -165,6 +165,9 @@ impl<'a, 'm> Cases<'a, 'm> {
         let Some(location) = first.and_then(|first| self.location(&first.meaning, &inputs)) else {
             return Ok(None);
         };
+        if location.address % 16 + u64::from(location.bytes) > 16 {
+            return Err("the specification lets its location cross a multiple of 16 bytes".into());
+        }
         let mut garbage = fastrand::Rng::with_seed(inputs.seed);
         let block = location.replaced(garbage.u128(..), inputs.values[0]);
         let word = Location { address: location.address & !3, bytes: 4 };

@@ -79,7 +79,7 @@ impl<'m> Spec<'m> {
                         return Err("has a thread-local location");
                     }
                     self.base = Some(base);
-                    self.align = u64::from(width.bits() / 8).max(1 << inst.promises.align_log2);
+                    self.align = inst.promises.alignment(width.bits() / 8).into();
                 }
                 self.atomic = Some(atomic);
             }

@@ -7,9 +7,9 @@ use super::insts::Src;
 use super::value::Held;
 use crate::atomic::{Atomic, Extension, Kind, Width};
 use crate::codegen::mir::{self, Arg, AtomicInst};
-use crate::error::{ErrorKind, Result};
+use crate::error::{ErrorKind, Result, error};
 use crate::ir::function::Inst;
-use crate::ir::{Cond, Value};
+use crate::ir::{Cond, Flag, Value};
 use crate::isa;
 use crate::lower::{Lowering, Overlap};
 
@@ -22,6 +22,9 @@ struct Inputs {
 
 impl Selector<'_, '_> {
     pub(super) fn atomic(&mut self, atomic: Atomic, inst: &Inst) -> Result<()> {
+        if inst.promises.has(Flag::Underaligned) {
+            return Err(error!(Unsupported, "`{atomic}` is less aligned than its size"));
+        }
         let operands = self.function.list(inst.operands);
         let result = atomic
             .has_result()

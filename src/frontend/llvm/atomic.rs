@@ -12,7 +12,7 @@ use super::parser::Parser;
 use super::types::Ty;
 use crate::atomic::{Atomic, Ordering, RmwOp, Width};
 use crate::error::{Result, error};
-use crate::ir::{FloatOp, Type, Value, Values};
+use crate::ir::{Flag, FloatOp, Type, Value, Values};
 
 impl Parser<'_> {
     /// An atomic instruction without operands, and nothing after it.
@@ -197,7 +197,7 @@ impl Body<'_, '_> {
     fn access(&mut self, atomic: Atomic, operands: &[Value]) -> Result<Values> {
         let bytes = atomic.width.bits() / 8;
         let align = self.optional_alignment()?.unwrap_or(bytes);
-        if align < bytes {
+        if align < bytes && !self.p.keeps_refused {
             let error = error!(
                 Unsupported,
                 "`align {align}`: an atomic that is less aligned than its size is not supported"
@@ -205,7 +205,11 @@ impl Body<'_, '_> {
             return Err(error.with_help(alloc::format!("the hardware needs `align {bytes}`")));
         }
         let results = self.b.atomic(atomic, operands);
-        self.b.promises().align_log2 = align.ilog2() as u8;
+        let promises = self.b.promises();
+        promises.align_log2 = align.ilog2() as u8;
+        if align < bytes {
+            *promises = promises.with(Flag::Underaligned);
+        }
         Ok(results)
     }
 }

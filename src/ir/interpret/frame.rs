@@ -222,7 +222,7 @@ impl<'a, 'm> Frame<'a, 'm> {
             (None, None) => (0, false),
             (None, Some(width)) => {
                 let (memory, len) = (&mut self.interpreter.memory, width.bits() / 8);
-                let align = len.max(1 << inst.promises.align_log2);
+                let align = inst.promises.alignment(len);
                 let old = memory.load(aligned(request.address.into(), align)?, len)?;
                 let new = request.stores(old.bits);
                 if old.open != 0 && !matches!(atomic.kind, Kind::Store) {

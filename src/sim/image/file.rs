@@ -44,7 +44,7 @@ impl<'a> File<'a> {
             return Err(error!(Unsupported, "an archive cannot be loaded")
                 .with_help("extract the member that you need, or link it"));
         }
-        read::identify(bytes)?;
+        read::identify(bytes, read::LOONGARCH)?;
         let header = Header::parse(bytes).map_err(corrupt)?;
         let sections = header.sections(LE, bytes).map_err(corrupt)?;
         if sections.is_empty() {

@@ -46,7 +46,7 @@ impl Syntax {
         let (mut listing, mut errors) = (Listing::new(self, cpu, out), Vec::new());
         match raw_address {
             None if read::is_archive(file) => archive(file, &mut listing, &mut errors)?,
-            None if read::is_elf(file) => match Object::parse(file) {
+            None if read::is_elf(file) => match Object::parse(file, read::LOONGARCH) {
                 Ok(object) => listing.object(&object)?,
                 Err(error) => errors.push(error),
             },
@@ -57,7 +57,11 @@ impl Syntax {
 }
 
 fn archive(file: &[u8], listing: &mut Listing<'_>, errors: &mut Vec<Error>) -> io::Result<()> {
-    for member in read::members(file).map_err(|error| errors.push(error)).into_iter().flatten() {
+    for member in read::members(file, read::LOONGARCH)
+        .map_err(|error| errors.push(error))
+        .into_iter()
+        .flatten()
+    {
         match member {
             Ok(Member { name, object: Ok(object), .. }) => {
                 listing.title("member", name)?;

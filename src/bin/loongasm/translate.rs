@@ -1,0 +1,153 @@
+//! `loongasm translate`.
+
+mod survey;
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::path::Path;
+
+use loongasm::emit::Assembler;
+use loongasm::isa::{Gpr, Inst, Opcode};
+use loongasm::module::{Module, RelocKind};
+use loongasm::syntax;
+use loongasm::x86::{Flags, Instruction, Options, Reg, RegisterMap};
+
+use crate::options::Target;
+use crate::report::{Failure, Report, Source};
+
+/// Translate an atomic instruction of x86-64, or count those in an ELF file
+#[derive(clap::Args)]
+#[command(after_help = "Registers:
+  rax rcx rdx rbx rsp rbp rsi rdi   $a0 to $a7
+  r8 to r15                         $s0 to $s7
+  the flags, as in EFLAGS           $s8
+  the bases of FS and GS            $tp and $fp
+  scratch                           $t0 to $t8
+
+Examples:
+  loongasm translate f00107 --flags none
+  loongasm translate f0 0f b1 17 --cpu la664 --flags zf
+  loongasm translate 'f0 ff 4f 08' --unaligned split_lock
+  loongasm translate /lib/x86_64-linux-gnu/libc.so.6")]
+pub struct Arguments {
+    #[command(flatten)]
+    target: Target,
+
+    /// The flags that are live afterwards: all, none, or a list such as zf,cf
+    #[arg(long, value_name = "LIST", default_value = "all")]
+    flags: Flags,
+
+    /// The instruction's own address, for a RIP-relative operand
+    #[arg(long, value_name = "ADDRESS", default_value = "0", value_parser = crate::options::address)]
+    rip: u64,
+
+    /// Handle an unaligned access within 8 aligned bytes, and jump to SYMBOL for any other
+    #[arg(long, value_name = "SYMBOL", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    unaligned: Option<String>,
+
+    /// The bytes of one instruction in hex, or an x86-64 ELF file or archive
+    #[arg(required = true, value_name = "HEX|FILE")]
+    input: Vec<OsString>,
+}
+
+const GUEST: [Gpr; 16] = {
+    use Gpr as G;
+    [
+        G::A0,
+        G::A1,
+        G::A2,
+        G::A3,
+        G::A4,
+        G::A5,
+        G::A6,
+        G::A7,
+        G::S0,
+        G::S1,
+        G::S2,
+        G::S3,
+        G::S4,
+        G::S5,
+        G::S6,
+        G::S7,
+    ]
+};
+const SCRATCH: [Gpr; 9] =
+    [Gpr::T0, Gpr::T1, Gpr::T2, Gpr::T3, Gpr::T4, Gpr::T5, Gpr::T6, Gpr::T7, Gpr::T8];
+
+pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
+    let words = Vec::from_iter(arguments.input.iter().map(|word| word.to_string_lossy()));
+    let text = words.join(" ");
+    let source = Source::new("<argument>", text.as_bytes());
+    let bytes = match (parse_hex(&text), &arguments.input[..]) {
+        (Some(bytes), _) => bytes,
+        (None, [path]) if path == "-" || text.contains(['/', '.']) || Path::new(path).exists() => {
+            return survey::run(Path::new(path), arguments.target.or_generic(), report);
+        }
+        _ => {
+            let help = "write two hex digits for each byte, as in `f0 01 07`";
+            return Err(report.error_at(
+                source,
+                0..text.len(),
+                "this is neither hex nor a file",
+                help,
+            ));
+        }
+    };
+    let guest =
+        Instruction::decode(&bytes, arguments.rip).map_err(|error| report.error(source, &error))?;
+    if guest.size() < bytes.len() {
+        let message = format!("`{guest}` takes only {} of the {} bytes", guest.size(), bytes.len());
+        return Err(report.error_at(source, 0..text.len(), &message, "give one instruction"));
+    }
+    let listing = translate(&guest, arguments).map_err(|error| report.error(source, &error))?;
+    Ok(io::stdout().lock().write_all(listing.as_bytes())?)
+}
+
+/// Takes `f00107`, `f0 01 07`, `0xf0,0x01,0x07` and `\xf0\x01\x07`.
+fn parse_hex(text: &str) -> Option<Vec<u8>> {
+    let text = text.to_ascii_lowercase().replace("\\x", " ");
+    let words = text.split(|c: char| c == ',' || c.is_whitespace());
+    let mut bytes = Vec::new();
+    for digits in words.map(|word| word.strip_prefix("0x").unwrap_or(word)) {
+        let (pairs, []) = digits.as_bytes().as_chunks::<2>() else { return None };
+        for pair in pairs {
+            let [high, low] = pair.map(|digit| char::from(digit).to_digit(16));
+            bytes.push((high? << 4 | low?) as u8);
+        }
+    }
+    Some(bytes)
+}
+
+fn translate(guest: &Instruction, arguments: &Arguments) -> Result<String, loongasm::Error> {
+    let map = RegisterMap::new().flags(Gpr::S8).fs_base(Gpr::TP).gs_base(Gpr::FP).scratch(&SCRATCH);
+    let map =
+        Reg::ALL.into_iter().zip(GUEST).fold(map, |map, (guest, host)| map.guest(guest, host));
+    let (mut asm, mut module) = (Assembler::new(arguments.target.or_generic()), Module::new());
+    asm.keep_comments();
+    let (crossing, options) = (asm.label(), Options::new().live_flags(arguments.flags));
+    let options = if arguments.unaligned.is_some() { options.unaligned(crossing) } else { options };
+    let translation = guest.translate(&mut asm, &map, options)?;
+    if let Some(name) = arguments.unaligned.as_ref().filter(|_| translation.can_cross()) {
+        let done = asm.label();
+        asm.b(done);
+        asm.bind(crossing);
+        asm.relocated(Inst::new(Opcode::B, &[0.into()])?, RelocKind::B26, module.symbol(name), 0);
+        asm.bind(done);
+    }
+    Ok(format!("{}{}", heading(guest), syntax::code_listing(&asm.finish()?, &module)))
+}
+
+/// The instruction, and whatever the code assumes that the instruction does not show.
+fn heading(guest: &Instruction) -> String {
+    let text = guest.to_string();
+    let rip = format!("the instruction is at {:#x}; `--rip` says otherwise", guest.rip());
+    let notes = [
+        ("fs:", "the base of FS is in $tp"),
+        ("gs:", "the base of GS is in $fp"),
+        ("ip+", &rip),
+        ("ip-", &rip),
+        ("ip]", &rip),
+    ];
+    let notes = notes.iter().filter(|(sign, _)| text.contains(sign));
+    notes.fold(format!("# {text}\n"), |heading, (_, note)| format!("{heading}# {note}\n"))
+}

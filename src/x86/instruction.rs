@@ -1,0 +1,237 @@
+//! An atomic instruction of x86-64, decoded.
+
+use alloc::format;
+use core::fmt;
+
+use iced_x86::{Decoder, DecoderError, DecoderOptions, Mnemonic, OpKind, Register};
+
+use super::{Flags, Reg, listing};
+use crate::atomic::{Ordering, Width};
+use crate::error::{Result, error};
+
+/// A locked instruction, an `xchg` with memory, or a fence. It prints in Intel's syntax.
+#[derive(Clone, Copy)]
+pub struct Instruction {
+    decoded: iced_x86::Instruction,
+    pub(super) operation: Operation,
+    /// Meaningless for a fence.
+    pub(super) width: Width,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Operation {
+    Add,
+    Adc,
+    Sub,
+    Sbb,
+    And,
+    Or,
+    Xor,
+    Inc,
+    Dec,
+    Neg,
+    Not,
+    Xadd,
+    Xchg,
+    Bts,
+    Btr,
+    Btc,
+    Cmpxchg,
+    Cmpxchg8b,
+    Cmpxchg16b,
+    Fence(Ordering),
+}
+
+/// The operand beside the one in memory.
+#[derive(Clone, Copy)]
+pub(super) enum Source {
+    /// Sign-extended from the operation's width.
+    Immediate(i64),
+    Low(Reg),
+    /// `ah`, `ch`, `dh` or `bh`.
+    HighByte(Reg),
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Segment {
+    Fs,
+    Gs,
+}
+
+/// `segment + (base + (index << scale) + displacement)`. The displacement includes any `rip`.
+#[derive(Clone, Copy)]
+pub(super) struct Address {
+    pub(super) segment: Option<Segment>,
+    pub(super) base: Option<Reg>,
+    pub(super) index: Option<(Reg, u32)>,
+    pub(super) displacement: i64,
+    /// Whether the sum in brackets is cut to 32 bits.
+    pub(super) is_short: bool,
+}
+
+impl Instruction {
+    /// Decodes the instruction that `bytes` start with, which the guest has at the address `rip`.
+    ///
+    /// One that is valid but not atomic fails with [`Unsupported`](crate::ErrorKind::Unsupported).
+    pub fn decode(bytes: &[u8], rip: u64) -> Result<Self> {
+        let mut decoder = Decoder::with_ip(64, bytes, rip, DecoderOptions::NONE);
+        let decoded = decoder.decode();
+        Self::of(&decoded).ok_or_else(|| match decoder.last_error() {
+            DecoderError::None => {
+                error!(Unsupported, "`{}` is not atomic", listing::text(&decoded)).with_help(
+                    "only LOCK instructions, `xchg` with memory and fences are translated",
+                )
+            }
+            DecoderError::NoMoreBytes => {
+                error!(Syntax, "the bytes end within an x86-64 instruction")
+            }
+            _ => error!(Syntax, "the bytes are no x86-64 instruction").with_help(
+                "LOCK is valid only on some instructions, and only if they write memory",
+            ),
+        })
+    }
+
+    #[inline]
+    pub(super) fn of(decoded: &iced_x86::Instruction) -> Option<Self> {
+        let operation = match decoded.mnemonic() {
+            Mnemonic::Mfence => Operation::Fence(Ordering::SeqCst),
+            Mnemonic::Lfence => Operation::Fence(Ordering::Acquire),
+            Mnemonic::Sfence => Operation::Fence(Ordering::Release),
+            Mnemonic::Xchg if decoded.op0_kind() == OpKind::Memory => Operation::Xchg,
+            mnemonic if decoded.has_lock_prefix() => Operation::locked(mnemonic)?,
+            _ => return None,
+        };
+        let width = Width::from_bits(decoded.memory_size().size() as u32 * 8);
+        Some(Self { decoded: *decoded, operation, width: width.unwrap_or(Width::W64) })
+    }
+
+    /// Its length in bytes.
+    pub fn size(&self) -> usize {
+        self.decoded.len()
+    }
+
+    /// Its address in the guest.
+    pub fn rip(&self) -> u64 {
+        self.decoded.ip()
+    }
+
+    /// The size of its access, or `None` for a fence.
+    pub fn width(&self) -> Option<Width> {
+        (!matches!(self.operation, Operation::Fence(_))).then_some(self.width)
+    }
+
+    /// The flags to which it gives a defined value.
+    pub fn defined_flags(&self) -> Flags {
+        use Operation::*;
+        match self.operation {
+            Add | Adc | Sub | Sbb | Neg | Xadd | Cmpxchg => Flags::ALL,
+            And | Or | Xor => Flags::ALL.without(Flags::AF),
+            Inc | Dec => Flags::ALL.without(Flags::CF),
+            Bts | Btr | Btc => Flags::CF,
+            Cmpxchg8b | Cmpxchg16b => Flags::ZF,
+            Not | Xchg | Fence(_) => Flags::NONE,
+        }
+    }
+
+    /// Its mnemonic and the kinds of its operands: `lock add m32, imm`.
+    pub fn form(&self) -> impl fmt::Display + use<> {
+        let Self { decoded, operation, width } = *self;
+        let (name, bits) = (format!("{:?}", decoded.mnemonic()).to_lowercase(), width.bits());
+        let lock = if operation == Operation::Xchg { "" } else { "lock " };
+        match (decoded.op_count(), decoded.op1_kind()) {
+            (0, _) => name,
+            (1, _) => format!("{lock}{name} m{bits}"),
+            (_, OpKind::Register) => format!("{lock}{name} m{bits}, r{bits}"),
+            _ => format!("{lock}{name} m{bits}, imm"),
+        }
+    }
+
+    /// The second operand, or what stands for it: 1 for `inc` and `dec`.
+    pub(super) fn source(&self) -> Source {
+        let (register, unused) =
+            (self.decoded.op1_register(), 64u32.saturating_sub(self.width.bits()));
+        match (self.operation, Reg::around(register)) {
+            (_, Some(around)) if (Register::AH..=Register::BH).contains(&register) => {
+                Source::HighByte(around)
+            }
+            (_, Some(around)) => Source::Low(around),
+            (Operation::Inc | Operation::Dec, _) => Source::Immediate(1),
+            (Operation::Not, _) => Source::Immediate(-1),
+            _ => Source::Immediate(
+                (self.decoded.try_immediate(1).unwrap_or(0) as i64) << unused >> unused,
+            ),
+        }
+    }
+
+    pub(super) fn address(&self) -> Address {
+        let decoded = &self.decoded;
+        let (base, index) = (decoded.memory_base(), decoded.memory_index());
+        let is_32_bits = |register| (Register::EAX..=Register::R15D).contains(&register);
+        let has_32_bit_register = is_32_bits(base) || is_32_bits(index);
+        Address {
+            segment: match decoded.segment_prefix() {
+                Register::FS => Some(Segment::Fs),
+                Register::GS => Some(Segment::Gs),
+                _ => None,
+            },
+            base: Reg::around(base),
+            index: Reg::around(index).map(|index| (index, decoded.memory_index_scale().ilog2())),
+            displacement: match has_32_bit_register {
+                true => (decoded.memory_displacement32() as i32).into(),
+                false => decoded.memory_displacement64() as i64,
+            },
+            // iced gives a displacement of four bytes the size of the address.
+            is_short: has_32_bit_register || decoded.memory_displ_size() == 4,
+        }
+    }
+}
+
+impl Address {
+    /// The address, if it depends on no register.
+    pub(super) fn constant(&self) -> Option<u64> {
+        let is_constant = self.segment.is_none() && self.base.is_none() && self.index.is_none();
+        is_constant.then_some(self.displacement as u64)
+    }
+}
+
+impl Operation {
+    fn locked(mnemonic: Mnemonic) -> Option<Self> {
+        Some(match mnemonic {
+            Mnemonic::Add => Self::Add,
+            Mnemonic::Adc => Self::Adc,
+            Mnemonic::Sub => Self::Sub,
+            Mnemonic::Sbb => Self::Sbb,
+            Mnemonic::And => Self::And,
+            Mnemonic::Or => Self::Or,
+            Mnemonic::Xor => Self::Xor,
+            Mnemonic::Inc => Self::Inc,
+            Mnemonic::Dec => Self::Dec,
+            Mnemonic::Neg => Self::Neg,
+            Mnemonic::Not => Self::Not,
+            Mnemonic::Xadd => Self::Xadd,
+            Mnemonic::Bts => Self::Bts,
+            Mnemonic::Btr => Self::Btr,
+            Mnemonic::Btc => Self::Btc,
+            Mnemonic::Cmpxchg => Self::Cmpxchg,
+            Mnemonic::Cmpxchg8b => Self::Cmpxchg8b,
+            Mnemonic::Cmpxchg16b => Self::Cmpxchg16b,
+            _ => return None,
+        })
+    }
+
+    pub(super) fn is_on_bit(self) -> bool {
+        matches!(self, Self::Bts | Self::Btr | Self::Btc)
+    }
+}
+
+impl fmt::Display for Instruction {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&listing::text(&self.decoded))
+    }
+}
+
+impl fmt::Debug for Instruction {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

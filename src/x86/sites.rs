@@ -1,0 +1,121 @@
+//! The atomic instructions in an x86-64 ELF file.
+
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use iced_x86::{Decoder, DecoderOptions};
+
+use super::{Instruction, translate};
+use crate::atomic::Width;
+use crate::elf::read::{self, Object, Symbol, X86};
+use crate::error::{Error, Result, error};
+use crate::isa::Cpu;
+
+/// An atomic instruction in a file.
+#[derive(Clone, Debug)]
+pub struct Site {
+    instruction: Instruction,
+    place: String,
+    /// Whether its displacement is final.
+    is_linked: bool,
+}
+
+impl Site {
+    /// The instruction, at its address in the file.
+    pub fn instruction(&self) -> &Instruction {
+        &self.instruction
+    }
+
+    /// The function that it is in, or else the section, after the name of any archive member.
+    pub fn place(&self) -> &str {
+        &self.place
+    }
+
+    /// Why `cpu` cannot run it atomically, as far as the instruction alone shows.
+    pub fn obstacle(&self, cpu: Cpu) -> Option<Error> {
+        let width = self.instruction.width()?;
+        let (bytes, unit) =
+            (u64::from(width.bits() / 8), if width == Width::W128 { 16 } else { 8 });
+        let address = self.instruction.address().constant().filter(|_| self.is_linked);
+        let crossing = address.filter(|address| address % unit + bytes > unit);
+        translate::require_atomic(width, cpu).err().or(crossing.map(|address| {
+            error!(Unsupported, "its access at {address:#x} crosses a multiple of {unit} bytes")
+        }))
+    }
+}
+
+/// The atomic instructions in an x86-64 ELF file, or in an archive of them.
+///
+/// Code is decoded from each symbol onwards, so data among it that has no symbol can pass for one.
+pub fn sites(file: &[u8]) -> Result<Vec<Site>> {
+    let mut sites = Vec::new();
+    if !read::is_archive(file) {
+        scan(&Object::parse(file, X86)?, "", &mut sites);
+        return Ok(sites);
+    }
+    for member in read::members(file, X86)? {
+        let member = member?;
+        if !member.is_other {
+            scan(&member.object?, &format!("{}: ", member.name.escape_ascii()), &mut sites);
+        }
+    }
+    Ok(sites)
+}
+
+fn scan(object: &Object<'_>, member: &str, sites: &mut Vec<Site>) {
+    let mut symbols = Vec::from_iter(&object.symbols);
+    symbols.sort_unstable_by_key(|symbol| (symbol.place, symbol.size, symbol.name));
+    for (number, section) in object.sections.iter().enumerate() {
+        let start = |number| symbols.partition_point(|symbol| symbol.place.section < number);
+        let mut function: Option<&Symbol<'_>> = None;
+        for (symbol, from, to) in
+            stretches(&symbols[start(number)..start(number + 1)], section.code)
+        {
+            function = symbol.filter(|symbol| symbol.is_function).or(function);
+            each_atomic(
+                &section.code[from..to],
+                section.address.wrapping_add(from as u64),
+                |instruction| {
+                    let offset = instruction.rip().wrapping_sub(section.address);
+                    let holder =
+                        function.filter(|it| offset.wrapping_sub(it.place.offset) < it.size);
+                    let name = holder.map_or(section.name, |function| function.name);
+                    let place =
+                        format!("{member}{}", name[..name.len().min(MAX_NAME)].escape_ascii());
+                    sites.push(Site { instruction, place, is_linked: object.is_linked });
+                },
+            );
+        }
+    }
+}
+
+/// Every site has a copy of its function's name, which must not make memory grow with the square.
+const MAX_NAME: usize = 1024;
+
+/// The offsets between one symbol and the next, less any data that the first stands for.
+fn stretches<'a>(
+    symbols: &'a [&'a Symbol<'a>],
+    code: &[u8],
+) -> impl Iterator<Item = (Option<&'a Symbol<'a>>, usize, usize)> {
+    let within = |offset: u64| offset.min(code.len() as u64) as usize;
+    let heads = core::iter::once(None).chain(symbols.iter().copied().map(Some));
+    let ends = symbols.iter().map(|next| next.place.offset).chain([u64::MAX]);
+    heads.zip(ends).map(move |(head, end)| {
+        let start = head.map_or(0, |symbol| {
+            symbol.place.offset.saturating_add(if symbol.is_data { symbol.size } else { 0 })
+        });
+        (head, within(start.min(end)), within(end))
+    })
+}
+
+fn each_atomic(code: &[u8], rip: u64, mut found: impl FnMut(Instruction)) {
+    let mut decoder = Decoder::with_ip(64, code, rip, DecoderOptions::NONE);
+    let mut decoded = iced_x86::Instruction::default();
+    while decoder.can_decode() {
+        decoder.decode_out(&mut decoded);
+        if let Some(instruction) = Instruction::of(&decoded) {
+            found(instruction);
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! The atomic access, which `lower` chooses, under the caller's alignment policy.
+
+use super::Translator;
+use crate::atomic::{Atomic, Extension, Ordering, Width};
+use crate::emit::Label;
+use crate::error::{Result, error};
+use crate::isa::{Cpu, Gpr};
+use crate::lower::{self, Lowering, Regs, Variant};
+use crate::x86::instruction::Operation;
+
+/// A sequence for an aligned address, and what makes the one for any other.
+#[derive(Clone, Copy)]
+pub(super) struct Access {
+    pub(super) atomic: Atomic,
+    /// Of the expected value.
+    pub(super) operand: Extension,
+    pub(super) result: Extension,
+}
+
+/// Refuses a width that `cpu` has no atomic sequence for.
+pub(in crate::x86) fn require_atomic(width: Width, cpu: Cpu) -> Result<()> {
+    let exchange = Atomic::cmpxchg(width, Ordering::SeqCst, Ordering::SeqCst)?;
+    Lowering::new(exchange, lower::Options::new(cpu)).map(drop).map_err(|_| {
+        error!(MissingFeature, "the CPU cannot change {} bits atomically", width.bits())
+            .with_help("that needs both `scq` and `lsx`, as la664 has")
+    })
+}
+
+impl Translator<'_> {
+    /// Whether a fault leaves the result's register alone, so that it may be guest state.
+    pub(super) fn is_one_access(&self, access: Access) -> bool {
+        (self.crossing().is_none() || self.width == Width::W64)
+            && self.lowering(access, false).is_ok_and(|lowering| lowering.is_one_access())
+    }
+
+    /// `regs` lacks only the address and the scratch registers.
+    pub(super) fn access(&mut self, access: Access, regs: Regs<'static>) -> Result<()> {
+        self.briefly(|this| {
+            let (address, is_scratch) = this.address()?;
+            let sequence = |this: &mut Self, is_unaligned| {
+                let lowering = this.lowering(access, is_unaligned)?;
+                let lowering = if is_scratch { lowering.clobber_address() } else { lowering };
+                let regs = regs.address(address).scratch(this.free);
+                // The map has been checked, so nothing else can be wrong with the registers.
+                lowering.emit(this.asm, &regs).map_err(|_| this.too_few_scratch())
+            };
+            match this.crossing() {
+                None => sequence(this, false),
+                Some(crossing) => this.at_any_address(address, crossing, sequence),
+            }
+        })
+    }
+
+    fn at_any_address(
+        &mut self,
+        address: Gpr,
+        crossing: Label,
+        sequence: impl Fn(&mut Self, bool) -> Result<()>,
+    ) -> Result<()> {
+        let (bytes, low_bits) = (self.width.bits() / 8, self.briefly(Self::temp)?);
+        self.can_cross = true;
+        self.asm.comment("is the address aligned?");
+        self.asm.andi(low_bits, address, bytes - 1);
+        if self.width >= Width::W64 {
+            self.asm.bnez(low_bits, crossing);
+            return sequence(self, false);
+        }
+        let (aligned, done) = (self.asm.label(), self.asm.label());
+        self.asm.beqz(low_bits, aligned);
+        self.asm.comment("does the access stay within 8 aligned bytes?");
+        self.asm.andi(low_bits, address, 7);
+        self.asm.sltui(low_bits, low_bits, 8 - bytes + 1);
+        self.asm.beqz(low_bits, crossing);
+        sequence(self, true)?;
+        self.asm.b(done);
+        self.asm.bind(aligned);
+        sequence(self, false)?;
+        self.asm.bind(done);
+        Ok(())
+    }
+
+    /// The caller's label, unless the address is sure to be aligned.
+    fn crossing(&self) -> Option<Label> {
+        let bytes = u64::from(self.width.bits() / 8);
+        self.options.crossing.filter(|_| {
+            let known = self.guest.address().constant().filter(|_| self.options.address.is_none());
+            bytes > 1 && known.is_none_or(|address| !address.is_multiple_of(bytes))
+        })
+    }
+
+    fn lowering(&self, access: Access, is_unaligned: bool) -> Result<Lowering> {
+        let is_reversed = self.guest.operation == Operation::Neg;
+        let variant = Variant { is_unaligned, is_reversed, always_writes: true };
+        let lowering =
+            Lowering::varied(access.atomic, lower::Options::new(self.asm.cpu()), variant)?;
+        Ok(lowering.operand_extension(access.operand).result_extension(access.result))
+    }
+}

@@ -1,0 +1,108 @@
+//! `cmpxchg`, `cmpxchg8b` and `cmpxchg16b`.
+
+use super::Translator;
+use super::access::{Access, require_atomic};
+use super::flags::{Addition, Term};
+use crate::atomic::{Atomic, Extension, Ordering, RmwOp, Width};
+use crate::error::Result;
+use crate::isa::Gpr;
+use crate::lower::Regs;
+use crate::x86::instruction::Source;
+use crate::x86::{Flags, Reg};
+
+impl Translator<'_> {
+    pub(super) fn cmpxchg(&mut self) -> Result<()> {
+        let (rax, value) = (self.host(Reg::RAX)?, self.fetch(self.guest.source())?);
+        let (mut access, mut expected) = (self.compare_exchange()?, rax);
+        // The carry comes from a comparison with the accumulator.
+        if self.live.has_any(Flags::CF) && self.width < Width::W64 {
+            (access.operand, expected) = (Extension::Sign, self.temp()?);
+            self.extend(expected, rax, Extension::Sign);
+        }
+        let needs_only_old = self.width == Width::W64 && self.live == Flags::NONE;
+        let old = if needs_only_old && self.is_one_access(access) { rax } else { self.temp()? };
+        self.access(access, Regs::new().expected(expected).value(value).result(old))?;
+        self.leave_old(old);
+        if self.live == Flags::NONE && self.width != Width::W32 {
+            return self.write_back(Source::Low(Reg::RAX), old);
+        }
+        let difference = self.result(RmwOp::Sub, expected, old)?;
+        self.result_flags(difference)?;
+        let addend = Term::Register(old);
+        self.carry_flags(Addition {
+            augend: difference,
+            addend,
+            sum: expected,
+            has_carry_in: false,
+        })?;
+        // Only 32 bits make the write visible where the values were equal.
+        let difference = (self.width == Width::W32).then_some(difference);
+        self.unless_equal(difference, |this| this.write_back(Source::Low(Reg::RAX), old))
+    }
+
+    pub(super) fn cmpxchg8b(&mut self) -> Result<()> {
+        let [rax, rdx] = self.pair(Reg::RAX, Reg::RDX)?;
+        let (expected, value) =
+            (self.joined([rax, rdx])?, self.joined(self.pair(Reg::RBX, Reg::RCX)?)?);
+        let old = self.temp()?;
+        self.access(
+            self.compare_exchange()?,
+            Regs::new().expected(expected).value(value).result(old),
+        )?;
+        self.leave_old(old);
+        let difference = self.result(RmwOp::Xor, expected, old)?;
+        self.result_flags(difference)?;
+        self.unless_equal(Some(difference), |this| {
+            this.asm.bstrpick_d(rax, old, 31, 0);
+            this.asm.srli_d(rdx, old, 32);
+            Ok(())
+        })
+    }
+
+    pub(super) fn cmpxchg16b(&mut self) -> Result<()> {
+        require_atomic(Width::W128, self.asm.cpu())?;
+        let (expected, value) = (self.pair(Reg::RAX, Reg::RDX)?, self.pair(Reg::RBX, Reg::RCX)?);
+        let old = [self.temp()?, self.temp()?];
+        let success = if self.live == Flags::NONE { Gpr::ZERO } else { self.temp()? };
+        let regs = Regs::new().expected(expected).value(value).result(old).success(success);
+        self.access(self.compare_exchange()?, regs)?;
+        self.insert_flag(Flags::ZF, success)?;
+        self.leave_old(old[0]);
+        self.write_back(Source::Low(Reg::RAX), old[0])?;
+        self.write_back(Source::Low(Reg::RDX), old[1])
+    }
+
+    fn compare_exchange(&self) -> Result<Access> {
+        Ok(Access {
+            atomic: Atomic::cmpxchg(self.width, Ordering::SeqCst, Ordering::SeqCst)?,
+            operand: Extension::Any,
+            result: self.options.deferred.map_or(Extension::Any, |(_, extension)| extension),
+        })
+    }
+
+    fn pair(&self, low: Reg, high: Reg) -> Result<[Gpr; 2]> {
+        Ok([self.host(low)?, self.host(high)?])
+    }
+
+    /// A doubleword made of the low words of two registers.
+    fn joined(&mut self, [low, high]: [Gpr; 2]) -> Result<Gpr> {
+        let joined = self.temp()?;
+        self.asm.move_(joined, low);
+        self.asm.bstrins_d(joined, high, 63, 32);
+        Ok(joined)
+    }
+
+    fn unless_equal(
+        &mut self,
+        difference: Option<Gpr>,
+        write: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        let Some(difference) = difference else { return write(self) };
+        let done = self.asm.label();
+        self.asm.comment("on success, the upper 32 bits stay");
+        self.asm.beqz(difference, done);
+        write(self)?;
+        self.asm.bind(done);
+        Ok(())
+    }
+}

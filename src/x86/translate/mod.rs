@@ -1,0 +1,238 @@
+//! An x86-64 instruction as LoongArch code.
+//!
+//! Every translation computes its operands in scratch registers, makes its access, and only then
+//! writes the flags and the guest's registers. So a fault finds the guest as it was.
+
+mod access;
+mod address;
+mod cmpxchg;
+mod flags;
+mod map;
+mod rmw;
+
+pub(super) use access::require_atomic;
+pub use map::RegisterMap;
+
+use super::instruction::{Instruction, Operation, Source};
+use super::{Flags, Reg};
+use crate::atomic::{Atomic, Extension, Width};
+use crate::emit::{Assembler, Code, Label};
+use crate::error::{Error, Result, error};
+use crate::isa::{Gpr, Inst};
+use crate::lower;
+
+/// How to translate one instruction. By default every flag is live, and the access is aligned.
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct Options {
+    live: Flags,
+    deferred: Option<(Gpr, Extension)>,
+    address: Option<Gpr>,
+    crossing: Option<Label>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { live: Flags::ALL, deferred: None, address: None, crossing: None }
+    }
+}
+
+impl Options {
+    /// The default.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Computes only these flags. The others, and those that x86 leaves undefined, keep their bits.
+    pub fn live_flags(self, live: Flags) -> Self {
+        Self { live, deferred: None, ..self }
+    }
+
+    /// Computes no flag, and leaves the old contents of memory in `old`, from which the caller can
+    /// work them out later. Of `cmpxchg16b` that is the low half; the high half ends up in `rdx`.
+    ///
+    /// `old` counts as guest state, and must have no other role in the map.
+    pub fn defer_flags(self, old: Gpr, extension: Extension) -> Self {
+        Self { live: Flags::NONE, deferred: Some((old, extension)), ..self }
+    }
+
+    /// Takes the memory operand's address from a register, which must not be a scratch one. It is not
+    /// changed. `bts`, `btr` and `btc` still add the offset in their second operand, in 64 bits.
+    pub fn address(self, register: Gpr) -> Self {
+        Self { address: Some(register), ..self }
+    }
+
+    /// Handles any access within one aligned 8 bytes, and branches to `crossing` for one that is not,
+    /// with the guest as it was. A `cmpxchg16b` that is not aligned goes there too: x86 raises #GP.
+    ///
+    /// Without this, an access that is not aligned to its size raises an alignment exception.
+    pub fn unaligned(self, crossing: Label) -> Self {
+        Self { crossing: Some(crossing), ..self }
+    }
+}
+
+/// The code that [`Instruction::translate`] appended.
+#[derive(Clone, Copy, Debug)]
+pub struct Translation {
+    start: Label,
+    end: Label,
+    can_cross: bool,
+}
+
+impl Translation {
+    /// Whether it has a branch to the label of [`Options::unaligned`].
+    pub fn can_cross(&self) -> bool {
+        self.can_cross
+    }
+
+    /// The offsets in `code` of its instructions that can fault. At each, only scratch registers have
+    /// changed.
+    ///
+    /// # Panics
+    ///
+    /// If `code` is not from the assembler that it was appended to.
+    pub fn fault_offsets<'a>(&self, code: &'a Code) -> impl Iterator<Item = usize> + use<'a> {
+        let [start, end] = [self.start, self.end]
+            .map(|label| code.offset(label).expect("the translation is part of this code"));
+        (start..end).step_by(4).filter(|offset| {
+            let effect =
+                Inst::decode(code.words()[offset / 4]).and_then(|inst| inst.opcode().memory());
+            effect.is_some_and(|effect| effect.bytes() != 0)
+        })
+    }
+}
+
+impl Instruction {
+    /// Appends LoongArch code that does the same, for the assembler's CPU. It allocates nothing but
+    /// room in the assembler. On an error it appends nothing.
+    ///
+    /// What the CPU cannot do atomically fails with
+    /// [`MissingFeature`](crate::ErrorKind::MissingFeature).
+    pub fn translate(
+        &self,
+        asm: &mut Assembler,
+        map: &RegisterMap<'_>,
+        options: Options,
+    ) -> Result<Translation> {
+        let translation = asm.all_or_nothing(|asm| {
+            map.check(&options)?;
+            let (start, live) = (asm.here(), options.live & self.defined_flags());
+            let (free, width) = (map.scratch, self.width);
+            let mut translator =
+                Translator { asm, guest: self, map, options, free, width, live, can_cross: false };
+            translator.run()?;
+            Ok(Translation { start, can_cross: translator.can_cross, end: asm.here() })
+        });
+        translation.map_err(|error| {
+            let placed = Error::new(error.kind(), alloc::format!("`{self}`: {}", error.message()));
+            error.help().into_iter().fold(placed, Error::with_help)
+        })
+    }
+}
+
+/// One translation in the making.
+struct Translator<'a> {
+    asm: &'a mut Assembler,
+    guest: &'a Instruction,
+    map: &'a RegisterMap<'a>,
+    options: Options,
+    /// The scratch registers that hold nothing.
+    free: &'a [Gpr],
+    width: Width,
+    /// The flags to compute.
+    live: Flags,
+    can_cross: bool,
+}
+
+impl Translator<'_> {
+    fn run(&mut self) -> Result<()> {
+        match self.guest.operation {
+            Operation::Fence(ordering) => {
+                let options = lower::Options::new(self.asm.cpu());
+                lower::Lowering::new(Atomic::fence(ordering)?, options)?
+                    .emit(self.asm, &lower::Regs::new())
+            }
+            Operation::Cmpxchg => self.cmpxchg(),
+            Operation::Cmpxchg8b => self.cmpxchg8b(),
+            Operation::Cmpxchg16b => self.cmpxchg16b(),
+            _ => self.rmw(),
+        }
+    }
+
+    fn temp(&mut self) -> Result<Gpr> {
+        self.free.split_off_first().copied().ok_or_else(|| self.too_few_scratch())
+    }
+
+    #[cold]
+    fn too_few_scratch(&self) -> Error {
+        error!(Operand, "{} scratch registers are too few", self.map.scratch.len())
+            .with_help("seven are enough for any instruction")
+    }
+
+    /// Frees the scratch registers that `step` takes.
+    fn briefly<T>(&mut self, step: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let free = self.free;
+        let outcome = step(self);
+        self.free = free;
+        outcome
+    }
+
+    fn host(&self, register: Reg) -> Result<Gpr> {
+        self.map.host(register)
+    }
+
+    /// A register with `source` in its low bits.
+    fn fetch(&mut self, source: Source) -> Result<Gpr> {
+        match source {
+            Source::Low(register) => self.host(register),
+            Source::Immediate(0) => Ok(Gpr::ZERO),
+            Source::Immediate(value) => self.temp().inspect(|&temp| self.asm.li(temp, value)),
+            Source::HighByte(register) => {
+                let (whole, byte) = (self.host(register)?, self.temp()?);
+                self.asm.srli_d(byte, whole, 8);
+                Ok(byte)
+            }
+        }
+    }
+
+    /// Sets `rd` to `rj + value`.
+    fn add_constant(&mut self, rd: Gpr, rj: Gpr, value: i64) -> Result<()> {
+        if (-2048..2048).contains(&value) {
+            self.asm.addi_d(rd, rj, value);
+            return Ok(());
+        }
+        let constant = if rd == rj { self.briefly(Self::temp)? } else { rd };
+        self.asm.li(constant, value);
+        if rj != Gpr::ZERO {
+            self.asm.add_d(rd, rj, constant);
+        }
+        Ok(())
+    }
+
+    fn extend(&mut self, rd: Gpr, rj: Gpr, extension: Extension) {
+        lower::extend(self.asm, rd, rj, self.width, extension);
+    }
+
+    /// Writes a part of a guest register, as x86 does: 32 bits clear the rest, and fewer keep it.
+    fn write_back(&mut self, destination: Source, value: Gpr) -> Result<()> {
+        let (host, lsb) = match destination {
+            Source::Low(register) => (self.host(register)?, 0),
+            Source::HighByte(register) => (self.host(register)?, 8),
+            Source::Immediate(_) => return Err(error!(Internal, "an immediate cannot be written")),
+        };
+        match self.width {
+            Width::W8 | Width::W16 => {
+                self.asm.bstrins_d(host, value, lsb + self.width.bits() - 1, lsb)
+            }
+            _ => self.extend(host, value, Extension::Zero),
+        }
+        Ok(())
+    }
+
+    /// Hands `old`, which is extended as the caller asked, to deferred flags.
+    fn leave_old(&mut self, old: Gpr) {
+        if let Some((register, _)) = self.options.deferred {
+            self.extend(register, old, Extension::Any);
+        }
+    }
+}
