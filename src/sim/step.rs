@@ -27,6 +27,11 @@ impl Step<'_> {
         self.thread
     }
 
+    /// The address of the instruction.
+    pub fn address(&self) -> u64 {
+        self.pc
+    }
+
     /// The instruction, unless this step was a call of a built-in function such as `memcpy`.
     pub fn inst(&self) -> Option<Inst> {
         self.inst

@@ -20,4 +20,4 @@ pub(crate) const MAX_OUTPUT: u64 = 1 << (29 - FUZZING_DISCOUNT);
 pub(crate) const MAX_RESERVED: u64 = 1 << 36;
 
 /// Reading stops after this many errors.
-pub(crate) const MAX_ERRORS: usize = 1000;
+pub(crate) const MAX_ERRORS: usize = if cfg!(fuzzing) { 4 } else { 1000 };

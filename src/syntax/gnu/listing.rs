@@ -33,7 +33,9 @@ pub fn code_listing(code: &Code, module: &Module) -> impl fmt::Display {
         let id = scratch.section(".text", SectionFlags::TEXT);
         code.append_to(&mut scratch, id);
         let section = scratch.section_mut(id);
-        Writer::new(module, out).code(section, None, 0..section.size())
+        let mut writer = Writer::new(module, out);
+        (0..module.symbols.len()).try_for_each(|index| writer.rename(index))?;
+        writer.code(section, None, 0..section.size())
     })
 }
 
@@ -76,6 +78,14 @@ impl<'a, 'f> Writer<'a, 'f> {
         }
     }
 
+    /// GNU as cannot read a quoted name in an instruction, so those go by another.
+    fn rename(&mut self, index: usize) -> fmt::Result {
+        match &self.module.symbols[index].name {
+            name if is_plain(name) => Ok(()),
+            name => writeln!(self.out, "\t.set {}name{index}, {}", self.prefix, quoted(name)),
+        }
+    }
+
     fn module(&mut self) -> fmt::Result {
         // GNU as lets the linker shorten such a call, but leaves the unwind table as it was.
         let mut relocations = self.module.sections.iter().flat_map(|section| &section.relocations);
@@ -84,10 +94,7 @@ impl<'a, 'f> Writer<'a, 'f> {
         }
         let mut members = alloc::vec![Vec::new(); self.module.sections.len()];
         for (index, symbol) in self.module.symbols.iter().enumerate() {
-            // GNU as cannot read a quoted name in an instruction, so those go by another.
-            if !is_plain(&symbol.name) {
-                writeln!(self.out, "\t.set {}name{index}, {}", self.prefix, quoted(&symbol.name))?;
-            }
+            self.rename(index)?;
             match symbol.place {
                 Place::Section { .. } if symbol.kind == SymbolKind::Unknown => {}
                 Place::Section { section, offset } => {
