@@ -42,6 +42,16 @@ fn compile(folder: &Path) {
     compare("compile: workloads functions 20000", folder, &commands);
 }
 
+fn graph(folder: &Path) {
+    workload(folder, "g.mlir", &["graph", "10000"]);
+    workload(folder, "g10.mlir", &["graph", "100000"]);
+    let commands: [(&str, &[&str]); 2] = [
+        ("loongasm compile", &[LOONGASM, "compile", "g.mlir", "-o", "g.o"]),
+        ("loongasm, 10x the input", &[LOONGASM, "compile", "g10.mlir", "-o", "g.o"]),
+    ];
+    compare("graph: workloads graph 10000", folder, &commands);
+}
+
 fn assemble(folder: &Path) {
     workload(folder, "a.s", &["assembly", "1000000"]);
     workload(folder, "a10.s", &["assembly", "10000000"]);
@@ -98,6 +108,7 @@ fn main() {
     for (name, benchmark) in [
         ("compile", compile as fn(&Path)),
         ("modules", modules::modules),
+        ("graph", graph),
         ("as", assemble),
         ("dis", disassemble),
         ("check", check),

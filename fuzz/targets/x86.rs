@@ -28,8 +28,12 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let options =
         if choices & 4 == 0 { options } else { options.defer_flags(gpr(27), Extension::Zero) };
     let options = if choices & 8 == 0 { options } else { options.address(gpr(choices >> 4)) };
-    let translation =
-        guest.translate(&mut asm, &map, options).expect("seven scratch registers are enough");
+    let translation = match guest.translate(&mut asm, &map, options) {
+        Err(error) if choices & 8 != 0 && error.kind() == loongasm::ErrorKind::Unsupported => {
+            return;
+        }
+        outcome => outcome.expect("seven scratch registers are enough"),
+    };
     let code = asm.finish().expect("each instruction is valid");
     assert_eq!(
         translation.fault_offsets(&code).next().is_some(),

@@ -32,4 +32,4 @@ mod sequence;
 pub use audit::{Audit, audit};
 pub use finding::{Finding, Severity};
 pub use options::Options;
-pub use sequence::{Report, Verdict, code, file};
+pub use sequence::{Report, Trace, Verdict, code, file};

@@ -18,17 +18,22 @@ mod demand;
 mod encode;
 mod frame;
 mod mir;
+mod schedule;
 mod select;
 mod symbols;
 mod unwind;
 
 use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::fmt::{self, Write};
 
 use regalloc2::{Block, Ctx, MachineEnv, RegallocOptions};
 
 use crate::emit::Code;
 use crate::error::{Result, error};
 use crate::ir::function::Function;
+use crate::ir::graph::{Edges, Graph};
 use crate::ir::module::Body;
 use crate::ir::{self, Global};
 use crate::isa::{Cpu, Feature, FeatureChanges};
@@ -101,6 +106,9 @@ pub fn compile(source: &ir::Module, options: Options) -> Result<Module> {
             Body::Function(function) => {
                 compiler.function(global, function).map_err(|error| error.in_function(&data.name))
             }
+            Body::Graph(body) => (options.scheduled(source, body))
+                .and_then(|(function, _)| compiler.function(global, &function))
+                .map_err(|error| error.in_function(&data.name)),
             Body::Variable(variable) => data::variable(&mut compiler.symbols, global, variable),
             &Body::Common(size) => data::common(&mut compiler.symbols, global, size),
             Body::Refused(refusal) => Err(refusal.clone()),
@@ -113,6 +121,23 @@ pub fn compile(source: &ir::Module, options: Options) -> Result<Module> {
             .map_err(|error| error.on_line(source.data(global).line))?;
     }
     Ok(compiler.symbols.module)
+}
+
+/// Lists the barriers that [`compile`] gives each [`Graph`], and the edges that each is for.
+pub fn explain(source: &ir::Module, options: Options) -> Result<impl fmt::Display + use<>> {
+    let mut text = String::new();
+    for data in source.definitions.iter().map(|&global| source.data(global)) {
+        let Body::Graph(body) = &data.body else { continue };
+        let (_, reasons) =
+            options.scheduled(source, body).map_err(|error| error.in_function(&data.name))?;
+        let plural = if reasons.len() == 1 { "" } else { "s" };
+        writeln!(text, "{}: {} barrier{plural}", data.name.escape_debug(), reasons.len())
+            .and_then(|()| {
+                reasons.iter().try_for_each(|reason| reason.describe(&body.0, &mut text))
+            })
+            .expect("a string takes any text");
+    }
+    Ok(text)
 }
 
 /// Everything here is reused from one function to the next, since most functions are tiny.
@@ -129,9 +154,9 @@ struct Compiler<'a> {
 
 impl Compiler<'_> {
     fn function(&mut self, global: Global, function: &Function) -> Result<()> {
-        let cpu = self.cpu_of(function)?;
+        let cpu = self.options.cpu_of(function)?;
         let section = self.symbols.text_section(global)?;
-        let atomics = lower::Options::new(cpu).erratum_workaround(self.options.erratum_workaround);
+        let atomics = self.options.atomics(cpu);
         let mir =
             select::select(function, global, cpu, atomics, &mut self.symbols, &mut self.selection)?;
 
@@ -166,10 +191,25 @@ impl Compiler<'_> {
         }
         Ok(())
     }
+}
 
-    fn cpu_of(&self, function: &Function) -> Result<Cpu> {
-        let cpu =
-            self.options.cpu.or(function.cpu).unwrap_or_default().changed(self.options.features);
+impl Options {
+    fn atomics(self, cpu: Cpu) -> lower::Options {
+        lower::Options::new(cpu).erratum_workaround(self.erratum_workaround)
+    }
+
+    fn scheduled(
+        self,
+        source: &ir::Module,
+        (graph, edges): &(Graph, Edges),
+    ) -> Result<(Function, Vec<schedule::Reason>)> {
+        let atomics = self.atomics(self.cpu_of(&graph.builder.function)?);
+        let (function, reasons) = schedule::schedule(graph, edges, atomics)?;
+        ir::verify::function(&function, source.globals.len()).map(|()| (function, reasons))
+    }
+
+    fn cpu_of(self, function: &Function) -> Result<Cpu> {
+        let cpu = self.cpu.or(function.cpu).unwrap_or_default().changed(self.features);
         if cpu.has(Feature::D) {
             return Ok(cpu);
         }

@@ -1,3 +1,4 @@
 //! Other IRs, as text, into [`ir`](crate::ir).
 
 pub mod llvm;
+pub mod mlir;

@@ -28,7 +28,7 @@ impl Deref for Values {
 ///
 /// Instructions go to the end of the current block, at first the entry. Each block is filled in one
 /// go, and ends with `jump`, `branch`, `switch`, `ret` or `unreachable`.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Builder {
     pub(crate) function: Function,
     current: Block,

@@ -2,7 +2,7 @@
 //!
 //! Values are integers of 1 to 128 bits, floats and doubles. A pointer is a 64-bit integer, and front
 //! ends split aggregates into their members. Blocks take parameters where LLVM has `phi`. Operations
-//! with effects happen in the order given. The meanings are those of LLVM's operations.
+//! with effects happen in the order given, except in a [`Graph`]. The meanings are those of LLVM's operations.
 //!
 //! ```
 //! use loongasm::atomic::{Atomic, Ordering, RmwOp, Width};
@@ -26,17 +26,19 @@
 mod builder;
 pub(crate) mod cfg;
 pub(crate) mod function;
+pub(crate) mod graph;
 mod inspect;
 pub(crate) mod interpret;
 pub(crate) mod module;
 mod numeric;
 mod op;
 mod types;
-mod verify;
+pub(crate) mod verify;
 
 pub(crate) use builder::value_type;
 pub use builder::{Builder, Values};
 pub use function::{Block, Value};
+pub use graph::{Effect, Graph};
 pub use interpret::Interpreter;
 pub use module::{Global, Module};
 pub(crate) use numeric::{BitOp, Classes};

@@ -8,6 +8,7 @@ use core::hash::BuildHasher;
 use hashbrown::{DefaultHashBuilder, HashTable};
 
 use super::function::Function;
+use super::graph::{Edges, Graph};
 use super::{Builder, Signature, verify};
 use crate::error::{Error, Result, error};
 use crate::module::symbol::Visibility;
@@ -18,7 +19,8 @@ use crate::text::limits::MAX_DEPTH;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Global(pub(crate) u32);
 
-/// The functions and variables of one object file. Every function in it has been verified.
+/// The functions and variables of one object file. Every function in it has been verified, apart from
+/// the types in graphs.
 #[derive(Clone, Debug, Default)]
 pub struct Module {
     pub(crate) globals: Vec<GlobalData>,
@@ -68,6 +70,7 @@ pub(crate) enum Body {
     /// Defined elsewhere. A function may have a known signature.
     External(Option<Box<Signature>>),
     Function(Box<Function>),
+    Graph(Box<(Graph, Edges)>),
     Variable(Box<Variable>),
     /// Zeroed storage of this size that the linker merges with others of the same name.
     Common(u64),
@@ -134,6 +137,7 @@ impl GlobalData {
         match &self.body {
             Body::External(signature) => signature.as_deref(),
             Body::Function(function) => Some(&function.signature),
+            Body::Graph(graph) => Some(&graph.0.builder.function.signature),
             _ => None,
         }
     }
@@ -185,6 +189,25 @@ impl Module {
         };
         verdict.map_err(|error| error.in_function(&self.data(global).name))?;
         self.define(global, binding, Body::Function(Box::new(builder.function)))
+    }
+
+    /// Defines `global` as the function that `graph` describes. A cycle is an error here, and a wrong
+    /// type when the module is compiled. The interpreter does not run graphs.
+    pub fn define_graph(
+        &mut self,
+        global: Global,
+        binding: Binding,
+        mut graph: Graph,
+    ) -> Result<()> {
+        self.check_undefined(global)?;
+        let edges = match (graph.builder.misuse, graph.regions[0].tail) {
+            (Some(misuse), _) => Err(error!(InvalidIr, "{misuse}")),
+            (_, None) => Err(error!(InvalidIr, "the graph does not say what it returns")),
+            _ => verify::handles(&graph.builder.function, self.globals.len())
+                .and_then(|()| Edges::new(&mut graph)),
+        };
+        let edges = edges.map_err(|error| error.in_function(&self.data(global).name))?;
+        self.define(global, binding, Body::Graph(Box::new((graph, edges))))
     }
 
     /// Defines `global` as writable data, aligned to `align` bytes.

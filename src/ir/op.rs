@@ -174,6 +174,8 @@ pub(crate) enum Flag {
     SameSign,
     /// An atomic promises less than its size. Only a specification may.
     Underaligned,
+    /// An atomic read may pass later ones of its address, since a graph orders those that matter.
+    Unordered,
 }
 
 impl Promises {

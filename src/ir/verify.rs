@@ -12,7 +12,7 @@ use crate::error::{Result, error};
 use crate::isa::{Opcode, RegClass};
 use crate::module::check_alignment;
 
-pub(super) fn function(function: &Function, global_count: usize) -> Result<()> {
+pub(crate) fn function(function: &Function, global_count: usize) -> Result<()> {
     handles(function, global_count)?;
     (0..function.blocks.len() as u32).try_for_each(|block| block_shape(function, Block(block)))?;
     function
@@ -23,7 +23,7 @@ pub(super) fn function(function: &Function, global_count: usize) -> Result<()> {
     definitions_dominate_uses(function)
 }
 
-fn handles(function: &Function, global_count: usize) -> Result<()> {
+pub(super) fn handles(function: &Function, global_count: usize) -> Result<()> {
     let is_foreign =
         |def| matches!(def, Def::Global(global, _) if global.0 as usize >= global_count);
     if function.operands.iter().any(|value| value.index() >= function.values.len())

@@ -35,6 +35,14 @@ impl Barrier {
     /// `0x700`: earlier loads before later loads of the same address, and nothing else.
     pub const SAME_ADDRESS: Self = Self(0x700);
 
+    /// The weakest that orders some earlier accesses before some later ones. Each side says whether it
+    /// has loads, and whether it has stores.
+    pub(crate) fn between(earlier: [bool; 2], later: [bool; 2]) -> Self {
+        let classes = [EARLIER_LOADS, EARLIER_STORES, LATER_LOADS, LATER_STORES];
+        let exempt = earlier.into_iter().chain(later).zip(classes).filter(|(has, _)| !has);
+        Self(exempt.fold(ORDER, |hint, (_, class)| hint | class))
+    }
+
     /// The barrier that `hint` stands for, if it is one with a known meaning.
     pub fn from_hint(hint: i64) -> Option<Self> {
         matches!(hint, 0..0x20 | 0x700).then_some(Self(hint as u16))

@@ -111,7 +111,9 @@ impl<'a> Sequence<'a> {
         let base = if self.plan.may_clobber_address { address } else { self.temp() };
         self.copy(base, address);
         self.asm.comment("the word's address");
-        self.asm.bstrins_d(base, Gpr::ZERO, self.plan.variant.container() as u8 - 1, 0);
+        let (variant, bytes_log2) = (self.plan.variant, self.width as u8);
+        let kept = if variant.checks_alignment { bytes_log2 } else { 0 };
+        self.asm.bstrins_d(base, Gpr::ZERO, variant.container() as u8 - 1, kept);
         Lane { base, shift }
     }
 
@@ -143,7 +145,11 @@ impl<'a> Sequence<'a> {
     /// The barrier that a read with this ordering needs after it, when no store follows.
     pub(super) fn barrier_after_read(&self, ordering: Ordering) -> Option<Barrier> {
         match ordering {
-            Ordering::Relaxed if self.plan.has(Feature::LdSeqSa) => None,
+            Ordering::Relaxed
+                if self.plan.has(Feature::LdSeqSa) || self.plan.variant.is_unordered =>
+            {
+                None
+            }
             Ordering::Relaxed => Some(Barrier::SAME_ADDRESS),
             _ => Some(Barrier::ACQUIRE),
         }

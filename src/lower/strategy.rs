@@ -38,16 +38,20 @@ pub(crate) enum Overlap {
     None,
 }
 
-/// What x86's locked instructions ask beyond the IR's operations.
+/// What x86's locked instructions, and graphs, ask beyond LLVM's operations.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Variant {
     /// A halfword or word may be anywhere within an aligned doubleword.
     pub(crate) is_unaligned: bool,
     /// `Sub` stores `value - old`.
     pub(crate) is_reversed: bool,
-    /// A compare-exchange that fails writes back what it found. So it is still a full barrier, and
-    /// faults on read-only memory.
+    /// A halfword at an odd address must fault, and not be taken for a lane of its word.
+    pub(crate) checks_alignment: bool,
+    /// A compare-exchange by LL/SC that fails writes back what it found. So it is still a full barrier,
+    /// and faults on read-only memory, as an AMCAS is taken to.
     pub(crate) always_writes: bool,
+    /// A relaxed read may pass later ones of its address.
+    pub(crate) is_unordered: bool,
 }
 
 impl Strategy {
@@ -117,7 +121,7 @@ impl Lowering {
     }
 
     /// Whether an AM* instruction must be the `_db` form.
-    pub(super) fn needs_db(&self) -> bool {
+    pub(crate) fn needs_db(&self) -> bool {
         self.options.erratum_workaround
             || self.atomic.ordering != Ordering::Relaxed
             || self.orders_on_failure()
@@ -146,6 +150,14 @@ impl Lowering {
     /// holds only if the result is in the expected value's register.
     pub(crate) fn is_one_access(&self) -> bool {
         matches!(self.strategy, Strategy::Am(_) | Strategy::AmOnWord(_) | Strategy::Amcas)
+    }
+
+    pub(crate) fn uses_ll_sc(&self) -> bool {
+        use Strategy::*;
+        matches!(
+            self.strategy,
+            LlScLoop(_) | MaskedLoop(_) | QuadLoop(_) | LlScCas | MaskedCas | QuadCas
+        )
     }
 
     pub(crate) fn overlap(&self) -> Overlap {

@@ -25,11 +25,13 @@ pub(super) struct SharedBus<'a> {
     pub(super) memory: &'a mut Memory,
     pub(super) reservations: &'a mut Vec<Reservation>,
     pub(super) thread: usize,
+    pub(super) last_load: Option<u64>,
     pub(super) last_store: Option<Store>,
 }
 
 impl Bus for SharedBus<'_> {
     fn load(&mut self, address: u64, bytes: usize) -> Result<u128, Fault> {
+        self.last_load = Some(address);
         self.memory.load(address, bytes)
     }
 

@@ -162,19 +162,29 @@ impl Machine {
         *steps_left = left;
 
         let Self { image: Image { memory, .. }, reservations, .. } = self;
-        let mut bus = SharedBus { memory, reservations, thread: number, last_store: None };
+        let mut bus =
+            SharedBus { memory, reservations, thread: number, last_load: None, last_store: None };
         let outcome = match fetched {
             Ok(inst) => core.execute(inst, &mut bus),
             Err(fault) => {
                 callee.and_then(|name| runtime::call(&name, core, &mut bus)).unwrap_or(Err(fault))
             }
         };
-        let store = bus.last_store;
+        let (load, store) = (bus.last_load, bus.last_store);
         outcome.map_err(|fault| self.stopped(number).by(fault))?;
 
         self.threads[number].previous = Some(pc);
         let (image, core) = (&self.image, &self.threads[number].core);
-        Ok(observe(&Step { image, thread: number, pc, inst: fetched.ok(), store, old_fcsr, core }))
+        Ok(observe(&Step {
+            image,
+            thread: number,
+            pc,
+            inst: fetched.ok(),
+            load,
+            store,
+            old_fcsr,
+            core,
+        }))
     }
 
     #[cold]

@@ -15,6 +15,7 @@ pub struct Step<'a> {
     pub(super) thread: usize,
     pub(super) pc: u64,
     pub(super) inst: Option<Inst>,
+    pub(super) load: Option<u64>,
     pub(super) store: Option<Store>,
     pub(super) old_fcsr: u32,
     /// Afterwards.
@@ -35,6 +36,15 @@ impl Step<'_> {
     /// The instruction, unless this step was a call of a built-in function such as `memcpy`.
     pub fn inst(&self) -> Option<Inst> {
         self.inst
+    }
+
+    /// The address that it stored to, or else loaded from.
+    pub fn access(&self) -> Option<u64> {
+        self.store.map(|store| store.address).or(self.load)
+    }
+
+    pub(crate) fn has_stored(&self) -> bool {
+        self.store.is_some()
     }
 
     fn place(&self) -> String {

@@ -8,7 +8,7 @@ pub(crate) const MAX_TEXT: usize = i32::MAX as usize;
 pub(crate) const MAX_DEPTH: u32 = 256;
 
 /// Instrumented code is so slow that valid input near the real limits would pass for a hang.
-const FUZZING_DISCOUNT: u32 = if cfg!(fuzzing) { 10 } else { 0 };
+pub(crate) const FUZZING_DISCOUNT: u32 = if cfg!(fuzzing) { 10 } else { 0 };
 
 /// The bytes of text that macros, repetitions and repeated inclusions may produce in all.
 pub(crate) const MAX_EXPANSION: u64 = 1 << (27 - FUZZING_DISCOUNT);

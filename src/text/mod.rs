@@ -36,6 +36,12 @@ pub(crate) fn locate(error: Error, source: &[u8]) -> Error {
     error.on_line(newlines as u32 + 1)
 }
 
+/// The byte that two hex digits stand for.
+pub(crate) fn hex_byte(digits: [u8; 2]) -> Option<u8> {
+    let [high, low] = digits.map(|digit| char::from(digit).to_digit(16));
+    Some((high? << 4 | low?) as u8)
+}
+
 /// A piece of the source, fit to stand in a message.
 pub(crate) fn excerpt(bytes: &[u8]) -> String {
     const MAX_BYTES: usize = 60;

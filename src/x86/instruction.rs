@@ -86,7 +86,7 @@ impl Instruction {
                 error!(Syntax, "the bytes end within an x86-64 instruction")
             }
             _ => error!(Syntax, "the bytes are no x86-64 instruction").with_help(
-                "LOCK is valid only on some instructions, and only if they write memory",
+                "one has at most 15 bytes, and takes LOCK only if it is of some kinds that write memory",
             ),
         })
     }
@@ -130,6 +130,15 @@ impl Instruction {
             Bts | Btr | Btc => Flags::CF,
             Cmpxchg8b | Cmpxchg16b => Flags::ZF,
             Not | Xchg | Fence(_) => Flags::NONE,
+        }
+    }
+
+    /// The flags that it reads, whichever are live afterwards: CF for `adc` and `sbb`.
+    pub fn used_flags(&self) -> Flags {
+        if matches!(self.operation, Operation::Adc | Operation::Sbb) {
+            Flags::CF
+        } else {
+            Flags::NONE
         }
     }
 

@@ -109,7 +109,7 @@ fn llvm_mc_takes_every_x86_listing() {
 fn count_in_listing(listing: &str) -> usize {
     let is_atomic = |line: &&str| match line.split_whitespace().nth(1).unwrap_or("") {
         "lock" | "mfence" | "lfence" | "sfence" => true,
-        mnemonic => mnemonic == "xchg" && line.contains('('),
+        mnemonic => mnemonic == "xchg" && (line.contains('(') || line.contains("%fs:")),
     };
     listing.lines().filter(is_atomic).count()
 }

@@ -55,6 +55,26 @@ fn every_form_faults_on_read_only_memory() {
     }
 }
 
+/// A translator that assumes alignment relies on the exception.
+#[test]
+fn every_form_faults_where_it_is_not_aligned() {
+    for (form, cpu) in forms().iter().flat_map(|form| [(form, Cpu::LA464), (form, Cpu::LA664)]) {
+        let guest = Instruction::decode(&form.encode(&Operands::plain(1)), 0).unwrap();
+        let cpu = if form.bits == 128 { Cpu::LA664 } else { cpu };
+        let code =
+            function(&guest, cpu, &arguments(&Reg::ALL[..8]), Options::new(), false, Gpr::A0);
+        for offset in (1..16).filter(|offset| offset % (form.bits / 8) != 0) {
+            let mut machine = Machine::new(Image::raw(&code.to_bytes()), cpu);
+            let (address, mut after) =
+                (machine.allocate(&[0x55; 32], Protection::Writable).unwrap(), [0; 32]);
+            machine.spawn(Image::RAW_START).unwrap().set_gpr(Gpr::A7, address + u64::from(offset));
+            let fault = machine.run().unwrap_err().to_string();
+            machine.read(address, &mut after).unwrap();
+            assert!(fault.contains("align") && after == [0x55; 32], "{guest} at {offset}: {fault}");
+        }
+    }
+}
+
 #[test]
 fn a_refusal_says_why_and_appends_nothing() {
     let (full, options) = (arguments(&Reg::ALL[..8]), Options::new());
@@ -77,6 +97,14 @@ fn a_refusal_says_why_and_appends_nothing() {
             options,
             ErrorKind::Operand,
             "$t0 has two roles",
+        ),
+        ("67 f0 0f ab 07", full, options.address(Gpr::S0), ErrorKind::Unsupported, "in 32 bits"),
+        (
+            "f0 ff 07",
+            full,
+            options.address(Gpr::S0).defer_flags(Gpr::S0, Default::default()),
+            ErrorKind::Operand,
+            "two roles",
         ),
         ("f0 ff 07", full.flags(Gpr::ZERO), options, ErrorKind::Operand, "$zero"),
         ("f0 ff 07", full, options.address(Gpr::T1), ErrorKind::Operand, "cannot be scratch"),

@@ -1,15 +1,17 @@
 //! `loongasm compile`.
 
+mod graph;
+
 use std::path::PathBuf;
 
 use loongasm::frontend::llvm;
-use loongasm::{codegen, elf, syntax};
+use loongasm::{codegen, elf, ir, syntax};
 
 use crate::files;
 use crate::options::{Erratum, Target};
 use crate::report::{Failure, Report, Source};
 
-/// Compile LLVM IR to an ELF object
+/// Compile LLVM IR or TensorFlow's MLIR to an ELF object
 #[derive(clap::Args)]
 #[command(
     after_help = "Without --cpu, each function is compiled for the CPU and features that the IR gives it.
@@ -17,10 +19,12 @@ use crate::report::{Failure, Report, Source};
 Examples:
   clang --target=loongarch64-linux-gnu -O2 -mno-lsx -S -emit-llvm queue.c
   loongasm compile queue.ll -o queue.o
-  loongasm compile --cpu la664 queue.ll -S -o -"
+  loongasm compile --cpu la664 queue.ll -S -o -
+  loongasm compile histogram.mlir --entry histogram --resource 1=8xi32 --header histogram.h -o histogram.o
+  loongasm compile publish.mlir --emit dot -o - | dot -Tsvg >publish.svg"
 )]
 pub struct Arguments {
-    /// LLVM IR as text, or - for standard input
+    /// LLVM IR or MLIR as text, or - for standard input
     file: PathBuf,
 
     /// The file to write, or - for standard output
@@ -28,34 +32,69 @@ pub struct Arguments {
     output: PathBuf,
 
     /// Write assembly instead of an object
-    #[arg(short = 'S')]
+    #[arg(short = 'S', conflicts_with = "emit")]
     assembly: bool,
+
+    /// What to write
+    #[arg(long, value_enum, default_value_t)]
+    emit: Emit,
 
     #[command(flatten)]
     target: Target,
 
     #[command(flatten)]
     erratum: Erratum,
+
+    #[command(flatten, next_help_heading = "Options for MLIR")]
+    graph: graph::Arguments,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+enum Emit {
+    /// An ELF object
+    #[default]
+    Obj,
+    /// Assembly, as with -S
+    Asm,
+    /// A drawing of MLIR's effects and edges, for Graphviz
+    Dot,
 }
 
 pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
     files::check_distinct(&arguments.file, &arguments.output)?;
     let (name, text) = files::read(&arguments.file)?;
-    let contents = compile(arguments, &text)
-        .map_err(|error| report.error(Source::new(&name, &text), &error))?;
-    files::write(&arguments.output, &contents)
+    let source = Source::new(&name, &text);
+    if graph::is_mlir(&arguments.file, &text) {
+        return graph::run(arguments, source, report);
+    }
+    if arguments.graph.is_given() || arguments.emit == Emit::Dot {
+        crate::options::wrong_usage(
+            "the options for MLIR, and `--emit dot`, do not apply to LLVM IR",
+        );
+    }
+    let contents = llvm::parse(&**text).and_then(|module| arguments.contents(&module));
+    files::write(&arguments.output, &contents.map_err(|error| report.error(source, &error))?)
 }
 
-fn compile(arguments: &Arguments, text: &[u8]) -> Result<Vec<u8>, loongasm::Error> {
-    let options = codegen::Options::new()
-        .features(arguments.target.changes())
-        .erratum_workaround(arguments.erratum.has_workaround())
-        .keep_comments(arguments.assembly);
-    let options = arguments.target.cpu.map_or(options, |cpu| options.cpu(cpu));
-    let module = codegen::compile(&llvm::parse(text)?, options)?;
-    if arguments.assembly {
-        Ok(syntax::module_listing(&module).to_string().into())
-    } else {
-        elf::write(&module)
+impl Arguments {
+    fn emit(&self) -> Emit {
+        if self.assembly { Emit::Asm } else { self.emit }
+    }
+
+    fn options(&self) -> codegen::Options {
+        let options = codegen::Options::new()
+            .features(self.target.changes())
+            .erratum_workaround(self.erratum.has_workaround())
+            .keep_comments(self.emit() == Emit::Asm);
+        self.target.cpu.map_or(options, |cpu| options.cpu(cpu))
+    }
+
+    fn contents(&self, source: &ir::Module) -> Result<Vec<u8>, loongasm::Error> {
+        let compiled = || codegen::compile(source, self.options());
+        match self.emit() {
+            Emit::Obj => elf::write(&compiled()?),
+            Emit::Asm => Ok(syntax::module_listing(&compiled()?).to_string().into()),
+            Emit::Dot => Ok(source.dot().to_string().into()),
+        }
     }
 }

@@ -10,7 +10,7 @@ use crate::report::{Failure, Source};
 
 pub const STANDARD_INPUT: &str = "<stdin>";
 
-fn is_standard(path: &Path) -> bool {
+pub fn is_standard(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 

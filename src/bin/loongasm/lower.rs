@@ -45,9 +45,12 @@ enum Isa {
 }
 
 pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
-    if arguments.isa == Isa::X86_64 && arguments.target.is_given() {
-        let message = "`--cpu` and `--features` are for LoongArch, not for `--target x86_64`\n";
-        clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, message).exit();
+    if arguments.isa == Isa::X86_64
+        && (arguments.target.is_given() || !arguments.erratum.has_workaround())
+    {
+        crate::options::wrong_usage(
+            "`--cpu`, `--features` and the erratum are for LoongArch, not for x86-64",
+        );
     }
     let (text, cpu) = (arguments.operation.join(" "), arguments.target.or_generic());
     let options = Options::new(cpu).erratum_workaround(arguments.erratum.has_workaround());

@@ -108,3 +108,8 @@ pub fn address(text: &str) -> Result<u64, &'static str> {
     };
     address.ok_or("an address has 64 bits, and is in decimal or in hex after `0x`")
 }
+
+/// Ends with status 2, for options that clap cannot tell to be in conflict.
+pub fn wrong_usage(message: &str) -> ! {
+    clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, format!("{message}\n")).exit()
+}

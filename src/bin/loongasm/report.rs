@@ -58,6 +58,8 @@ impl<'a> Source<'a> {
     }
 }
 
+const MAX_WARNINGS: usize = 100;
+
 pub struct Report {
     denies_warnings: bool,
     has_errors: bool,
@@ -101,6 +103,20 @@ impl Report {
     pub fn warning(&mut self, source: Source<'_>, warning: &loongasm::Error) {
         self.has_warnings = true;
         print_error(Level::WARNING, source, warning);
+    }
+
+    /// Finding a line means reading the text up to it, so only the first few are quoted.
+    pub fn warnings(&mut self, source: Source<'_>, warnings: &[loongasm::Error]) {
+        let (shown, rest) = warnings.split_at(warnings.len().min(MAX_WARNINGS));
+        shown.iter().for_each(|warning| self.warning(source, warning));
+        for warning in rest {
+            let line = warning.line().unwrap_or(0);
+            show(Group::with_title(Level::WARNING.primary_title(format!(
+                "{}:{line}: {}",
+                source.name,
+                warning.message()
+            ))));
+        }
     }
 
     pub fn error_at(

@@ -45,7 +45,7 @@ pub struct Arguments {
     #[arg(long, value_name = "SYMBOL", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     unaligned: Option<String>,
 
-    /// The bytes of one instruction in hex, or an x86-64 ELF file or archive
+    /// The bytes of one instruction in hex, or an x86-64 ELF file or archive (as ./NAME, if that is hex too)
     #[arg(required = true, value_name = "HEX|FILE")]
     input: Vec<OsString>,
 }
@@ -81,6 +81,12 @@ pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
     let bytes = match (parse_hex(&text), &arguments.input[..]) {
         (Some(bytes), _) => bytes,
         (None, [path]) if path == "-" || text.contains(['/', '.']) || Path::new(path).exists() => {
+            if arguments.flags != Flags::ALL || arguments.rip != 0 || arguments.unaligned.is_some()
+            {
+                crate::options::wrong_usage(
+                    "`--flags`, `--rip` and `--unaligned` do not apply to a file",
+                );
+            }
             return survey::run(Path::new(path), arguments.target.or_generic(), report);
         }
         _ => {

@@ -13,6 +13,7 @@ mod report;
 mod rules;
 mod run;
 mod spec;
+mod trace;
 
 use alloc::format;
 use alloc::string::String;
@@ -22,6 +23,7 @@ use convention::Piece;
 use explore::{Explorer, Stop};
 pub use report::{Report, Verdict};
 use spec::{Base, Spec};
+pub use trace::Trace;
 
 use super::Options;
 use super::finding::Rule;

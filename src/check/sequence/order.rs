@@ -116,6 +116,38 @@ impl<'a> Access<'a> {
             || self.write.is_some_and(|write| after(self.events, write).has_any(from_store))
     }
 
+    /// The event in which it takes effect, and its pairs with a later load and with a later store.
+    fn instant(&self) -> Option<(usize, [Pairs; 2])> {
+        let pairs = |index: usize| match (self.events[index].is_am(), self.write) {
+            (true, Some(_)) => [LOAD_LOAD | STORE_LOAD, LOAD_STORE | STORE_STORE],
+            (_, Some(_)) => [STORE_LOAD, STORE_STORE],
+            (_, None) => [LOAD_LOAD, LOAD_STORE],
+        };
+        self.write.or(self.read).map(|index| (index, pairs(index)))
+    }
+
+    /// Whether it stays before a later access of the same run.
+    pub(super) fn stays_before(&self, later: &Self) -> bool {
+        let Some((from, pairs)) = self.instant() else { return false };
+        let between = |to: usize| {
+            after(&self.events[..to], from) | before(&self.events[from + 1..], to - from - 1)
+        };
+        [later.read, later.write]
+            .into_iter()
+            .zip(pairs)
+            .any(|(to, pairs)| to.is_some_and(|to| from < to && between(to).has_any(pairs)))
+    }
+
+    /// Whether it stays after all the caller's earlier accesses, and before all the later ones.
+    pub(super) fn is_fenced(&self) -> bool {
+        let precedes = |(from, pairs): (usize, [Pairs; 2])| {
+            pairs.into_iter().all(|pairs| after(self.events, from).has_any(pairs))
+        };
+        self.follows(LOAD_LOAD, LOAD_STORE)
+            && self.follows(STORE_LOAD, STORE_STORE)
+            && self.instant().is_some_and(precedes)
+    }
+
     fn breach(&self, rule: Rule, message: &'static str) -> Breach {
         let site =
             self.write.or(self.read).map(|index| (self.events[index].pc, self.events[index].inst));

@@ -11,7 +11,7 @@ use crate::error::{ErrorKind, Result, error};
 use crate::ir::function::Inst;
 use crate::ir::{Cond, Flag, Value};
 use crate::isa;
-use crate::lower::{Lowering, Overlap};
+use crate::lower::{Lowering, Overlap, Variant};
 
 /// The registers that go into a sequence.
 struct Inputs {
@@ -30,7 +30,9 @@ impl Selector<'_, '_> {
             .has_result()
             .then(|| inst.result())
             .filter(|&result| self.demand.is_needed(result));
-        let old = match Lowering::new(atomic, self.atomics) {
+        let variant =
+            Variant { is_unordered: inst.promises.has(Flag::Unordered), ..Variant::default() };
+        let old = match Lowering::varied(atomic, self.atomics, variant) {
             Ok(lowering) => self.inline_atomic(atomic, lowering.clobber_address(), inst, result),
             Err(error) if error.kind() == ErrorKind::NeedsLibraryCall => {
                 Some(self.libatomic(atomic, operands)?)

@@ -49,15 +49,14 @@ impl<'a> Token<'a> {
         if !self.text.contains(&b'\\') {
             return Cow::Borrowed(self.text);
         }
-        let digit = |byte: &u8| char::from(*byte).to_digit(16).map(|digit| digit as u8);
         let (mut bytes, mut rest) = (Vec::with_capacity(self.text.len()), self.text);
         loop {
             let (byte, len) = match rest {
                 [] => return Cow::Owned(bytes),
                 [b'\\', b'\\', ..] => (b'\\', 2),
-                [b'\\', high, low, ..] => digit(high)
-                    .zip(digit(low))
-                    .map_or((b'\\', 1), |(high, low)| (high << 4 | low, 3)),
+                &[b'\\', high, low, ..] if let Some(byte) = text::hex_byte([high, low]) => {
+                    (byte, 3)
+                }
                 [byte, ..] => (*byte, 1),
             };
             bytes.push(byte);

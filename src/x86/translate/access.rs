@@ -4,11 +4,11 @@ use super::Translator;
 use crate::atomic::{Atomic, Extension, Ordering, Width};
 use crate::emit::Label;
 use crate::error::{Result, error};
-use crate::isa::{Cpu, Gpr};
+use crate::isa::{Cpu, Gpr, RegClass};
 use crate::lower::{self, Lowering, Regs, Variant};
 use crate::x86::instruction::Operation;
 
-/// A sequence for an aligned address, and what makes the one for any other.
+/// The operation, and the extensions that `lower` is promised and asked for.
 #[derive(Clone, Copy)]
 pub(super) struct Access {
     pub(super) atomic: Atomic,
@@ -41,8 +41,10 @@ impl Translator<'_> {
                 let lowering = this.lowering(access, is_unaligned)?;
                 let lowering = if is_scratch { lowering.clobber_address() } else { lowering };
                 let regs = regs.address(address).scratch(this.free);
-                // The map has been checked, so nothing else can be wrong with the registers.
-                lowering.emit(this.asm, &regs).map_err(|_| this.too_few_scratch())
+                let may_lack_scratch = this.free.len() < lowering.scratch(RegClass::Gpr);
+                let outcome = lowering.emit(this.asm, &regs);
+                outcome
+                    .map_err(|error| if may_lack_scratch { this.too_few_scratch() } else { error })
             };
             match this.crossing() {
                 None => sequence(this, false),
@@ -90,7 +92,13 @@ impl Translator<'_> {
 
     fn lowering(&self, access: Access, is_unaligned: bool) -> Result<Lowering> {
         let is_reversed = self.guest.operation == Operation::Neg;
-        let variant = Variant { is_unaligned, is_reversed, always_writes: true };
+        let variant = Variant {
+            is_unaligned,
+            is_reversed,
+            always_writes: true,
+            checks_alignment: !is_unaligned,
+            is_unordered: false,
+        };
         let lowering =
             Lowering::varied(access.atomic, lower::Options::new(self.asm.cpu()), variant)?;
         Ok(lowering.operand_extension(access.operand).result_extension(access.result))

@@ -2,7 +2,7 @@
 
 use super::Translator;
 use crate::atomic::{Extension, Width};
-use crate::error::Result;
+use crate::error::{Result, error};
 use crate::isa::Gpr;
 use crate::x86::instruction::{Address, Source};
 
@@ -17,7 +17,13 @@ impl Translator<'_> {
     pub(super) fn address(&mut self) -> Result<(Gpr, bool)> {
         let mut sum = Sum { so_far: self.options.address.unwrap_or(Gpr::ZERO), own: None };
         if self.options.address.is_some() {
-            self.add_bit_offset(&mut sum)?;
+            if self.add_bit_offset(&mut sum)? && self.guest.address().is_short {
+                return Err(error!(
+                    Unsupported,
+                    "a given address cannot take a bit offset in 32 bits"
+                )
+                .with_help("let the translation compute the address"));
+            }
         } else {
             self.effective_address(&mut sum, self.guest.address())?;
         }

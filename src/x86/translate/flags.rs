@@ -2,7 +2,7 @@
 
 use super::Translator;
 use crate::atomic::{Extension, RmwOp, Width};
-use crate::error::Result;
+use crate::error::{Result, error};
 use crate::isa::Gpr;
 use crate::x86::Flags;
 
@@ -46,7 +46,8 @@ impl Translator<'_> {
             RmwOp::Sub => self.asm.sub_d(result, left, right),
             RmwOp::And => self.asm.and(result, left, right),
             RmwOp::Or => self.asm.or(result, left, right),
-            _ => self.asm.xor(result, left, right),
+            RmwOp::Xor => self.asm.xor(result, left, right),
+            _ => return Err(error!(Internal, "{op:?} sets no flags")),
         }
         let needs_extension = match op {
             RmwOp::Add | RmwOp::Sub => !is_word && self.live.has_any(Flags::ZF | Flags::CF),

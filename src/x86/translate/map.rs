@@ -83,6 +83,9 @@ impl<'a> RegisterMap<'a> {
             (_, Some(address)) if self.scratch.contains(&address) => {
                 Err(error!(Operand, "{address} holds the address, and so cannot be scratch"))
             }
+            (_, Some(address)) if others[1] == Some(address) => {
+                Err(error!(Operand, "{address} has two roles"))
+            }
             _ => Ok(()),
         }
     }

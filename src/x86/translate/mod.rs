@@ -44,6 +44,7 @@ impl Options {
     }
 
     /// Computes only these flags. The others, and those that x86 leaves undefined, keep their bits.
+    /// It undoes [`defer_flags`](Self::defer_flags).
     pub fn live_flags(self, live: Flags) -> Self {
         Self { live, deferred: None, ..self }
     }
@@ -51,13 +52,18 @@ impl Options {
     /// Computes no flag, and leaves the old contents of memory in `old`, from which the caller can
     /// work them out later. Of `cmpxchg16b` that is the low half; the high half ends up in `rdx`.
     ///
-    /// `old` counts as guest state, and must have no other role in the map.
+    /// The flags also depend on a register that some instructions overwrite, and that the caller must
+    /// copy first: the source of `xadd`, and the accumulator of a `cmpxchg`. The
+    /// [`used_flags`](Instruction::used_flags) must still be up to date in their register.
+    ///
+    /// `old` counts as guest state, and must have no other role.
     pub fn defer_flags(self, old: Gpr, extension: Extension) -> Self {
         Self { live: Flags::NONE, deferred: Some((old, extension)), ..self }
     }
 
     /// Takes the memory operand's address from a register, which must not be a scratch one. It is not
-    /// changed. `bts`, `btr` and `btc` still add the offset in their second operand, in 64 bits.
+    /// changed. `bts`, `btr` and `btc` still add the offset in their second operand, and so are
+    /// refused if that sum would be cut to 32 bits.
     pub fn address(self, register: Gpr) -> Self {
         Self { address: Some(register), ..self }
     }

@@ -4,7 +4,7 @@ use super::Translator;
 use super::access::Access;
 use super::flags::{Addition, Term};
 use crate::atomic::{Atomic, Extension, Ordering, RmwOp, Width};
-use crate::error::Result;
+use crate::error::{Result, error};
 use crate::isa::Gpr;
 use crate::lower::Regs;
 use crate::x86::Flags;
@@ -51,7 +51,8 @@ impl Translator<'_> {
             (Bts, _) => (RmwOp::Or, self.mask(source, false)?),
             (Btr, _) => (RmwOp::And, self.mask(source, true)?),
             (Btc, _) => (RmwOp::Xor, self.mask(source, false)?),
-            _ => (RmwOp::Add, self.fetch(source)?),
+            (Add | Inc | Xadd, _) => (RmwOp::Add, self.fetch(source)?),
+            (other, _) => return Err(error!(Internal, "{other:?} is no read-modify-write")),
         })
     }
 

@@ -1,0 +1,63 @@
+//! The ops of `tf_device` that fork and join.
+
+use alloc::vec::Vec;
+
+use super::value::Val;
+use super::{Expander, Frame, only_region};
+use crate::error::{Result, error};
+use crate::frontend::mlir::syntax::Op;
+
+const MAX_REPLICAS: i64 = 1 << 16;
+
+impl<'a> Expander<'_, 'a> {
+    pub(super) fn parallel_execute(
+        &mut self,
+        frame: &mut Frame<'a>,
+        op: &'a Op,
+    ) -> Result<Vec<Val>> {
+        self.note_unknown_effect();
+        let results =
+            self.side_by_side(&op.regions, |this, region| this.block(frame, region, &[]))?;
+        Ok(results.into_iter().flatten().collect())
+    }
+
+    /// The results are grouped by yielded value, and then by replica.
+    pub(super) fn replicate(
+        &mut self,
+        frame: &mut Frame<'a>,
+        op: &'a Op,
+        operands: &[Val],
+    ) -> Result<Vec<Val>> {
+        let count = self
+            .file
+            .integer(op.attributes, "n")?
+            .filter(|count| (1..=MAX_REPLICAS).contains(count));
+        let count = count
+            .ok_or_else(|| error!(InvalidIr, "`n` must be from 1 to {MAX_REPLICAS}"))?
+            as usize;
+        let (region, mut rest) = (only_region(op)?, operands);
+        let mut group = |&len: &u32| {
+            rest.split_off(..len as usize).filter(|group| [1, count].contains(&group.len()))
+        };
+        let groups = region.groups.iter().map(&mut group).collect::<Option<Vec<_>>>();
+        let groups = groups.ok_or_else(|| {
+            error!(
+                InvalidIr,
+                "each argument needs one value, or one for each of the {count} replicas"
+            )
+        })?;
+        self.note_unknown_effect();
+        let replicas = self.side_by_side(0..count, |this, replica| {
+            this.work += 1 + groups.len() + region.yields.len();
+            this.check_size()?;
+            this.block(
+                frame,
+                region,
+                &Vec::from_iter(groups.iter().map(|group| group[replica % group.len()].clone())),
+            )
+        })?;
+        Ok((0..region.yields.len())
+            .flat_map(|value| replicas.iter().map(move |results| results[value].clone()))
+            .collect())
+    }
+}

@@ -1,0 +1,324 @@
+//! Turns a function, with all that it calls, into one graph.
+//!
+//! Each op has an entry and an exit node, and TensorFlow's dependencies run between those. Effects and
+//! checks lie between the two. Arithmetic hangs on its data alone, since nothing can see when it runs.
+
+mod arithmetic;
+mod block;
+mod conflicts;
+mod control;
+mod device;
+mod entry;
+mod executor;
+mod external;
+mod memory;
+mod pure;
+mod resource;
+mod slice;
+mod tensor;
+mod value;
+mod variable;
+
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use hashbrown::HashSet;
+
+use super::Options;
+use super::header::Header;
+use super::ops::Kind;
+use super::syntax::{File, Function, Op};
+use crate::error::{Error, Result, error};
+use crate::ir::function::Span;
+use crate::ir::{self, Builder, Effect, Graph, Type, Value};
+use crate::text::{self, limits};
+use conflicts::Access;
+use value::{Item, Origin, Val};
+
+/// The nodes and the values of one graph, with every call inlined.
+const MAX_SIZE: usize = 1 << (24 - limits::FUZZING_DISCOUNT);
+
+/// What the functions of a module share.
+pub(super) struct Unit<'a> {
+    file: &'a File<'a>,
+    options: &'a Options,
+    pub(super) module: ir::Module,
+    pub(super) header: Header,
+    pub(super) warnings: Vec<Error>,
+    /// The places of the ops that have a warning. One op may be inlined many times.
+    warned: HashSet<u32>,
+    symbols: variable::Symbols,
+}
+
+struct Expander<'u, 'a> {
+    unit: &'u mut Unit<'a>,
+    file: &'a File<'a>,
+    graph: Graph,
+    variables: variable::Variables,
+    snapshots: Vec<resource::Snapshot>,
+    /// What the ops so far do to variables, in order.
+    accesses: Vec<Access>,
+    /// The node that the current op has come to.
+    last: Effect,
+    /// The current op, and the nearest around it that has a `name`.
+    op: Option<&'a Op>,
+    named: Option<&'a Op>,
+    /// What the current op's results follow from, so far.
+    origin: Origin,
+    /// How many effects and checks there are so far.
+    stops: u32,
+    depth: u32,
+    /// The work that makes no node or value.
+    work: usize,
+    /// Whether the expansion has failed for an op that we lack.
+    lacks_op: bool,
+}
+
+/// The values of one call of a function.
+struct Frame<'a> {
+    function: &'a Function,
+    values: Vec<Option<Val>>,
+}
+
+/// An op that has been expanded.
+struct Expanded {
+    entry: Effect,
+    exit: Effect,
+    /// Its part of `Expander::accesses`.
+    accesses: core::ops::Range<usize>,
+    /// Whether it has an effect, or can fail.
+    is_observable: bool,
+}
+
+/// TensorFlow's status codes.
+#[derive(Clone, Copy)]
+enum Status {
+    InvalidArgument = 3,
+    OutOfRange = 11,
+}
+
+impl<'a> Expander<'_, 'a> {
+    /// Expands an op after `start`, and defines its results.
+    fn op(&mut self, frame: &mut Frame<'a>, index: u32, start: Effect) -> Result<Expanded> {
+        let op = &self.file.ops[index as usize];
+        let named = if self.file.has(op.attributes, "name") { Some(op) } else { self.named };
+        let outer = (
+            self.op.replace(op),
+            core::mem::replace(&mut self.named, named),
+            core::mem::take(&mut self.origin),
+        );
+        let outer_line = core::mem::replace(&mut self.graph.builder.line, op.line);
+        let expanded = self.placed_op(frame, op, start);
+        ((self.op, self.named, self.origin), self.graph.builder.line) = (outer, outer_line);
+        expanded.map_err(|error| error.at(op.name.range()).in_function(&frame.function.name))
+    }
+
+    fn placed_op(&mut self, frame: &mut Frame<'a>, op: &'a Op, start: Effect) -> Result<Expanded> {
+        self.check_size()?;
+        let (operands, stops, first_access) =
+            (frame.get(self.file, op.operands)?, self.stops, self.accesses.len());
+        let entry = self.graph.join();
+        for earlier in operands.iter().filter_map(|operand| operand.origin.node).chain([start]) {
+            self.graph.must_precede(earlier, entry);
+        }
+        operands.iter().for_each(|operand| self.origin.absorb(&operand.origin));
+        self.last = entry;
+        let mut results = self.results(frame, op, &operands)?;
+        let is_observable = self.stops != stops || self.accesses.len() != first_access;
+        for result in results
+            .iter_mut()
+            .filter(|result| op.kind != Kind::Island || matches!(result.item, Item::Token))
+        {
+            result.origin.node = Some(self.last);
+            result.origin.since =
+                result.origin.since.max(if is_observable { self.last.0 } else { 0 });
+        }
+        self.check_results(op, &results)?;
+        frame.set(op.results, results);
+        Ok(Expanded {
+            entry,
+            exit: self.last,
+            accesses: first_access..self.accesses.len(),
+            is_observable,
+        })
+    }
+
+    fn results(&mut self, frame: &mut Frame<'a>, op: &'a Op, operands: &[Val]) -> Result<Vec<Val>> {
+        if self.unit.options.externals.iter().any(|name| name.as_bytes() == self.file.text(op.name))
+        {
+            return self.external(op, operands).map(|items| self.made(items));
+        }
+        match op.kind {
+            Kind::Identity => Ok(operands.into()),
+            Kind::Call => {
+                self.call(&self.file.symbol(op.attributes, &["f", "callee", "func", ""])?, operands)
+            }
+            Kind::If | Kind::IfRegion => self.choice(frame, op, operands),
+            Kind::While | Kind::WhileRegion => self.repetition(frame, op, operands),
+            Kind::Graph => self.executor_graph(frame, op),
+            Kind::Island | Kind::Wrapper => {
+                let mut results = self.block(frame, only_region(op)?, &[])?;
+                results.extend((op.kind == Kind::Island).then(Val::token));
+                Ok(results)
+            }
+            Kind::Parallel => self.parallel_execute(frame, op),
+            Kind::Replicate => self.replicate(frame, op, operands),
+            _ => self.primitive(op, operands).map(|item| self.made(item)),
+        }
+    }
+
+    fn primitive(&mut self, op: &'a Op, operands: &[Val]) -> Result<Option<Item>> {
+        let tensor = match op.kind {
+            Kind::NoOp => return Ok(None),
+            Kind::Trigger => return Ok(Some(Item::Token)),
+            Kind::VarHandle => return self.var_handle(op).map(Some),
+            Kind::Cast => return self.cast(op, exactly(operands)?).map(Some),
+            Kind::Read => return self.read(op, exactly(operands)?).map(Some),
+            Kind::Assign(update) => return self.assign(update, exactly(operands)?).map(|()| None),
+            Kind::SliceAssign => return self.slice_assign(op, exactly(operands)?).map(|()| None),
+            Kind::Scatter(update) => {
+                return self.scatter(update, exactly(operands)?).map(|()| None);
+            }
+            Kind::Gather => self.gather(op, exactly(operands)?),
+            Kind::CountUpTo => self.count_up_to(op, exactly(operands)?),
+            Kind::IsInitialized => self.is_initialized(exactly(operands)?),
+            Kind::Const => self.constant(op),
+            Kind::Unary(unary) => self.unary(unary, exactly(operands)?),
+            Kind::Binary(binary) => self.binary(binary, exactly(operands)?),
+            Kind::Select => self.select(exactly(operands)?),
+            Kind::Pack => self.pack(op, operands),
+            Kind::Reshape => self.reshape(exactly(operands)?),
+            Kind::StridedSlice => self.strided_slice(op, exactly(operands)?),
+            _ => Err(self.lacking_op()),
+        };
+        tensor.map(|tensor| Some(Item::Tensor(tensor)))
+    }
+
+    fn lacking_op(&mut self) -> Error {
+        self.lacks_op = true;
+        let name = self.op_name();
+        error!(Unsupported, "the op `{name}` is not supported")
+            .with_help(alloc::format!("`--extern {name}` makes it a call of a C function"))
+    }
+
+    fn made(&self, items: impl IntoIterator<Item = Item>) -> Vec<Val> {
+        items.into_iter().map(|item| Val { item, origin: self.origin.clone() }).collect()
+    }
+
+    fn check_size(&self) -> Result<()> {
+        match self.graph.nodes.len() + self.graph.builder.function.values.len() + self.work
+            <= MAX_SIZE
+        {
+            true => Ok(()),
+            false => Err(error!(
+                Limit,
+                "with its calls inlined, the graph has over {MAX_SIZE} nodes and values"
+            )),
+        }
+    }
+
+    fn deeper<T>(&mut self, expand: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        if self.depth == limits::MAX_DEPTH {
+            return Err(error!(
+                Limit,
+                "calls and regions nest over {} deep, or a function calls itself",
+                limits::MAX_DEPTH
+            ));
+        }
+        self.depth += 1;
+        expand(self).inspect(|_| self.depth -= 1)
+    }
+
+    fn op_name(&self) -> String {
+        self.op.map_or_else(String::new, |op| text::excerpt(self.file.text(op.name)))
+    }
+
+    /// What explanations call the current op: its `name`, that of an op around it, or else its kind.
+    fn title(&self) -> String {
+        let name = self.named.and_then(|op| self.file.string(op.attributes, "name").ok().flatten());
+        name.unwrap_or_else(|| self.op_name())
+    }
+
+    /// Makes `node` the next step of the current op.
+    fn step(&mut self, node: Effect) {
+        self.graph.must_precede(self.last, node);
+        (self.last, self.stops) = (node, self.stops + 1);
+    }
+
+    /// Runs `each` from the same node for every item, and goes on when all are done.
+    fn side_by_side<I, T>(
+        &mut self,
+        items: impl IntoIterator<Item = I>,
+        mut each: impl FnMut(&mut Self, I) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        let (start, mut ends, mut outcomes) =
+            (self.last, smallvec::SmallVec::<[Effect; 1]>::new(), Vec::new());
+        for item in items {
+            self.last = start;
+            outcomes.push(each(self, item)?);
+            ends.push(self.last);
+        }
+        self.go_on_after(&ends);
+        Ok(outcomes)
+    }
+
+    fn go_on_after(&mut self, ends: &[Effect]) {
+        match *ends {
+            [] => {}
+            [only] => self.last = only,
+            _ => {
+                self.last = self.graph.join();
+                ends.iter().for_each(|&end| self.graph.must_precede(end, self.last));
+            }
+        }
+    }
+
+    fn compute<T>(&mut self, build: impl FnOnce(&mut Builder) -> T) -> T {
+        self.graph.compute(build)
+    }
+
+    fn fail_if(&mut self, has_failed: Value, status: Status) {
+        if self.graph.builder.function.constant(has_failed) != Some(0) {
+            let status = self.graph.builder.constant(Type::I32, status as i128);
+            let check = self.graph.fail_if(has_failed, status);
+            self.step(check);
+        }
+    }
+
+    fn warn(&mut self, op: &Op, warning: Error) {
+        if self.unit.warned.insert(op.name.start) {
+            self.unit.warnings.push(warning.at(op.name.range()).on_line(op.line));
+        }
+    }
+}
+
+impl Frame<'_> {
+    /// The values of some uses.
+    fn get(&self, file: &File<'_>, uses: Span) -> Result<Vec<Val>> {
+        let values =
+            file.uses[uses.range()].iter().map(|&value| self.values[value as usize].clone());
+        values
+            .collect::<Option<_>>()
+            .ok_or_else(|| error!(InvalidIr, "a value is used before it is defined"))
+    }
+
+    fn set(&mut self, numbers: Span, values: impl IntoIterator<Item = Val>) {
+        self.values[numbers.range()]
+            .iter_mut()
+            .zip(values)
+            .for_each(|(slot, value)| *slot = Some(value));
+    }
+}
+
+fn exactly<const N: usize>(operands: &[Val]) -> Result<&[Val; N]> {
+    operands
+        .try_into()
+        .map_err(|_| error!(InvalidIr, "the op takes {N} operands, not {}", operands.len()))
+}
+
+fn only_region(op: &Op) -> Result<&super::syntax::Region> {
+    match &op.regions[..] {
+        [region] => Ok(region),
+        regions => Err(error!(InvalidIr, "the op takes one region, not {}", regions.len())),
+    }
+}

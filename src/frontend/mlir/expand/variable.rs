@@ -1,0 +1,184 @@
+//! Which variable a handle names, and what is known of its type.
+
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use hashbrown::HashMap;
+
+use super::Expander;
+use super::value::{Handle, Item};
+use crate::error::{Error, Result, error};
+use crate::frontend::mlir::header;
+use crate::frontend::mlir::syntax::{Declared, Op, Ty};
+use crate::frontend::mlir::types::{Dtype, Shape, TensorType, count};
+
+/// The `shared_name` with which every handle is of a new variable.
+const ANONYMOUS: &str = "cd2c89b7-88b7-44c8-ad83-06c2a9158347";
+
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct Variable {
+    pub(super) dtype: Option<Dtype>,
+    pub(super) shape: Option<Shape>,
+    /// The argument that it comes from.
+    pub(super) argument: Option<usize>,
+    /// Whether it may be any other variable.
+    pub(super) is_opaque: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Variables {
+    /// The first are those of the arguments.
+    pub(super) all: Vec<Variable>,
+    /// Those of `VarHandleOp`s, by symbol.
+    pub(super) named: Vec<(String, u32)>,
+    by_symbol: HashMap<String, u32>,
+    /// The error for the first shape that had to be guessed.
+    pub(super) guess: Option<Error>,
+}
+
+/// By symbol: the container, the name and the device of its variable.
+pub(super) type Symbols = HashMap<String, [String; 3]>;
+
+impl Variables {
+    pub(super) fn of_arguments(all: Vec<Variable>) -> Self {
+        Self { all, ..Self::default() }
+    }
+
+    pub(super) fn add(&mut self, variable: Variable) -> u32 {
+        self.all.push(variable);
+        self.all.len() as u32 - 1
+    }
+
+    pub(super) fn learn_declared(&mut self, variable: u32, declared: &Declared) -> Result<()> {
+        self.learn(variable, declared.dtype, declared.sizes.fixed().as_deref())
+    }
+
+    pub(super) fn learn(
+        &mut self,
+        variable: u32,
+        dtype: Dtype,
+        shape: Option<&[u64]>,
+    ) -> Result<()> {
+        let known = &mut self.all[variable as usize];
+        if *known.dtype.get_or_insert(dtype) != dtype {
+            return Err(error!(
+                InvalidIr,
+                "the variable holds {}, not {dtype}",
+                known.dtype.unwrap_or(dtype)
+            ));
+        }
+        match (shape, &known.shape) {
+            (Some(shape), Some(own)) if **own != *shape => {
+                Err(error!(InvalidIr, "the variable has the shape {own:?}, not {shape:?}")
+                    .with_help("a variable cannot change its shape"))
+            }
+            (Some(shape), None) => {
+                known.shape = Some(shape.into());
+                Ok(())
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Expander<'_, '_> {
+    /// The variable's type. If its shape is open, this goes on with `guess`, since a later op may yet
+    /// settle it.
+    pub(super) fn variable_type(
+        &mut self,
+        handle: Handle,
+        dtype: Dtype,
+        guess: &[u64],
+    ) -> Result<TensorType> {
+        self.variables.learn(handle.variable, dtype, None)?;
+        if let Some(shape) = self.variables.all[handle.variable as usize].shape.clone() {
+            return Ok(TensorType { dtype, shape });
+        }
+        if self.variables.guess.is_none() {
+            let error = error!(
+                Unsupported,
+                "`{}` needs the shape of its variable, which the file leaves open",
+                self.op_name()
+            );
+            let error = self.variables.all[handle.variable as usize].argument.iter().fold(
+                error,
+                |error, n| {
+                    let scalar = if guess.is_empty() {
+                        format!("`--resource {n}={dtype}` or ")
+                    } else {
+                        String::new()
+                    };
+                    error.with_help(format!(
+                        "give its type, such as {scalar}`--resource {n}=8x{dtype}`"
+                    ))
+                },
+            );
+            self.variables.guess =
+                Some(self.op.iter().fold(error, |error, op| error.at(op.name.range())));
+        }
+        self.origin.is_guessed = true;
+        Ok(TensorType { dtype, shape: guess.into() })
+    }
+
+    pub(super) fn var_handle(&mut self, op: &Op) -> Result<Item> {
+        let text = |name| self.file.string(op.attributes, name).map(Option::unwrap_or_default);
+        let key = [text("container")?, text("shared_name")?, text("device")?];
+        if key[1] == ANONYMOUS {
+            return self.anonymous_variable(op);
+        }
+        let symbol = self.symbol_of(key)?;
+        let variable = match self.variables.by_symbol.get(&symbol) {
+            Some(&variable) => variable,
+            None => {
+                let variable = self.variables.add(Variable::default());
+                self.variables.by_symbol.insert(symbol.clone(), variable);
+                self.variables.named.push_mut((symbol.clone(), variable)).1
+            }
+        };
+        let global = self.unit.module.global(&symbol);
+        Ok(Item::Resource(Handle { variable, address: self.graph.builder.address_of(global) }))
+    }
+
+    /// `container__shared_name`. The device is added only to tell two variables apart.
+    fn symbol_of(&mut self, key: [String; 3]) -> Result<String> {
+        let [container, name, device] = &key;
+        if name.is_empty() {
+            return Err(error!(
+                Unsupported,
+                "a variable needs a `shared_name`, from which its symbol is made"
+            ));
+        }
+        let plain =
+            if container.is_empty() { name.clone() } else { format!("{container}__{name}") };
+        let mut symbols = [plain.clone(), format!("{plain}__{device}")]
+            .into_iter()
+            .map(|name| header::identifier(&name));
+        let symbol = symbols.find(|symbol| {
+            *self.unit.symbols.entry_ref(symbol).or_insert_with(|| key.clone()) == key
+        });
+        symbol.ok_or_else(|| {
+            error!(Symbol, "two variables would have the symbol `{}`", plain.escape_debug())
+        })
+    }
+
+    /// Nothing else can name it, and no handle is returned, so it lives in the frame.
+    fn anonymous_variable(&mut self, op: &Op) -> Result<Item> {
+        let size = match self.file.types(op.types) {
+            [Ty::Resource(Some(declared))] => declared
+                .sizes
+                .fixed()
+                .map(|shape| count(&shape) * u64::from(declared.dtype.bytes())),
+            _ => None,
+        };
+        let size = size.filter(|&size| size <= 1 << 16);
+        let size = size.ok_or_else(|| {
+            error!(Unsupported, "an anonymous variable needs a static type of at most 64 KiB")
+        })?;
+        let (variable, address) = (
+            self.variables.add(Variable::default()),
+            self.graph.builder.stack_slot(size.next_multiple_of(8), 8),
+        );
+        Ok(Item::Resource(Handle { variable, address }))
+    }
+}

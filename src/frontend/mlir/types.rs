@@ -1,0 +1,123 @@
+//! Element types and static shapes.
+
+use core::fmt;
+use core::str::FromStr;
+
+use smallvec::SmallVec;
+
+use super::syntax;
+use crate::atomic::Width;
+use crate::error::{Error, Result, error};
+use crate::ir::{Param, Type};
+
+/// The elements of one tensor that is held in registers.
+pub(super) const MAX_ELEMENTS: u64 = 1 << 12;
+/// The elements of one variable.
+const MAX_VARIABLE: u64 = 1 << 40;
+pub(super) const MAX_RANK: usize = 32;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Dtype {
+    pub(super) ty: Type,
+    pub(super) is_signed: bool,
+}
+
+impl Dtype {
+    pub(super) const BOOL: Self = Self { ty: Type::I1, is_signed: false };
+    pub(super) const BYTE: Self = Self { ty: Type::I8, is_signed: false };
+    pub(super) const INDEX: Self = Self { ty: Type::I64, is_signed: true };
+
+    pub(super) fn named(name: &[u8]) -> Option<Self> {
+        let ty = match name.strip_prefix(b"u").unwrap_or(name) {
+            b"i8" => Type::I8,
+            b"i16" => Type::I16,
+            b"i32" => Type::I32,
+            b"i64" => Type::I64,
+            _ if name == b"f32" => Type::F32,
+            _ if name == b"f64" => Type::F64,
+            _ => return (name == b"i1").then_some(Self::BOOL),
+        };
+        Some(Self { ty, is_signed: name[0] != b'u' })
+    }
+
+    pub(super) fn is_float(self) -> bool {
+        self.ty.is_float()
+    }
+
+    pub(super) fn is_integer(self) -> bool {
+        !self.is_float() && self != Self::BOOL
+    }
+
+    pub(super) fn bytes(self) -> u32 {
+        self.ty.bytes()
+    }
+
+    pub(super) fn width(self) -> Width {
+        Width::from_bits(8 * self.bytes()).expect("each element type has an atomic width")
+    }
+
+    /// The psABI sign-extends every 32-bit integer.
+    pub(super) fn param(self) -> Param {
+        match self.ty {
+            Type::I64 | Type::F32 | Type::F64 => self.ty.into(),
+            _ if self.is_signed || self.ty == Type::I32 => self.ty.signext(),
+            _ => self.ty.zeroext(),
+        }
+    }
+}
+
+impl fmt::Display for Dtype {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let kind = if self.is_float() {
+            "f"
+        } else if self.is_integer() && !self.is_signed {
+            "ui"
+        } else {
+            "i"
+        };
+        write!(f, "{kind}{}", self.ty.bits())
+    }
+}
+
+pub(super) type Shape = SmallVec<[u64; 2]>;
+
+/// It saturates, and so stays above every limit.
+pub(super) fn count(shape: &[u64]) -> u64 {
+    shape.iter().fold(1, |count, &size| count.saturating_mul(size))
+}
+
+/// Refuses a shape that no variable may have. An empty axis does not excuse the others.
+pub(super) fn check_shape(shape: &[u64]) -> Result<()> {
+    let bound = shape.iter().fold(1u64, |count, &size| count.saturating_mul(size.max(1)));
+    match bound <= MAX_VARIABLE && shape.len() <= MAX_RANK {
+        true => Ok(()),
+        false => Err(error!(Limit, "a tensor has at most {MAX_RANK} axes and 2^40 elements")),
+    }
+}
+
+/// An element type and a static shape. It prints, and parses, as within `tensor<…>`: `i32` or `8x2xf64`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TensorType {
+    pub(super) dtype: Dtype,
+    pub(super) shape: Shape,
+}
+
+impl FromStr for TensorType {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        syntax::tensor_type(text.as_bytes()).ok_or_else(|| {
+            error!(Syntax, "`{}` is no static tensor type", crate::text::excerpt(text.as_bytes()))
+                .with_help(
+                    "write such as `i32` or `8x2xf64`, with i1, i8 to i64, ui8 to ui64, f32 or f64",
+                )
+        })
+    }
+}
+
+impl fmt::Display for TensorType {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.shape.iter().try_for_each(|size| write!(f, "{size}x"))?;
+        self.dtype.fmt(f)
+    }
+}
