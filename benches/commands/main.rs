@@ -64,39 +64,61 @@ fn assemble(folder: &Path) {
     compare("as: workloads assembly 1000000", folder, &commands);
 }
 
-fn libc() -> String {
-    sysroot().join("lib/libc.so.6").display().to_string()
+fn assemble_go(folder: &Path) {
+    for (lines, name) in [("100000", "a_loong64.s"), ("1000000", "a10_loong64.s")] {
+        workload(folder, "gnu.s", &["assembly", lines]);
+        cost(folder, &[LOONGASM, "convert", "--to=go", "gnu.s", "-o", name]);
+    }
+    let go = "GOARCH=loong64 exec go tool asm -p p -I $(go env GOROOT)/pkg/include a_loong64.s";
+    let commands: [(&str, &[&str]); 3] = [
+        ("loongasm as --syntax go", &[LOONGASM, "as", "--syntax=go", "a_loong64.s", "-o", "a.o"]),
+        ("go tool asm", &["sh", "-c", go]),
+        ("loongasm, 10x the input", &[LOONGASM, "as", "--syntax=go", "a10_loong64.s", "-o", "a.o"]),
+    ];
+    compare("go: workloads assembly 100000, converted", folder, &commands);
+}
+
+/// Also makes `ten.a`, an archive of ten copies.
+fn libc(folder: &Path) -> String {
+    let libc = sysroot().join("lib/libc.so.6").display().to_string();
+    std::fs::remove_file(folder.join("ten.a")).ok();
+    cost(folder, &[&["llvm-ar", "qcS", "ten.a"][..], &[&*libc; 10]].concat());
+    libc
 }
 
 fn disassemble(folder: &Path) {
-    let libc = libc();
-    let commands: [(&str, &[&str]); 3] = [
+    let libc = libc(folder);
+    let commands: [(&str, &[&str]); 4] = [
         ("loongasm dis", &[LOONGASM, "dis", &libc]),
         ("GNU objdump -d", &["loongarch64-linux-gnu-objdump", "-d", &libc]),
         ("llvm-objdump -d", &["llvm-objdump", "-d", &libc]),
+        ("loongasm, 10x the input", &[LOONGASM, "dis", "ten.a"]),
     ];
     compare("dis: libc.so.6", folder, &commands);
 }
 
 fn check(folder: &Path) {
-    workload(folder, "m.ll", &["matrix"]);
-    let llc: &[&str] =
-        &["llc", "-O2", "-mtriple=loongarch64-linux-gnu", "-filetype=obj", "m.ll", "-o", "llvm.o"];
-    cost(folder, llc);
-    cost(folder, &[LOONGASM, "compile", "m.ll", "-o", "ours.o"]);
+    let llc = |input, output| {
+        ["llc", "-O2", "-mtriple=loongarch64-linux-gnu", "-filetype=obj", input, "-o", output]
+    };
+    for (count, input, output) in [("50", "m.ll", "m.o"), ("500", "m10.ll", "m10.o")] {
+        workload(folder, input, &["functions", count]);
+        cost(folder, &llc(input, output));
+    }
     let commands: [(&str, &[&str]); 3] = [
-        ("loongasm check, llc's code", &[LOONGASM, "check", "llvm.o", "--spec", "m.ll"]),
-        ("loongasm check, our code", &[LOONGASM, "check", "ours.o", "--spec", "m.ll"]),
-        ("llc -O2", llc),
+        ("loongasm check", &[LOONGASM, "check", "m.o", "--spec", "m.ll"]),
+        ("llc -O2", &llc("m.ll", "m.o")),
+        ("loongasm, 10x the input", &[LOONGASM, "check", "m10.o", "--spec", "m10.ll"]),
     ];
-    compare("check: workloads matrix", folder, &commands);
+    compare("check: llc's code for workloads functions 50", folder, &commands);
 }
 
 fn audit(folder: &Path) {
-    let libc = libc();
-    let commands: [(&str, &[&str]); 2] = [
+    let libc = libc(folder);
+    let commands: [(&str, &[&str]); 3] = [
         ("loongasm audit", &[LOONGASM, "audit", &libc]),
         ("llvm-objdump -d", &["llvm-objdump", "-d", &libc]),
+        ("loongasm, 10x the input", &[LOONGASM, "audit", "ten.a"]),
     ];
     compare("audit: libc.so.6", folder, &commands);
 }
@@ -110,6 +132,7 @@ fn main() {
         ("modules", modules::modules),
         ("graph", graph),
         ("as", assemble),
+        ("go", assemble_go),
         ("dis", disassemble),
         ("check", check),
         ("audit", audit),

@@ -7,9 +7,11 @@ mod common;
 
 mod compile;
 mod decode;
+mod docs;
 mod encode;
 mod info;
 mod lower;
+mod saved;
 mod usage;
 
 use common::{Folder, LOONGASM, text};

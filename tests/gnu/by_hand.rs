@@ -134,7 +134,7 @@ fn gcc_may_ask_for_nops_as_a_fill_byte() {
     assert_eq!(section(&object, ".text")[4..], 0x0340_0000_u32.to_le_bytes());
 }
 
-/// Plain lines take a faster path than those with a comment.
+/// Plain lines take a faster path than those that end in `;`, even beside a macro.
 #[test]
 #[ignore = "needs the oracles"]
 fn plain_lines_agree_with_gnu_as() {
@@ -150,7 +150,12 @@ fn plain_lines_agree_with_gnu_as() {
     let plain = (0..40).map(block).collect::<String>();
     folder.write("test.s", &plain);
     folder.run(&[GNU_AS, "-mno-relax", "test.s", "-o", "gnu.o"]);
-    for source in [plain.replace('\n', " # slowly\n"), plain] {
+    // This macro has the name of an instruction, and changes what it does.
+    let hidden = format!(".macro LL.W a, b, c\nldptr.w \\a, \\b, \\c\n.endm\n{plain}");
+    assert_eq!(assemble(hidden), assemble(plain.replace("ll.w", "ldptr.w")));
+    let endings =
+        [";\n", " \t# $t0, .La0; nop\n", " \r\n", "\n"].map(|ending| plain.replace('\n', ending));
+    for source in endings.into_iter().chain([format!(".macro unused\n.endm\n{plain}")]) {
         assert_same_object("plain lines", &assemble(source), &folder.read("gnu.o"));
     }
 }

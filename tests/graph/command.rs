@@ -45,6 +45,46 @@ fn small_graphs_get_just_the_barriers_that_they_need() {
     assert_eq!(accesses("table_subscript.saved-model", bare), "ld.w; amswap_db.w; st.w");
 }
 
+fn on_two_variables(body: &str) -> String {
+    format!(
+        "!r = tensor<!tf_type.resource<tensor<i32>>>\n!i = tensor<i32>\nfunc.func @f(%x: !i, %a: !r, %b: !r) {{\n{body}\nreturn\n}}"
+    )
+}
+
+#[test]
+fn an_island_that_passes_a_value_on_passes_its_tokens_too() {
+    let text = on_two_variables(
+        r#"tf_executor.graph {
+             %first = tf_executor.island wraps "tf.AssignVariableOp"(%a, %x) {name = "a"} : (!r, !i) -> ()
+             %v, %token = tf_executor.island(%first) { tf_executor.yield %x : !i }
+             %last = tf_executor.island wraps "tf.AssignVariableOp"(%b, %v) {name = "b"} : (!r, !i) -> ()
+             tf_executor.fetch %last : !tf_executor.control
+           }"#,
+    );
+    assert_eq!(
+        Vec::from_iter(crate::edges::drawn(&text, &Options::new()).1),
+        [("a".into(), "b".into())]
+    );
+}
+
+#[test]
+fn parallel_regions_run_in_turn_with_no_barrier() {
+    let text = on_two_variables(
+        r#""tf_device.parallel_execute"() ({
+             "tf.AssignVariableOp"(%a, %x) : (!r, !i) -> ()
+             tf_device.return
+           }, {
+             %v = "tf.ReadVariableOp"(%a) : (!r) -> !i
+             tf_device.return
+           }) : () -> ()"#,
+    );
+    let (_, listing) = compile(&text, "--boundary relaxed -S -o -");
+    assert!(
+        listing.find("st.w").unwrap() < listing.find("ld.w").unwrap() && !listing.contains("db"),
+        "{listing}"
+    );
+}
+
 #[test]
 fn a_barrier_is_explained_by_its_edge() {
     let (_, said) = compile(
@@ -139,6 +179,8 @@ fn what_cannot_be_compiled_is_refused_with_its_line() {
             "_parallel_execution_ids",
             3,
         ),
+        (function(&call("f")), "calls itself", 3),
+        (function("%y = \"tf.ToBool\"(%v) : () -> tensor<i1>"), "expected a tensor", 3),
         (function(&nested), "nest at most", 3),
         (
             function(&call("g")) + &function(&call("g")).replace("@f", "private @g"),

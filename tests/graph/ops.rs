@@ -236,6 +236,22 @@ fn a_read_sees_the_variable_before_a_later_write() {
 }
 
 #[test]
+fn an_anonymous_variable_starts_as_zeros() {
+    let mut f = Function::new(
+        r#"!r = tensor<!tf_type.resource<tensor<i64>>>
+           func.func @f(%x: tensor<i64>) -> tensor<i64> {
+             %v = "tf.VarHandleOp"() {shared_name = "cd2c89b7-88b7-44c8-ad83-06c2a9158347"} : () -> !r
+             "tf.AssignAddVariableOp"(%v, %x) : (!r, tensor<i64>) -> ()
+             %r = "tf.ReadVariableOp"(%v) : (!r) -> tensor<i64>
+             return %r : tensor<i64>
+           }"#,
+    );
+    for x in [5, 7] {
+        assert_eq!((f.call(&[x, f.memory], &[]), f.words(0, 1)), (0, vec![x as i64]));
+    }
+}
+
+#[test]
 fn a_zero_divisor_fails_before_any_write() {
     let body = "%p = \"tf.Pack\"(#[1, 1], #[2, 0], #[1, 1], #[1, -2]) : () -> !t
                 %s = \"tf.Const\"() {value = dense<\"0x0200000004000000\"> : tensor<2xi32>} : () -> tensor<2xi32>

@@ -4,6 +4,7 @@ mod assemble;
 mod audit;
 mod check;
 mod compile;
+mod completions;
 mod convert;
 mod decode;
 mod dis;
@@ -29,7 +30,14 @@ use report::{Failure, Report};
 ///
 /// Exits with 0 on success, 1 if the input is refused, and 2 on wrong usage.
 #[derive(Parser)]
-#[command(version)]
+#[command(
+    version,
+    after_help = "Examples:
+  loongasm lower 'atomicrmw add i8 seq_cst'
+  loongasm compile queue.ll -o queue.o
+  loongasm audit libqueue.so
+  loongasm help verify"
+)]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
@@ -55,6 +63,7 @@ enum Command {
     Audit(audit::Arguments),
     Run(run::Arguments),
     Translate(translate::Arguments),
+    Completions(completions::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -76,6 +85,7 @@ fn main() -> ExitCode {
         Command::Compile(arguments) => compile::run(arguments, &mut report),
         Command::Run(arguments) => run::run(arguments, &mut report),
         Command::Translate(arguments) => translate::run(arguments, &mut report),
+        Command::Completions(arguments) => completions::run(arguments),
     };
     report.finish(outcome)
 }

@@ -232,6 +232,9 @@ impl Scheduler<'_> {
     fn release(&mut self, node: Effect, ready: &mut Ready) {
         let mut done = smallvec::SmallVec::<[Effect; 8]>::from_slice(&[node]);
         while let Some(node) = done.pop() {
+            if matches!(self.graph.nodes[node.index()].role, Role::Turn) {
+                self.marks[node.index()] = Marks::NONE;
+            }
             for &later in self.edges.after.of(node.0) {
                 self.marks[later.index()] =
                     self.marks[later.index()].latest(self.marks[node.index()]);

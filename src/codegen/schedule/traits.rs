@@ -61,7 +61,7 @@ pub(super) fn of_nodes(graph: &Graph, edges: &Edges, options: Options) -> Result
         (0..graph.regions.len() as u32).rev().flat_map(|region| edges.order.of(region).iter().rev())
     {
         let (classes, fencing) = match graph.nodes[node.index()].role {
-            Role::Private => (Classes::NONE, Fencing::Never),
+            Role::Private | Role::Turn => (Classes::NONE, Fencing::Never),
             Role::Call => (Classes::BOTH, Fencing::Never),
             Role::Access { atomic, retries, .. } => of_access(atomic, retries, options)?,
             Role::Nested { first, .. } => {

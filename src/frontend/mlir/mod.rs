@@ -130,15 +130,18 @@ fn program(file: &File<'_>, options: &Options) -> Result<Program> {
 /// The functions to compile, with their symbols. Old files mark no function as private.
 fn entries<'f>(file: &'f File<'_>, entry: Option<&str>) -> Result<Vec<(&'f Function, String)>> {
     let used = file.used_functions();
-    let is_entry = |function: &&Function| function.is_public && !used.contains(&function.name);
     let name =
         |function: &Function| file.exported_name(function).unwrap_or_else(|| function.name.clone());
-    let all = Vec::from_iter(file.functions.iter().filter(is_entry));
+    let mut all = Vec::from_iter(file.functions.iter().filter(|function| function.is_public));
+    // If each is called, one calls itself, which is an error with a better place.
+    if all.iter().any(|function| !used.contains(&function.name)) {
+        all.retain(|function| !used.contains(&function.name));
+    }
     let named = |wanted: &str| {
         all.iter().find(|function| function.name == wanted || name(function) == wanted)
     };
     match (entry, &all[..]) {
-        (_, []) => Err(error!(Symbol, "the module has no public function that no other calls")),
+        (_, []) => Err(error!(Symbol, "the module has no public function")),
         (None, _) => Ok(all
             .iter()
             .map(|&function| (function, header::identifier(&name(function))))

@@ -10,6 +10,7 @@ pub(super) enum Kind {
     /// It yields only a token, if that.
     NoOp,
     Cast,
+    ToBool,
     Unary(Unary),
     Binary(Binary),
     Select,
@@ -112,6 +113,7 @@ impl Kind {
             b"Const" => Self::Const,
             b"Identity" | b"IdentityN" | b"Snapshot" | b"StopGradient" => Self::Identity,
             b"NoOp" => Self::NoOp,
+            b"ToBool" => Self::ToBool,
             b"Cast" => Self::Cast,
             b"SelectV2" => Self::Select,
             b"Pack" => Self::Pack,

@@ -52,7 +52,8 @@ impl Drawing<'_, '_> {
     /// Returns the drawn nodes that no edge leads to.
     fn region(&mut self, region: u32) -> Result<Vec<Effect>, fmt::Error> {
         let mut roots = Vec::new();
-        for &node in self.edges.order.of(region) {
+        let is_drawn = |node: &&Effect| !matches!(self.graph.nodes[node.index()].role, Role::Turn);
+        for node in Vec::from_iter(self.edges.order.of(region).iter().filter(is_drawn).copied()) {
             let before = self.edges.before.of(node.0).iter();
             let mut sources =
                 Vec::from_iter(before.filter_map(|earlier| self.shown[earlier.index()]));
@@ -74,7 +75,7 @@ impl Drawing<'_, '_> {
     fn node(&mut self, node: Effect) -> fmt::Result {
         let (id, label) = (self.id(node), quoted(&self.graph.title(node)));
         match self.graph.nodes[node.index()].role {
-            Role::Private => writeln!(self.f, "    {id} [shape = point];"),
+            Role::Private | Role::Turn => writeln!(self.f, "    {id} [shape = point];"),
             Role::Access { .. } | Role::Call => writeln!(self.f, "    {id} [label = {label}];"),
             Role::Nested { first, is_loop, .. } => {
                 writeln!(self.f, "    {id} [label = {label}, shape = box];")?;

@@ -84,6 +84,8 @@ pub(crate) struct Node {
 pub(crate) enum Role {
     /// It touches no memory that another thread may.
     Private,
+    /// What follows it runs after what precedes it, though other threads need not see that.
+    Turn,
     /// It takes effect in the instruction `key`. If it `retries`, that is a compare-exchange that succeeds.
     Access { atomic: Atomic, key: u32, retries: bool },
     /// It may load and store anything.
@@ -162,6 +164,12 @@ impl Graph {
         self.node(Role::Private, |_| ()).0
     }
 
+    pub(crate) fn turn_after(&mut self, earlier: Effect) -> Effect {
+        let (turn, ()) = self.node(Role::Turn, |_| ());
+        self.must_precede(earlier, turn);
+        turn
+    }
+
     /// Adds an edge.
     pub fn must_precede(&mut self, earlier: Effect, later: Effect) {
         self.written_edges.push([earlier.0, later.0]);
@@ -207,7 +215,7 @@ impl Graph {
         let made = build(&mut self.builder);
         let function = &self.builder.function;
         self.makers.resize(function.values.len(), Some(effect));
-        let blocks = function.blocks.iter().zip(0..).skip(first_block);
+        let blocks = function.blocks[first_block..].iter().zip(first_block as u32..);
         let filled = blocks.map(|(data, block)| (data.insts.start, Block(block)));
         let switches = Span::append(&mut self.switches, filled.filter(|&(at, _)| at > start));
         self.switches[switches.range()].sort_unstable_by_key(|&(at, _)| at);

@@ -1,4 +1,5 @@
-//! A fast lane for what most of a large file is: an instruction with plain operands, alone on its line.
+//! A fast lane for what most of a large file is: an instruction with plain operands, alone on its line
+//! but for a comment.
 //!
 //! It knows no spellings of its own. It remembers what the general lookups said of each token, and at
 //! the first thing it does not expect it leaves the whole statement to the general path.
@@ -129,9 +130,23 @@ impl<'a> Line<'a> {
         Some((&rest[..self.at - start], start))
     }
 
+    /// Moves over any comment, and tells whether the line then ends.
     #[inline(always)]
-    fn is_at_end(&self) -> bool {
-        self.at < WINDOW && matches!(self.peek(), b'\n' | b'\r')
+    fn reach_end(&mut self) -> bool {
+        let is_end = |byte: u8| matches!(byte, b'\n' | b'\r');
+        if self.at < WINDOW && is_end(self.peek()) {
+            return true;
+        }
+        let rest = self.text.get(self.at..WINDOW).unwrap_or_default();
+        let first = rest.iter().find(|&&byte| !matches!(byte, b' ' | b'\t'));
+        let end = rest.iter().position(|&byte| is_end(byte));
+        match end.filter(|_| first.is_some_and(|&first| first == b'#' || is_end(first))) {
+            Some(len) => {
+                self.at += len;
+                true
+            }
+            None => false,
+        }
     }
 }
 
@@ -139,7 +154,7 @@ impl<'a> Assembler<'a> {
     /// Takes statements for as long as they are plain.
     pub(super) fn fast_lane(&mut self) {
         let is_open = self.stop.is_none()
-            && self.macros.is_empty()
+            && !self.macros.hides_opcode
             && !self.lines.has_pending_row()
             && self.purpose == super::Purpose::Object;
         let chunk = self.chunks.current();
@@ -175,7 +190,7 @@ impl<'a> Assembler<'a> {
     #[inline(always)]
     fn plain_label(&mut self, line: &mut Line<'a>, place: Place) -> Option<()> {
         let (name, _) = line.local_label()?;
-        (line.eat(b':') && line.is_at_end()).then(|| self.label(name, false, place).ok())?
+        (line.eat(b':') && line.reach_end()).then(|| self.label(name, false, place).ok())?
     }
 
     #[inline(always)]
@@ -199,7 +214,7 @@ impl<'a> Assembler<'a> {
             }
         }
         let inst = Inst::from_fields(opcode, bits)
-            .filter(|_| line.is_at_end() && opcode.require(self.options.cpu).is_ok())?;
+            .filter(|_| line.reach_end() && opcode.require(self.options.cpu).is_ok())?;
         match target {
             None => self.chunks.current().bytes.extend_from_slice(&inst.word().to_le_bytes()),
             Some((name, offset)) => self.plain_branch(inst, name, place + offset as Place)?,

@@ -24,6 +24,8 @@ pub(super) struct Macros<'a> {
     calls: u64,
     /// How many are being read.
     active: u32,
+    /// Whether one has ever had the name of an instruction.
+    pub(super) hides_opcode: bool,
 }
 
 struct Macro<'a> {
@@ -58,6 +60,7 @@ impl<'a> Assembler<'a> {
         let header = self.name().and_then(|name| Ok((name, self.parameters()?)));
         let (body, (name, parameters)) = (self.body(start, &[".macro"], ".endm")?, header?);
         let definition = Rc::new(Macro { parameters, body, calls: 0.into() });
+        self.macros.hides_opcode |= crate::isa::Opcode::from_mnemonic(name).is_some();
         match self.macros.defined.insert(name.to_ascii_lowercase(), definition) {
             None => Ok(()),
             Some(_) => {

@@ -110,6 +110,9 @@ impl Expander<'_, '_> {
         for Access { variable, is_read } in accesses {
             let lists = open.entry(variable).or_default();
             for list in &mut lists[..if is_read { 1 } else { 2 }] {
+                if !own.is_empty() {
+                    self.join_alike(list, branches);
+                }
                 self.work += list.len();
                 list.retain(|&(earlier, exit)| {
                     let is_ordered = !is_parallel(&branches[earlier]);
@@ -120,6 +123,19 @@ impl Expander<'_, '_> {
             lists[usize::from(is_read)].push((position, op.exit));
         }
         self.check_size()
+    }
+
+    /// An op in a branch leaves many entries open, so neighbours in the same branches become one.
+    fn join_alike(&mut self, list: &mut Vec<(usize, Effect)>, branches: &[Branches]) {
+        list.dedup_by(|next, kept| {
+            let are_alike = branches[next.0] == branches[kept.0];
+            if are_alike {
+                let both = self.graph.join();
+                [kept.1, next.1].into_iter().for_each(|exit| self.graph.must_precede(exit, both));
+                kept.1 = both;
+            }
+            are_alike
+        });
     }
 }
 

@@ -112,7 +112,7 @@ impl<'a> Expander<'_, 'a> {
         refilled(values, results)
     }
 
-    fn truth(&mut self, condition: &Val) -> Result<Value> {
+    pub(super) fn truth(&mut self, condition: &Val) -> Result<Value> {
         let Tensor { ty, elements } = self.tensor(condition)?;
         match (&elements[..], &ty.shape[..]) {
             (&[value], []) => Ok(self.compute(|b| ty.dtype.on(b).cast(value, Dtype::BOOL))),

@@ -16,9 +16,22 @@ impl<'a> Expander<'_, 'a> {
         op: &'a Op,
     ) -> Result<Vec<Val>> {
         self.note_unknown_effect();
-        let results =
-            self.side_by_side(&op.regions, |this, region| this.block(frame, region, &[]))?;
+        let results = self.in_turn(&op.regions, |this, region| this.block(frame, region, &[]))?;
         Ok(results.into_iter().flatten().collect())
+    }
+
+    /// A fork and a join. The branches run one after another, with no barrier between them.
+    fn in_turn<I, T>(
+        &mut self,
+        items: impl IntoIterator<Item = I>,
+        mut each: impl FnMut(&mut Self, I) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        let mut previous = None;
+        self.side_by_side(items, |this, item| {
+            let turn = previous.map(|previous| this.graph.turn_after(previous));
+            turn.into_iter().for_each(|turn| this.go_on_after(&[this.last, turn]));
+            each(this, item).inspect(|_| previous = Some(this.last))
+        })
     }
 
     /// The results are grouped by yielded value, and then by replica.
@@ -47,7 +60,7 @@ impl<'a> Expander<'_, 'a> {
             )
         })?;
         self.note_unknown_effect();
-        let replicas = self.side_by_side(0..count, |this, replica| {
+        let replicas = self.in_turn(0..count, |this, replica| {
             this.work += 1 + groups.len() + region.yields.len();
             this.check_size()?;
             this.block(

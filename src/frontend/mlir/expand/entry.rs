@@ -6,7 +6,7 @@ use hashbrown::{HashMap, HashSet};
 
 use super::memory::{load_private, store_private};
 use super::pure::dynamic_shape;
-use super::tensor::Tensor;
+use super::tensor::{Tensor, checked_count};
 use super::value::{Handle, Item, Origin, Val};
 use super::variable::{Variable, Variables};
 use super::{Expander, Unit};
@@ -218,10 +218,11 @@ impl<'u, 'a> Expander<'u, 'a> {
                     Item::Tensor(Tensor::new(ty.dtype, &[], [value]))
                 }
                 Parameter::Input(ty) => {
-                    let tensor = self
-                        .check_size()
-                        .and_then(|()| self.compute(|b| load_private(b, ty, value)));
-                    Item::Tensor(tensor.map_err(|error| error.at(argument.span.range()))?)
+                    let len = self.check_size().and_then(|()| checked_count(&ty.shape));
+                    let len = len.map_err(|error| error.at(argument.span.range()))?;
+                    let elements =
+                        self.compute_each(0..len, |b, n| load_private(b, ty.dtype, value, n));
+                    Item::Tensor(Tensor::new(ty.dtype, &ty.shape, elements))
                 }
             };
             arguments.push(Val { item, origin: Origin::default() });

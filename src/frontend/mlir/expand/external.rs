@@ -131,7 +131,10 @@ impl Expander<'_, '_> {
             .is_none()
             .then(|| self.variables.add(Variable { is_opaque: true, ..Variable::default() }));
         let (node, item) = self.graph.node(Role::Private, |b| match ty {
-            Some(ty) => load_private(b, &ty, slot).map(Item::Tensor),
+            Some(ty) => checked_count(&ty.shape).map(|len| {
+                let elements = (0..len).map(|n| load_private(b, ty.dtype, slot, n));
+                Item::Tensor(Tensor::new(ty.dtype, &ty.shape, elements))
+            }),
             None => Ok(Item::Resource(Handle {
                 variable: variable.unwrap_or_default(),
                 address: b.load(Type::PTR, slot, 8),

@@ -1,11 +1,11 @@
 //! The accesses to single elements, and to the caller's tensors.
 
 use super::Expander;
-use super::tensor::{Tensor, checked_count};
+use super::tensor::Tensor;
 use crate::atomic::{Atomic, Ordering::Relaxed, RmwOp};
 use crate::error::Result;
 use crate::frontend::mlir::ops::{Binary, Update};
-use crate::frontend::mlir::types::{Dtype, TensorType};
+use crate::frontend::mlir::types::Dtype;
 use crate::ir::{Builder, Cond, Effect, Type, Value};
 
 /// The element at `base + offset` of the array at `array`.
@@ -124,16 +124,12 @@ fn changed(b: &mut Builder, dtype: Dtype, update: Update, old: Value, value: Val
     arithmetic.select(is_better, value, old)
 }
 
-/// Reads a tensor from memory that no other thread writes.
-pub(super) fn load_private(b: &mut Builder, ty: &TensorType, array: Value) -> Result<Tensor> {
-    let (dtype, len) = (ty.dtype, checked_count(&ty.shape)? as u64);
-    let element = |offset| {
-        let address = Element { dtype, array, base: None, offset }.address(b);
-        let value =
-            b.load(if dtype == Dtype::BOOL { Type::I8 } else { dtype.ty }, address, dtype.bytes());
-        if dtype == Dtype::BOOL { dtype.on(b).loaded(value) } else { value }
-    };
-    Ok(Tensor::new(dtype, &ty.shape, (0..len).map(element)))
+/// Reads an element from memory that no other thread writes.
+pub(super) fn load_private(b: &mut Builder, dtype: Dtype, array: Value, offset: usize) -> Value {
+    let address = Element { dtype, array, base: None, offset: offset as u64 }.address(b);
+    let value =
+        b.load(if dtype == Dtype::BOOL { Type::I8 } else { dtype.ty }, address, dtype.bytes());
+    if dtype == Dtype::BOOL { dtype.on(b).loaded(value) } else { value }
 }
 
 pub(super) fn store_private(b: &mut Builder, tensor: &Tensor, array: Value) {

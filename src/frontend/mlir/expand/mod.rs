@@ -2,6 +2,9 @@
 //!
 //! Each op has an entry and an exit node, and TensorFlow's dependencies run between those. Effects and
 //! checks lie between the two. Arithmetic hangs on its data alone, since nothing can see when it runs.
+//!
+//! Ops are expanded after those that they depend on. So an effect can precede an op only if its node has
+//! a lower number than the op's entry.
 
 mod arithmetic;
 mod block;
@@ -28,11 +31,13 @@ use super::Options;
 use super::header::Header;
 use super::ops::Kind;
 use super::syntax::{File, Function, Op};
+use super::types::Dtype;
 use crate::error::{Error, Result, error};
 use crate::ir::function::Span;
 use crate::ir::{self, Builder, Effect, Graph, Type, Value};
 use crate::text::{self, limits};
 use conflicts::Access;
+use tensor::Tensor;
 use value::{Item, Origin, Val};
 
 /// The nodes and the values of one graph, with every call inlined.
@@ -125,10 +130,7 @@ impl<'a> Expander<'_, 'a> {
         self.last = entry;
         let mut results = self.results(frame, op, &operands)?;
         let is_observable = self.stops != stops || self.accesses.len() != first_access;
-        for result in results
-            .iter_mut()
-            .filter(|result| op.kind != Kind::Island || matches!(result.item, Item::Token))
-        {
+        for result in &mut results {
             result.origin.node = Some(self.last);
             result.origin.since =
                 result.origin.since.max(if is_observable { self.last.0 } else { 0 });
@@ -182,6 +184,9 @@ impl<'a> Expander<'_, 'a> {
             Kind::Gather => self.gather(op, exactly(operands)?),
             Kind::CountUpTo => self.count_up_to(op, exactly(operands)?),
             Kind::IsInitialized => self.is_initialized(exactly(operands)?),
+            Kind::ToBool => self
+                .truth(&exactly::<1>(operands)?[0])
+                .map(|truth| Tensor::new(Dtype::BOOL, &[], [truth])),
             Kind::Const => self.constant(op),
             Kind::Unary(unary) => self.unary(unary, exactly(operands)?),
             Kind::Binary(binary) => self.binary(binary, exactly(operands)?),
@@ -275,6 +280,16 @@ impl<'a> Expander<'_, 'a> {
 
     fn compute<T>(&mut self, build: impl FnOnce(&mut Builder) -> T) -> T {
         self.graph.compute(build)
+    }
+
+    /// Makes a node for each item. Each is placed only when it is needed, so the elements of a large
+    /// tensor are not all in registers at once.
+    fn compute_each<I>(
+        &mut self,
+        items: impl IntoIterator<Item = I>,
+        build: impl Fn(&mut Builder, I) -> Value,
+    ) -> Vec<Value> {
+        items.into_iter().map(|item| self.compute(|b| build(b, item))).collect()
     }
 
     fn fail_if(&mut self, has_failed: Value, status: Status) {

@@ -9,7 +9,8 @@ use crate::error::{Error, Result, error};
 use crate::frontend::mlir::ops::{Binary, Unary};
 use crate::frontend::mlir::syntax::{Op, Ty};
 use crate::frontend::mlir::types::{Dtype, Shape, count};
-use crate::ir::{BinOp, Cond, Type, Value};
+use crate::ir::graph::Role;
+use crate::ir::{BinOp, Builder, Cond, Effect, Type, Value};
 
 impl Expander<'_, '_> {
     pub(super) fn constant(&mut self, op: &Op) -> Result<Tensor> {
@@ -42,9 +43,8 @@ impl Expander<'_, '_> {
         {
             return Err(error!(Unsupported, "`tf.Cast` with `Truncate = true` is not supported"));
         }
-        Ok(Item::Tensor(self.compute(|b| {
-            Tensor::new(to, &ty.shape, elements.iter().map(|&a| ty.dtype.on(b).cast(a, to)))
-        })))
+        let elements = self.compute_each(elements, |b, a| ty.dtype.on(b).cast(a, to));
+        Ok(Item::Tensor(Tensor::new(to, &ty.shape, elements)))
     }
 
     pub(super) fn unary(&mut self, op: Unary, [operand]: &[Val; 1]) -> Result<Tensor> {
@@ -59,9 +59,11 @@ impl Expander<'_, '_> {
                 _ => dtype != Dtype::BOOL,
             },
         )?;
-        Ok(self.compute(|b| {
-            Tensor::new(dtype, &ty.shape, elements.iter().map(|&a| dtype.on(b).unary(op, a)))
-        }))
+        Ok(Tensor::new(
+            dtype,
+            &ty.shape,
+            self.compute_each(elements, |b, a| dtype.on(b).unary(op, a)),
+        ))
     }
 
     pub(super) fn binary(&mut self, op: Binary, [a, b]: &[Val; 2]) -> Result<Tensor> {
@@ -81,18 +83,17 @@ impl Expander<'_, '_> {
             dtype.is_integer() && matches!(op, Binary::Div | Binary::FloorDiv | Binary::FloorMod);
         let check = (divides && !right.is_empty()).then(|| self.fail_on_zero(&b)).flatten();
         let result = if matches!(op, Binary::Compare(_)) { Dtype::BOOL } else { dtype };
-        let pairs = left.into_iter().zip(right);
-        let tensor = self.compute(|builder| {
-            Tensor::new(result, &shape, pairs.map(|(a, b)| dtype.on(builder).binary(op, a, b)))
-        });
-        if let Some(check) = check {
-            self.graph.must_precede(check, crate::ir::Effect(self.graph.nodes.len() as u32 - 1));
-        }
-        Ok(tensor)
+        let element = |(a, b)| {
+            let (node, value) =
+                self.graph.node(Role::Private, |builder| dtype.on(builder).binary(op, a, b));
+            check.into_iter().for_each(|check| self.graph.must_precede(check, node));
+            value
+        };
+        Ok(Tensor::new(result, &shape, left.into_iter().zip(right).map(element)))
     }
 
     /// Returns the check, unless no element can be zero.
-    pub(super) fn fail_on_zero(&mut self, divisors: &Tensor) -> Option<crate::ir::Effect> {
+    pub(super) fn fail_on_zero(&mut self, divisors: &Tensor) -> Option<Effect> {
         let (dtype, before) = (divisors.ty.dtype, self.last);
         let has_zero = self.any(&divisors.elements, |b, divisor| {
             dtype.on(b).with_number(Binary::Compare(Cond::Eq), divisor, 0)
@@ -104,7 +105,7 @@ impl Expander<'_, '_> {
     pub(super) fn any(
         &mut self,
         values: &[Value],
-        test: impl Fn(&mut crate::ir::Builder, Value) -> Value,
+        test: impl Fn(&mut Builder, Value) -> Value,
     ) -> Value {
         self.compute(|b| {
             let none = b.constant(Type::I1, 0);
@@ -124,13 +125,10 @@ impl Expander<'_, '_> {
         );
         let triples =
             condition.spread(&shape)?.into_iter().zip(a.spread(&shape)?).zip(b.spread(&shape)?);
-        Ok(self.compute(|builder| {
-            Tensor::new(
-                dtype,
-                &shape,
-                triples.map(|((holds, a), b)| dtype.on(builder).select(holds, a, b)),
-            )
-        }))
+        let chosen = self.compute_each(triples, |builder, ((holds, a), b)| {
+            dtype.on(builder).select(holds, a, b)
+        });
+        Ok(Tensor::new(dtype, &shape, chosen))
     }
 
     pub(super) fn pack(&mut self, op: &Op, operands: &[Val]) -> Result<Tensor> {

@@ -88,7 +88,10 @@ impl Expander<'_, '_> {
                 self.load_into_snapshot(index, Some(slice.base), slice.offsets.iter().copied())?;
             return Ok(Tensor::new(dtype, &slice.shape, elements));
         }
-        self.load_whole(index).map(|whole| self.pick(&whole, slice))
+        let whole = self.load_whole(index).map_err(|error| {
+            error.with_help("this slice needs the whole of its read; `tf.ResourceGather` loads only what it names")
+        })?;
+        Ok(self.pick(&whole, slice))
     }
 
     fn see(&mut self, index: usize, elements: u64) -> Result<()> {
@@ -209,6 +212,7 @@ impl Expander<'_, '_> {
         }
         let values = tensor.spread(&rows.shape)?;
         for (n, &index) in rows.indices.iter().enumerate() {
+            self.check_indices(&rows, &[index]);
             let first = self.row(handle, &rows, index);
             self.update_all(
                 update,
@@ -229,6 +233,7 @@ impl Expander<'_, '_> {
         let (handle, dtype) = (handle.handle()?, self.result_dtype(op)?);
         let rows = self.rows(handle, dtype, indices)?;
         self.note_read(handle);
+        self.check_indices(&rows, &rows.indices);
         let loaded = self.side_by_side(&rows.indices, |this, &index| {
             let first = this.row(handle, &rows, index);
             this.side_by_side(0..rows.len as u64, |this, offset| {
@@ -247,25 +252,21 @@ impl Expander<'_, '_> {
             .ok_or_else(|| error!(InvalidIr, "a scalar variable has no rows to index"))?;
         let shape = Shape::from_iter(indices.ty.shape.iter().chain(row).copied());
         checked_count(&shape)?;
-        let wide = self.compute(|b| {
-            indices
-                .elements
-                .iter()
-                .map(|&index| indices.ty.dtype.on(b).cast(index, Dtype::INDEX))
-                .collect()
+        let wide = self.compute_each(indices.elements, |b, index| {
+            indices.ty.dtype.on(b).cast(index, Dtype::INDEX)
         });
         Ok(Rows { dtype, size, len: checked_count(row)?, indices: wide, shape })
     }
 
-    /// Checks an index, and returns the first element of its row.
+    fn check_indices(&mut self, rows: &Rows, indices: &[Value]) {
+        let is_any_outside = self.any(indices, |b, index| is_outside(b, index, rows.size));
+        self.fail_if(is_any_outside, Status::InvalidArgument);
+    }
+
+    /// The first element of a row.
     fn row(&mut self, handle: Handle, rows: &Rows, index: Value) -> Element {
-        let (is_outside, base) = self.compute(|b| {
-            (
-                is_outside(b, index, rows.size),
-                Dtype::INDEX.on(b).with_number(Binary::Mul, index, rows.len as i64),
-            )
-        });
-        self.fail_if(is_outside, Status::InvalidArgument);
+        let base =
+            self.compute(|b| Dtype::INDEX.on(b).with_number(Binary::Mul, index, rows.len as i64));
         Element { dtype: rows.dtype, array: handle.address, base: Some(base), offset: 0 }
     }
 

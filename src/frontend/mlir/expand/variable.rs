@@ -7,11 +7,14 @@ use alloc::vec::Vec;
 use hashbrown::HashMap;
 
 use super::Expander;
+use super::memory::store_private;
+use super::tensor::{Tensor, checked_count};
 use super::value::{Handle, Item};
 use crate::error::{Error, Result, error};
 use crate::frontend::mlir::header;
 use crate::frontend::mlir::syntax::{Declared, Op, Ty};
-use crate::frontend::mlir::types::{Dtype, Shape, TensorType, count};
+use crate::frontend::mlir::types::{Dtype, Shape, TensorType};
+use crate::ir::graph::Role;
 
 /// The `shared_name` with which every handle is of a new variable.
 const ANONYMOUS: &str = "cd2c89b7-88b7-44c8-ad83-06c2a9158347";
@@ -162,23 +165,20 @@ impl Expander<'_, '_> {
         })
     }
 
-    /// Nothing else can name it, and no handle is returned, so it lives in the frame.
+    /// Nothing else can name it, and no handle is returned, so it lives in the frame. It starts as zeros.
     fn anonymous_variable(&mut self, op: &Op) -> Result<Item> {
-        let size = match self.file.types(op.types) {
-            [Ty::Resource(Some(declared))] => declared
-                .sizes
-                .fixed()
-                .map(|shape| count(&shape) * u64::from(declared.dtype.bytes())),
-            _ => None,
+        let (dtype, shape) = match self.file.types(op.types) {
+            [Ty::Resource(Some(declared))] if let Some(shape) = declared.sizes.fixed() => {
+                (declared.dtype, shape)
+            }
+            _ => return Err(error!(Unsupported, "an anonymous variable needs a static type")),
         };
-        let size = size.filter(|&size| size <= 1 << 16);
-        let size = size.ok_or_else(|| {
-            error!(Unsupported, "an anonymous variable needs a static type of at most 64 KiB")
-        })?;
-        let (variable, address) = (
-            self.variables.add(Variable::default()),
-            self.graph.builder.stack_slot(size.next_multiple_of(8), 8),
-        );
-        Ok(Item::Resource(Handle { variable, address }))
+        let (len, builder) = (checked_count(&shape)?, &mut self.graph.builder);
+        let address =
+            builder.stack_slot((len as u64 * u64::from(dtype.bytes())).next_multiple_of(8), 8);
+        let zeros = Tensor::new(dtype, &shape, alloc::vec![builder.constant(dtype.ty, 0); len]);
+        let (clearing, ()) = self.graph.node(Role::Private, |b| store_private(b, &zeros, address));
+        self.step(clearing);
+        Ok(Item::Resource(Handle { variable: self.variables.add(Variable::default()), address }))
     }
 }
