@@ -28,6 +28,34 @@ impl Deref for Values {
 ///
 /// Instructions go to the end of the current block, at first the entry. Each block is filled in one
 /// go, and ends with `jump`, `branch`, `switch`, `ret` or `unreachable`.
+///
+/// ```
+/// use loongasm::ir::{BinOp, Builder, Cast, Cond, Interpreter, Module, Signature, Type};
+/// use loongasm::module::Binding;
+///
+/// // Sums the numbers from `n` down to 1, in a variable of the frame.
+/// let mut b = Builder::new(Signature::new().param(Type::I8.zeroext()).result(Type::I64));
+/// let (n, total) = (b.params(b.entry())[0], b.stack_slot(8, 8));
+/// let (round, done) = (b.block(&[Type::I64]), b.block(&[]));
+/// let (n, zero, one) = (b.cast(Cast::ZExt, n, Type::I64), b.constant(Type::I64, 0), b.constant(Type::I64, 1));
+/// b.store(total, zero, 8);
+/// b.jump(round, &[n]);
+///
+/// b.switch_to(round);
+/// let (n, so_far) = (b.params(round)[0], b.load(Type::I64, total, 8));
+/// let (sum, next, goes_on) = (b.binary(BinOp::Add, so_far, n), b.binary(BinOp::Sub, n, one), b.compare(Cond::Ugt, n, one));
+/// b.store(total, sum, 8);
+/// b.branch(goes_on, (round, &[next]), (done, &[]));
+///
+/// b.switch_to(done);
+/// b.ret(&[sum]);
+///
+/// let mut module = Module::new();
+/// let triangle = module.global("triangle");
+/// module.define_function(triangle, Binding::Global, b)?;
+/// assert_eq!(Interpreter::new(&module)?.call("triangle", &[100])?, [5050]);
+/// # Ok::<(), loongasm::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Builder {
     pub(crate) function: Function,

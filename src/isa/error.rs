@@ -70,7 +70,7 @@ impl EncodeError {
     }
 
     /// The position of the operand at fault, counting from 0, if one is.
-    pub fn operand_index(self) -> Option<usize> {
+    pub(crate) fn operand_index(self) -> Option<usize> {
         match self.cause {
             Cause::Operand(_, index, _) | Cause::Rule(_, index, _) => Some(index),
             Cause::Count(_) | Cause::Feature(_) => None,

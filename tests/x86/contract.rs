@@ -124,6 +124,17 @@ fn a_refusal_says_why_and_appends_nothing() {
 }
 
 #[test]
+fn an_instruction_tells_which_flags_it_reads_and_defines() {
+    let flags = |hex| format!("{} {}", decode(hex).used_flags(), decode(hex).defined_flags());
+    let found =
+        ["f0 11 07", "f0 ff 07", "f0 21 07", "f0 0f ab 07", "f0 0f c7 0f", "87 07"].map(flags);
+    assert_eq!(
+        found,
+        ["cf all", "none pf,af,zf,sf,of", "none cf,pf,zf,sf,of", "none cf", "none zf", "none none"]
+    );
+}
+
+#[test]
 fn only_atomic_instructions_decode() {
     for (bytes, kind) in [
         (&[0x01, 0x07][..], ErrorKind::Unsupported),

@@ -61,6 +61,7 @@ impl Host {
     }
 
     /// `body` is given its own address.
+    #[allow(clippy::useless_conversion, reason = "dynasm! converts each run-time register")]
     pub fn routine(&self, sets_bases: bool, body: impl FnOnce(u64) -> Vec<u8>) -> Routine {
         let (mut asm, at) = (Assembler::new().unwrap(), self.0 as i32);
         dynasm!(asm; .arch x64; push rbx; push rbp; push r12; push r13; push r14; push r15; mov [at + STACK], rsp);
