@@ -19,7 +19,7 @@ fn count() -> Result<u16, Box<dyn Error>> {
     let add =
         Lowering::new(Atomic::rmw(RmwOp::Add, Width::W16, Ordering::SeqCst)?, Options::new(cpu))?;
     let free = [Gpr::T0, Gpr::T1, Gpr::T2, Gpr::T3, Gpr::T4, Gpr::T5, Gpr::T6];
-    let scratch = &free[..add.scratch(RegClass::Gpr)];
+    let scratch = &free[..add.scratch_count(RegClass::Gpr)];
     let mut asm = Assembler::new(cpu);
     add.emit(
         &mut asm,

@@ -9,11 +9,17 @@ pub struct Options {
     pub(super) cpu: Option<Cpu>,
     pub(super) features: FeatureChanges,
     pub(super) warns_of_erratum: bool,
+    pub(super) returns_on_stack: bool,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { cpu: None, features: FeatureChanges::default(), warns_of_erratum: true }
+        Self {
+            cpu: None,
+            features: FeatureChanges::default(),
+            warns_of_erratum: true,
+            returns_on_stack: false,
+        }
     }
 }
 
@@ -32,6 +38,12 @@ impl Options {
     /// Changes the features of the CPU.
     pub fn features(self, features: FeatureChanges) -> Self {
         Self { features, ..self }
+    }
+
+    /// Whether an audit takes functions to return nothing in registers, as Go's assembly routines do.
+    /// A check always follows the C convention.
+    pub fn returns_on_stack(self, on: bool) -> Self {
+        Self { returns_on_stack: on, ..self }
     }
 
     /// Whether to warn of AM* instructions without `_db`, with which an LA664 can lose updates. It is

@@ -337,6 +337,10 @@ pub(crate) fn has(header: &elf::SectionHeader64<LE>, flag: elf::SectionFlags) ->
 
 /// Refuses a file that is not ELF64 for the instruction set, and says what it is instead.
 pub(crate) fn identify(file: &[u8], Isa(wanted, isa): Isa) -> Result<()> {
+    if file.starts_with(b"go object ") {
+        return Err(error!(Unsupported, "this is one of Go's own objects, not an ELF file")
+            .with_help("`loongasm as --syntax go` makes one of its source"));
+    }
     if !is_elf(file) {
         return Err(error!(Unsupported, "this is not an ELF file"));
     }

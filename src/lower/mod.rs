@@ -18,7 +18,7 @@
 //!     .clobber_address();
 //!
 //! let free = [Gpr::T0, Gpr::T1, Gpr::T2, Gpr::T3, Gpr::T4, Gpr::T5, Gpr::T6];
-//! let scratch = &free[..lowering.scratch(RegClass::Gpr)];
+//! let scratch = &free[..lowering.scratch_count(RegClass::Gpr)];
 //! let regs = Regs::new().address(Gpr::A0).value(Gpr::A1).result(Gpr::A0).scratch(scratch);
 //!
 //! let mut asm = Assembler::new(Cpu::LA464);
@@ -46,8 +46,8 @@ pub(crate) use strategy::{Overlap, Variant};
 
 use crate::atomic::{Atomic, Extension};
 use crate::emit::Assembler;
-use crate::error::Result;
-use crate::isa::{Cpu, RegClass};
+use crate::error::{Result, error};
+use crate::isa::{Cpu, Feature, RegClass};
 use sequence::Sequence;
 use strategy::Strategy;
 
@@ -128,17 +128,32 @@ impl Lowering {
 
     /// How many scratch registers of `class` are enough, however the outputs overlap the inputs.
     /// Only general and floating-point registers and condition flags are ever needed.
-    pub fn scratch(&self, class: RegClass) -> usize {
+    pub fn scratch_count(&self, class: RegClass) -> usize {
         self.temporaries(class) + if class == RegClass::Gpr { self.result_stand_ins() } else { 0 }
     }
 
-    /// Appends the sequence. If `regs` does not suit the operation, it fails and appends nothing.
+    /// Appends the sequence. If `regs` does not suit the operation, or the assembler's CPU lacks what
+    /// the sequence was chosen for, it fails and appends nothing.
     ///
     /// The sequence writes only its outputs and scratch registers. The object must be aligned to
     /// its size.
     pub fn emit(&self, asm: &mut Assembler, regs: &Regs<'_>) -> Result<()> {
+        self.check_cpu(asm.cpu())?;
         let regs = regs.checked(self)?;
         Sequence::new(asm, self, regs).emit();
         Ok(())
+    }
+
+    /// Without `ld-seq-sa` every instruction would be valid, and a barrier silently missing.
+    fn check_cpu(&self, cpu: Cpu) -> Result<()> {
+        let relied_on = [Feature::LamBh, Feature::Lamcas, Feature::Scq, Feature::LdSeqSa];
+        match relied_on.into_iter().find(|&feature| self.has(feature) && !cpu.has(feature)) {
+            None => Ok(()),
+            Some(feature) => Err(error!(
+                MissingFeature,
+                "`{}` was lowered for a CPU with `{feature}`, which the assembler's lacks",
+                self.atomic
+            )),
+        }
     }
 }

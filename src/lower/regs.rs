@@ -133,14 +133,15 @@ impl<'a> Regs<'a> {
                 "is an address to clobber, and another input too",
             );
         }
-        let mut taken = outputs | data | bit(checked.address);
+        let (inputs, mut taken) = (data | bit(checked.address), 0);
         for &register in self.scratch {
-            if register == Gpr::ZERO || taken & bit(register) != 0 {
-                return refuse(
-                    register.into(),
-                    "cannot be scratch: it is $zero, an operand, an output or listed twice",
-                );
-            }
+            let why = match bit(register) {
+                0 => Some("cannot be scratch"),
+                own if outputs & own != 0 => Some("cannot be scratch: it is an output"),
+                own if inputs & own != 0 => Some("cannot be scratch: it is an input"),
+                own => (taken & own != 0).then_some("cannot be scratch twice"),
+            };
+            why.map_or(Ok(()), |why| refuse(register.into(), why))?;
             taken |= bit(register);
         }
         match self.float_scratch {

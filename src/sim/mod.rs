@@ -6,20 +6,18 @@
 //! barrier.
 //!
 //! ```
+//! use loongasm::emit::Assembler;
 //! use loongasm::isa::{Cpu, Gpr};
 //! use loongasm::sim::{Image, Machine, Protection};
-//! use loongasm::syntax::{Options, Syntax};
 //!
-//! let source = "
-//! increment:
-//!     ll.d   $t0, $a0, 0
-//!     addi.d $t0, $t0, 1
-//!     sc.d   $t0, $a0, 0
-//!     beqz   $t0, increment
-//!     ret";
-//! let assembled = Syntax::Gnu.assemble("counter.s", source.as_bytes(), &Options::new()).unwrap();
-//! let image = Image::load(assembled.object())?;
-//! let increment = image.symbol("increment").unwrap();
+//! let mut asm = Assembler::new(Cpu::LA464);
+//! let retry = asm.here();
+//! asm.ll_d(Gpr::T0, Gpr::A0, 0);
+//! asm.addi_d(Gpr::T0, Gpr::T0, 1);
+//! asm.sc_d(Gpr::T0, Gpr::A0, 0);
+//! asm.beqz(Gpr::T0, retry);
+//! asm.ret();
+//! let (image, increment) = (Image::raw(&asm.finish()?.to_bytes()), Image::RAW_START);
 //!
 //! let mut machine = Machine::new(image, Cpu::LA464).seed(7);
 //! let counter = machine.allocate(&[0; 8], Protection::Writable)?;

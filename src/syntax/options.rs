@@ -87,7 +87,12 @@ impl Options {
         let is_found = |path: &PathBuf| !cfg!(fuzzing) && path.is_file();
         let path = folders.map(|folder| folder.join(name)).find(is_found);
         let path = path.ok_or_else(|| {
-            error!(Include, "cannot find the file `{name}`").with_help("name its folder with `-I`")
+            error!(Include, "cannot find the file `{name}`").with_help(match name {
+                "go_asm.h" => {
+                    "Go makes it in the folder that `go build -work` keeps: name that with `-I`"
+                }
+                _ => "name its folder with `-I`",
+            })
         })?;
         let mut contents = Vec::new();
         let outcome = std::fs::File::open(&path)

@@ -62,6 +62,10 @@ impl Adapter {
                 .replace("{name}", &joined)
                 .replace("{NAME}", &joined.to_ascii_uppercase());
         }
+        if spelling.name.contains(['{', '}']) {
+            return Err(error!(Syntax, "only `{{name}}` and `{{NAME}}` may stand in a name")
+                .at(name.span.clone()));
+        }
         if !operands.is_empty() {
             let terms = operands
                 .iter()

@@ -4,19 +4,31 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use super::cause::Site;
 use super::lines::{self, VERSION, Word};
-use super::{Finding, judge::Rule};
+use super::{Report, judge::Rule};
 use crate::error::{Result, error};
 use crate::isa::{Field, Opcode};
 
 /// Known differences, which are counted but are no findings. `docs/verify.md` has the format.
 #[derive(Clone, Debug, Default)]
 pub struct Baseline {
+    limits: HashMap<Key, Limit>,
+    /// The lines that excuse something, as they are written.
+    lines: Vec<String>,
+    /// What the encoder must go on supporting.
+    supported: HashSet<Opcode>,
+}
+
+type Key = (Rule, Opcode, Fields);
+
+#[derive(Clone, Copy, Debug)]
+struct Limit {
     /// How many of the fixed vectors may fail.
-    limits: HashMap<(Rule, Opcode, Fields), usize>,
+    count: usize,
+    line: usize,
 }
 
 /// The bits of the fields at fault, or `None` for any.
@@ -30,6 +42,9 @@ impl Baseline {
     pub fn parse(text: impl AsRef<[u8]>) -> Result<Self> {
         let mut baseline = Self::default();
         lines::read(text.as_ref(), |words| match words {
+            [Word { text: "has", .. }, mnemonics] => {
+                mnemonics.opcodes().map(|opcodes| baseline.supported.extend(opcodes))
+            }
             [rule, fields, mnemonics] => baseline.add(rule, fields, mnemonics, usize::MAX),
             [rule, fields, mnemonics, limit] => {
                 let limit = limit.text.parse().map_err(|_| {
@@ -53,6 +68,8 @@ impl Baseline {
         mnemonics: &Word<'_>,
         limit: usize,
     ) -> Result<()> {
+        let limit = Limit { count: limit, line: self.lines.len() };
+        self.lines.push([rule.text, fields.text, mnemonics.text].join(" "));
         let rule = rule_named(rule.text)?;
         let keys = mnemonics.opcodes()?.into_iter();
         let keys: Vec<_> = keys
@@ -67,13 +84,12 @@ impl Baseline {
         Ok(())
     }
 
-    /// The text of a baseline file that has these findings, with their messages for reasons.
-    pub fn text_of<'a>(
-        findings: impl IntoIterator<Item = &'a Finding> + Clone,
-    ) -> impl fmt::Display {
+    /// The text of a baseline file that has what the encoder supports, and each of its differences with
+    /// the message for a reason.
+    pub fn text_of(report: &Report) -> impl fmt::Display {
         fmt::from_fn(move |f| {
             writeln!(f, "version {VERSION}")?;
-            for finding in findings.clone() {
+            for finding in report.findings.iter().chain(&report.known) {
                 writeln!(f, "\n# {}", finding.message().replace(['\n', '\r'], " "))?;
                 let alike =
                     finding.sites.chunk_by(|a, b| (names(a), a.fixed) == (names(b), b.fixed));
@@ -84,14 +100,42 @@ impl Baseline {
                     writeln!(f, "{rule} {fields} {} {}", mnemonics.join(","), sites[0].fixed)?;
                 }
             }
-            Ok(())
+            writeln!(f, "\n# What the encoder supports.")?;
+            report.supported.chunks(PER_LINE).try_for_each(|opcodes| {
+                writeln!(
+                    f,
+                    "has {}",
+                    Vec::from_iter(opcodes.iter().map(|opcode| opcode.mnemonic())).join(",")
+                )
+            })
         })
     }
 
-    pub(super) fn has(&self, site: &Site) -> bool {
+    fn limits_of(&self, site: &Site) -> impl Iterator<Item = &Limit> {
         let bits = site.fields().fold(0, |bits, field| bits | field.mask());
         let keys = [Some(bits), None].map(|fields| (site.simplest.rule, site.opcode(), fields));
-        keys.iter().filter_map(|key| self.limits.get(key)).any(|&limit| site.fixed <= limit)
+        keys.into_iter().filter_map(|key| self.limits.get(&key))
+    }
+
+    pub(super) fn has(&self, site: &Site) -> bool {
+        self.limits_of(site).any(|limit| site.fixed <= limit.count)
+    }
+
+    pub(super) fn requires(&self, opcode: Opcode) -> bool {
+        self.supported.contains(&opcode)
+    }
+
+    /// The lines whose instructions were all tested, and that none of `sites` is about.
+    pub(super) fn stale(&self, tested: &[Opcode], sites: &[Site]) -> Vec<String> {
+        let tested = HashSet::<_>::from_iter(tested);
+        let untested =
+            self.limits.iter().filter(|(key, _)| !tested.contains(&key.1)).map(|(_, limit)| limit);
+        let used = sites.iter().flat_map(|site| self.limits_of(site));
+        let kept = HashSet::<_>::from_iter(untested.chain(used).map(|limit| limit.line));
+        (0..self.lines.len())
+            .filter(|line| !kept.contains(line))
+            .map(|line| self.lines[line].clone())
+            .collect()
     }
 }
 

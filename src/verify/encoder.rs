@@ -71,6 +71,15 @@ impl Encoder {
         Self { patience, ..self }
     }
 
+    /// The line that the encoder gets for a vector. A tool gets assembly, but is shown the protocol's line.
+    pub(super) fn request(&self, vector: &Vector) -> String {
+        let adapted = match &self.kind {
+            Kind::Pipe { adapter, .. } => adapter.request(vector),
+            Kind::Tool(..) => None,
+        };
+        adapted.unwrap_or_else(|| alloc::format!("{vector}"))
+    }
+
     /// An answer for each vector. Those of one opcode are adjacent.
     pub(super) fn answers(&self, vectors: &[Vector]) -> Result<Vec<Answer>> {
         let (program, arguments, adapter) = match &self.kind {

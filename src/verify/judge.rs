@@ -150,14 +150,15 @@ fn wrong_word(wanted: Inst, word: u32, has_opcode: bool) -> (Rule, String) {
     let names: Vec<&str> = fields.map(|field| field.name()).collect();
     let became = found.map_or("no instruction".into(), |found| format!("`{found:#}`"));
     match found.is_some_and(|found| found.opcode() == wanted.opcode()) {
-        true => {
-            (Rule::WrongField, format!("has the wrong {}, and so is {became}", names.join(" and ")))
-        }
+        true => (
+            Rule::WrongField,
+            format!("has the wrong {}, and decodes as {became}", names.join(" and ")),
+        ),
         false if has_opcode => (
             Rule::WrongField,
-            format!("has an operand that spills into the opcode, and so is {became}"),
+            format!("has an operand that spills into the opcode, and decodes as {became}"),
         ),
-        false => (Rule::WrongOpcode, format!("has the wrong opcode, and so is {became}")),
+        false => (Rule::WrongOpcode, format!("has the wrong opcode, and decodes as {became}")),
     }
 }
 

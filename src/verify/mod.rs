@@ -70,11 +70,16 @@ pub fn verify(
         done += batch.len();
         progress(done);
     }
+    report.stale = baseline.stale(opcodes, &sites);
+    report.lost =
+        report.unsupported.iter().copied().filter(|&opcode| baseline.requires(opcode)).collect();
+    let finding =
+        |sites: Vec<Site>| Finding { request: encoder.request(&sites[0].simplest.vector), sites };
     let (known, new) = sites.into_iter().partition(|site: &Site| baseline.has(site));
-    report.known = by_cause(known).into_iter().map(|sites| Finding { sites }).collect();
+    report.known = by_cause(known).into_iter().map(finding).collect();
     for mut sites in by_cause(new) {
         sites[0].minimise(encoder)?;
-        report.findings.push(Finding { sites });
+        report.findings.push(finding(sites));
     }
     Ok(report)
 }
@@ -101,7 +106,7 @@ impl Report {
             self.answered += 1;
         }
         self.spared += answers.iter().filter(|&answer| *answer == Answer::Spared).count();
-        self.unsupported.extend((!is_supported).then_some(opcode));
+        if is_supported { &mut self.supported } else { &mut self.unsupported }.push(opcode);
         cause::sites(failures)
     }
 }

@@ -111,7 +111,8 @@ impl Transcript {
         let status = self.status.map_or("no end".into(), |status| alloc::format!("{status}"));
         match self.complaints.lines().map(str::trim).rfind(|line| !line.is_empty()) {
             Some(last) => {
-                alloc::format!("{status}, after `{}`", crate::text::excerpt(last.as_bytes()))
+                let shown = String::from_iter(last.chars().filter(|c| !c.is_control()).take(300));
+                alloc::format!("{status}, after `{shown}`")
             }
             None => status,
         }

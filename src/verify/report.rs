@@ -19,6 +19,7 @@ const NAMED: usize = 12;
 pub struct Finding {
     /// Never empty. The first is the one to show.
     pub(super) sites: Vec<Site>,
+    pub(super) request: String,
 }
 
 /// The outcome of [`verify`](super::verify).
@@ -27,7 +28,10 @@ pub struct Finding {
 pub struct Report {
     pub(super) findings: Vec<Finding>,
     pub(super) known: Vec<Finding>,
+    pub(super) supported: Vec<Opcode>,
     pub(super) unsupported: Vec<Opcode>,
+    pub(super) lost: Vec<Opcode>,
+    pub(super) stale: Vec<String>,
     pub(super) answered: usize,
     pub(super) equivalent: usize,
     pub(super) spared: usize,
@@ -74,7 +78,7 @@ impl Finding {
             Inst::decode(word)
                 .map_or(format!("{word:#010x}"), |inst| format!("{word:#010x}  {inst:#}"))
         };
-        let mut lines = alloc::vec![format!("request:  {vector}")];
+        let mut lines = alloc::vec![format!("request:  {}", self.request)];
         lines.push(format!(
             "expected: {}",
             expected.map_or("reject".into(), |inst| shown(inst.word()))
@@ -130,6 +134,16 @@ impl Report {
     /// The opcodes of which the encoder took no vector, and failed on none but by refusing it.
     pub fn unsupported(&self) -> &[Opcode] {
         &self.unsupported
+    }
+
+    /// Those of them that the baseline says it has. Each is an error.
+    pub fn lost(&self) -> &[Opcode] {
+        &self.lost
+    }
+
+    /// The lines of the baseline that no longer excuse anything.
+    pub fn stale(&self) -> &[String] {
+        &self.stale
     }
 
     /// How many vectors got an answer that was judged.

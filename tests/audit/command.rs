@@ -123,3 +123,10 @@ fn a_closed_pipe_ends_it_quietly() {
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), text(&output.stderr).as_str()), (Some(0), ""));
 }
+
+#[test]
+fn a_folder_with_nothing_to_audit_is_no_pass() {
+    let folder = Folder::new();
+    folder.write("notes.txt", "no code");
+    assert_eq!(folder.attempt(&[LOONGASM, "audit", "."], "").status.code(), Some(1));
+}

@@ -17,7 +17,7 @@ fn object() -> Vec<u8> {
 fn every_truncation_is_refused() {
     let object = object();
     for len in 0..object.len() {
-        assert!(audit(&object[..len], Options::new())[0].error().is_some(), "{len}");
+        assert!(audit(&object[..len], Options::new())[0].findings().is_err(), "{len}");
     }
 }
 
@@ -26,7 +26,6 @@ pub fn mutate(file: &[u8]) {
     let check = |mutant: &[u8]| {
         for object in audit(mutant, Options::new()) {
             assert!(object.instructions() <= mutant.len() / 4);
-            assert!(object.error().is_none() || object.findings().is_empty());
         }
     };
     for at in (0..file.len() - 7).step_by(4) {

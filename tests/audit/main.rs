@@ -26,8 +26,7 @@ fn function(body: &str) -> String {
 
 fn findings(file: &[u8], options: Options) -> Vec<Finding> {
     let [object] = &audit(file, options)[..] else { panic!("expected one object") };
-    assert_eq!(object.error(), None);
-    object.findings().to_vec()
+    object.findings().unwrap().to_vec()
 }
 
 /// The findings as `error torn-read, warning erratum`.

@@ -96,7 +96,7 @@ fn llvm_only_tears_128_bit_results() {
         let options = Options::new().cpu(cpu.parse().unwrap()).erratum_workaround(false);
         let object = &check::audit(&folder.read("matrix.o"), options)[0];
         assert_eq!(object.atomics(), listed_atomics(&folder, "matrix.o").len());
-        for finding in object.findings() {
+        for finding in object.findings().unwrap() {
             let name = finding.symbol().unwrap();
             let returns_halves =
                 name.starts_with("cas.old.i128") || name.starts_with("load.value.i128");

@@ -70,7 +70,7 @@ fn case(rng: &mut Rng, cpu: Cpu, name: &str, atomic: Atomic) -> Option<Case> {
     let clobbers = !is_shared && rng.one_in(2);
     let lowering = if clobbers { lowering.clobber_address() } else { lowering };
 
-    let scratch: Vec<Gpr> = (12..).take(lowering.scratch(RegClass::Gpr)).map(gpr).collect();
+    let scratch: Vec<Gpr> = (12..).take(lowering.scratch_count(RegClass::Gpr)).map(gpr).collect();
     let mut written = vec![0, result[0], result[1], success, address * u8::from(clobbers)];
     written.extend(scratch.iter().map(|register| register.number()));
     let mut regs = Regs::new().address(gpr(address)).scratch(&scratch);
@@ -86,11 +86,11 @@ fn case(rng: &mut Rng, cpu: Cpu, name: &str, atomic: Atomic) -> Option<Case> {
     if success != 0 {
         regs = regs.success(gpr(success));
     }
-    if lowering.scratch(RegClass::Fpr) == 1 {
+    if lowering.scratch_count(RegClass::Fpr) == 1 {
         regs = regs.float_scratch(Fpr::FA2);
         written.push(34);
     }
-    let has_flag = lowering.scratch(RegClass::Fcc) == 1;
+    let has_flag = lowering.scratch_count(RegClass::Fcc) == 1;
     if has_flag {
         regs = regs.flag_scratch(Fcc::FCC3);
     }
@@ -238,4 +238,12 @@ fn wide_operations_are_inline_only_with_both_scq_and_lsx() {
         }
         assert_eq!(refusal(Cpu::GENERIC.with(Feature::Scq)), None, "{atomic}");
     }
+}
+
+#[test]
+fn a_lowering_for_a_later_cpu_than_the_assembler_s_is_refused() {
+    let load = Atomic::load(Width::W32, Ordering::Relaxed).unwrap();
+    let lowering = Lowering::new(load, Options::new(Cpu::LA664)).unwrap();
+    let outcome = lowering.emit(&mut Assembler::new(Cpu::LA464), &Regs::new().address(Gpr::A0));
+    assert_eq!(outcome.unwrap_err().kind(), ErrorKind::MissingFeature);
 }

@@ -97,17 +97,6 @@ fn a_driver_that_misbehaves_does_not_pass() {
 
 #[test]
 #[ignore = "needs the oracles"]
-fn the_manual_shows_a_real_report() {
-    let (_, report) = attempt(&folder(), "--mnemonic addi.d -- python3 planted.py dropped-top-bit");
-    assert!(
-        report.contains('^')
-            && fs::read_to_string(repo("docs/verify.md")).unwrap().contains(&report),
-        "{report}"
-    );
-}
-
-#[test]
-#[ignore = "needs the oracles"]
 fn an_adapter_renames_reorders_and_scales() {
     let folder = folder();
     let findings = |adapter: &[u8]| {
@@ -134,16 +123,37 @@ fn a_baseline_excuses_only_what_it_has() {
             verify(&folder, &format!("{SOME} {options} -- python3 planted.py {bug}"));
         (status, summary(&json["findings"]).len(), summary(&json["known"]).len())
     };
-    assert_eq!(run("--write-baseline b", "dropped-top-bit"), (1, 1, 0));
+    assert_eq!(run("--write-baseline b", "dropped-top-bit"), (0, 1, 0));
     assert_eq!(run("--baseline b", "dropped-top-bit"), (0, 0, 1));
     assert_eq!(run("--baseline b", "no-range-check"), (1, 1, 0));
     folder.write("b", "version 1\nwrong-field si12 addi.d,slt? # not ld.d");
     assert_eq!(run("--baseline b", "dropped-top-bit"), (1, 1, 1));
     assert_eq!(run("--write-baseline b", "refuses-r21"), (0, 1, 0));
     assert_eq!(run("--baseline b --seed 9", "refuses-r21"), (0, 0, 1));
-    assert_eq!(run("--baseline b", "refuses-all"), (0, 1, 0));
+    assert_eq!(run("--baseline b", "refuses-all"), (1, 1, 0));
     folder.write("b", "version 1\nwrong-field rk,rj *");
     assert_eq!(run("--baseline b", "swapped-fields"), (0, 0, 1));
+}
+
+#[test]
+fn a_baseline_notices_a_lost_instruction_and_a_mended_bug() {
+    let folder = folder();
+    let run = |options: &str, bug: &str| {
+        verify(&folder, &format!("--mnemonic addi.d,slti {options} -- python3 planted.py {bug}"))
+    };
+    run("--write-baseline b", "dropped-top-bit");
+    let (status, json) = run("--baseline b", "none");
+    assert!(
+        status == 0 && json["stale"][0].as_str().unwrap().starts_with("wrong-field si12"),
+        "{json}"
+    );
+    folder.write("a", "version 1\nslti -");
+    let (status, json) = run("--baseline b --adapter a", "dropped-top-bit");
+    assert_eq!((status, &json["lost"]), (1, &serde_json::json!(["slti"])));
+
+    let written = folder.read("b");
+    folder.write("a", "version 1\n* -");
+    assert_eq!((run("--write-baseline b --adapter a", "none").0, folder.read("b")), (1, written));
 }
 
 #[test]

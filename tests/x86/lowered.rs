@@ -105,7 +105,7 @@ impl Case {
     fn emit(&self, atomic: Atomic) -> Option<Vec<u8>> {
         let (lowering, mut code) =
             (Lowering::new(atomic).result_extension(self.extension), Vec::new());
-        let scratch = &Reg::ALL[self.scratch..][..lowering.scratch()];
+        let scratch = &Reg::ALL[self.scratch..][..lowering.scratch_count()];
         let mut regs = Regs::new().scratch(scratch).float_scratch(Xmm::new(2).unwrap());
         regs = atomic.width().map_or(regs, |_| regs.address(Reg::ALL[self.address]));
         regs = self.success.map_or(regs, |success| regs.success(Reg::ALL[success]));
@@ -130,7 +130,7 @@ impl Case {
     fn assert_keeps_the_rest(&self, atomic: Atomic, before: &[u64], after: &[u64]) {
         let lowering = Lowering::new(atomic);
         let fixed = lowering.fixed().iter().map(|register| usize::from(register.number()));
-        let scratch = [18, self.scratch].into_iter().take(1 + lowering.scratch());
+        let scratch = [18, self.scratch].into_iter().take(1 + lowering.scratch_count());
         let written =
             Vec::from_iter(fixed.chain(scratch).chain(self.result.clone()).chain(self.success));
         assert!(

@@ -121,7 +121,16 @@ pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
     let (name, text) = files::read(&arguments.file)?;
     let source = Source::new(&name, &text);
     let assembled = Syntax::from(arguments.syntax).assemble(&name, &text, &arguments.options());
-    let assembled = assembled.map_err(|errors| report.errors(source, &errors))?;
+    let is_go = || {
+        text.split(|&byte| byte == b'\n')
+            .any(|line| line.starts_with(b"TEXT") && line.windows(4).any(|part| part == b"(SB)"))
+    };
+    let assembled = assembled.map_err(|errors| match arguments.syntax {
+        SyntaxName::Gnu if is_go() => {
+            report.error_in(source, "this is Go's assembly", "pass `--syntax go`")
+        }
+        _ => report.errors(source, &errors),
+    })?;
     for warning in assembled.warnings().iter().filter(|_| !arguments.no_warn) {
         report.warning(source, warning);
     }

@@ -21,10 +21,14 @@ use inputs::Inputs;
   loongasm audit --cpu la464 --deny-warnings build/
   loongasm audit --no-erratum-workaround --format json libatomic.a
 
-Exits with 1 if a finding is an error, or if a file cannot be audited.")]
+Exits with 1 if a finding is an error, if a file cannot be audited, or if there is none.")]
 pub struct Arguments {
     #[command(flatten)]
     judging: Judging,
+
+    /// Take functions to return nothing in registers, as Go's assembly routines do
+    #[arg(long)]
+    returns_on_stack: bool,
 
     /// Objects, archives, executables, shared libraries or folders of them; - for standard input
     #[arg(required = true, value_name = "PATH")]
@@ -47,17 +51,23 @@ impl File {
     }
 
     fn findings(&self) -> impl Iterator<Item = &Finding> {
-        self.audits.iter().flat_map(Audit::findings)
+        self.audits.iter().flat_map(found_in)
     }
 
     fn failures(&self) -> usize {
-        self.error.iter().count() + self.audits.iter().filter_map(Audit::error).count()
+        self.error.iter().count()
+            + self.audits.iter().filter(|audit| audit.findings().is_err()).count()
     }
 
     /// Whether it, or any member of it, could be read.
     fn is_audited(&self) -> bool {
-        self.failures() == 0 || self.audits.iter().any(|audit| audit.error().is_none())
+        self.failures() == 0 || self.audits.iter().any(|audit| audit.findings().is_ok())
     }
+}
+
+/// Nothing, for a file that could not be read. That is reported apart.
+fn found_in(audit: &Audit) -> &[Finding] {
+    audit.findings().unwrap_or_default()
 }
 
 struct Summary {
@@ -89,7 +99,10 @@ impl Summary {
 
 pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
     let Inputs { paths, skipped } = Inputs::find(&arguments.paths);
-    let (options, bar) = (arguments.judging.options(), findings::progress(paths.len()));
+    let (options, bar) = (
+        arguments.judging.options().returns_on_stack(arguments.returns_on_stack),
+        findings::progress(paths.len()),
+    );
     let mut files = Vec::new();
     for path in &paths {
         bar.set_message(text::printable(&path.to_string_lossy()));
@@ -102,6 +115,9 @@ pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
         bar.inc(1);
     }
     bar.finish_and_clear();
+    if files.is_empty() {
+        report.plain_error("there is no ELF file or archive to audit");
+    }
     let summary = Summary::new(&files, skipped);
     if arguments.judging.format == Format::Json {
         return Ok(findings::print_json(&to_json(&files, &summary))?);
@@ -130,7 +146,7 @@ fn report_failures(file: &File, report: &mut Report) {
         report.plain_error(error);
     }
     for audit in &file.audits {
-        if let Some(error) = audit.error() {
+        if let Err(error) = audit.findings() {
             report.error(Source::new(&text::printable(&file.name_of(audit)), &[]), error);
         }
     }
@@ -145,7 +161,7 @@ fn to_json(files: &[File], summary: &Summary) -> Value {
         }
         for audit in &file.audits {
             let name = file.name_of(audit);
-            found.extend(audit.findings().iter().map(|finding| findings::to_json(&name, finding)));
+            found.extend(found_in(audit).iter().map(|finding| findings::to_json(&name, finding)));
             entries.push(entry(&name, audit));
         }
     }
@@ -162,9 +178,9 @@ fn to_json(files: &[File], summary: &Summary) -> Value {
 }
 
 fn entry(name: &str, audit: &Audit) -> Value {
-    match audit.error() {
-        Some(error) => json!({ "file": name, "error": error.to_string() }),
-        None => json!({
+    match audit.findings() {
+        Err(error) => json!({ "file": name, "error": error.to_string() }),
+        Ok(_) => json!({
             "file": name,
             "instructions": audit.instructions(),
             "atomics": audit.atomics(),

@@ -42,7 +42,7 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
 
-    /// Write every difference to a baseline file
+    /// Write a baseline file that excuses every difference, and so exit with 0
     #[arg(long, value_name = "FILE", conflicts_with = "baseline")]
     write_baseline: Option<PathBuf>,
 
@@ -86,18 +86,32 @@ pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
         report.plain_error(&error.to_string());
         Failure::Reported
     })?;
-    outcome.findings().iter().for_each(|finding| report.count(severity(finding)));
-    if outcome.unsupported().len() == opcodes.len() {
-        report
-            .plain_error("the encoder supports none of these instructions, so nothing is verified");
-    }
-    if let Some(path) = &arguments.write_baseline {
-        files::write(path, Baseline::text_of(outcome.findings()).to_string().as_bytes())?;
+    report_coverage(&outcome, &opcodes, report);
+    match &arguments.write_baseline {
+        Some(_) if report.has_failed() => {}
+        Some(path) => {
+            files::write(path, Baseline::text_of(&outcome).to_string().as_bytes())?;
+            if files::is_standard(path) {
+                return Ok(());
+            }
+        }
+        None => outcome.findings().iter().for_each(|finding| report.count(severity(finding))),
     }
     Ok(match arguments.format {
         Format::Text => print(&outcome, &opcodes, seed),
         Format::Json => findings::print_json(&to_json(&outcome, &opcodes, seed)),
     }?)
+}
+
+fn report_coverage(outcome: &verify::Report, opcodes: &[Opcode], report: &mut Report) {
+    if outcome.unsupported().len() == opcodes.len() {
+        report.plain_error("the encoder supports none of these instructions, so nothing is verified; `--adapter` changes how requests are spelled");
+    } else if !outcome.lost().is_empty() {
+        let names =
+            Vec::from_iter(outcome.lost().iter().map(|opcode| opcode.mnemonic())).join(", ");
+        report
+            .plain_error(&format!("the encoder no longer supports what its baseline has: {names}"));
+    }
 }
 
 fn encoder(arguments: &Arguments, report: &mut Report) -> Result<Encoder, Failure> {
@@ -113,11 +127,7 @@ fn encoder(arguments: &Arguments, report: &mut Report) -> Result<Encoder, Failur
             parsed(&arguments.adapter, |text| Adapter::parse(text), report)?,
         ),
         (Some(tool), program @ ([] | [_])) => Encoder::tool(tool, program.first().cloned()),
-        _ => clap::Error::raw(
-            clap::error::ErrorKind::TooManyValues,
-            "with --tool, COMMAND is only the program\n",
-        )
-        .exit(),
+        _ => crate::options::wrong_usage("with --tool, COMMAND is only the program"),
     };
     Ok(arguments.timeout.into_iter().fold(encoder, Encoder::timeout))
 }
@@ -157,12 +167,27 @@ fn print(outcome: &verify::Report, opcodes: &[Opcode], seed: u64) -> io::Result<
     let rows =
         coverage(outcome, opcodes).into_iter().map(|(name, has, of)| format!("{name} {has}/{of}"));
     writeln!(out, "instructions: {}", rows.collect::<Vec<_>>().join(", "))?;
-    writeln!(
-        out,
-        "vectors: {} with seed {seed}, of which {} passed by their effect",
-        outcome.answered(),
-        outcome.equivalent()
-    )?;
+    writeln!(out, "vectors: {} with seed {seed}", outcome.answered())?;
+    if outcome.equivalent() > 0 {
+        writeln!(
+            out,
+            "other words with the right effect: {}",
+            count(outcome.equivalent(), "vector")
+        )?;
+    }
+    if let missing @ [_, ..] = outcome.unsupported()
+        && missing.len() <= 12
+    {
+        writeln!(
+            out,
+            "unsupported: {}",
+            Vec::from_iter(missing.iter().map(|opcode| opcode.mnemonic())).join(" ")
+        )?;
+    }
+    outcome
+        .stale()
+        .iter()
+        .try_for_each(|line| writeln!(out, "the baseline no longer needs: {line}"))?;
     if outcome.spared() > 0 {
         writeln!(out, "left out after a crash or a hang: {}", count(outcome.spared(), "vector"))?;
     }
@@ -194,6 +219,8 @@ fn to_json(outcome: &verify::Report, opcodes: &[Opcode], seed: u64) -> Value {
         ("seed", seed.into()),
         ("instructions", opcodes.len().into()),
         ("unsupported", outcome.unsupported().iter().map(|opcode| opcode.mnemonic()).collect()),
+        ("lost", outcome.lost().iter().map(|opcode| opcode.mnemonic()).collect()),
+        ("stale", outcome.stale().into()),
         ("vectors", outcome.answered().into()),
         ("equivalent", outcome.equivalent().into()),
         ("spared", outcome.spared().into()),

@@ -129,10 +129,10 @@ impl Flag {
 
 /// Whether it is certain that no path tests, stores, returns or passes on the flag, or anything
 /// computed from it. A test that cannot tell 0 from 1 is none.
-pub(super) fn is_ignored(code: &Code<'_>, sc: Site) -> bool {
+pub(super) fn is_ignored(code: &Code<'_>, sc: Site, returns_on_stack: bool) -> bool {
     let mut is_used = false;
     let is_complete = walk(code, sc, Flag::of(sc), |site, flow, flag| {
-        is_used |= flag.is_used_by(site, flow);
+        is_used |= flag.is_used_by(site, flow) && !(returns_on_stack && flow == Flow::Return);
         let path = flag.step(code, site, flow);
         if is_used || flag.is_gone() { Path::Ends } else { path }
     });

@@ -40,9 +40,9 @@ use role::Roles;
 /// let text = b"count: amadd.w $zero, $a1, $a0; ret";
 /// let file = Syntax::Gnu.assemble("count.s", text, &syntax::Options::new())?;
 /// let object = &audit(file.object(), Options::new())[0];
-/// assert!(object.member().is_none() && object.error().is_none());
+/// assert!(object.member().is_none());
 /// assert_eq!((object.instructions(), object.atomics(), object.features().count()), (2, 1, 0));
-/// assert_eq!(object.findings()[0].rule(), "erratum");
+/// assert_eq!(object.findings().unwrap()[0].rule(), "erratum");
 /// # Ok::<(), Vec<loongasm::Error>>(())
 /// ```
 pub fn audit(file: &[u8], options: Options) -> Vec<Audit> {
@@ -68,8 +68,7 @@ pub fn audit(file: &[u8], options: Options) -> Vec<Audit> {
 #[derive(Clone, Debug)]
 pub struct Audit {
     member: Option<String>,
-    error: Option<Error>,
-    findings: Vec<Finding>,
+    findings: Result<Vec<Finding>, Error>,
     census: single::Census,
 }
 
@@ -80,12 +79,12 @@ impl Audit {
             let (reach, mut log) = (search::find_code(&code, roles), Log::default());
             let (census, atomics) = single::judge(&code, &reach, options, &mut log);
             sequence::judge(&code, &reach, &atomics, options, &mut log);
-            Self { member: None, error: None, findings: log.finish(&code, &reach), census }
+            Self { member: None, findings: Ok(log.finish(&code, &reach)), census }
         })
     }
 
     fn failed(error: Error) -> Self {
-        Self { member: None, error: Some(error), findings: Vec::new(), census: Default::default() }
+        Self { member: None, findings: Err(error), census: Default::default() }
     }
 
     /// Its name in the archive, if it is in one.
@@ -93,14 +92,9 @@ impl Audit {
         self.member.as_deref()
     }
 
-    /// Why it could not be read. It then has no findings, which is not a pass.
-    pub fn error(&self) -> Option<&Error> {
-        self.error.as_ref()
-    }
-
-    /// One for each rule at each place, in the order of the code.
-    pub fn findings(&self) -> &[Finding] {
-        &self.findings
+    /// One for each rule at each place, in the order of the code; or why the file could not be read.
+    pub fn findings(&self) -> Result<&[Finding], &Error> {
+        self.findings.as_deref()
     }
 
     /// How many words were taken for code.

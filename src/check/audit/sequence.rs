@@ -52,7 +52,12 @@ pub(super) fn judge(
     options: Options,
     log: &mut Log,
 ) {
-    let mut judge = Judge { code, log, keeps_loads_in_order: ld_seq_sa(options) };
+    let mut judge = Judge {
+        code,
+        log,
+        keeps_loads_in_order: ld_seq_sa(options),
+        returns_on_stack: options.returns_on_stack,
+    };
     let mut partners = vec![Partners::default(); linked.len()];
     for &ll in linked.iter().filter(|site| site.is_ll()) {
         let reservation = Reservation::follow(code, reach, ll);
@@ -123,6 +128,7 @@ struct Judge<'a> {
     code: &'a Code<'a>,
     log: &'a mut Log,
     keeps_loads_in_order: Option<bool>,
+    returns_on_stack: bool,
 }
 
 impl Judge<'_> {
@@ -160,7 +166,7 @@ impl Judge<'_> {
     /// An `sc` that matches no `ll` may be there to clear a reservation, and is meant to fail.
     fn flag(&mut self, sc: Site, partners: &Partners) {
         let Some(ll) = partners.matched else { return };
-        if !flag::is_ignored(self.code, sc) {
+        if !flag::is_ignored(self.code, sc, self.returns_on_stack) {
             return self.retry(sc, ll, partners.changes_memory);
         }
         let (severity, outcome) = if !partners.changes_memory {

@@ -36,6 +36,32 @@ use crate::sim::Image;
 
 /// Checks `code`, which starts with the function's first instruction, against the function `name` of
 /// `spec`. The code takes its arguments and returns as a C function does.
+///
+/// So a sequence on other registers needs a wrapper: moves into its inputs, a move of its result, `ret`,
+/// and saves of any register that a callee must keep.
+///
+/// ```
+/// use loongasm::atomic::{Atomic, Ordering, RmwOp, Width};
+/// use loongasm::isa::{Cpu, Gpr};
+/// use loongasm::{check, emit::Assembler, frontend::llvm, lower};
+///
+/// let add = Atomic::rmw(RmwOp::Add, Width::W64, Ordering::SeqCst)?;
+/// let regs = lower::Regs::new().address(Gpr::S0).value(Gpr::T5).result(Gpr::T6);
+///
+/// let mut asm = Assembler::new(Cpu::GENERIC);
+/// asm.move_(Gpr::A7, Gpr::S0);
+/// asm.move_(Gpr::S0, Gpr::A0);
+/// asm.move_(Gpr::T5, Gpr::A1);
+/// lower::Lowering::new(add, lower::Options::new(asm.cpu()))?.emit(&mut asm, &regs)?;
+/// asm.move_(Gpr::A0, Gpr::T6);
+/// asm.move_(Gpr::S0, Gpr::A7);
+/// asm.ret();
+///
+/// let spec = llvm::parse("define i64 @f(ptr %p, i64 %v) { %old = atomicrmw add ptr %p, i64 %v seq_cst \n ret i64 %old }")?;
+/// let report = check::code(&asm.finish()?.to_bytes(), &spec, "f", check::Options::new())?;
+/// assert_eq!(report.verdict(), check::Verdict::Ok, "{report}");
+/// # Ok::<(), loongasm::Error>(())
+/// ```
 pub fn code(code: &[u8], spec: &Module, name: &str, options: Options) -> Result<Report> {
     let found = functions(spec).find(|&(defined, _)| defined == name);
     let (_, function) =

@@ -28,7 +28,7 @@ rules! {
     NO_PROGRESS "no-progress"
         "read the location again on each attempt, and leave the loop when `sc` gives 1"
     FAULT "fault"
-        "access only the location, by its aligned address, and the function's own frame"
+        "take arguments and return as a C function does, and access only the location, by its aligned address, and the frame"
     LOAD_WRITES "load-writes"
         "use a plain load, `vld` for 128 bits: `sc` and AM* fault on a read-only page"
     MISSING_ACQUIRE "missing-acquire"

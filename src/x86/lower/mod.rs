@@ -69,7 +69,7 @@ impl Lowering {
 
     /// How many general scratch registers are enough: none or one. Floating-point arithmetic needs
     /// an [`Xmm`](super::Xmm) too.
-    pub fn scratch(&self) -> usize {
+    pub fn scratch_count(&self) -> usize {
         let needs_one = matches!(self.strategy(true), Strategy::Exchange(_) | Strategy::Loop(_));
         usize::from(needs_one && self.atomic.width != Width::W128)
     }

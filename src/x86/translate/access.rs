@@ -41,7 +41,7 @@ impl Translator<'_> {
                 let lowering = this.lowering(access, is_unaligned)?;
                 let lowering = if is_scratch { lowering.clobber_address() } else { lowering };
                 let regs = regs.address(address).scratch(this.free);
-                let may_lack_scratch = this.free.len() < lowering.scratch(RegClass::Gpr);
+                let may_lack_scratch = this.free.len() < lowering.scratch_count(RegClass::Gpr);
                 let outcome = lowering.emit(this.asm, &regs);
                 outcome
                     .map_err(|error| if may_lack_scratch { this.too_few_scratch() } else { error })

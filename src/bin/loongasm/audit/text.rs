@@ -10,9 +10,9 @@ use crate::findings::count;
 
 pub fn write(out: &mut impl Write, files: &[File], summary: &Summary) -> io::Result<()> {
     for file in files {
-        for audit in file.audits.iter().filter(|audit| !audit.findings().is_empty()) {
+        for audit in file.audits.iter().filter(|audit| !super::found_in(audit).is_empty()) {
             writeln!(out, "{}:", printable(&file.name_of(audit)))?;
-            write_findings(out, audit.findings())?;
+            write_findings(out, super::found_in(audit))?;
             writeln!(out)?;
         }
     }

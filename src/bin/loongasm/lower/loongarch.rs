@@ -52,7 +52,7 @@ impl Roles {
 
     fn scratch(&mut self, lowering: &Lowering, regs: Regs<'static>) -> Regs<'static> {
         let counts = [RegClass::Gpr, RegClass::Fpr, RegClass::Fcc]
-            .map(|class| (class, lowering.scratch(class)));
+            .map(|class| (class, lowering.scratch_count(class)));
         let needs = counts.iter().filter(|&&(_, count)| count > 0);
         let needs: Vec<String> = needs
             .map(|(class, count)| format!("{count} {class}{}", if *count == 1 { "" } else { "s" }))
@@ -60,7 +60,7 @@ impl Roles {
         let most =
             if needs.is_empty() { "none".into() } else { format!("at most {}", needs.join(", ")) };
         self.heading.note("scratch", most);
-        regs.scratch(&SCRATCH[..lowering.scratch(RegClass::Gpr)])
+        regs.scratch(&SCRATCH[..lowering.scratch_count(RegClass::Gpr)])
             .float_scratch(Fpr::FT0)
             .flag_scratch(Fcc::FCC0)
     }
