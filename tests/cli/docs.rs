@@ -66,6 +66,16 @@ fn each_session_prints_what_the_page_shows() {
 }
 
 #[test]
+#[ignore = "needs the oracles"]
+fn the_chart_is_of_the_current_figures() {
+    let drawn = Folder::new().run(&["python3", repo("scripts/chart").to_str().unwrap()]);
+    assert_eq!(
+        (drawn.matches('×').count(), drawn),
+        (9, fs::read_to_string(repo("docs/speed.svg")).unwrap())
+    );
+}
+
+#[test]
 fn each_link_leads_to_a_file_and_a_heading() {
     let anchor = |heading: &str| {
         heading
