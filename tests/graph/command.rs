@@ -103,6 +103,13 @@ fn a_barrier_is_explained_by_its_edge() {
 }
 
 #[test]
+fn only_a_drawing_needs_no_output_file() {
+    let text = read("graphs/counter_inc.mlir");
+    assert!(compile(&text, "--emit dot").1.starts_with("digraph {"));
+    assert_eq!(["", "--emit obj", "-S"].map(|options| compile(&text, options).0), [2; 3]);
+}
+
+#[test]
 fn lost_updates_and_dropped_effects_get_warnings() {
     let warnings = |file: &str, options: &Options| {
         mlir::parse(read(file), options)

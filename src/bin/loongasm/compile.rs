@@ -21,14 +21,15 @@ Examples:
   loongasm compile queue.ll -o queue.o
   loongasm compile --cpu la664 queue.ll -S -o -
   loongasm compile histogram.mlir --entry histogram --resource 1=8xi32 --header histogram.h -o histogram.o
-  loongasm compile publish.mlir --emit dot -o - | dot -Tsvg >publish.svg"
+  loongasm compile publish.mlir --emit dot | dot -Tsvg >publish.svg"
 )]
 pub struct Arguments {
     /// LLVM IR or MLIR as text, or - for standard input
     file: PathBuf,
 
-    /// The file to write, or - for standard output
-    #[arg(short, long, value_name = "OUT")]
+    /// The file to write, or - for standard output, where a drawing goes by default
+    #[arg(short, long, value_name = "OUT", required = false, required_unless_present = "emit")]
+    #[arg(default_value_if("emit", "dot", "-"))]
     output: PathBuf,
 
     /// Write assembly instead of an object

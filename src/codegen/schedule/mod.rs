@@ -96,7 +96,7 @@ impl Scheduler<'_> {
             if !ready.barriers.lie_after(everything) {
                 self.add_barrier(&mut ready, everything, None);
             }
-            self.require(&mut ready, everything, Classes::BOTH, None);
+            ready.barriers.require(everything, Classes::BOTH, None, &mut self.reasons);
         }
         tail.into_iter().for_each(|tail| self.place_private(tail));
         ready.barriers
@@ -104,9 +104,9 @@ impl Scheduler<'_> {
 
     /// Places an effect or a barrier. Returns whether there was any left.
     fn step(&mut self, ready: &mut Ready) -> bool {
-        let traits = |node: Effect| self.traits[node.index()];
         if let Some(node) = ready.free.iter_mut().find_map(VecDeque::pop_front) {
-            self.require(ready, self.marks[node.index()], traits(node).classes, Some(node));
+            let (earlier, classes) = (self.marks[node.index()], self.traits[node.index()].classes);
+            ready.barriers.require(earlier, classes, Some(node), &mut self.reasons);
             self.place(node, ready, Marks::NONE);
         } else if let Some((_, Reverse(node))) = ready.fencing.pop() {
             self.place(Effect(node), ready, Marks::NONE);
@@ -154,37 +154,27 @@ impl Scheduler<'_> {
         }
     }
 
-    /// Widens the latest `dbar` as far as `later` needs.
-    fn require(
-        &mut self,
-        ready: &mut Ready,
-        earlier: Marks,
-        classes: Classes,
-        later: Option<Effect>,
-    ) {
-        ready.barriers.require(earlier, classes, later, &mut self.reasons);
-    }
-
     /// Returns where the node's key instruction went. A nested one orders itself after `incoming`.
     fn place(&mut self, node: Effect, ready: &mut Ready, incoming: Marks) -> u32 {
-        let (Traits { mut classes, fencing, .. }, earlier) =
-            (self.traits[node.index()], self.marks[node.index()]);
+        let Traits { mut classes, fencing, .. } = self.traits[node.index()];
+        let (earlier, start) = (self.marks[node.index()], self.clock);
         self.edges.before.of(node.0).iter().for_each(|&earlier| self.place_private(earlier));
         self.is_placed[node.index()] = true;
-        let (key, start) = (self.out.node(node), self.clock);
+        let key = self.out.node(node);
         let mut opens_with_barrier = matches!(fencing, Fencing::Always | Fencing::Before);
         if opens_with_barrier && !ready.barriers.order(earlier, classes) {
             self.reasons.push(Reason::served_by(node, earlier, Some(node)));
         }
-        if fencing == Fencing::Within {
-            (opens_with_barrier, classes) = self.nested(node, incoming);
+        match fencing {
+            Fencing::Within => (opens_with_barrier, classes) = self.nested(node, incoming),
+            // Whenever it stores, it has the barrier of `sc` after it.
+            Fencing::Before => classes = Classes::LOADS,
+            _ => {}
         }
         self.clock += 1;
         let mark = Mark { time: self.clock, node: Some(node) };
-        // The one that is only a barrier before its access has `sc` after it whenever it stores.
-        let classes = if fencing == Fencing::Before { Classes::LOADS } else { classes };
-        (self.marks[node.index()], ready.barriers.latest) =
-            (earlier.with(classes, mark), ready.barriers.latest.with(classes, mark));
+        self.marks[node.index()] = earlier.with(classes, mark);
+        ready.barriers.latest = ready.barriers.latest.with(classes, mark);
         ready.last = matches!(fencing, Fencing::OnRequest | Fencing::Before).then_some((node, key));
         if opens_with_barrier {
             ready.barriers.add_full(if fencing == Fencing::Always { self.clock } else { start });

@@ -106,15 +106,15 @@ impl<'a> Expander<'_, 'a> {
     /// Expands an op after `start`, and defines its results.
     fn op(&mut self, frame: &mut Frame<'a>, index: u32, start: Effect) -> Result<Expanded> {
         let op = &self.file.ops[index as usize];
-        let named = if self.file.has(op.attributes, "name") { Some(op) } else { self.named };
-        let outer = (
-            self.op.replace(op),
-            core::mem::replace(&mut self.named, named),
-            core::mem::take(&mut self.origin),
-        );
-        let outer_line = core::mem::replace(&mut self.graph.builder.line, op.line);
+        let outer = (self.op, self.named, self.graph.builder.line);
+        let outer_origin = core::mem::take(&mut self.origin);
+        (self.op, self.graph.builder.line) = (Some(op), op.line);
+        if self.file.has(op.attributes, "name") {
+            self.named = Some(op);
+        }
         let expanded = self.placed_op(frame, op, start);
-        ((self.op, self.named, self.origin), self.graph.builder.line) = (outer, outer_line);
+        (self.op, self.named, self.graph.builder.line) = outer;
+        self.origin = outer_origin;
         expanded.map_err(|error| error.at(op.name.range()).in_function(&frame.function.name))
     }
 
