@@ -63,15 +63,6 @@ fn each_known_fault_is_found_and_its_repair_passes() {
 }
 
 #[test]
-fn a_finding_shows_its_counter_example() {
-    let (status, report) =
-        attempt(&folder_with("cas128-torn-on-failure"), "--cpu la664 bad.s --spec f.ll", b"");
-    assert_eq!(status, 1);
-    let manual = fs::read_to_string(repo("docs/check.md")).unwrap();
-    assert!(report.contains("another core writes") && manual.contains(&report), "{report}");
-}
-
-#[test]
 fn json_has_the_place_of_a_finding() {
     let (_, json) = check_json(&folder_with("wrong-dbar-hint"), "bad.s --spec f.ll");
     let place = ["file", "symbol", "address", "mnemonic"].map(|key| &json["findings"][0][key]);

@@ -34,7 +34,9 @@ pub(super) struct Writer<'a> {
 pub(super) struct Jump(usize);
 
 pub(super) fn at(address: Reg, displacement: i64) -> MemoryOperand {
-    MemoryOperand::with_base_displ(address.part(Width::W64), displacement)
+    // Unless told that there is none, iced spends a byte on a displacement of zero.
+    let size = u32::from(displacement != 0);
+    MemoryOperand::with_base_displ_size(address.part(Width::W64), displacement, size)
 }
 
 /// The move that extends, and the width of its destination.
