@@ -34,7 +34,7 @@ fn lowered_counters_of_each_width_lose_no_update() {
             let add = Lowering::new(add, Options::new(Cpu::host().unwrap())).unwrap();
             let free = [Gpr::T0, Gpr::T1, Gpr::T2, Gpr::T3, Gpr::T4, Gpr::T5, Gpr::T6];
             let regs = Regs::new().address(Gpr::A0).value(Gpr::A1).result(Gpr::A2);
-            add.emit(asm, &regs.scratch(&free[..add.scratch(RegClass::Gpr)])).unwrap();
+            add.emit(asm, &regs.scratch(&free[..add.scratch_count(RegClass::Gpr)])).unwrap();
             asm.ret();
         });
         let executable = Executable::from_code("add", &code).unwrap();
