@@ -112,6 +112,15 @@ impl Inst {
         self.opcode.fields().iter().map(move |field| field.decode(self.word))
     }
 
+    /// The registers among its operands that it writes.
+    pub(crate) fn written(self) -> impl Iterator<Item = Reg> {
+        let fields = self.opcode.fields().iter().filter(|field| field.is_written());
+        fields.filter_map(move |field| match field.decode(self.word) {
+            Operand::Reg(register) => Some(register),
+            Operand::Imm(_) => None,
+        })
+    }
+
     /// The distance in bytes to the place that a branch or `pcaddi` refers to.
     #[inline]
     pub fn target_offset(self) -> Option<i64> {

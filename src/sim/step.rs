@@ -6,7 +6,7 @@ use core::fmt;
 
 use super::bus::Store;
 use super::{Core, Image};
-use crate::isa::{Gpr, Inst, Opcode, Operand, Reg, RegClass};
+use crate::isa::{Gpr, Inst, Opcode, Reg, RegClass};
 
 /// An instruction that has just been executed. It prints as its place, its text and what it wrote.
 #[derive(Debug)]
@@ -56,13 +56,7 @@ impl Step<'_> {
     }
 
     fn written(&self) -> impl Iterator<Item = Reg> {
-        let named = self.inst.into_iter().flat_map(|inst| {
-            let operands = inst.opcode().fields().iter().zip(inst.operands());
-            operands.filter_map(|(field, operand)| match operand {
-                Operand::Reg(register) if field.is_written() => Some(register),
-                _ => None,
-            })
-        });
+        let named = self.inst.into_iter().flat_map(Inst::written);
         let implied = match self.inst.map(Inst::opcode) {
             Some(Opcode::BL) => Some(Gpr::RA.into()),
             Some(_) if self.core.fcsr != self.old_fcsr => Reg::new(RegClass::Fcsr, 0),

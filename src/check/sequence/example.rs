@@ -9,7 +9,7 @@ use super::case::{Case, Choice};
 use super::convention::Home;
 use super::rules::Flaw;
 use super::run::{Disturbance, End, Observer, Run, Schedule};
-use crate::isa::{Barrier, Inst, Opcode, Operand, Reg, RegClass};
+use crate::isa::{Barrier, Inst, Opcode, Reg, RegClass};
 use crate::sim::Core;
 
 /// A longer run is shown by its two ends.
@@ -55,18 +55,9 @@ pub(super) fn describe(
 
 impl Observer for Narrator<'_> {
     fn executed(&mut self, pc: u64, inst: Inst, core: &Core, block: u128) {
-        let written = inst
-            .opcode()
-            .fields()
-            .iter()
-            .zip(inst.operands())
-            .filter(|(field, _)| field.is_written());
-        let registers = written.filter_map(|(_, operand)| match operand {
-            Operand::Reg(register) => {
-                Some(format!("{register} = {:#x}", contents(core, register)?))
-            }
-            Operand::Imm(_) => None,
-        });
+        let registers = inst
+            .written()
+            .filter_map(|register| Some(format!("{register} = {:#x}", contents(core, register)?)));
         let barrier =
             (inst.opcode() == Opcode::DBAR).then(|| Barrier::from_hint(inst.value(0))).flatten();
         let remark = barrier.map(|barrier| format!("{:#x} {barrier}", inst.value(0)));

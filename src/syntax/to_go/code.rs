@@ -114,13 +114,7 @@ impl Function<'_> {
         let saves = |inst: Inst| {
             [Opcode::ST_D, Opcode::STPTR_D].contains(&inst.opcode()) && inst.operand(0) == fp
         };
-        let writes = |inst: Inst| {
-            inst.opcode()
-                .fields()
-                .iter()
-                .zip(inst.operands())
-                .any(|(field, operand)| field.is_written() && operand == fp)
-        };
+        let writes = |inst: Inst| inst.written().any(|register| Operand::Reg(register) == fp);
         match self.insts().map(|(_, inst)| inst).find(|&inst| writes(inst)) {
             Some(inst) if !self.insts().any(|(_, inst)| saves(inst)) => {
                 Err(cannot(inst, "it overwrites Go's `g`, which is `$fp`"))

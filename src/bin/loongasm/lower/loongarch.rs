@@ -8,6 +8,7 @@ use loongasm::module::Module;
 use loongasm::syntax;
 
 use super::Heading;
+use crate::findings;
 
 const SCRATCH: [Gpr; 8] = [Gpr::T0, Gpr::T1, Gpr::T2, Gpr::T3, Gpr::T4, Gpr::T5, Gpr::T6, Gpr::T7];
 
@@ -54,9 +55,8 @@ impl Roles {
         let counts = [RegClass::Gpr, RegClass::Fpr, RegClass::Fcc]
             .map(|class| (class, lowering.scratch_count(class)));
         let needs = counts.iter().filter(|&&(_, count)| count > 0);
-        let needs: Vec<String> = needs
-            .map(|(class, count)| format!("{count} {class}{}", if *count == 1 { "" } else { "s" }))
-            .collect();
+        let needs: Vec<String> =
+            needs.map(|&(class, count)| findings::count(count, &class.to_string())).collect();
         let most =
             if needs.is_empty() { "none".into() } else { format!("at most {}", needs.join(", ")) };
         self.heading.note("scratch", most);

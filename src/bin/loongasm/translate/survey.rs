@@ -10,6 +10,7 @@ use loongasm::isa::Cpu;
 use loongasm::x86::{self, Site};
 
 use crate::files;
+use crate::findings::count;
 use crate::report::{Failure, Report, Source};
 
 pub fn run(path: &Path, cpu: Cpu, report: &mut Report) -> Result<(), Failure> {
@@ -31,11 +32,10 @@ pub fn run(path: &Path, cpu: Cpu, report: &mut Report) -> Result<(), Failure> {
             instruction.rip()
         )?;
     }
-    let plural = if sites.len() == 1 { "" } else { "s" };
     writeln!(
         out,
-        "{} atomic site{plural}, of which the CPU cannot run {} atomically",
-        sites.len(),
+        "{}, of which the CPU cannot run {} atomically",
+        count(sites.len(), "atomic site"),
         refused.len()
     )?;
     Ok(out.flush()?)
