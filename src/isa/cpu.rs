@@ -35,9 +35,12 @@ pub enum Feature {
     Scq,
     /// `ld-seq-sa`: loads of one address stay in order without `dbar 0x700`.
     LdSeqSa,
+    /// `div32`: a 32-bit division ignores the upper halves of its operands. Without it, they must be
+    /// sign-extended.
+    Div32,
 }
 
-const FEATURES: [(Feature, &str); 13] = [
+const FEATURES: [(Feature, &str); 14] = [
     (Feature::F, "f"),
     (Feature::D, "d"),
     (Feature::Lsx, "lsx"),
@@ -51,12 +54,12 @@ const FEATURES: [(Feature, &str); 13] = [
     (Feature::LlacqScrel, "llacq-screl"),
     (Feature::Scq, "scq"),
     (Feature::LdSeqSa, "ld-seq-sa"),
+    (Feature::Div32, "div32"),
 ];
 
 /// LLVM's features that make no difference to us, whether on or off.
-const INERT: [&str; 7] = [
+const INERT: [&str; 6] = [
     "32s",
-    "div32",
     "la-global-with-abs",
     "la-global-with-pcrel",
     "la-local-with-abs",
@@ -134,14 +137,15 @@ impl Cpu {
     /// The core of the 3A5000: [`GENERIC`](Self::GENERIC) with LASX, LBT and LVZ.
     pub const LA464: Self = Self::GENERIC.with(Feature::Lasx).with(Feature::Lbt).with(Feature::Lvz);
 
-    /// The core of the 3A6000: [`LA464`](Self::LA464) with all of version 1.1 and `ld-seq-sa`.
+    /// The core of the 3A6000: [`LA464`](Self::LA464) with all of version 1.1, `ld-seq-sa` and `div32`.
     pub const LA664: Self = Self::LA464
         .with(Feature::Frecipe)
         .with(Feature::LamBh)
         .with(Feature::Lamcas)
         .with(Feature::LlacqScrel)
         .with(Feature::Scq)
-        .with(Feature::LdSeqSa);
+        .with(Feature::LdSeqSa)
+        .with(Feature::Div32);
 
     /// Whether code may rely on `feature`.
     #[inline]

@@ -150,6 +150,7 @@ fn cpucfg_announces_the_features() {
     assert_eq!(word(Cpu::LA664, 2) & FEATURES, 0x7b60_c0cf & FEATURES);
     assert_eq!(word(Cpu::GENERIC, 1) & 0x10_0003, 0x10_0002);
     assert_eq!([Cpu::LA464, Cpu::LA664].map(|cpu| word(cpu, 3) >> 23), [0, 1]);
+    assert_eq!([Cpu::LA464, Cpu::LA664].map(|cpu| word(cpu, 2) >> 26 & 1), [0, 1]);
     assert_eq!(word(Cpu::LA664, 0x100), 0);
 }
 

@@ -38,6 +38,33 @@ pub(super) fn hwcap() -> Result<u64> {
     Ok(getauxval(AT_HWCAP))
 }
 
+/// What memory holds after `sc.q` has stored `value`. The CPU must announce SCQ.
+///
+/// It gives up after some attempts, since under a debugger that steps, every `sc.q` fails.
+pub(super) fn store_quad(value: u128) -> Option<u128> {
+    const ATTEMPTS: usize = 100;
+    const { assert!(align_of::<u128>() == 16) };
+    let mut memory = !value;
+    let has_stored = (0..ATTEMPTS).any(|_| {
+        let mut low_then_flag = value as u64;
+        // SAFETY: The instructions access only `memory`, which is aligned as `sc.q` needs.
+        unsafe {
+            asm!(
+                "ll.d {old}, {address}, 0",
+                "ld.d {old}, {address}, 8",
+                "sc.q {low}, {high}, {address}",
+                old = out(reg) _,
+                low = inout(reg) low_then_flag,
+                high = in(reg) (value >> 64) as u64,
+                address = in(reg) &raw mut memory,
+                options(nostack),
+            )
+        };
+        low_then_flag != 0
+    });
+    has_stored.then_some(memory)
+}
+
 /// Kernels are built for 4, 16 or 64 KiB.
 pub(super) fn page_size() -> Result<u64> {
     Ok(getauxval(AT_PAGESZ))

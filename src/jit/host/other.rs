@@ -20,6 +20,10 @@ pub(super) fn hwcap() -> Result<u64> {
     unsupported()
 }
 
+pub(super) fn store_quad(_: u128) -> Option<u128> {
+    None
+}
+
 pub(super) fn page_size() -> Result<u64> {
     unsupported()
 }

@@ -11,10 +11,10 @@ use super::{assemble, call, compile, load};
 #[test]
 #[ignore = "needs QEMU, with the model in QEMU_CPU"]
 fn the_cpu_is_the_model_that_qemu_was_given() {
-    // Word 2 is 0x0060c0cf on `la464` and 0x7b60c0cf on `max`. Neither has LD_SEQ_SA in word 3.
+    // Word 2 is 0x0060c0cf on `la464` and 0x7b60c0cf on `max`. Neither has DIV32 or LD_SEQ_SA.
     let expected = match env::var("QEMU_CPU").as_deref() {
         Ok("la464") => Cpu::LA464,
-        Ok("max") => Cpu::LA664.without(Feature::LdSeqSa),
+        Ok("max") => Cpu::LA664.without(Feature::Div32).without(Feature::LdSeqSa),
         other => panic!("QEMU_CPU is {other:?}: run scripts/test-jit"),
     };
     assert_eq!(Cpu::host().unwrap(), expected.without(Feature::Lbt).without(Feature::Lvz));
