@@ -5,7 +5,7 @@ use core::fmt;
 /// A hint for `dbar`. It prints as what it orders.
 ///
 /// A core that does not implement a hint treats it as [`COMPLETION`](Self::COMPLETION), the
-/// strongest. The LA464 implements none.
+/// strongest. The LA464 implements none. The hints from `0x10` to `0x1e` cover only cached memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Barrier(u16);
 
@@ -14,7 +14,7 @@ const LATER_STORES: u16 = 1 << 0;
 const LATER_LOADS: u16 = 1 << 1;
 const EARLIER_STORES: u16 = 1 << 2;
 const EARLIER_LOADS: u16 = 1 << 3;
-/// Asks only for order, not for the earlier accesses to have completed.
+/// Asks only for order, not for the earlier accesses to have completed. It covers cached accesses alone.
 const ORDER: u16 = 1 << 4;
 
 impl Barrier {
@@ -43,9 +43,19 @@ impl Barrier {
         Self(exempt.fold(ORDER, |hint, (_, class)| hint | class))
     }
 
-    /// The barrier that `hint` stands for, if it is one with a known meaning.
+    /// The barrier on the same classes of access that covers uncached memory too.
+    pub(crate) const fn completing(self) -> Self {
+        Self(self.0 & !ORDER)
+    }
+
+    /// The barrier that `hint` stands for, if it is one with a known meaning. The manual reserves `0xf`
+    /// and `0x1f`, which would exempt every access, and has them act as [`COMPLETION`](Self::COMPLETION).
     pub fn from_hint(hint: i64) -> Option<Self> {
-        matches!(hint, 0..0x20 | 0x700).then_some(Self(hint as u16))
+        match hint {
+            0xf | 0x1f => Some(Self::COMPLETION),
+            0..0x20 | 0x700 => Some(Self(hint as u16)),
+            _ => None,
+        }
     }
 }
 

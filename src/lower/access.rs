@@ -20,7 +20,7 @@ impl Sequence<'_> {
     pub(super) fn load(&mut self) {
         let opcode = opcodes::load(self.width, self.plan.old_extension());
         self.access(opcode, self.regs.result[0], self.regs.address);
-        self.barrier_after_load();
+        self.barrier(self.barrier_after_read(self.plan.atomic.ordering));
     }
 
     pub(super) fn store(&mut self) {
@@ -37,7 +37,7 @@ impl Sequence<'_> {
         let vector = Vr(self.regs.float_scratch.number());
         self.asm.comment("one aligned access, so the halves cannot tear");
         self.asm.vld(vector, self.regs.address, 0);
-        self.barrier_after_load();
+        self.barrier(self.barrier_after_read(self.plan.atomic.ordering));
         for (half, index) in
             self.regs.result.into_iter().zip(0..).filter(|&(half, _)| half != Gpr::ZERO)
         {
@@ -52,14 +52,6 @@ impl Sequence<'_> {
         self.between_store_barriers(|this| {
             this.asm.comment("one aligned access, so the halves cannot tear");
             this.asm.vst(vector, this.regs.address, 0);
-        });
-    }
-
-    fn barrier_after_load(&mut self) {
-        self.barrier(match self.plan.atomic.ordering {
-            // Acquire would do only if stores are multi-copy atomic, which the manual does not say.
-            Ordering::SeqCst => Some(Barrier::FULL),
-            weaker => self.barrier_after_read(weaker),
         });
     }
 

@@ -151,6 +151,8 @@ impl<'a> Sequence<'a> {
                 None
             }
             Ordering::Relaxed => Some(Barrier::SAME_ADDRESS),
+            // Acquire would do only if stores are multi-copy atomic, which the manual does not say.
+            Ordering::SeqCst => Some(Barrier::FULL),
             _ => Some(Barrier::ACQUIRE),
         }
     }

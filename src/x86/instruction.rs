@@ -6,8 +6,9 @@ use core::fmt;
 use iced_x86::{Decoder, DecoderError, DecoderOptions, Mnemonic, OpKind, Register};
 
 use super::{Flags, Reg, listing};
-use crate::atomic::{Ordering, Width};
+use crate::atomic::Width;
 use crate::error::{Result, error};
+use crate::isa::Barrier;
 
 /// A locked instruction, an `xchg` with memory, or a fence. It prints in Intel's syntax.
 #[derive(Clone, Copy)]
@@ -39,7 +40,7 @@ pub(super) enum Operation {
     Cmpxchg,
     Cmpxchg8b,
     Cmpxchg16b,
-    Fence(Ordering),
+    Fence(Barrier),
 }
 
 /// The operand beside the one in memory.
@@ -94,9 +95,10 @@ impl Instruction {
     #[inline]
     pub(super) fn of(decoded: &iced_x86::Instruction) -> Option<Self> {
         let operation = match decoded.mnemonic() {
-            Mnemonic::Mfence => Operation::Fence(Ordering::SeqCst),
-            Mnemonic::Lfence => Operation::Fence(Ordering::Acquire),
-            Mnemonic::Sfence => Operation::Fence(Ordering::Release),
+            // x86's fences order uncached and write-combining memory too.
+            Mnemonic::Mfence => Operation::Fence(Barrier::COMPLETION),
+            Mnemonic::Lfence => Operation::Fence(Barrier::ACQUIRE.completing()),
+            Mnemonic::Sfence => Operation::Fence(Barrier::RELEASE.completing()),
             Mnemonic::Xchg if decoded.op0_kind() == OpKind::Memory => Operation::Xchg,
             mnemonic if decoded.has_lock_prefix() => Operation::locked(mnemonic)?,
             _ => return None,

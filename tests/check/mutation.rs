@@ -45,7 +45,7 @@ fn excuse(name: &str, original: &[Inst], mutant: &Mutant) -> Option<&'static str
             Some("with `ld-seq-sa`, the halves need no barrier")
         }
         _ if has_sc && !is_cas => Some("the barrier is on a path that goes back to `ll`"),
-        ("load", true, Some(0x14)) => Some("a seq_cst load needs only acquire"),
+        ("load" | "cas", true, Some(0x14)) => Some("a seq_cst read needs only acquire"),
         ("store", _, Some(0x11 | 0x12)) if stores_later == (hint == Some(0x12)) => {
             Some("a seq_cst store needs only release before it, and store-to-load order after it")
         }

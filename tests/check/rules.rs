@@ -149,10 +149,15 @@ fn every_hint_as_every_fence() {
         let passes = |hint: &u32| report(&spec, &format!("dbar {hint}")).verdict() == Verdict::Ok;
         (0x10..0x20).chain([0x700]).filter(passes).collect()
     };
-    assert_eq!(hints("acquire"), [0x10, 0x14]);
-    assert_eq!(hints("release"), [0x10, 0x12]);
-    assert_eq!(hints("acq_rel"), [0x10]);
-    assert_eq!(hints("seq_cst"), [0x10]);
+    assert_eq!(hints("acquire"), [0x10, 0x14, 0x1f]);
+    assert_eq!(hints("release"), [0x10, 0x12, 0x1f]);
+    assert_eq!(hints("acq_rel"), [0x10, 0x1f]);
+    assert_eq!(hints("seq_cst"), [0x10, 0x1f]);
+    // The manual reserves the two that would exempt everything, and has them act as 0.
+    assert_rules(
+        "define void @f() { fence seq_cst | ret void }",
+        &[("dbar 0xf", ""), ("dbar 0x1f", "")],
+    );
 }
 
 #[test]

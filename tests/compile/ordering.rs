@@ -70,7 +70,10 @@ fn only_relaxed_operations_without_the_workaround_lose_their_db() {
                 ("atomicrmw add ptr %p, i128 1 @", "call", "ll.d ld.d sc.q"),
                 ("cmpxchg ptr %p, i8 1, i8 2 @ monotonic", "ll.w sc.w D700", "amcas?.b"),
                 ("cmpxchg weak ptr %p, i32 1, i32 2 @ acquire", "ll.w sc.w D14", "amcas_db.w"),
-                ("cmpxchg ptr %p, i64 1, i64 2 @ seq_cst", "ll.d sc.d D14", "amcas_db.d"),
+                ("cmpxchg ptr %p, i64 1, i64 2 @ seq_cst", "ll.d sc.d D10", "amcas_db.d"),
+                ("cmpxchg ptr %p, i32 1, i32 2 @ seq_cst", "ll.w sc.w D10", "amcas_db.w"),
+                ("cmpxchg ptr %p, i16 1, i16 2 @ seq_cst", "ll.w sc.w D10", "amcas_db.h"),
+                ("cmpxchg weak ptr %p, i8 1, i8 2 @ seq_cst", "ll.w sc.w D10", "amcas_db.b"),
                 ("cmpxchg ptr %p, i128 1, i128 2 @ acquire", "call", "ll.d ld.d sc.q sc.q"),
             ] {
                 let row = (

@@ -106,4 +106,5 @@ fn barriers_have_the_documented_hints() {
         assert_eq!(Barrier::from_hint(hint), Some(barrier));
     }
     assert_eq!([-1, 0x20, 0x701, 0x1_0010].map(Barrier::from_hint), [None; 4]);
+    assert_eq!([0xf, 0x1f].map(Barrier::from_hint), [Some(Barrier::COMPLETION); 2]);
 }

@@ -165,11 +165,13 @@ fn the_checker_sees_unaligned_addresses() {
 
 #[test]
 fn fences_order_what_they_do_on_x86() {
-    for (bytes, ordering) in
-        [("0f ae f0", "seq_cst"), ("0f ae e8", "acquire"), ("0f ae f8", "release")]
+    // Bit 4 is clear in each hint, since uncached memory must be ordered too.
+    for (bytes, ordering, hint) in
+        [("0f ae f0", "seq_cst", 0), ("0f ae e8", "acquire", 4), ("0f ae f8", "release", 2)]
     {
         let options = Options::new().live_flags(Flags::NONE);
         let code = function(&decode(bytes), Cpu::LA664, &arguments(&[]), options, false, Gpr::A0);
+        assert!(code.words().contains(&Inst::new(Opcode::DBAR, &[hint.into()]).unwrap().word()));
         assert_meets(
             code.words(),
             &format!("define void @f() {{ fence {ordering}\n ret void }}"),

@@ -41,7 +41,8 @@ impl Pairs {
         match Barrier::from_hint(hint) {
             None => ALL,
             Some(Barrier::SAME_ADDRESS) => SAME_ADDRESS,
-            Some(_) => {
+            Some(barrier) => {
+                let hint = i64::from(barrier);
                 // Bits 3 to 0 exempt earlier loads, earlier stores, later loads and later stores.
                 let pairs = [
                     (0b1010, LOAD_LOAD),

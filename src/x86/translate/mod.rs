@@ -15,7 +15,7 @@ pub use map::RegisterMap;
 
 use super::instruction::{Instruction, Operation, Source};
 use super::{Flags, Reg};
-use crate::atomic::{Atomic, Extension, Width};
+use crate::atomic::{Extension, Width};
 use crate::emit::{Assembler, Code, Label};
 use crate::error::{Error, Result, error};
 use crate::isa::{Gpr, Inst};
@@ -153,10 +153,9 @@ struct Translator<'a> {
 impl Translator<'_> {
     fn run(&mut self) -> Result<()> {
         match self.guest.operation {
-            Operation::Fence(ordering) => {
-                let options = lower::Options::new(self.asm.cpu());
-                lower::Lowering::new(Atomic::fence(ordering)?, options)?
-                    .emit(self.asm, &lower::Regs::new())
+            Operation::Fence(barrier) => {
+                self.asm.dbar(barrier);
+                Ok(())
             }
             Operation::Cmpxchg => self.cmpxchg(),
             Operation::Cmpxchg8b => self.cmpxchg8b(),
