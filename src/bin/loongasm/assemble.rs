@@ -7,8 +7,9 @@ use clap::ValueEnum;
 use loongasm::module::Abi;
 use loongasm::syntax::{Options, Syntax};
 
+use crate::assembly::Reading;
 use crate::files;
-use crate::options::{Reading, SyntaxName};
+use crate::options::{SyntaxName, Target};
 use crate::report::{Failure, Report, Source};
 
 /// Assemble a file to an ELF object
@@ -21,6 +22,7 @@ use crate::report::{Failure, Report, Source};
 
 Examples:
   loongasm as queue.s -o queue.o
+  loongasm as -I include -D DEBUG entry.S -o entry.o
   loongasm as --syntax go -I \"$(go env GOROOT)/pkg/include\" add_loong64.s -o add_loong64.syso"
 )]
 pub struct Arguments {
@@ -46,6 +48,9 @@ pub struct Arguments {
 
     #[command(flatten)]
     reading: Reading,
+
+    #[command(flatten)]
+    target: Target,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -101,7 +106,9 @@ pub fn without_driver_dialect(mut arguments: Vec<OsString>) -> Vec<OsString> {
     let (mut ours, mut given) = (Vec::new(), arguments.into_iter());
     while let Some(argument) = given.next() {
         match argument.to_str().unwrap_or("") {
-            "-o" | "-I" | "-D" => ours.extend([argument].into_iter().chain(given.next())),
+            "-o" | "-I" | "-D" | "--cflags" => {
+                ours.extend([argument].into_iter().chain(given.next()))
+            }
             "--debug-prefix-map" => _ = given.next(),
             "--fatal-warnings" => ours.push("--deny-warnings".into()),
             "-defsym" => ours.push("--defsym".into()),
@@ -120,7 +127,15 @@ pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
     files::check_distinct(&arguments.file, &arguments.output)?;
     let (name, text) = files::read(&arguments.file)?;
     let source = Source::new(&name, &text);
-    let assembled = Syntax::from(arguments.syntax).assemble(&name, &text, &arguments.options());
+    let syntax = Syntax::from(arguments.syntax);
+    let input = arguments.reading.input(
+        syntax,
+        &arguments.file,
+        &text,
+        arguments.compiler_options(),
+        report,
+    )?;
+    let assembled = syntax.assemble(&name, &input.text, &arguments.for_output(input.options));
     let is_go = || {
         text.split(|&byte| byte == b'\n')
             .any(|line| line.starts_with(b"TEXT") && line.windows(4).any(|part| part == b"(SB)"))
@@ -142,13 +157,26 @@ pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
 }
 
 impl Arguments {
-    fn options(&self) -> Options {
+    fn compiler_options(&self) -> Vec<OsString> {
+        let mut options = self.target.compiler_options();
+        match self.abi {
+            AbiName::Lp64s => options.push("-mabi=lp64s".into()),
+            AbiName::Lp64f => options.push("-mabi=lp64f".into()),
+            AbiName::Lp64d => {}
+        }
+        if self.no_warn {
+            options.push("-w".into());
+        }
+        options
+    }
+
+    fn for_output(&self, options: Options) -> Options {
         let abi = match self.abi {
             AbiName::Lp64s => Abi::Lp64s,
             AbiName::Lp64f => Abi::Lp64f,
             AbiName::Lp64d => Abi::Lp64d,
         };
         let is_syso = self.output.extension().is_some_and(|extension| extension == "syso");
-        self.reading.options().abi(abi).syso(is_syso)
+        options.cpu(self.target.or_everything()).abi(abi).syso(is_syso)
     }
 }

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use loongasm::check::{self, Severity, Verdict};
 use loongasm::frontend::llvm;
-use loongasm::syntax::{self, Syntax};
 use serde_json::Value;
 
+use crate::assembly::Reading;
 use crate::files;
 use crate::findings::{self, Format, Judging, count};
 use crate::report::{Failure, Report, Source};
@@ -33,6 +33,9 @@ pub struct Arguments {
 
     #[command(flatten)]
     judging: Judging,
+
+    #[command(flatten)]
+    reading: Reading,
 }
 
 pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
@@ -46,7 +49,7 @@ pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
         (Source::new(&name, &contents), Source::new(&spec_name, &spec_text));
     let spec = llvm::parse_specification(spec_source.text)
         .map_err(|error| report.error(spec_source, &error))?;
-    let object = object_of(source, report)?;
+    let object = object_of(arguments, source, report)?;
     let checks = check::file(&object, &spec, arguments.judging.options())
         .map_err(|error| report.error(source, &error))?;
     if checks.len() == 0 {
@@ -68,14 +71,16 @@ pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
 }
 
 /// Assembly may have any instruction: one that the CPU lacks is a finding.
-fn object_of(source: Source<'_>, report: &mut Report) -> Result<Vec<u8>, Failure> {
+fn object_of(
+    arguments: &Arguments,
+    source: Source<'_>,
+    report: &mut Report,
+) -> Result<Vec<u8>, Failure> {
     if source.text.starts_with(b"\x7fELF") || source.text.starts_with(b"!<arch>\n") {
         return Ok(source.text.to_vec());
     }
-    let assembled = Syntax::Gnu.assemble(source.name, source.text, &syntax::Options::new());
-    let assembled = assembled.map_err(|errors| report.errors(source, &errors))?;
-    assembled.warnings().iter().for_each(|warning| report.warning(source, warning));
-    Ok(assembled.object().to_vec())
+    let compiler_options = arguments.judging.target.compiler_options();
+    arguments.reading.object(&arguments.file, source, compiler_options, report)
 }
 
 fn print(outcomes: &[check::Report]) -> io::Result<()> {

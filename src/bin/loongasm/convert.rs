@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use loongasm::syntax::Syntax;
 
+use crate::assembly::Reading;
 use crate::files;
-use crate::options::{Reading, SyntaxName};
+use crate::options::{SyntaxName, Target};
 use crate::report::{Failure, Report, Source};
 
 /// Convert assembly from GNU syntax to Go's, or the other way
@@ -27,14 +28,23 @@ pub struct Arguments {
 
     #[command(flatten)]
     reading: Reading,
+
+    #[command(flatten)]
+    target: Target,
 }
 
 pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
     files::check_distinct(&arguments.file, &arguments.output)?;
     let (name, text) = files::read(&arguments.file)?;
     let from = if Syntax::from(arguments.to) == Syntax::Go { Syntax::Gnu } else { Syntax::Go };
-    let converted = from.convert(&name, &text, &arguments.reading.options(), arguments.to.into());
+    let compiler_options = arguments.target.compiler_options();
+    let input = arguments.reading.input(from, &arguments.file, &text, compiler_options, report)?;
+    let options = input.options.cpu(arguments.target.or_everything());
+    let converted = from.convert(&name, &input.text, &options, arguments.to.into());
     let converted =
         converted.map_err(|errors| report.errors(Source::new(&name, &text), &errors))?;
+    if report.has_failed() {
+        return Err(Failure::Reported);
+    }
     files::write(&arguments.output, converted.as_bytes())
 }

@@ -12,7 +12,7 @@ use crate::options::Target;
 #[derive(Args)]
 pub struct Judging {
     #[command(flatten)]
-    target: Target,
+    pub target: Target,
 
     /// Do not warn of the plain AM* forms, with which an LA664 can lose updates
     #[arg(long)]

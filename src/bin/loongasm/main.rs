@@ -1,7 +1,9 @@
 //! The `loongasm` command. Each subcommand's file has its arguments, its files and its printing.
 
 mod assemble;
+mod assembly;
 mod audit;
+mod cc;
 mod check;
 mod compile;
 mod completions;

@@ -1,10 +1,10 @@
 //! The options that several subcommands share.
 
-use std::path::PathBuf;
+use std::ffi::OsString;
 
 use clap::{Args, ValueEnum};
-use loongasm::isa::{Cpu, FeatureChanges};
-use loongasm::syntax::{Options, Syntax};
+use loongasm::isa::{Cpu, Feature, FeatureChanges};
+use loongasm::syntax::Syntax;
 
 #[derive(Args)]
 pub struct Target {
@@ -40,32 +40,24 @@ impl Target {
     pub fn or_everything(&self) -> Cpu {
         self.cpu.unwrap_or(Cpu::LA664).changed(self.changes())
     }
-}
 
-/// How to read an assembly file.
-#[derive(Args)]
-pub struct Reading {
-    /// A folder to look for included files in
-    #[arg(short = 'I', value_name = "DIR")]
-    include: Vec<PathBuf>,
-
-    /// A symbol to define, or in Go's syntax a macro. V is 1 unless given
-    #[arg(short = 'D', long = "defsym", value_name = "NAME[=V]")]
-    define: Vec<String>,
-
-    #[command(flatten)]
-    target: Target,
-}
-
-impl Reading {
-    pub fn options(&self) -> Options {
-        let options = self
-            .include
-            .iter()
-            .fold(Options::new().cpu(self.target.or_everything()), Options::include_folder);
-        let defines =
-            self.define.iter().map(|define| define.split_once('=').unwrap_or((define, "1")));
-        defines.fold(options, |options, (name, value)| options.define(name, value))
+    /// What makes a C compiler define this target's macros, such as `__loongarch_asx`.
+    pub fn compiler_options(&self) -> Vec<OsString> {
+        if !self.is_given() {
+            return Vec::new();
+        }
+        let architecture = match self.cpu {
+            Some(Cpu::LA664) => "-march=la664",
+            Some(Cpu::LA464) => "-march=la464",
+            _ => "-march=loongarch64",
+        };
+        let cpu = self.or_generic();
+        let vectors = match (cpu.has(Feature::Lsx), cpu.has(Feature::Lasx)) {
+            (_, true) => ["-mlsx", "-mlasx"],
+            (true, false) => ["-mlsx", "-mno-lasx"],
+            (false, false) => ["-mno-lsx", "-mno-lasx"],
+        };
+        [architecture].into_iter().chain(vectors).map(OsString::from).collect()
     }
 }
 

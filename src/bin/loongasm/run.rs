@@ -13,6 +13,7 @@ use std::path::PathBuf;
 use clap::error::ErrorKind;
 use loongasm::sim::Machine;
 
+use crate::assembly::Reading;
 use crate::files::{self, Output};
 use crate::options::Target;
 use crate::report::{Failure, Report, Source};
@@ -76,6 +77,9 @@ pub struct Arguments {
 
     #[command(flatten)]
     target: Target,
+
+    #[command(flatten)]
+    reading: Reading,
 }
 
 fn result_types(name: &str) -> Result<Box<[Scalar]>, String> {

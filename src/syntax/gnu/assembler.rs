@@ -7,22 +7,24 @@ use alloc::vec::Vec;
 
 use bumpalo::Bump;
 
+use super::budget::Budget;
 use super::cfi::Frames;
 use super::chunk::{Chunks, Position};
 use super::conditional::Conditional;
-use super::cursor::{Cursor, Place};
+use super::cursor::{Cursor, Place, block_comment_len};
 use super::expr::{Node, Value};
 use super::fast::Tokens;
 use super::fixup::Fixup;
 use super::line::Lines;
 use super::macros::Macros;
+use super::preprocessor;
 use super::section::Sections;
 use super::sources::{Origin, Sources};
 use super::symbol::Symbols;
 use crate::error::{Error, ErrorKind, Result, error};
 use crate::module::Module;
 use crate::syntax::options::{Options, Outcome};
-use crate::text::limits::{MAX_DEPTH, MAX_ERRORS, MAX_EXPANSION};
+use crate::text::limits::{MAX_DEPTH, MAX_ERRORS};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Purpose {
@@ -69,7 +71,10 @@ pub(super) struct Assembler<'a> {
     errors: Vec<Error>,
     /// How deep the current text is in macros and included files.
     depth: u32,
-    expanded: u64,
+    pub(super) budget: Budget,
+    /// How many `.option push` are still open.
+    pub(super) pushed_options: u32,
+    has_met_preprocessor_directive: bool,
 }
 
 impl<'a> Assembler<'a> {
@@ -97,13 +102,16 @@ impl<'a> Assembler<'a> {
             warnings: Vec::new(),
             errors: Vec::new(),
             depth: 0,
-            expanded: 0,
+            budget: Budget::default(),
+            pushed_options: 0,
+            has_met_preprocessor_directive: false,
         };
         assembler.enter_standard_section(".text", 0);
         assembler
     }
 
     pub(super) fn file(mut self, name: &'a str, source: &'a [u8]) -> Outcome {
+        self.budget = Budget::new(source.len());
         for (symbol, value) in &self.options.defines {
             self.read(
                 "<command line>",
@@ -132,6 +140,7 @@ impl<'a> Assembler<'a> {
 
     fn finish(&mut self) {
         self.check_frames_closed();
+        self.check_file_numbers();
         self.define_section_names();
         if let Err(error) = self.lay_out() {
             return self.report(error);
@@ -145,6 +154,8 @@ impl<'a> Assembler<'a> {
                 .unwrap_or_else(|error| self.report(error));
         }
         self.sort_relocations();
+        // Some users of an expression pass over its errors.
+        self.budget.check_steps().unwrap_or_else(|error| self.report(error));
     }
 
     /// Reads the statements of `cursor`, and then goes on where it was.
@@ -156,6 +167,7 @@ impl<'a> Assembler<'a> {
             );
             return Err(error.with_help("does one of them contain itself?"));
         }
+        self.check_records()?;
         let (outer, outer_conditionals) =
             (core::mem::replace(&mut self.cursor, cursor), core::mem::take(&mut self.conditionals));
         self.depth += 1;
@@ -194,8 +206,10 @@ impl<'a> Assembler<'a> {
     #[inline]
     fn statement(&mut self) -> Result<()> {
         loop {
+            self.tick()?;
             let (start, mut name) = (self.cursor.place(), self.cursor.word());
             if name.is_empty() && self.cursor.is_at_end_of_statement() {
+                self.notice_preprocessor_directive();
                 return Ok(());
             }
             let is_quoted = name.is_empty() && self.cursor.peek() == b'"';
@@ -212,12 +226,29 @@ impl<'a> Assembler<'a> {
                         self.report(error.at(start as usize..start as usize + name.len()))
                     });
                 }
+                b'=' if !is_quoted && name[0].is_ascii_digit() => {
+                    return Err(error!(Syntax, "a symbol's name cannot start with a digit"));
+                }
                 b'=' => return self.assignment(name, start),
                 _ if is_quoted => return Err(self.cursor.expected("`:` or `=`")),
                 _ if !self.macros.is_empty() && self.try_macro(name, start)? => return Ok(()),
                 _ if name[0] == b'.' => return self.directive(name, start),
                 _ => return self.instruction(name, start),
             }
+        }
+    }
+
+    /// Assemblers pass over `#if` and its kin, and so take both arms. One message in a file is enough.
+    fn notice_preprocessor_directive(&mut self) {
+        if !self.has_met_preprocessor_directive
+            && let Some(name) = preprocessor::directive_name(self.cursor.rest())
+            && self.cursor.is_first_on_line()
+        {
+            self.has_met_preprocessor_directive = true;
+            let place = self.cursor.place() as usize;
+            let error = preprocessor::not_preprocessed(name).at(place..place + 1);
+            // A conversion has no way to return a warning.
+            if self.purpose == Purpose::Conversion { self.report(error) } else { self.warn(error) }
         }
     }
 
@@ -237,17 +268,28 @@ impl<'a> Assembler<'a> {
         Ok(self.arena.alloc_str(utf8(&bytes).map_err(|error| error.at(self.cursor.since(start)))?))
     }
 
-    /// Accounts for text that a macro, a repetition or a repeated inclusion is about to produce.
-    pub(super) fn charge(&mut self, bytes: u64) -> Result<()> {
-        self.expanded = self.expanded.saturating_add(bytes);
-        match self.expanded {
-            ..=MAX_EXPANSION => Ok(()),
-            _ => Err(error!(
-                Limit,
-                "macros, repetitions and included files expand to more than {} MiB",
-                MAX_EXPANSION >> 20
-            )),
+    /// A piece of a statement, with a blank for each comment in it and none at its ends.
+    pub(super) fn without_comments(&self, text: &'a [u8]) -> &'a [u8] {
+        if !text.contains(&b'*') {
+            return text;
         }
+        let mut kept = Vec::new();
+        let mut rest = text;
+        while !rest.is_empty() {
+            let len = match block_comment_len(rest) {
+                Some(len) => {
+                    kept.push(b' ');
+                    len
+                }
+                None => {
+                    let len = Cursor::token_len(rest);
+                    kept.extend_from_slice(&rest[..len]);
+                    len
+                }
+            };
+            rest = &rest[len..];
+        }
+        self.arena.alloc_slice_copy(kept.trim_ascii())
     }
 
     #[cold]

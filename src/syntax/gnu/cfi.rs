@@ -28,6 +28,8 @@ const SP: Register = Register(Gpr::SP.number() as u16);
 pub(super) struct Frames {
     closed: Vec<Frame>,
     open: Option<Frame>,
+    /// In all the frames. The start of a frame counts as several.
+    pub(super) rule_count: usize,
     omits_eh_frame: bool,
     wants_debug_frame: bool,
 }
@@ -108,7 +110,7 @@ impl Assembler<'_> {
             }
             "restore" => return Some(self.each_column(Rule::Restore)),
             "undefined" => return Some(self.each_column(Rule::Undefined)),
-            "same_value" => return Some(self.each_column(Rule::SameValue)),
+            "same_value" => self.column().map(Rule::SameValue),
             "def_cfa" => self.column_and_offset().map(|(column, offset)| Rule::Cfa(column, offset)),
             "def_cfa_register" => self.column().map(Rule::CfaRegister),
             "def_cfa_offset" => self.frame_offset().map(Rule::CfaOffset),
@@ -143,6 +145,7 @@ impl Assembler<'_> {
 
     fn add_rule(&mut self, rule: Rule) -> Result<()> {
         let position = self.chunks.position();
+        self.frames.rule_count += 1;
         self.frame()?.add(position, rule)
     }
 
@@ -163,6 +166,7 @@ impl Assembler<'_> {
             offset: 0,
             remembered: Vec::new(),
         };
+        self.frames.rule_count += 2;
         self.frames.open.replace(frame).map_or(Ok(()), |_| {
             Err(error!(Syntax, "the frame before this one has no `.cfi_endproc`"))
         })
@@ -207,6 +211,9 @@ impl Assembler<'_> {
     }
 
     fn each_column(&mut self, rule: fn(Register) -> Rule) -> Result<()> {
+        if self.cursor.is_at_end_of_statement() {
+            return Err(self.cursor.expected("a register"));
+        }
         self.each(|this| this.column().and_then(|column| this.add_rule(rule(column))))
     }
 
@@ -242,6 +249,7 @@ impl Assembler<'_> {
 
     /// Compilers use this for the rules that have no directive.
     fn escape(&mut self) -> Result<()> {
+        self.frame()?;
         let mut bytes = Vec::new();
         self.each(|this| this.bounded("a byte", -128..=255).map(|byte| bytes.push(byte as u8)))?;
         let mut reader = EndianSlice::new(&bytes, LittleEndian);

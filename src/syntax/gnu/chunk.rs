@@ -123,6 +123,8 @@ pub(super) struct Chunks {
     pub(super) computed: Vec<Computed>,
     /// Whether chunks have their bases, so that positions in one section can be compared.
     pub(super) are_laid_out: bool,
+    /// In all the chunks.
+    pub(super) stretch_count: usize,
     /// The bytes made by other means than spelling each out.
     generated: u64,
 }
@@ -189,6 +191,7 @@ impl Chunks {
     /// Marks the last `guess` bytes as a stretch.
     #[inline]
     pub(super) fn stretch(&mut self, guess: u64, kind: StretchKind) {
+        self.stretch_count += 1;
         let chunk = self.current();
         chunk.stretches.push(Stretch {
             offset: chunk.len() - guess,

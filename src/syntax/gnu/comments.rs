@@ -6,6 +6,7 @@ use alloc::string::String;
 use super::assembler::{Assembler, Purpose};
 use super::chunk::Position;
 use super::cursor::Cursor;
+use super::preprocessor::line_marker;
 
 /// Leads a comment that has a line to itself, rather than following an instruction.
 pub(in crate::syntax) const OWN_LINE: &str = "\n";
@@ -32,6 +33,9 @@ impl<'a> Assembler<'a> {
             let line_end =
                 |text: &[u8]| text.iter().take_while(|byte| !b"\r\n".contains(byte)).count();
             let (comment, len) = match (byte, after) {
+                (b'#', _) if line_marker(&rest[..line_end(rest)]).is_some() => {
+                    (None, line_end(rest))
+                }
                 (b'#', _) => (Some(&after[..line_end(after)]), line_end(rest)),
                 (b'/', [b'/', text @ ..]) => (Some(&text[..line_end(text)]), line_end(rest)),
                 (b'/', [b'*', text @ ..]) => {
@@ -46,8 +50,15 @@ impl<'a> Assembler<'a> {
             }
             let mark = if position == next { OWN_LINE } else { "" };
             let text = comment.map(String::from_utf8_lossy).unwrap_or_default();
-            self.comments
-                .extend(text.lines().map(|line| (position, format!("{mark}{}", line.trim_end()))));
+            for line in text.lines() {
+                // Go's reader refuses some of these, and to ours a carriage return ends the comment.
+                let is_unsafe = |c: char| c.is_control() && c != '\t' || c == '\u{feff}';
+                let line = line.trim_end().replace(is_unsafe, " ");
+                self.comments.push((position, format!("{mark}{line}")));
+                if let Err(error) = self.tick() {
+                    return self.report(error.at(self.cursor.since(start.place())));
+                }
+            }
             rest = rest.get(len..).unwrap_or_default();
         }
     }

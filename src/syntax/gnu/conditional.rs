@@ -1,8 +1,11 @@
 //! `.if` and its kin. A branch that is not taken is skipped at once.
 
+use alloc::vec::Vec;
+
 use super::assembler::Assembler;
 use super::cursor::Place;
 use super::directive::lower_case;
+use super::layout::at;
 use crate::error::{Error, Result, error};
 
 /// A conditional whose taken branch is being read.
@@ -17,6 +20,12 @@ impl Conditional {
             .at(self.place as usize..self.place as usize + 3)
     }
 }
+
+/// What may follow `.if` in a directive's name.
+const KINDS: [&str; 16] = [
+    "", "ne", "eq", "lt", "le", "gt", "ge", "def", "ndef", "notdef", "b", "nb", "c", "nc", "eqs",
+    "nes",
+];
 
 /// The directives that end a branch.
 #[derive(PartialEq)]
@@ -62,16 +71,13 @@ impl<'a> Assembler<'a> {
                     self.report(
                         error.at(conditional.place as usize..conditional.place as usize + 3),
                     );
-                    return self.skip_other_branches(&conditional);
+                    return self.skip_other_branches(conditional);
                 }
             }
-            condition = match self.skip_branch(&conditional)? {
+            condition = match self.skip_branch(&mut conditional)? {
                 Boundary::EndIf => return Ok(()),
                 Boundary::ElseIf => self.absolute().map(|number| number != 0),
-                Boundary::Else => {
-                    conditional.is_in_else = true;
-                    break;
-                }
+                Boundary::Else => break,
             };
         }
         self.conditionals.push(conditional);
@@ -86,16 +92,25 @@ impl<'a> Assembler<'a> {
         }
     }
 
-    /// `.else`, or `.elseif`, at the end of the branch that was taken.
-    pub(super) fn else_branch(&mut self) -> Result<()> {
-        match self.conditionals.pop() {
-            Some(conditional) if !conditional.is_in_else => self.skip_other_branches(&conditional),
-            Some(conditional) => {
-                self.conditionals.push(conditional);
-                Err(error!(Syntax, "this conditional has had its `.else`"))
-            }
-            None => Err(error!(Syntax, "no `.if` comes before this")),
+    /// `.else`, or else `.elseif`, at the end of the branch that was taken.
+    pub(super) fn else_branch(&mut self, is_else: bool) -> Result<()> {
+        let Some(mut conditional) = self.conditionals.pop() else {
+            return Err(error!(Syntax, "no `.if` comes before this"));
+        };
+        self.pass_else(&mut conditional.is_in_else, is_else);
+        self.skip_other_branches(conditional)
+    }
+
+    /// Checks the `.else`, or else the `.elseif`, whose name has just been read.
+    fn pass_else(&mut self, is_in_else: &mut bool, is_else: bool) {
+        if *is_in_else {
+            let error = error!(Syntax, "this conditional has had its `.else`");
+            self.report(at(error, self.cursor.place()));
+        } else if is_else && !self.cursor.is_at_end_of_statement() {
+            self.report(self.cursor.expected("the end of the statement"));
+            self.cursor.skip_statement();
         }
+        *is_in_else |= is_else;
     }
 
     pub(super) fn end_conditional(&mut self) -> Result<()> {
@@ -105,26 +120,37 @@ impl<'a> Assembler<'a> {
             .ok_or_else(|| error!(Syntax, "no `.if` comes before this"))
     }
 
-    fn skip_other_branches(&mut self, conditional: &Conditional) -> Result<()> {
-        while self.skip_branch(conditional)? != Boundary::EndIf {}
+    fn skip_other_branches(&mut self, mut conditional: Conditional) -> Result<()> {
+        while self.skip_branch(&mut conditional)? != Boundary::EndIf {}
         Ok(())
     }
 
     /// Goes to just after the name of the directive that ends the current branch.
-    fn skip_branch(&mut self, conditional: &Conditional) -> Result<Boundary> {
-        let mut depth = 0_usize;
+    fn skip_branch(&mut self, conditional: &mut Conditional) -> Result<Boundary> {
+        // For each conditional that is open inside the branch, whether it has had its `.else`.
+        let mut inner: Vec<bool> = Vec::new();
         loop {
             self.cursor.skip_statement();
             self.cursor.next_statement();
             if self.cursor.is_at_end() {
                 return Err(conditional.unclosed());
             }
-            match (lower_case(self.cursor.keyword().0, &mut [0; 32]), depth) {
-                (".elseif", 0) => return Ok(Boundary::ElseIf),
-                (".else", 0) => return Ok(Boundary::Else),
-                (".endif", 0) => return Ok(Boundary::EndIf),
-                (".endif", _) => depth -= 1,
-                (name, _) => depth += usize::from(name.starts_with(".if")),
+            // As in GNU as and LLVM, a directive after a label is not seen here.
+            let mut buffer = [0; 32];
+            let name = lower_case(self.cursor.word(), &mut buffer);
+            let is_else = name == ".else";
+            match (name, inner.last_mut()) {
+                (".else" | ".elseif", Some(is_in_else)) => self.pass_else(is_in_else, is_else),
+                (".else" | ".elseif", None) => {
+                    self.pass_else(&mut conditional.is_in_else, is_else);
+                    return Ok(if is_else { Boundary::Else } else { Boundary::ElseIf });
+                }
+                (".endif", Some(_)) => _ = inner.pop(),
+                (".endif", None) => return Ok(Boundary::EndIf),
+                _ if name.strip_prefix(".if").is_some_and(|kind| KINDS.contains(&kind)) => {
+                    inner.push(false)
+                }
+                _ => {}
             }
         }
     }
@@ -134,8 +160,8 @@ impl<'a> Assembler<'a> {
         while self.cursor.peek() != b',' && !self.cursor.is_at_end_of_statement() {
             self.cursor.skip_token();
         }
-        let first = self.cursor.text_since(start);
-        self.cursor.expect(b',').map(|()| first == self.cursor.skip_statement())
+        let first = self.without_comments(self.cursor.text_since(start));
+        self.cursor.expect(b',').map(|()| first == self.rest_of_statement())
     }
 
     fn are_strings_equal(&mut self) -> Result<bool> {

@@ -32,6 +32,12 @@ pub(super) fn is_in_name(byte: u8) -> bool {
     IN_NAME[usize::from(byte)]
 }
 
+/// The length of the `/* … */` that starts `text`. One that never ends takes all the rest.
+pub(super) fn block_comment_len(text: &[u8]) -> Option<usize> {
+    let inside = text.strip_prefix(b"/*")?;
+    Some(inside.windows(2).position(|pair| pair == b"*/").map_or(text.len(), |len| len + 4))
+}
+
 impl<'a> Cursor<'a> {
     pub(super) fn new(text: &'a [u8], base: Place) -> Self {
         Self { text, at: text::start(text), base }
@@ -61,6 +67,13 @@ impl<'a> Cursor<'a> {
 
     pub(super) fn is_at_end(&self) -> bool {
         self.at >= self.text.len()
+    }
+
+    /// Whether only blanks, or the end of a comment, come before the cursor on its line.
+    pub(super) fn is_first_on_line(&self) -> bool {
+        let before = &self.text[text::start(self.text)..self.at];
+        let end = before.iter().rposition(|byte| !b" \t".contains(byte));
+        end.is_none_or(|end| b"\r\n/".contains(&before[end]))
     }
 
     /// The end of the text reads as the end of a line.
@@ -134,13 +147,14 @@ impl<'a> Cursor<'a> {
         (self.peek_word() == word.as_bytes()).then(|| self.advance(word.len())).is_some()
     }
 
-    /// The bytes up to a blank, a comma or the end of the statement.
+    /// The bytes up to a blank, a comma, a comment or the end of the statement.
     pub(super) fn field(&mut self) -> &'a [u8] {
         let rest = self.rest();
-        let len = rest
-            .iter()
-            .take_while(|byte| !byte.is_ascii_whitespace() && !b",;#".contains(byte))
-            .count();
+        let is_end = |&at: &usize| match rest[at..] {
+            [b',' | b';' | b'#' | b'"', ..] | [b'/', b'/' | b'*', ..] => true,
+            _ => rest[at].is_ascii_whitespace(),
+        };
+        let len = (0..rest.len()).find(is_end).unwrap_or(rest.len());
         self.advance(len);
         &rest[..len]
     }

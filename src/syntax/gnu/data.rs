@@ -48,10 +48,9 @@ impl Assembler<'_> {
     }
 
     pub(super) fn relocated_data(&mut self, kind: RelocKind, size: u8) -> Result<()> {
-        self.each(|this| {
-            let (place, value) = (this.cursor.place(), this.expression()?);
-            this.unknown_data(FixupKind::Relocation(kind), size, value, place)
-        })
+        let place = self.cursor.place();
+        let value = self.keeping_names(Self::expression)?;
+        self.unknown_data(FixupKind::Relocation(kind), size, value, place)
     }
 
     fn unknown_data(&mut self, kind: FixupKind, size: u8, value: Value, place: u32) -> Result<()> {
@@ -126,6 +125,9 @@ impl Assembler<'_> {
         const DIGITS: &[u8] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
         self.each(|this| {
             let (text, mut bytes) = (this.cursor.string()?, Vec::new());
+            if text.is_empty() {
+                return Err(error!(Syntax, "this string is empty"));
+            }
             let digits = text.strip_suffix(b"==").or(text.strip_suffix(b"=")).unwrap_or(&text);
             for group in digits.chunks(4) {
                 let step = |bits: u32, digit| {

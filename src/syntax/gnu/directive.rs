@@ -89,7 +89,8 @@ directives! {
     ".irp" => this.irp(start, false),
     ".irpc" => this.irp(start, true),
     ".endm" | ".endr" => Err(error!(Syntax, "this ends nothing")),
-    ".else" | ".elseif" => this.else_branch(),
+    ".else" => this.else_branch(true),
+    ".elseif" => this.else_branch(false),
     ".endif" => this.end_conditional(),
     ".include" => this.include(),
     ".end" => this.end(),
@@ -100,7 +101,10 @@ directives! {
     ".err" | ".error" | ".abort" => this.message().and_then(Err),
     ".warning" => this.message().map(|warning| this.warn(warning.at(this.cursor.since(start)))),
     // These only inform a linker's optimisations or a listing, and an undefined symbol is external anyway.
-    ".addrsig" | ".addrsig_sym" | ".cg_profile" | ".extern" | ".list" | ".nolist" | ".noaltmacro" => this.ignore(),
+    ".addrsig" | ".list" | ".nolist" | ".noaltmacro" => Ok(()),
+    ".addrsig_sym" => this.name().map(drop),
+    ".cg_profile" => this.call_graph_edge(),
+    ".extern" => this.ignore(),
     ".altmacro" | ".eqv" | ".struct" | ".stabs" | ".stabn" | ".tls_common" | ".attach_to_group" | ".gnu_attribute" => {
         Err(error!(Unsupported, "this directive is not supported"))
     },
@@ -127,6 +131,7 @@ impl<'a> Assembler<'a> {
     pub(super) fn each(&mut self, mut item: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
         let mut has_more = !self.cursor.is_at_end_of_statement();
         while has_more {
+            self.tick()?;
             item(self)?;
             has_more = self.cursor.eat(b',');
         }
@@ -147,6 +152,15 @@ impl<'a> Assembler<'a> {
     fn ignore(&mut self) -> Result<()> {
         self.cursor.skip_statement();
         Ok(())
+    }
+
+    /// `caller, callee, count`
+    fn call_graph_edge(&mut self) -> Result<()> {
+        for _ in 0..2 {
+            self.name()?;
+            self.cursor.expect(b',')?;
+        }
+        self.absolute().map(drop)
     }
 
     fn end(&mut self) -> Result<()> {
@@ -194,9 +208,13 @@ impl<'a> Assembler<'a> {
     fn option(&mut self) -> Result<()> {
         let before = self.cursor;
         match self.cursor.word() {
-            b"push" | b"pop" | b"relax" | b"norelax" => Ok(()),
-            _ => Err(before.expected("`push`, `pop`, `relax` or `norelax`")),
+            b"relax" | b"norelax" => {}
+            b"push" => self.pushed_options += 1,
+            b"pop" if self.pushed_options > 0 => self.pushed_options -= 1,
+            b"pop" => return Err(error!(Syntax, "no `.option push` comes before this")),
+            _ => return Err(before.expected("`push`, `pop`, `relax` or `norelax`")),
         }
+        Ok(())
     }
 
     fn message(&mut self) -> Result<crate::Error> {

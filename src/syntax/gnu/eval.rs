@@ -60,6 +60,7 @@ impl Assembler<'_> {
             Term::None => Linear::default(),
             Term::Symbol(sym) => self.evaluate_symbol(sym, depth)?,
             Term::Node(index) => {
+                self.budget.step()?;
                 let Node { operator, left, right } = self.nodes[index as usize];
                 self.operate(
                     operator,
@@ -81,6 +82,7 @@ impl Assembler<'_> {
             Definition::Equate(index) => &self.symbols.equates[index as usize],
             _ => return Ok(own(None)),
         };
+        self.budget.step()?;
         if let Some((_, linear)) =
             equate.cached.get().filter(|&(round, _)| round == self.symbols.round)
         {

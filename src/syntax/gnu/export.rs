@@ -4,6 +4,7 @@ use alloc::format;
 use alloc::string::String;
 
 use super::assembler::{Assembler, Purpose, utf8};
+use super::eval::Address;
 use super::expr::Value;
 use super::layout::at;
 use super::symbol::{Definition, Sym};
@@ -59,9 +60,6 @@ impl Assembler<'_> {
     fn is_wanted(&self, sym: Sym) -> Result<bool> {
         let symbol = &self.symbols[sym];
         let keeps_label = self.purpose == Purpose::Conversion && !symbol.name.is_empty();
-        if symbol.is_bound && !self.is_fixed(sym) {
-            return Err(symbol.error("must be declared global or indirect before the branch to it"));
-        }
         Ok(match symbol.definition {
             Definition::None => !symbol.is_local() || symbol.visibility != Visibility::Default,
             Definition::Label(_) => !symbol.is_temporary() || keeps_label,
@@ -69,6 +67,15 @@ impl Assembler<'_> {
                 let equate = &self.symbols.equates[index as usize];
                 let linear =
                     self.evaluate(Value::symbol(sym)).map_err(|error| at(error, equate.place))?;
+                let is_common = |plus: Address| {
+                    matches!(self.symbols[plus.sym].definition, Definition::Common { .. })
+                };
+                if linear.plus.is_some_and(is_common) {
+                    return Err(symbol.error("cannot be equated to a common symbol"));
+                }
+                if linear.minus.is_some_and(|minus| minus.site.is_none()) {
+                    return Err(at(self.not_a_number(linear), equate.place));
+                }
                 !symbol.is_local()
                     || !symbol.is_temporary()
                         && (linear.known().is_some() || linear.site().is_some())
@@ -166,14 +173,29 @@ impl Assembler<'_> {
 
     /// A definition gets a twin with the versioned name. A reference takes that name itself.
     fn export_versions(&mut self) -> Result<()> {
+        let mut new_names = hashbrown::HashMap::new();
         for (sym, versioned) in core::mem::take(&mut self.symbols.versions) {
-            let (is_defined, is_used) = (self.symbols[sym].is_defined(), self.symbols[sym].is_used);
+            let symbol = &self.symbols[sym];
+            let (is_defined, is_used) = (symbol.is_defined(), symbol.is_used);
+            let is_renamed = !is_defined || versioned.contains("@@@");
+            if matches!(symbol.definition, Definition::Common { .. }) {
+                return Err(symbol.error("is common, so it cannot have a version"));
+            }
+            if !is_defined && versioned.contains("@@") && !versioned.contains("@@@") {
+                return Err(symbol.error("has a default version, so it must be defined"));
+            }
+            if is_renamed
+                && (is_defined || is_used)
+                && *new_names.entry(sym).or_insert(versioned) != versioned
+            {
+                return Err(symbol.error("is given two versions, and can take only one"));
+            }
             if is_defined || is_used {
                 let (id, name) = (
                     self.exported(sym)?.0 as usize,
                     versioned.replace("@@@", if is_defined { "@@" } else { "@" }),
                 );
-                if is_defined && !versioned.contains("@@@") {
+                if !is_renamed {
                     self.module.add_symbol(Symbol { name, ..self.module.symbols[id].clone() });
                 } else {
                     self.module.symbols[id].name = name;

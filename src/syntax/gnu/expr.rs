@@ -2,7 +2,7 @@
 
 use super::assembler::Assembler;
 use super::cursor::is_in_name;
-use super::symbol::Sym;
+use super::symbol::{Definition, Sym};
 use crate::error::{Result, error};
 use crate::text;
 use crate::text::limits::MAX_DEPTH;
@@ -168,7 +168,7 @@ impl Assembler<'_> {
     fn unambiguous_expression(&mut self) -> Result<Value> {
         let (start, nodes) = (self.cursor, self.nodes.len());
         let value = self.whole_expression(Dialect::Operand)?;
-        if !self.cursor.text_since(start.place()).iter().any(|byte| b"<>&|^=".contains(byte)) {
+        if !self.cursor.text_since(start.place()).iter().any(|byte| b"<>&|^=!".contains(byte)) {
             return Ok(value);
         }
         let (end, middle) = (core::mem::replace(&mut self.cursor, start), self.nodes.len());
@@ -253,6 +253,7 @@ impl Assembler<'_> {
             (Operator::Add, _, Some(b)) => left.plus(b),
             (Operator::Sub, _, Some(b)) => left.plus(b.wrapping_neg()),
             _ => {
+                self.tick()?;
                 self.nodes.push(Node { operator, left, right });
                 Value { term: Term::Node(self.nodes.len() as u32 - 1), addend: 0 }
             }
@@ -307,12 +308,16 @@ impl Assembler<'_> {
             _ => return Err(self.cursor.expected("an expression")),
         };
         self.symbols[sym].is_used = true;
-        Ok(self
-            .symbols
-            .equate(sym)
-            .map(|equate| equate.value)
-            .filter(|value| value.term == Term::None)
-            .unwrap_or(Value::symbol(sym)))
+        let Definition::Equate(index) = self.symbols[sym].definition else {
+            return Ok(Value::symbol(sym));
+        };
+        let equate = &mut self.symbols.equates[index as usize];
+        if equate.value.known().is_some() && !self.symbols.keeps_names {
+            return Ok(equate.value);
+        }
+        // This mention must keep its value if the symbol is set again.
+        equate.is_superseding = false;
+        Ok(Value::symbol(sym))
     }
 
     fn number_or_label(&mut self) -> Result<Value> {
@@ -336,9 +341,9 @@ impl Assembler<'_> {
 
 /// In decimal, `0x`, `0b` or octal. C's suffixes may follow, as they do after the C preprocessor.
 pub(super) fn integer(word: &[u8]) -> Option<u128> {
-    match &word
-        [..word.len() - word.iter().rev().take(3).take_while(|byte| b"uUlL".contains(byte)).count()]
-    {
+    let longs = word.iter().rev().take_while(|byte| b"lL".contains(byte)).count();
+    let word = &word[..word.len() - longs];
+    match word.strip_suffix(b"u").or(word.strip_suffix(b"U")).unwrap_or(word) {
         [b'0', b'x' | b'X', digits @ ..] => parse(digits, 16),
         [b'0', b'b' | b'B', digits @ ..] => parse(digits, 2),
         digits @ [b'0', ..] => parse(digits, 8),

@@ -11,7 +11,6 @@ use super::chunk::StretchKind;
 use super::cursor::{Place, is_in_name};
 use super::expr::Value;
 use super::fixup::{Fixup, FixupKind};
-use super::symbol::{Definition, Sym};
 use crate::emit::branch::opposite;
 use crate::isa::{Field, Inst, Opcode, Operand, Reg};
 
@@ -222,25 +221,10 @@ impl<'a> Assembler<'a> {
         Some(())
     }
 
-    /// The offset's bits, if the branch goes back to a local label over nothing that can change its length.
-    fn loop_offset(&self, inst: Inst, target: Sym) -> Option<u32> {
-        let (symbol, here) = (&self.symbols[target], self.chunks.position());
-        let Definition::Label(there) = symbol.definition else { return None };
-        let is_fixed =
-            self.is_fixed(target) && (there.chunk, there.stretches) == (here.chunk, here.stretches);
-        let field = inst.opcode().fields().last().filter(|field| is_fixed && field.step() == 4)?;
-        field.encode(Operand::Imm(there.offset.wrapping_sub(here.offset) as i64)).ok()
-    }
-
     fn plain_branch(&mut self, inst: Inst, target: &'a [u8], place: Place) -> Option<()> {
         let (sym, fixup) = (self.symbols.named(target, place), self.fixups.len() as u32);
         self.symbols.equate(sym).is_none().then_some(())?;
         self.symbols[sym].is_used = true;
-        if let Some(offset) = self.loop_offset(inst, sym) {
-            self.symbols[sym].is_bound = true;
-            self.chunks.current().bytes.extend_from_slice(&(inst.word() | offset).to_le_bytes());
-            return Some(());
-        }
         self.fixups.push(Fixup {
             position: self.chunks.position(),
             kind: FixupKind::Branch,

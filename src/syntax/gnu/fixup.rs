@@ -1,6 +1,6 @@
 //! Fills in what depends on symbols, or leaves it to the linker as a relocation.
 
-use super::assembler::{Assembler, Purpose};
+use super::assembler::Assembler;
 use super::chunk::{Position, StretchKind};
 use super::cursor::Place;
 use super::data::{check_fits, leb128};
@@ -10,10 +10,7 @@ use super::layout::at;
 use crate::emit::branch::widened;
 use crate::error::{Result, error};
 use crate::isa::{Inst, Operand};
-use crate::module::{
-    Binding, RelocKind, Relocation, SectionFlags, SectionId, SymbolId, SymbolKind,
-};
-use crate::text;
+use crate::module::{Binding, RelocKind, SectionId};
 
 #[derive(Clone, Copy)]
 pub(super) struct Fixup {
@@ -42,7 +39,7 @@ pub(super) enum FixupKind {
 }
 
 /// Where something is in the finished output.
-type Site = (SectionId, u64);
+pub(super) type Site = (SectionId, u64);
 
 impl Assembler<'_> {
     /// `offset, type[, expression]`
@@ -51,12 +48,17 @@ impl Assembler<'_> {
             (self.chunks.position(), self.cursor.place(), self.expression()?);
         self.cursor.expect(b',')?;
         let (before, name) = (self.cursor, self.cursor.word());
-        let (value_place, value) =
-            (self.cursor.place(), self.optional(Self::expression)?.unwrap_or(Value::number(0)));
+        let (value_place, value) = (
+            self.cursor.place(),
+            self.optional(|this| this.keeping_names(Self::expression))?.unwrap_or(Value::number(0)),
+        );
         let short = match name {
             // With these, a linker would delete instructions from between a branch and its target.
             b"R_LARCH_RELAX" | b"R_LARCH_ALIGN" => return Ok(()),
-            _ => name.strip_prefix(b"R_LARCH_").or(name.strip_prefix(b"BFD_RELOC_")),
+            b"BFD_RELOC_NONE" | b"BFD_RELOC_32" | b"BFD_RELOC_64" => {
+                name.strip_prefix(b"BFD_RELOC_")
+            }
+            _ => name.strip_prefix(b"R_LARCH_"),
         };
         let kind = RelocKind::all().find(|kind| Some(kind.short_name().as_bytes()) == short);
         let kind = kind.ok_or_else(|| before.expected("a relocation type such as `R_LARCH_64`"))?;
@@ -95,9 +97,14 @@ impl Assembler<'_> {
 
     fn apply(&mut self, fixup: &Fixup, linear: Linear, previous: &Fixup) -> Result<()> {
         let site = self.chunks.address(fixup.position);
+        let written = (fixup.value, fixup.place);
         match fixup.kind {
-            FixupKind::Branch => self.branch(fixup.position, linear),
-            FixupKind::Relocation(kind) => self.relocate(site, kind, linear),
+            FixupKind::Branch => self.branch(fixup, linear),
+            FixupKind::Relocation(kind) => self.relocate_written(site, kind, written, linear),
+            FixupKind::Data(size @ (4 | 8)) if self.is_weak_number(fixup.value, linear) => {
+                let kind = if size == 4 { RelocKind::ABS32 } else { RelocKind::ABS64 };
+                self.relocate_written(site, kind, written, linear)
+            }
             FixupKind::Data(size) => self.data(site, size, linear),
             FixupKind::Leb128 { is_signed } => self.leb128(fixup.position, is_signed, linear),
             FixupKind::Operand(index) => {
@@ -109,9 +116,19 @@ impl Assembler<'_> {
             FixupKind::Explicit(kind) => {
                 let site =
                     self.explicit_site(previous).map_err(|error| at(error, previous.place))?;
-                self.relocate(site, kind, linear)
+                // A marker, such as R_LARCH_TLS_DESC_CALL, may be given without any operand.
+                if fixup.value == Value::number(0) {
+                    return self.relocate(site, kind, linear);
+                }
+                self.relocate_written(site, kind, written, linear)
             }
         }
+    }
+
+    /// Whether `value` comes to a number only as long as no other object defines its symbol.
+    fn is_weak_number(&self, value: Value, linear: Linear) -> bool {
+        let is_weak = |sym| self.symbols[sym].binding == Some(Binding::Weak);
+        linear.known().is_some() && self.leading_equate(value).is_some_and(is_weak)
     }
 
     fn explicit_site(&mut self, offset: &Fixup) -> Result<Site> {
@@ -172,7 +189,8 @@ impl Assembler<'_> {
         (stretch.offset == position.offset && is_kind(stretch.kind)).then_some(stretch.len)
     }
 
-    fn branch(&mut self, position: Position, target: Linear) -> Result<()> {
+    fn branch(&mut self, fixup: &Fixup, target: Linear) -> Result<()> {
+        let position = fixup.position;
         let mut site = self.chunks.address(position);
         let mut distance = self.distance_to(target, position);
         if self.stretch_len(position, |kind| matches!(kind, StretchKind::Branch(_))) == Some(8) {
@@ -198,22 +216,22 @@ impl Assembler<'_> {
                 // For its wording of the error.
                 Err(_) => self.set_operand(site, index, distance / 4 * field.step()),
             },
-            None if target.plus.is_none() => Err(error!(
-                Operand,
-                "a branch needs a label, or an offset that is defined before it"
-            )),
+            None if target.plus.is_none() && self.leading_equate(fixup.value).is_none() => Err(
+                error!(Operand, "a branch needs a label, or an offset that is defined before it"),
+            ),
             None => {
                 let kinds = [
                     ("offs16", RelocKind::B16),
                     ("offs21", RelocKind::B21),
                     ("offs26", RelocKind::B26),
                 ];
-                self.relocate(
+                self.relocate_written(
                     site,
                     kinds
                         .into_iter()
                         .find(|(name, _)| *name == field.name())
                         .map_or(RelocKind::PCREL20_S2, |(_, kind)| kind),
+                    (fixup.value, fixup.place),
                     target,
                 )
             }
@@ -274,22 +292,11 @@ impl Assembler<'_> {
     }
 
     fn leb128(&mut self, position: Position, is_signed: bool, linear: Linear) -> Result<()> {
-        let (site, len) =
-            (self.chunks.address(position), self.stretch_len(position, |_| true).unwrap_or(1));
-        self.bytes_at(site, len as usize).copy_from_slice(&leb128(
-            linear.known().unwrap_or(0),
-            is_signed,
-            len,
-        ));
-        match linear.known() {
-            Some(_) => Ok(()),
-            None if is_signed || linear.minus.is_none() => Err(self.not_a_number(linear)),
-            None => self.relocate_difference(
-                site,
-                (RelocKind::ADD_ULEB128, RelocKind::SUB_ULEB128),
-                linear,
-            ),
-        }
+        let number = linear.known().ok_or_else(|| self.not_a_number(linear))?;
+        let len = self.stretch_len(position, |_| true).unwrap_or(1);
+        let site = self.chunks.address(position);
+        self.bytes_at(site, len as usize).copy_from_slice(&leb128(number, is_signed, len));
+        Ok(())
     }
 
     fn relocate_difference(
@@ -300,51 +307,5 @@ impl Assembler<'_> {
     ) -> Result<()> {
         self.relocate(site, add, Linear { minus: None, ..linear })?;
         self.relocate(site, sub, Linear { plus: linear.minus, minus: None, number: 0 })
-    }
-
-    pub(super) fn relocate(
-        &mut self,
-        (section, offset): Site,
-        kind: RelocKind,
-        target: Linear,
-    ) -> Result<()> {
-        if target.minus.is_some() {
-            return Err(error!(Operand, "{kind} cannot express a difference of addresses"));
-        }
-        let is_loaded = self.module.section_mut(section).flags.has(SectionFlags::ALLOC);
-        if self.purpose == Purpose::Conversion
-            && is_loaded
-            && !crate::syntax::to_go::RELOCATIONS.contains(&kind)
-        {
-            return Err(error!(
-                Unsupported,
-                "this cannot be converted: Go has nothing like {kind}"
-            ));
-        }
-        let symbol = target.plus.map_or(Ok(SymbolId::NONE), |plus| self.exported(plus.sym))?;
-        if let Some(symbol) = self
-            .module
-            .symbols
-            .get_mut(symbol.0 as usize)
-            .filter(|_| kind.short_name().starts_with("TLS_"))
-        {
-            if matches!(symbol.place, crate::module::Place::Section { .. })
-                && symbol.kind != SymbolKind::ThreadLocal
-            {
-                return Err(error!(
-                    Symbol,
-                    "{kind} needs a thread-local symbol, and `{}` is not one",
-                    text::excerpt(symbol.name.as_bytes())
-                ));
-            }
-            symbol.kind = SymbolKind::ThreadLocal;
-        }
-        self.module.section_mut(section).relocations.push(Relocation {
-            offset,
-            kind,
-            symbol,
-            addend: target.number,
-        });
-        Ok(())
     }
 }

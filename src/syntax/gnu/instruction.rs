@@ -105,9 +105,12 @@ impl<'a> Assembler<'a> {
         operands.places[index] = place;
         operands.values[index] = match field.class() {
             Some(class) => {
+                let before = self.cursor;
                 match self.register().ok_or_else(|| self.not_a_register(opcode, field))? {
                     // GCC writes `$fcsr0` to `$fcsr3` as `$r0` to `$r3`.
-                    reg if class == RegClass::Fcsr && reg.class() == RegClass::Gpr => {
+                    reg if class == RegClass::Fcsr
+                        && matches!(before.rest(), [b'$', b'r', b'0'..=b'9', ..]) =>
+                    {
                         Reg::new(class, reg.number()).unwrap_or(reg).into()
                     }
                     reg => reg.into(),
@@ -116,6 +119,8 @@ impl<'a> Assembler<'a> {
             None => {
                 let (relocation, value) = if self.cursor.peek() == b'%' {
                     self.relocated(opcode)?
+                } else if field.is_pc_relative() && self.is_at_callee(opcode) {
+                    (None, self.keeping_names(Self::operand_expression)?)
                 } else {
                     (None, self.operand_expression()?)
                 };
@@ -126,6 +131,15 @@ impl<'a> Assembler<'a> {
             }
         };
         Ok(())
+    }
+
+    /// Whether the operand is one name, after `b` or `bl`. That is an address even if it is equated to a
+    /// number, which after other branches is an offset.
+    fn is_at_callee(&self, opcode: Opcode) -> bool {
+        let mut ahead = self.cursor;
+        matches!(opcode, Opcode::B | Opcode::BL)
+            && !ahead.word().is_empty()
+            && ahead.is_at_end_of_statement()
     }
 
     /// Where only a register can stand, it needs no `$`.
@@ -155,7 +169,12 @@ impl<'a> Assembler<'a> {
             }
             (Some(kind), _) => FixupKind::Relocation(kind),
             (None, Some(_)) => FixupKind::NumericBranch,
-            (None, None) => FixupKind::Operand(index as u8),
+            (None, None) => {
+                // Its labels must be known by now, though the distance between them may yet change.
+                self.symbols.round += 1;
+                self.number_of(value).map_err(|error| error.at(self.cursor.since(place)))?;
+                FixupKind::Operand(index as u8)
+            }
         };
         operands.pending.push((kind, value, place));
         Ok(Operand::Imm(match kind {
@@ -171,12 +190,9 @@ impl<'a> Assembler<'a> {
         let start = self.cursor.place();
         self.cursor.advance(1);
         let name = self.cursor.word();
-        let is_named = |kind: &RelocKind| {
-            kind.operator().is_some_and(|operator| operator.as_bytes().eq_ignore_ascii_case(name))
-        };
         let kind = RelocKind::all()
-            .find(is_named)
-            .or(name.eq_ignore_ascii_case(b"plt").then_some(RelocKind::B26));
+            .find(|kind| kind.operator().map(str::as_bytes) == Some(name))
+            .or((name == b"plt").then_some(RelocKind::B26));
         let kind = kind.ok_or_else(|| {
             error!(Syntax, "unknown operator `%{}`", text::excerpt(name))
                 .at(self.cursor.since(start))
@@ -185,7 +201,10 @@ impl<'a> Assembler<'a> {
             return Err(misplaced(kind, opcode).at(self.cursor.since(start)));
         }
         self.cursor.expect(b'(')?;
-        let value = self.operand_expression()?;
+        let value = match kind {
+            RelocKind::CALL36 => self.symbolic_operand()?.0,
+            _ => self.keeping_names(Self::operand_expression)?,
+        };
         self.cursor.expect(b')').map(|()| (Some(kind), value))
     }
 

@@ -156,9 +156,11 @@ impl Assembler<'_> {
         let linear = self.evaluate(computed.value)?;
         let number = linear.known().ok_or_else(|| self.not_a_number(linear));
         let bytes = match computed.meaning {
-            // The linker fills in a distance between sections, within whatever room it finds.
+            // Its fix-up reports a value that is not a number.
             Meaning::Leb128 { is_signed } => {
-                return Ok(number.map_or(10, |number| leb128(number, is_signed, len).len() as u64));
+                return Ok(
+                    number.map_or(len.max(1), |number| leb128(number, is_signed, len).len() as u64)
+                );
             }
             Meaning::Count(pattern) => number?.saturating_mul(pattern.len.into()),
             Meaning::Origin(_) => {

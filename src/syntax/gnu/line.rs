@@ -10,8 +10,10 @@ use gimli::write::{
 
 use super::assembler::Assembler;
 use super::chunk::Position;
+use super::cursor::Place;
 use super::dwarf::{self, Output};
 use super::expr::integer;
+use super::layout::at;
 use super::symbol::Definition;
 use crate::error::{Result, error};
 
@@ -21,6 +23,8 @@ const MAX_FILE_NUMBER: i64 = 1 << 20;
 #[derive(Default)]
 pub(super) struct Lines {
     files: BTreeMap<u32, File>,
+    /// Where each of them is declared.
+    file_places: BTreeMap<u32, Place>,
     rows: Vec<Row>,
     /// The indices of the rows in order of address, once laid out.
     order: Vec<u32>,
@@ -62,6 +66,10 @@ impl Lines {
         self.pending.is_some()
     }
 
+    pub(super) fn row_count(&self) -> usize {
+        self.rows.len() + self.files.len()
+    }
+
     pub(super) fn view(&self, row: u32) -> i64 {
         self.rows.get(row as usize).map_or(0, |row| row.view.into())
     }
@@ -75,6 +83,7 @@ impl Assembler<'_> {
             self.symbols.file.get_or_insert(self.arena.alloc_str(&name));
             return Ok(());
         }
+        let place = self.cursor.place();
         let (number, mut file) = (
             self.bounded("a file's number", 0..=MAX_FILE_NUMBER)? as u32,
             File { name: self.path()?, ..File::default() },
@@ -94,9 +103,20 @@ impl Assembler<'_> {
         if file.name.is_empty() {
             file.name = b"<stdin>".into();
         }
+        self.lines.file_places.entry(number).or_insert(place);
         match self.lines.files.entry(number).or_insert_with(|| file.clone()) {
             known if *known == file => Ok(()),
             _ => Err(error!(Symbol, "file {number} is already another")),
+        }
+    }
+
+    /// The table is a list, so a file that rows may name cannot come after a gap.
+    pub(super) fn check_file_numbers(&mut self) {
+        let mut files = self.lines.file_places.range(1..).zip(1..);
+        if !self.lines.rows.is_empty()
+            && let Some(((_, &place), missing)) = files.find(|&((&number, _), next)| number != next)
+        {
+            self.report(at(error!(Symbol, "there is no `.file {missing}`"), place));
         }
     }
 
@@ -153,7 +173,14 @@ impl Assembler<'_> {
             let before = self.cursor;
             match self.cursor.word() {
                 b"view" => has_view = self.view(row).map(|()| true)?,
-                b"is_stmt" => row.is_statement = self.loc_number()? != 0,
+                b"is_stmt" => {
+                    let value = self.cursor;
+                    row.is_statement = match self.loc_number()? {
+                        0 => false,
+                        1 => true,
+                        _ => return Err(value.expected("0 or 1")),
+                    }
+                }
                 b"discriminator" => row.discriminator = self.loc_number()?,
                 b"isa" => row.isa = self.loc_number()?,
                 b"basic_block" => row.is_basic_block = true,
@@ -171,6 +198,9 @@ impl Assembler<'_> {
         row.resets_view = self.cursor.eat(b'-');
         if self.cursor.eat_word("0") {
             return Ok(());
+        }
+        if row.resets_view {
+            return Err(self.cursor.expected("0"));
         }
         let sym = self.symbol()?;
         self.symbols.define(sym, Definition::View(self.lines.rows.len() as u32))
@@ -283,7 +313,7 @@ fn file_table(files: &BTreeMap<u32, File>) -> (LineProgram, BTreeMap<u32, FileId
     let is_repeated = files.range(1..).any(|(_, file)| {
         file.name == primary.name && (file.folder.is_empty() || file.folder == primary.folder)
     });
-    let name = if is_repeated { respelled(&primary.name) } else { primary.name.clone() };
+    let name = if is_repeated { respelled(&primary.name, 1) } else { primary.name.clone() };
     let mut program = LineProgram::new(
         dwarf::encoding(if first == 0 { 5 } else { 4 }),
         LineEncoding::default(),
@@ -299,6 +329,7 @@ fn file_table(files: &BTreeMap<u32, File>) -> (LineProgram, BTreeMap<u32, FileId
     let mut ids: BTreeMap<u32, FileId> = program.files().map(|(id, ..)| (0, id)).collect();
     let mut seen: hashbrown::HashSet<_> =
         [(name, program.default_directory())].into_iter().collect();
+    let mut respellings = 0;
     for number in 1..=files.last_key_value().map_or(0, |(&last, _)| last) {
         let unused = File { name: alloc::format!("<unused {number}>").into(), ..File::default() };
         let file = files.get(&number).unwrap_or(&unused);
@@ -309,16 +340,20 @@ fn file_table(files: &BTreeMap<u32, File>) -> (LineProgram, BTreeMap<u32, FileId
         };
         let mut name = file.name.clone();
         while !seen.insert((name.clone(), folder)) {
-            name = respelled(&name);
+            respellings += 1;
+            name = respelled(&file.name, respellings);
         }
         ids.insert(number, program.add_file(text(&name), folder, Some(info(file))));
     }
     (program, ids)
 }
 
-/// Another path to the same file.
-fn respelled(path: &[u8]) -> Vec<u8> {
+/// Another path to the same file, which differs for each `serial` from 1 up.
+fn respelled(path: &[u8], serial: u32) -> Vec<u8> {
     let (folder, name) =
         path.split_at(path.iter().rposition(|&byte| byte == b'/').map_or(0, |slash| slash + 1));
-    [folder, b"./", name].concat()
+    // The number is written in binary, which keeps the path short however often a file is repeated.
+    let digit = |bit: u32| if serial >> bit & 1 == 1 { "./" } else { ".//" };
+    let detour: alloc::string::String = (0..=serial.ilog2()).map(digit).collect();
+    [folder, detour.as_bytes(), name].concat()
 }

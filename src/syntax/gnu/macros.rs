@@ -4,7 +4,7 @@ use alloc::rc::Rc;
 use alloc::string::ToString;
 use alloc::vec::Vec;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use super::assembler::{Assembler, Stop};
 use super::cursor::{Cursor, Place, is_in_name};
@@ -72,20 +72,27 @@ impl<'a> Assembler<'a> {
 
     /// `name[:req|:vararg][=default]`, parted by commas or blanks.
     fn parameters(&mut self) -> Result<Vec<Parameter<'a>>> {
-        let mut parameters = Vec::new();
+        let mut parameters: Vec<Parameter<'a>> = Vec::new();
+        let mut names = HashSet::new();
         self.cursor.eat(b',');
         while !self.cursor.is_at_end_of_statement() {
             let (name, before) = (self.name()?, self.cursor);
-            let qualifier = if self.cursor.eat(b':') { self.cursor.word() } else { b"none" };
-            if !matches!(qualifier, b"none" | b"req" | b"vararg") {
+            let qualifier = self.cursor.eat(b':').then(|| self.cursor.word());
+            if !matches!(qualifier, None | Some(b"req" | b"vararg")) {
                 return Err(before.expected("`:req` or `:vararg`"));
+            }
+            if !names.insert(name) {
+                return Err(error!(Syntax, "two parameters are called `{}`", text::excerpt(name)));
+            }
+            if parameters.last().is_some_and(|last| last.takes_rest) {
+                return Err(error!(Syntax, "a `:vararg` parameter must be the last"));
             }
             let default = if self.cursor.eat(b'=') { self.argument() } else { b"" };
             parameters.push(Parameter {
                 name,
                 default,
-                is_required: qualifier == b"req",
-                takes_rest: qualifier == b"vararg",
+                is_required: qualifier == Some(b"req"),
+                takes_rest: qualifier == Some(b"vararg"),
             });
             self.cursor.eat(b',');
         }
@@ -125,15 +132,20 @@ impl<'a> Assembler<'a> {
                 && is_operand(first)
                 && first != b'%'
                 && is_operand(self.cursor.peek())
-                && self.cursor.rest().get(..2) != Some(b"% ")
+                && !matches!(self.cursor.rest(), [b'%', b' ' | b'\t' | b'/', ..])
             {
                 break;
             }
         }
-        match self.cursor.text_since(start) {
+        match self.without_comments(self.cursor.text_since(start)) {
             whole @ [b'"', inside @ .., b'"'] if Cursor::token_len(whole) == whole.len() => inside,
             whole => whole,
         }
+    }
+
+    pub(super) fn rest_of_statement(&mut self) -> &'a [u8] {
+        let text = self.cursor.skip_statement();
+        self.without_comments(text)
     }
 
     /// Calls the macro of this name, if there is one.
@@ -153,26 +165,39 @@ impl<'a> Assembler<'a> {
     }
 
     fn arguments(&mut self, parameters: &[Parameter<'a>]) -> Result<HashMap<&'a [u8], &'a [u8]>> {
-        self.charge(OVERHEAD * parameters.len() as u64)?;
+        let cost = |parameter: &Parameter<'_>| OVERHEAD + parameter.name.len() as u64;
+        self.charge(parameters.iter().map(cost).sum())?;
         let mut named: HashMap<&[u8], &[u8]> =
             parameters.iter().map(|parameter| (parameter.name, parameter.default)).collect();
         let mut positional = parameters.iter();
+        let mut has_keywords = false;
         while !self.cursor.is_at_end_of_statement() {
             let mut ahead = self.cursor;
-            let keyword = Some(ahead.word()).filter(|word| {
-                named.contains_key(word) && ahead.peek_at(1) != b'=' && ahead.eat(b'=')
-            });
-            let (name, takes_rest) = match keyword {
-                Some(name) => {
-                    self.cursor = ahead;
-                    (name, false)
-                }
-                None => positional
+            let word = ahead.word();
+            let is_keyword = word.first().is_some_and(|first| !first.is_ascii_digit())
+                && ahead.peek_at(1) != b'='
+                && ahead.eat(b'=');
+            if is_keyword && !named.contains_key(word) {
+                return Err(error!(
+                    Operand,
+                    "the macro has no parameter `{}`",
+                    text::excerpt(word)
+                ));
+            }
+            if has_keywords && !is_keyword {
+                return Err(self.cursor.expected("`name=`, since an earlier argument is named"));
+            }
+            has_keywords = is_keyword;
+            let (name, takes_rest) = if is_keyword {
+                self.cursor = ahead;
+                (word, false)
+            } else {
+                positional
                     .next()
                     .map(|parameter| (parameter.name, parameter.takes_rest))
-                    .ok_or_else(|| self.cursor.expected("no more arguments"))?,
+                    .ok_or_else(|| self.cursor.expected("no more arguments"))?
             };
-            let argument = if takes_rest { self.cursor.skip_statement() } else { self.argument() };
+            let argument = if takes_rest { self.rest_of_statement() } else { self.argument() };
             if !argument.is_empty() {
                 named.insert(name, argument);
             }
@@ -273,6 +298,9 @@ impl<'a> Assembler<'a> {
         self.cursor.eat(b',');
         while !self.cursor.is_at_end_of_statement() {
             let value = self.argument();
+            // Charged for now, so that a list which is too long is never held.
+            let count = if is_by_character { value.len().max(1) } else { 1 };
+            self.charge(count as u64 * OVERHEAD)?;
             values.extend(
                 value
                     .chunks(if is_by_character { 1 } else { usize::MAX })
@@ -283,6 +311,7 @@ impl<'a> Assembler<'a> {
         let (body, name) = (self.repeated_body(start)?, name?);
         values.resize(values.len().max(1), b"");
         for (value, count) in values.into_iter().zip(0..) {
+            self.charge(name.len() as u64)?;
             let cursor = self.expansion(
                 body,
                 &Bindings { named: [(name, value)].into_iter().collect(), count },

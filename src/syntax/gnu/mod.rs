@@ -5,6 +5,7 @@
 //! hold, and `fixup` fills in whatever depends on a label.
 
 mod assembler;
+mod budget;
 mod cfi;
 mod cfi_listing;
 mod chunk;
@@ -24,8 +25,10 @@ mod layout;
 mod line;
 pub(super) mod listing;
 mod macros;
+pub(super) mod preprocessor;
 mod pseudo;
 mod quote;
+mod relocation;
 mod section;
 mod sources;
 mod symbol;

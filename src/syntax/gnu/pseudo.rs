@@ -16,6 +16,8 @@ enum Pseudo {
     /// A page, then an offset in it that the instruction adds or loads from. The relocations are
     /// those of bits 31:12, 11:0, 51:32 and 63:52; the last two serve the form with a scratch register.
     Page(Opcode, [R; 4]),
+    /// `la`, which is `la.global` without the form that has a scratch register.
+    Address,
     /// An absolute value, in two or four parts.
     Absolute(&'static [R]),
     Descriptor,
@@ -36,7 +38,7 @@ const PSEUDOS: [(&str, Pseudo); 25] = [
     ("li.d", Pseudo::LoadDoubleword),
     ("la.local", Pseudo::Page(Opcode::ADDI_D, PC)),
     ("la.pcrel", Pseudo::Page(Opcode::ADDI_D, PC)),
-    ("la", Pseudo::Page(Opcode::LD_D, GOT)),
+    ("la", Pseudo::Address),
     ("la.global", Pseudo::Page(Opcode::LD_D, GOT)),
     ("la.got", Pseudo::Page(Opcode::LD_D, GOT)),
     ("la.abs", Pseudo::Absolute(&[R::ABS_HI20, R::ABS_LO12, R::ABS64_LO20, R::ABS64_HI12])),
@@ -77,6 +79,7 @@ impl Assembler<'_> {
             Pseudo::LoadWord => self.load_constant(true),
             Pseudo::LoadDoubleword => self.load_constant(false),
             Pseudo::Page(opcode, relocations) => self.page(opcode, relocations).map(drop),
+            Pseudo::Address => self.address(),
             Pseudo::Absolute(relocations) => self.absolute_address(relocations),
             Pseudo::Descriptor => self.descriptor(),
             Pseudo::Call => self.far_jump(Gpr::RA),
@@ -105,11 +108,6 @@ impl Assembler<'_> {
         (!ahead.word().is_empty() && ahead.peek() == b',').then(|| self.leading_gpr()).transpose()
     }
 
-    fn target(&mut self) -> Result<Target> {
-        let place = self.cursor.place();
-        Ok((self.operand_expression()?, place))
-    }
-
     fn emit_new(&mut self, opcode: Opcode, operands: &[Operand]) -> Result<()> {
         self.emit(Inst::new(opcode, operands)?)
     }
@@ -128,7 +126,9 @@ impl Assembler<'_> {
     }
 
     fn load_constant(&mut self, is_word: bool) -> Result<()> {
-        let (rd, (value, place)) = (self.leading_gpr()?, self.target()?);
+        let rd = self.leading_gpr()?;
+        let place = self.cursor.place();
+        let value = self.operand_expression()?;
         let number = self.number_now(value, place)?;
         if is_word && !(i32::MIN.into()..=u32::MAX.into()).contains(&number) {
             return Err(error!(Operand, "{number} does not fit 32 bits")
@@ -144,7 +144,9 @@ impl Assembler<'_> {
         opcode: Opcode,
         [page, low, higher, highest]: [R; 4],
     ) -> Result<(Gpr, Target)> {
-        let (rd, scratch, target) = (self.leading_gpr()?, self.optional_gpr()?, self.target()?);
+        let rd = self.leading_gpr()?;
+        let scratch = self.optional_gpr()?;
+        let target = self.symbolic_operand()?;
         if scratch.is_some_and(|scratch| scratch == rd || scratch == Gpr::ZERO) {
             return Err(error!(
                 Operand,
@@ -164,8 +166,21 @@ impl Assembler<'_> {
         self.emit_new(indexed, &[rd.into(), rd.into(), scratch]).map(|()| (rd, target))
     }
 
+    fn address(&mut self) -> Result<()> {
+        let operands = self.cursor;
+        self.leading_gpr()?;
+        if self.optional_gpr()?.is_some() {
+            return Err(
+                error!(Operand, "`la` takes no scratch register").with_help("use `la.global`")
+            );
+        }
+        self.cursor = operands;
+        self.page(Opcode::LD_D, GOT).map(drop)
+    }
+
     fn absolute_address(&mut self, relocations: &[R]) -> Result<()> {
-        let (rd, target) = (Operand::from(self.leading_gpr()?), self.target()?);
+        let rd = Operand::from(self.leading_gpr()?);
+        let target = self.symbolic_operand()?;
         let steps: [(Opcode, &[Operand]); 4] = [
             (Opcode::LU12I_W, &[rd, ZERO]),
             (Opcode::ORI, &[rd, rd, ZERO]),
@@ -192,7 +207,7 @@ impl Assembler<'_> {
     /// `call36 target`, or `tail36 scratch, target`.
     fn far_jump(&mut self, link: Gpr) -> Result<()> {
         let scratch = if link == Gpr::RA { link } else { self.leading_gpr()? };
-        let target = self.target()?;
+        let target = self.symbolic_operand()?;
         self.emit_relocated(Opcode::PCADDU18I, &[scratch.into(), ZERO], R::CALL36, target)?;
         self.emit_new(Opcode::JIRL, &[link.into(), scratch.into(), ZERO])
     }

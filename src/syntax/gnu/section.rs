@@ -129,8 +129,21 @@ impl<'a> Assembler<'a> {
         }
     }
 
-    /// A section's name stands for its start, unless the file gives the name another meaning.
+    /// A section's name stands for its start, so the file cannot give the name another meaning.
     pub(super) fn define_section_names(&mut self) {
+        let plain =
+            self.sections.ids.keys().filter(|key| key.group.is_none() && key.unique.is_none());
+        let mut names: Vec<&str> = plain.map(|key| key.name).collect();
+        names.sort_unstable();
+        names.dedup();
+        for name in names {
+            if let Some(symbol) = self.symbols.find_mut(name.as_bytes())
+                && symbol.is_defined()
+            {
+                let error = symbol.error("is defined, but is also the name of a section");
+                self.report(error);
+            }
+        }
         for start in core::mem::take(&mut self.sections.starts) {
             let name = &self.module.sections[self.chunks.address(start).0.0 as usize].name;
             if let Some(symbol) = self
@@ -223,13 +236,20 @@ impl<'a> Assembler<'a> {
             .stack
             .extend(is_push.then_some((self.chunks.current, self.sections.previous)));
         self.enter(section, subsection);
-        let Section { flags, kind, .. } = *self.module.section_mut(section);
-        if attributes.flags.is_some_and(|given| !flags.has(given))
+        let Section { flags, kind, entry_size, .. } = *self.module.section_mut(section);
+        // Some flags may go unsaid if the name implies any, and all of them if none is given.
+        let differs = |given: SectionFlags| {
+            let is_complete =
+                implied_flags(name) == SectionFlags::default() && given != SectionFlags::default();
+            if is_complete { given != flags } else { !flags.has(given) }
+        };
+        if attributes.flags.is_some_and(differs)
             || attributes.kind.is_some_and(|given| given != kind)
+            || ![0, entry_size].contains(&attributes.entry_size)
         {
             return Err(error!(
                 Operand,
-                "the section `{name}` already has other flags or another type"
+                "the section `{name}` already has other flags, another type or another entry size"
             ));
         }
         Ok(())
@@ -246,7 +266,7 @@ impl<'a> Assembler<'a> {
             };
             flags = flags | known.ok_or_else(|| unknown().at(self.cursor.since(place)))?.0;
         }
-        attributes.kind = self.optional(Self::section_kind)?;
+        attributes.kind = self.cursor.eat(b',').then(|| self.section_kind()).transpose()?;
         if flags.has(SectionFlags::MERGE) {
             self.cursor.expect(b',')?;
             attributes.entry_size = self.bounded("the entry size", 1..=i32::MAX.into())? as u64;
@@ -261,7 +281,7 @@ impl<'a> Assembler<'a> {
         } else {
             self.module.section_mut(current).group.filter(|_| letters.contains(&b'?'))
         };
-        key.unique = self.optional(Self::unique_id)?;
+        key.unique = self.cursor.eat(b',').then(|| self.unique_id()).transpose()?;
         key.is_retained = flags.has(SectionFlags::RETAIN);
         attributes.flags =
             Some(if key.group.is_some() { flags | SectionFlags::GROUP } else { flags });
@@ -270,7 +290,10 @@ impl<'a> Assembler<'a> {
 
     fn section_kind(&mut self) -> Result<SectionKind> {
         let before = self.cursor;
-        let _ = self.cursor.eat(b'@') || self.cursor.eat(b'%');
+        let unknown = || before.expected("a section type such as `@progbits` or `@nobits`");
+        if !(self.cursor.eat(b'@') || self.cursor.eat(b'%') || self.cursor.peek() == b'"') {
+            return Err(unknown());
+        }
         if self.cursor.peek().is_ascii_digit() {
             return self
                 .bounded("the type", 0..=u32::MAX.into())
@@ -278,9 +301,7 @@ impl<'a> Assembler<'a> {
         }
         let name = self.name()?;
         let known = SectionKind::NAMES.into_iter().find(|(_, known)| known.as_bytes() == name);
-        known
-            .map(|(kind, _)| kind)
-            .ok_or_else(|| before.expected("a section type such as `@progbits` or `@nobits`"))
+        known.map(|(kind, _)| kind).ok_or_else(unknown)
     }
 
     /// `, signature[, comdat]`
@@ -302,6 +323,6 @@ impl<'a> Assembler<'a> {
         if !self.cursor.eat_word("unique") {
             return Err(self.cursor.expected("`unique`"));
         }
-        self.cursor.expect(b',').and_then(|()| self.absolute())
+        self.cursor.expect(b',').and_then(|()| self.bounded("the number", 0..=u32::MAX.into()))
     }
 }

@@ -5,6 +5,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::cursor::{Cursor, Place};
+use super::preprocessor::line_marker;
 use crate::error::{Error, Result, error};
 use crate::text::limits::MAX_TEXT;
 
@@ -30,12 +31,15 @@ pub(super) struct Sources<'a> {
     end: Place,
 }
 
-/// Where a line of a source starts, and from the last `# 12 "file"` of the C preprocessor, what it is.
-#[derive(Clone)]
-struct Line {
+/// What is known of the line that holds a byte of a source.
+#[derive(Clone, Copy)]
+struct Line<'a> {
+    /// The offset of that byte.
+    at: usize,
     start: usize,
     number: u32,
-    file: Option<String>,
+    /// From the last `# 12 "file"` of the C preprocessor.
+    file: Option<&'a str>,
 }
 
 impl<'a> Sources<'a> {
@@ -88,23 +92,30 @@ impl<'a> Sources<'a> {
 /// A line is noted about this often, so that finding one does not mean reading its file from the top.
 const CHECKPOINT_BYTES: usize = 4096;
 
+/// How much of a long line is quoted on either side of an error, each of which holds its own copy.
+const CONTEXT_BYTES: usize = 500;
+
 struct Locator<'s, 'a> {
     sources: &'s Sources<'a>,
     /// By source.
-    checkpoints: hashbrown::HashMap<usize, Vec<Line>>,
+    checkpoints: hashbrown::HashMap<usize, Vec<Line<'a>>>,
 }
 
-impl Locator<'_, '_> {
+impl<'a> Locator<'_, 'a> {
     fn locate(&mut self, error: Error) -> Error {
         let Some(span) = error.span() else { return error };
         let (place, index) = (span.start as Place, self.sources.index_of(span.start as Place));
         let source = &self.sources.sources[index];
+        let offset = (place - source.base) as usize;
         let start = self.line(index, place).start.max(crate::text::start(source.text));
-        let text = source.text[start..].split(|&byte| byte == b'\n').next().unwrap_or_default();
+        let start = start.max(offset.saturating_sub(CONTEXT_BYTES));
+        let near = &source.text[start..source.text.len().min(offset + CONTEXT_BYTES)];
+        let len = (0..near.len()).find(|&at| ends_line(&source.text[start + at..]));
+        let text = &near[..len.unwrap_or(near.len())];
         let [from, to] = [span.start, span.end]
             .map(|at| at.saturating_sub(source.base as usize + start).min(text.len()));
         let (file, line) = self.file_and_line(place);
-        let error = error.quoting(&file, line, text, from..to);
+        let error = error.quoting(file, line, text, from..to);
         let call = self.sources.outermost(place);
         if call == place {
             return error;
@@ -116,17 +127,14 @@ impl Locator<'_, '_> {
         error.with_help(format!("{help}this is expanded from {file}:{line}"))
     }
 
-    fn file_and_line(&mut self, mut place: Place) -> (String, u32) {
+    fn file_and_line(&mut self, mut place: Place) -> (&'a str, u32) {
         let mut lines_below = 0_u32;
         loop {
             let index = self.sources.index_of(place);
             let line = self.line(index, place);
             match self.sources.sources[index].origin {
                 Origin::File(name) => {
-                    return (
-                        line.file.unwrap_or_else(|| name.into()),
-                        line.number.saturating_add(lines_below),
-                    );
+                    return (line.file.unwrap_or(name), line.number.saturating_add(lines_below));
                 }
                 Origin::Expansion { body, .. } => {
                     (place, lines_below) =
@@ -136,39 +144,37 @@ impl Locator<'_, '_> {
         }
     }
 
-    fn line(&mut self, index: usize, place: Place) -> Line {
-        let source = &self.sources.sources[index];
-        let (offset, is_file) =
-            ((place - source.base) as usize, matches!(source.origin, Origin::File(_)));
-        let checkpoints = self
-            .checkpoints
-            .entry(index)
-            .or_insert_with(|| alloc::vec![Line { start: 0, number: 1, file: None }]);
-        let mut line =
-            checkpoints[checkpoints.partition_point(|line| line.start <= offset) - 1].clone();
-        for text in source.text[line.start..offset]
-            .split_inclusive(|&byte| byte == b'\n')
-            .filter(|text| text.ends_with(b"\n"))
-        {
-            (line.start, line.number) = (line.start + text.len(), line.number.saturating_add(1));
-            if let Some((number, file)) = line_marker(text).filter(|_| is_file) {
-                (line.number, line.file) = (number, Some(file));
+    fn line(&mut self, index: usize, place: Place) -> Line<'a> {
+        let Source { base, text, origin } = self.sources.sources[index];
+        let first = Line { at: 0, start: 0, number: 1, file: None };
+        let checkpoints = self.checkpoints.entry(index).or_insert_with(|| alloc::vec![first]);
+        let offset = (place - base) as usize;
+        let mut line = checkpoints[(offset / CHECKPOINT_BYTES).min(checkpoints.len() - 1)];
+        while line.at < offset {
+            if ends_line(&text[line.at..]) {
+                line.number = line.number.saturating_add(1);
+                // GCC also marks inline assembly so, with the line of the C statement, and never
+                // marks the way back.
+                if let Origin::File(_) = origin
+                    && let Some((number, file)) = line_marker(&text[line.start..line.at])
+                    && !file.is_empty()
+                    && !file.ends_with(".c")
+                {
+                    line.number = number;
+                    line.file = Some(file);
+                }
+                line.start = line.at + 1;
             }
-            if checkpoints.last().is_some_and(|last| last.start + CHECKPOINT_BYTES < line.start) {
-                checkpoints.push(line.clone());
+            line.at += 1;
+            if line.at == checkpoints.len() * CHECKPOINT_BYTES {
+                checkpoints.push(line);
             }
         }
         line
     }
 }
 
-/// `# 12 "file" 1`, which says what the next line is.
-fn line_marker(line: &[u8]) -> Option<(u32, String)> {
-    let (number, rest) = str::from_utf8(line.strip_prefix(b"# ")?).ok()?.split_once(" \"")?;
-    let (file, flags) = rest.rsplit_once('"')?;
-    // GCC also marks inline assembly so, with the line of the C statement, and never marks the way back.
-    let is_real = !file.is_empty()
-        && flags.trim().bytes().all(|byte| byte == b' ' || byte.is_ascii_digit())
-        && !file.ends_with(".c");
-    Some((number.parse().ok().filter(|_| is_real)?, file.into()))
+/// A carriage return ends a line only if no newline follows it.
+fn ends_line(rest: &[u8]) -> bool {
+    rest.starts_with(b"\n") || rest.starts_with(b"\r") && !rest.starts_with(b"\r\n")
 }

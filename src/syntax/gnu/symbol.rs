@@ -33,8 +33,6 @@ pub(super) struct Symbol<'a> {
     pub(super) is_anonymous: bool,
     /// Whether an expression mentions it.
     pub(super) is_used: bool,
-    /// Whether a branch to it has already been resolved, on the strength of its being local.
-    pub(super) is_bound: bool,
     pub(super) exported: Option<SymbolId>,
 }
 
@@ -58,6 +56,8 @@ pub(super) struct Equate {
     /// Whether it has been a number from the moment its symbol took over a name. Every mention has then
     /// been replaced by the number, and the next `.set` can simply overwrite it.
     pub(super) is_superseding: bool,
+    /// Whether it comes from `.equiv` or `.weakref`, which no `.set` may replace.
+    pub(super) is_final: bool,
     /// What it last came to, and in which round. Without this, `a = b + b` and so on would take
     /// exponential time.
     pub(super) cached: Cell<Option<(u64, Linear)>>,
@@ -79,6 +79,9 @@ pub(super) struct Symbols<'a> {
     /// What `.weakref` has said: each alias, and its target.
     pub(super) weak_references: Vec<(Sym, Sym)>,
     pub(super) file: Option<&'a str>,
+    /// Whether the expression that is being read is a relocation's, in which a symbol that stands for
+    /// a number must stay a symbol.
+    pub(super) keeps_names: bool,
     /// Changes whenever what an equate comes to may have changed.
     pub(super) round: u64,
 }
@@ -110,7 +113,6 @@ impl<'a> Symbol<'a> {
             kind,
             is_anonymous,
             is_used: false,
-            is_bound: false,
             exported: None,
         }
     }

@@ -89,7 +89,11 @@ impl<'a> Assembler<'a> {
                 Pattern::ZERO,
             );
         }
-        if let (Definition::Equate(index), true) = (self.symbols[sym].definition, may_redefine) {
+        let mut is_superseding = false;
+        if let Definition::Equate(index) = self.symbols[sym].definition
+            && may_redefine
+            && !self.symbols.equates[index as usize].is_final
+        {
             let old = &mut self.symbols.equates[index as usize];
             // So that a counter, stepped a million times, is neither a million symbols nor a chain.
             if value.term == Term::Symbol(sym) {
@@ -101,24 +105,21 @@ impl<'a> Assembler<'a> {
                 return Ok(());
             }
             sym = self.symbols.supersede(sym);
-            return self.add_equate(sym, value, place, value.known().is_some());
+            is_superseding = value.known().is_some();
         }
-        self.add_equate(sym, value, place, false)
-    }
-
-    fn add_equate(
-        &mut self,
-        sym: Sym,
-        value: Value,
-        place: Place,
-        is_superseding: bool,
-    ) -> Result<()> {
         self.symbols.define(sym, Definition::Equate(self.symbols.equates.len() as u32))?;
-        self.symbols.equates.push(Equate { value, place, is_superseding, cached: Cell::new(None) });
+        let is_final = !may_redefine;
+        self.symbols.equates.push(Equate {
+            value,
+            place,
+            is_superseding,
+            is_final,
+            cached: Cell::new(None),
+        });
         Ok(())
     }
 
-    /// `symbol, size[, alignment]`
+    /// `symbol, size`, and unless it is local, perhaps `, alignment`.
     pub(super) fn common(&mut self, is_local: bool) -> Result<()> {
         let sym = self.symbol()?;
         self.cursor.expect(b',')?;
@@ -129,6 +130,10 @@ impl<'a> Assembler<'a> {
         } else {
             size.clamp(1, 16).next_power_of_two().ilog2()
         };
+        if is_local && self.cursor.peek() == b',' {
+            return Err(error!(Syntax, "`.lcomm` takes no alignment")
+                .with_help("use `.local`, and then `.comm`"));
+        }
         let log2_align = self.optional(Self::alignment)?.unwrap_or(natural as u8);
         let is_typed = core::mem::replace(&mut self.symbols[sym].kind, SymbolKind::Object)
             == SymbolKind::Object;

@@ -22,6 +22,9 @@ const BUILT_IN: [(&str, &str); 2] =
 /// What opening a file again counts for, beyond its text.
 const REOPENING: usize = 8192;
 
+/// The longest name that `#line` may give a file. Each error holds a copy.
+const MAX_PATH: usize = 4096;
+
 /// One line of a comment in the main file.
 pub(super) struct Comment {
     /// That of its [`Line`].
@@ -205,6 +208,9 @@ impl<'a> Preprocessor<'a> {
     fn renumber(&mut self, scanner: &mut Scanner<'_>) -> Result<()> {
         let number = u32::try_from(scanner.term()?).map_err(|_| error!(Syntax, "no such line"))?;
         let name = scanner.quoted(b'"')?;
+        if name.len() > MAX_PATH {
+            return Err(error!(Limit, "the name of a file is longer than {MAX_PATH} bytes"));
+        }
         if let Some(source) = self.sources.last_mut() {
             (source.number, source.name) = (number, String::from_utf8_lossy(&name).into());
         }

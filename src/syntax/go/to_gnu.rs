@@ -16,6 +16,11 @@ use super::program::{Flags, Function, Program};
 use super::select::{Piece, Role};
 use crate::isa::Inst;
 use crate::module::{Binding, RelocKind, SectionFlags};
+use crate::syntax::gnu::preprocessor::directive_name;
+
+/// A branch to `n(PC)` takes the name of a label there only if that is no longer than this. Otherwise
+/// the text could grow with the square of the file.
+const MAX_BORROWED_LABEL: usize = 256;
 
 struct Writer<'a> {
     program: &'a Program,
@@ -83,9 +88,10 @@ impl Writer<'_> {
 
     fn comment(&mut self, comment: &Comment) {
         let text = comment.text.strip_prefix(' ').unwrap_or(&comment.text);
-        // Assemblers take `# 12` for a line number.
-        let is_numeric = text.trim_start().starts_with(|c: char| c.is_ascii_digit());
-        self.text.push_str(if is_numeric {
+        // Assemblers take `# 12` for a line number, and `# endif` looks meant for the C preprocessor.
+        let is_special = text.trim_start().starts_with(|c: char| c.is_ascii_digit())
+            || directive_name(format!("# {text}").as_bytes()).is_some();
+        self.text.push_str(if is_special {
             "## "
         } else if text.is_empty() {
             "#"
@@ -136,8 +142,13 @@ impl Writer<'_> {
     fn function(&mut self, number: usize, function: &Function, body: &Body) {
         let Some(name) = function.name else { return };
         let named = |name| label_name(number, self.program.names.name(name));
+        let short = function
+            .labels
+            .iter()
+            .rev()
+            .filter(|label| self.program.names.name(label.name).len() <= MAX_BORROWED_LABEL);
         let mut targets: HashMap<usize, String> =
-            function.labels.iter().rev().map(|label| (label.index, named(label.name))).collect();
+            short.map(|label| (label.index, named(label.name))).collect();
         let unnamed: HashSet<usize> = body
             .steps
             .iter()

@@ -9,12 +9,14 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt::Write;
 
+use hashbrown::HashSet;
+
 use super::pieces::{Names, Piece, Pieces};
-use super::{Comments, relocations_in};
+use super::{Comments, check_length, relocations_in};
 use crate::emit::constant::nop;
 use crate::error::{Error, Result, error};
 use crate::isa::{Gpr, Inst, Opcode, Operand};
-use crate::module::{RelocKind, Relocation, Section};
+use crate::module::{RelocKind, Relocation, Section, SymbolId};
 use crate::syntax::Syntax;
 use crate::syntax::go::print;
 
@@ -25,6 +27,8 @@ struct Function<'a> {
     /// The pieces of its section.
     neighbours: &'a [Piece<'a>],
     labels: BTreeMap<u64, Vec<String>>,
+    /// The kind, symbol and addend of each relocation that loads a page.
+    pages: HashSet<(RelocKind, SymbolId, i64)>,
 }
 
 pub(super) fn function(
@@ -36,7 +40,13 @@ pub(super) fn function(
     out: &mut String,
 ) -> Result<()> {
     let (piece, next) = (&neighbours[index], neighbours.get(index + 1));
-    let mut function = Function { pieces, section, piece, neighbours, labels: BTreeMap::new() };
+    let pages = relocations_in(section, piece.range.clone())
+        .iter()
+        .filter(|page| [RelocKind::PCALA_HI20, RelocKind::GOT_PC_HI20].contains(&page.kind))
+        .map(|page| (page.kind, page.symbol, page.addend))
+        .collect();
+    let mut function =
+        Function { pieces, section, piece, neighbours, labels: BTreeMap::new(), pages };
     function.name_labels();
     let _ = writeln!(
         out,
@@ -148,6 +158,7 @@ impl Function<'_> {
                 .into_iter()
                 .flatten()
                 .for_each(|label| _ = writeln!(out, "{label}:"));
+            check_length(out)?;
             comments.write_before(at, "\t", out);
             let word = self.word_at(at).ok_or_else(|| {
                 error!(Unsupported, "Go cannot end a function with part of a word")
@@ -249,16 +260,7 @@ impl Function<'_> {
         } else {
             RelocKind::GOT_PC_HI20
         };
-        let is_page = |other: &Relocation| {
-            (other.kind, other.symbol, other.addend) == (page, low.symbol, low.addend)
-        };
-        let (before, after) =
-            (self.piece.range.start..low.offset, low.offset..self.piece.range.end);
-        relocations_in(self.section, before)
-            .iter()
-            .rev()
-            .chain(relocations_in(self.section, after))
-            .any(is_page)
+        self.pages.contains(&(page, low.symbol, low.addend))
     }
 }
 

@@ -4,7 +4,7 @@ use alloc::string::String;
 use core::fmt::Write;
 
 use super::pieces::{Piece, Pieces};
-use super::{Comments, relocations_in};
+use super::{Comments, check_length, relocations_in};
 use crate::error::{Result, error};
 use crate::module::{RelocKind, Section, SectionFlags};
 
@@ -19,6 +19,7 @@ pub(super) fn variable(
     let (mut at, end) = (start, piece.range.end.min(section.bytes.len() as u64));
     let mut labels = piece.labels.iter().peekable();
     while at < end {
+        check_length(out)?;
         let next = relocations_in(section, at..end).first();
         let (len, value) = match next {
             Some(pointer)
@@ -39,6 +40,7 @@ pub(super) fn variable(
         };
         comments.write_before(at, "", out);
         while let Some((offset, label)) = labels.next_if(|(offset, _)| *offset < at + len) {
+            check_length(out)?;
             let _ = writeln!(out, "// {} is {name}+{}", label.escape_debug(), offset - start);
         }
         if let Some(value) = value {

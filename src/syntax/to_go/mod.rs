@@ -14,10 +14,14 @@ use core::ops::Range;
 
 use super::gnu::comments::OWN_LINE;
 use super::options::{Options, Outcome};
-use crate::error::Error;
+use crate::error::{Error, ErrorKind, Result, error};
 use crate::module::section::Comment;
 use crate::module::{RelocKind, Section, SectionFlags};
+use crate::text::limits::{MAX_ERRORS, MAX_OUTPUT};
 use pieces::Pieces;
+
+/// The bytes of code and data that one file may hold. Each becomes five to ten of text.
+const MAX_CONTENTS: u64 = MAX_OUTPUT / 16;
 
 /// The relocations that Go has some way to say. The assembler refuses others, since it knows their lines.
 pub(super) const RELOCATIONS: [RelocKind; 9] = [
@@ -38,6 +42,13 @@ pub(super) fn convert(name: &str, source: &[u8], options: &Options) -> Result<St
     if !errors.is_empty() {
         return Err(errors);
     }
+    let loaded = module.sections.iter().filter(|section| section.flags.has(SectionFlags::ALLOC));
+    if loaded.map(|section| section.bytes.len() as u64).sum::<u64>() > MAX_CONTENTS {
+        let limit = MAX_CONTENTS >> 20;
+        return Err(
+            [error!(Limit, "more than {limit} MiB of code and data cannot be converted")].into()
+        );
+    }
     let pieces = Pieces::new(&module).map_err(|error| [error])?;
     let mut out = String::from("#include \"textflag.h\"\n");
     for (section, own) in module.sections.iter().zip(&pieces.by_section) {
@@ -49,11 +60,25 @@ pub(super) fn convert(name: &str, source: &[u8], options: &Options) -> Result<St
                 true => code::function(&pieces, section, own, index, &mut comments, &mut out),
                 false => data::variable(&pieces, section, piece, &mut comments, &mut out),
             };
-            errors.extend(written.err());
+            if let Err(error) = written.and_then(|()| check_length(&out)) {
+                let is_fatal = error.kind() == ErrorKind::Limit;
+                errors.push(error);
+                if is_fatal || errors.len() == MAX_ERRORS {
+                    return Err(errors);
+                }
+            }
         }
         comments.write_before(u64::MAX, "", &mut out);
     }
     if errors.is_empty() { Ok(out) } else { Err(errors) }
+}
+
+/// A long name that is used often can make the text far larger than the file.
+fn check_length(out: &str) -> Result<()> {
+    if out.len() as u64 <= MAX_OUTPUT {
+        return Ok(());
+    }
+    Err(error!(Limit, "the output would be larger than {} MiB", MAX_OUTPUT >> 20))
 }
 
 /// The comments of a section that are still to be written.

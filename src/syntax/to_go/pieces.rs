@@ -15,6 +15,7 @@ use crate::module::{
     Binding, Module, Place, RelocKind, Relocation, Section, SectionFlags, Symbol, SymbolId,
     SymbolKind,
 };
+use crate::text::excerpt;
 
 pub(super) struct Piece<'a> {
     /// In Go's spelling, with `<>` if it is local.
@@ -82,7 +83,8 @@ impl<'a> Pieces<'a> {
                 let piece = piece.ok_or_else(|| {
                     error!(
                         Unsupported,
-                        "`{}` is in a section that Go does not load, or an empty one", symbol.name
+                        "`{}` is in a section that Go does not load, or an empty one",
+                        excerpt(symbol.name.as_bytes())
                     )
                 })?;
                 (
@@ -90,13 +92,21 @@ impl<'a> Pieces<'a> {
                     relocation.addend.wrapping_add((offset - piece.range.start) as i64),
                 )
             }
+            Place::Absolute(_) => {
+                let name = excerpt(symbol.name.as_bytes());
+                return Err(error!(
+                    Unsupported,
+                    "Go cannot refer to `{name}`, an absolute address"
+                ));
+            }
             _ => (global_name(&symbol.name)?, relocation.addend),
         };
         let is_code = matches!(symbol.place, Place::Section { section, .. } if self.module.sections[section.0 as usize].flags.has(SectionFlags::EXECUTE));
         if is_code && offset != 0 {
             return Err(error!(
                 Unsupported,
-                "Go cannot take the address of `{}`, which is inside a function", symbol.name
+                "Go cannot take the address of `{}`, which is inside a function",
+                excerpt(symbol.name.as_bytes())
             )
             .with_help("for a compiler's output, pass `-fno-jump-tables`"));
         }
@@ -145,9 +155,13 @@ fn entries(module: &Module) -> Vec<HashSet<u64>> {
 /// The names of the untyped symbols that are referred to by something other than a branch.
 fn addresses_taken(module: &Module) -> HashSet<&str> {
     let branches = [RelocKind::B16, RelocKind::B21, RelocKind::B26, RelocKind::CALL36];
-    loaded_relocations(module)
+    let taken: HashSet<SymbolId> = loaded_relocations(module)
         .filter(|relocation| !branches.contains(&relocation.kind))
-        .filter_map(|relocation| module.symbols.get(relocation.symbol.0 as usize))
+        .map(|relocation| relocation.symbol)
+        .collect();
+    taken
+        .into_iter()
+        .filter_map(|id| module.symbols.get(id.0 as usize))
         .filter(|symbol| symbol.kind == SymbolKind::Unknown)
         .map(|symbol| symbol.name.as_str())
         .collect()
@@ -240,6 +254,7 @@ fn global_name(name: &str) -> Result<String> {
     let is_writable = name.chars().all(|c| c.is_alphanumeric() || "_./".contains(c))
         && !name.starts_with(|c: char| c.is_numeric() || c == '.');
     if !is_writable || is_reserved(name) {
+        let name = excerpt(name.as_bytes());
         return Err(error!(Unsupported, "Go's assembler cannot spell the symbol `{name}`"));
     }
     Ok(name.replace('.', "·").replace('/', "∕"))

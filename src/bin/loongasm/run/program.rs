@@ -4,9 +4,7 @@ use std::path::Path;
 
 use loongasm::frontend::llvm;
 use loongasm::ir::Signature;
-use loongasm::isa::Cpu;
 use loongasm::sim::Image;
-use loongasm::syntax::{Options, Syntax};
 use loongasm::{codegen, elf};
 
 use super::Arguments;
@@ -34,7 +32,13 @@ impl Program {
         let loaded = match kind(&arguments.file, source.text) {
             Kind::Elf => Image::load(source.text).map(|image| (image, None)),
             Kind::Ir => compile(arguments, source.text),
-            Kind::Assembly => assemble(source, report)?.map(|image| (image, None)),
+            Kind::Assembly => {
+                // An instruction that the CPU lacks is a fault only if it is reached.
+                let compiler_options = arguments.target.compiler_options();
+                let object =
+                    arguments.reading.object(&arguments.file, source, compiler_options, report)?;
+                Image::load(&object).map(|image| (image, None))
+            }
         };
         let (image, signature) = loaded.map_err(|error| report.error(source, &error))?;
         let name = arguments.call.as_str();
@@ -58,7 +62,7 @@ fn kind(path: &Path, contents: &[u8]) -> Kind {
     match extension.as_encoded_bytes() {
         _ if contents.starts_with(b"\x7fELF") => Kind::Elf,
         b"ll" | b"bc" => Kind::Ir,
-        b"s" => Kind::Assembly,
+        b"s" | b"sx" => Kind::Assembly,
         b"o" | b"so" | b"a" => Kind::Elf,
         _ if contents.starts_with(b"!<arch>") => Kind::Elf,
         _ if text.split(|&byte| byte == b'\n').any(defines_function) => Kind::Ir,
@@ -75,17 +79,6 @@ fn compile(
     let module = llvm::parse(text)?;
     let object = elf::write(&codegen::compile(&module, options)?)?;
     Ok((Image::load(&object)?, module.signature_of(&arguments.call).cloned()))
-}
-
-/// Takes every instruction: one that the CPU lacks is a fault only if it is reached.
-fn assemble(
-    source: Source<'_>,
-    report: &mut Report,
-) -> Result<Result<Image, loongasm::Error>, Failure> {
-    let assembled = Syntax::Gnu.assemble(source.name, source.text, &Options::new().cpu(Cpu::LA664));
-    let assembled = assembled.map_err(|errors| report.errors(source, &errors))?;
-    assembled.warnings().iter().for_each(|warning| report.warning(source, warning));
-    Ok(Image::load(assembled.object()))
 }
 
 fn suggestion(name: &str, image: &Image) -> String {

@@ -1,0 +1,130 @@
+//! Reads an assembly file, for every subcommand that takes one.
+
+use std::borrow::Cow;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use loongasm::syntax::{Options, Syntax};
+
+use crate::cc::Compiler;
+use crate::report::{Failure, Report, Source};
+
+/// How to read an assembly file.
+#[derive(clap::Args)]
+pub struct Reading {
+    /// A folder to look for included files in
+    #[arg(short = 'I', value_name = "DIR")]
+    include: Vec<PathBuf>,
+
+    /// A macro to define if the file is preprocessed, or else a symbol. V is 1 unless given
+    #[arg(short = 'D', value_name = "NAME[=V]")]
+    define: Vec<String>,
+
+    /// A symbol to define, or in Go's syntax a macro. V is 1 unless given
+    #[arg(long, value_name = "NAME[=V]")]
+    defsym: Vec<String>,
+
+    #[command(flatten)]
+    compiler: Compiler,
+}
+
+/// What to give to the assembler.
+pub struct Input<'a> {
+    pub text: Cow<'a, [u8]>,
+    pub options: Options,
+}
+
+impl Reading {
+    /// Puts `contents`, which are those of `file`, through the C preprocessor if they need it.
+    /// `compiler_options` come before the user's own.
+    pub fn input<'a>(
+        &self,
+        syntax: Syntax,
+        file: &Path,
+        contents: &'a [u8],
+        mut compiler_options: Vec<OsString>,
+        report: &mut Report,
+    ) -> Result<Input<'a>, Failure> {
+        let needs_preprocessor = syntax == Syntax::Gnu
+            && file.extension().is_some_and(|extension| extension == "S" || extension == "sx")
+            && (self.compiler.has_flags() || has_directive(contents));
+        if !needs_preprocessor {
+            let options = self.options(self.define.iter().chain(&self.defsym));
+            return Ok(Input { text: contents.into(), options });
+        }
+        compiler_options.extend(["-E", "-x", "assembler-with-cpp"].map(OsString::from));
+        for folder in &self.include {
+            compiler_options.extend(["-I".into(), folder.into()]);
+        }
+        for definition in &self.define {
+            compiler_options.extend(["-D".into(), definition.into()]);
+        }
+        let text = self.compiler.run(&compiler_options, file, report)?;
+        Ok(Input { text: text.into(), options: self.options(self.defsym.iter()) })
+    }
+
+    /// The object of a file in GNU syntax, which may have the instructions of any CPU.
+    pub fn object(
+        &self,
+        file: &Path,
+        source: Source<'_>,
+        compiler_options: Vec<OsString>,
+        report: &mut Report,
+    ) -> Result<Vec<u8>, Failure> {
+        let input = self.input(Syntax::Gnu, file, source.text, compiler_options, report)?;
+        let assembled = Syntax::Gnu.assemble(source.name, &input.text, &input.options);
+        let assembled = assembled.map_err(|errors| report.errors(source, &errors))?;
+        assembled.warnings().iter().for_each(|warning| report.warning(source, warning));
+        Ok(assembled.object().to_vec())
+    }
+
+    fn options<'d>(&self, definitions: impl Iterator<Item = &'d String>) -> Options {
+        let options = self.include.iter().fold(Options::new(), Options::include_folder);
+        definitions.fold(options, |options, definition| {
+            let (name, value) = definition.split_once('=').unwrap_or((definition, "1"));
+            options.define(name, value)
+        })
+    }
+}
+
+/// Whether the C preprocessor would obey some line of the text.
+fn has_directive(text: &[u8]) -> bool {
+    let mut rest = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
+    while !rest.is_empty() {
+        rest = after_blanks(rest);
+        if rest.strip_prefix(b"#").or(rest.strip_prefix(b"%:")).is_some_and(is_directive) {
+            return true;
+        }
+        let line_len = rest.iter().position(|byte| b"\r\n".contains(byte));
+        rest = line_len.map_or(&[], |len| &rest[len + 1..]);
+    }
+    false
+}
+
+fn is_directive(after_hash: &[u8]) -> bool {
+    let rest = after_blanks(after_hash);
+    let len = rest.iter().take_while(|&&byte| byte.is_ascii_alphanumeric() || byte == b'_').count();
+    match &rest[..len] {
+        b"define" | b"undef" | b"include" | b"include_next" | b"import" | b"embed" => true,
+        b"ifdef" | b"ifndef" | b"elif" | b"endif" | b"error" | b"warning" | b"pragma" => true,
+        // Many a comment starts with `# if`. A real conditional is found by its `#endif`.
+        b"if" | b"else" | b"line" => rest.len() == after_hash.len(),
+        _ => false,
+    }
+}
+
+/// Passes blanks, block comments and escaped line ends, none of which hides a directive.
+fn after_blanks(mut text: &[u8]) -> &[u8] {
+    loop {
+        text = match text {
+            [b' ' | b'\t' | 0x0b | 0x0c, rest @ ..]
+            | [b'\\', b'\n', rest @ ..]
+            | [b'\\', b'\r', b'\n', rest @ ..] => rest,
+            [b'/', b'*', inside @ ..] => {
+                let len = inside.windows(2).position(|pair| pair == b"*/");
+                len.map_or(&[], |len| &inside[len + 2..])
+            }
+            _ => return text,
+        };
+    }
+}

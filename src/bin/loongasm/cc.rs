@@ -1,0 +1,106 @@
+//! Runs the C compiler.
+
+use std::ffi::OsString;
+use std::io::{self, Read, Seek};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use loongasm::check::Severity;
+
+use crate::report::{Failure, Report};
+
+const DEFAULT_PROGRAM: &str = "clang";
+const TARGET: &str = "--target=loongarch64-linux-gnu";
+
+/// The bytes that the compiler may write. A few lines of macros can ask for any amount.
+const MAX_OUTPUT: u64 = 512 << 20;
+
+/// Which C compiler to run, and how.
+#[derive(clap::Args)]
+pub struct Compiler {
+    /// The C compiler, which preprocesses a .S file [default: clang]
+    #[arg(long, value_name = "PROGRAM")]
+    cc: Option<PathBuf>,
+
+    /// More options for the C compiler, quoted as in a shell
+    #[arg(long, value_name = "STRING", allow_hyphen_values = true, value_parser = words)]
+    cflags: Vec<Box<[String]>>,
+}
+
+fn words(text: &str) -> Result<Box<[String]>, &'static str> {
+    shlex::split(text).map(Into::into).ok_or("a quotation is not closed")
+}
+
+impl Compiler {
+    pub fn has_flags(&self) -> bool {
+        self.cflags.iter().any(|flags| !flags.is_empty())
+    }
+
+    /// What the compiler writes to standard output when it is given `options` and `file`. Its
+    /// messages go to standard error, and count as a warning if it succeeds.
+    pub fn run(
+        &self,
+        options: &[OsString],
+        file: &Path,
+        report: &mut Report,
+    ) -> Result<Vec<u8>, Failure> {
+        let program = self.cc.as_deref().unwrap_or(Path::new(DEFAULT_PROGRAM));
+        let mut command = Command::new(program);
+        if self.cc.is_none() || !is_for_loongarch(program) {
+            command.arg(TARGET);
+        }
+        command.args(options).args(self.cflags.iter().flatten()).arg(as_operand(file));
+        output_of(command, report).map_err(|error| {
+            let cause = match error.kind() {
+                io::ErrorKind::NotFound => io::Error::other(
+                    "there is no such C compiler; install it, or name another with `--cc`",
+                ),
+                _ => error,
+            };
+            Failure::Io(
+                format!("cannot put {} through `{}`", file.display(), program.display()),
+                cause,
+            )
+        })
+    }
+}
+
+/// Any other compiler is told the target. Clang obeys, and a GCC for another machine refuses, which is
+/// better than its defining that machine's macros.
+fn is_for_loongarch(program: &Path) -> bool {
+    let answer = Command::new(program).arg("-dumpmachine").output();
+    answer.is_ok_and(|answer| answer.stdout.starts_with(b"loongarch64"))
+}
+
+/// The path, spelled so that a compiler takes it for neither an option nor a file of options.
+fn as_operand(file: &Path) -> PathBuf {
+    match file.as_os_str().as_encoded_bytes() {
+        [b'-' | b'@', ..] => Path::new(".").join(file),
+        _ => file.into(),
+    }
+}
+
+fn output_of(mut command: Command, report: &mut Report) -> io::Result<Vec<u8>> {
+    // A second pipe could fill up, and stop the compiler, while the first is being read.
+    let mut messages = tempfile::tempfile()?;
+    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(messages.try_clone()?);
+    let mut child = command.spawn()?;
+    let mut output = Vec::new();
+    let pipe = child.stdout.take().expect("standard output is piped");
+    // This closes the pipe, which ends a compiler that has more to write.
+    pipe.take(MAX_OUTPUT + 1).read_to_end(&mut output)?;
+    if output.len() as u64 > MAX_OUTPUT {
+        child.kill()?;
+        child.wait()?;
+        return Err(io::Error::other(format!("it expands to more than {} MiB", MAX_OUTPUT >> 20)));
+    }
+    let status = child.wait()?;
+    messages.rewind()?;
+    if io::copy(&mut messages, &mut io::stderr())? > 0 {
+        report.count(Severity::Warning);
+    }
+    if !status.success() {
+        return Err(io::Error::other(format!("it failed ({status})")));
+    }
+    Ok(output)
+}
