@@ -18,7 +18,7 @@
 //! asm.move_(Gpr::A0, Gpr::T0);
 //! asm.ret();
 //!
-//! let report = check::code(&asm.finish()?.to_bytes(), &spec, "add", Options::new().cpu(Cpu::LA664))?;
+//! let report = check::code(&asm.finish()?.try_to_bytes()?, &spec, "add", Options::new().cpu(Cpu::LA664))?;
 //! assert_eq!(report.verdict(), Verdict::Faulty, "{report}");
 //! assert_eq!(report.findings()[0].rule(), "wrong-extension");
 //! # Ok::<(), loongasm::Error>(())
@@ -29,7 +29,7 @@ mod finding;
 mod options;
 mod sequence;
 
-pub use audit::{Audit, audit};
+pub use audit::{Audit, audit, may_hold_code};
 pub use finding::{Finding, Severity};
 pub use options::Options;
 pub use sequence::{Report, Trace, Verdict, code, file};

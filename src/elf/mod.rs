@@ -10,6 +10,8 @@
 //! # Ok::<(), loongasm::Error>(())
 //! ```
 
+#[cfg(any(feature = "check", feature = "x86"))]
+pub(crate) mod container;
 #[cfg(feature = "check")]
 pub(crate) mod program;
 #[cfg(any(feature = "syntax", feature = "sim", feature = "x86"))]

@@ -34,8 +34,8 @@ pub(crate) fn is_archive(file: &[u8]) -> bool {
 /// A file in an archive.
 pub(crate) struct Member<'a> {
     pub(crate) name: &'a [u8],
-    /// Whether it is whole, and something other than an ELF file.
-    pub(crate) is_other: bool,
+    /// Its contents, if it is whole and something other than an ELF file.
+    pub(crate) other: Option<&'a [u8]>,
     pub(crate) object: Result<Object<'a>>,
 }
 
@@ -49,9 +49,9 @@ pub(crate) fn members(file: &[u8], isa: Isa) -> Result<impl Iterator<Item = Resu
     Ok(archive.members().map(move |member| {
         let member = member.map_err(corrupt)?;
         let data = member.data(file).map_err(corrupt);
-        let is_other = data.as_ref().is_ok_and(|data| !is_elf(data));
+        let other = data.as_ref().ok().copied().filter(|data| !is_elf(data));
         let object = data.and_then(|data| Object::parse(data, isa));
-        Ok(Member { name: member.name(), is_other, object })
+        Ok(Member { name: member.name(), other, object })
     }))
 }
 

@@ -8,6 +8,7 @@ use iced_x86::{Decoder, DecoderOptions};
 
 use super::{Instruction, translate};
 use crate::atomic::Width;
+use crate::elf::container;
 use crate::elf::read::{self, Object, Symbol, X86};
 use crate::error::{Error, Result, error};
 use crate::isa::Cpu;
@@ -56,8 +57,13 @@ pub fn sites(file: &[u8]) -> Result<Vec<Site>> {
     }
     for member in read::members(file, X86)? {
         let member = member?;
-        if !member.is_other {
-            scan(&member.object?, &format!("{}: ", member.name.escape_ascii()), &mut sites);
+        let place = format!("{}: ", member.name[..member.name.len().min(MAX_NAME)].escape_ascii());
+        match member.other.map(|other| container::describe(member.name, other)) {
+            None => scan(&member.object?, &place, &mut sites),
+            Some(Some(what)) => {
+                return Err(error!(Unsupported, "{place}{}", container::unopened(what)));
+            }
+            Some(None) => {}
         }
     }
     Ok(sites)

@@ -3,6 +3,7 @@
 mod command;
 #[path = "../common/mod.rs"]
 mod common;
+mod containers;
 mod damaged;
 mod oracle;
 mod reach;

@@ -21,7 +21,7 @@ use inputs::Inputs;
   loongasm audit --cpu la464 --deny-warnings build/
   loongasm audit --no-erratum-workaround --format json libatomic.a
 
-Exits with 1 if a finding is an error, if a file cannot be audited, or if there is none.")]
+Exits with 1 if a finding is an error, if something that may hold code cannot be read, or if there is no code.")]
 pub struct Arguments {
     #[command(flatten)]
     judging: Judging,
@@ -38,7 +38,7 @@ pub struct Arguments {
 /// One file on disk.
 struct File {
     name: String,
-    /// One, or one for each ELF member.
+    /// One, or one for each member that has code or may have some.
     audits: Vec<Audit>,
     /// Why it could not be opened.
     error: Option<String>,
@@ -99,10 +99,8 @@ impl Summary {
 
 pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
     let Inputs { paths, skipped } = Inputs::find(&arguments.paths);
-    let (options, bar) = (
-        arguments.judging.options().returns_on_stack(arguments.returns_on_stack),
-        findings::progress(paths.len()),
-    );
+    let options = arguments.judging.options().returns_on_stack(arguments.returns_on_stack);
+    let bar = findings::progress(paths.len());
     let mut files = Vec::new();
     for path in &paths {
         bar.set_message(text::printable(&path.to_string_lossy()));
@@ -115,10 +113,12 @@ pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
         bar.inc(1);
     }
     bar.finish_and_clear();
+    let summary = Summary::new(&files, skipped);
     if files.is_empty() {
         report.plain_error("there is no ELF file or archive to audit");
+    } else if summary.instructions == 0 && summary.unreadable == 0 {
+        report.plain_error("no code was found, so nothing is audited");
     }
-    let summary = Summary::new(&files, skipped);
     if arguments.judging.format == Format::Json {
         return Ok(findings::print_json(&to_json(&files, &summary))?);
     }

@@ -25,6 +25,7 @@ use alloc::vec::Vec;
 
 use super::{Finding, Options};
 use crate::Error;
+use crate::elf::container;
 use crate::elf::read::{self, Member, Object};
 use crate::isa::Feature;
 use code::Code;
@@ -32,6 +33,8 @@ use log::Log;
 use role::Roles;
 
 /// Audits an ELF file, or each ELF file in an archive. `docs/audit.md` has the rules.
+///
+/// A member that may hold code in another form, such as LLVM bitcode, gets an [`Audit`] with an error.
 ///
 /// ```
 /// use loongasm::check::{Options, audit};
@@ -48,20 +51,62 @@ use role::Roles;
 pub fn audit(file: &[u8], options: Options) -> Vec<Audit> {
     let mut roles = Roles::new();
     if !read::is_archive(file) {
-        return vec![Audit::of(Object::parse(file, read::LOONGARCH), options, &mut roles)];
+        let object = match container::describe(b"", file) {
+            Some(what) if !read::is_elf(file) => Err(container::unopened(what)),
+            _ => Object::parse(file, read::LOONGARCH),
+        };
+        return vec![Audit::of(object, options, &mut roles)];
     }
-    let audit_member = |member| match member {
-        Ok(Member { is_other: true, .. }) => None,
-        Ok(Member { name, object, .. }) => Some(Audit {
-            member: Some(names::text(name)),
-            ..Audit::of(object, options, &mut roles)
-        }),
-        Err(error) => Some(Audit::failed(error)),
+    let audit_member = |member| {
+        let Member { name, other, object } = match member {
+            Ok(member) => member,
+            Err(error) => return Some(Audit::failed(error)),
+        };
+        let object = match other {
+            Some(contents) => Err(container::unopened(container::describe(name, contents)?)),
+            None => object,
+        };
+        Some(Audit { member: Some(names::text(name)), ..Audit::of(object, options, &mut roles) })
     };
     match read::members(file, read::LOONGARCH) {
         Ok(members) => members.filter_map(audit_member).collect(),
         Err(error) => vec![Audit::failed(error)],
     }
+}
+
+/// Whether an audit of a folder must take this file, since it has code or may have some.
+///
+/// That goes by the path and by the first 128 KiB of the contents, so `start` need have no more.
+///
+/// ```
+/// use loongasm::check::may_hold_code;
+///
+/// let xz = b"\xfd7zXZ\0";
+/// assert!(may_hold_code("ext4.ko.xz", xz));
+/// assert!(!may_hold_code("man1/ls.1.xz", xz));
+/// ```
+pub fn may_hold_code(path: &str, start: &[u8]) -> bool {
+    read::is_elf(start)
+        || read::is_archive(start)
+        || container::describe(path.as_bytes(), start).is_some()
+}
+
+/// Refuses an ELF file whose code is not, or not all, in its executable sections.
+fn check_whole(object: Object<'_>) -> Result<Object<'_>, Error> {
+    const SLIM_LTO_SYMBOL: &[u8] = b"__gnu_lto_slim\0";
+    const APPIMAGE_MAGIC: core::ops::Range<usize> = 8..10;
+    let has_gimple = object.sections.iter().any(|section| section.name.starts_with(b".gnu.lto_"));
+    let is_slim = || object.file.windows(SLIM_LTO_SYMBOL.len()).any(|at| at == SLIM_LTO_SYMBOL);
+    if has_gimple && is_slim() {
+        return Err(container::unopened("an object with only GCC's bytecode for LTO"));
+    }
+    if object.file.get(APPIMAGE_MAGIC) == Some(b"AI") {
+        return Err(container::unopened("an AppImage"));
+    }
+    if !object.is_linked && object.sections.is_empty() {
+        return Err(read::corrupt("it is an object without sections"));
+    }
+    Ok(object)
 }
 
 /// What [`audit`] found in one ELF file.
@@ -74,7 +119,7 @@ pub struct Audit {
 
 impl Audit {
     fn of(object: Result<Object<'_>, Error>, options: Options, roles: &mut Roles) -> Self {
-        object.map_or_else(Self::failed, |object| {
+        object.and_then(check_whole).map_or_else(Self::failed, |object| {
             let code = Code::new(&object);
             let (reach, mut log) = (search::find_code(&code, roles), Log::default());
             let (census, atomics) = single::judge(&code, &reach, options, &mut log);

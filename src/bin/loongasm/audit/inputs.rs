@@ -5,14 +5,16 @@ use std::fs;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use loongasm::check;
 use walkdir::WalkDir;
 
-const MAGIC_NUMBERS: [&[u8]; 3] = [b"\x7fELF", b"!<arch>\n", b"!<thin>\n"];
+/// How much of a file `check::may_hold_code` looks at.
+const START: u64 = 128 << 10;
 
 pub struct Inputs {
     /// Each file once. What cannot be read is here too, so that reading it gives the error.
     pub paths: Vec<PathBuf>,
-    /// How many entries of folders are links, or are neither ELF files nor archives.
+    /// How many entries of folders are links, or hold no code.
     pub skipped: usize,
 }
 
@@ -20,9 +22,10 @@ impl Inputs {
     pub fn find(named: &[PathBuf]) -> Self {
         let mut inputs = Self { paths: Vec::new(), skipped: 0 };
         for path in named {
-            match path.is_dir() && path.as_os_str() != "-" {
-                true => inputs.add_folder(path),
-                false => inputs.paths.push(path.clone()),
+            if path.is_dir() && path.as_os_str() != "-" {
+                inputs.add_folder(path);
+            } else {
+                inputs.paths.push(path.clone());
             }
         }
         let mut seen = HashSet::new();
@@ -46,6 +49,6 @@ impl Inputs {
 
 fn may_have_code(path: &Path) -> bool {
     let mut start = Vec::new();
-    let read = fs::File::open(path).and_then(|file| file.take(8).read_to_end(&mut start));
-    read.is_err() || MAGIC_NUMBERS.iter().any(|magic| start.starts_with(magic))
+    let read = fs::File::open(path).and_then(|file| file.take(START).read_to_end(&mut start));
+    read.is_err() || check::may_hold_code(&path.to_string_lossy(), &start)
 }

@@ -86,7 +86,7 @@ fn write_summary(out: &mut impl Write, summary: &Summary) -> io::Result<()> {
         write!(out, "; {} could not be audited", summary.unreadable)?;
     }
     if summary.skipped != 0 {
-        write!(out, "; {} skipped as links or not ELF", summary.skipped)?;
+        write!(out, "; {} skipped as links or without code", summary.skipped)?;
     }
     writeln!(out)
 }
