@@ -11,6 +11,7 @@ mod docs;
 mod encode;
 mod info;
 mod lower;
+mod pasted;
 mod saved;
 mod usage;
 

@@ -1,21 +1,30 @@
 //! `loongasm decode`.
 
+mod fields;
+mod paste;
+mod row;
+
 use std::ffi::OsString;
-use std::io::Write;
+use std::io::{self, Write};
 use std::ops::Range;
 
 use loongasm::isa::{Cpu, Inst};
 use loongasm::syntax::Syntax;
 
-use crate::files;
+use crate::files::{self, Output};
+use crate::findings::count;
 use crate::options::{SyntaxName, Target};
-use crate::report::{Failure, Report};
+use crate::report::{Failure, Report, Source};
+use paste::{Piece, Reader};
 
-/// Print the instructions of words, a line for each
+/// Print the instructions of words, of bytes or of a pasted dump, a line for each
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   loongasm decode 0x386a148c 38720700
-  loongasm decode --syntax go 0x386a148c")]
+  loongasm decode --syntax go 0x386a148c
+  loongasm decode 8c 14 6a 38
+  loongasm decode --bytes 0x8c,0x14,0x6a,0x38
+  dmesg | grep Code: | loongasm decode")]
 pub struct Arguments {
     /// The assembly syntax
     #[arg(long, value_enum, default_value_t)]
@@ -24,7 +33,11 @@ pub struct Arguments {
     #[command(flatten)]
     target: Target,
 
-    /// In hex: after 0x, or as exactly eight digits. Without any, standard input has them
+    /// Take plain hex for bytes in memory order, not for words
+    #[arg(long)]
+    bytes: bool,
+
+    /// In hex: after 0x, or as exactly eight digits. Or bytes, or lines of a dump. Without any, standard input has them
     #[arg(value_name = "WORD")]
     words: Vec<OsString>,
 }
@@ -32,23 +45,117 @@ pub struct Arguments {
 pub const WORD_FORM: &str = "a word is 32 bits in hex: after `0x`, or as exactly eight digits";
 
 pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
-    let (syntax, cpu) = (Syntax::from(arguments.syntax), arguments.target.or_everything());
-    files::each_item(&arguments.words, |source, out| {
-        for span in fields(source.text) {
-            let Some(word) = parse_word(&source.text[span.clone()]) else {
-                out.flush()?;
-                report.error_at(source, span, "this is not a word", WORD_FORM);
-                continue;
-            };
-            let (text, warning) = describe(word, syntax, cpu);
-            writeln!(out, "{text}")?;
-            if let Some(warning) = warning {
-                out.flush()?;
-                report.warning_at(source, span, &warning.to_string());
-            }
+    let mut decoder = Decoder {
+        syntax: arguments.syntax.into(),
+        cpu: arguments.target.or_everything(),
+        reader: Reader::new(arguments.bytes),
+        pending: Vec::new(),
+        short_words: 0,
+        has_headings: false,
+        has_code: false,
+    };
+    files::each_item(&arguments.words, report, |source, out, report| {
+        let text = String::from_utf8_lossy(source.text);
+        for (index, line) in text.trim_start_matches('\u{feff}').lines().enumerate() {
+            let lines_before = source.lines_before + index;
+            let source = Source { text: line.as_bytes(), lines_before, ..source };
+            decoder.line(line, &mut Sink { source, out, report })?;
         }
         Ok(())
-    })
+    })?;
+    if !decoder.pending.is_empty() {
+        let left = count(decoder.pending.len(), "byte");
+        report.plain_error(&format!("the input ends with {left} of a word, which has four"));
+    } else if decoder.has_headings && !decoder.has_code && !report.has_failed() {
+        report.plain_error("no line of the input has a word or a byte of code");
+    }
+    Ok(())
+}
+
+struct Decoder {
+    syntax: Syntax,
+    cpu: Cpu,
+    reader: Reader,
+    /// The first bytes of a word, which may go on in the next line or argument.
+    pending: Vec<u8>,
+    /// How many words so far look like bytes.
+    short_words: usize,
+    has_headings: bool,
+    has_code: bool,
+}
+
+/// Where the answers to one line go. Its output is flushed before each complaint, to keep their order.
+struct Sink<'a> {
+    source: Source<'a>,
+    out: &'a mut Output,
+    report: &'a mut Report,
+}
+
+impl Sink<'_> {
+    fn warn(&mut self, span: Range<usize>, message: &str) -> io::Result<()> {
+        self.out.flush()?;
+        self.report.warning_at(self.source, span, message);
+        Ok(())
+    }
+
+    fn refuse(&mut self, span: Range<usize>, message: &str, help: &str) -> io::Result<()> {
+        self.out.flush()?;
+        self.report.error_at(self.source, span, message, help);
+        Ok(())
+    }
+}
+
+impl Decoder {
+    fn line(&mut self, line: &str, sink: &mut Sink<'_>) -> io::Result<()> {
+        match self.reader.read(line) {
+            Ok(pieces) => pieces.into_iter().try_for_each(|piece| self.piece(piece, sink)),
+            Err(refusal) => {
+                self.pending.clear();
+                sink.refuse(refusal.span, refusal.message, refusal.help)
+            }
+        }
+    }
+
+    fn piece(&mut self, piece: Piece, sink: &mut Sink<'_>) -> io::Result<()> {
+        match piece {
+            Piece::Word(word, span) => self.word(word, span, sink)?,
+            Piece::ShortWord(word, span) => {
+                self.word(word, span.clone(), sink)?;
+                self.short_words += 1;
+                if self.short_words == size_of::<u32>() {
+                    sink.warn(
+                        span,
+                        "each of these is read as a word; `--bytes` reads them as bytes",
+                    )?;
+                }
+            }
+            Piece::Bytes(bytes, span) => {
+                for byte in bytes {
+                    self.pending.push(byte);
+                    if let Ok(bytes) = self.pending[..].try_into() {
+                        self.pending.clear();
+                        self.word(u32::from_le_bytes(bytes), span.clone(), sink)?;
+                    }
+                }
+            }
+            Piece::Warning(message, span) => sink.warn(span, message)?,
+            Piece::Heading => self.has_headings = true,
+        }
+        Ok(())
+    }
+
+    fn word(&mut self, word: u32, span: Range<usize>, sink: &mut Sink<'_>) -> io::Result<()> {
+        if !self.pending.is_empty() {
+            let message =
+                format!("this word follows only {} of another", count(self.pending.len(), "byte"));
+            self.pending.clear();
+            sink.refuse(span.clone(), &message, WORD_FORM)?;
+        }
+        self.has_code = true;
+        let (text, warning) = describe(word, self.syntax, self.cpu);
+        writeln!(sink.out, "{text}")?;
+        warning.map_or(Ok(()), |warning| sink.warn(span, &warning.to_string()))
+    }
 }
 
 /// To a CPU that lacks an instruction, its word is undefined.
@@ -58,18 +165,6 @@ fn describe(word: u32, syntax: Syntax, cpu: Cpu) -> (String, Option<loongasm::is
         Some(missing) => (syntax.data(word), Some(missing)),
         None => (syntax.decode(word), inst.and_then(|inst| inst.validate().err())),
     }
-}
-
-/// Where the words of a line are. Blanks or commas part them, and a comment may follow.
-fn fields(line: &[u8]) -> impl Iterator<Item = Range<usize>> {
-    let mut at = if line.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 };
-    let is_gap = |byte: &&u8| byte.is_ascii_whitespace() || **byte == b',';
-    std::iter::from_fn(move || {
-        let start = at + line[at..].iter().take_while(is_gap).count();
-        at =
-            start + line[start..].iter().take_while(|byte| !is_gap(byte) && **byte != b'#').count();
-        (start < at && !line[start..].starts_with(b"//")).then_some(start..at)
-    })
 }
 
 /// Fewer than eight bare digits might be meant as decimal.

@@ -28,13 +28,15 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
-    let (syntax, cpu) = (Syntax::from(arguments.syntax), arguments.target.or_everything());
-    files::each_item(&arguments.instructions, |source, out| match syntax.encode(source.text, cpu) {
-        Ok(words) => writeln!(
-            out,
-            "{}",
-            words.iter().map(|word| format!("{word:#010x}")).collect::<Vec<_>>().join(" ")
-        ),
-        Err(error) => out.flush().map(|()| _ = report.error(source, &error)),
+    let syntax = Syntax::from(arguments.syntax);
+    let cpu = arguments.target.or_everything();
+    files::each_item(&arguments.instructions, report, |source, out, report| {
+        match syntax.encode(source.text, cpu) {
+            Ok(words) => {
+                let words = Vec::from_iter(words.iter().map(|word| format!("{word:#010x}")));
+                writeln!(out, "{}", words.join(" "))
+            }
+            Err(error) => out.flush().map(|()| _ = report.error(source, &error)),
+        }
     })
 }

@@ -6,9 +6,15 @@ use std::io::{self, BufRead, BufReader, BufWriter, Read, StdoutLock, Write};
 use std::ops::Deref;
 use std::path::Path;
 
-use crate::report::{Failure, Source};
+use crate::report::{Failure, Report, Source};
 
 pub const STANDARD_INPUT: &str = "<stdin>";
+
+/// The bytes of an input that is not a file on disk. No text may be longer either.
+const MAX_STREAM: u64 = i32::MAX as u64;
+
+/// The bytes of a line, for the commands that answer line by line.
+const MAX_LINE: u64 = 16 << 20;
 
 pub fn is_standard(path: &Path) -> bool {
     path.as_os_str() == "-"
@@ -30,9 +36,15 @@ pub fn read(path: &Path) -> Result<(String, Contents), Failure> {
         .map_err(|error| Failure::Io(format!("cannot read {name}"), error))
 }
 
+/// Reads a pipe, a device or a small file, none of which need ever end.
 fn read_all(mut input: impl Read) -> io::Result<Contents> {
     let mut contents = Vec::new();
-    input.read_to_end(&mut contents).map(|_| Box::new(contents) as Contents)
+    input.by_ref().take(MAX_STREAM).read_to_end(&mut contents)?;
+    let is_full = contents.len() as u64 == MAX_STREAM;
+    if is_full && input.read(&mut [0])? != 0 {
+        return Err(io::Error::other("it is longer than 2 GiB"));
+    }
+    Ok(Box::new(contents))
 }
 
 #[allow(
@@ -40,13 +52,19 @@ fn read_all(mut input: impl Read) -> io::Result<Contents> {
     reason = "copying a large file into fresh pages is a fifth of what `as` takes"
 )]
 fn read_file(file: fs::File) -> io::Result<Contents> {
-    let is_large =
-        file.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.len() > 1 << 20);
-    // SAFETY: sound as long as no other process changes the file during the run, as for any linker.
-    let mapped = is_large
-        .then(|| unsafe { memmap2::MmapOptions::new().populate().map(&file) }.ok())
-        .flatten();
-    mapped.map_or_else(|| read_all(file), |mapped| Ok(Box::new(mapped)))
+    let metadata = file.metadata()?;
+    if metadata.is_file() && metadata.len() > 1 << 20 {
+        let mut options = memmap2::MmapOptions::new();
+        // A larger file is either refused unread, or read only in part.
+        if metadata.len() <= MAX_STREAM {
+            options.populate();
+        }
+        // SAFETY: sound as long as no other process changes the file during the run, as for any linker.
+        if let Ok(mapped) = unsafe { options.map(&file) } {
+            return Ok(Box::new(mapped));
+        }
+    }
+    read_all(file)
 }
 
 /// Writes a file whole or not at all.
@@ -94,19 +112,19 @@ pub type Output = BufWriter<StdoutLock<'static>>;
 /// Handles each argument or, if there are none, each line of standard input.
 pub fn each_item(
     arguments: &[OsString],
-    mut handle: impl FnMut(Source<'_>, &mut Output) -> io::Result<()>,
+    report: &mut Report,
+    mut handle: impl FnMut(Source<'_>, &mut Output, &mut Report) -> io::Result<()>,
 ) -> Result<(), Failure> {
     let mut out = BufWriter::new(io::stdout().lock());
     if arguments.is_empty() {
-        each_line(&mut out, &mut handle)?;
+        each_line(&mut out, report, &mut handle)?;
     }
     for (argument, number) in arguments.iter().zip(1..) {
-        match is_standard(Path::new(argument)) {
-            true => each_line(&mut out, &mut handle)?,
-            false => handle(
-                Source::new(&format!("<argument {number}>"), argument.as_encoded_bytes()),
-                &mut out,
-            )?,
+        if is_standard(Path::new(argument)) {
+            each_line(&mut out, report, &mut handle)?;
+        } else {
+            let name = format!("<argument {number}>");
+            handle(Source::new(&name, argument.as_encoded_bytes()), &mut out, report)?;
         }
     }
     Ok(out.flush()?)
@@ -114,23 +132,33 @@ pub fn each_item(
 
 fn each_line(
     out: &mut Output,
-    handle: &mut impl FnMut(Source<'_>, &mut Output) -> io::Result<()>,
+    report: &mut Report,
+    handle: &mut impl FnMut(Source<'_>, &mut Output, &mut Report) -> io::Result<()>,
 ) -> Result<(), Failure> {
-    let (mut input, mut line) = (BufReader::new(io::stdin().lock()), Vec::new());
+    let failure = |error| Failure::Io(format!("cannot read {STANDARD_INPUT}"), error);
+    let mut input = BufReader::new(io::stdin().lock());
+    let mut line = Vec::new();
     for lines_before in 0.. {
         // Another program may wait for each answer before it sends more.
         if !input.buffer().contains(&b'\n') {
             out.flush()?;
         }
         line.clear();
-        if input
-            .read_until(b'\n', &mut line)
-            .map_err(|error| Failure::Io(format!("cannot read {STANDARD_INPUT}"), error))?
-            == 0
-        {
+        let len =
+            input.by_ref().take(MAX_LINE + 1).read_until(b'\n', &mut line).map_err(failure)?;
+        if len == 0 {
             break;
         }
-        handle(Source { name: STANDARD_INPUT, text: line.trim_ascii_end(), lines_before }, out)?;
+        if len as u64 > MAX_LINE {
+            let cause = format!("line {} is longer than 16 MiB", lines_before + 1);
+            return Err(failure(io::Error::other(cause)));
+        }
+        if report.has_too_many_errors() {
+            let cause = format!("there are too many errors before line {}", lines_before + 1);
+            return Err(failure(io::Error::other(cause)));
+        }
+        let source = Source { name: STANDARD_INPUT, text: line.trim_ascii_end(), lines_before };
+        handle(source, out, report)?;
     }
     Ok(())
 }

@@ -39,12 +39,13 @@ impl<'a> Source<'a> {
         self.text.iter().take(span.start).filter(|&&byte| byte == b'\n').count() + 1
     }
 
-    /// A line as it is shown, and the part of it that `span` covers, or else all of it.
-    fn shown(&self, line: usize, span: Option<Range<usize>>) -> (String, Range<usize>) {
-        let start: usize =
-            self.text.split_inclusive(|&byte| byte == b'\n').take(line - 1).map(<[u8]>::len).sum();
-        let start =
-            if start == 0 && self.text.starts_with("\u{feff}".as_bytes()) { 3 } else { start };
+    /// A line without its end, and the part of it that `span` covers, or else all of it.
+    fn line(&self, line: usize, span: Option<Range<usize>>) -> (&'a [u8], Range<usize>) {
+        let earlier = self.text.split_inclusive(|&byte| byte == b'\n').take(line.saturating_sub(1));
+        let start = match earlier.map(<[u8]>::len).sum() {
+            0 if self.text.starts_with("\u{feff}".as_bytes()) => 3,
+            start => start,
+        };
         let bytes = self.text[start..]
             .split(|&byte| byte == b'\n')
             .next()
@@ -52,46 +53,55 @@ impl<'a> Source<'a> {
             .trim_ascii_end();
         let span = span.unwrap_or(start + bytes.len() - bytes.trim_ascii_start().len()..usize::MAX);
         let [from, to] = [span.start, span.end].map(|at| at.saturating_sub(start).min(bytes.len()));
-        let [before, inside, after] =
-            [&bytes[..from], &bytes[from..to], &bytes[to..]].map(String::from_utf8_lossy);
-        (format!("{before}{inside}{after}"), before.len()..before.len() + inside.len())
+        (bytes, from..to)
     }
 }
 
-const MAX_WARNINGS: usize = 100;
+/// Finding a line means reading the text up to it, so later warnings do not quote theirs.
+const MAX_QUOTED_WARNINGS: usize = 100;
+
+/// Reading of standard input stops after so many errors.
+const MAX_ERRORS: usize = 1000;
+
+/// The bytes of a line that are quoted before a span, within it, and after it.
+const MAX_CONTEXT: usize = 500;
 
 pub struct Report {
     denies_warnings: bool,
-    has_errors: bool,
-    has_warnings: bool,
+    errors: usize,
+    warnings: usize,
 }
 
 impl Report {
     pub fn new(denies_warnings: bool) -> Self {
-        Self { denies_warnings, has_errors: false, has_warnings: false }
+        Self { denies_warnings, errors: 0, warnings: 0 }
+    }
+
+    pub fn has_too_many_errors(&self) -> bool {
+        self.errors >= MAX_ERRORS
     }
 
     pub fn has_failed(&self) -> bool {
-        self.has_errors || self.has_warnings && self.denies_warnings
+        self.errors != 0 || self.warnings != 0 && self.denies_warnings
     }
 
     /// Lets something that was printed elsewhere count toward the exit status.
     pub fn count(&mut self, severity: Severity) {
         match severity {
-            Severity::Warning => self.has_warnings = true,
-            _ => self.has_errors = true,
+            Severity::Warning => self.warnings += 1,
+            _ => self.errors += 1,
         }
     }
 
     pub fn error(&mut self, source: Source<'_>, error: &loongasm::Error) -> Failure {
-        self.has_errors = true;
+        self.errors += 1;
         print_error(Level::ERROR, source, error);
         Failure::Reported
     }
 
     /// An error that is not at any place in a file.
     pub fn plain_error(&mut self, message: &str) {
-        self.has_errors = true;
+        self.errors += 1;
         show(Group::with_title(Level::ERROR.primary_title(message)));
     }
 
@@ -101,22 +111,16 @@ impl Report {
     }
 
     pub fn warning(&mut self, source: Source<'_>, warning: &loongasm::Error) {
-        self.has_warnings = true;
-        print_error(Level::WARNING, source, warning);
+        self.warnings += 1;
+        if self.warnings <= MAX_QUOTED_WARNINGS {
+            return print_error(Level::WARNING, source, warning);
+        }
+        let line = source.lines_before + warning.line().unwrap_or(0) as usize;
+        warn_briefly(warning.file().unwrap_or(source.name), line, warning.message());
     }
 
-    /// Finding a line means reading the text up to it, so only the first few are quoted.
     pub fn warnings(&mut self, source: Source<'_>, warnings: &[loongasm::Error]) {
-        let (shown, rest) = warnings.split_at(warnings.len().min(MAX_WARNINGS));
-        shown.iter().for_each(|warning| self.warning(source, warning));
-        for warning in rest {
-            let line = warning.line().unwrap_or(0);
-            show(Group::with_title(Level::WARNING.primary_title(format!(
-                "{}:{line}: {}",
-                source.name,
-                warning.message()
-            ))));
-        }
+        warnings.iter().for_each(|warning| self.warning(source, warning));
     }
 
     pub fn error_at(
@@ -126,21 +130,26 @@ impl Report {
         message: &str,
         help: &str,
     ) -> Failure {
-        self.has_errors = true;
+        self.errors += 1;
         print(Level::ERROR, message, source, Some(source.line_of(&span)), Some(span), Some(help));
         Failure::Reported
     }
 
     /// An error about a file as a whole.
     pub fn error_in(&mut self, source: Source<'_>, message: &str, help: &str) -> Failure {
-        self.has_errors = true;
+        self.errors += 1;
         print(Level::ERROR, message, source, None, None, Some(help));
         Failure::Reported
     }
 
-    pub fn warning_at(&mut self, source: Source<'_>, span: Range<usize>, message: &str) {
-        self.has_warnings = true;
-        print(Level::WARNING, message, source, Some(source.line_of(&span)), Some(span), None);
+    /// A warning about a part of a source that is one line.
+    pub fn warning_at(&mut self, line: Source<'_>, span: Range<usize>, message: &str) {
+        self.warnings += 1;
+        if self.warnings <= MAX_QUOTED_WARNINGS {
+            print(Level::WARNING, message, line, Some(1), Some(span), None);
+        } else {
+            warn_briefly(line.name, line.lines_before + 1, message);
+        }
     }
 
     pub fn finish(mut self, outcome: Result<(), Failure>) -> ExitCode {
@@ -182,16 +191,43 @@ fn print(
     let group = match line {
         None => group.element(Origin::path(source.name)),
         Some(line) => {
-            let (text, span) = source.shown(line, span);
-            let snippet =
-                Snippet::source(text).path(source.name).line_start(source.lines_before + line);
-            group.element(snippet.annotation(AnnotationKind::Primary.span(span)))
+            let (bytes, span) = source.line(line, span);
+            let number = source.lines_before + line;
+            let (text, marked) = quotation(bytes, span.clone());
+            let snippet = Snippet::source(text)
+                .line_start(number)
+                .annotation(AnnotationKind::Primary.span(marked));
+            if span.start <= MAX_CONTEXT {
+                group.element(snippet.path(source.name))
+            } else {
+                // The quotation lacks the start of the line, so it cannot give the column.
+                let column = String::from_utf8_lossy(&bytes[..span.start]).chars().count() + 1;
+                let origin = Origin::path(source.name).line(number).char_column(column);
+                group.element(origin).element(snippet)
+            }
         }
     };
     show(group.elements(help.map(|help| Level::HELP.message(help))));
 }
 
+/// The part of a line around `span`, and where the span is in that part.
+fn quotation(line: &[u8], span: Range<usize>) -> (String, Range<usize>) {
+    let end = span.end.min(span.start + MAX_CONTEXT);
+    let before = String::from_utf8_lossy(&line[span.start.saturating_sub(MAX_CONTEXT)..span.start]);
+    let inside = String::from_utf8_lossy(&line[span.start..end]);
+    let after = String::from_utf8_lossy(&line[end..line.len().min(end + MAX_CONTEXT)]);
+    (format!("{before}{inside}{after}"), before.len()..before.len() + inside.len())
+}
+
+fn warn_briefly(file: &str, line: usize, message: &str) {
+    show(Group::with_title(Level::WARNING.primary_title(format!("{file}:{line}: {message}"))));
+}
+
 fn show(group: Group<'_>) {
+    // Standard error has no buffer, and each change of style that is stripped would cost a write.
+    let is_plain = anstream::AutoStream::choice(&io::stderr()) == anstream::ColorChoice::Never;
+    let renderer = if is_plain { Renderer::plain() } else { Renderer::styled() };
+    let text = renderer.render(&[group]) + "\n";
     // With standard error gone there is nowhere left to complain.
-    let _ = writeln!(anstream::stderr(), "{}", Renderer::styled().render(&[group]));
+    let _ = anstream::stderr().write_all(text.as_bytes());
 }
