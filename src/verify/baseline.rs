@@ -6,7 +6,7 @@ use core::fmt;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::cause::Site;
+use super::cause::{Entry, Line};
 use super::lines::{self, VERSION, Word};
 use super::{Report, judge::Rule};
 use crate::error::{Result, error};
@@ -91,13 +91,16 @@ impl Baseline {
             writeln!(f, "version {VERSION}")?;
             for finding in report.findings.iter().chain(&report.known) {
                 writeln!(f, "\n# {}", finding.message().replace(['\n', '\r'], " "))?;
-                let alike =
-                    finding.sites.chunk_by(|a, b| (names(a), a.fixed) == (names(b), b.fixed));
-                for sites in alike.flat_map(|sites| sites.chunks(PER_LINE)) {
-                    let mnemonics =
-                        Vec::from_iter(sites.iter().map(|site| site.opcode().mnemonic()));
-                    let (rule, fields) = (finding.rule(), names(&sites[0]));
-                    writeln!(f, "{rule} {fields} {} {}", mnemonics.join(","), sites[0].fixed)?;
+                let lines = Vec::from_iter(finding.sites.iter().filter_map(|site| site.line));
+                if lines.is_empty() {
+                    writeln!(f, "# The line for another difference counts this one too.")?;
+                }
+                let alike = lines.chunk_by(|a, b| (names(a), a.fixed) == (names(b), b.fixed));
+                for lines in alike.flat_map(|lines| lines.chunks(PER_LINE)) {
+                    let mnemonics = Vec::from_iter(lines.iter().map(|line| line.opcode.mnemonic()));
+                    let rule = lines[0].rule.name();
+                    let fields = names(&lines[0]);
+                    writeln!(f, "{rule} {fields} {} {}", mnemonics.join(","), lines[0].fixed)?;
                 }
             }
             writeln!(f, "\n# What the encoder supports.")?;
@@ -111,26 +114,26 @@ impl Baseline {
         })
     }
 
-    fn limits_of(&self, site: &Site) -> impl Iterator<Item = &Limit> {
-        let bits = site.fields().fold(0, |bits, field| bits | field.mask());
-        let keys = [Some(bits), None].map(|fields| (site.simplest.rule, site.opcode(), fields));
+    fn limits_of(&self, Entry { line, .. }: &Entry) -> impl Iterator<Item = &Limit> {
+        let bits = line.fields().fold(0, |bits, field| bits | field.mask());
+        let keys = [Some(bits), None].map(|fields| (line.rule, line.opcode, fields));
         keys.into_iter().filter_map(|key| self.limits.get(&key))
     }
 
-    pub(super) fn has(&self, site: &Site) -> bool {
-        self.limits_of(site).any(|limit| site.fixed <= limit.count)
+    pub(super) fn has(&self, entry: &Entry) -> bool {
+        self.limits_of(entry).any(|limit| entry.line.fixed <= limit.count)
     }
 
     pub(super) fn requires(&self, opcode: Opcode) -> bool {
         self.supported.contains(&opcode)
     }
 
-    /// The lines whose instructions were all tested, and that none of `sites` is about.
-    pub(super) fn stale(&self, tested: &[Opcode], sites: &[Site]) -> Vec<String> {
+    /// The lines whose instructions were all tested, and that none of `entries` is about.
+    pub(super) fn stale(&self, tested: &[Opcode], entries: &[Entry]) -> Vec<String> {
         let tested = HashSet::<_>::from_iter(tested);
         let untested =
             self.limits.iter().filter(|(key, _)| !tested.contains(&key.1)).map(|(_, limit)| limit);
-        let used = sites.iter().flat_map(|site| self.limits_of(site));
+        let used = entries.iter().flat_map(|entry| self.limits_of(entry));
         let kept = HashSet::<_>::from_iter(untested.chain(used).map(|limit| limit.line));
         (0..self.lines.len())
             .filter(|line| !kept.contains(line))
@@ -159,7 +162,7 @@ fn fields_named(opcode: Opcode, names: &str) -> Option<Fields> {
     }
 }
 
-fn names(site: &Site) -> String {
-    let names: Vec<&str> = site.fields().map(Field::name).collect();
+fn names(line: &Line) -> String {
+    let names: Vec<&str> = line.fields().map(Field::name).collect();
     if names.is_empty() { "-".into() } else { names.join(",") }
 }

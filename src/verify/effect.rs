@@ -8,7 +8,8 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::Vector;
-use crate::isa::{Cpu, Gpr, Inst, MemoryKind, Opcode, Operand, RegClass};
+use super::judge::Symptom;
+use crate::isa::{Cpu, Gpr, Inst, MemoryKind, Opcode};
 use crate::sim::{Bus, Core, Fault};
 
 const TRIALS: u64 = 24;
@@ -17,12 +18,30 @@ const MAX_STEPS: usize = 256;
 
 pub(super) enum Comparison {
     Same,
-    /// Holds what the words do otherwise.
-    Differs(String),
+    Differs(Difference),
     /// The vector asks for nothing that a machine could do.
     Meaningless,
     /// Holds an opcode that the simulator lacks.
     Unknown(Opcode),
+}
+
+/// What some words do otherwise than they should.
+pub(super) struct Difference {
+    /// As a phrase.
+    pub(super) deed: String,
+    pub(super) symptom: Symptom,
+    /// How far off an address or a result is.
+    pub(super) distance: Option<u64>,
+}
+
+impl Difference {
+    fn new(symptom: Symptom, deed: impl Into<String>) -> Self {
+        Self { deed: deed.into(), symptom, distance: None }
+    }
+
+    fn between(self, right: u64, wrong: u64) -> Self {
+        Self { distance: Some((wrong.wrapping_sub(right) as i64).unsigned_abs()), ..self }
+    }
 }
 
 /// Memory that holds a function of the address, and notes what is done to it.
@@ -62,7 +81,10 @@ pub(super) fn compare(vector: &Vector, words: &[u32]) -> Comparison {
         // The simulator's faults do not say which code a trap has.
         let is_trap = wanted.fault.is_some() && vector.opcode.memory().is_none();
         if is_trap && vector.inst().is_ok_and(|inst| !words.contains(&inst.word())) {
-            return Comparison::Differs("does not trap as it should".into());
+            return Comparison::Differs(Difference::new(
+                Symptom::Fault,
+                "does not trap as it should",
+            ));
         }
         if let Some(difference) = difference(vector, &start, &wanted, &found, words.len()) {
             return Comparison::Differs(difference);
@@ -170,7 +192,7 @@ fn difference(
     wanted: &Outcome,
     found: &Outcome,
     count: usize,
-) -> Option<String> {
+) -> Option<Difference> {
     let addresses = |outcome: &Outcome| {
         outcome.trace.accesses.iter().map(|&(kind, bytes, _)| (kind, bytes)).collect::<Vec<_>>()
     };
@@ -179,23 +201,22 @@ fn difference(
         && right != wrong
         && addresses(wanted) == addresses(found)
     {
-        return Some(format!(
-            "has an address that is off by {}",
-            wrong.wrapping_sub(*right) as i64
-        ));
+        let deed = format!("has an address that is off by {}", wrong.wrapping_sub(*right) as i64);
+        return Some(Difference::new(Symptom::Address, deed).between(*right, *wrong));
     }
     if found.fault != wanted.fault {
-        return Some(
-            found.fault.map_or("does not fault as it should".into(), |fault| format!("{fault}")),
-        );
+        let deed =
+            found.fault.map_or("does not fault as it should".into(), |fault| format!("{fault}"));
+        return Some(Difference::new(Symptom::Fault, deed));
     }
-    if (&found.trace.accesses, &found.trace.stores)
-        != (&wanted.trace.accesses, &wanted.trace.stores)
-    {
-        return Some("makes other accesses or barriers, or stores another value".into());
+    if found.trace.accesses != wanted.trace.accesses {
+        return Some(Difference::new(Symptom::Access, "makes other accesses or barriers"));
+    }
+    if found.trace.stores != wanted.trace.stores {
+        return Some(Difference::new(Symptom::StoredValue, "stores another value"));
     }
     if found.jump != wanted.jump {
-        return Some("goes on at the wrong place".into());
+        return Some(Difference::new(Symptom::Jump, "goes on at the wrong place"));
     }
     let (ours, theirs) = (&wanted.core, &found.core);
     let is_other_wrong = (ours.vr, ours.fcc, ours.fcsr) != (theirs.vr, theirs.fcc, theirs.fcsr);
@@ -211,16 +232,23 @@ fn difference(
     };
     match (wrong.clone().find(|&number| !is_scratch(number)), wrong.nth(1)) {
         (Some(number), _) | (None, Some(number)) => {
-            Some(format!("leaves the wrong value in {}", Gpr(number as u8)))
+            let symptom = if is_named(vector, number) { Symptom::Result } else { Symptom::Clobber };
+            let deed = format!("leaves the wrong value in {}", Gpr(number as u8));
+            Some(Difference::new(symptom, deed).between(ours.gpr[number], theirs.gpr[number]))
         }
-        _ => is_other_wrong.then(|| "leaves the wrong value in a float or vector register".into()),
+        _ => is_other_wrong.then(|| {
+            Difference::new(Symptom::Result, "leaves the wrong value in a float or vector register")
+        }),
     }
 }
 
 /// An expansion may overwrite one register that the request does not name, from `$a0` up. Go's is `$s7`.
 fn may_be_scratch(vector: &Vector, number: usize) -> bool {
-    let is_named = |operand| matches!(operand, Operand::Reg(register) if register.class() == RegClass::Gpr && usize::from(register.number()) == number);
-    number > usize::from(Gpr::SP.0) && !vector.operands().any(is_named)
+    number > usize::from(Gpr::SP.0) && !is_named(vector, number)
+}
+
+fn is_named(vector: &Vector, number: usize) -> bool {
+    vector.operands().any(|operand| operand == Gpr(number as u8).into())
 }
 
 impl Trace {

@@ -5,7 +5,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::Vector;
-use super::effect::{self, Comparison};
+use super::effect::{self, Comparison, Difference};
 use super::encoder::Answer;
 use crate::isa::{EncodeError, EncodeErrorKind, Inst};
 
@@ -75,6 +75,56 @@ pub(super) struct Failure {
     pub(super) bits: u32,
     /// What the encoder does, as a phrase.
     pub(super) deed: String,
+    pub(super) symptom: Symptom,
+    /// How far off an address or a result is.
+    pub(super) distance: Option<u64>,
+}
+
+/// How an answer is wrong, beyond its rule and its bits, in terms that do not depend on the operands.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Symptom {
+    None,
+    Address,
+    /// A register that the request names gets the wrong value.
+    Result,
+    /// A register that the request does not name is overwritten.
+    Clobber,
+    /// The kinds or sizes of the accesses and barriers.
+    Access,
+    StoredValue,
+    Fault,
+    Jump,
+    /// How the encoder ended or what it replied, less what may quote the request.
+    Words(String),
+}
+
+impl Symptom {
+    fn of(vector: &Vector, answer: &Answer) -> Self {
+        let (status, said) = match answer {
+            Answer::Crash(ending) => ending.split_once('`').unwrap_or((ending, "")),
+            Answer::Garbled(reply) => ("", reply.as_str()),
+            _ => return Self::None,
+        };
+        // An adapter may have changed the case of the mnemonic, and its dots.
+        let mnemonic = vector.opcode.mnemonic();
+        let is_of_request = |word: &str| {
+            word.contains(|c: char| c.is_ascii_digit())
+                || mnemonic.split(['.', '_']).any(|part| part.eq_ignore_ascii_case(word))
+        };
+        let words = said.split(|c: char| !c.is_alphanumeric());
+        let kept = words.filter(|word| word.len() > 2 && !is_of_request(word));
+        Self::Words([status].into_iter().chain(kept).collect())
+    }
+}
+
+impl Failure {
+    /// The fault of one field alone, in a word that is wrong elsewhere too.
+    pub(super) fn confined_to(self, bits: u32) -> Self {
+        let field = self.vector.opcode.fields().iter().find(|field| field.mask() & bits != 0);
+        let name = field.map_or("bits", |field| field.name());
+        let deed = format!("has the wrong {name}, besides a fault that another finding shows");
+        Self { rule: Rule::WrongField, bits, deed, ..self }
+    }
 }
 
 pub(super) enum Ruling {
@@ -88,9 +138,16 @@ pub(super) enum Ruling {
 /// `has_opcode` says whether the encoder gives this opcode for its plain vector. Only then may one other
 /// word pass by its effect, as a shortcut for special operands: a run cannot tell every two opcodes apart.
 pub(super) fn judge(vector: &Vector, answer: &Answer, has_opcode: bool) -> Ruling {
-    let wrong = |rule, bits, deed: String| {
-        Ruling::Wrong(Failure { vector: vector.clone(), answer: answer.clone(), rule, bits, deed })
+    let failure = |rule, bits, deed: String| Failure {
+        vector: vector.clone(),
+        answer: answer.clone(),
+        rule,
+        bits,
+        deed,
+        symptom: Symptom::of(vector, answer),
+        distance: None,
     };
+    let wrong = |rule, bits, deed| Ruling::Wrong(failure(rule, bits, deed));
     let words = match (answer, vector.inst()) {
         (Answer::Unsupported | Answer::Unasked | Answer::Spared, _) => return Ruling::NotAsked,
         (Answer::Reject, Err(_)) => return Ruling::Right,
@@ -122,11 +179,11 @@ pub(super) fn judge(vector: &Vector, answer: &Answer, has_opcode: bool) -> Rulin
             let (rule, deed) = wrong_word(inst, word, has_opcode);
             wrong(rule, inst.word() ^ word, deed)
         }
-        (Comparison::Differs(deed), _, [_, _, ..]) => wrong(
-            Rule::WrongEffect,
-            vector.special_registers(),
-            format!("expands to code that {deed}"),
-        ),
+        (Comparison::Differs(Difference { deed, symptom, distance }), _, [_, _, ..]) => {
+            let deed = format!("expands to code that {deed}");
+            let failure = failure(Rule::WrongEffect, vector.special_registers(), deed);
+            Ruling::Wrong(Failure { symptom, distance, ..failure })
+        }
         (Comparison::Unknown(opcode), _, [_, _, ..]) => wrong(
             Rule::Unjudged,
             0,

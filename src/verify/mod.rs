@@ -27,6 +27,7 @@ mod lines;
 mod pipe;
 mod process;
 mod report;
+mod split;
 mod tool;
 mod vector;
 
@@ -34,7 +35,7 @@ use alloc::vec::Vec;
 
 pub use adapter::Adapter;
 pub use baseline::Baseline;
-use cause::{Cause, Site};
+use cause::{Cause, Entry, Site};
 use encoder::Answer;
 pub use encoder::Encoder;
 pub use export::{Format, export};
@@ -59,23 +60,25 @@ pub fn verify(
     baseline: &Baseline,
     mut progress: impl FnMut(usize),
 ) -> Result<Report> {
-    let (mut report, mut sites, mut done) = (Report::default(), Vec::new(), 0);
+    let mut report = Report::default();
+    let mut entries = Vec::new();
+    let mut done = 0;
     for batch in opcodes.chunks(BATCH) {
         let all: Vec<Vector> = batch.iter().flat_map(|&opcode| vectors(opcode, seed)).collect();
         let answers = encoder.answers(&all)?;
         let mut answers = &answers[..];
         for same in all.chunk_by(|a, b| a.opcode == b.opcode) {
-            sites.extend(report.tally(same, answers.split_off(..same.len()).unwrap_or_default()));
+            entries.extend(report.tally(same, answers.split_off(..same.len()).unwrap_or_default()));
         }
         done += batch.len();
         progress(done);
     }
-    report.stale = baseline.stale(opcodes, &sites);
+    report.stale = baseline.stale(opcodes, &entries);
     report.lost =
         report.unsupported.iter().copied().filter(|&opcode| baseline.requires(opcode)).collect();
     let finding =
         |sites: Vec<Site>| Finding { request: encoder.request(&sites[0].simplest.vector), sites };
-    let (known, new) = sites.into_iter().partition(|site: &Site| baseline.has(site));
+    let (known, new) = entries.into_iter().partition(|entry| baseline.has(entry));
     report.known = by_cause(known).into_iter().map(finding).collect();
     for mut sites in by_cause(new) {
         sites[0].minimise(encoder)?;
@@ -86,7 +89,7 @@ pub fn verify(
 
 impl Report {
     /// Judges the vectors of one opcode.
-    fn tally(&mut self, vectors: &[Vector], answers: &[Answer]) -> Vec<Site> {
+    fn tally(&mut self, vectors: &[Vector], answers: &[Answer]) -> Vec<Entry> {
         let (opcode, mut failures) = (vectors[0].opcode, Vec::new());
         let is_this = |word: &u32| Inst::decode(*word).is_some_and(|inst| inst.opcode() == opcode);
         let has_opcode =
@@ -107,19 +110,23 @@ impl Report {
         }
         self.spared += answers.iter().filter(|&answer| *answer == Answer::Spared).count();
         if is_supported { &mut self.supported } else { &mut self.unsupported }.push(opcode);
-        cause::sites(failures)
+        cause::entries(failures)
     }
 }
 
 /// Errors come first, and otherwise the order is that of the tables.
-fn by_cause(sites: Vec<Site>) -> Vec<Vec<Site>> {
-    let (mut groups, mut indices) =
-        (Vec::<Vec<Site>>::new(), hashbrown::HashMap::<Cause, usize>::new());
-    for site in sites {
-        match indices.get(&site.cause()) {
+fn by_cause(entries: Vec<Entry>) -> Vec<Vec<Site>> {
+    let mut groups = Vec::<Vec<Site>>::new();
+    let mut indices = hashbrown::HashMap::<Cause, Vec<usize>>::new();
+    for site in entries.into_iter().flat_map(Entry::into_sites) {
+        // Two sites of one opcode have been told apart, however alike they are from here.
+        let alike = indices.entry(site.cause()).or_default();
+        let lacks_opcode =
+            |&&index: &&usize| groups[index].last().map(Site::opcode) != Some(site.opcode());
+        match alike.iter().find(lacks_opcode) {
             Some(&index) => groups[index].push(site),
             None => {
-                indices.insert(site.cause(), groups.len());
+                alike.push(groups.len());
                 groups.push(alloc::vec![site]);
             }
         }

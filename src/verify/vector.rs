@@ -129,6 +129,20 @@ impl Vector {
         }
     }
 
+    /// The indices of the operands in which it differs from the plain vector.
+    pub(super) fn changed(&self) -> SmallVec<[usize; 4]> {
+        let plain = Self::plain(self.opcode);
+        (0..self.numbers.len())
+            .filter(|&index| self.numbers[index] != plain.numbers[index])
+            .collect()
+    }
+
+    /// The vectors in which one operand is put back as in the plain vector.
+    pub(super) fn simpler(&self) -> Vec<Self> {
+        let plain = Self::plain(self.opcode);
+        self.changed().into_iter().map(|index| self.with(index, plain.numbers[index])).collect()
+    }
+
     /// The bits of the register fields in which it differs from the plain vector.
     pub(super) fn special_registers(&self) -> u32 {
         let plain = Self::plain(self.opcode);

@@ -21,6 +21,14 @@ def three(bits, rd, rj, rk):
         if "crash" in BUGS:
             os.abort()
         time.sleep(60 if "hang" in BUGS else 0)
+    if "crash-on-r9" in BUGS and rk == 9:
+        os.abort()
+    if "asserts" in BUGS and rj == 22:
+        sys.exit(f"register {rj} is the frame pointer")
+    if "wrong-slt" in BUGS:
+        bits ^= 1 << 15
+    if "refuses-rd-3" in BUGS and rd == 3:
+        return None
     if "short-rd" in BUGS:
         rd &= 15
     if "short-rk" in BUGS:
@@ -33,6 +41,10 @@ def three(bits, rd, rj, rk):
 
 
 def immediate(bits, rd, rj, si12):
+    if "refuses-negative" in BUGS and si12 < 0 or "refuses-base-21" in BUGS and rj == 21:
+        return None
+    if "dropped-bit-4" in BUGS and -2048 <= si12 < 2048:
+        si12 &= ~16
     if -2048 <= si12 < 2048 or "no-range-check" in BUGS:
         return [bits | (si12 & (0x7FF if "dropped-top-bit" in BUGS else 0xFFF)) << 10 | rj << 5 | rd]
     if any(bug.startswith("expands") for bug in BUGS) and bits == IMMEDIATE["ld.d"] and abs(si12) < 1 << 30:
@@ -40,6 +52,9 @@ def immediate(bits, rd, rj, si12):
         t = rd if "expands-into-rd" in BUGS and rd else 19 if rj == 20 and "expands-into-t8" not in BUGS else 20
         high = si12 + (0 if "expands-wrongly" in BUGS else 0x800) >> 12
         high = (high + 8) % 16 - 8 if "expands-too-little" in BUGS else high
+        high -= "expands-low" in BUGS and si12 < 0
+        high += 2 * ("expands-high" in BUGS and si12 >= 1 << 20)
+        bits |= 1 << 24 if "expands-to-store" in BUGS and si12 >= 1 << 24 else 0
         return [0x14000000 | (high & 0xFFFFF) << 5 | t, 0x00108000 | rj << 10 | t << 5 | t, bits | (si12 & 0xFFF) << 10 | t << 5 | rd]
 
 

@@ -80,6 +80,37 @@ fn one_bug_does_not_hide_another() {
 
 #[test]
 #[ignore = "needs the oracles"]
+fn two_causes_in_one_instruction_are_two_findings_and_a_baseline_excuses_both() {
+    for (mnemonic, bugs) in [
+        ("ld.d", ["expands-low", "expands-to-store"]),
+        ("ld.d", ["expands-low", "expands-high"]),
+        ("ld.d", ["expands-low", "expands-into-t8"]),
+        ("ld.d", ["dropped-top-bit", "dropped-bit-4"]),
+        ("ld.d", ["refuses-negative", "refuses-base-21"]),
+        ("slt", ["swapped-fields", "short-rd"]),
+        ("slt", ["wrong-slt", "short-rk"]),
+        ("slt", ["crash", "crash-on-r9"]),
+        ("slt", ["crash", "asserts"]),
+        ("slt", ["refuses-r21", "refuses-rd-3"]),
+    ] {
+        let folder = folder();
+        let run = |options: &str, bugs: &str| {
+            let encoder = format!("--timeout 60 -- python3 planted.py {bugs}");
+            verify(&folder, &format!("--mnemonic {mnemonic} {options} {encoder}")).1
+        };
+        for bug in bugs {
+            assert_eq!(summary(&run("", bug)["findings"]).len(), 1, "{bug}");
+        }
+        let findings = summary(&run("--write-baseline b", &bugs.join(" "))["findings"]);
+        assert_eq!(findings.len(), 2, "{bugs:?}: {findings:?}");
+        let json = run("--baseline b", &bugs.join(" "));
+        let counts = ["findings", "known", "stale"].map(|key| json[key].as_array().unwrap().len());
+        assert_eq!(counts, [0, 2, 0], "{bugs:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs the oracles"]
 fn a_driver_that_misbehaves_does_not_pass() {
     for (bug, complaint) in [
         ("banner", "more lines than it gets requests, such as `my encoder`"),
