@@ -20,7 +20,9 @@ use crate::module::{RelocKind, Relocation, SymbolId, check_alignment};
 /// lacks, is an error: the first one sticks, and [`finish`](Self::finish) returns it.
 ///
 /// A conditional branch that cannot reach its label becomes the opposite branch over a `b`. That
-/// moves the code after it, so places are known only once finished: see [`Code::offset`].
+/// moves the code after it, so places are known only once finished: see [`Code::offset`]. An
+/// instruction with a number for its offset from the PC, such as `pcaddu12i`, cannot follow: if the
+/// move may change what it points to, `finish` fails.
 #[derive(Debug)]
 #[must_use = "errors show only in `finish`"]
 pub struct Assembler {
@@ -78,20 +80,23 @@ impl Assembler {
         }
     }
 
-    /// Emits a word unchecked, as data or as an instruction that the tables lack.
+    /// Emits a word unchecked, such as an instruction that the tables lack.
+    ///
+    /// If it decodes as an instruction that is relative to the PC, `finish` holds it to its target.
+    /// So use [`data`](Self::data) for a word that is no instruction.
     #[inline]
     pub fn word(&mut self, word: u32) {
         push(&mut self.code.words, word);
     }
 
-    /// Emits an instruction that was built or decoded elsewhere.
-    ///
-    /// A branch keeps its numeric offset. If widening another branch would change what that offset
-    /// points to, `finish` fails.
+    /// Emits a word that is never run.
+    pub fn data(&mut self, word: u32) {
+        self.code.data.push(self.position());
+        self.word(word);
+    }
+
+    /// Emits an instruction that was built or decoded elsewhere. A branch keeps its numeric offset.
     pub fn inst(&mut self, inst: Inst) {
-        if let Some(offset) = inst.target_offset() {
-            self.code.fixed_branches.push((self.position(), offset / 4));
-        }
         self.emit_valid(inst);
     }
 
@@ -141,7 +146,7 @@ impl Assembler {
     }
 
     /// Runs `append`, and takes back its instructions if it fails. It must add no relocation, padding
-    /// or branch with a numeric offset, and bind only labels of its own.
+    /// or data, and bind only labels of its own.
     pub(crate) fn all_or_nothing<T>(
         &mut self,
         append: impl FnOnce(&mut Self) -> Result<T>,

@@ -6,7 +6,7 @@ use super::branch::Branch;
 use super::label::{Labels, UNBOUND};
 use super::relax::Padding;
 use super::{Assembler, Label};
-use crate::error::Result;
+use crate::error::{Result, error};
 use crate::isa::Cpu;
 use crate::module::section::Comment;
 use crate::module::{Binding, Module, Relocation, SectionFlags, SectionId, SymbolId, SymbolKind};
@@ -17,8 +17,8 @@ pub struct Code {
     pub(super) words: Vec<u32>,
     pub(super) labels: Labels,
     pub(super) branches: Vec<Branch>,
-    /// Branches that were given a number for an offset: their word, and the distance in words.
-    pub(super) fixed_branches: Vec<(u32, i64)>,
+    /// The numbers of the words that are data, in order.
+    pub(super) data: Vec<u32>,
     pub(super) paddings: Vec<Padding>,
     /// Each label that was bound just before an empty padding, with that padding's index. Its place
     /// alone does not say which side it is on, should widening make the padding grow.
@@ -28,12 +28,30 @@ pub struct Code {
 }
 
 impl Code {
-    /// The instructions.
+    /// The instructions, ready to run. Fails if any refers to a symbol, and so needs linking.
+    pub fn try_words(&self) -> Result<&[u32]> {
+        let Some(first) = self.relocations.first() else { return Ok(&self.words) };
+        let at = first.offset / 4;
+        Err(error!(
+            Symbol,
+            "instruction {at} refers to a symbol, and its {} is not applied", first.kind
+        )
+        .with_help("add the code to its module with `Code::define`, and load or link that"))
+    }
+
+    /// The instructions as they lie in memory, ready to run. Fails if any refers to a symbol.
+    pub fn try_to_bytes(&self) -> Result<Vec<u8>> {
+        self.try_words().map(|_| self.to_bytes())
+    }
+
+    /// The instructions, to which the caller must apply the [`relocations`](Self::relocations).
+    /// Prefer [`try_words`](Self::try_words).
     pub fn words(&self) -> &[u32] {
         &self.words
     }
 
-    /// The instructions as they lie in memory.
+    /// The instructions as they lie in memory, to which the caller must apply the
+    /// [`relocations`](Self::relocations). Prefer [`try_to_bytes`](Self::try_to_bytes).
     pub fn to_bytes(&self) -> Vec<u8> {
         self.words.iter().flat_map(|word| word.to_le_bytes()).collect()
     }
@@ -57,13 +75,16 @@ impl Code {
     /// Adds the code to `module` as the function `symbol`.
     pub fn define(&self, module: &mut Module, symbol: SymbolId, binding: Binding) -> Result<()> {
         module.check_undefined(symbol)?;
-        self.relocations
-            .iter()
-            .try_for_each(|used| module.checked_symbol(used.symbol).map(drop))?;
+        self.check_symbols(module)?;
         let text = module.section(".text", SectionFlags::TEXT);
         let offset = self.append_to(module, text);
         module.place(symbol, SymbolKind::Function, text, offset).binding = binding;
         Ok(())
+    }
+
+    /// Fails if the code refers to a symbol that is not `module`'s.
+    pub(crate) fn check_symbols(&self, module: &Module) -> Result<()> {
+        self.relocations.iter().try_for_each(|used| module.checked_symbol(used.symbol).map(drop))
     }
 
     /// Appends the code to a section, and returns its offset there.
@@ -87,7 +108,7 @@ impl Code {
         self.words.clear();
         self.labels.restart();
         self.branches.clear();
-        self.fixed_branches.clear();
+        self.data.clear();
         self.paddings.clear();
         self.labels_before_padding.clear();
         self.relocations.clear();

@@ -12,7 +12,7 @@
 //! asm.bnez(Gpr::T1, retry);
 //! asm.ret();
 //! let code = asm.finish()?;
-//! assert_eq!(code.words(), [0x0380_040c, 0x3869_308d, 0x47ff_f9bf, 0x4c00_0020]);
+//! assert_eq!(code.try_words()?, [0x0380_040c, 0x3869_308d, 0x47ff_f9bf, 0x4c00_0020]);
 //!
 //! // The next function reuses the buffers.
 //! let mut asm = code.recycle(Cpu::GENERIC);
@@ -27,6 +27,7 @@ pub(crate) mod branch;
 mod code;
 pub(crate) mod constant;
 mod label;
+mod numeric;
 mod pseudo;
 mod push;
 pub(crate) mod relax;

@@ -5,6 +5,7 @@ use core::iter;
 
 use super::branch::{self, Branch, MAX_LABELS};
 use super::label::UNBOUND;
+use super::numeric::{self, Shifts};
 use super::{Code, constant};
 use crate::error::{Error, Result, error};
 use crate::isa::Inst;
@@ -63,7 +64,8 @@ fn widen(code: &mut Code, patched: usize) -> Result<()> {
     }
     code.labels_before_padding.sort_unstable();
     let (is_wide, layout) = choose_wide(code);
-    check_fixed_branches(code, &layout)?;
+    let steps = layout.changes.iter().map(|change| (change.end, change.shift));
+    numeric::check(code, &Shifts::new(steps, code.words.len()))?;
     let words = rebuilt_words(code, &is_wide, &layout)?;
     code.words = words;
     code.labels.places =
@@ -163,22 +165,6 @@ impl Layout {
     fn distance(&self, code: &Code, branch: &Branch) -> i64 {
         i64::from(self.place_of(code, branch.label())) - i64::from(self.moved(branch.at))
     }
-}
-
-fn check_fixed_branches(code: &Code, layout: &Layout) -> Result<()> {
-    for &(at, distance) in &code.fixed_branches {
-        let target = i64::from(at) + distance;
-        let is_inside = (0..=code.words.len() as i64).contains(&target);
-        let new_target = if is_inside { layout.moved(target as u32).into() } else { target };
-        if new_target - i64::from(layout.moved(at)) != distance {
-            let error = error!(
-                Label,
-                "instruction {at}: widening another branch breaks this one's numeric offset"
-            );
-            return Err(error.with_help("branch to a label instead"));
-        }
-    }
-    Ok(())
 }
 
 fn rebuilt_words(code: &Code, is_wide: &[bool], layout: &Layout) -> Result<Vec<u32>> {

@@ -26,7 +26,7 @@ use alloc::collections::BTreeMap;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-pub(crate) use owner::Owner;
+pub(crate) use owner::{Lineage, Owner};
 pub use reloc::{RelocKind, Relocation};
 pub(crate) use section::{Section, SectionFlags, SectionId};
 pub use symbol::{Binding, SymbolId};
@@ -61,7 +61,7 @@ pub struct Module {
     /// Covers the first `indexed` symbols. Front ends keep their own index, so this one is lazy.
     symbol_ids: BTreeMap<String, SymbolId>,
     indexed: usize,
-    owner: Owner,
+    lineage: Lineage,
 }
 
 impl Module {
@@ -73,7 +73,7 @@ impl Module {
     /// The symbol with this name. Until it is defined, it refers to one in another object.
     pub fn symbol(&mut self, name: &str) -> SymbolId {
         for (symbol, id) in self.symbols.iter().zip(0..).skip(self.indexed) {
-            self.symbol_ids.insert(symbol.name.clone(), SymbolId(id, self.owner));
+            self.symbol_ids.insert(symbol.name.clone(), SymbolId(id, self.lineage.owner_of(id)));
         }
         self.indexed = self.symbols.len();
         match self.symbol_ids.get(name) {
@@ -123,8 +123,9 @@ impl Module {
     }
 
     pub(crate) fn add_symbol(&mut self, symbol: Symbol) -> SymbolId {
+        let index = self.symbols.len() as u32;
         self.symbols.push(symbol);
-        SymbolId(self.symbols.len() as u32 - 1, self.owner)
+        SymbolId(index, self.lineage.claim(index))
     }
 
     /// The section with this name, which has `flags` from now on.
@@ -145,10 +146,10 @@ impl Module {
     }
 
     pub(crate) fn checked_symbol(&self, id: SymbolId) -> Result<&Symbol> {
-        self.symbols
-            .get(id.0 as usize)
-            .filter(|_| id.1 == self.owner)
-            .ok_or_else(|| error!(Symbol, "the symbol belongs to another module"))
+        match self.symbols.get(id.0 as usize) {
+            Some(symbol) if id.1 == self.lineage.owner_of(id.0) => Ok(symbol),
+            _ => Err(error!(Symbol, "the symbol belongs to another module")),
+        }
     }
 
     pub(crate) fn check_undefined(&self, id: SymbolId) -> Result<()> {

@@ -1,5 +1,7 @@
 //! Tells one module or assembler from another, whose handles would silently stand for wrong things.
 
+use alloc::vec::Vec;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Owner(pub(crate) u32);
 
@@ -16,5 +18,37 @@ impl Default for Owner {
     #[cfg(not(target_has_atomic = "32"))]
     fn default() -> Self {
         Self(0)
+    }
+}
+
+/// The owner of each handle of something that can be cloned. A clone takes the handles that were made
+/// before it, while those that either makes afterwards are its alone.
+#[derive(Debug, Default)]
+pub(crate) struct Lineage {
+    /// Each ancestor, after the number of handles that there were when it was cloned.
+    ancestors: Vec<(u32, Owner)>,
+    own: Owner,
+    count: u32,
+}
+
+impl Lineage {
+    /// Notes a new handle, and returns its owner.
+    pub(crate) fn claim(&mut self, index: u32) -> Owner {
+        self.count = index + 1;
+        self.own
+    }
+
+    pub(crate) fn owner_of(&self, index: u32) -> Owner {
+        let ancestor = self.ancestors.partition_point(|&(count, _)| count <= index);
+        self.ancestors.get(ancestor).map_or(self.own, |&(_, owner)| owner)
+    }
+}
+
+impl Clone for Lineage {
+    fn clone(&self) -> Self {
+        let mut ancestors = self.ancestors.clone();
+        ancestors.push((self.count, self.own));
+        ancestors.dedup_by_key(|&mut (count, _)| count);
+        Self { ancestors, own: Owner::default(), count: self.count }
     }
 }

@@ -20,7 +20,7 @@ use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
-pub use gnu::listing::{code_listing, module_listing};
+pub use gnu::listing::{code_listing, module_listing, try_code_listing};
 pub(crate) use go::print::line_like as go_line_like;
 pub use options::{Assembled, Options};
 

@@ -10,6 +10,7 @@ mod support;
 mod barriers;
 mod command;
 mod edges;
+mod limits;
 mod ops;
 mod ordering;
 mod recorded;

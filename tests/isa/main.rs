@@ -17,6 +17,7 @@ mod methods;
 mod opcodes;
 mod round_trips;
 mod tables;
+mod traps;
 mod vectors;
 
 // The build script's modules, which refer to each other through the crate's root.

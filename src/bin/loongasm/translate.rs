@@ -140,7 +140,7 @@ fn translate(guest: &Instruction, arguments: &Arguments) -> Result<String, loong
         asm.relocated(Inst::new(Opcode::B, &[0.into()])?, RelocKind::B26, module.symbol(name), 0);
         asm.bind(done);
     }
-    Ok(format!("{}{}", heading(guest), syntax::code_listing(&asm.finish()?, &module)))
+    Ok(format!("{}{}", heading(guest), syntax::try_code_listing(&asm.finish()?, &module)?))
 }
 
 /// The instruction, and whatever the code assumes that the instruction does not show.

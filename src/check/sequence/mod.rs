@@ -58,7 +58,7 @@ use crate::sim::Image;
 /// asm.ret();
 ///
 /// let spec = llvm::parse("define i64 @f(ptr %p, i64 %v) { %old = atomicrmw add ptr %p, i64 %v seq_cst \n ret i64 %old }")?;
-/// let report = check::code(&asm.finish()?.to_bytes(), &spec, "f", check::Options::new())?;
+/// let report = check::code(&asm.finish()?.try_to_bytes()?, &spec, "f", check::Options::new())?;
 /// assert_eq!(report.verdict(), check::Verdict::Ok, "{report}");
 /// # Ok::<(), loongasm::Error>(())
 /// ```

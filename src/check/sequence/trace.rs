@@ -24,7 +24,7 @@ use crate::sim::Step;
 /// asm.ld_d(Gpr::A0, Gpr::SP, -24);
 /// asm.ret();
 ///
-/// let mut machine = Machine::new(Image::raw(&asm.finish()?.to_bytes()), Cpu::GENERIC);
+/// let mut machine = Machine::new(Image::raw(&asm.finish()?.try_to_bytes()?), Cpu::GENERIC);
 /// let (mut trace, mut accesses) = (Trace::new(), Vec::new());
 /// machine.spawn(Image::RAW_START)?;
 /// machine.trace(|step| ControlFlow::Continue(accesses.extend(trace.record(step))))?;

@@ -109,7 +109,7 @@ impl Scheduler<'_> {
             ready.barriers.require(earlier, classes, Some(node), &mut self.reasons);
             self.place(node, ready, Marks::NONE);
         } else if let Some((_, Reverse(node))) = ready.fencing.pop() {
-            self.place(Effect(node), ready, Marks::NONE);
+            self.place(self.graph.effect(node), ready, Marks::NONE);
         } else if let Some(node) =
             self.take_blocked(ready, |traits| traits.fencing == Fencing::OnRequest)
         {

@@ -23,14 +23,18 @@ pub(crate) struct Lists {
 
 impl Lists {
     /// Each list keeps the order of `pairs`.
-    fn new(count: usize, pairs: impl DoubleEndedIterator<Item = [u32; 2]> + Clone) -> Self {
+    fn new(
+        graph: &Graph,
+        count: usize,
+        pairs: impl DoubleEndedIterator<Item = [u32; 2]> + Clone,
+    ) -> Self {
         let mut starts = alloc::vec![0; count + 1];
         pairs.clone().for_each(|[key, _]| starts[key as usize] += 1);
         (1..=count).for_each(|key| starts[key] += starts[key - 1]);
-        let mut items = alloc::vec![Effect(0); starts[count] as usize];
+        let mut items = alloc::vec![graph.effect(0); starts[count] as usize];
         for [key, item] in pairs.rev() {
             starts[key as usize] -= 1;
-            items[starts[key as usize] as usize] = Effect(item);
+            items[starts[key as usize] as usize] = graph.effect(item);
         }
         Self { starts, items }
     }
@@ -44,18 +48,16 @@ impl Edges {
     /// Takes the graph's own list of edges. Fails on a cycle.
     pub(crate) fn new(graph: &mut Graph) -> Result<Self> {
         let mut pairs = core::mem::take(&mut graph.written_edges);
-        if pairs.as_flattened().iter().any(|&node| node as usize >= graph.nodes.len()) {
-            return Err(error!(InvalidIr, "an effect belongs to another graph"));
-        }
         graph.add_data_edges(&mut pairs);
         for pair in &mut pairs {
-            pair[1] = graph.holder_beside(Effect(pair[1]), Effect(pair[0]))?.0;
+            pair[1] = graph.holder_beside(graph.effect(pair[1]), graph.effect(pair[0]))?.0;
         }
-        let after = Lists::new(graph.nodes.len(), pairs.iter().copied());
-        let before = Lists::new(graph.nodes.len(), pairs.iter().map(|&[from, to]| [to, from]));
+        let after = Lists::new(graph, graph.nodes.len(), pairs.iter().copied());
+        let before =
+            Lists::new(graph, graph.nodes.len(), pairs.iter().map(|&[from, to]| [to, from]));
         let order = topological(graph, &before, &after)?;
         let by_region = order.iter().map(|node| [graph.nodes[node.index()].region, node.0]);
-        Ok(Self { before, after, order: Lists::new(graph.regions.len(), by_region) })
+        Ok(Self { before, after, order: Lists::new(graph, graph.regions.len(), by_region) })
     }
 }
 
@@ -87,7 +89,7 @@ impl Graph {
 }
 
 fn topological(graph: &Graph, before: &Lists, after: &Lists) -> Result<Vec<Effect>> {
-    let nodes = (0..graph.nodes.len() as u32).map(Effect);
+    let nodes = (0..graph.nodes.len() as u32).map(|number| graph.effect(number));
     let mut waiting = Vec::from_iter(nodes.clone().map(|node| before.of(node.0).len()));
     let mut order = Vec::from_iter(nodes.clone().filter(|node| waiting[node.index()] == 0));
     let mut done = 0;

@@ -16,6 +16,7 @@ pub(crate) use edges::Edges;
 use super::function::Span;
 use super::{Block, Builder, Flag, Op, Signature, Value, Values};
 use crate::atomic::{Atomic, Ordering, Width};
+use crate::module::{Lineage, Owner};
 
 /// Builds a function for [`Module::define_graph`](super::Module::define_graph) out of atomic operations
 /// and of edges that say which must precede which. The code generator finds the barriers.
@@ -64,11 +65,12 @@ pub struct Graph {
     written_edges: Vec<[u32; 2]>,
     /// By value: the node that makes it.
     makers: Vec<Option<Effect>>,
+    lineage: Lineage,
 }
 
 /// A node of one [`Graph`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Effect(pub(crate) u32);
+pub struct Effect(pub(crate) u32, Owner);
 
 #[derive(Clone, Debug)]
 pub(crate) struct Node {
@@ -106,16 +108,20 @@ pub(crate) struct Region {
 impl Graph {
     /// Starts a function.
     pub fn new(signature: Signature) -> Self {
+        let lineage = Lineage::default();
+        let body =
+            Region { owner: Effect(0, lineage.owner_of(0)), start: Block::ENTRY, tail: None };
         Self {
             builder: Builder::new(signature),
             nodes: Vec::new(),
-            regions: alloc::vec![Region { owner: Effect(0), start: Block::ENTRY, tail: None }],
+            regions: alloc::vec![body],
             switches: Vec::new(),
             region: 0,
             failure: None,
             is_fenced: true,
             written_edges: Vec::new(),
             makers: Vec::new(),
+            lineage,
         }
     }
 
@@ -172,15 +178,30 @@ impl Graph {
 
     /// Adds an edge.
     pub fn must_precede(&mut self, earlier: Effect, later: Effect) {
-        self.written_edges.push([earlier.0, later.0]);
+        if self.check_own(earlier) && self.check_own(later) {
+            self.written_edges.push([earlier.0, later.0]);
+        }
     }
 
     /// Gives a node the name under which errors, explanations and drawings show it.
     pub fn name(&mut self, effect: Effect, name: &str) {
-        match self.nodes.get_mut(effect.index()) {
-            Some(node) => node.name = Some(name.into()),
-            None => self.builder.misuse = Some("an effect belongs to another graph"),
+        if self.check_own(effect) {
+            self.nodes[effect.index()].name = Some(name.into());
         }
+    }
+
+    /// The node with this number.
+    pub(crate) fn effect(&self, number: u32) -> Effect {
+        Effect(number, self.lineage.owner_of(number))
+    }
+
+    /// Whether the node is one of this graph's. If not, defining the graph will fail.
+    fn check_own(&mut self, effect: Effect) -> bool {
+        let is_own = effect.index() < self.nodes.len() && effect == self.effect(effect.0);
+        if !is_own {
+            self.builder.misuse = Some("an effect belongs to another graph");
+        }
+        is_own
     }
 
     /// Says what the function returns, once every operation is done.
@@ -209,7 +230,9 @@ impl Graph {
         role: Role,
         build: impl FnOnce(&mut Builder) -> T,
     ) -> (Effect, T) {
-        let (effect, function) = (Effect(self.nodes.len() as u32), &self.builder.function);
+        let number = self.nodes.len() as u32;
+        let effect = Effect(number, self.lineage.claim(number));
+        let function = &self.builder.function;
         let (start, first_block) = (function.insts.len() as u32, function.blocks.len());
         self.makers.resize(function.values.len(), None);
         let made = build(&mut self.builder);

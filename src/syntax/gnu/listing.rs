@@ -26,9 +26,18 @@ pub fn module_listing(module: &Module) -> impl fmt::Display {
     fmt::from_fn(move |out| Writer::new(module, out).module())
 }
 
-/// The instructions of some code, with their labels and comments. `module` names its symbols.
+/// The instructions of some code, with their labels and comments. `module` names its symbols, and
+/// it is an error if they are another module's.
+pub fn try_code_listing(code: &Code, module: &Module) -> Result<impl fmt::Display, crate::Error> {
+    code.check_symbols(module).map(|()| code_listing(code, module))
+}
+
+/// Like [`try_code_listing`], but it gives an error as one `.error` directive.
 pub fn code_listing(code: &Code, module: &Module) -> impl fmt::Display {
     fmt::from_fn(move |out| {
+        if let Err(error) = code.check_symbols(module) {
+            return writeln!(out, "\t.error \"{error}\"");
+        }
         let mut scratch = Module::new();
         let id = scratch.section(".text", SectionFlags::TEXT);
         code.append_to(&mut scratch, id);

@@ -22,7 +22,7 @@ pub fn lower(atomic: Atomic, cpu: Cpu, options: Options) -> Result<String, loong
     let mut asm = Assembler::new(cpu);
     asm.keep_comments();
     lowering.emit(&mut asm, &regs)?;
-    Ok(format!("{}{}", roles.heading.0, syntax::code_listing(&asm.finish()?, &Module::new())))
+    Ok(format!("{}{}", roles.heading.0, syntax::try_code_listing(&asm.finish()?, &Module::new())?))
 }
 
 /// Hands out the argument registers in turn.

@@ -39,6 +39,8 @@ impl<'a> Unit<'a> {
             warnings: Vec::new(),
             warned: HashSet::new(),
             symbols: HashMap::new(),
+            size: 0,
+            instructions: 0,
         }
     }
 
@@ -55,10 +57,16 @@ impl<'a> Unit<'a> {
             let declared = self.header.len();
             let mut expander = Expander::new(self, function, &params, known.clone());
             let results = expander.run(function, &params);
+            if let Err(excess) = expander.check_size() {
+                return Err(at_name(results.err().unwrap_or(excess)));
+            }
+            let size = expander.size();
             let Expander { graph, variables, lacks_op, .. } = expander;
+            self.size += size;
             let Some(guess) = variables.guess.clone() else {
                 self.declare(function, symbol, &params, &variables, results.map_err(at_name)?)
                     .map_err(at_name)?;
+                self.instructions += graph.builder.function.insts.len();
                 let global = self.module.global(symbol);
                 return self.module.define_graph(global, Binding::Global, graph).map_err(at_name);
             };
@@ -196,7 +204,7 @@ impl<'u, 'a> Expander<'u, 'a> {
             snapshots: Vec::new(),
             accesses: Vec::new(),
             op: None,
-            named: None,
+            name: None,
             origin: Origin::default(),
             stops: 0,
             depth: 0,

@@ -22,6 +22,7 @@ mod tensor;
 mod value;
 mod variable;
 
+use alloc::rc::Rc;
 use alloc::string::String;
 use alloc::vec::Vec;
 
@@ -40,8 +41,18 @@ use conflicts::Access;
 use tensor::Tensor;
 use value::{Item, Origin, Val};
 
-/// The nodes and the values of one graph, with every call inlined.
-const MAX_SIZE: usize = 1 << (24 - limits::FUZZING_DISCOUNT);
+/// The nodes, the values and the other work of expanding all the functions of a module.
+const MAX_SIZE: usize = 1 << (22 - limits::FUZZING_DISCOUNT);
+
+/// The instructions of all the graphs of a module. Where thousands of values are live, each costs the
+/// code generator over a kilobyte and some twenty microseconds.
+const MAX_INSTRUCTIONS: usize = 1 << (18 - limits::FUZZING_DISCOUNT);
+
+/// Every access has a copy of its op's name, so that is cut after so many bytes.
+const MAX_TITLE: usize = 256;
+
+/// Reading so many bytes of a name, or looking through so many attributes, is one unit of work.
+const READ_PER_UNIT: usize = 16;
 
 /// What the functions of a module share.
 pub(super) struct Unit<'a> {
@@ -53,6 +64,10 @@ pub(super) struct Unit<'a> {
     /// The places of the ops that have a warning. One op may be inlined many times.
     warned: HashSet<u32>,
     symbols: variable::Symbols,
+    /// What earlier expansions have used of `MAX_SIZE`.
+    size: usize,
+    /// The instructions of the functions that are defined.
+    instructions: usize,
 }
 
 struct Expander<'u, 'a> {
@@ -65,9 +80,9 @@ struct Expander<'u, 'a> {
     accesses: Vec<Access>,
     /// The node that the current op has come to.
     last: Effect,
-    /// The current op, and the nearest around it that has a `name`.
     op: Option<&'a Op>,
-    named: Option<&'a Op>,
+    /// The `name` of the current op, or of the nearest around it that has one.
+    name: Option<Rc<str>>,
     /// What the current op's results follow from, so far.
     origin: Origin,
     /// How many effects and checks there are so far.
@@ -106,14 +121,16 @@ impl<'a> Expander<'_, 'a> {
     /// Expands an op after `start`, and defines its results.
     fn op(&mut self, frame: &mut Frame<'a>, index: u32, start: Effect) -> Result<Expanded> {
         let op = &self.file.ops[index as usize];
-        let outer = (self.op, self.named, self.graph.builder.line);
+        let outer = (self.op, self.name.clone(), self.graph.builder.line);
         let outer_origin = core::mem::take(&mut self.origin);
         (self.op, self.graph.builder.line) = (Some(op), op.line);
-        if self.file.has(op.attributes, "name") {
-            self.named = Some(op);
+        self.work += op.operands.len() + op.attributes.len() / READ_PER_UNIT;
+        if let Ok(Some(name)) = self.file.string(op.attributes, "name") {
+            self.work += name.len() / READ_PER_UNIT;
+            self.name = Some(name[..name.floor_char_boundary(MAX_TITLE)].into());
         }
         let expanded = self.placed_op(frame, op, start);
-        (self.op, self.named, self.graph.builder.line) = outer;
+        (self.op, self.name, self.graph.builder.line) = outer;
         self.origin = outer_origin;
         expanded.map_err(|error| error.at(op.name.range()).in_function(&frame.function.name))
     }
@@ -210,16 +227,21 @@ impl<'a> Expander<'_, 'a> {
         items.into_iter().map(|item| Val { item, origin: self.origin.clone() }).collect()
     }
 
+    fn size(&self) -> usize {
+        self.graph.nodes.len() + self.graph.builder.function.values.len() + self.work
+    }
+
     fn check_size(&self) -> Result<()> {
-        match self.graph.nodes.len() + self.graph.builder.function.values.len() + self.work
-            <= MAX_SIZE
+        let excess = if self.unit.instructions + self.graph.builder.function.insts.len()
+            > MAX_INSTRUCTIONS
         {
-            true => Ok(()),
-            false => Err(error!(
-                Limit,
-                "with its calls inlined, the graph has over {MAX_SIZE} nodes and values"
-            )),
-        }
+            error!(Limit, "the module expands to over {MAX_INSTRUCTIONS} instructions")
+        } else if self.unit.size + self.size() > MAX_SIZE {
+            error!(Limit, "the module expands to over {MAX_SIZE} nodes and values")
+        } else {
+            return Ok(());
+        };
+        Err(excess.with_help("each call is inlined, and each op is repeated for every element"))
     }
 
     fn deeper<T>(&mut self, expand: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
@@ -240,8 +262,7 @@ impl<'a> Expander<'_, 'a> {
 
     /// What explanations call the current op: its `name`, that of an op around it, or else its kind.
     fn title(&self) -> String {
-        let name = self.named.and_then(|op| self.file.string(op.attributes, "name").ok().flatten());
-        name.unwrap_or_else(|| self.op_name())
+        self.name.as_deref().map_or_else(|| self.op_name(), String::from)
     }
 
     /// Makes `node` the next step of the current op.
