@@ -67,6 +67,20 @@ fn each_session_prints_what_the_page_shows() {
 
 #[test]
 #[ignore = "needs the oracles"]
+fn the_readme_first_makes_an_object_that_runs_and_then_runs_the_tests() {
+    let page = fs::read_to_string(repo("README.md")).unwrap();
+    let commands = blocks(&page, "sh");
+    let (_, arguments) = commands[0].trim().split_once(" -- ").unwrap();
+    let folder = Folder::new();
+    std::os::unix::fs::symlink(repo("examples"), folder.path("examples")).unwrap();
+    folder.run(&Vec::from_iter([LOONGASM].into_iter().chain(arguments.split(' '))));
+    folder.run(&[crate::common::GCC, "tickets.o", "-o", "tickets"]);
+    assert_eq!(folder.qemu("la464", &["./tickets"]), "ticket 2\n");
+    assert!(fs::read_to_string(repo(".ci/run")).unwrap().contains(commands[1].trim()));
+}
+
+#[test]
+#[ignore = "needs the oracles"]
 fn the_chart_is_of_the_current_figures() {
     let drawn = Folder::new().run(&["python3", repo("scripts/chart").to_str().unwrap()]);
     assert_eq!(
