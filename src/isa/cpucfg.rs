@@ -42,6 +42,12 @@ pub(crate) fn word(cpu: Cpu, number: u64) -> u32 {
     present.fold(ALWAYS[number as usize - 1] | version, |word, (_, _, bits)| word | bits)
 }
 
+/// The bits of a word that [`word`] vouches for. A real core has its own values in the others.
+pub(crate) fn known_bits(number: u64) -> u32 {
+    const ARCH: u32 = 0b11;
+    word(Cpu::LA664, number) | if number == 1 { ARCH } else { 0 }
+}
+
 /// The CPU that answers with these words 1 to 3.
 ///
 /// Every [`Cpu`] has LAM and LLDBAR, which the manual makes optional. The error names the one that is missing.

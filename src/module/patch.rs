@@ -16,7 +16,8 @@ pub(crate) trait Memory {
 pub(crate) struct Target {
     pub(crate) address: u64,
     pub(crate) got_entry: u64,
-    /// Only a thread-local symbol has one. It is also the second word of the GOT entry.
+    /// Only a thread-local symbol has one. Its GOT entry has four words: the module and this offset, and
+    /// then a descriptor, which is a function and this offset again.
     pub(crate) tp_offset: Option<u64>,
 }
 
@@ -62,7 +63,8 @@ impl Kind {
 
     /// Whether [`Site::apply`] knows it, for a symbol that is not thread-local.
     pub(crate) fn is_applicable(self) -> bool {
-        Site::bare(self).piece(ANYWHERE).is_some() || Site::bare(self).datum(0).is_some()
+        let site = Site::bare(self);
+        site.piece(ANYWHERE).is_some() || site.datum(0).is_some() || site.uleb128_term(0).is_some()
     }
 }
 
@@ -86,6 +88,7 @@ impl Site {
         let got = (self.addend == 0).then_some(target.got_entry);
         let tls_got = tp_offset.and(got);
         let ie = tls_got.map(|entry| entry + 8);
+        let descriptor = tls_got.map(|entry| entry + 16);
         Some(match self.kind {
             Kind::B16 | Kind::B21 | Kind::B26 => (Piece::Branch, address),
             Kind::CALL36 => (Piece::Call36, address),
@@ -123,6 +126,15 @@ impl Site {
             Kind::TLS_GD_HI20 | Kind::TLS_LD_HI20 => (Piece::High20, tls_got?),
             Kind::TLS_GD_PC_HI20 | Kind::TLS_LD_PC_HI20 => (Piece::Page20, tls_got?),
             Kind::TLS_GD_PCREL20_S2 | Kind::TLS_LD_PCREL20_S2 => (Piece::Pcaddi, tls_got?),
+
+            Kind::TLS_DESC_LO12 | Kind::TLS_DESC_PC_LO12 => (Piece::Low12, descriptor?),
+            Kind::TLS_DESC_HI20 => (Piece::High20, descriptor?),
+            Kind::TLS_DESC64_LO20 => (Piece::Higher20, descriptor?),
+            Kind::TLS_DESC64_HI12 => (Piece::Highest12, descriptor?),
+            Kind::TLS_DESC_PC_HI20 => (Piece::Page20, descriptor?),
+            Kind::TLS_DESC64_PC_LO20 => (Piece::PageHigher20, descriptor?),
+            Kind::TLS_DESC64_PC_HI12 => (Piece::PageHighest12, descriptor?),
+            Kind::TLS_DESC_PCREL20_S2 => (Piece::Pcaddi, descriptor?),
             _ => return None,
         })
     }
@@ -179,7 +191,37 @@ impl Site {
         })
     }
 
+    /// What is added to the ULEB128 number at the place, if the relocation is for one.
+    fn uleb128_term(&self, value: u64) -> Option<u64> {
+        match self.kind {
+            Kind::ADD_ULEB128 => Some(value),
+            Kind::SUB_ULEB128 => Some(value.wrapping_neg()),
+            _ => None,
+        }
+    }
+
+    /// The number keeps its length, and the sum wraps around within that.
+    fn add_to_uleb128(&self, term: u64, memory: &mut impl Memory) -> Option<()> {
+        const MORE: u64 = 0x80;
+        let mut carried = term;
+        for place in (self.place..).take(u64::BITS.div_ceil(7) as usize) {
+            let old = memory.get(place, 1)?;
+            let sum = carried.wrapping_add(old & !MORE);
+            // The tenth byte has only one of the 64 bits.
+            let digit = if place - self.place == 9 { sum & 1 } else { sum % MORE };
+            memory.set(place, &[(old & MORE | digit) as u8])?;
+            if old & MORE == 0 {
+                return Some(());
+            }
+            carried = sum >> 7;
+        }
+        None
+    }
+
     fn patch_data(&self, value: u64, memory: &mut impl Memory) -> Option<()> {
+        if let Some(term) = self.uleb128_term(value) {
+            return self.add_to_uleb128(term, memory);
+        }
         let (width, is_sum, term) = self.datum(value)?;
         let (bytes, mask) = (usize::div_ceil(width, 8), u64::MAX >> (64 - width));
         let old = memory.get(self.place, bytes)?;

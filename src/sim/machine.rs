@@ -9,7 +9,7 @@ use super::bus::{LINE, Reservation, SharedBus};
 use super::explain::Stopped;
 use super::image::{IMAGE_END, ThreadLocals};
 use super::memory::{MAX_RESIDENT, Region};
-use super::{Core, Fault, Image, Protection, Step, Thread, runtime};
+use super::{Core, Image, Protection, Step, Thread, runtime};
 use crate::error::{Error, Result, error};
 use crate::isa::{Cpu, Gpr};
 
@@ -200,14 +200,8 @@ impl Machine {
             return Err(error!(Limit, "the thread-local variables take more than 1 GiB"));
         }
         let mut bytes = alloc::vec![0; *size as usize];
-        for (byte, address) in bytes.iter_mut().zip(template.clone()) {
-            match self.image.read(address, 1) {
-                Ok(value) => *byte = value as u8,
-                // Padding between two sections.
-                Err(Fault::Unmapped(_)) => {}
-                Err(fault) => return Err(error!(Unsupported, "a thread-local variable {fault}")),
-            }
-        }
+        (self.image.memory.read_mapped(template.clone(), &mut bytes))
+            .map_err(|fault| error!(Unsupported, "a thread-local variable {fault}"))?;
         Ok(bytes)
     }
 

@@ -56,6 +56,25 @@ impl Memory {
         self.unrelocated.insert(address, (address.saturating_add(bytes), kind));
     }
 
+    pub(super) fn unrelocated_count(&self) -> usize {
+        self.unrelocated.len()
+    }
+
+    /// Copies the start of `range` to a buffer of zeros. Those stay where nothing is mapped.
+    pub(super) fn read_mapped(&self, range: Range<u64>, buffer: &mut [u8]) -> Result<(), Fault> {
+        let end = range.end.min(range.start.saturating_add(buffer.len() as u64));
+        let first = self.regions.partition_point(|region| region.range.end <= range.start);
+        for region in self.regions[first..].iter().take_while(|region| region.range.start < end) {
+            let from = region.range.start.max(range.start);
+            let to = (region.range.start + region.bytes.len() as u64).min(end);
+            if from < to {
+                let part = (from - range.start) as usize..(to - range.start) as usize;
+                self.read(from, &mut buffer[part])?;
+            }
+        }
+        Ok(())
+    }
+
     #[inline]
     pub(super) fn load(&self, address: u64, bytes: usize) -> Result<u128, Fault> {
         let mut value = [0; 16];
@@ -93,7 +112,9 @@ impl Memory {
         let region = &mut self.regions[index];
         let end = address - region.range.start + bytes.len() as u64;
         if let Some(growth @ 1..) = end.checked_sub(region.bytes.len() as u64) {
-            if growth > MAX_RESIDENT - self.grown {
+            if growth > MAX_RESIDENT - self.grown
+                || region.bytes.try_reserve(growth as usize).is_err()
+            {
                 return Err(Fault::OutOfMemory);
             }
             self.grown += growth;

@@ -39,7 +39,7 @@ mod fault;
 mod image;
 mod machine;
 mod memory;
-mod runtime;
+pub(crate) mod runtime;
 mod step;
 mod thread;
 

@@ -3,17 +3,24 @@
 use super::{Bus, Core, Fault};
 use crate::isa::Gpr;
 
+/// Gives the address of a thread-local variable, in the two dynamic models.
+pub(crate) const TLS_GET_ADDR: &str = "__tls_get_addr";
+
+/// The loader's name for the function that a TLS descriptor points to. It gives the variable's offset from
+/// `$tp`, and keeps every other register.
+pub(crate) const TLS_DESCRIPTOR: &str = "<TLS descriptor>";
+
 /// How many bytes a call of `name` with these registers would go through.
 pub(super) fn cost(name: &str, core: &Core) -> u64 {
     match name {
-        "memcpy" | "memmove" | "memset" | "memcmp" | "bcmp" => gpr(core, Gpr::A2),
+        "memcpy" | "memmove" | "memset" | "memcmp" | "bcmp" => core.get(Gpr::A2),
         _ => 0,
     }
 }
 
 /// Does what the function `name` does and returns from it, if it is one of these.
-pub(super) fn call(name: &str, core: &mut Core, bus: &mut impl Bus) -> Option<Result<(), Fault>> {
-    let [a0, a1, a2, a3] = [Gpr::A0, Gpr::A1, Gpr::A2, Gpr::A3].map(|register| gpr(core, register));
+pub(crate) fn call(name: &str, core: &mut Core, bus: &mut impl Bus) -> Option<Result<(), Fault>> {
+    let [a0, a1, a2, a3] = [Gpr::A0, Gpr::A1, Gpr::A2, Gpr::A3].map(|register| core.get(register));
     let pair = |low: u64, high: u64| u128::from(high) << 64 | u128::from(low);
     let (a, b) = (pair(a0, a1), pair(a2, a3));
     let result = match name {
@@ -21,9 +28,10 @@ pub(super) fn call(name: &str, core: &mut Core, bus: &mut impl Bus) -> Option<Re
         "memset" => fill(a0, a1 as u8, a2, bus).map(|()| a0.into()),
         "memcmp" | "bcmp" => compare(a0, a1, a2, bus),
         // There is one module, and the argument's second word is an offset into its variables.
-        "__tls_get_addr" => {
-            bus.load(a0.wrapping_add(8), 8).map(|offset| offset + u128::from(gpr(core, Gpr::TP)))
-        }
+        TLS_GET_ADDR => bus
+            .load(a0.wrapping_add(8), 8)
+            .map(|offset| core.get(Gpr::TP).wrapping_add(offset as u64).into()),
+        TLS_DESCRIPTOR => bus.load(a0.wrapping_add(8), 8).map(|offset| pair(offset as u64, a1)),
         "__udivti3" | "__umodti3" | "__divti3" | "__modti3" if b == 0 => Err(Fault::Trap),
         "__udivti3" => Ok(a / b),
         "__umodti3" => Ok(a % b),
@@ -34,12 +42,8 @@ pub(super) fn call(name: &str, core: &mut Core, bus: &mut impl Bus) -> Option<Re
     Some(result.map(|result| {
         core.set_gpr(Gpr::A0.number().into(), result as u64);
         core.set_gpr(Gpr::A1.number().into(), (result >> 64) as u64);
-        core.pc = gpr(core, Gpr::RA);
+        core.pc = core.get(Gpr::RA);
     }))
-}
-
-fn gpr(core: &Core, register: Gpr) -> u64 {
-    core.gpr[usize::from(register.number())]
 }
 
 fn copy(to: u64, from: u64, count: u64, bus: &mut impl Bus) -> Result<(), Fault> {

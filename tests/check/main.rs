@@ -9,11 +9,14 @@ mod support;
 
 mod command;
 mod compilers;
+mod environment;
 mod interpreter;
 mod mutants;
 mod mutation;
+mod open;
 mod prover;
 mod rules;
+mod waiting;
 
 use common::{Folder, LOONGASM, text};
 use serde_json::Value;

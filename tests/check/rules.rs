@@ -8,24 +8,33 @@ use loongasm::syntax::{self, Syntax};
 const IN_ANY_ORDER: Cpu = Cpu::LA664.without(Feature::LdSeqSa);
 
 /// In `spec` a `|` ends a line, and in `code` a `;` does.
-fn report(spec: &str, code: &str) -> Report {
+pub fn report(spec: &str, code: &str) -> Report {
+    report_on(IN_ANY_ORDER, spec, code)
+}
+
+pub fn report_on(cpu: Cpu, spec: &str, code: &str) -> Report {
     let spec = llvm::parse_specification(spec.replace('|', "\n")).unwrap();
     let code = format!(".globl f\nf: {code}; ret\n");
     let object = Syntax::Gnu.assemble("f.s", code.as_bytes(), &syntax::Options::new()).unwrap();
-    check::file(object.object(), &spec, Options::new().cpu(IN_ANY_ORDER)).unwrap().next().unwrap()
+    check::file(object.object(), &spec, Options::new().cpu(cpu)).unwrap().next().unwrap()
 }
 
 /// Each row has a sequence, and the rules of its findings.
 #[track_caller]
-fn assert_rules(spec: &str, rows: &[(&str, &str)]) {
+pub fn assert_rules(spec: &str, rows: &[(&str, &str)]) {
+    assert_rules_on(IN_ANY_ORDER, spec, rows);
+}
+
+#[track_caller]
+pub fn assert_rules_on(cpu: Cpu, spec: &str, rows: &[(&str, &str)]) {
     for &(code, expected) in rows {
-        let report = report(spec, code);
+        let report = report_on(cpu, spec, code);
         let rules: Vec<_> = report.findings().iter().map(|finding| finding.rule()).collect();
         assert!(rules.join(" ") == expected && report.reason().is_none(), "{code}\n{report}");
     }
 }
 
-fn rmw(operation: &str, ty: &str, ordering: &str) -> String {
+pub fn rmw(operation: &str, ty: &str, ordering: &str) -> String {
     format!(
         "define {ty} @f(ptr %p, {ty} %v) {{ %r = atomicrmw {operation} ptr %p, {ty} %v {ordering} | ret {ty} %r }}"
     )
@@ -139,6 +148,34 @@ fn barriers() {
     assert_rules(&rmw("max", "i64", "release"), &[
         ("ld.d $t0, $a0, 0; dbar 0x700; bge $t0, $a1, 1f; ammax_db.d $t0, $a1, $a0; 1: move $a0, $t0", "missing-release"),
     ]);
+}
+
+#[test]
+#[rustfmt::skip]
+fn one_report_names_every_missing_barrier() {
+    assert_rules(&rmw("add", "i64", "seq_cst"), &[
+        ("amadd.d $t0, $a1, $a0; move $a0, $t0", "erratum missing-release missing-acquire missing-store-load"),
+    ]);
+    assert_rules(&store("i64", "seq_cst"), &[
+        ("st.d $a1, $a0, 0", "missing-release missing-store-load"),
+        ("bltz $a1, 1f; st.d $a1, $a0, 0; dbar 0; ret; 1: dbar 0; st.d $a1, $a0, 0", "missing-release missing-store-load"),
+    ]);
+    // One read, and a barrier missing on each of two ways out.
+    assert_rules(&load("i64", "acquire"), &[("ld.d $a0, $a0, 0; bltz $a0, 1f; ret; 1:", "missing-acquire missing-acquire")]);
+    let fence = report("define void @f() { fence seq_cst | ret void }", "dbar 0x14");
+    assert_eq!(fence.findings()[0].message(), "a later store can pass an earlier store; a later load can pass an earlier store");
+}
+
+#[test]
+fn large_inputs_take_linear_time() {
+    let many = "amor.d $zero, $zero, $a0; ".repeat(3000) + "ld.d $a0, $a0, 0; dbar 0";
+    let report_of_many = report(&load("i64", "acquire"), &(many + "; move $a0, $zero; break 0"));
+    let erratum = report_of_many.findings().iter().filter(|finding| finding.rule() == "erratum");
+    assert_eq!(erratum.count(), 100);
+
+    let parameters = ", i64".repeat(10_000);
+    let wide = store("i64", "monotonic").replace("%v)", &format!("%v{parameters})"));
+    assert!(report(&wide, "st.d $a1, $a0, 0").reason().unwrap().contains("127 parameters"));
 }
 
 #[test]

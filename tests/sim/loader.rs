@@ -3,7 +3,7 @@
 use loongasm::ErrorKind;
 use loongasm::sim::Image;
 
-use crate::common::{Folder, GCC, LOONGASM};
+use crate::common::{Folder, GCC, GNU_AS, LOONGASM};
 use crate::{assemble, assert_has, call};
 
 const CLANG: &str = "clang --target=loongarch64-linux-gnu -mno-lsx";
@@ -40,6 +40,7 @@ fn objects_run_as_under_qemu() {
         "-O2 -mcmodel=extreme -fPIC -fno-plt",
         "-O2 -mcmodel=extreme -fno-pic -fno-plt",
         "-O2 -fPIC -ftls-model=initial-exec",
+        "-O2 -fPIC -mtls-dialect=desc -mrelax -falign-functions=64 -falign-loops=32",
     ];
     let with = |compiler| flags.map(|flags| format!("{compiler} {flags} -c program.c -o out"));
     let ours = [
@@ -59,17 +60,66 @@ fn executables_and_libraries_run_as_under_qemu() {
         format!("{GCC} -O2 -DMAIN -no-pie program.c -o out"),
         format!("{GCC} -O2 -DMAIN -fPIE -pie program.c -o out"),
         format!("{GCC} -O2 -fPIC -shared -s program.c -o out"),
+        format!("{GCC} -O2 -fPIC -mtls-dialect=desc -shared program.c -o out"),
         format!("{lld} --pack-dyn-relocs=relr"),
         lld,
     ]);
 }
 
+/// `f(n)` gives the nth of several distances, each of which spans some padding.
+const ALIGNED: &str = "
+    .globl f; .p2align 8
+    f: bl 1f; 1: ret
+    .globl get; get: la.local $t0, table; alsl.d $t0, $a0, $t0, 3; ld.d $a0, $t0, 0; b 2f
+    .p2align 4; a: nop
+    .p2align 6; b: nop
+    .p2align 5, , 8; c: nop; nop; nop; nop; nop
+    .p2align 5, , 8; d: nop
+    .p2align 3; e: nop
+    .balign 128; 2: ret
+    .data; table: .dword a - f, b - a, c - b, d - c, e - d, 2b - e
+    .byte c - a; .half d - a; .word e - a; .byte 0
+    .uleb128 2b - f; .zero 8";
+
+#[test]
+#[ignore = "needs the oracles"]
+fn alignment_markers_are_applied_as_both_linkers_do() {
+    let folder = Folder::new();
+    // The linkers are to delete padding alone, and so get no sequence that they could shorten.
+    let address = "pcalau12i $t1, %pc_hi20(table); nop; addi.d $t0, $t1, %pc_lo12(table)";
+    folder.write("a.s", ALIGNED.replace("la.local $t0, table", address));
+    let distances = |name: &str| {
+        let file = folder.read(name);
+        Vec::from_iter((0..8).map(|index| call(&file, "get", index).unwrap()))
+    };
+    let assemblers: [&[&str]; 2] = [
+        &[GNU_AS, "-mrelax"],
+        &["llvm-mc", "--triple=loongarch64", "-mattr=+d,+relax", "--filetype=obj"],
+    ];
+    for assembler in assemblers {
+        folder.run(&[assembler, &["a.s", "-o", "a.o"]].concat());
+        assert_has(&folder.run(&["llvm-objdump", "-r", "a.o"]), "R_LARCH_ALIGN");
+        for linker in ["loongarch64-linux-gnu-ld", "ld.lld"] {
+            folder.run(&[linker, "-e", "f", "a.o", "-o", "linked"]);
+            assert_eq!(distances("a.o"), distances("linked"), "{assembler:?} {linker}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs the oracles"]
+fn a_fault_after_deleted_padding_has_its_address_in_the_listing() {
+    let folder = Folder::new();
+    folder.write("a.s", "f: call36 g; g: nop; .p2align 4; .size f, . - f; h: break 0; .size h, 4");
+    folder.run(&[GNU_AS, "-mrelax", "a.s", "-o", "a.o"]);
+    let error = call(&folder.read("a.o"), "f", 0).unwrap_err().to_string();
+    assert_has(&error, "`break 0` at 0x18");
+    assert_has(&error, "`h`");
+}
+
 #[test]
 fn a_relocation_that_cannot_be_applied_matters_only_where_it_is_reached() {
-    let file = assemble(
-        "f: beqz $a0, 1f; la.tls.desc $a0, v; 1: ret
-        .section .tbss, \"awT\", @nobits; v: .zero 8",
-    );
+    let file = assemble("f: beqz $a0, 1f; la.tls.desc $a0, undefined; 1: ret");
     assert_eq!(call(&file, "f", 0), Ok(0));
     assert_has(call(&file, "f", 1).unwrap_err().message(), "R_LARCH_TLS_DESC_PC_HI20");
 }

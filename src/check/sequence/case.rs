@@ -2,14 +2,16 @@
 
 use alloc::string::String;
 use alloc::vec::Vec;
+use core::ops::Range;
 
 use smallvec::SmallVec;
 
 use super::Subject;
 use super::convention::Home;
-use super::memory::{Location, RETURN_ADDRESS, SHARED, STACK_POINTER};
+use super::memory::{Location, RETURN_ADDRESS};
 use super::operands::Operands;
-use super::spec::{Base, Meaning, Spec};
+use super::origin::Base;
+use super::spec::{Meaning, Spec};
 use crate::atomic::Kind;
 use crate::ir::{Interpreter, Type, value_type};
 use crate::isa::Gpr;
@@ -17,6 +19,14 @@ use crate::sim::Core;
 
 /// How much of an undefined variable an index may reach.
 const UNKNOWN_SIZE: u64 = 4096;
+/// Where the first locations are put, for a counter-example that looks like a user's program.
+const USER_HEAP: Range<u64> = 0x7100_0000_0000..0x7e00_0000_0000;
+/// Where a location may be: anywhere but next to null.
+const VALID: Range<u64> = 1 << 16..u64::MAX << 16;
+/// Where `$sp` and `$tp` may point, with room on both sides.
+const THREADS: Range<u64> = 1 << 40..u64::MAX << 40;
+/// The flags and the causes in the FCSR, which earlier code may have left in any state.
+const FLOAT_HISTORY: u32 = 0x1f1f_0000;
 
 #[derive(Clone)]
 pub(super) struct Inputs {
@@ -24,7 +34,7 @@ pub(super) struct Inputs {
     /// What the location holds at first, and then what other cores may write there.
     pub(super) values: SmallVec<[u128; 4]>,
     /// Of the garbage in registers and around the location.
-    seed: u64,
+    pub(super) seed: u64,
 }
 
 impl Inputs {
@@ -128,13 +138,26 @@ impl<'a, 'm> Cases<'a, 'm> {
             let drawn = match is_base {
                 // The specification may test for null. If it does not, the case is dropped.
                 true if self.operands.rng.u8(..32) == 0 => 0,
-                true => self.operands.rng.u64(SHARED).into(),
+                true => self.address().into(),
                 false => self.operands.draw(param.ty, &related),
             };
             related.extend((!is_base).then_some(drawn));
             arguments.push(drawn >> param.align_log2 << param.align_log2);
         }
         arguments
+    }
+
+    /// Some addresses have a half that is zero, which shows a test for null that looks only at that half.
+    fn address(&mut self) -> u64 {
+        let rng = &mut self.operands.rng;
+        if self.operands.is_tame {
+            return rng.u64(USER_HEAP);
+        }
+        match rng.u8(..16) {
+            0 => rng.u64(1 << 30..1 << 32),
+            1 => rng.u64(VALID) & u64::MAX << 32,
+            _ => rng.u64(VALID),
+        }
     }
 
     /// Moves the base so that the address, whatever is added to it, is aligned and out of the way.
@@ -198,23 +221,28 @@ impl<'a, 'm> Cases<'a, 'm> {
     /// `None` if the address is one that no caller may pass.
     fn location(&self, meaning: &Meaning, inputs: &Inputs) -> Option<Location> {
         let (spec, bytes) = (&self.subject.spec, self.subject.spec.bytes());
-        let (start, size) = match spec.base {
-            Some(Base::Global(global)) => {
+        let is_free = |address| VALID.contains(&address) && !self.subject.image.spans(address);
+        let asked = meaning.request.map(|request| request.address);
+        let address = match (spec.base, asked) {
+            (Some(Base::Global(global)), _) => {
                 let size = self.subject.module.data(global).size().unwrap_or(UNKNOWN_SIZE);
-                (self.interpreter.address_of(global), size)
+                let start = self.interpreter.address_of(global);
+                let last = size.checked_sub(bytes.into())?;
+                Some(asked.unwrap_or(start))
+                    .filter(|address| address.wrapping_sub(start) <= last)?
             }
             // A call that skips the operation has a location all the same, which it must leave alone.
-            Some(Base::Param(index)) if meaning.request.is_none() => {
-                let address =
-                    (inputs.arguments[index] as u64).max(SHARED.start) & !u64::from(bytes - 1);
+            (Some(Base::Param(index)), None) => {
+                let address = inputs.arguments[index] as u64 & !u64::from(bytes - 1);
+                let address = if is_free(address) { address } else { USER_HEAP.start };
                 return Some(Location { address, bytes });
             }
-            Some(_) => (SHARED.start, SHARED.end - SHARED.start),
-            None => return Some(Location { address: SHARED.end, bytes }),
+            // No object lies at an offset from null.
+            (Some(Base::Param(index)), _) if inputs.arguments[index] == 0 => return None,
+            (Some(_), _) => asked.filter(|&address| is_free(address))?,
+            (None, _) => return Some(Location { address: USER_HEAP.end, bytes }),
         };
-        let address = meaning.request.map_or(start, |request| request.address);
-        let is_inside = address.wrapping_sub(start) <= size.checked_sub(bytes.into())?;
-        (is_inside && address.is_multiple_of(spec.align)).then_some(Location { address, bytes })
+        address.is_multiple_of(spec.align).then_some(Location { address, bytes })
     }
 
     /// The registers and the stack at the call. Whatever the signature leaves open is garbage.
@@ -232,7 +260,9 @@ impl<'a, 'm> Cases<'a, 'm> {
         core.fcc.fill_with(|| garbage.bool());
         core.pc = self.subject.start;
         core.gpr[usize::from(Gpr::RA.0)] = RETURN_ADDRESS;
-        core.gpr[usize::from(Gpr::SP.0)] = STACK_POINTER;
+        core.gpr[usize::from(Gpr::SP.0)] = garbage.u64(THREADS) & !0xf;
+        core.gpr[usize::from(Gpr::TP.0)] = garbage.u64(THREADS) & !0xffff;
+        core.fcsr = garbage.u32(..) & FLOAT_HISTORY;
         for piece in &self.subject.arguments {
             // Zeros above a negative number are garbage too, and the kind that real callers leave.
             let open = [0, u64::MAX, garbage.u64(..), garbage.u64(..)][garbage.usize(..4)];

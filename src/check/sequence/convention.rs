@@ -3,6 +3,8 @@
 use alloc::vec::Vec;
 use core::fmt;
 
+use super::open::Garbage;
+use super::stack::STACK_SIZE;
 use crate::atomic::Extension;
 use crate::ir::Param;
 use crate::ir::interpret::Contents;
@@ -111,4 +113,62 @@ pub(super) fn clobbered(before: &Core, after: &Core) -> Option<(Reg, u64, u64)> 
     });
     let [old, new] = [before, after].map(|core| u64::from(core.fcsr & FLOAT_MODES));
     gprs.chain(fprs).chain([(Fcsr::FCSR0.into(), old, new)]).find(|(_, old, new)| old != new)
+}
+
+/// A register that a signal handler or an interrupt would find unfit, between two instructions.
+#[derive(Clone, Copy)]
+pub(super) enum Misuse {
+    /// `$tp` or `$r21` has changed.
+    Reserved(Gpr),
+    OutsideStack,
+    /// `$sp` is no multiple of 8, so registers could not be saved there.
+    MisalignedStack,
+    /// `$sp` is no multiple of 16 at a call.
+    MisalignedCall,
+}
+
+impl Misuse {
+    /// What is wrong with the registers of `core`, given those at the function's entry.
+    #[inline]
+    pub(super) fn of(entry: &Core, core: &Core) -> Option<Self> {
+        let depth = entry.get(Gpr::SP).wrapping_sub(core.get(Gpr::SP));
+        if depth > STACK_SIZE {
+            return Some(Self::OutsideStack);
+        }
+        if !depth.is_multiple_of(8) {
+            return Some(Self::MisalignedStack);
+        }
+        let is_changed = |&register: &Gpr| core.get(register) != entry.get(register);
+        [Gpr::TP, Gpr::R21].into_iter().find(is_changed).map(Self::Reserved)
+    }
+}
+
+impl fmt::Display for Misuse {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Reserved(register) => {
+                write!(
+                    f,
+                    "it changes {register}, which a signal or an interrupt may need at any instruction"
+                )
+            }
+            Self::OutsideStack => {
+                f.write_str("$sp leaves the function's stack, and a signal handler would run there")
+            }
+            Self::MisalignedStack => {
+                f.write_str("$sp is misaligned, and an interrupt would save registers there")
+            }
+            Self::MisalignedCall => f.write_str("it makes a call while $sp is no multiple of 16"),
+        }
+    }
+}
+
+/// Fills the registers that a callee need not keep with garbage, apart from the result in `$a0`.
+pub(super) fn clobber_temporaries(core: &mut Core, garbage: &mut Garbage) {
+    core.gpr[usize::from(Gpr::A1.0)..=usize::from(Gpr::T8.0)].fill_with(|| garbage.bits());
+    core.fcc.fill_with(|| garbage.bits() & 1 != 0);
+    for (number, vector) in core.vr.iter_mut().enumerate() {
+        let low = if number < usize::from(Fpr::FS0.0) { garbage.bits() } else { *vector as u64 };
+        *vector = u128::from(garbage.bits()) << 64 | u128::from(low);
+    }
 }

@@ -1,5 +1,7 @@
 //! Which way each conditional branch has gone, and inputs that may send it the other way.
 
+use alloc::collections::BTreeMap;
+use alloc::rc::Rc;
 use alloc::vec::Vec;
 
 use super::case::Inputs;
@@ -11,19 +13,22 @@ use crate::sim::Core;
 
 #[derive(Default)]
 pub(super) struct Coverage {
+    /// In the order in which they were first reached.
     branches: Vec<Branch>,
+    /// The index of each, by its address.
+    indices: BTreeMap<u64, usize>,
+    /// For each branch, the inputs of the run that first reached it, once that run has ended.
+    inputs: Vec<Rc<Inputs>>,
+    /// So many branches have had their turn at being steered.
+    steered: usize,
 }
 
 struct Branch {
-    pc: u64,
     inst: Inst,
     /// Whether it has fallen through, and whether it has been taken.
     ways: [bool; 2],
     /// The two values that it first compared.
     compared: [u64; 2],
-    /// The inputs of that run, once the run has ended.
-    inputs: Option<Inputs>,
-    is_steered: bool,
 }
 
 impl Observer for Coverage {
@@ -39,42 +44,37 @@ impl Observer for Coverage {
             Opcode::BCEQZ | Opcode::BCNEZ => [0, 0],
             _ => return,
         };
-        let index =
-            self.branches.binary_search_by_key(&pc, |branch| branch.pc).unwrap_or_else(|index| {
-                let ways = [false, inst.target_offset() == Some(4)];
-                self.branches.insert(
-                    index,
-                    Branch { pc, inst, ways, compared, inputs: None, is_steered: false },
-                );
-                index
-            });
+        let index = *self.indices.entry(pc).or_insert_with(|| {
+            let ways = [false, inst.target_offset() == Some(4)];
+            self.branches.push(Branch { inst, ways, compared });
+            self.branches.len() - 1
+        });
         self.branches[index].ways[usize::from(core.pc != pc + 4)] = true;
     }
 }
 
 impl Coverage {
     pub(super) fn end_run(&mut self, inputs: &Inputs) {
-        for branch in &mut self.branches {
-            branch.inputs.get_or_insert_with(|| inputs.clone());
+        if self.inputs.len() < self.branches.len() {
+            self.inputs.resize(self.branches.len(), Rc::new(inputs.clone()));
         }
     }
 
     /// The branches that have gone only one way, and whether that is to their target.
     pub(super) fn one_sided(&self) -> impl Iterator<Item = (u64, Inst, bool)> {
-        let branches = self.branches.iter().filter(|branch| branch.ways != [true; 2]);
-        branches.map(|branch| (branch.pc, branch.inst, branch.ways[1]))
+        let branches = self.indices.iter().map(|(&pc, &index)| (pc, &self.branches[index]));
+        let one_sided = branches.filter(|(_, branch)| branch.ways != [true; 2]);
+        one_sided.map(|(pc, branch)| (pc, branch.inst, branch.ways[1]))
     }
 
     /// Inputs for the next branch that has gone only one way. What it compares is usually an input plus
     /// a constant, or xor a constant, so each input in turn is moved by what separates the two sides.
     pub(super) fn steer(&mut self, spec: &Spec<'_>) -> Option<Vec<Inputs>> {
-        let branch = self
-            .branches
-            .iter_mut()
-            .find(|branch| branch.ways != [true; 2] && !branch.is_steered)?;
-        branch.is_steered = true;
-        let (inputs, [a, b]) = (branch.inputs.as_ref()?, branch.compared);
-        Some(inputs.varied(spec, |old, ty| moved(old, ty, a, b)))
+        let index = (self.steered..self.branches.len())
+            .find(|&index| self.branches[index].ways != [true; 2])?;
+        self.steered = index + 1;
+        let [a, b] = self.branches[index].compared;
+        Some(self.inputs[index].varied(spec, |old, ty| moved(old, ty, a, b)))
     }
 }
 

@@ -3,6 +3,7 @@
 use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
+use core::ops::Range;
 
 use super::Subject;
 use super::case::{Case, Choice};
@@ -13,8 +14,8 @@ use crate::isa::{Barrier, Inst, Opcode, Reg, RegClass};
 use crate::sim::Core;
 
 /// A longer run is shown by its two ends.
-const FIRST_STEPS: usize = 48;
-const LAST_STEPS: usize = 16;
+const FIRST_STEPS: u64 = 48;
+const LAST_STEPS: u64 = 16;
 
 struct Narrator<'a> {
     subject: &'a Subject<'a>,
@@ -24,16 +25,34 @@ struct Narrator<'a> {
     /// The values that the location has held before the code changed it.
     held: Vec<u128>,
     steps: Vec<String>,
+    /// The number of instructions so far.
+    count: u64,
+    /// The numbers of the instructions that are not shown.
+    left_out: Range<u64>,
+    /// Of the instruction that is being executed.
+    remark: Option<&'static str>,
 }
 
+/// `length` is the number of instructions in the run.
 pub(super) fn describe(
     subject: &Subject<'_>,
     case: &Case,
     schedule: &Schedule,
     flaw: &Flaw,
+    length: u64,
 ) -> String {
-    let (site, held) = (flaw.site.map(|(pc, _)| pc), alloc::vec![case.inputs.values[0]]);
-    let mut narrator = Narrator { subject, case, site, block: case.block, held, steps: Vec::new() };
+    let is_long = length > FIRST_STEPS + LAST_STEPS + 1;
+    let mut narrator = Narrator {
+        subject,
+        case,
+        site: flaw.site.map(|(pc, _)| pc),
+        block: case.block,
+        held: alloc::vec![case.inputs.values[0]],
+        steps: Vec::new(),
+        count: 0,
+        left_out: if is_long { FIRST_STEPS..length - LAST_STEPS } else { 0..0 },
+        remark: None,
+    };
     let mut run = Run::new(subject.image, case.entry.clone());
     run.perform(case, schedule, &mut narrator);
     if let (End::Fault(_), Some((pc, inst))) = (run.end, run.last)
@@ -42,7 +61,7 @@ pub(super) fn describe(
         narrator.step(pc, inst, "faults");
     }
     let mut lines = narrator.inputs();
-    lines.extend(narrator.abridged_steps());
+    lines.append(&mut narrator.steps);
     match flaw.spoils_run {
         true => lines.extend(narrator.expected().chain([narrator.actual(&run)])),
         false => lines.extend([
@@ -55,6 +74,16 @@ pub(super) fn describe(
 
 impl Observer for Narrator<'_> {
     fn executed(&mut self, pc: u64, inst: Inst, core: &Core, block: u128) {
+        let number = self.count;
+        self.count += 1;
+        let note = self.remark.take().map(String::from);
+        if self.left_out.contains(&number) {
+            self.block = block;
+            if number == self.left_out.start {
+                self.steps.push(format!("{:10}-- {} more steps", "", self.left_out.end - number));
+            }
+            return;
+        }
         let registers = inst
             .written()
             .filter_map(|register| Some(format!("{register} = {:#x}", contents(core, register)?)));
@@ -63,7 +92,8 @@ impl Observer for Narrator<'_> {
         let remark = barrier.map(|barrier| format!("{:#x} {barrier}", inst.value(0)));
         let remark = remark
             .or((core.pc != pc + 4 && inst.target_offset().is_some()).then(|| "taken".into()));
-        let effects: Vec<String> = registers.chain(self.change(block)).chain(remark).collect();
+        let effects: Vec<String> =
+            registers.chain(self.change(block)).chain(remark).chain(note).collect();
         self.step(pc, inst, &effects.join(", "));
     }
 
@@ -79,7 +109,19 @@ impl Observer for Narrator<'_> {
             Disturbance::Preemption => "any reservation is lost, as on an interrupt".into(),
         };
         self.block = block;
-        self.steps.push(format!("{:10}-- {what}", ""));
+        self.aside(&what);
+    }
+
+    fn remark(&mut self, remark: &'static str) {
+        self.remark = Some(remark);
+    }
+
+    fn skipped(&mut self, iterations: u64) {
+        if iterations == u64::MAX {
+            self.aside("the loop goes on like this for ever");
+        } else {
+            self.aside(&format!("the loop goes round {iterations} more times"));
+        }
     }
 }
 
@@ -130,13 +172,11 @@ impl Narrator<'_> {
         inputs.into_iter().chain((location.bytes > 0).then(memory)).collect()
     }
 
-    fn abridged_steps(&mut self) -> Vec<String> {
-        let mut steps = core::mem::take(&mut self.steps);
-        if let Some(left_out @ 2..) = steps.len().checked_sub(FIRST_STEPS + LAST_STEPS) {
-            let note = format!("{:10}-- {left_out} more steps", "");
-            steps.splice(FIRST_STEPS..FIRST_STEPS + left_out, [note]);
+    /// Adds a line that is no instruction.
+    fn aside(&mut self, text: &str) {
+        if !self.left_out.contains(&self.count) {
+            self.steps.push(format!("{:10}-- {text}", ""));
         }
-        steps
     }
 
     fn expected(&self) -> impl Iterator<Item = String> {
@@ -193,7 +233,8 @@ impl Narrator<'_> {
         match run.end {
             End::Returned => self.outcome("actual:  ", results, memory),
             End::Fault(_) => "actual:   a fault".to_string(),
-            End::Endless => "actual:   no end".to_string(),
+            End::Misuse(_) => "actual:   a signal or an interrupt here goes wrong".to_string(),
+            End::Endless | End::Undecided => "actual:   no end".to_string(),
         }
     }
 

@@ -9,12 +9,12 @@ use smallvec::SmallVec;
 use super::case::{Case, Cases};
 use super::coverage::Coverage;
 use super::judge::{Judge, Ruling};
-use super::rules::Flaw;
+use super::rules::{Breach, Flaw, Message};
 use super::run::{Disturbance, Run, Schedule};
 use super::{Subject, example};
 use crate::check::finding::{Finding, Rule};
 use crate::ir::{Interpreter, Type};
-use crate::isa::Inst;
+use crate::isa::MemoryKind;
 use crate::sim::Core;
 
 /// So many inputs, each under every schedule of up to so many disturbances. The simplest come first,
@@ -31,6 +31,32 @@ const STORM_ACCESSES: usize = 200;
 const ATTEMPTS: usize = 32;
 /// The instructions that all runs of one function may take together.
 const MAX_TOTAL_STEPS: u64 = 100_000_000;
+/// The findings that one rule may have in one function. Each has a counter-example, which takes a run.
+const MAX_FINDINGS: usize = 100;
+/// A loop that polls the location is disturbed in only so many iterations on end.
+const POLLS: usize = 2;
+
+/// What tells the findings of one function apart.
+#[derive(PartialEq)]
+struct Identity {
+    site: Option<u64>,
+    rule: Rule,
+    message: Message,
+    /// The last instruction, for a barrier that each exit needs of its own.
+    exit: Option<u64>,
+}
+
+impl Identity {
+    fn of(breach: &Breach, run: &Run<'_>) -> Self {
+        let last = if breach.depends_on_exit() { run.last } else { None };
+        Self {
+            rule: breach.rule,
+            site: breach.site.map(|(pc, _)| pc),
+            message: breach.message,
+            exit: last.map(|(pc, _)| pc),
+        }
+    }
+}
 
 /// Why a search ends early.
 pub(super) enum Stop {
@@ -51,8 +77,7 @@ pub(super) struct Explorer<'a, 'm> {
     run: Run<'a>,
     pub(super) coverage: Coverage,
     pub(super) findings: Vec<Finding>,
-    /// The rule and the place of each finding.
-    found: Vec<(Rule, Option<(u64, Inst)>)>,
+    found: Vec<Identity>,
     pub(super) runs: u64,
     steps: u64,
     has_reached_operation: bool,
@@ -140,10 +165,19 @@ impl<'a, 'm> Explorer<'a, 'm> {
     /// Those that would have made a difference to the last run, from its access number `first` on.
     fn disturbances(&self, case: &Case, first: usize) -> SmallVec<[(usize, Disturbance); 16]> {
         let mut found = SmallVec::new();
-        for (access, (index, touch)) in self.run.touches().enumerate().skip(first) {
+        let mut previous = None;
+        let mut repeats = 0;
+        for (access, (index, touch)) in self.run.touches().enumerate() {
+            let event = &self.run.events[index];
+            let is_poll = event.kind == MemoryKind::Load && previous == Some(event.pc);
+            repeats = if is_poll { repeats + 1 } else { 0 };
+            previous = Some(event.pc);
+            if access < first || repeats >= POLLS {
+                continue;
+            }
             let current = case.location.value_in(touch.before);
             let writes = case.written.iter().filter(|&&value| value != current);
-            let all = self.run.events[index]
+            let all = event
                 .is_sc()
                 .then_some(Disturbance::Preemption)
                 .into_iter()
@@ -183,18 +217,21 @@ impl<'a, 'm> Explorer<'a, 'm> {
         self.run.perform(case, schedule, &mut self.coverage);
         self.coverage.end_run(&case.inputs);
         self.has_reached_operation |= case.choices[0].meaning.request.is_some();
-        (self.runs, self.steps) = (self.runs + 1, self.steps + u64::from(self.run.steps));
+        self.runs += 1;
+        self.steps += self.run.steps;
         let judge = Judge { subject: self.subject, case, run: &self.run };
-        let (breach, flaw) = match judge.ruling() {
-            Ruling::Right(breach) => (breach, None),
-            Ruling::Wrong(flaw) => (None, Some(flaw)),
+        let (breaches, flaw) = match judge.ruling() {
+            Ruling::Right(breaches) => (breaches, None),
+            Ruling::Wrong(flaw) => (SmallVec::new(), Some(flaw)),
             Ruling::Unsupported(reason) => return Err(reason.into()),
         };
         let outcome = if flaw.is_some() { Err(Stop::Spoiled) } else { Ok(()) };
         let mut flaws = Vec::<Flaw>::new();
-        for breach in judge.illegalities().chain(breach) {
-            if !self.found.contains(&(breach.rule, breach.site)) {
-                self.found.push((breach.rule, breach.site));
+        for breach in judge.illegalities().chain(breaches) {
+            let identity = Identity::of(&breach, &self.run);
+            let of_rule = self.found.iter().filter(|found| found.rule == breach.rule);
+            if !self.found.contains(&identity) && of_rule.count() < MAX_FINDINGS {
+                self.found.push(identity);
                 flaws.push(breach.into());
             }
         }
@@ -208,7 +245,7 @@ impl<'a, 'm> Explorer<'a, 'm> {
     }
 
     fn record(&mut self, flaw: Flaw, case: &Case, schedule: &Schedule) {
-        let example = example::describe(self.subject, case, schedule, &flaw);
+        let example = example::describe(self.subject, case, schedule, &flaw, self.run.steps);
         let place = flaw.site.map(|(pc, _)| self.subject.image.locate(pc));
         self.findings.push(Finding {
             rule: flaw.rule,

@@ -4,18 +4,24 @@
 //! In a run that changes nothing, any of its accesses to the location may be.
 
 use alloc::format;
-use alloc::string::String;
+use alloc::string::{String, ToString};
+
+use smallvec::SmallVec;
 
 use super::Subject;
 use super::case::{Case, Choice};
 use super::convention::{self, Piece};
-use super::order::{self, Access};
+use super::order::{self, Access, Breaches};
 use super::rules::{self, Breach, Flaw};
 use super::run::{End, Event, MAX_STEPS, Run, Touch};
 use crate::atomic::{Kind, Ordering};
 use crate::check::finding::{Rule, Severity};
 use crate::isa::{Barrier, Inst, MemoryKind};
 use crate::sim::Fault;
+
+/// So many of the accesses that explain a run are tried as its instant, from each end. Only a loop that
+/// polls the location has more, and those in its middle are alike.
+const MAX_INSTANTS: usize = 16;
 
 pub(super) struct Judge<'a> {
     pub(super) subject: &'a Subject<'a>,
@@ -25,7 +31,7 @@ pub(super) struct Judge<'a> {
 
 pub(super) enum Ruling {
     /// The values are right. The ordering may not be.
-    Right(Option<Breach>),
+    Right(Breaches),
     Wrong(Flaw),
     /// Holds the reason why the run could not be finished.
     Unsupported(String),
@@ -33,43 +39,65 @@ pub(super) enum Ruling {
 
 impl Judge<'_> {
     pub(super) fn ruling(&self) -> Ruling {
+        match (self.outcome(), self.run.lost_load) {
+            (Ruling::Wrong(flaw), Some(load)) => {
+                let message =
+                    format!("it loads what it has kept below $sp, and then {}", flaw.message);
+                Ruling::Wrong(Flaw::outcome(rules::BELOW_STACK, Some(load), message))
+            }
+            (ruling, _) => ruling,
+        }
+    }
+
+    fn outcome(&self) -> Ruling {
+        let wrong =
+            |rule, message: String| Ruling::Wrong(Flaw::outcome(rule, self.run.last, message));
         match self.run.end {
             End::Returned => match self.clobber().map_or_else(|| self.instant(), Err) {
-                Ok(breach) => Ruling::Right(breach),
+                Ok(breaches) => Ruling::Right(breaches),
                 Err(flaw) => Ruling::Wrong(flaw),
             },
             End::Fault(fault) => self.fault(fault),
+            End::Misuse(misuse) => wrong(rules::RESERVED_REGISTER, misuse.to_string()),
             End::Endless => {
-                let when = if self.run.is_disturbed {
-                    "once disturbed, it"
-                } else {
-                    "even undisturbed, it"
-                };
-                let message = format!("{when} does not end in {MAX_STEPS} instructions");
-                Ruling::Wrong(Flaw::outcome(rules::NO_PROGRESS, self.run.last, message))
+                let when =
+                    if self.run.is_disturbed { "once disturbed" } else { "even undisturbed" };
+                wrong(rules::NO_PROGRESS, format!("{when}, it does not end"))
             }
+            End::Undecided => Ruling::Unsupported(format!(
+                "a run has not ended after {MAX_STEPS} instructions, and its loop is of no kind that can be skipped"
+            )),
         }
     }
 
     /// What is wrong with the instructions of the run, whatever came of it.
     pub(super) fn illegalities(&self) -> impl Iterator<Item = Breach> {
         let (events, spec) = (&self.run.events, &self.subject.spec);
-        let halves = order::unordered_halves(events, spec.bytes() == 16, self.subject.cpu);
-        events
-            .iter()
-            .flat_map(|event| [self.write_in_load(event), self.hazard(event)])
-            .flatten()
-            .chain(halves)
+        let halves = order::unordered_halves(events, spec.bytes() == 16, self.run.core.cpu);
+        let odd_frame = self.run.odd_frame.map(|site| {
+            let message =
+                "$sp is no multiple of 16, which only a function that calls nothing can bear";
+            Breach::warning(rules::ODD_FRAME, Some(site), message)
+        });
+        let hazards = events.iter().filter_map(|event| self.hazard(event));
+        let writes = events.iter().filter_map(|event| self.write_in_load(event));
+        writes.chain(hazards).chain(halves).chain(self.stray_sc()).chain(odd_frame)
     }
 
     fn write_in_load(&self, event: &Event) -> Option<Breach> {
         let is_load = self.subject.spec.atomic?.kind == Kind::Load;
-        (is_load && event.touch.is_some() && !event.is_read()).then_some(Breach {
-            rule: rules::LOAD_WRITES,
-            severity: Severity::Error,
-            site: Some((event.pc, event.inst)),
-            message: "the load writes, so it faults on read-only memory",
-        })
+        let message = "the load writes, so it faults on read-only memory";
+        (is_load && event.touch.is_some() && !event.is_read())
+            .then(|| Breach::error(rules::LOAD_WRITES, Some((event.pc, event.inst)), message))
+    }
+
+    /// The simulator starts without a reservation, but a real caller may have left one.
+    fn stray_sc(&self) -> Option<Breach> {
+        let mut before_ll = self.run.events.iter().take_while(|event| !event.is_ll());
+        let sc = before_ll.find(|event| event.is_sc() && event.touch.is_some())?;
+        let message =
+            "no `ll` comes before this `sc`, so it stores if the caller has left a reservation";
+        Some(Breach::error(Rule::SC_MISMATCH, Some((sc.pc, sc.inst)), message))
     }
 
     fn hazard(&self, event: &Event) -> Option<Breach> {
@@ -83,12 +111,7 @@ impl Judge<'_> {
             ),
             _ => return None,
         };
-        Some(Breach {
-            rule,
-            severity: Severity::Warning,
-            site: Some((event.pc, event.inst)),
-            message,
-        })
+        Some(Breach::warning(rule, Some((event.pc, event.inst)), message))
     }
 
     fn fault(&self, fault: Fault) -> Ruling {
@@ -140,20 +163,25 @@ impl Judge<'_> {
     }
 
     /// Of the instants that explain the run, takes the one whose ordering is best.
-    fn instant(&self) -> Result<Option<Breach>, Flaw> {
+    fn instant(&self) -> Result<Breaches, Flaw> {
         let change = self.only_change()?;
         let candidates = self.run.touches().rev().filter(|&(index, touch)| match change {
             Some((changing, _)) => index == changing,
             None => touch.is_on_location && (touch.has_stored || !self.run.events[index].is_sc()),
         });
-        let explained = candidates.flat_map(|(index, touch)| {
+        let mut explained = candidates.flat_map(|(index, touch)| {
             self.choices_at(touch)
                 .filter(move |choice| self.agrees(choice, touch))
-                .map(move |choice| self.ordering(index, choice))
+                .map(move |choice| (index, choice))
         });
-        let best = explained
+        let mut instants: SmallVec<[_; 4]> = explained.by_ref().take(MAX_INSTANTS).collect();
+        instants.extend(explained.rev().take(MAX_INSTANTS));
+        let best = (instants.into_iter().map(|(index, choice)| self.ordering(index, choice)))
             .chain(self.without_access(change.is_some()))
-            .min_by_key(|breach| breach.map(|breach| breach.severity));
+            .min_by_key(|breaches| {
+                let errors = breaches.iter().filter(|breach| breach.severity == Severity::Error);
+                (errors.count(), breaches.len())
+            });
         best.ok_or_else(|| self.diagnosis(change))
     }
 
@@ -177,7 +205,7 @@ impl Judge<'_> {
     }
 
     /// A weak compare-exchange must still succeed when nothing disturbs it.
-    fn choices_at(&self, touch: Touch) -> impl Iterator<Item = &Choice> {
+    fn choices_at(&self, touch: Touch) -> impl DoubleEndedIterator<Item = &Choice> {
         let old = self.case.location.value_in(touch.before);
         let choices = self.case.choices.iter();
         choices.filter(move |choice| {
@@ -202,28 +230,32 @@ impl Judge<'_> {
         })
     }
 
-    fn ordering(&self, index: usize, choice: &Choice) -> Option<Breach> {
-        let atomic = choice.meaning.request?.atomic;
+    fn ordering(&self, index: usize, choice: &Choice) -> Breaches {
+        let Some(request) = choice.meaning.request else { return Breaches::new() };
         Access::new(&self.run.events, index).judge(
-            atomic,
+            request.atomic,
             choice.meaning.has_stored,
-            self.subject.cpu,
+            self.run.core.cpu,
         )
     }
 
     /// A fence, a call that skips the operation, and a relaxed load that nothing uses need no access.
-    fn without_access(&self, has_changed: bool) -> Option<Option<Breach>> {
+    fn without_access(&self, has_changed: bool) -> Option<Breaches> {
         let first = &self.case.choices[0];
         if has_changed || !self.has_results(first, Piece::fixed_mask) {
             return None;
         }
-        let Some(request) = first.meaning.request else { return Some(None) };
+        let Some(request) = first.meaning.request else { return Some(Breaches::new()) };
         match (request.atomic.kind, request.atomic.ordering) {
             (Kind::Fence, ordering) => {
                 let breach = order::fence(&self.run.events, ordering);
-                Some(breach.map(|breach| Breach { site: breach.site.or(self.run.last), ..breach }))
+                let placed =
+                    |breach: Breach| Breach { site: breach.site.or(self.run.last), ..breach };
+                Some(breach.map(placed).into_iter().collect())
             }
-            (Kind::Load, Ordering::Relaxed) => self.run.touches().next().is_none().then_some(None),
+            (Kind::Load, Ordering::Relaxed) => {
+                self.run.touches().next().is_none().then(Breaches::new)
+            }
             _ => None,
         }
     }

@@ -1,18 +1,21 @@
-//! What the code under test can reach: the location and its neighbours, a stack, and its own file.
+//! What the code under test can reach: the location and its neighbours, a stack, thread-local variables, and
+//! its own file.
 
-use alloc::vec::Vec;
 use core::ops::Range;
 
+use super::case::Case;
+use super::open::Garbage;
+use super::stack::Stack;
+use crate::isa::Gpr;
 use crate::sim::{Bus, Fault, Image};
 
-/// Where locations are put. The high bits show an address that is cut to 32.
-pub(super) const SHARED: Range<u64> = 0x7100_0000_0000..0x7e00_0000_0000;
-pub(super) const RETURN_ADDRESS: u64 = 0x7f00_0000_0000;
-pub(super) const STACK_POINTER: u64 = 0x7fff_f000_0000;
-const STACK_SIZE: usize = 1 << 16;
+/// Nothing is there, and it needs all 64 bits.
+pub(super) const RETURN_ADDRESS: u64 = 0xb6db_6db6_db6d_b6d8;
 const CACHE_LINE: u64 = 64;
-/// What is in the memory that nobody has written.
-const FILLER: u8 = 0xa5;
+/// The offsets from `$tp` that code may read: the C library's record of the thread, and then the variables.
+const THREAD_AREA: Range<i64> = -4096..1 << 31;
+/// The C library's value for the stack protector.
+const STACK_GUARD: &str = "__stack_chk_guard";
 
 /// The object of the operation. It lies within a *block* of 16 aligned bytes, held as one number.
 #[derive(Clone, Copy)]
@@ -52,10 +55,10 @@ pub(super) struct Memory<'a> {
     pub(super) is_reserved: bool,
     /// Whether the code has stored to the block since this was last cleared.
     pub(super) has_stored: bool,
-    /// The function's frame, and then its arguments.
-    stack: Vec<u8>,
-    /// How much of the stack's start is still filler.
-    untouched: usize,
+    pub(super) stack: Stack,
+    thread_pointer: u64,
+    seed: u64,
+    pub(super) garbage: Garbage,
 }
 
 impl<'a> Memory<'a> {
@@ -66,17 +69,21 @@ impl<'a> Memory<'a> {
             block: 0,
             is_reserved: false,
             has_stored: false,
-            stack: alloc::vec![FILLER; STACK_SIZE],
-            untouched: STACK_SIZE,
+            stack: Stack::default(),
+            thread_pointer: 0,
+            seed: 0,
+            garbage: Garbage::new(0),
         }
     }
 
-    pub(super) fn reset(&mut self, location: Location, block: u128, arguments: &[u64]) {
-        (self.location, self.block, self.is_reserved) = (location, block, false);
-        self.stack.truncate(STACK_SIZE);
-        self.stack[self.untouched..].fill(FILLER);
-        self.stack.extend(arguments.iter().flat_map(|argument| argument.to_le_bytes()));
-        self.untouched = STACK_SIZE;
+    pub(super) fn reset(&mut self, case: &Case) {
+        self.location = case.location;
+        self.block = case.block;
+        self.is_reserved = false;
+        self.stack.reset(case.entry.get(Gpr::SP), &case.stack_arguments);
+        self.thread_pointer = case.entry.get(Gpr::TP);
+        self.seed = case.inputs.seed;
+        self.garbage = Garbage::new(self.seed);
     }
 
     /// An access to the block. One that is not aligned is not atomic either.
@@ -88,10 +95,33 @@ impl<'a> Memory<'a> {
         }
     }
 
-    fn in_stack(&self, address: u64, bytes: usize) -> Option<Range<usize>> {
-        let start =
-            usize::try_from(address.checked_sub(STACK_POINTER - STACK_SIZE as u64)?).ok()?;
-        (start <= self.stack.len() - bytes).then(|| start..start + bytes)
+    /// A load from outside the block and the stack.
+    fn load_elsewhere(&self, address: u64, bytes: usize) -> Result<u128, Fault> {
+        let offset = address.wrapping_sub(self.thread_pointer);
+        if THREAD_AREA.contains(&(offset as i64)) {
+            let own = self.image.read_thread_local(offset, bytes);
+            return own.unwrap_or_else(|| Ok(self.unknown(address, bytes)));
+        }
+        // A read that stays in the location's cache line cannot fault.
+        let is_in_line = (address ^ self.location.address) < CACHE_LINE
+            && address % CACHE_LINE + bytes as u64 <= CACHE_LINE;
+        match self.image.read(address, bytes) {
+            Err(Fault::Unmapped(_))
+                if is_in_line || self.image.undefined_at(address) == Some(STACK_GUARD) =>
+            {
+                Ok(self.unknown(address, bytes))
+            }
+            outcome => outcome,
+        }
+    }
+
+    /// The contents of memory that may hold anything, but does not change during a run.
+    fn unknown(&self, address: u64, bytes: usize) -> u128 {
+        (0..bytes as u64).rev().fold(0, |value, index| {
+            let at = address.wrapping_add(index);
+            let doubleword = Garbage::new(self.seed ^ (at / 8)).bits();
+            value << 8 | u128::from(doubleword.to_le_bytes()[at as usize % 8])
+        })
     }
 }
 
@@ -100,36 +130,28 @@ impl Bus for Memory<'_> {
         if let Some(part) = self.in_block(address, bytes)? {
             return Ok(part.value_in(self.block));
         }
-        let mut value = [0; 16];
-        match self.in_stack(address, bytes) {
-            Some(range) => value[..bytes].copy_from_slice(&self.stack[range]),
-            // A read that stays in the location's cache line cannot fault.
-            None if SHARED.contains(&address)
-                && (address ^ self.location.address) < CACHE_LINE
-                && address % CACHE_LINE + bytes as u64 <= CACHE_LINE =>
-            {
-                value[..bytes].fill(FILLER)
-            }
-            None => return self.image.read(address, bytes),
+        if self.stack.holds(address, bytes) {
+            return Ok(self.stack.load(address, bytes, &mut self.garbage));
         }
-        Ok(u128::from_le_bytes(value))
+        self.load_elsewhere(address, bytes)
     }
 
     fn store(&mut self, address: u64, bytes: usize, value: u128) -> Result<(), Fault> {
         if let Some(part) = self.in_block(address, bytes)? {
-            (self.block, self.has_stored) = (part.replaced(self.block, value), true);
-            return Ok(());
+            self.block = part.replaced(self.block, value);
+            self.has_stored = true;
+        } else {
+            self.check_writable(address, bytes)?;
+            self.stack.store(address, bytes, value, &mut self.garbage);
         }
-        let range = self.in_stack(address, bytes).ok_or(Fault::ReadOnly(address))?;
-        self.untouched = self.untouched.min(range.start);
-        self.stack[range].copy_from_slice(&value.to_le_bytes()[..bytes]);
         Ok(())
     }
 
     fn check_writable(&mut self, address: u64, bytes: usize) -> Result<(), Fault> {
-        match self.in_block(address, bytes)?.is_some() || self.in_stack(address, bytes).is_some() {
-            true => Ok(()),
-            false => Err(Fault::ReadOnly(address)),
+        if self.in_block(address, bytes)?.is_some() || self.stack.holds(address, bytes) {
+            Ok(())
+        } else {
+            Err(Fault::ReadOnly(address))
         }
     }
 

@@ -7,13 +7,17 @@ mod example;
 mod explore;
 mod judge;
 mod memory;
+mod open;
 mod operands;
 mod order;
+mod origin;
 mod report;
 mod rules;
 mod run;
 mod spec;
+mod stack;
 mod trace;
+mod wait;
 
 use alloc::format;
 use alloc::string::String;
@@ -21,8 +25,9 @@ use alloc::vec::Vec;
 
 use convention::Piece;
 use explore::{Explorer, Stop};
+use origin::Base;
 pub use report::{Report, Verdict};
-use spec::{Base, Spec};
+use spec::Spec;
 pub use trace::Trace;
 
 use super::Options;
@@ -33,6 +38,9 @@ use crate::ir::module::Body;
 use crate::ir::{Interpreter, Module};
 use crate::isa::Cpu;
 use crate::sim::Image;
+
+/// As many as C promises. Each bit of each is varied, so the work grows with their square.
+const MAX_PARAMETERS: usize = 127;
 
 /// Checks `code`, which starts with the function's first instruction, against the function `name` of
 /// `spec`. The code takes its arguments and returns as a C function does.
@@ -77,7 +85,7 @@ pub fn file<'m>(
     spec: &'m Module,
     options: Options,
 ) -> Result<impl ExactSizeIterator<Item = Report> + use<'m>> {
-    let mut checker = Checker::new(Image::load(elf)?, spec, options)?;
+    let mut checker = Checker::new(Image::load_high(elf)?, spec, options)?;
     Ok(functions(spec).collect::<Vec<_>>().into_iter().map(move |(name, function)| {
         let start =
             checker.image.symbol(name).filter(|&start| checker.image.undefined_at(start).is_none());
@@ -155,6 +163,9 @@ impl<'a> Subject<'a> {
         function: &'a Function,
         options: Options,
     ) -> Result<Self, String> {
+        if function.signature.params.len() > MAX_PARAMETERS {
+            return Err(format!("it has more than {MAX_PARAMETERS} parameters"));
+        }
         let spec = Spec::new(module, function)?;
         let [arguments, results] =
             [&function.signature.params[..], &function.signature.results].map(convention::pieces);
@@ -205,6 +216,7 @@ impl<'a> Subject<'a> {
             rules::SAME_ADDRESS_ORDER => "reads before later loads of its location",
             rules::WEAK_FENCE => "orders the caller's accesses around it",
             rules::UNORDERED_HALVES => "reads both halves under one reservation",
+            rules::ODD_FRAME => "keeps the stack aligned",
             rules::LOAD_WRITES => "only reads",
             _ => "is right on every core",
         };

@@ -3,17 +3,23 @@
 //! A sequence cannot know the accesses of its caller. So it must order its own against every earlier or
 //! later load or store that the ordering covers.
 
+use alloc::vec::Vec;
 use core::ops::BitOr;
 
-use super::rules::{self, Breach};
+use smallvec::SmallVec;
+
+use super::rules::{self, Breach, Message};
 use super::run::Event;
 use crate::atomic::{Atomic, Kind, Ordering};
 use crate::check::finding::{Rule, Severity};
 use crate::isa::{Barrier, Cpu, Feature, MemoryKind};
 
+/// The barriers that one path lacks.
+pub(super) type Breaches = SmallVec<[Breach; 1]>;
+
 /// A set of the pairs, an earlier and a later access, that stay in order.
 #[derive(Clone, Copy, PartialEq)]
-struct Pairs(u8);
+pub(super) struct Pairs(u8);
 
 const NONE: Pairs = Pairs(0);
 const LOAD_LOAD: Pairs = Pairs(1);
@@ -34,6 +40,17 @@ impl BitOr for Pairs {
 impl Pairs {
     fn has_any(self, pairs: Self) -> bool {
         self.0 & pairs.0 != 0
+    }
+
+    /// What can happen if these pairs are not kept in order.
+    pub(super) fn reorderings(self) -> Vec<&'static str> {
+        let all = [
+            (LOAD_LOAD, "a later load can pass an earlier load"),
+            (LOAD_STORE, "a later store can pass an earlier load"),
+            (STORE_STORE, "a later store can pass an earlier store"),
+            (STORE_LOAD, "a later load can pass an earlier store"),
+        ];
+        all.into_iter().filter(|&(pair, _)| self.has_any(pair)).map(|(_, text)| text).collect()
     }
 
     /// A hint that no core implements acts as 0.
@@ -152,20 +169,26 @@ impl<'a> Access<'a> {
     fn breach(&self, rule: Rule, message: &'static str) -> Breach {
         let site =
             self.write.or(self.read).map(|index| (self.events[index].pc, self.events[index].inst));
-        Breach { rule, severity: Severity::Error, site, message }
+        Breach::error(rule, site, message)
     }
 
-    /// The first demand of `atomic` that the path fails. `has_stored` is of the specification.
-    pub(super) fn judge(&self, atomic: Atomic, has_stored: bool, cpu: Cpu) -> Option<Breach> {
+    /// Each demand of `atomic` that the path fails. `has_stored` is of the specification.
+    pub(super) fn judge(&self, atomic: Atomic, has_stored: bool, cpu: Cpu) -> Breaches {
         let ordering = match atomic.kind {
             Kind::CmpXchg { failure, .. } if !has_stored => failure,
             _ => atomic.ordering,
         };
-        let release = || self.release(ordering).filter(|_| has_stored);
-        let acquire = || self.acquire(ordering).filter(|_| atomic.kind != Kind::Store);
-        let store_load =
-            || self.store_load().filter(|_| has_stored && ordering == Ordering::SeqCst);
-        release().or_else(acquire).or_else(store_load).or_else(|| self.coherence(cpu))
+        let mut breaches = Breaches::new();
+        if has_stored {
+            breaches.extend(self.release(ordering));
+        }
+        // The barrier that mends a missing acquire keeps loads of one address in order too.
+        let acquire = if atomic.kind == Kind::Store { None } else { self.acquire(ordering) };
+        breaches.extend(acquire.or_else(|| self.coherence(cpu)));
+        if has_stored && ordering == Ordering::SeqCst {
+            breaches.extend(self.store_load());
+        }
+        breaches
     }
 
     fn release(&self, ordering: Ordering) -> Option<Breach> {
@@ -217,7 +240,7 @@ impl<'a> Access<'a> {
     }
 }
 
-/// The first pair that a fence must order and the path does not.
+/// The pairs that a fence must order and the path does not.
 pub(super) fn fence(events: &[Event], ordering: Ordering) -> Option<Breach> {
     let demanded = match ordering {
         Ordering::Acquire => LOAD_LOAD | LOAD_STORE,
@@ -225,14 +248,11 @@ pub(super) fn fence(events: &[Event], ordering: Ordering) -> Option<Breach> {
         Ordering::AcqRel => LOAD_LOAD | LOAD_STORE | STORE_STORE,
         _ => ALL,
     };
-    let messages = [
-        (LOAD_LOAD, "a later load can pass an earlier load"),
-        (LOAD_STORE, "a later store can pass an earlier load"),
-        (STORE_STORE, "a later store can pass an earlier store"),
-        (STORE_LOAD, "a later load can pass an earlier store"),
-    ];
     let missing = Pairs(demanded.0 & !across(events).0);
-    let (_, message) = messages.into_iter().find(|&(pair, _)| missing.has_any(pair))?;
+    if missing == NONE {
+        return None;
+    }
+    let message = Message::Unordered(missing);
     let barrier = events.iter().rfind(|event| event.kind == MemoryKind::DataBarrier);
     let site = barrier.map(|event| (event.pc, event.inst));
     Some(Breach { rule: rules::WEAK_FENCE, severity: Severity::Error, site, message })
@@ -241,22 +261,31 @@ pub(super) fn fence(events: &[Event], ordering: Ordering) -> Option<Breach> {
 /// A plain load under a reservation that could be satisfied before the reservation began. What it read
 /// would then be stale without `sc` failing. Below 128 bits, only one that an `sc` follows matters.
 pub(super) fn unordered_halves(events: &[Event], is_quad: bool, cpu: Cpu) -> Option<Breach> {
-    let is_paired = |event: &Event| event.is_ll() || event.is_sc();
-    let is_unordered = |index: usize| {
-        let opening = events[..index].iter().rposition(is_paired).filter(|&ll| events[ll].is_ll());
-        opening.is_some_and(|ll| !after(&events[..index], ll).has_any(SAME_ADDRESS | LOAD_LOAD))
-            && (is_quad
-                || events[index..].iter().find(|event| is_paired(event)).is_some_and(Event::is_sc))
-    };
-    let is_half = |event: &Event| {
-        event.kind == MemoryKind::Load && event.touch.is_some_and(|touch| touch.is_on_location)
-    };
-    let mut loads = events.iter().enumerate().filter(|(_, event)| is_half(event));
-    let (_, load) = loads.find(|&(index, _)| !cpu.has(Feature::LdSeqSa) && is_unordered(index))?;
-    Some(Breach {
-        rule: rules::UNORDERED_HALVES,
-        severity: Severity::Error,
-        site: Some((load.pc, load.inst)),
-        message: "without `ld-seq-sa`, this load can come before the `ll`, and be stale though the `sc` succeeds",
-    })
+    if cpu.has(Feature::LdSeqSa) {
+        return None;
+    }
+    let mut is_exposed = false;
+    let mut suspect = None;
+    for event in events {
+        match suspect {
+            Some(_) if event.is_sc() => return suspect,
+            Some(_) if event.is_ll() => suspect = None,
+            _ => {}
+        }
+        let is_half =
+            event.kind == MemoryKind::Load && event.touch.is_some_and(|touch| touch.is_on_location);
+        if is_half && is_exposed && suspect.is_none() {
+            let message = "without `ld-seq-sa`, this load can come before the `ll`, and be stale though the `sc` succeeds";
+            suspect =
+                Some(Breach::error(rules::UNORDERED_HALVES, Some((event.pc, event.inst)), message));
+            if is_quad {
+                return suspect;
+            }
+        }
+        // A later load can pass an `ll` until a barrier or the `sc` comes.
+        let is_closing = event.is_sc() || leading(event).has_any(SAME_ADDRESS | LOAD_LOAD);
+        is_exposed =
+            event.kind == MemoryKind::LoadLinked || is_exposed && !is_closing && !event.is_ll();
+    }
+    None
 }

@@ -1,7 +1,9 @@
 //! The kinds of fault that only a check finds.
 
-use alloc::string::String;
+use alloc::string::{String, ToString};
+use core::fmt;
 
+use super::order::Pairs;
 use crate::check::finding::{Rule, Severity};
 use crate::isa::Inst;
 
@@ -21,6 +23,10 @@ rules! {
     NEIGHBOUR_CHANGED "neighbour-changed"
         "merge only the location's bits into the word, as `old ^ (old ^ new) & mask`, within the LL/SC loop"
     CALLEE_SAVED "callee-saved" "use a temporary register, or save this one and restore it"
+    RESERVED_REGISTER "reserved-register"
+        "leave $tp and $r21 alone, and move $sp only by multiples of 16, to make a frame"
+    BELOW_STACK "below-stack" "lower $sp before the store, and raise it only after the last load"
+    ODD_FRAME "odd-frame" "make the frame a multiple of 16 bytes"
     NOT_ATOMIC "not-atomic"
         "use one AM*, or go back to the read when `sc` or `amcas` fails, with every input intact: both overwrite `rd`"
     TORN_READ "torn-read"
@@ -40,7 +46,7 @@ rules! {
         "use `dbar 0x14` for acquire, `dbar 0x12` for release, and `dbar 0x10` for both or for seq_cst"
     UNORDERED_HALVES "unordered-halves" "put `dbar 0x700` between the `ll` and the other load"
     SAME_ADDRESS_ORDER "same-address-order" "put `dbar 0x700` after the read"
-    UNKNOWN_HINT "unknown-hint" "use a hint from 0 to 0x1f, or 0x700"
+    UNKNOWN_HINT "unknown-hint" "use a hint from 0 to 0x1e, or 0x700"
 }
 
 /// A finding, before it has its counter-example.
@@ -71,11 +77,42 @@ pub(super) struct Breach {
     pub(super) rule: Rule,
     pub(super) severity: Severity,
     pub(super) site: Option<(u64, Inst)>,
-    pub(super) message: &'static str,
+    pub(super) message: Message,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Message {
+    Text(&'static str),
+    /// A fence leaves these pairs of accesses unordered.
+    Unordered(Pairs),
+}
+
+impl Breach {
+    pub(super) fn error(rule: Rule, site: Option<(u64, Inst)>, message: &'static str) -> Self {
+        Self { rule, severity: Severity::Error, site, message: Message::Text(message) }
+    }
+
+    pub(super) fn warning(rule: Rule, site: Option<(u64, Inst)>, message: &'static str) -> Self {
+        Self { severity: Severity::Warning, ..Self::error(rule, site, message) }
+    }
+
+    /// Whether a barrier is missing on the way from the site to the return.
+    pub(super) fn depends_on_exit(&self) -> bool {
+        [MISSING_ACQUIRE, MISSING_STORE_LOAD, SAME_ADDRESS_ORDER].contains(&self.rule)
+    }
+}
+
+impl fmt::Display for Message {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Text(text) => f.write_str(text),
+            Self::Unordered(pairs) => f.write_str(&pairs.reorderings().join("; ")),
+        }
+    }
 }
 
 impl From<Breach> for Flaw {
     fn from(Breach { rule, severity, site, message }: Breach) -> Self {
-        Self { rule, severity, site, message: message.into(), spoils_run: false }
+        Self { rule, severity, site, message: message.to_string(), spoils_run: false }
     }
 }

@@ -6,12 +6,26 @@
 use alloc::vec::Vec;
 
 use super::case::Case;
+use super::convention::{self, Misuse};
 use super::memory::{Location, Memory, RETURN_ADDRESS};
-use crate::isa::{Inst, MemoryKind, Opcode, RegClass};
+use super::open::Open;
+use super::wait::{State, Watch};
+use crate::isa::{Gpr, Inst, MemoryKind, Opcode};
+use crate::sim::runtime::{self, TLS_DESCRIPTOR, TLS_GET_ADDR};
 use crate::sim::{Core, Fault, Image};
 
-/// A run that takes more instructions than this is taken to be endless.
-pub(super) const MAX_STEPS: u32 = 100_000;
+/// The instructions that are simulated after the last disturbance, at most.
+pub(super) const MAX_STEPS: u64 = 250_000;
+/// A run is endless if it reaches [`MAX_STEPS`] with so many accesses to the block: it retries in vain.
+const VAIN_ACCESSES: usize = 256;
+/// A run is endless if it takes so many instructions undisturbed, the skipped ones included. On a real core
+/// they would take minutes.
+const ETERNITY: u64 = 1 << 40;
+/// No disturbance comes after so many instructions, the skipped ones included. Contention that lasted longer
+/// would drive any exponential back-off to an eternity.
+const LAST_CONTENTION: u64 = 1 << 32;
+/// The ticks of the stable counter that a disturbance may take, as being descheduled does.
+const MAX_DELAY: u64 = 1 << 28;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Disturbance {
@@ -26,7 +40,7 @@ pub(super) enum Disturbance {
 /// Disturbances, each with the number of the access to the block that it comes before. In order.
 pub(super) type Schedule = [(usize, Disturbance)];
 
-/// An instruction that accesses memory or orders accesses.
+/// An instruction that accesses the block or orders accesses.
 #[derive(Clone, Copy)]
 pub(super) struct Event {
     pub(super) pc: u64,
@@ -48,7 +62,10 @@ pub(super) struct Touch {
 pub(super) enum End {
     Returned,
     Fault(Fault),
+    Misuse(Misuse),
     Endless,
+    /// It has not ended within [`MAX_STEPS`], and nothing shows that it never would.
+    Undecided,
 }
 
 pub(super) trait Observer {
@@ -56,6 +73,12 @@ pub(super) trait Observer {
     fn executed(&mut self, pc: u64, inst: Inst, core: &Core, block: u128);
 
     fn disturbed(&mut self, _: Disturbance, _block: u128) {}
+
+    /// Says something of the instruction that is being executed.
+    fn remark(&mut self, _: &'static str) {}
+
+    /// So many iterations of a loop that only waits were not simulated.
+    fn skipped(&mut self, _iterations: u64) {}
 }
 
 pub(super) struct Run<'a> {
@@ -66,8 +89,35 @@ pub(super) struct Run<'a> {
     pub(super) end: End,
     /// The last instruction that was begun.
     pub(super) last: Option<(u64, Inst)>,
-    pub(super) steps: u32,
+    /// The instructions that were simulated.
+    pub(super) steps: u64,
     pub(super) is_disturbed: bool,
+    /// The first load of something that had lain below `$sp`.
+    pub(super) lost_load: Option<(u64, Inst)>,
+    /// The first instruction that left `$sp` at an odd multiple of 8.
+    pub(super) odd_frame: Option<(u64, Inst)>,
+    /// The instructions that a real core would have executed: the skipped ones too.
+    elapsed: u64,
+    /// What the stable counter is ahead of `elapsed`, once the code has read it.
+    clock_offset: Option<u64>,
+    /// Whether the code has asked `cpucfg` which core it runs on.
+    knows_core: bool,
+    /// The number of accesses to the block.
+    accesses: usize,
+    quiet: Quiet,
+    watch: Watch,
+    /// The file's own `__tls_get_addr` needs a C library that has started, so it is never run.
+    tls_get_addr: Option<u64>,
+}
+
+/// The run as it was at the last disturbance, or at its start.
+#[derive(Default)]
+struct Quiet {
+    steps: u64,
+    elapsed: u64,
+    accesses: usize,
+    /// The state half-way to [`MAX_STEPS`]. A run that comes back to it is endless.
+    midway: Option<State>,
 }
 
 impl Event {
@@ -100,6 +150,15 @@ impl<'a> Run<'a> {
             last: None,
             steps: 0,
             is_disturbed: false,
+            lost_load: None,
+            odd_frame: None,
+            elapsed: 0,
+            clock_offset: None,
+            knows_core: false,
+            accesses: 0,
+            quiet: Quiet::default(),
+            watch: Watch::default(),
+            tls_get_addr: image.symbol(TLS_GET_ADDR),
         }
     }
 
@@ -119,46 +178,221 @@ impl<'a> Run<'a> {
         observer: &mut impl Observer,
     ) {
         self.core.clone_from(&case.entry);
-        self.memory.reset(case.location, case.block, &case.stack_arguments);
+        self.memory.reset(case);
         self.events.clear();
-        (self.last, self.steps, self.is_disturbed) = (None, 0, false);
-        self.end = self.steps(schedule, observer).unwrap_or_else(End::Fault);
+        self.last = None;
+        self.steps = 0;
+        self.is_disturbed = false;
+        self.lost_load = None;
+        self.odd_frame = None;
+        self.elapsed = 0;
+        self.clock_offset = None;
+        self.knows_core = false;
+        self.accesses = 0;
+        self.begin_quiet();
+        self.end = self.steps(case, schedule, observer).unwrap_or_else(End::Fault);
     }
 
     fn steps(
         &mut self,
+        case: &Case,
         mut schedule: &Schedule,
         observer: &mut impl Observer,
     ) -> Result<End, Fault> {
-        let mut accesses = 0;
         while self.core.pc != RETURN_ADDRESS {
-            if self.steps == MAX_STEPS {
-                return Ok(End::Endless);
+            if self.steps - self.quiet.steps >= MAX_STEPS / 2
+                && let Some(end) = self.overdue()
+            {
+                return Ok(end);
             }
-            let (pc, inst) = (self.core.pc, self.image.fetch(self.core.pc)?);
-            (self.last, self.steps) = (Some((pc, inst)), self.steps + 1);
-            let effect = inst.opcode().memory();
-            let part = effect.and_then(|effect| self.part_of_block(inst, effect.bytes()));
-            if part.is_some() {
-                while let Some(&(_, disturbance)) =
-                    schedule.first().filter(|next| next.0 == accesses)
-                {
-                    self.disturb(disturbance);
-                    observer.disturbed(disturbance, self.memory.block);
-                    schedule = &schedule[1..];
-                }
-                accesses += 1;
-            }
-            let before = self.memory.block;
-            self.core.execute(inst, &mut self.memory)?;
-            spoil_upper_half(inst, &mut self.core);
-            if let Some(effect) = effect {
-                let touch = part.map(|part| self.touch(part, before));
-                self.events.push(Event { pc, inst, kind: effect.kind(), touch });
-            }
+            self.steps += 1;
+            self.elapsed += 1;
+            let pc = self.core.pc;
+            let inst = match self.image.fetch(pc) {
+                Ok(inst) if Some(pc) != self.tls_get_addr => inst,
+                _ if self.call_for_thread_local()? => continue,
+                fetched => fetched?,
+            };
+            self.last = Some((pc, inst));
+            self.step(inst, &mut schedule, observer)?;
             observer.executed(pc, inst, &self.core, self.memory.block);
+            if let Some(misuse) = self.follow_stack(case, inst) {
+                return Ok(End::Misuse(misuse));
+            }
+            if self.core.pc <= pc && self.core.pc != RETURN_ADDRESS {
+                self.skip_waiting(observer);
+                if self.elapsed - self.quiet.elapsed >= ETERNITY {
+                    return Ok(End::Endless);
+                }
+            }
         }
         Ok(End::Returned)
+    }
+
+    #[inline]
+    fn step(
+        &mut self,
+        inst: Inst,
+        schedule: &mut &Schedule,
+        observer: &mut impl Observer,
+    ) -> Result<(), Fault> {
+        let pc = self.core.pc;
+        self.watch.before(inst, &self.core);
+        let Some(effect) = inst.opcode().memory() else { return self.execute(inst, observer) };
+        let part = self.part_of_block(inst, effect.bytes());
+        if part.is_some() {
+            self.interfere(schedule, observer);
+        }
+        let before = self.memory.block;
+        self.execute(inst, observer)?;
+        let kind = effect.kind();
+        if part.is_some() || !matches!(kind, MemoryKind::Load | MemoryKind::Store) {
+            let touch = part.map(|part| self.touch(part, before));
+            self.events.push(Event { pc, inst, kind, touch });
+        }
+        if core::mem::take(&mut self.memory.stack.has_read_lost) {
+            self.lost_load.get_or_insert((pc, inst));
+            observer.remark("this has been below $sp, where a signal overwrote it");
+        }
+        Ok(())
+    }
+
+    /// Executes `inst` as some core that the CPU stands for might.
+    #[inline]
+    fn execute(&mut self, inst: Inst, observer: &mut impl Observer) -> Result<(), Fault> {
+        match inst.opcode() {
+            Opcode::RDTIME_D | Opcode::RDTIMEL_W | Opcode::RDTIMEH_W => {
+                self.read_clock(inst);
+                return Ok(());
+            }
+            // Code that asks may find more features than the CPU promises, and use them.
+            Opcode::CPUCFG if !self.knows_core => {
+                self.core.cpu = self.memory.garbage.core_for(self.core.cpu);
+                self.knows_core = true;
+            }
+            _ => {}
+        }
+        let open = Open::of(inst, &self.core);
+        self.core.execute(inst, &mut self.memory)?;
+        if let Some(open) = open {
+            open.spoil(inst, &mut self.core, &mut self.memory.garbage);
+            if let Some(remark) = open.remark() {
+                observer.remark(remark);
+            }
+        }
+        Ok(())
+    }
+
+    /// The counter ticks once for each instruction. Its top bits are clear, since it starts at zero.
+    fn read_clock(&mut self, inst: Inst) {
+        let garbage = &mut self.memory.garbage;
+        let offset = *self.clock_offset.get_or_insert_with(|| garbage.bits() >> 8);
+        let time = offset + self.elapsed;
+        let value = match inst.opcode() {
+            Opcode::RDTIMEL_W => time as i32 as u64,
+            Opcode::RDTIMEH_W => (time >> 32) as i32 as u64,
+            _ => time,
+        };
+        // The counter's ID is that of a core, and another after each disturbance.
+        self.core.set_gpr(inst.value(1) as usize, offset % 256);
+        self.core.set_gpr(inst.value(0) as usize, value);
+        self.core.pc += 4;
+    }
+
+    /// Does what the C library's function at `pc` does, if that finds a thread-local variable.
+    #[cold]
+    fn call_for_thread_local(&mut self) -> Result<bool, Fault> {
+        let pc = self.core.pc;
+        let name = if Some(pc) == self.tls_get_addr {
+            TLS_GET_ADDR
+        } else if self.image.undefined_at(pc) == Some(TLS_DESCRIPTOR) {
+            TLS_DESCRIPTOR
+        } else {
+            return Ok(false);
+        };
+        runtime::call(name, &mut self.core, &mut self.memory).transpose()?;
+        if name == TLS_GET_ADDR {
+            convention::clobber_temporaries(&mut self.core, &mut self.memory.garbage);
+        }
+        // A watch follows instructions, and has seen none for this.
+        self.watch.reset();
+        Ok(true)
+    }
+
+    /// Holds the registers to the psABI after `inst`, and forgets what is now below `$sp`.
+    #[inline]
+    fn follow_stack(&mut self, case: &Case, inst: Inst) -> Option<Misuse> {
+        if let Some(misuse) = Misuse::of(&case.entry, &self.core) {
+            return Some(misuse);
+        }
+        let pointer = self.core.get(Gpr::SP);
+        if pointer != self.memory.stack.pointer() {
+            self.memory.stack.move_pointer(pointer);
+        }
+        if pointer.is_multiple_of(16) {
+            return None;
+        }
+        self.odd_frame = self.odd_frame.or(self.last);
+        let is_call =
+            inst.opcode() == Opcode::BL || inst.opcode() == Opcode::JIRL && inst.value(0) != 0;
+        is_call.then_some(Misuse::MisalignedCall)
+    }
+
+    fn skip_waiting(&mut self, observer: &mut impl Observer) {
+        let stack = &mut self.memory.stack.doublewords;
+        if let Some(skip) = self.watch.jumped_back(&self.core, stack, self.memory.block) {
+            self.core = skip.after.core;
+            *stack = skip.after.stack;
+            self.elapsed += skip.iterations.saturating_mul(skip.length).min(ETERNITY);
+            observer.skipped(skip.iterations);
+        }
+    }
+
+    /// How the run ends, if it has been undisturbed for too long.
+    #[cold]
+    fn overdue(&mut self) -> Option<End> {
+        let Memory { stack, block, .. } = &self.memory;
+        match &self.quiet.midway {
+            None => {
+                let stack = stack.doublewords.clone();
+                self.quiet.midway = Some(State { core: self.core.clone(), stack, block: *block });
+            }
+            // With a clock, the same state can come again and still lead elsewhere.
+            Some(midway) if midway.core.pc == self.core.pc && self.clock_offset.is_none() => {
+                if midway.core == self.core
+                    && midway.block == *block
+                    && midway.stack == stack.doublewords
+                {
+                    return Some(End::Endless);
+                }
+            }
+            Some(_) => {}
+        }
+        if self.steps - self.quiet.steps < MAX_STEPS {
+            return None;
+        }
+        let is_in_vain = self.accesses - self.quiet.accesses >= VAIN_ACCESSES;
+        Some(if is_in_vain { End::Endless } else { End::Undecided })
+    }
+
+    /// Comes before each access to the block.
+    fn interfere(&mut self, schedule: &mut &Schedule, observer: &mut impl Observer) {
+        while let [(access, disturbance), rest @ ..] = schedule
+            && *access == self.accesses
+            && self.steps < MAX_STEPS
+            && self.elapsed < LAST_CONTENTION
+        {
+            self.disturb(*disturbance);
+            observer.disturbed(*disturbance, self.memory.block);
+            *schedule = rest;
+        }
+        self.accesses += 1;
+    }
+
+    fn begin_quiet(&mut self) {
+        let Self { steps, elapsed, accesses, .. } = *self;
+        self.quiet = Quiet { steps, elapsed, accesses, midway: None };
+        self.watch.reset();
     }
 
     fn part_of_block(&self, inst: Inst, bytes: usize) -> Option<Location> {
@@ -183,22 +417,11 @@ impl<'a> Run<'a> {
             Disturbance::Neighbours => *block ^= !location.mask(),
             Disturbance::Preemption => {}
         }
-        (*is_reserved, self.is_disturbed) = (false, true);
-    }
-}
-
-/// The manual leaves the rest of a register undefined after a 32-bit result. The simulator fills it with
-/// ones, as QEMU does, and code that relies on that must not pass.
-fn spoil_upper_half(inst: Inst, core: &mut Core) {
-    const JUNK: u128 = 0x3bad_f00d << 32;
-    let opcode = inst.opcode();
-    let first = opcode.fields().first();
-    if !first.is_some_and(|field| field.class() == Some(RegClass::Fpr) && field.is_written()) {
-        return;
-    }
-    let is_narrow = matches!(opcode.mnemonic().split('.').nth(1), Some("s" | "w"));
-    if is_narrow && opcode != Opcode::MOVGR2FRH_W {
-        let register = &mut core.vr[inst.value(0) as usize];
-        *register = *register & !(0xffff_ffff << 32) | JUNK;
+        *is_reserved = false;
+        self.is_disturbed = true;
+        if let Some(offset) = &mut self.clock_offset {
+            *offset += self.memory.garbage.bits() % MAX_DELAY;
+        }
+        self.begin_quiet();
     }
 }

@@ -4,26 +4,15 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use hashbrown::HashSet;
-
+use super::origin::{Base, Origins};
 use crate::atomic::Atomic;
-use crate::ir::function::{Def, Function, Inst};
+use crate::ir::function::{Function, Inst};
 use crate::ir::interpret::{Contents, Request};
 use crate::ir::module::Body;
-use crate::ir::{BinOp, Block, Global, Interpreter, Module, Op, Value};
+use crate::ir::{Interpreter, Module, Op, Value};
 
 /// Far more than pure code around one operation needs.
 const MAX_STEPS: u64 = 10_000;
-
-/// What an address is reckoned from.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Base {
-    /// Holds the parameter's index.
-    Param(usize),
-    Global(Global),
-    Slot,
-    Unknown,
-}
 
 pub(super) struct Spec<'m> {
     pub(super) function: &'m Function,
@@ -48,8 +37,9 @@ impl<'m> Spec<'m> {
     /// Fails with the reason why the function is no specification.
     pub(super) fn new(module: &Module, function: &'m Function) -> Result<Self, String> {
         let mut spec = Self { function, atomic: None, base: None, align: 1 };
+        let mut plain = Origins::new(function);
         for inst in &function.insts {
-            spec.take(module, inst).map_err(|what| match inst.line {
+            spec.take(module, inst, &mut plain).map_err(|what| match inst.line {
                 0 => format!("the specification {what}"),
                 line => format!("on line {line}, the specification {what}"),
             })?;
@@ -57,8 +47,15 @@ impl<'m> Spec<'m> {
         Ok(spec)
     }
 
-    fn take(&mut self, module: &Module, inst: &Inst) -> Result<(), &'static str> {
-        let bases = || bases(self.function, self.function.list(inst.operands)[0]);
+    /// `plain` has followed the addresses of the plain accesses so far, which were all private.
+    fn take(
+        &mut self,
+        module: &Module,
+        inst: &Inst,
+        plain: &mut Origins<'_>,
+    ) -> Result<(), &'static str> {
+        let function = self.function;
+        let address = || function.list(inst.operands)[0];
         let is_private = |&base: &Base| match base {
             Base::Global(global) => {
                 matches!(&module.data(global).body, Body::Variable(data) if data.is_constant)
@@ -69,7 +66,9 @@ impl<'m> Spec<'m> {
             Op::Atomic(_) if self.atomic.is_some() => return Err("has a second atomic operation"),
             Op::Atomic(atomic) => {
                 if let Some(width) = atomic.width() {
-                    let [base @ (Base::Param(_) | Base::Global(_))] = bases()[..] else {
+                    let [base @ (Base::Param(_) | Base::Global(_))] =
+                        Origins::new(function).follow(address())[..]
+                    else {
                         return Err(
                             "has an address that is not from one 64-bit parameter or one global",
                         );
@@ -83,7 +82,7 @@ impl<'m> Spec<'m> {
                 }
                 self.atomic = Some(atomic);
             }
-            Op::Load(_) | Op::Store(_) if !bases().iter().all(is_private) => {
+            Op::Load(_) | Op::Store(_) if !plain.follow(address()).iter().all(is_private) => {
                 return Err("has a plain access to memory outside its frame");
             }
             Op::Call(..) => return Err("has a call"),
@@ -126,64 +125,5 @@ impl<'m> Spec<'m> {
         let signed = |value| Some(self.function.ty(value).signed(self.function.constant(value)?));
         let values = (0..self.function.values.len() as u32).map(Value);
         values.filter_map(signed).map(|number| number as u128).collect()
-    }
-}
-
-/// The IR has no pointer type, so this follows an address back to where it comes from.
-fn bases(function: &Function, address: Value) -> Vec<Base> {
-    let (mut found, mut seen, mut pending) = (Vec::new(), HashSet::new(), alloc::vec![address]);
-    while let Some(value) = pending.pop() {
-        if !seen.insert(value) {
-            continue;
-        }
-        let index_in = |block| function.params(block).iter().position(|&param| param == value);
-        let base = match function.def(value) {
-            Def::Param(Block::ENTRY) => index_in(Block::ENTRY).map(Base::Param),
-            Def::Param(block) => {
-                let edges = function.edges.iter().filter(|edge| edge.target == block);
-                pending.extend(
-                    edges.filter_map(|edge| Some(function.list(edge.args)[index_in(block)?])),
-                );
-                None
-            }
-            Def::Result(index) => {
-                let sources = sources(function, &function.insts[index as usize]);
-                pending.extend(&sources);
-                sources.is_empty().then_some(Base::Unknown)
-            }
-            Def::Global(global, _) => Some(Base::Global(global)),
-            Def::Slot(..) => Some(Base::Slot),
-            Def::Constant(_) | Def::Undefined | Def::Expression(_) | Def::Forward(_) => {
-                Some(Base::Unknown)
-            }
-        };
-        found.extend(base.filter(|base| !found.contains(base)));
-    }
-    found
-}
-
-/// The values that an instruction's result may be, or be an offset from.
-fn sources(function: &Function, inst: &Inst) -> Vec<Value> {
-    match (inst.op, function.list(inst.operands)) {
-        (Op::Binary(BinOp::Add | BinOp::Sub | BinOp::And | BinOp::Or), &[a, b]) => {
-            let is_scaled = |(_, inst): (_, &Inst)| {
-                matches!(inst.op, Op::Cast(_) | Op::Binary(BinOp::Mul | BinOp::Shl))
-            };
-            let is_offset =
-                function.constant(a).is_some() || function.producer(a).is_some_and(is_scaled);
-            alloc::vec![if is_offset { b } else { a }]
-        }
-        (Op::Select, &[_, a, b]) => alloc::vec![a, b],
-        // Unoptimised code keeps each parameter in a slot.
-        (Op::Load(_), &[slot]) if matches!(function.def(slot), Def::Slot(..)) => {
-            let stored = |inst: &Inst| match (inst.op, function.list(inst.operands)) {
-                (Op::Store(_), &[to, value]) if function.def(to) == function.def(slot) => {
-                    Some(value)
-                }
-                _ => None,
-            };
-            function.insts.iter().filter_map(stored).collect()
-        }
-        _ => Vec::new(),
     }
 }

@@ -29,7 +29,7 @@ pub(crate) trait Bus {
     fn take_reservation(&mut self) -> bool;
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Core {
     pub(crate) gpr: [u64; 32],
     /// `$fN` is the low half of `$vrN`.
@@ -37,7 +37,7 @@ pub(crate) struct Core {
     pub(crate) fcc: [bool; 8],
     pub(crate) fcsr: u32,
     pub(crate) pc: u64,
-    cpu: Cpu,
+    pub(crate) cpu: Cpu,
     /// The address and the width of the last `ll`, until an `sc` follows it.
     linked: Option<(u64, usize)>,
 }
@@ -122,9 +122,14 @@ impl Core {
     }
 
     #[inline]
-    pub(super) fn set_gpr(&mut self, number: usize, value: u64) {
+    pub(crate) fn set_gpr(&mut self, number: usize, value: u64) {
         self.gpr[number] = value;
         self.gpr[0] = 0;
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, register: Gpr) -> u64 {
+        self.gpr[usize::from(register.number())]
     }
 
     /// Leaves the rest of the vector register as it is.

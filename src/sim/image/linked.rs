@@ -6,9 +6,10 @@ use object::read::elf::{Crel, FileHeader, ProgramHeader, SectionHeader as _};
 use object::{LittleEndian as LE, elf};
 
 use super::file::{File, Home, SectionHeader, Symbol, corrupt, of_symbol};
-use super::{Fault, Image, PAGE, Protection, Region, ThreadLocals};
+use super::{Fault, Image, PAGE, Placement, Protection, Region, ThreadLocals};
 use crate::elf::read::has;
 use crate::error::{Error, Result};
+use crate::sim::runtime::TLS_DESCRIPTOR;
 
 type Segment = elf::ProgramHeader64<LE>;
 
@@ -23,15 +24,19 @@ struct Loader<'a> {
     image: Image,
     /// What is added to the file's addresses.
     bias: u64,
+    placement: Placement,
 }
 
-pub(super) fn load(file: &File<'_>) -> Result<Image> {
-    let bias = if file.header.e_type(LE) == elf::ET_DYN { BIAS } else { 0 };
-    let mut loader = Loader { file, image: Image::default(), bias };
+pub(super) fn load(file: &File<'_>, placement: Placement) -> Result<Image> {
+    let bias = if file.header.e_type(LE) == elf::ET_DYN { placement.base + BIAS } else { 0 };
+    let mut loader = Loader { file, image: Image::default(), bias, placement };
     loader.map_segments()?;
     let (full, dynamic) = (file.symbols(elf::SHT_SYMTAB)?, file.symbols(elf::SHT_DYNSYM)?);
-    let addresses: Vec<_> =
-        dynamic.iter().map(|symbol| (symbol, loader.address_of(symbol))).collect();
+    let addresses: Vec<_> = dynamic
+        .iter()
+        .enumerate()
+        .map(|(number, symbol)| (symbol, loader.address_of(symbol, number)))
+        .collect();
     let is_placed = |symbol: &&Symbol<'_>| matches!(symbol.home, Home::Section(_));
     let placed = dynamic.iter().chain(&full).filter(is_placed).filter(|s| !s.is_thread_local);
     loader.image.name(placed.map(|symbol| symbol.label(bias.wrapping_add(symbol.value))).collect());
@@ -81,13 +86,14 @@ impl Loader<'_> {
             false => (end, Protection::ReadOnly),
         };
         let region = Region { range: start..end, bytes: bytes.into(), protection };
-        self.image.add(region, segment.p_vaddr(LE), has(elf::PF_X))
+        self.image.add(region, segment.p_vaddr(LE), has(elf::PF_X))?;
+        Ok(())
     }
 
-    /// For a thread-local symbol, its offset from `$tp`, if it is defined.
-    fn address_of(&mut self, symbol: &Symbol<'_>) -> Option<u64> {
+    /// For a thread-local symbol, its offset from `$tp`, if it has one.
+    fn address_of(&mut self, symbol: &Symbol<'_>, number: usize) -> Option<u64> {
         match symbol.home {
-            Home::Undefined if symbol.is_thread_local => None,
+            Home::Undefined if symbol.is_thread_local => self.placement.foreign_offset(number),
             Home::Undefined => Some(self.image.import(&symbol.name)),
             Home::Section(_) if !symbol.is_thread_local => {
                 Some(self.bias.wrapping_add(symbol.value))
@@ -110,6 +116,12 @@ impl Loader<'_> {
             target.map_or((0, Some(0)), |(symbol, address)| (symbol.size, address));
         let value = match entry.r_type {
             elf::R_LARCH_NONE => return Ok(()),
+            elf::R_LARCH_TLS_DESC64 if let Some(offset) = address => {
+                let function = self.image.import(TLS_DESCRIPTOR);
+                self.fill(entry.r_offset, function)?;
+                let argument = offset.wrapping_add_signed(entry.r_addend);
+                return self.fill(entry.r_offset.wrapping_add(8), argument);
+            }
             elf::R_LARCH_RELATIVE => Some(self.bias),
             elf::R_LARCH_64
             | elf::R_LARCH_JUMP_SLOT

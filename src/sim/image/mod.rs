@@ -3,6 +3,7 @@
 mod file;
 mod linked;
 mod object;
+mod padding;
 
 use alloc::collections::BTreeMap;
 use alloc::string::String;
@@ -15,11 +16,32 @@ use super::memory::{Memory, Protection, Region};
 use crate::error::Result;
 use crate::isa::Inst;
 use file::File;
+use padding::Padding;
 
 const PAGE: u64 = 4096;
 
-/// The loader places nothing from here up.
+/// The loader places nothing from here up, unless it loads for a check.
 pub(super) const IMAGE_END: u64 = 0x7000_0000_0000;
+
+/// An address that changes if it is cut to any width and extended again, with zeros or with its sign.
+const HIGH_BASE: u64 = 0xa5a5_5a5a_8000_0000;
+
+/// How a file is loaded.
+#[derive(Clone, Copy, Default)]
+struct Placement {
+    /// What is added to the usual addresses, if the file leaves them to the loader.
+    base: u64,
+    /// Whether an undefined thread-local variable gets an offset from `$tp`, beyond the file's own.
+    has_foreign_thread_locals: bool,
+}
+
+impl Placement {
+    /// The offset from `$tp` of an undefined thread-local variable, by its number in the symbol table.
+    fn foreign_offset(self, number: usize) -> Option<u64> {
+        const FIRST: u64 = 1 << 30;
+        self.has_foreign_thread_locals.then_some(FIRST + number as u64 * PAGE % FIRST)
+    }
+}
 
 /// A program, ready to run.
 #[derive(Clone, Default)]
@@ -50,6 +72,8 @@ struct Part {
     range: Range<u64>,
     /// The address that a listing gives its first byte.
     listed_at: u64,
+    /// The bytes that a listing has, and linking has deleted.
+    padding: Padding,
     is_code: bool,
     /// Its words, decoded once. `None` is a word that cannot be fetched.
     code: Vec<Option<Inst>>,
@@ -72,8 +96,31 @@ impl Image {
     ///
     /// An undefined symbol, or a relocation that cannot be applied, is a fault only once it is used.
     pub fn load(elf: &[u8]) -> Result<Self> {
+        Self::placed(&File::parse(elf)?, Placement::default())
+    }
+
+    /// Loads a file at addresses that need all 64 bits, unless its relocations hold only short ones.
+    /// The caller must answer reads of the thread-local variables that the file does not define.
+    pub(crate) fn load_high(elf: &[u8]) -> Result<Self> {
         let file = File::parse(elf)?;
-        let mut image = if file.is_linked() { linked::load(&file)? } else { object::load(&file)? };
+        let at = |base| Self::placed(&file, Placement { base, has_foreign_thread_locals: true });
+        let high = match at(HIGH_BASE) {
+            Ok(high) if high.memory.unrelocated_count() == 0 => return Ok(high),
+            Ok(high) => high.memory.unrelocated_count(),
+            Err(_) => usize::MAX,
+        };
+        let low = at(0)?;
+        if low.memory.unrelocated_count() < high {
+            return Ok(low);
+        }
+        // Each image may take as much memory as the limit allows.
+        drop(low);
+        at(HIGH_BASE)
+    }
+
+    fn placed(file: &File<'_>, placement: Placement) -> Result<Self> {
+        let load = if file.is_linked() { linked::load } else { object::load };
+        let mut image = load(file, placement)?;
         image.decode();
         Ok(image)
     }
@@ -133,9 +180,36 @@ impl Image {
         self.memory.load(address, bytes)
     }
 
+    /// What a new thread has in up to 16 bytes at this offset from `$tp`, if they are of the file's own
+    /// variables.
+    pub(crate) fn read_thread_local(
+        &self,
+        offset: u64,
+        bytes: usize,
+    ) -> Option<Result<u128, Fault>> {
+        let ThreadLocals { template, size } = &self.thread_locals;
+        if offset >= *size {
+            return None;
+        }
+        let mut value = [0; 16];
+        let first = template.start.saturating_add(offset).min(template.end);
+        let copied = self.memory.read_mapped(first..template.end, &mut value[..bytes]);
+        Some(copied.map(|()| u128::from_le_bytes(value)))
+    }
+
+    /// Whether `address` is among the file's bytes and its undefined symbols, or next to them.
+    pub(crate) fn spans(&self, address: u64) -> bool {
+        let start = self.parts.first().map_or(0, |part| part.range.start);
+        let imports_end = self.undefined_start + self.undefined.len() as u64 * PAGE;
+        let end = self.parts.last().map_or(0, |part| part.range.end).max(imports_end);
+        (start.saturating_sub(PAGE)..end.saturating_add(PAGE)).contains(&address)
+    }
+
     /// The symbol that holds `address`, and the address as a listing of the file shows it.
     pub(crate) fn locate(&self, address: u64) -> (Option<&str>, u64) {
-        let listed = self.part(address).map(|part| address - part.range.start + part.listed_at);
+        let listed = self.part(address).map(|part| {
+            part.listed_at.wrapping_add(part.padding.file_offset(address - part.range.start))
+        });
         (self.holder(address).map(|(name, _)| name), listed.unwrap_or(address))
     }
 
@@ -155,15 +229,21 @@ impl Image {
     }
 
     /// Adds a section or a segment, above all those so far.
-    fn add(&mut self, region: Region, listed_at: u64, is_code: bool) -> Result<()> {
+    fn add(&mut self, region: Region, listed_at: u64, is_code: bool) -> Result<&mut Part> {
         let range = region.range.clone();
         let words = if is_code { region.bytes.len() / 4 } else { 0 };
         let is_above = self.parts.last().is_none_or(|last| last.range.end <= range.start);
         if !is_above || !self.memory.map(region) {
             return Err(file::corrupt("its segments overlap or are out of order"));
         }
-        self.parts.push(Part { range, listed_at, is_code, code: alloc::vec![None; words] });
-        Ok(())
+        let code = alloc::vec![None; words];
+        Ok(self.parts.push_mut(Part {
+            range,
+            listed_at,
+            padding: Padding::default(),
+            is_code,
+            code,
+        }))
     }
 
     /// The address that stands for an undefined symbol.
