@@ -8,11 +8,9 @@ use crate::ir::Global;
 use crate::ir::module::{Body, Variable};
 use crate::module::section::SectionKind;
 use crate::module::{
-    Module, Place, RelocKind, Relocation, SectionFlags, Symbol, SymbolId, SymbolKind,
+    Place, RelocKind, Relocation, SectionFlags, SectionId, Symbol, SymbolId, SymbolKind,
 };
 
-/// The most that a section with contents may hold.
-const MAX_CONTENTS: u64 = 1 << 30;
 /// The most that a section of zeros may reserve.
 const MAX_RESERVED: u64 = 1 << 47;
 
@@ -44,14 +42,18 @@ pub(super) fn variable(
             "`{}` is not all zeros, so it cannot be in `{}`", data.name, section.name
         ));
     }
-    let limit = if is_reserved { MAX_RESERVED } else { MAX_CONTENTS };
-    if section.size().next_multiple_of(data.align) + variable.size > limit {
+    let growth = section.size().next_multiple_of(data.align) + variable.size - section.size();
+    if !is_reserved {
+        symbols.account_for(growth)?;
+    }
+    let section = symbols.module.section_mut(id);
+    if section.size() + growth > MAX_RESERVED {
         return Err(error!(
             Limit,
             "`{}` makes `{}` larger than {} GiB",
             data.name,
             section.name,
-            limit >> 30
+            MAX_RESERVED >> 30
         ));
     }
     let offset = section.align_to(data.align);
@@ -73,7 +75,11 @@ pub(super) fn variable(
     let relocation = |(kind, (at, target, addend))| Relocation {
         offset: offset + at,
         kind,
-        symbol: symbols.of(target),
+        symbol: if kind == RelocKind::ABS64 {
+            symbols.of(target)
+        } else {
+            symbols.for_code(target)
+        },
         addend,
     };
     let mut relocations: Vec<Relocation> = pointers.chain(distances).map(relocation).collect();
@@ -113,14 +119,31 @@ pub(super) fn alias(symbols: &mut Symbols<'_>, global: Global) -> Result<()> {
     Ok(())
 }
 
+/// Pads a section of code, and adds `words`, so that a function's entry after them is aligned.
+pub(super) fn function_prefix(symbols: &mut Symbols<'_>, id: SectionId, words: &[u32], align: u64) {
+    let section = symbols.module.section_mut(id);
+    let len = 4 * words.len() as u64;
+    section.align = section.align.max(align);
+    let start = (section.size() + len).next_multiple_of(align) - len;
+    section.grow_to(start);
+    if !words.is_empty() {
+        section.bytes.extend(words.iter().flat_map(|word| word.to_le_bytes()));
+        // As an object, they are not taken for instructions.
+        let prefix = symbols.local("prefix");
+        symbols.module.place(prefix, SymbolKind::Object, id, start);
+    }
+}
+
 /// Defines `table` as the distances from its entries to places that are counted from `start`.
 pub(super) fn jump_table(
-    module: &mut Module,
+    symbols: &mut Symbols<'_>,
+    function: Global,
     table: SymbolId,
     start: SymbolId,
     places: impl Iterator<Item = i64>,
 ) {
-    let id = module.section(".rodata", SectionFlags::ALLOC);
+    let id = symbols.section_beside(function, ".rodata", SectionFlags::ALLOC);
+    let module = &mut symbols.module;
     let section = module.section_mut(id);
     let first = section.align_to(4);
     for addend in places {

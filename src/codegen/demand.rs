@@ -96,7 +96,7 @@ impl Demand {
             },
             Op::Atomic(atomic) if atomic.is_cmpxchg() => {
                 self.add_all(operands, Extension::Any);
-                if self.is_needed(Value(inst.result().0 + 1)) {
+                if self.is_needed(Value::at(inst.result().0 + 1)) {
                     self.add(inst.result(), Extension::Any);
                 }
             }

@@ -14,6 +14,9 @@ use crate::isa::{Fpr, Gpr, Opcode, Reg};
 
 pub(super) const MAX_SIZE: i64 = 1 << 30;
 
+/// Around each call such as `setjmp`, every spill is copied. This many copies take 8 MiB of code.
+const MAX_SNAPSHOT_WORDS: i64 = 1 << 18;
+
 /// The greatest offset that a load or store can add, with a 128-bit value's worth to spare.
 const NEAR: i64 = 2032;
 
@@ -58,6 +61,15 @@ impl Frame {
         let needs = mir.needs;
         let (spills_start, spills_size) =
             (aligned(needs.outgoing), 8 * allocation.num_spillslots as i64);
+        if spills_size / 8 * i64::from(needs.snapshots) > MAX_SNAPSHOT_WORDS {
+            return Err(error!(
+                Limit,
+                "{} spilled values are too many to keep across {} calls that return twice",
+                allocation.num_spillslots,
+                needs.snapshots
+            )
+            .with_help(alloc::format!("the product may be at most {MAX_SNAPSHOT_WORDS}")));
+        }
         let slots_start = aligned(spills_start + spills_size * (1 + i64::from(needs.snapshots)));
         let locals_end = aligned(slots_start + needs.slots);
         let callee_saved = match needs.saves_registers {
@@ -89,6 +101,11 @@ impl Frame {
             sets_frame_pointer: needs.frame_pointer,
             is_dynamic: needs.is_dynamic,
         })
+    }
+
+    /// The bytes that the prologue allocates.
+    pub(super) fn size(&self) -> u64 {
+        self.size as u64
     }
 
     fn variadic_size(&self) -> i64 {

@@ -8,6 +8,7 @@ use alloc::vec::Vec;
 use regalloc2::{Block, Inst, InstRange, Operand, OperandKind, PRegSet, VReg};
 
 use super::abi;
+use crate::error::Error;
 use crate::ir::function::Span;
 use crate::isa::{Gpr, Opcode, Reg};
 use crate::lower::Lowering;
@@ -136,6 +137,7 @@ pub(super) struct Mir {
     pub(super) table_entries: Vec<Block>,
     pub(super) vreg_count: usize,
     pub(super) needs: FrameNeeds,
+    pub(super) warnings: Vec<Error>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -166,6 +168,7 @@ impl Mir {
         self.presets.clear();
         self.tables.clear();
         self.table_entries.clear();
+        self.warnings.clear();
         (self.vreg_count, self.needs) = (0, FrameNeeds::default());
     }
 

@@ -31,8 +31,8 @@ use core::fmt::{self, Write};
 use regalloc2::{Block, Ctx, MachineEnv, RegallocOptions};
 
 use crate::emit::Code;
-use crate::error::{Result, error};
-use crate::ir::function::Function;
+use crate::error::{Error, Result, error};
+use crate::ir::function::{FramePointer, Function};
 use crate::ir::graph::{Edges, Graph};
 use crate::ir::module::Body;
 use crate::ir::{self, Global};
@@ -68,7 +68,8 @@ impl Options {
         Self::default()
     }
 
-    /// Compiles every function for `cpu`, whatever its source names.
+    /// Compiles every function for `cpu`, whatever CPU its source names. A feature that the source
+    /// turns off by name, such as `-ual`, stays off, unless it is `lsx` or `lasx`.
     pub fn cpu(self, cpu: Cpu) -> Self {
         Self { cpu: Some(cpu), ..self }
     }
@@ -91,6 +92,18 @@ impl Options {
 
 /// Compiles every function and variable of `source`.
 pub fn compile(source: &ir::Module, options: Options) -> Result<Module> {
+    compile_with_warnings(source, options).map(|(module, _)| module)
+}
+
+/// As [`compile`], and also returns the warnings: of attributes and metadata that are unknown, and those
+/// that the source asks for.
+pub fn compile_with_warnings(
+    source: &ir::Module,
+    options: Options,
+) -> Result<(Module, Vec<Error>)> {
+    if let Some(refusal) = &source.refusal {
+        return Err(refusal.clone());
+    }
     let mut compiler = Compiler {
         options,
         symbols: Symbols::new(source),
@@ -99,6 +112,7 @@ pub fn compile(source: &ir::Module, options: Options) -> Result<Module> {
         allocator: Ctx::default(),
         encoding: encode::Buffers::default(),
         code: Code::default(),
+        warnings: source.warnings.clone(),
     };
     for &global in &source.definitions {
         let data = source.data(global);
@@ -120,7 +134,7 @@ pub fn compile(source: &ir::Module, options: Options) -> Result<Module> {
         data::alias(&mut compiler.symbols, global)
             .map_err(|error| error.on_line(source.data(global).line))?;
     }
-    Ok(compiler.symbols.module)
+    Ok((compiler.symbols.finish(), compiler.warnings))
 }
 
 /// Lists the barriers that [`compile`] gives each [`Graph`], and the edges that each is for.
@@ -145,24 +159,29 @@ struct Compiler<'a> {
     options: Options,
     symbols: Symbols<'a>,
     selection: select::Buffers,
-    /// Without a frame pointer, and with one.
+    /// With `$fp` free for any use, and without.
     registers: [MachineEnv; 2],
     allocator: Ctx,
     encoding: encode::Buffers,
     code: Code,
+    warnings: Vec<Error>,
 }
 
 impl Compiler<'_> {
     fn function(&mut self, global: Global, function: &Function) -> Result<()> {
+        let data = self.symbols.source.data(global);
         let cpu = self.options.cpu_of(function)?;
         let section = self.symbols.text_section(global)?;
         let atomics = self.options.atomics(cpu);
         let mir =
             select::select(function, global, cpu, atomics, &mut self.symbols, &mut self.selection)?;
+        let mut warn = |warning: Error| self.warnings.push(warning.in_function(&data.name));
+        mir.warnings.iter().cloned().for_each(&mut warn);
 
         let checks =
             RegallocOptions { validate_ssa: cfg!(debug_assertions), ..RegallocOptions::default() };
-        let registers = &self.registers[usize::from(mir.needs.frame_pointer)];
+        let reserves_fp = mir.needs.frame_pointer || function.frame_pointer != FramePointer::Never;
+        let registers = &self.registers[usize::from(reserves_fp)];
         let allocation = regalloc2::run_with_ctx(mir, registers, &checks, &mut self.allocator)
             .map_err(|error| error!(Internal, "register allocation failed: {error}"))?;
 
@@ -171,10 +190,19 @@ impl Compiler<'_> {
             asm.keep_comments();
         }
         let frame = frame::Frame::new(mir, allocation)?;
+        if let Some(limit) = function.warned_frame_size.filter(|&limit| frame.size() > limit) {
+            let size = frame.size();
+            let warning = error!(Limit, "the stack frame has {size} bytes, more than {limit}");
+            warn(warning.on_line(data.line));
+        }
         encode::encode(mir, allocation, &frame, &mut asm, &mut self.encoding)?;
         self.code = asm.finish()?;
 
-        self.symbols.module.section_mut(section).align_to(self.symbols.source.data(global).align);
+        let align = data.align.max(self.code.alignment() as u64);
+        let end = self.symbols.module.section_mut(section).size();
+        let entry = (end + 4 * function.prefix.len() as u64).next_multiple_of(align);
+        self.symbols.account_for(entry - end + 4 * self.code.words().len() as u64)?;
+        data::function_prefix(&mut self.symbols, section, &function.prefix, align);
         let offset = self.code.append_to(&mut self.symbols.module, section);
         self.symbols.place(global, SymbolKind::Function, section, offset);
         let start = self.symbols.start_of(section);
@@ -183,7 +211,8 @@ impl Compiler<'_> {
             let place = |block: &Block| self.code.offset(self.encoding.labels[block.index()]);
             let places = mir.table_entries[entries.range()].iter().filter_map(place);
             data::jump_table(
-                &mut self.symbols.module,
+                &mut self.symbols,
+                global,
                 table,
                 start,
                 places.map(|place| (offset as usize + place) as i64),
@@ -205,11 +234,12 @@ impl Options {
     ) -> Result<(Function, Vec<schedule::Reason>)> {
         let atomics = self.atomics(self.cpu_of(&graph.builder.function)?);
         let (function, reasons) = schedule::schedule(graph, edges, atomics)?;
-        ir::verify::function(&function, source.globals.len()).map(|()| (function, reasons))
+        ir::verify::function(&function, source).map(|()| (function, reasons))
     }
 
     fn cpu_of(self, function: &Function) -> Result<Cpu> {
-        let cpu = self.cpu.or(function.cpu).unwrap_or_default().changed(self.features);
+        let chosen = self.cpu.map(|cpu| restricted(cpu, function.features));
+        let cpu = chosen.or(function.cpu).unwrap_or_default().changed(self.features);
         if cpu.has(Feature::D) {
             return Ok(cpu);
         }
@@ -220,4 +250,13 @@ impl Options {
         );
         Err(error.with_help(format!("only LP64D is supported: compile with `+{}`", Feature::D)))
     }
+}
+
+/// `cpu` without the features that `source` removes. The vectors stay, since users remove those only to
+/// keep clang from vectorising.
+fn restricted(cpu: Cpu, source: FeatureChanges) -> Cpu {
+    let left = cpu.changed(source);
+    Feature::all_in(!0)
+        .filter(|&feature| !left.has(feature) && !matches!(feature, Feature::Lsx | Feature::Lasx))
+        .fold(cpu, Cpu::without)
 }

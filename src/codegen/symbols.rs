@@ -1,15 +1,23 @@
 //! The output module, and which of its symbols and sections stand for which globals.
 
+use alloc::string::String;
 use alloc::vec::Vec;
 use alloc::{format, vec};
 
+use hashbrown::HashMap;
+
 use crate::error::{Result, error};
-use crate::ir::module::{Body, TlsModel};
+use crate::ir::module::{Body, Comdat, TlsModel};
 use crate::ir::{self, Global};
-use crate::module::section::SectionKind;
+use crate::module::section::{Group, SectionKind};
+use crate::module::symbol::Visibility;
 use crate::module::{
-    Binding, Module, Place, SectionFlags, SectionId, Symbol, SymbolId, SymbolKind,
+    Binding, Module, Place, Section, SectionFlags, SectionId, Symbol, SymbolId, SymbolKind,
 };
+use crate::text::limits::FUZZING_DISCOUNT;
+
+/// The most that the sections with contents may hold in all.
+const MAX_CONTENTS: u64 = 1 << (30 - FUZZING_DISCOUNT);
 
 pub(super) struct Symbols<'a> {
     pub(super) source: &'a ir::Module,
@@ -21,6 +29,14 @@ pub(super) struct Symbols<'a> {
     /// By section: a label at its start.
     starts: Vec<Option<SymbolId>>,
     locals_made: u32,
+    /// By global: the local symbol at its place, if anything has asked for one.
+    local_aliases: HashMap<Global, SymbolId>,
+    /// By comdat: its index among the module's groups, once it has a member.
+    groups: Vec<Option<usize>>,
+    /// Several groups may each have a section of one name.
+    grouped_sections: HashMap<(Comdat, String), SectionId>,
+    /// How many bytes the sections hold.
+    contents: u64,
 }
 
 impl<'a> Symbols<'a> {
@@ -32,6 +48,10 @@ impl<'a> Symbols<'a> {
             helpers: Vec::new(),
             starts: Vec::new(),
             locals_made: 0,
+            local_aliases: HashMap::new(),
+            groups: vec![None; source.comdats.len()],
+            grouped_sections: HashMap::new(),
+            contents: 0,
         }
     }
 
@@ -48,6 +68,58 @@ impl<'a> Symbols<'a> {
                 ..Symbol::undefined(data.name.clone())
             })
         })
+    }
+
+    /// The symbol by which code reaches `global`.
+    ///
+    /// To a linker, any exported symbol of a shared library may be overridden. Where the source promises
+    /// that this one is not, we say so as LLVM does, by a local symbol at the same place.
+    pub(super) fn for_code(&mut self, global: Global) -> SymbolId {
+        let own = self.of(global);
+        let data = self.source.data(global);
+        let target = self.source.resolved(global).map(|(target, _)| self.source.data(target));
+        let is_placed_for_good = target.is_some_and(|target| {
+            matches!(target.body, Body::Function(_) | Body::Variable(_)) && target.comdat.is_none()
+        });
+        let is_exported = data.linkage.binding == Binding::Global
+            && data.linkage.visibility == Visibility::Default;
+        if self.source.is_for_executable
+            || !(data.linkage.is_dso_local && is_exported && is_placed_for_good)
+        {
+            return own;
+        }
+        if let Some(&alias) = self.local_aliases.get(&global) {
+            return alias;
+        }
+        let alias = self.local("local");
+        self.local_aliases.insert(global, alias);
+        alias
+    }
+
+    /// The module, once every global has its place.
+    pub(super) fn finish(mut self) -> Module {
+        for (global, alias) in core::mem::take(&mut self.local_aliases) {
+            let own = self.of(global);
+            let Symbol { kind, place, size, .. } = self.module.symbols[own.0 as usize];
+            let alias = &mut self.module.symbols[alias.0 as usize];
+            alias.kind = kind;
+            alias.place = place;
+            alias.size = size;
+        }
+        self.module.sections.iter_mut().for_each(|section| section.bytes.shrink_to_fit());
+        self.module
+    }
+
+    /// Counts bytes that are about to be added to a section, with any padding before them.
+    pub(super) fn account_for(&mut self, bytes: u64) -> Result<()> {
+        self.contents = self.contents.saturating_add(bytes);
+        if self.contents > MAX_CONTENTS {
+            return Err(error!(
+                Limit,
+                "the code and data, with their padding, take more than 1 GiB"
+            ));
+        }
+        Ok(())
     }
 
     /// A new local symbol, under a name that the source does not have.
@@ -99,7 +171,10 @@ impl<'a> Symbols<'a> {
     pub(super) fn is_neighbour(&self, caller: Global, callee: Global) -> bool {
         let (caller, callee) = (self.source.data(caller), self.source.data(callee));
         let is_final = callee.is_near() && callee.linkage.binding != Binding::Weak;
-        is_final && matches!(callee.body, Body::Function(_)) && callee.section == caller.section
+        is_final
+            && matches!(callee.body, Body::Function(_))
+            && callee.section == caller.section
+            && callee.comdat == caller.comdat
     }
 
     /// The section that the source names for `global`, or else `usual`.
@@ -113,7 +188,60 @@ impl<'a> Symbols<'a> {
         if data.is_retained {
             flags = flags | SectionFlags::RETAIN;
         }
-        self.module.section(data.section.as_deref().unwrap_or(usual), flags)
+        match (&data.section, data.comdat) {
+            (Some(name), Some(comdat)) => self.grouped_section(comdat, (**name).into(), flags),
+            (Some(name), None) => self.module.section(name, flags),
+            (None, _) => self.section_beside(global, usual, flags),
+        }
+    }
+
+    /// The section of this family that the linker keeps or drops with `global`.
+    pub(super) fn section_beside(
+        &mut self,
+        global: Global,
+        family: &str,
+        flags: SectionFlags,
+    ) -> SectionId {
+        let data = self.source.data(global);
+        match data.comdat {
+            Some(comdat) => self.grouped_section(comdat, format!("{family}.{}", data.name), flags),
+            None => self.module.section(family, flags),
+        }
+    }
+
+    fn grouped_section(&mut self, comdat: Comdat, name: String, flags: SectionFlags) -> SectionId {
+        let key = (comdat, name);
+        if let Some(&id) = self.grouped_sections.get(&key) {
+            let section = self.module.section_mut(id);
+            section.flags = section.flags | flags;
+            return id;
+        }
+        let id = SectionId(self.module.sections.len() as u32);
+        let group = Some(self.group(comdat, id));
+        self.module
+            .sections
+            .push(Section { group, ..Section::new(&key.1, flags | SectionFlags::GROUP) });
+        self.grouped_sections.insert(key, id);
+        id
+    }
+
+    /// The index of the group for `comdat`, which `member` is about to join.
+    fn group(&mut self, comdat: Comdat, member: SectionId) -> usize {
+        if let Some(group) = self.groups[comdat.0 as usize] {
+            return group;
+        }
+        // ELF names a group by a symbol. Only the name of that counts, but it must be somewhere.
+        let name = &self.source.comdats[comdat.0 as usize];
+        let signature = match self.source.find(name) {
+            Some(global) => self.of(global),
+            None => self.module.add_symbol(Symbol {
+                binding: Binding::Local,
+                place: Place::Section { section: member, offset: 0 },
+                ..Symbol::undefined(name.clone())
+            }),
+        };
+        self.module.groups.push(Group { signature, is_comdat: true });
+        *self.groups[comdat.0 as usize].insert(self.module.groups.len() - 1)
     }
 
     pub(super) fn text_section(&mut self, global: Global) -> Result<SectionId> {

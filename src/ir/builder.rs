@@ -81,31 +81,35 @@ impl Builder {
 
     /// The first block. Nothing may branch to it.
     pub fn entry(&self) -> Block {
-        Block::ENTRY
+        Block(Block::ENTRY.0, self.function.stamp)
     }
 
     /// A new block, with parameters of these types.
     pub fn block(&mut self, params: &[Type]) -> Block {
-        let block = Block(self.function.blocks.len() as u32);
+        let block = Block(self.function.blocks.len() as u32, self.function.stamp);
         self.function.blocks.push(BlockData::default());
         self.set_params(block, params.iter().copied());
         block
     }
 
-    /// The parameters of `block`.
+    /// The parameters of `block`. A block of another builder has none here.
     pub fn params(&self, block: Block) -> &[Value] {
-        self.function.blocks.get(block.index()).map_or(&[], |data| self.function.list(data.params))
+        match self.function.blocks.get(block.index()) {
+            Some(data) if self.function.stamp.accepts(block.1) => self.function.list(data.params),
+            _ => &[],
+        }
     }
 
     /// Makes `block`, which must still be empty, the current one.
     pub fn switch_to(&mut self, block: Block) {
         let next = self.function.insts.len() as u32;
+        let is_ours = self.function.stamp.accepts(block.1);
         match self.function.blocks.get_mut(block.index()) {
-            Some(data) if data.insts.len() == 0 => {
+            Some(data) if is_ours && data.insts.len() == 0 => {
                 (data.insts, self.current) = (Span { start: next, end: next }, block)
             }
-            Some(_) => self.misuse = Some("a block is filled twice"),
-            None => self.misuse = Some("a block belongs to another function"),
+            Some(_) if is_ours => self.misuse = Some("a block is filled twice"),
+            _ => self.misuse = Some("a block belongs to another function"),
         }
     }
 
@@ -122,23 +126,23 @@ impl Builder {
 
     /// The address of new storage in the function's frame.
     pub fn stack_slot(&mut self, size: u64, align: u32) -> Value {
-        self.function.slots.push(Slot { size, align });
+        self.function.slots.push(Slot::new(size, align));
         self.value(Type::PTR, Def::Slot(self.function.slots.len() as u32 - 1, 0))
     }
 
     /// `a op b`.
     pub fn binary(&mut self, op: BinOp, a: Value, b: Value) -> Value {
-        self.push(Op::Binary(op), [a, b], [self.ty(a)]).result()
+        self.compute(Op::Binary(op), [a, b], self.ty(a))
     }
 
     /// Whether `a cond b` holds, as an `i1`.
     pub fn compare(&mut self, cond: Cond, a: Value, b: Value) -> Value {
-        self.push(Op::Compare(cond), [a, b], [Type::I1]).result()
+        self.compute(Op::Compare(cond), [a, b], Type::I1)
     }
 
     /// `value` as type `to`.
     pub fn cast(&mut self, cast: Cast, value: Value, to: Type) -> Value {
-        self.push(Op::Cast(cast), [value], [to]).result()
+        self.compute(Op::Cast(cast), [value], to)
     }
 
     /// `op` on the one, two or three floats that it takes.
@@ -165,27 +169,27 @@ impl Builder {
     /// ```
     pub fn float(&mut self, op: FloatOp, operands: &[Value]) -> Value {
         let ty = operands.first().map_or(Type::F64, |&first| self.ty(first));
-        self.push(Op::Float(op), operands.iter().copied(), [ty]).result()
+        self.compute(Op::Float(op), operands.iter().copied(), ty)
     }
 
     /// Whether `a cond b` holds of two floats, as an `i1`.
     pub fn compare_floats(&mut self, cond: FloatCond, a: Value, b: Value) -> Value {
-        self.push(Op::FloatCompare(cond), [a, b], [Type::I1]).result()
+        self.compute(Op::FloatCompare(cond), [a, b], Type::I1)
     }
 
     /// The number that `value` stands for, as type `to`.
     pub fn convert(&mut self, conversion: Conversion, value: Value, to: Type) -> Value {
-        self.push(Op::Convert(conversion), [value], [to]).result()
+        self.compute(Op::Convert(conversion), [value], to)
     }
 
     /// `if condition { a } else { b }`.
     pub fn select(&mut self, condition: Value, a: Value, b: Value) -> Value {
-        self.push(Op::Select, [condition, a, b], [self.ty(a)]).result()
+        self.compute(Op::Select, [condition, a, b], self.ty(a))
     }
 
     /// A plain load from an address that is a multiple of `align`.
     pub fn load(&mut self, ty: Type, address: Value, align: u32) -> Value {
-        self.push(Op::Load(Access { align, is_volatile: false }), [address], [ty]).result()
+        self.compute(Op::Load(Access { align, is_volatile: false }), [address], ty)
     }
 
     /// A plain store to an address that is a multiple of `align`.
@@ -211,7 +215,7 @@ impl Builder {
         ];
         let inst =
             self.push(Op::Atomic(atomic), operands.iter().copied(), results.into_iter().flatten());
-        Values(inst.results().collect())
+        self.results_of(inst)
     }
 
     /// Calls the function at the address `callee`, under the C calling convention.
@@ -230,7 +234,7 @@ impl Builder {
         let operands = [callee].into_iter().chain(args.iter().copied());
         let inst = self.push(op, operands, signature.results.iter().map(|result| result.ty));
         self.function.call_signatures.push(signature);
-        Values(inst.results().collect())
+        self.results_of(inst)
     }
 
     /// Ends the block by going to `target`, with arguments for its parameters.
@@ -292,7 +296,7 @@ impl Builder {
 
     pub(crate) fn value(&mut self, ty: Type, def: Def) -> Value {
         self.function.values.push(ValueData { ty, def });
-        Value(self.function.values.len() as u32 - 1)
+        Value(self.function.values.len() as u32 - 1, self.function.stamp)
     }
 
     fn set_params(&mut self, block: Block, types: impl Iterator<Item = Type>) {
@@ -300,8 +304,19 @@ impl Builder {
             &mut self.function.values,
             types.map(|ty| ValueData { ty, def: Def::Param(block) }),
         );
+        let stamp = self.function.stamp;
+        let params = (params.start..params.end).map(|index| Value(index, stamp));
         self.function.blocks[block.index()].params =
-            Span::append(&mut self.function.operands, (params.start..params.end).map(Value));
+            Span::append(&mut self.function.operands, params);
+    }
+
+    /// Adds an instruction that has one result, of type `ty`.
+    fn compute(&mut self, op: Op, operands: impl IntoIterator<Item = Value>, ty: Type) -> Value {
+        Value(self.push(op, operands, [ty]).result().0, self.function.stamp)
+    }
+
+    fn results_of(&self, inst: Inst) -> Values {
+        Values(inst.results().map(|result| Value(result.0, self.function.stamp)).collect())
     }
 
     pub(crate) fn push(

@@ -66,8 +66,8 @@ impl Order {
         let mut ready = BinaryHeap::from([in_source_order(Block::ENTRY)]);
         let mut layout = Vec::with_capacity(self.blocks.len());
         while let Some(Reverse((.., block))) = ready.pop() {
-            layout.push(Block(block));
-            for to in forward(Block(block)) {
+            layout.push(Block::at(block));
+            for to in forward(Block::at(block)) {
                 waiting_for[to.index()] -= 1;
                 if waiting_for[to.index()] == 0 {
                     ready.push(in_source_order(to));

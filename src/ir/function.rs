@@ -3,25 +3,34 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
+use super::stamp::Stamp;
 use super::{Global, Op, Promises, Signature, Type};
-use crate::isa::Cpu;
+use crate::isa::{Cpu, FeatureChanges};
 
-/// A value of the function that one [`Builder`](super::Builder) builds.
+/// A value of the function that one [`Builder`](super::Builder) builds. Any other refuses it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Value(pub(crate) u32);
+pub struct Value(pub(crate) u32, pub(super) Stamp);
 
-/// A basic block of the function that one [`Builder`](super::Builder) builds.
+/// A basic block of the function that one [`Builder`](super::Builder) builds. Any other refuses it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Block(pub(crate) u32);
+pub struct Block(pub(crate) u32, pub(super) Stamp);
 
 impl Value {
+    pub(crate) fn at(index: u32) -> Self {
+        Self(index, Stamp::TRUSTED)
+    }
+
     pub(crate) fn index(self) -> usize {
         self.0 as usize
     }
 }
 
 impl Block {
-    pub(crate) const ENTRY: Self = Self(0);
+    pub(crate) const ENTRY: Self = Self::at(0);
+
+    pub(crate) const fn at(index: u32) -> Self {
+        Self(index, Stamp::TRUSTED)
+    }
 
     pub(crate) fn index(self) -> usize {
         self.0 as usize
@@ -54,6 +63,8 @@ impl Span {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Function {
+    /// On every value and block that its builder gives out.
+    pub(super) stamp: Stamp,
     pub(crate) signature: Signature,
     pub(crate) values: Vec<ValueData>,
     pub(crate) insts: Vec<Inst>,
@@ -67,9 +78,20 @@ pub(crate) struct Function {
     pub(crate) call_signatures: Vec<Signature>,
     /// The CPU that the source asks for.
     pub(crate) cpu: Option<Cpu>,
+    /// The features that the source adds or removes by name. They are part of `cpu` already.
+    pub(crate) features: FeatureChanges,
     pub(crate) frame_pointer: FramePointer,
     /// Whether it checks, as it returns, that nothing has overrun its slots.
     pub(crate) protects_stack: bool,
+    pub(crate) forbids_jump_tables: bool,
+    /// It does not forbid a `CallKind::MustTail`.
+    pub(crate) forbids_tail_calls: bool,
+    /// Whether float and vector registers may serve only operations on floats.
+    pub(crate) forbids_implicit_float: bool,
+    /// A frame that is larger than this gets a warning.
+    pub(crate) warned_frame_size: Option<u64>,
+    /// The words that stand just before the entry.
+    pub(crate) prefix: Vec<u32>,
 }
 
 /// When `$fp` must link the frames, for profilers and debuggers.
@@ -77,6 +99,9 @@ pub(crate) struct Function {
 pub(crate) enum FramePointer {
     #[default]
     Never,
+    /// It need not link this frame, but then keeps the caller's value throughout.
+    Reserved,
+    /// As `Reserved` in a function that makes no call.
     WithCalls,
     Always,
 }
@@ -119,11 +144,11 @@ pub(crate) struct Inst {
 
 impl Inst {
     pub(crate) fn results(&self) -> impl ExactSizeIterator<Item = Value> + use<> {
-        (self.results.start..self.results.end).map(Value)
+        (self.results.start..self.results.end).map(Value::at)
     }
 
     pub(crate) fn result(&self) -> Value {
-        Value(self.results.start)
+        Value::at(self.results.start)
     }
 }
 
@@ -144,9 +169,40 @@ pub(crate) struct Edge {
 pub(crate) struct Slot {
     pub(crate) size: u64,
     pub(crate) align: u32,
+    pub(crate) exposure: Exposure,
+    /// Whether the source gives its address to a call, even one that has become other instructions.
+    pub(crate) is_passed_on: bool,
+}
+
+/// How likely a slot is to be overrun. The likeliest lie next to the stack protector's guard.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Exposure {
+    LargeArray,
+    SmallArray,
+    AddressTaken,
+    None,
+}
+
+impl Slot {
+    pub(crate) fn new(size: u64, align: u32) -> Self {
+        Self { size, align, exposure: Exposure::None, is_passed_on: false }
+    }
 }
 
 impl Function {
+    pub(crate) fn add_value(&mut self, data: ValueData) -> Value {
+        self.values.push(data);
+        Value::at(self.values.len() as u32 - 1)
+    }
+
+    /// The function that a call names, unless it calls through a pointer.
+    pub(crate) fn direct_callee(&self, call: &Inst) -> Option<Global> {
+        match self.def(self.list(call.operands)[0]) {
+            Def::Global(global, 0) => Some(global),
+            _ => None,
+        }
+    }
+
     pub(crate) fn ty(&self, value: Value) -> Type {
         self.values[value.index()].ty
     }

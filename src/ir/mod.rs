@@ -32,6 +32,7 @@ pub(crate) mod interpret;
 pub(crate) mod module;
 mod numeric;
 mod op;
+pub(crate) mod stamp;
 mod types;
 pub(crate) mod verify;
 

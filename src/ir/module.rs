@@ -9,15 +9,34 @@ use hashbrown::{DefaultHashBuilder, HashTable};
 
 use super::function::Function;
 use super::graph::{Edges, Graph};
+use super::stamp::Stamp;
 use super::{Builder, Signature, verify};
 use crate::error::{Error, Result, error};
 use crate::module::symbol::Visibility;
 use crate::module::{Binding, check_alignment};
 use crate::text::limits::MAX_DEPTH;
 
-/// A function or variable of one [`Module`].
+/// A function or variable of one [`Module`]. Any other refuses it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Global(pub(crate) u32);
+pub struct Global(pub(crate) u32, Stamp);
+
+impl Global {
+    pub(crate) fn at(index: u32) -> Self {
+        Self(index, Stamp::TRUSTED)
+    }
+}
+
+/// Globals that the linker takes from only one of the objects that have them. Holds an index into
+/// `Module::comdats`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Comdat(pub(crate) u32);
+
+/// What to say of any call of a function that the source wants no call of.
+#[derive(Clone, Debug)]
+pub(crate) struct Complaint {
+    pub(crate) is_error: bool,
+    pub(crate) note: String,
+}
 
 /// The functions and variables of one object file. Every function in it has been verified, apart from
 /// the types in graphs.
@@ -28,6 +47,15 @@ pub struct Module {
     pub(crate) definitions: Vec<Global>,
     /// Whether the source says that it is for an executable, and not for a shared library.
     pub(crate) is_for_executable: bool,
+    /// Whether every call that may leave the executable or library avoids the PLT.
+    pub(crate) calls_through_got: bool,
+    /// The names of the comdats.
+    pub(crate) comdats: Vec<String>,
+    /// What the front end has to say.
+    pub(crate) warnings: Vec<Error>,
+    /// Why a module that was read as a specification cannot be compiled.
+    pub(crate) refusal: Option<Error>,
+    stamp: Stamp,
     by_name: HashTable<Global>,
     hasher: DefaultHashBuilder,
 }
@@ -42,6 +70,10 @@ pub(crate) struct GlobalData {
     pub(crate) is_retained: bool,
     /// Whether it is a function such as `setjmp`.
     pub(crate) returns_twice: bool,
+    /// Whether calls of it avoid the PLT, and so are bound when the program is loaded.
+    pub(crate) is_called_through_got: bool,
+    pub(crate) complaint: Option<Box<Complaint>>,
+    pub(crate) comdat: Option<Comdat>,
     /// The line of the source that declares it, or 0.
     pub(crate) line: u32,
     pub(crate) body: Body,
@@ -151,14 +183,14 @@ impl Module {
 
     /// The global with this name. Until it is defined, it refers to one in another object.
     pub fn global(&mut self, name: &str) -> Global {
-        let Self { globals, by_name, hasher, .. } = self;
+        let Self { globals, by_name, hasher, stamp, .. } = self;
         let name_of = |global: &Global| globals[global.0 as usize].name.as_str();
         let entry = by_name.entry(
             hasher.hash_one(name),
             |g| name_of(g) == name,
             |g| hasher.hash_one(name_of(g)),
         );
-        let next = Global(globals.len() as u32);
+        let next = Global(globals.len() as u32, *stamp);
         let global = *entry.or_insert(next).get();
         if global == next {
             globals.push(GlobalData {
@@ -168,6 +200,9 @@ impl Module {
                 align: 1,
                 is_retained: false,
                 returns_twice: false,
+                is_called_through_got: false,
+                complaint: None,
+                comdat: None,
                 line: 0,
                 body: Body::External(None),
             });
@@ -185,7 +220,7 @@ impl Module {
         self.check_undefined(global)?;
         let verdict = match builder.misuse {
             Some(misuse) => Err(error!(InvalidIr, "{misuse}")),
-            None => verify::function(&builder.function, self.globals.len()),
+            None => verify::function(&builder.function, self),
         };
         verdict.map_err(|error| error.in_function(&self.data(global).name))?;
         self.define(global, binding, Body::Function(Box::new(builder.function)))
@@ -203,8 +238,9 @@ impl Module {
         let edges = match (graph.builder.misuse, graph.regions[0].tail) {
             (Some(misuse), _) => Err(error!(InvalidIr, "{misuse}")),
             (_, None) => Err(error!(InvalidIr, "the graph does not say what it returns")),
-            _ => verify::handles(&graph.builder.function, self.globals.len())
-                .and_then(|()| Edges::new(&mut graph)),
+            _ => {
+                verify::handles(&graph.builder.function, self).and_then(|()| Edges::new(&mut graph))
+            }
         };
         let edges = edges.map_err(|error| error.in_function(&self.data(global).name))?;
         self.define(global, binding, Body::Graph(Box::new((graph, edges))))
@@ -234,14 +270,20 @@ impl Module {
         Ok(())
     }
 
+    /// Whether `global` is one of this module's.
+    pub(super) fn has(&self, global: Global) -> bool {
+        (global.0 as usize) < self.globals.len() && self.stamp.accepts(global.1)
+    }
+
     fn check_undefined(&self, global: Global) -> Result<()> {
-        match self.globals.get(global.0 as usize) {
-            None => Err(error!(Symbol, "{global:?} belongs to another module")),
-            Some(data) if data.is_defined() => {
-                Err(error!(Symbol, "`{}` is defined twice", data.name))
-            }
-            Some(_) => Ok(()),
+        if !self.has(global) {
+            return Err(error!(Symbol, "the global belongs to another module"));
         }
+        let data = self.data(global);
+        if data.is_defined() {
+            return Err(error!(Symbol, "`{}` is defined twice", data.name));
+        }
+        Ok(())
     }
 
     /// What `global` stands for, and at what offset. `None` if it is in a cycle of aliases.

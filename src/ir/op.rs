@@ -107,6 +107,7 @@ pub(crate) enum Op {
     /// The callee, the arguments. Holds an index into `Function::call_signatures`.
     Call(u32, CallKind),
     Frame(FrameOp),
+    /// Any code that tells one trap from another.
     Trap,
     /// The results.
     Return,
@@ -127,6 +128,8 @@ pub(crate) enum CallKind {
     MustTail,
     /// Of a function such as `setjmp`.
     ReturnsTwice,
+    /// It never returns, but may unwind past this frame. So the stack's guard is checked before it.
+    Throws,
 }
 
 /// What concerns the frame or the thread. All but `Restore` yield an address.

@@ -7,14 +7,15 @@ use smallvec::SmallVec;
 use super::builder::value_type;
 use super::cfg::{Dominators, Order};
 use super::function::{Def, Function, Inst, Span};
-use super::{Block, Cast, Conversion, FrameOp, Op, Type, Value};
+use super::{Block, Cast, Conversion, FrameOp, Module, Op, Type, Value};
 use crate::error::{Result, error};
 use crate::isa::{Opcode, RegClass};
 use crate::module::check_alignment;
 
-pub(crate) fn function(function: &Function, global_count: usize) -> Result<()> {
-    handles(function, global_count)?;
-    (0..function.blocks.len() as u32).try_for_each(|block| block_shape(function, Block(block)))?;
+pub(crate) fn function(function: &Function, module: &Module) -> Result<()> {
+    handles(function, module)?;
+    (0..function.blocks.len() as u32)
+        .try_for_each(|block| block_shape(function, Block::at(block)))?;
     function
         .insts
         .iter()
@@ -23,11 +24,13 @@ pub(crate) fn function(function: &Function, global_count: usize) -> Result<()> {
     definitions_dominate_uses(function)
 }
 
-pub(super) fn handles(function: &Function, global_count: usize) -> Result<()> {
-    let is_foreign =
-        |def| matches!(def, Def::Global(global, _) if global.0 as usize >= global_count);
-    if function.operands.iter().any(|value| value.index() >= function.values.len())
-        || function.edges.iter().any(|edge| edge.target.index() >= function.blocks.len())
+pub(super) fn handles(function: &Function, module: &Module) -> Result<()> {
+    let stamp = function.stamp;
+    let has_value = |value: &Value| value.index() < function.values.len() && stamp.accepts(value.1);
+    let has_block = |block: Block| block.index() < function.blocks.len() && stamp.accepts(block.1);
+    let is_foreign = |def| matches!(def, Def::Global(global, _) if !module.has(global));
+    if !function.operands.iter().all(has_value)
+        || !function.edges.iter().all(|edge| has_block(edge.target))
         || function.values.iter().any(|value| is_foreign(value.def))
     {
         return Err(error!(
@@ -186,7 +189,7 @@ fn definitions_dominate_uses(function: &Function) -> Result<()> {
     let dominators = Dominators::new(function, &order);
     let mut homes = alloc::vec![Block::ENTRY; function.insts.len()];
     for (data, block) in function.blocks.iter().zip(0..) {
-        homes[data.insts.range()].fill(Block(block));
+        homes[data.insts.range()].fill(Block::at(block));
     }
     order.blocks().iter().try_for_each(|&block| {
         let is_above = |home| dominators.dominates(home, block);

@@ -7,15 +7,20 @@ mod common;
 #[path = "../common/code.rs"]
 mod support;
 
+mod contract;
 mod differential;
 mod generator;
+mod handles;
 mod hazards;
 mod input;
+mod limits;
+mod linking;
 mod lower;
 mod matrix;
 mod numeric;
 mod ordering;
 mod programs;
+mod protector;
 mod random;
 mod refusals;
 mod verifier;

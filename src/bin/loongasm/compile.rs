@@ -5,7 +5,7 @@ mod graph;
 use std::path::PathBuf;
 
 use loongasm::frontend::llvm;
-use loongasm::{codegen, elf, ir, syntax};
+use loongasm::{Error, codegen, elf, ir, syntax};
 
 use crate::files;
 use crate::options::{Erratum, Target};
@@ -73,8 +73,13 @@ pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
             "the options for MLIR, and `--emit dot`, do not apply to LLVM IR",
         );
     }
-    let contents = llvm::parse(&**text).and_then(|module| arguments.contents(&module));
-    files::write(&arguments.output, &contents.map_err(|error| report.error(source, &error))?)
+    let compiled = llvm::parse(&**text).and_then(|module| arguments.contents(&module));
+    let (contents, warnings) = compiled.map_err(|error| report.error(source, &error))?;
+    report.warnings(source, &warnings);
+    if report.has_failed() {
+        return Err(Failure::Reported);
+    }
+    files::write(&arguments.output, &contents)
 }
 
 impl Arguments {
@@ -90,12 +95,15 @@ impl Arguments {
         self.target.cpu.map_or(options, |cpu| options.cpu(cpu))
     }
 
-    fn contents(&self, source: &ir::Module) -> Result<Vec<u8>, loongasm::Error> {
-        let compiled = || codegen::compile(source, self.options());
-        match self.emit() {
-            Emit::Obj => elf::write(&compiled()?),
-            Emit::Asm => Ok(syntax::module_listing(&compiled()?).to_string().into()),
-            Emit::Dot => Ok(source.dot().to_string().into()),
+    /// The file to write, and the warnings.
+    fn contents(&self, source: &ir::Module) -> Result<(Vec<u8>, Vec<Error>), Error> {
+        if self.emit() == Emit::Dot {
+            return Ok((source.dot().to_string().into(), Vec::new()));
         }
+        let (module, warnings) = codegen::compile_with_warnings(source, self.options())?;
+        if self.emit() == Emit::Asm {
+            return Ok((syntax::module_listing(&module).to_string().into(), warnings));
+        }
+        Ok((elf::write(&module)?, warnings))
     }
 }

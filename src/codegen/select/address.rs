@@ -52,9 +52,9 @@ impl Selector<'_, '_> {
             Def::Param(_) | Def::Result(_) => None,
             Def::Slot(slot, offset) => self.slot_offset(slot, offset, 0).map(Source::Slot),
             Def::Global(global, offset) => match self.near_addend(global, offset) {
-                Some(addend) => Some(Source::Near(self.symbols.of(global), addend)),
+                Some(addend) => Some(Source::Near(self.symbols.for_code(global), addend)),
                 None if offset == 0 && !self.is_thread_local(global) => {
-                    Some(Source::Far(self.symbols.of(global)))
+                    Some(Source::Far(self.symbols.for_code(global)))
                 }
                 None => None,
             },
@@ -78,7 +78,7 @@ impl Selector<'_, '_> {
     }
 
     pub(super) fn global_address(&mut self, global: Global, offset: i64) -> Src {
-        let symbol = self.symbols.of(global);
+        let symbol = self.symbols.for_code(global);
         let base = match (self.symbols.tls_model(global), self.near_addend(global, 0)) {
             (Some(TlsModel::LocalExec), _) => self.in_thread(Source::LocalExec(symbol)),
             (Some(TlsModel::InitialExec), _) => self.in_thread(Source::InitialExec(symbol)),

@@ -5,7 +5,7 @@ use regalloc2::{Operand, RegClass, VReg};
 use super::Selector;
 use super::insts::Src;
 use super::value::Held;
-use crate::atomic::{Atomic, Extension, Kind, Width};
+use crate::atomic::{Atomic, Extension, Kind, RmwOp, Width};
 use crate::codegen::mir::{self, Arg, AtomicInst};
 use crate::error::{ErrorKind, Result, error};
 use crate::ir::function::Inst;
@@ -33,6 +33,11 @@ impl Selector<'_, '_> {
         let variant =
             Variant { is_unordered: inst.promises.has(Flag::Unordered), ..Variant::default() };
         let old = match Lowering::varied(atomic, self.atomics, variant) {
+            Ok(lowering)
+                if self.function.forbids_implicit_float && uses_vector(atomic, lowering) =>
+            {
+                self.atomic_without_vector(atomic, inst)?
+            }
             Ok(lowering) => self.inline_atomic(atomic, lowering.clobber_address(), inst, result),
             Err(error) if error.kind() == ErrorKind::NeedsLibraryCall => {
                 Some(self.libatomic(atomic, operands)?)
@@ -50,6 +55,20 @@ impl Selector<'_, '_> {
             self.define(success, flag);
         }
         Ok(())
+    }
+
+    /// A 128-bit load or store. An exchange can stand for the store, but nothing for the load: `sc.q`
+    /// faults on read-only memory, and libatomic's lock would not exclude the inline operations.
+    fn atomic_without_vector(&mut self, atomic: Atomic, inst: &Inst) -> Result<Option<Held>> {
+        if atomic.kind == Kind::Load {
+            return Err(error!(
+                Unsupported,
+                "`{atomic}` needs a vector register, which `noimplicitfloat` forbids"
+            ));
+        }
+        let exchange = Atomic { kind: Kind::Rmw(RmwOp::Xchg), ..atomic };
+        let lowering = Lowering::varied(exchange, self.atomics, Variant::default())?;
+        Ok(self.inline_atomic(exchange, lowering, inst, None))
     }
 
     fn inline_atomic(
@@ -171,6 +190,10 @@ impl Selector<'_, '_> {
         let vreg = self.vreg(class);
         (Src::Reg(vreg), self.mir.operand(operand(vreg)))
     }
+}
+
+fn uses_vector(atomic: Atomic, lowering: Lowering) -> bool {
+    !atomic.is_float() && lowering.temporaries(isa::RegClass::Fpr) != 0
 }
 
 /// Tells `lowering` of an extension that `operand` is known to be in, preferring one that it can use.

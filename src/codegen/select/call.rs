@@ -11,9 +11,10 @@ use crate::atomic::Extension;
 use crate::codegen::abi::{self, Home, Homes};
 use crate::codegen::mir::{Area, CALL_TARGET, Callee, Kind, Source};
 use crate::error::{Result, error};
-use crate::ir::function::{Def, Inst, Span};
-use crate::ir::{Block, CallKind, Global, Op, Param, Signature, Type, Value};
+use crate::ir::function::{Inst, Span};
+use crate::ir::{Block, CallKind, FrameOp, Op, Param, Signature, Type, Value};
 use crate::isa::{Feature, Gpr, Opcode};
+use crate::module::SymbolId;
 
 /// What a call or a return puts in particular registers.
 struct Passing {
@@ -27,6 +28,15 @@ struct Passing {
 impl Passing {
     fn new(area: Area) -> Self {
         Self { allocated: SmallVec::new(), presets: SmallVec::new(), area }
+    }
+
+    /// How to call a symbol that may be anywhere.
+    fn callee(&mut self, symbol: SymbolId, avoids_plt: bool) -> Callee {
+        if !avoids_plt {
+            return Callee::Symbol(symbol);
+        }
+        self.presets.push((CALL_TARGET, Source::Far(symbol)));
+        Callee::Indirect
     }
 }
 
@@ -175,14 +185,10 @@ impl Selector<'_, '_> {
         self.function.blocks[self.block.index()].insts.range().contains(&inst)
     }
 
-    fn direct_callee(&self, callee: Value) -> Option<Global> {
-        if let Def::Global(global, 0) = self.function.def(callee) { Some(global) } else { None }
-    }
-
     /// Passes the arguments. Returns the callee, and the presets of the instruction that comes next.
     fn prepare_call(&mut self, inst: &Inst, signature: &Signature, area: Area) -> (Callee, Span) {
         let (operands, source) = (self.function.list(inst.operands), self.symbols.source);
-        let direct = self.direct_callee(operands[0]);
+        let direct = self.function.direct_callee(inst);
         let declared = direct
             .and_then(|global| source.data(global).signature())
             .map_or(&[][..], |callee| &callee.params);
@@ -202,9 +208,14 @@ impl Selector<'_, '_> {
         }
         let callee = match direct {
             Some(global) if self.symbols.is_neighbour(self.global, global) => {
-                Callee::Neighbour(self.symbols.of(global))
+                Callee::Neighbour(self.symbols.for_code(global))
             }
-            Some(global) => Callee::Symbol(self.symbols.of(global)),
+            Some(global) => {
+                let data = source.data(global);
+                let avoids_plt = data.is_called_through_got || source.calls_through_got;
+                let symbol = self.symbols.for_code(global);
+                passing.callee(symbol, avoids_plt && !data.is_near())
+            }
             None => {
                 self.pass_value(
                     operands[0],
@@ -219,7 +230,7 @@ impl Selector<'_, '_> {
     }
 
     fn returns_twice(&self, inst: &Inst, kind: CallKind) -> bool {
-        let callee = self.direct_callee(self.function.list(inst.operands)[0]);
+        let callee = self.function.direct_callee(inst);
         kind == CallKind::ReturnsTwice
             || callee.is_some_and(|global| self.symbols.source.data(global).returns_twice)
     }
@@ -234,6 +245,9 @@ impl Selector<'_, '_> {
             let error = error!(Unsupported, "this `musttail` call cannot take its caller's place");
             return Err(error
                 .with_help("it must come just before `ret`, in a function that is not variadic"));
+        }
+        if kind == CallKind::Throws {
+            self.check_stack_guard();
         }
         let mut result_homes = Homes::for_results(signature)?;
         let (callee, presets) = self.prepare_call(inst, signature, Area::Outgoing);
@@ -269,7 +283,10 @@ impl Selector<'_, '_> {
             && function.signature.results.iter().zip(&signature.results).all(is_extended)
             && Homes::for_results(signature).is_ok()
             && !self.returns_twice(inst, kind)
-            && (kind == CallKind::Tail || function.signature.named.is_none());
+            && match kind {
+                CallKind::MustTail => function.signature.named.is_none(),
+                _ => !function.forbids_tail_calls && !self.is_frame_exposed(),
+            };
         if is_possible {
             last.op
                 .edges()
@@ -281,6 +298,46 @@ impl Selector<'_, '_> {
             self.end_block(Kind::Leave(Some(callee), presets), &[]);
         }
         is_possible
+    }
+
+    /// Whether anything may point into the frame other than at a slot. A `tail` marker speaks only for
+    /// the slots, but a `va_list` points at the saved arguments, and a `jmp_buf` holds `$sp`.
+    fn is_frame_exposed(&mut self) -> bool {
+        let exposes = |inst: &Inst| match inst.op {
+            Op::Frame(op) => matches!(
+                op,
+                FrameOp::VariadicArguments
+                    | FrameOp::FrameAddress
+                    | FrameOp::CallersStack
+                    | FrameOp::Save
+                    | FrameOp::SaveRegisters
+            ),
+            Op::Call(_, kind) => self.returns_twice(inst, kind),
+            _ => false,
+        };
+        let is_exposed =
+            self.is_frame_exposed.unwrap_or_else(|| self.function.insts.iter().any(exposes));
+        *self.is_frame_exposed.insert(is_exposed)
+    }
+
+    /// Reports a call of a function that has C's `error` or `warning` attribute.
+    pub(super) fn complain_of(&mut self, call: &Inst) -> Result<()> {
+        let Some(callee) = self.function.direct_callee(call) else { return Ok(()) };
+        let callee = self.symbols.source.data(callee);
+        let Some(complaint) = &callee.complaint else { return Ok(()) };
+        let attribute = if complaint.is_error { "dontcall-error" } else { "dontcall-warn" };
+        let separator = if complaint.note.is_empty() { "" } else { ": " };
+        let report = error!(
+            InvalidIr,
+            "a call of `{}`, which is marked `{attribute}`{separator}{}",
+            callee.name,
+            complaint.note
+        );
+        if complaint.is_error {
+            return Err(report.on_line(call.line));
+        }
+        self.mir.warnings.push(report.on_line(call.line));
+        Ok(())
     }
 
     /// Whether `last` returns nothing or just the results of `call`, itself or by a block that only does.
@@ -317,12 +374,13 @@ impl Selector<'_, '_> {
             self.pass(held, homes.next(ty, false), &mut passing);
         }
         self.mir.needs.outgoing = self.mir.needs.outgoing.max(homes.stack_size);
+        let callee =
+            passing.callee(self.symbols.helper(name), self.symbols.source.calls_through_got);
         let presets = self.hand_over(passing);
         let held = result.map_or(Held::new(Src::Zero, Known::BOTH), |ty| {
             let (low, high) = Homes::new().next(ty, false);
             self.arriving(low, high, ty.into())
         });
-        let callee = Callee::Symbol(self.symbols.helper(name));
         self.push_call(Kind::Call(callee, presets));
         held
     }

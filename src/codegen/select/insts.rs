@@ -33,7 +33,8 @@ impl From<Src> for In {
 impl Selector<'_, '_> {
     pub(super) fn vreg(&mut self, class: RegClass) -> VReg {
         self.mir.vreg_count += 1;
-        VReg::new(self.mir.vreg_count - 1, class)
+        // A number beyond the allocator's would run into the next field. Such a function is refused.
+        VReg::new(self.mir.vreg_count.min(VReg::MAX) - 1, class)
     }
 
     /// Makes `src` an operand of the next instruction.

@@ -78,7 +78,7 @@ impl Selector<'_, '_> {
     }
 
     fn buffer_holding(&mut self, value: Held) -> Result<Place> {
-        let buffer = Place::Frame(Area::Slots, self.reserve(Slot { size: 16, align: 16 })?);
+        let buffer = Place::Frame(Area::Slots, self.reserve(Slot::new(16, 16))?);
         self.store_pieces(buffer, Type::I128, value, 8);
         Ok(buffer)
     }

@@ -21,10 +21,12 @@ mod wide;
 
 use alloc::vec::Vec;
 
+use regalloc2::VReg;
+
 use super::demand::Demand;
 use super::mir::{Kind, Mir};
 use super::symbols::Symbols;
-use crate::error::Result;
+use crate::error::{Result, error};
 use crate::ir::cfg::Order;
 use crate::ir::function::{FramePointer, Function, Inst};
 use crate::ir::{Block, Global, Op};
@@ -64,6 +66,8 @@ struct Selector<'a, 'm> {
     free_gprs: u8,
     /// Where the stack protector keeps its value.
     guard: Option<Place>,
+    /// `None` until a tail call asks.
+    is_frame_exposed: Option<bool>,
 }
 
 pub(super) fn select<'b>(
@@ -96,9 +100,14 @@ pub(super) fn select<'b>(
         recent: Recent::new(),
         free_gprs: 0,
         guard: None,
+        is_frame_exposed: None,
     };
     selector.place_slots()?;
     layout.iter().try_for_each(|&block| selector.block(block))?;
+    if selector.mir.vreg_count >= VReg::MAX {
+        return Err(error!(Limit, "the function needs more than {} virtual registers", VReg::MAX)
+            .with_help("split it into smaller ones"));
+    }
     selector.link_blocks();
     mir.needs.frame_pointer |= function.frame_pointer == FramePointer::Always
         || function.frame_pointer == FramePointer::WithCalls && mir.needs.saves_return_address;
@@ -117,6 +126,9 @@ impl Selector<'_, '_> {
         }
         let mut insts = self.function.insts_of(block);
         while let [inst, rest @ ..] = insts {
+            if matches!(inst.op, Op::Call(..)) {
+                self.complain_of(inst)?;
+            }
             if matches!(rest, [last] if self.tail_call(inst, last)) {
                 break;
             }

@@ -8,33 +8,63 @@ use super::memory::Place;
 use crate::codegen::frame;
 use crate::codegen::mir::{Area, Kind, Source};
 use crate::error::Result;
-use crate::ir::function::Slot;
+use crate::ir::function::{Exposure, Slot};
 use crate::ir::{FrameOp, Value};
 use crate::isa::{Gpr, Opcode};
 
 /// The alignment of `$sp`, and so the most that a slot gets for nothing.
 const STACK_ALIGN: u32 = 16;
 
+/// The bytes that a slot takes, or more than any frame has. One that is more aligned than the stack
+/// gets room to find its alignment in at run time.
+fn room_for(slot: Slot) -> u64 {
+    slot.size.clamp(1, u32::MAX.into()) + u64::from(slot.align.saturating_sub(STACK_ALIGN))
+}
+
 impl Selector<'_, '_> {
-    /// Small slots come first, where a short offset reaches them, and the guard above them all.
+    /// Small slots come first, where a short offset reaches them, and those that are guarded last.
     pub(super) fn place_slots(&mut self) -> Result<()> {
         let slots = &self.function.slots;
         let mut order = Vec::from_iter(0..slots.len());
-        order.sort_by_key(|&slot| slots[slot].size);
+        order.sort_by_key(|&slot| match slots[slot].exposure {
+            Exposure::None => (Exposure::None, slots[slot].size),
+            exposure => (exposure, 0),
+        });
+        let (exposed, safe) =
+            order.split_at(order.partition_point(|&slot| slots[slot].exposure != Exposure::None));
         self.slot_offsets.resize(slots.len(), 0);
-        for slot in order {
+        for &slot in safe {
             self.slot_offsets[slot] = self.reserve(slots[slot])?;
         }
         if self.function.protects_stack {
-            self.guard = Some(Place::Frame(Area::Slots, self.reserve(Slot { size: 8, align: 8 })?));
+            self.place_below_guard(exposed)?;
         }
         Ok(())
     }
 
-    /// A slot that is more aligned than the stack gets room to find its alignment in at run time.
-    pub(super) fn reserve(&mut self, Slot { size, align }: Slot) -> Result<i32> {
-        let offset = (self.mir.needs.slots as u64).next_multiple_of(align.min(STACK_ALIGN).into());
-        let end = size.max(1).saturating_add(offset + u64::from(align.saturating_sub(STACK_ALIGN)));
+    /// Packs these slots downwards from the guard, so that even one byte too many reaches it.
+    fn place_below_guard(&mut self, exposed: &[usize]) -> Result<()> {
+        const GUARD_SIZE: u64 = 8;
+        let mut depth = GUARD_SIZE;
+        for &slot in exposed {
+            let data = self.function.slots[slot];
+            depth = (depth + room_for(data)).next_multiple_of(data.align.min(STACK_ALIGN).into());
+            if depth > frame::MAX_SIZE as u64 {
+                return Err(frame::too_large());
+            }
+            self.slot_offsets[slot] = -(depth as i32);
+        }
+        let size = depth.next_multiple_of(STACK_ALIGN.into());
+        let top = self.reserve(Slot::new(size, STACK_ALIGN))? + size as i32;
+        exposed.iter().for_each(|&slot| self.slot_offsets[slot] += top);
+        self.guard = Some(Place::Frame(Area::Slots, top - GUARD_SIZE as i32));
+        Ok(())
+    }
+
+    pub(super) fn reserve(&mut self, slot: Slot) -> Result<i32> {
+        let offset =
+            (self.mir.needs.slots as u64).next_multiple_of(slot.align.min(STACK_ALIGN).into());
+        let end = offset + room_for(slot);
         self.mir.needs.slots = i64::try_from(end)
             .ok()
             .filter(|&end| end <= frame::MAX_SIZE)
@@ -45,7 +75,7 @@ impl Selector<'_, '_> {
     /// Where the place `offset` bytes into a slot is among the slots, if that is fixed, and if `len`
     /// bytes there are inside the slot. The frame makes sure of reaching only such places.
     pub(super) fn slot_offset(&self, slot: u32, offset: i64, len: u32) -> Option<i32> {
-        let Slot { size, align } = self.function.slots[slot as usize];
+        let Slot { size, align, .. } = self.function.slots[slot as usize];
         let is_inside = offset >= 0 && offset as u64 + u64::from(len) <= size;
         (align <= STACK_ALIGN && is_inside)
             .then(|| self.slot_offsets[slot as usize] + offset as i32)

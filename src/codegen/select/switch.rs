@@ -70,6 +70,7 @@ impl Selector<'_, '_> {
         let span = cases[cases.len() - 1].number.abs_diff(cases[0].number);
         if span < ENTRIES_PER_CASE * cases.len() as u128
             && self.function.ty(switch.value).bits() <= 64
+            && !self.function.forbids_jump_tables
         {
             return self.table(switch, cases);
         }

@@ -81,8 +81,11 @@ impl<'a> Parser<'a> {
             Body { p: self, b: Builder::new(signature), global, result, has_forward_values: false };
         let mut values = &Parts::from_slice(body.b.params(Block::ENTRY))[..];
         for (ty, name) in params {
-            let parts = values.split_off(..body.p.types.leaves(ty)?.len()).unwrap_or_default();
-            body.define(name, Typed(ty, parts.into()))?;
+            let pieces = body.p.types.pieces(ty)?;
+            let parts =
+                body.received(&pieces, values.split_off(..pieces.len()).unwrap_or_default());
+            body.define(name, Typed(ty, parts))?;
+            body.check_expansion()?;
         }
         body.blocks()?;
         body.finish()
@@ -147,9 +150,10 @@ impl<'a> Body<'_, 'a> {
         let name = (self.p.token.kind == Kind::Local).then(|| self.p.advance());
         name.map_or(Ok(()), |_| self.p.expect(b'='))?;
         let span = self.p.token.span();
-        let result = self.instruction().map_err(|error| error.at(span))?;
+        let result = self.instruction().map_err(|error| error.at(span.clone()))?;
+        self.check_expansion().map_err(|error| error.at(span))?;
         while self.p.eat(b',') {
-            self.p.skip_attachment()?;
+            self.p.attachment(None)?;
         }
         match name {
             Some(name) if result.0 == Ty::VOID => {
@@ -166,6 +170,19 @@ impl<'a> Body<'_, 'a> {
             .insts_of(self.b.current())
             .last()
             .is_some_and(|last| last.op.edges().is_some()))
+    }
+
+    /// The values and operands that the function has expanded to so far.
+    fn expanded(&self) -> usize {
+        self.b.function.values.len() + self.b.function.operands.len() + self.p.locals.parts.len()
+    }
+
+    /// Lists of operands can be far longer than their text too, so they are checked as they grow.
+    pub(super) fn check_expansion(&self) -> Result<()> {
+        if self.expanded() + self.p.locals.phis.len() > self.p.expansion_left {
+            return Err(Parser::too_much_expansion());
+        }
+        Ok(())
     }
 
     fn begin_block(&mut self, entry: Option<Block>) -> Result<()> {
@@ -344,6 +361,8 @@ impl<'a> Body<'_, 'a> {
             );
         }
         self.connect_phis()?;
+        self.check_expansion()?;
+        self.p.expansion_left -= self.expanded();
         if self.has_forward_values {
             (0..self.b.function.operands.len()).for_each(|index| self.resolve_operand(index));
         }

@@ -3,12 +3,14 @@
 use smallvec::SmallVec;
 
 use super::attribute::Site;
-use super::body::{Body, Typed};
-use super::function::Convention;
+use super::body::{Body, Parts, Typed};
+use super::function::Parameter;
 use super::lexer::Kind;
+use super::treatment::{self, Treatment};
 use super::types::Ty;
 use super::wide;
 use crate::error::{Result, error};
+use crate::ir::function::Def;
 use crate::ir::{CallKind, Param, Signature, Type, Value};
 
 pub(super) type Arguments = SmallVec<[Value; 8]>;
@@ -26,7 +28,7 @@ impl Body<'_, '_> {
 
     pub(super) fn call(&mut self, kind: CallKind) -> Result<Typed> {
         self.p.flags()?;
-        let convention = self.p.calling_convention()?;
+        self.p.calling_convention()?;
         let ((attributes, _), span, result) =
             (self.p.value_attributes()?, self.p.token.span(), self.p.ty()?);
         let mut signature = Signature { named: self.named_parameters()?, ..Signature::new() };
@@ -39,16 +41,16 @@ impl Body<'_, '_> {
         let leaves = self.p.types.leaves(result).map_err(|error| error.at(span))?;
         signature.results.extend(leaves.iter().map(|&(ty, _)| Param { ty, ..attributes }));
         let slots = self.b.function.slots.len();
-        let (callee, arguments) =
-            (self.value(Ty::PTR)?, self.arguments_under(convention, &mut signature)?);
-        if self.p.is_at(b'[') {
-            return Err(self.p.unsupported(self.p.token, "operand bundles are"));
-        }
-        // The copy for `byval` is in our frame, which must then outlive the call.
+        let callee = self.value(Ty::PTR)?;
+        let arguments = self.arguments_passed(&mut signature)?;
+        // A copy for `byval`, or of a wide integer, is in our frame, which must then outlive the call.
         let kind = match kind {
             _ if slots == self.b.function.slots.len() => kind,
             CallKind::MustTail => {
-                return Err(error!(Unsupported, "`musttail` with `byval` is not supported"));
+                return Err(error!(
+                    Unsupported,
+                    "`musttail` with `byval`, or with an integer of more than 128 bits, is not supported"
+                ));
             }
             _ => CallKind::Plain,
         };
@@ -70,14 +72,15 @@ impl Body<'_, '_> {
     /// Reads the callee's parameter types, if they are given. If it is variadic, returns how many
     /// scalars come before the `...`.
     fn named_parameters(&mut self) -> Result<Option<u32>> {
-        let (mut count, mut named) = (0, None);
+        let mut count = 0_u32;
+        let mut named = None;
         if self.p.eat(b'(') {
             self.p.list(b')', |p| {
                 if p.eat_word("...") {
                     named = Some(count);
                 } else {
                     let ty = p.ty()?;
-                    count += p.types.leaves(ty)?.len() as u32;
+                    count = count.saturating_add(p.types.pieces(ty)?.len() as u32);
                 }
                 Ok(())
             })?;
@@ -85,32 +88,54 @@ impl Body<'_, '_> {
         Ok(named)
     }
 
-    /// Those of an intrinsic.
+    /// Reads the arguments of an intrinsic or of assembly, and skips the attributes after them.
     pub(super) fn arguments(&mut self, signature: &mut Signature) -> Result<Arguments> {
-        self.arguments_under(Convention::Private, signature)
+        let arguments =
+            self.argument_list(signature, |this, parameter| this.parts(parameter.ty))?;
+        self.skip_call_attributes(b"").map(|()| arguments)
     }
 
-    /// Reads the arguments, whose types go into `signature`, and the attributes after them.
-    fn arguments_under(
+    /// Reads the arguments of a function, and returns what the calling convention passes for them.
+    /// The attributes after them go to the instruction that is added next.
+    pub(super) fn arguments_passed(&mut self, signature: &mut Signature) -> Result<Arguments> {
+        let arguments =
+            self.argument_list(signature, |this, Parameter { ty, pieces, attributes, copied }| {
+                if let Some(copied) = copied {
+                    let copy = this.by_value(copied, 1 << attributes.align_log2)?;
+                    return Ok(Parts::from_slice(&[copy]));
+                }
+                let parts = this.parts(ty)?;
+                if parts.len() == pieces.len() {
+                    return Ok(parts);
+                }
+                Ok(this.passed(&pieces, &parts, attributes.extension))
+            })?;
+        self.call_attributes(b"").map(|()| arguments)
+    }
+
+    /// The types go into `signature`, and `value` reads what follows each.
+    fn argument_list(
         &mut self,
-        convention: Convention,
         signature: &mut Signature,
+        value: impl Fn(&mut Self, Parameter) -> Result<Parts>,
     ) -> Result<Arguments> {
         let mut arguments = Arguments::new();
         self.p.expect(b'(')?;
         let mut has_more = !self.p.is_at(b')');
         while has_more {
-            let (ty, copied) = self.p.parameter(convention, signature)?;
-            match copied.zip(signature.params.last()) {
-                Some((copied, param)) => {
-                    arguments.push(self.by_value(copied, 1 << param.align_log2)?)
-                }
-                None => arguments.extend(self.parts(ty)?),
-            }
+            let parameter = self.p.parameter(signature)?;
+            arguments.extend(value(self, parameter)?);
+            self.check_expansion()?;
             has_more = self.p.eat(b',');
         }
         self.p.expect(b')')?;
-        self.call_attributes().map(|()| arguments)
+        // The stack protector counts these, though an intrinsic may become plain loads and stores.
+        for &argument in &arguments {
+            if let Def::Slot(slot, _) = self.b.function.def(argument) {
+                self.b.function.slots[slot as usize].is_passed_on = true;
+            }
+        }
+        Ok(arguments)
     }
 
     /// Reads an address, and returns that of a copy of what is there.
@@ -127,9 +152,24 @@ impl Body<'_, '_> {
         Ok(copy)
     }
 
-    /// Those of the instruction that is added next.
-    pub(super) fn call_attributes(&mut self) -> Result<()> {
-        self.p.function_attributes(Site::Call(self.global, self.b.function.insts.len() as u32))
+    /// Reads the attributes and operand bundles of the instruction that is added next.
+    fn call_attributes(&mut self, callee: &[u8]) -> Result<()> {
+        self.p.attributes(Site::Call(self.global, self.b.function.insts.len() as u32))?;
+        if !self.p.is_at(b'[') {
+            return Ok(());
+        }
+        match treatment::operand_bundles(callee) {
+            Treatment::Refused(what) => Err(self.p.unsupported(self.p.peek(), what)),
+            Treatment::Honoured(()) | Treatment::Ignored => self.p.skip_brackets(),
+        }
+    }
+
+    /// For a call that becomes no instruction, or several, on which no attribute bears.
+    pub(super) fn skip_call_attributes(&mut self, callee: &[u8]) -> Result<()> {
+        let uses = self.p.groups.uses.len();
+        self.call_attributes(callee)?;
+        self.p.groups.uses.truncate(uses);
+        Ok(())
     }
 
     /// `asm goto`, which cannot go anywhere but on if it is empty.

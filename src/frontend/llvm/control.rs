@@ -7,6 +7,7 @@ use hashbrown::HashMap;
 use super::body::{Body, Parts, Typed};
 use super::constant::Constant;
 use super::lexer::Token;
+use super::parser::Parser;
 use super::types::Ty;
 use crate::error::{Result, error};
 use crate::ir::function::{Def, Span};
@@ -30,6 +31,10 @@ struct Incoming {
 }
 
 impl Phis<'_> {
+    pub(super) fn len(&self) -> usize {
+        self.incoming.len()
+    }
+
     pub(super) fn clear(&mut self) {
         self.params.clear();
         self.incoming.clear();
@@ -139,6 +144,7 @@ impl<'a> Body<'_, 'a> {
                 .zip(arguments)
                 .map(|(param, argument)| Incoming { key: (from.0, block.0, param.0), argument });
             self.p.locals.phis.incoming.extend(incoming);
+            self.check_expansion()?;
             has_more = self.p.eat_operand_comma();
         }
         Ok(Typed(ty, params))
@@ -146,6 +152,7 @@ impl<'a> Body<'_, 'a> {
 
     /// Gives blocks their parameters and edges their arguments, now that every phi has been read.
     pub(super) fn connect_phis(&mut self) -> Result<()> {
+        let most_operands = self.p.expansion_left;
         let (Phis { params, incoming, heads }, function) =
             (&mut self.p.locals.phis, &mut self.b.function);
         if params.is_empty() {
@@ -157,8 +164,8 @@ impl<'a> Body<'_, 'a> {
         }
         incoming.sort_by_key(|incoming| incoming.key);
         for from in 0..function.blocks.len() as u32 {
-            let last = function.insts_of(Block(from)).last().copied();
-            let from = heads.get(&Block(from)).map_or(from, |head| head.0);
+            let last = function.insts_of(Block::at(from)).last().copied();
+            let from = heads.get(&Block::at(from)).map_or(from, |head| head.0);
             for edge in last.and_then(|last| last.op.edges()).unwrap_or_default().range() {
                 let target = function.edges[edge].target;
                 let argument = |param: &Value| {
@@ -181,6 +188,9 @@ impl<'a> Body<'_, 'a> {
                         .at(phi.unwrap_or_default())
                     })?;
                 function.edges[edge].args = Span::append(&mut function.operands, arguments);
+                if function.operands.len() > most_operands {
+                    return Err(Parser::too_much_expansion());
+                }
             }
         }
         Ok(())

@@ -5,15 +5,17 @@ use alloc::boxed::Box;
 use smallvec::SmallVec;
 
 use super::attribute::Site;
+use super::constant::Constant;
 use super::global::Prefix;
 use super::lexer::{Kind, Token};
 use super::parser::Parser;
+use super::passing::{Piece, Pieces};
+use super::treatment::{self, Treatment};
 use super::types::Ty;
 use crate::error::{ErrorKind, Result, error};
 use crate::ir::module::Body;
 use crate::ir::{Global, Param, Signature};
 use crate::module::Binding;
-use crate::text;
 
 /// A function's header, as far as its body needs it.
 pub(super) struct Header<'a> {
@@ -23,23 +25,27 @@ pub(super) struct Header<'a> {
     pub(super) result: Ty,
 }
 
-/// On LoongArch, LLVM passes the same arguments in the same way under both.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Convention {
-    C,
-    /// `fastcc`, which the optimiser gives to functions whose callers it all knows.
-    Private,
+/// A parameter, or an argument without its value.
+pub(super) struct Parameter {
+    pub(super) ty: Ty,
+    pub(super) pieces: Pieces,
+    pub(super) attributes: Param,
+    /// With `byval`: the type of what the caller must copy.
+    pub(super) copied: Option<Ty>,
 }
+
+/// One aggregate in the text can stand for hundreds.
+const MAX_PARAMETERS: usize = 1 << 20;
 
 impl<'a> Parser<'a> {
     /// `define …` or `declare …`
     pub(super) fn function(&mut self) -> Result<()> {
         let has_body = self.advance().text == b"define";
         while self.token.kind == Kind::Metadata {
-            self.skip_attachment()?;
+            self.attachment(None)?;
         }
         let prefix = self.prefix()?;
-        let convention = self.calling_convention()?;
+        self.calling_convention()?;
         let (attributes, result_span, result) =
             (self.value_attributes()?.0, self.token.span(), self.ty()?);
         let name = self.expect_kind(Kind::Global, "the function's name")?;
@@ -53,11 +59,10 @@ impl<'a> Parser<'a> {
                 .results
                 .extend(leaves.iter().map(|&(ty, _)| Param { ty, ..attributes }))
         });
-        let rest = match has_body && !prefix.is_copy {
-            true => {
-                results.and_then(|()| self.definition(header, convention, prefix.linkage.binding))
-            }
-            false => self.declaration(header, convention, results.is_ok(), has_body),
+        let rest = if has_body && !prefix.is_copy {
+            results.and_then(|()| self.definition(header, prefix.linkage.binding))
+        } else {
+            self.declaration(header, results.is_ok(), has_body)
         };
         rest.map_err(|error| error.in_function(&self.module.data(global).name))
     }
@@ -66,7 +71,12 @@ impl<'a> Parser<'a> {
         let start = (self.lexer.clone(), self.token);
         let refusal = match self.function() {
             Err(error) if error.kind() == ErrorKind::Unsupported => {
-                text::locate(error, self.lexer.source)
+                // Counted from the function's first line, so that many refusals take linear time.
+                let first = start.1;
+                let end = error.span().map_or(0, |span| span.start).max(first.start as usize);
+                let text = &self.lexer.source[first.start as usize..end];
+                let newlines = text.iter().filter(|&&byte| byte == b'\n').count();
+                error.on_line(first.line + newlines as u32)
             }
             outcome => return outcome,
         };
@@ -86,18 +96,13 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn definition(
-        &mut self,
-        mut header: Header<'a>,
-        convention: Convention,
-        binding: Binding,
-    ) -> Result<()> {
-        self.parameters(&mut header, convention)?;
-        self.header_suffix(header.global)?;
-        while self.token.kind == Kind::Metadata {
-            self.skip_attachment()?;
-        }
+    fn definition(&mut self, mut header: Header<'a>, binding: Binding) -> Result<()> {
         let global = header.global;
+        self.parameters(&mut header)?;
+        self.header_suffix(global)?;
+        while self.token.kind == Kind::Metadata {
+            self.attachment(Some(global))?;
+        }
         let builder = self.body(header)?;
         self.module.define_function(global, binding, builder)
     }
@@ -106,12 +111,11 @@ impl<'a> Parser<'a> {
     fn declaration(
         &mut self,
         mut header: Header<'a>,
-        convention: Convention,
         has_results: bool,
         has_body: bool,
     ) -> Result<()> {
         let start = (self.lexer.clone(), self.token);
-        match self.parameters(&mut header, convention) {
+        match self.parameters(&mut header) {
             Ok(()) if has_results && !self.module.data(header.global).is_defined() => {
                 self.module.data_mut(header.global).body =
                     Body::External(Some(Box::new(header.signature)));
@@ -125,75 +129,75 @@ impl<'a> Parser<'a> {
         }
         self.header_suffix(header.global)?;
         while has_body && self.token.kind == Kind::Metadata {
-            self.skip_attachment()?;
+            self.attachment(None)?;
         }
         if has_body { self.skip_brackets() } else { Ok(()) }
     }
 
-    pub(super) fn calling_convention(&mut self) -> Result<Convention> {
-        match self.word() {
-            b"ccc" => _ = self.advance(),
-            b"fastcc" => {
-                self.advance();
-                return Ok(Convention::Private);
-            }
-            [.., b'c', b'c'] => {
-                return Err(self.unsupported(self.token, "calling conventions other than C's are"));
-            }
-            _ => {}
+    /// Reads a calling convention, if one is next.
+    pub(super) fn calling_convention(&mut self) -> Result<()> {
+        match treatment::calling_convention(self.word()) {
+            Some(Treatment::Refused(what)) => return Err(self.unsupported(self.token, what)),
+            Some(Treatment::Honoured(()) | Treatment::Ignored) => _ = self.advance(),
+            None => {}
         }
-        Ok(Convention::C)
+        Ok(())
     }
 
-    fn parameters(&mut self, header: &mut Header<'a>, convention: Convention) -> Result<()> {
+    fn parameters(&mut self, header: &mut Header<'a>) -> Result<()> {
         self.expect(b'(')?;
         self.list(b')', |this| {
             if this.eat_word("...") {
                 header.signature.named = Some(header.signature.params.len() as u32);
                 return Ok(());
             }
-            let (ty, _) = this.parameter(convention, &mut header.signature)?;
+            let ty = this.parameter(&mut header.signature)?.ty;
             header.params.push((ty, (this.token.kind == Kind::Local).then(|| this.advance())));
             Ok(())
         })
     }
 
-    /// Reads a type and its attributes, and adds its scalars to `signature`. Returns the type, and
-    /// that of any `byval`.
-    pub(super) fn parameter(
-        &mut self,
-        convention: Convention,
-        signature: &mut Signature,
-    ) -> Result<(Ty, Option<Ty>)> {
-        let (span, ty) = (self.token.span(), self.ty()?);
-        let (leaves, (attributes, copied)) = (
-            self.types.leaves(ty).map_err(|error| error.at(span.clone()))?,
-            self.value_attributes()?,
-        );
-        // LLVM would pass its address. Clang never asks for that.
-        if leaves.len() > 2 && convention == Convention::C && self.types.has_wide_part(ty) {
-            let name = self.types.name(ty);
-            return Err(error!(
-                Unsupported,
-                "`{name}`: an argument of more than 128 bits is not supported"
-            )
-            .at(span));
+    /// Reads a type and its attributes, and adds what passes it to `signature`.
+    pub(super) fn parameter(&mut self, signature: &mut Signature) -> Result<Parameter> {
+        let span = self.token.span();
+        let ty = self.ty()?;
+        let pieces = self.types.pieces(ty).map_err(|error| error.at(span.clone()))?;
+        let (attributes, copied) = self.value_attributes()?;
+        if copied.is_some() && ty != Ty::PTR {
+            return Err(error!(InvalidIr, "`byval` belongs on a pointer").at(span));
         }
-        signature.params.extend(leaves.iter().map(|&(ty, _)| Param { ty, ..attributes }));
-        Ok((ty, copied))
+        signature.params.extend(pieces.iter().map(|&piece| match piece {
+            Piece::Scalar(ty) => Param { ty, ..attributes },
+            Piece::Wide(_) => piece.ty().into(),
+        }));
+        if signature.params.len() > MAX_PARAMETERS {
+            return Err(error!(Limit, "a function takes at most {MAX_PARAMETERS} scalars").at(span));
+        }
+        Ok(Parameter { ty, pieces, attributes, copied })
+    }
+
+    fn personality(&mut self) -> Result<()> {
+        self.advance();
+        self.expect_type(Ty::PTR)?;
+        let token = self.token;
+        let name = match self.constant(Ty::PTR)? {
+            Constant::Address(function, 0) => &self.module.data(function).name,
+            _ => "",
+        };
+        match treatment::personality(name) {
+            Treatment::Refused(what) => {
+                self.refuse_to_compile(self.unsupported(token, what), token)
+            }
+            Treatment::Honoured(()) | Treatment::Ignored => Ok(()),
+        }
     }
 
     fn header_suffix(&mut self, global: Global) -> Result<()> {
         let _ = self.eat_word("unnamed_addr") || self.eat_word("local_unnamed_addr");
         loop {
-            self.function_attributes(Site::Function(global))?;
+            self.attributes(Site::Function(global))?;
             match self.word() {
-                // It does nothing without `invoke`, which is refused.
-                b"personality" => {
-                    self.advance();
-                    self.expect_type(Ty::PTR)?;
-                    self.constant(Ty::PTR)?;
-                }
+                b"personality" => self.personality()?,
                 b"gc" | b"prefix" | b"prologue" | b"partition" | b"addrspace" => {
                     return Err(self.unsupported(self.token, "this part of a function is"));
                 }

@@ -1,10 +1,14 @@
 //! The top level of a module: its names, variables and aliases.
 
+use alloc::borrow::Cow;
 use alloc::boxed::Box;
 use alloc::format;
 use alloc::string::String;
 use core::ops::Range;
 
+use hashbrown::HashSet;
+
+use super::attribute::Site;
 use super::constant::Constant;
 use super::lexer::{Kind, Token};
 use super::parser::Parser;
@@ -31,6 +35,7 @@ pub(super) struct Prefix {
     /// `available_externally`: the definition is only a copy for optimisers.
     pub(super) is_copy: bool,
     is_common: bool,
+    is_appending: bool,
 }
 
 impl<'a> Parser<'a> {
@@ -41,7 +46,10 @@ impl<'a> Parser<'a> {
                 .map_err(|error| if error.line().is_some() { error } else { error.at(span) })?;
         }
         self.check_all_declared()?;
+        self.check_comdats_defined()?;
         self.apply_attributes()?;
+        self.apply_metadata()?;
+        self.apply_startup_keys();
         Ok(self.module)
     }
 
@@ -56,27 +64,39 @@ impl<'a> Parser<'a> {
             (Kind::Global, _) => self.variable_or_alias(),
             (Kind::Local, _) => self.type_definition(),
             (Kind::Metadata, _) => self.metadata_definition(),
-            (Kind::Comdat, _) => self.comdat(),
+            (Kind::Comdat, _) => self.comdat_definition(),
             _ => Err(self.expected("a function, a global, a type or metadata")),
         }
     }
 
-    /// The global that `name` names, which need not have been declared yet.
-    pub(super) fn mention(&mut self, name: Token<'_>) -> Result<Global> {
-        let bytes = name.unescaped();
+    /// What the object file calls the global or the comdat that `name` names.
+    pub(super) fn symbol_name(&self, name: Token<'_>) -> Result<String> {
+        self.checked_name(name, &name.unescaped()).map(Cow::into_owned)
+    }
+
+    fn checked_name<'b>(&self, name: Token<'_>, bytes: &'b [u8]) -> Result<Cow<'b, str>> {
         // This first byte only tells LLVM not to decorate the name.
-        let text = core::str::from_utf8(bytes.strip_prefix(b"\x01").unwrap_or(&bytes)).ok();
+        let text = core::str::from_utf8(bytes.strip_prefix(b"\x01").unwrap_or(bytes)).ok();
         let text = text.filter(|text| !text.is_empty() && !text.contains('\0'));
         let text = text.ok_or_else(|| {
             self.unsupported(name, "a name that is empty, has a NUL or is not UTF-8 is")
         })?;
         let is_numbered =
             name.span().len() == text.len() + 1 && text.bytes().all(|byte| byte.is_ascii_digit());
-        let global = if is_numbered {
-            self.module.global(&format!("__unnamed_{text}"))
-        } else {
-            self.module.global(text)
-        };
+        Ok(if is_numbered { format!("__unnamed_{text}").into() } else { text.into() })
+    }
+
+    /// The function that an attribute names, which the text need not declare.
+    pub(super) fn mention_by_string(&mut self, name: Token<'_>) -> Result<Global> {
+        let name = self.symbol_name(name)?;
+        Ok(self.library_function(&name))
+    }
+
+    /// The global that `name` names, which need not have been declared yet.
+    pub(super) fn mention(&mut self, name: Token<'_>) -> Result<Global> {
+        let bytes = name.unescaped();
+        let text = self.checked_name(name, &bytes)?;
+        let global = self.module.global(&text);
         if global.0 as usize == self.mentions.len() {
             self.mentions.push(Mention::Used(name.span()));
         }
@@ -128,8 +148,11 @@ impl<'a> Parser<'a> {
                 b"dso_local" => prefix.linkage.is_dso_local = true,
                 b"hidden" => prefix.linkage.visibility = Visibility::Hidden,
                 b"protected" => prefix.linkage.visibility = Visibility::Protected,
-                b"appending"
-                | b"dso_preemptable"
+                b"appending" => prefix.is_appending = true,
+                b"dllimport" | b"dllexport" => {
+                    return Err(self.unsupported(self.token, "the storage classes of Windows are"));
+                }
+                b"dso_preemptable"
                 | b"default"
                 | b"unnamed_addr"
                 | b"local_unnamed_addr"
@@ -170,10 +193,18 @@ impl<'a> Parser<'a> {
         let body = match self.word() {
             b"alias" | b"ifunc" => self.alias()?,
             _ => {
-                let variable = self.variable(global, &prefix)?;
+                let mut variable = self.variable(global, &prefix)?;
                 if name.text.starts_with(b"llvm.") {
                     return self.special_variable(name, &variable);
                 }
+                if prefix.is_appending {
+                    return Err(self.unsupported(name, "`appending` linkage is"));
+                }
+                // Such a variable holds the text of an annotation, and is not for the object file.
+                if self.module.data(global).section.as_deref() == Some("llvm.metadata") {
+                    return Ok(());
+                }
+                variable.bytes.shrink_to_fit();
                 if prefix.is_common {
                     Body::Common(variable.size)
                 } else {
@@ -203,7 +234,7 @@ impl<'a> Parser<'a> {
             _ => return Err(self.unsupported(keyword, "an alias of what is not a global is")),
         };
         while self.eat(b',') {
-            self.skip_attachment()?;
+            self.attachment(None)?;
         }
         Ok(body)
     }
@@ -224,7 +255,7 @@ impl<'a> Parser<'a> {
                 self.variable_annotation()?;
             }
         }
-        self.variable_attributes(global);
+        self.attributes(Site::Variable(global))?;
         Ok(variable)
     }
 
@@ -260,16 +291,39 @@ impl<'a> Parser<'a> {
             self.module.define(global, Binding::Local, Body::Variable(Box::new(entry)))?;
             let section =
                 if priority == 65535 { stem.into() } else { format!("{stem}.{priority:05}") };
-            (self.module.data_mut(global).section, self.module.data_mut(global).align) =
-                (Some(section.into()), 8);
+            self.module.data_mut(global).section = Some(section.into());
+            self.module.data_mut(global).align = 8;
+            if let Ok(key) = list.pointers.binary_search_by_key(&(at + 8), |pointer| pointer.0) {
+                self.startup_keys.push((global, list.pointers[key].1));
+            }
         }
         Ok(())
+    }
+
+    /// A constructor or destructor that names a global runs only if this object's copy of that is the
+    /// one that is linked.
+    fn apply_startup_keys(&mut self) {
+        let mut dropped = HashSet::new();
+        for &(entry, key) in &self.startup_keys {
+            let key = self.module.resolved(key).map_or(key, |(target, _)| target);
+            if self.module.data(key).is_defined() {
+                self.module.data_mut(entry).comdat = self.module.data(key).comdat;
+            } else {
+                dropped.insert(entry);
+            }
+        }
+        if !dropped.is_empty() {
+            self.module.definitions.retain(|global| !dropped.contains(global));
+        }
     }
 
     fn variable_annotation(&mut self) -> Result<()> {
         match self.word() {
             b"no_sanitize_address" | b"no_sanitize_hwaddress" | b"sanitize_address_dyninit" => {
                 _ = self.advance()
+            }
+            b"partition" | b"sanitize_memtag" => {
+                return Err(self.unsupported(self.token, "this part of a variable is"));
             }
             b"code_model" => {
                 self.advance();
@@ -278,7 +332,7 @@ impl<'a> Parser<'a> {
                     return Err(self.unsupported(model, "the extreme code model is"));
                 }
             }
-            _ => self.skip_attachment()?,
+            _ => self.attachment(None)?,
         }
         Ok(())
     }
@@ -297,10 +351,15 @@ impl<'a> Parser<'a> {
             self.module.data_mut(global).section = self.section_name(token)?;
         } else if self.eat_word("align") {
             self.module.data_mut(global).align = self.alignment()?.into();
-        } else if self.eat_word("comdat") {
-            if self.is_at(b'(') {
-                self.skip_brackets()?;
+        } else if self.word() == b"comdat" {
+            let keyword = self.advance();
+            let mut name = self.module.data(global).name.clone();
+            if self.eat(b'(') {
+                let token = self.expect_kind(Kind::Comdat, "a comdat")?;
+                name = self.symbol_name(token)?;
+                self.expect(b')')?;
             }
+            self.module.data_mut(global).comdat = Some(self.comdat(name, Some(keyword)));
         } else {
             return Ok(false);
         }

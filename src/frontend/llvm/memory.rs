@@ -2,6 +2,7 @@
 
 use super::body::{Body, Parts, Typed};
 use super::constant::Walk;
+use super::protector::{Alloca, Arrays};
 use super::types::Ty;
 use crate::error::{Result, error};
 use crate::ir::function::Def;
@@ -18,9 +19,17 @@ impl Body<'_, '_> {
         let known = count.map_or(Some(1), |count| self.b.function.constant(count));
         let size =
             known.map(|count| u64::try_from(count).unwrap_or(u64::MAX).saturating_mul(layout.size));
+        // Outside the entry block, each execution must yield fresh storage.
+        let is_slot = size.is_some() && self.b.current() == Block::ENTRY;
+        let arrays = match known {
+            Some(1) => self.p.types.arrays(ty),
+            Some(count) => Arrays::of_count(u64::try_from(count).unwrap_or(u64::MAX)),
+            None => Arrays::of_count(u64::MAX),
+        };
+        let slot = is_slot.then_some(self.b.function.slots.len() as u32);
+        self.p.allocas.add(self.global, Alloca { slot, arrays });
         let size = match (size, count) {
-            // Outside the entry block, each execution must yield fresh storage.
-            (Some(size), _) if self.b.current() == Block::ENTRY => {
+            (Some(size), _) if is_slot => {
                 return Ok(Typed::scalar(Ty::PTR, self.b.stack_slot(size, align)));
             }
             (None, Some(count)) => self.scaled(count, Cast::ZExt, layout.size),

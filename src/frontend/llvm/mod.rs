@@ -19,6 +19,7 @@ mod attribute;
 mod body;
 mod call;
 mod constant;
+mod contract;
 mod control;
 mod expand;
 mod expression;
@@ -26,13 +27,16 @@ mod float;
 mod frame;
 mod function;
 mod global;
-mod inert;
 mod instruction;
 mod intrinsic;
 mod lexer;
 mod memory;
+mod metadata;
 mod parser;
+mod passing;
+mod protector;
 mod settings;
+mod treatment;
 mod type_syntax;
 mod types;
 mod wide;
@@ -42,7 +46,8 @@ use crate::error::{Result, error};
 use crate::{ir, text};
 use parser::Parser;
 
-/// Reads a module. Whatever `codegen` could not compile is refused here, by function and line.
+/// Reads a module. Whatever `codegen` could not compile is refused here, by function and line. Warnings
+/// come out of [`compile_with_warnings`](crate::codegen::compile_with_warnings).
 pub fn parse(text: impl AsRef<[u8]>) -> Result<ir::Module> {
     read(text.as_ref(), Parser::module)
 }

@@ -4,16 +4,24 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt::Display;
 
+use hashbrown::{HashMap, HashSet};
+
 use super::attribute::Groups;
 use super::body::Locals;
 use super::expression::{BlockAddresses, Expression};
 use super::global::Mention;
 use super::lexer::{Kind, Lexer, Token};
+use super::metadata::Metadata;
+use super::protector::Allocas;
 use super::types::Types;
 use crate::error::{Error, Result, error};
 use crate::module::check_alignment;
-use crate::text::limits::MAX_DEPTH;
+use crate::text::limits::{FUZZING_DISCOUNT, MAX_DEPTH};
 use crate::{ir, text};
+
+/// How many values and operands a module may expand to, besides one for each byte of its text. Clang's
+/// IR has about one for ten bytes, but one line that multiplies two `i4096` has 35,000.
+const MAX_EXPANSION: usize = 1 << (22 - FUZZING_DISCOUNT);
 
 pub(super) struct Parser<'a> {
     pub(super) lexer: Lexer<'a>,
@@ -24,6 +32,16 @@ pub(super) struct Parser<'a> {
     /// By global.
     pub(super) mentions: Vec<Mention>,
     pub(super) groups: Groups<'a>,
+    pub(super) metadata: Metadata<'a>,
+    pub(super) allocas: Allocas,
+    /// The comdats by name, each with its first use while it has no definition.
+    pub(super) comdats: HashMap<String, (ir::module::Comdat, Option<Token<'a>>)>,
+    /// Each entry of the lists of constructors and destructors that goes with another global, and that one.
+    pub(super) startup_keys: Vec<(ir::Global, ir::Global)>,
+    /// The names that a warning has called unknown.
+    unknown_names: HashSet<&'a [u8]>,
+    /// How many values and operands the functions so far have left for the others.
+    pub(super) expansion_left: usize,
     /// Kept from one function to the next for its memory.
     pub(super) locals: Locals<'a>,
     /// The bytes of all initializers so far.
@@ -48,6 +66,12 @@ impl<'a> Parser<'a> {
             module: ir::Module::new(),
             mentions: Vec::new(),
             groups: Groups::default(),
+            metadata: Metadata::default(),
+            allocas: Allocas::default(),
+            comdats: HashMap::new(),
+            startup_keys: Vec::new(),
+            unknown_names: HashSet::new(),
+            expansion_left: MAX_EXPANSION + source.len(),
             locals: Locals::default(),
             data_len: 0,
             expressions: Vec::new(),
@@ -122,6 +146,34 @@ impl<'a> Parser<'a> {
         error!(Unsupported, "`{}`: {what} not supported", self.spelling(token)).at(token.span())
     }
 
+    /// Refuses what bears only on the code that is generated. A specification is never compiled, so
+    /// there the refusal is kept for whoever tries.
+    pub(super) fn refuse_to_compile(&mut self, refusal: Error, token: Token<'_>) -> Result<()> {
+        if !self.keeps_refused {
+            return Err(refusal);
+        }
+        self.module.refusal.get_or_insert(refusal.on_line(token.line));
+        Ok(())
+    }
+
+    /// Warns, once for each name, of a string attribute or metadata that has no row in the table.
+    #[cold]
+    pub(super) fn warn_of_unknown(&mut self, what: &str, name: Token<'a>) {
+        if self.unknown_names.insert(name.text) {
+            let warning =
+                error!(Unsupported, "the {what} `{}` is unknown, and ignored", self.spelling(name));
+            self.module.warnings.push(warning.at(name.span()).on_line(name.line));
+        }
+    }
+
+    #[cold]
+    pub(super) fn too_much_expansion() -> Error {
+        error!(Limit, "the module expands to too many operations")
+            .with_help(alloc::format!(
+                "the limit is {MAX_EXPANSION} values and operands, and one more for each byte of the text"
+            ))
+    }
+
     /// A decimal number that is not negative.
     pub(super) fn number(&mut self) -> Result<u64> {
         let number = decimal(self.word()).and_then(|number| u64::try_from(number).ok());
@@ -180,22 +232,6 @@ impl<'a> Parser<'a> {
             if open == 0 {
                 return Ok(());
             }
-        }
-    }
-
-    /// Skips `!name !node`.
-    pub(super) fn skip_attachment(&mut self) -> Result<()> {
-        self.expect_kind(Kind::Metadata, "metadata")?;
-        self.skip_metadata()
-    }
-
-    /// Skips `!0`, `!{…}` or `!DILocation(…)`.
-    pub(super) fn skip_metadata(&mut self) -> Result<()> {
-        let node = self.expect_kind(Kind::Metadata, "metadata")?;
-        if self.is_at(if node.text.is_empty() { b'{' } else { b'(' }) {
-            self.skip_brackets()
-        } else {
-            Ok(())
         }
     }
 

@@ -1,8 +1,11 @@
-//! What a module says of itself: its target, flags and comdats.
+//! What a module says of itself: its target and its comdats.
+
+use alloc::string::String;
 
 use super::lexer::{Kind, Token};
 use super::parser::Parser;
-use crate::error::Result;
+use crate::error::{Result, error};
+use crate::ir::module::Comdat;
 
 impl<'a> Parser<'a> {
     pub(super) fn module_assembly(&mut self) -> Result<()> {
@@ -36,10 +39,7 @@ impl<'a> Parser<'a> {
                         && !value.text.ends_with(b"sf")
                         && !value.text.ends_with(b"f32")
                 }
-                _ => !value
-                    .text
-                    .split(|&byte| byte == b'-')
-                    .any(|part| part == b"E" || part.starts_with(b"p:32")),
+                _ => value.text.split(|&byte| byte == b'-').all(is_our_layout),
             };
         if is_ours {
             return Ok(());
@@ -49,33 +49,55 @@ impl<'a> Parser<'a> {
             .with_help("pass `--target=loongarch64-linux-gnu` to clang"))
     }
 
-    pub(super) fn metadata_definition(&mut self) -> Result<()> {
-        self.advance();
-        self.expect(b'=')?;
-        self.eat_word("distinct");
-        // A module flag is `!{i32 1, !"target-abi", !"lp64d"}`.
-        let mut ahead = self.lexer.clone();
-        let [_, _, _, _, key, _, abi] = core::array::from_fn(|_| ahead.next());
-        if key.text == b"target-abi" && abi.kind == Kind::Metadata && abi.text != b"lp64d" {
-            return Err(self.unsupported(abi, "ABIs other than lp64d are"));
-        }
-        // `!{i32 1, !"Code Model", i32 4}`. The linkers do not notice when our shorter reach fails.
-        if key.kind == Kind::Metadata && key.text == b"Code Model" && ahead.next().text == b"4" {
-            return Err(self.unsupported(key, "`-mcmodel=extreme` is"));
-        }
-        self.module.is_for_executable |= key.kind == Kind::Metadata && key.text == b"PIE Level";
-        self.skip_metadata()
-    }
-
-    /// Members of an `any` group are weak symbols, which the linker also takes only once.
-    pub(super) fn comdat(&mut self) -> Result<()> {
-        self.advance();
+    /// `$name = comdat any`
+    pub(super) fn comdat_definition(&mut self) -> Result<()> {
+        let name = self.advance();
         self.expect(b'=')?;
         self.expect_word("comdat")?;
-        if self.eat_word("any") {
-            Ok(())
-        } else {
-            Err(self.unsupported(self.token, "this kind of comdat is"))
+        if !self.eat_word("any") {
+            return Err(self.unsupported(self.token, "this kind of comdat is"));
         }
+        let name = self.symbol_name(name)?;
+        self.comdat(name, None);
+        Ok(())
+    }
+
+    /// The comdat with this name. `used_at` is `None` where it is defined.
+    pub(super) fn comdat(&mut self, name: String, used_at: Option<Token<'a>>) -> Comdat {
+        let names = &mut self.module.comdats;
+        let (comdat, first_use) = self.comdats.entry(name).or_insert_with_key(|name| {
+            names.push(name.clone());
+            (Comdat(names.len() as u32 - 1), used_at)
+        });
+        *first_use = used_at.and(*first_use);
+        *comdat
+    }
+
+    pub(super) fn check_comdats_defined(&self) -> Result<()> {
+        let uses = self.comdats.iter().filter_map(|(name, (_, used_at))| Some((name, (*used_at)?)));
+        match uses.min_by_key(|(_, token)| token.start) {
+            Some((name, token)) => {
+                Err(error!(Symbol, "the comdat `${name}` is not defined").at(token.span()))
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+/// Whether one part of a data layout agrees with LoongArch's in all that we use.
+fn is_our_layout(part: &[u8]) -> bool {
+    let mut fields = part.split(|&byte| byte == b':');
+    let key = fields.next().unwrap_or_default();
+    let next = fields.next().unwrap_or_default();
+    match key {
+        b"E" => false,
+        b"m" => next == b"e",
+        b"p" | b"p0" => next == b"64" && fields.all(|field| field == b"64"),
+        b"a" | b"a0" => next == b"0" || next == b"8",
+        // Each of these is aligned to its size.
+        b"i8" | b"i16" | b"i32" | b"i64" | b"i128" | b"f32" | b"f64" | b"f128" => next == &key[1..],
+        // The address spaces of the stack, of code and of variables.
+        [b'A' | b'P' | b'G', space @ ..] => space == b"0",
+        _ => true,
     }
 }

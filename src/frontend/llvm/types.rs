@@ -9,6 +9,7 @@ use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use super::float::QUAD;
+use super::protector::Arrays;
 use super::wide;
 use crate::error::{Error, Result, error};
 use crate::text::limits::MAX_DEPTH;
@@ -22,6 +23,7 @@ impl Ty {
     pub(super) const VOID: Self = Self(0);
     pub(super) const I1: Self = Self(1);
     pub(super) const I8: Self = Self(8);
+    pub(super) const I32: Self = Self(32);
     pub(super) const PTR: Self = Self(129);
     pub(super) const FLOAT: Self = Self(130);
     pub(super) const DOUBLE: Self = Self(131);
@@ -72,6 +74,7 @@ struct Composite<'a> {
     offsets: Box<[u64]>,
     /// How many types a walk over its members visits, and so at most how many scalars it has.
     nodes: u64,
+    arrays: Arrays,
     depth: u32,
 }
 
@@ -107,6 +110,7 @@ impl<'a> Types<'a> {
                 layout: None,
                 offsets: Box::default(),
                 nodes: 1,
+                arrays: Arrays::default(),
                 depth: 0,
             });
             Ty(Ty::FIRST_COMPOSITE + self.composites.len() as u32 - 1)
@@ -205,11 +209,27 @@ impl<'a> Types<'a> {
             layout.size = bits.div_ceil(8).next_power_of_two();
             layout.align = layout.size;
         }
+        let arrays = match shape {
+            Shape::Array(_, element) => Arrays {
+                of_characters: (element == Ty::I8).then_some(layout.size),
+                of_any_type: Some(layout.size),
+            },
+            _ => members
+                .iter()
+                .map(|&member| self.arrays(member))
+                .fold(Arrays::default(), Arrays::max),
+        };
         let composite = self.composite_mut(ty);
+        composite.arrays = arrays;
         (composite.layout, composite.offsets) = (Some(layout), offsets.into());
         (composite.nodes, composite.depth) =
             (nodes.saturating_mul(count).saturating_add(1), deepest + 1);
         Ok(layout)
+    }
+
+    /// The arrays in a type that has been laid out.
+    pub(super) fn arrays(&self, ty: Ty) -> Arrays {
+        self.composite(ty).map_or(Arrays::default(), |composite| composite.arrays)
     }
 
     /// The composite behind any names. `ty` has been laid out, so the names do not form a cycle.

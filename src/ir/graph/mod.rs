@@ -239,7 +239,7 @@ impl Graph {
         let function = &self.builder.function;
         self.makers.resize(function.values.len(), Some(effect));
         let blocks = function.blocks[first_block..].iter().zip(first_block as u32..);
-        let filled = blocks.map(|(data, block)| (data.insts.start, Block(block)));
+        let filled = blocks.map(|(data, block)| (data.insts.start, Block::at(block)));
         let switches = Span::append(&mut self.switches, filled.filter(|&(at, _)| at > start));
         self.switches[switches.range()].sort_unstable_by_key(|&(at, _)| at);
         let (insts, line) = (Span { start, end: function.insts.len() as u32 }, self.builder.line);

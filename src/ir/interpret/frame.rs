@@ -61,7 +61,7 @@ impl<'a, 'm> Frame<'a, 'm> {
         for slot in &function.slots {
             self.allocate(slot.size, slot.align)?;
         }
-        let values = (0..function.values.len() as u32).map(|value| self.at_entry(Value(value)));
+        let values = (0..function.values.len() as u32).map(|value| self.at_entry(Value::at(value)));
         self.values = values.collect();
         let open = |data: &ValueData| {
             if data.def == Def::Undefined { data.ty.truncate(u128::MAX) } else { 0 }

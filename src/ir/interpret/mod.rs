@@ -77,7 +77,7 @@ impl<'m> Interpreter<'m> {
         };
         let mut addresses: Vec<u64> = module.globals.iter().map(address).collect();
         for index in 0..addresses.len() {
-            if let Some((target, offset)) = module.resolved(Global(index as u32)) {
+            if let Some((target, offset)) = module.resolved(Global::at(index as u32)) {
                 addresses[index] = addresses[target.0 as usize].wrapping_add_signed(offset);
             }
         }
@@ -162,6 +162,6 @@ impl<'m> Interpreter<'m> {
 
     fn global_at(&self, address: u64) -> Option<&'m GlobalData> {
         let index = self.addresses.iter().position(|&at| at == address)?;
-        Some(self.module.data(self.module.resolved(Global(index as u32))?.0))
+        Some(self.module.data(self.module.resolved(Global::at(index as u32))?.0))
     }
 }

@@ -185,7 +185,12 @@ impl<'a, 'f> Writer<'a, 'f> {
             .into_iter()
             .find(|&(kind, _)| kind == section.kind)
             .map_or("progbits", |(_, name)| name);
-        writeln!(self.out, "\t.section {}, \"{flags}\", @{kind}", quoted(&section.name))
+        write!(self.out, "\t.section {}, \"{flags}\", @{kind}", quoted(&section.name))?;
+        if let Some(group) = section.group.map(|group| self.module.groups[group]) {
+            let signature = quoted(&self.module.symbols[group.signature.0 as usize].name);
+            write!(self.out, ", {signature}{}", if group.is_comdat { ", comdat" } else { "" })?;
+        }
+        writeln!(self.out)
     }
 
     /// Writes the attributes and the type of a symbol, and returns its name.

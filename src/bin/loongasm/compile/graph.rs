@@ -104,7 +104,7 @@ pub fn run(
     let program = mlir::parse(source.text, &arguments.graph.options())
         .map_err(|error| report.error(source, &error))?;
     report.warnings(source, program.warnings());
-    let contents =
+    let (contents, _) =
         arguments.contents(program.module()).map_err(|error| report.error(source, &error))?;
     if report.has_failed() {
         return Err(Failure::Reported);

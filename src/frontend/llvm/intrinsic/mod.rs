@@ -14,6 +14,7 @@ use super::lexer::Token;
 use super::types::Ty;
 use crate::error::{Error, Result, error};
 use crate::ir::{Op, Signature, Type, Value};
+use machine::Machine;
 use table::Intrinsic;
 
 impl Body<'_, '_> {
@@ -25,7 +26,13 @@ impl Body<'_, '_> {
         let (mut signature, integer) =
             (Signature::new(), result.scalar().filter(|_| result.is_int()));
         let arguments = match intrinsic {
-            Intrinsic::Hint | Intrinsic::Allow => self.skip_arguments().map(|()| smallvec![])?,
+            Intrinsic::Hint | Intrinsic::Allow => {
+                self.skip_arguments(name).map(|()| smallvec![])?
+            }
+            // An attribute may name a function to call in place of these.
+            Intrinsic::Trap | Intrinsic::Machine(Machine::Breakpoint) => {
+                self.arguments_passed(&mut signature)?
+            }
             _ => self.arguments(&mut signature)?,
         };
         let parts = match intrinsic {
@@ -43,11 +50,10 @@ impl Body<'_, '_> {
         error!(InvalidIr, "`{}` has the wrong {what}", self.p.spelling(name))
     }
 
-    /// They may be metadata, and operand bundles may follow.
-    fn skip_arguments(&mut self) -> Result<()> {
+    /// The arguments of a hint may be metadata.
+    fn skip_arguments(&mut self, name: Token<'_>) -> Result<()> {
         self.p.skip_brackets()?;
-        self.call_attributes()?;
-        if self.p.is_at(b'[') { self.p.skip_brackets() } else { Ok(()) }
+        self.skip_call_attributes(name.text)
     }
 
     /// `integer` is the type of the result, if that is an integer.
@@ -64,7 +70,9 @@ impl Body<'_, '_> {
             (Intrinsic::Bits(op), _) => self.bit_intrinsic(op, arguments)?,
             (Intrinsic::Hint, _) => return Some(Parts::new()),
             (Intrinsic::Trap, [] | [_]) => {
-                return Some(self.b.push(Op::Trap, [], []).results().collect());
+                return Some(
+                    self.b.push(Op::Trap, arguments.iter().copied(), []).results().collect(),
+                );
             }
             (Intrinsic::Identity, &[value, ..]) | (Intrinsic::Invariant, &[.., value]) => value,
             (Intrinsic::Allow, _) => self.b.constant(Type::I1, 1),

@@ -1,0 +1,52 @@
+//! A value, block or global of another builder or module is refused, though its number is in range.
+
+use loongasm::ir::{BinOp, Block, Builder, Global, Module, Signature, Type, Value};
+use loongasm::module::Binding;
+
+/// A builder with a few of everything, so that any other's numbers are valid in it.
+fn builder() -> (Builder, [Value; 3], Block) {
+    let mut builder = Builder::new(Signature::new().param(Type::I64).result(Type::I64));
+    let param = builder.params(builder.entry())[0];
+    let constant = builder.constant(Type::I64, 1);
+    let sum = builder.binary(BinOp::Add, param, constant);
+    let block = builder.block(&[]);
+    (builder, [param, constant, sum], block)
+}
+
+/// Finishes a function that jumps to `target`, fills `filled` and returns `result`.
+fn define(mut builder: Builder, target: Block, filled: Block, result: Value) -> Result<(), String> {
+    builder.jump(target, &[]);
+    builder.switch_to(filled);
+    builder.ret(&[result]);
+    let mut module = Module::new();
+    let function = module.global("f");
+    module.define_function(function, Binding::Global, builder).map_err(|error| error.to_string())
+}
+
+#[test]
+fn values_and_blocks_of_another_builder() {
+    let (ours, values, block) = builder();
+    let (theirs, foreign_values, foreign_block) = builder();
+    for (value, foreign) in values.into_iter().zip(foreign_values) {
+        assert_eq!(define(ours.clone(), block, block, value), Ok(()));
+        assert!(define(ours.clone(), block, block, foreign).unwrap_err().contains("another"));
+    }
+    assert!(define(ours.clone(), foreign_block, block, values[0]).unwrap_err().contains("another"));
+    assert!(define(ours.clone(), block, foreign_block, values[0]).unwrap_err().contains("another"));
+    assert_eq!(ours.params(theirs.entry()), []);
+}
+
+#[test]
+fn globals_of_another_module() {
+    let foreign: Global = Module::new().global("theirs");
+    let mut module = Module::new();
+    let function = module.global("f");
+    let defined = module.define_variable(foreign, Binding::Global, &[0], 1);
+    assert!(defined.unwrap_err().message().contains("another"));
+
+    let mut builder = Builder::new(Signature::new().result(Type::PTR));
+    let address = builder.address_of(foreign);
+    builder.ret(&[address]);
+    let used = module.define_function(function, Binding::Global, builder);
+    assert!(used.unwrap_err().message().contains("another"));
+}
