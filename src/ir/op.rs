@@ -128,8 +128,6 @@ pub(crate) enum CallKind {
     MustTail,
     /// Of a function such as `setjmp`.
     ReturnsTwice,
-    /// It never returns, but may unwind past this frame. So the stack's guard is checked before it.
-    Throws,
 }
 
 /// What concerns the frame or the thread. All but `Restore` yield an address.

@@ -41,7 +41,7 @@ fn guarded(assembly: &[u8]) -> BTreeSet<String> {
 #[test]
 #[ignore = "needs the oracles"]
 fn each_level_guards_what_llc_guards() {
-    let mut ir = String::from("declare void @g(ptr)\ndeclare void @throw() noreturn\n");
+    let mut ir = String::from("declare void @g(ptr)\n");
     for (l, level) in LEVELS.iter().enumerate() {
         for (a, alloca) in ALLOCAS.iter().enumerate() {
             for (u, used) in USES.iter().enumerate() {
@@ -51,17 +51,12 @@ fn each_level_guards_what_llc_guards() {
             }
         }
     }
-    for (name, attributes) in [("throws", ""), ("exits", "nounwind")] {
-        ir += &format!(
-            "define void @f_{name}() sspreq {{\ncall void @throw() {attributes}\nunreachable\n}}\n"
-        );
-    }
     let folder = Folder::new();
     folder.write("in.ll", ir);
     folder.sh("llc -mtriple=loongarch64 in.ll -o theirs.s");
     folder.compile("-S in.ll -o ours.s");
     let theirs = guarded(&folder.read("theirs.s"));
-    assert!(theirs.len() > 100 && theirs.contains("_throws"), "{theirs:?}");
+    assert!(theirs.len() > 100, "{theirs:?}");
     let ours = guarded(&folder.read("ours.s"));
     assert_eq!(Vec::from_iter(ours.symmetric_difference(&theirs)), [""; 0]);
 }

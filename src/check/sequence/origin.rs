@@ -58,7 +58,7 @@ impl<'m> Origins<'m> {
                 continue;
             }
             found.extend(match function.def(value) {
-                Def::Param(Block::ENTRY) => {
+                Def::Param(block) if block == Block::ENTRY => {
                     let params = function.params(Block::ENTRY);
                     params.iter().position(|&param| param == value).map(Base::Param)
                 }

@@ -123,7 +123,7 @@ impl<'m> Spec<'m> {
     /// The numbers in the text. Inputs near them are the likeliest to take another path.
     pub(super) fn constants(&self) -> Vec<u128> {
         let signed = |value| Some(self.function.ty(value).signed(self.function.constant(value)?));
-        let values = (0..self.function.values.len() as u32).map(Value);
+        let values = (0..self.function.values.len() as u32).map(Value::at);
         values.filter_map(signed).map(|number| number as u128).collect()
     }
 }

@@ -246,9 +246,6 @@ impl Selector<'_, '_> {
             return Err(error
                 .with_help("it must come just before `ret`, in a function that is not variadic"));
         }
-        if kind == CallKind::Throws {
-            self.check_stack_guard();
-        }
         let mut result_homes = Homes::for_results(signature)?;
         let (callee, presets) = self.prepare_call(inst, signature, Area::Outgoing);
         for (value, &result) in inst.results().zip(&signature.results) {

@@ -201,7 +201,10 @@ impl<'a> Body<'_, 'a> {
             }
             Some(_) => return Err(self.taken(label)),
         };
-        self.b.switch_to(block);
+        // The entry block is current already, and may have begun with the loads of wide arguments.
+        if entry.is_none() {
+            self.b.switch_to(block);
+        }
         Ok(())
     }
 

@@ -6,8 +6,6 @@ use alloc::string::String;
 use core::fmt::Display;
 use core::str::FromStr;
 
-use hashbrown::HashSet;
-
 use super::attribute::{Attributes, Site, Stated};
 use super::lexer::Token;
 use super::parser::{Parser, decimal};
@@ -19,38 +17,20 @@ use crate::ir::module::{Body, Complaint};
 use crate::ir::{CallKind, Global, Op, Signature, Type};
 use crate::isa::{Cpu, Feature, FeatureChanges};
 
-/// The functions that are declared `noreturn`, and those that are declared `nounwind`.
-#[derive(Default)]
-struct Callees {
-    never_return: HashSet<Global>,
-    never_unwind: HashSet<Global>,
-}
-
 impl<'a> Parser<'a> {
-    /// A call has its callee's attributes too, so all functions come before any call.
     pub(super) fn apply_attributes(&mut self) -> Result<()> {
         let uses = core::mem::take(&mut self.groups.uses);
-        let by_site = || uses.chunk_by(|a, b| a.0 == b.0);
         let mut attributes = Attributes::default();
-        let mut callees = Callees::default();
-        for stated in by_site() {
+        for stated in uses.chunk_by(|a, b| a.0 == b.0) {
             self.collect(stated, &mut attributes)?;
             match stated[0].0 {
                 Site::Variable(global) => self.apply_to_variable(global, &attributes)?,
-                Site::Function(global) => {
-                    callees.note(global, &attributes);
-                    self.apply_to_function(global, &attributes)
-                        .map_err(|error| error.in_function(&self.module.data(global).name))?
-                }
-                Site::Call(..) => {}
-            }
-        }
-        self.mark_unwinding_calls(&callees);
-        for stated in by_site() {
-            if let Site::Call(caller, index) = stated[0].0 {
-                self.collect(stated, &mut attributes)?;
-                self.apply_to_call(caller, index as usize, &attributes, &callees)
-                    .map_err(|error| error.in_function(&self.module.data(caller).name))?;
+                Site::Function(global) => self
+                    .apply_to_function(global, &attributes)
+                    .map_err(|error| error.in_function(&self.module.data(global).name))?,
+                Site::Call(caller, index) => self
+                    .apply_to_call(caller, index as usize, &attributes)
+                    .map_err(|error| error.in_function(&self.module.data(caller).name))?,
             }
         }
         Ok(())
@@ -175,24 +155,12 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Marks the calls that throw, by their callees' attributes, where there is a guard to check first.
-    fn mark_unwinding_calls(&mut self, callees: &Callees) {
-        for data in &mut self.module.globals {
-            let Body::Function(function) = &mut data.body else { continue };
-            if function.protects_stack {
-                (0..function.insts.len())
-                    .for_each(|index| callees.mark(function, index, &Attributes::default()));
-            }
-        }
-    }
-
     /// What is refused asks for something of the callee's code, and so is no concern of a call.
     fn apply_to_call(
         &mut self,
         caller: Global,
         index: usize,
         attributes: &Attributes<'_>,
-        callees: &Callees,
     ) -> Result<()> {
         let op = self.function_mut(caller).and_then(|function| function.insts.get(index));
         match (op.map(|inst| inst.op), attributes.get(Setting::TrapFunction)) {
@@ -202,47 +170,14 @@ impl<'a> Parser<'a> {
                     .into_iter()
                     .for_each(|function| call_instead_of_trap(function, index, handler));
             }
-            (Some(Op::Call(signature, _)), _) => {
-                let Some(function) = self.function_mut(caller) else { return Ok(()) };
-                if attributes.has(Keyword::ReturnsTwice) {
+            (Some(Op::Call(signature, _)), _) if attributes.has(Keyword::ReturnsTwice) => {
+                if let Some(function) = self.function_mut(caller) {
                     function.insts[index].op = Op::Call(signature, CallKind::ReturnsTwice);
-                } else if function.protects_stack {
-                    callees.mark(function, index, attributes);
                 }
             }
             _ => {}
         }
         Ok(())
-    }
-}
-
-impl Callees {
-    fn note(&mut self, function: Global, attributes: &Attributes<'_>) {
-        if attributes.has(Keyword::NoReturn) {
-            self.never_return.insert(function);
-        }
-        if attributes.has(Keyword::NoUnwind) {
-            self.never_unwind.insert(function);
-        }
-    }
-
-    /// Decides whether the instruction at `index` is a call that leaves only by unwinding.
-    fn mark(&self, function: &mut Function, index: usize, at_call: &Attributes<'_>) {
-        let inst = function.insts[index];
-        let Op::Call(signature, kind @ (CallKind::Plain | CallKind::Tail | CallKind::Throws)) =
-            inst.op
-        else {
-            return;
-        };
-        let callee = function.direct_callee(&inst);
-        let is_in = |set: &HashSet<Global>| callee.is_some_and(|callee| set.contains(&callee));
-        let never_returns = at_call.has(Keyword::NoReturn) || is_in(&self.never_return);
-        let never_unwinds = at_call.has(Keyword::NoUnwind) || is_in(&self.never_unwind);
-        if never_returns && !never_unwinds {
-            function.insts[index].op = Op::Call(signature, CallKind::Throws);
-        } else if kind == CallKind::Throws {
-            function.insts[index].op = Op::Call(signature, CallKind::Plain);
-        }
     }
 }
 

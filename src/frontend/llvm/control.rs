@@ -58,7 +58,12 @@ impl<'a> Body<'_, 'a> {
         }
         let condition = self.value_of_type(Ty::I1)?;
         let (then, otherwise) = (self.next_label()?, self.next_label()?);
-        self.b.branch(condition, (then, &[]), (otherwise, &[]));
+        // Unoptimised code keeps calls that must not remain behind `llvm.is.constant`.
+        match self.b.function.constant(condition) {
+            Some(0) => self.b.jump(otherwise, &[]),
+            Some(_) => self.b.jump(then, &[]),
+            None => self.b.branch(condition, (then, &[]), (otherwise, &[])),
+        }
         Ok(Typed::void())
     }
 

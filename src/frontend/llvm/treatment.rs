@@ -51,8 +51,6 @@ pub(super) fn value_attribute(name: &[u8]) -> Option<Treatment<ValueAttribute>> 
 pub(super) enum Keyword {
     NoImplicitFloat,
     NonLazyBind,
-    NoReturn,
-    NoUnwind,
     ReturnsTwice,
     Ssp,
     SspStrong,
@@ -65,8 +63,6 @@ pub(super) fn keyword_attribute(name: &[u8]) -> Option<Treatment<Keyword>> {
     Some(match name {
         b"noimplicitfloat" => Honoured(Keyword::NoImplicitFloat),
         b"nonlazybind" => Honoured(Keyword::NonLazyBind),
-        b"noreturn" => Honoured(Keyword::NoReturn),
-        b"nounwind" => Honoured(Keyword::NoUnwind),
         b"returns_twice" => Honoured(Keyword::ReturnsTwice),
         b"ssp" => Honoured(Keyword::Ssp),
         b"sspstrong" => Honoured(Keyword::SspStrong),
@@ -97,9 +93,9 @@ pub(super) fn keyword_attribute(name: &[u8]) -> Option<Treatment<Keyword>> {
         | b"convergent" | b"hot" | b"inaccessiblemem_or_argmemonly" | b"inaccessiblememonly"
         | b"inlinehint" | b"memory" | b"minsize" | b"mustprogress" | b"nobuiltin" | b"nocallback"
         | b"nocreateundeforpoison" | b"nodivergencesource" | b"noduplicate" | b"nofree" | b"noinline"
-        | b"norecurse" | b"nosync" | b"null_pointer_is_valid" | b"optdebug" | b"optforfuzzing"
-        | b"optnone" | b"optsize" | b"readnone" | b"readonly" | b"speculatable" | b"vscale_range"
-        | b"willreturn" | b"writeonly" => Ignored,
+        | b"norecurse" | b"noreturn" | b"nosync" | b"nounwind" | b"null_pointer_is_valid" | b"optdebug"
+        | b"optforfuzzing" | b"optnone" | b"optsize" | b"readnone" | b"readonly" | b"speculatable"
+        | b"vscale_range" | b"willreturn" | b"writeonly" => Ignored,
         _ => return None,
     })
 }

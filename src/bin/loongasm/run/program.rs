@@ -31,7 +31,10 @@ impl Program {
     ) -> Result<Self, Failure> {
         let loaded = match kind(&arguments.file, source.text) {
             Kind::Elf => Image::load(source.text).map(|image| (image, None)),
-            Kind::Ir => compile(arguments, source.text),
+            Kind::Ir => compile(arguments, source.text).map(|(image, signature, warnings)| {
+                report.warnings(source, &warnings);
+                (image, signature)
+            }),
             Kind::Assembly => {
                 // An instruction that the CPU lacks is a fault only if it is reached.
                 let compiler_options = arguments.target.compiler_options();
@@ -73,12 +76,13 @@ fn kind(path: &Path, contents: &[u8]) -> Kind {
 fn compile(
     arguments: &Arguments,
     text: &[u8],
-) -> Result<(Image, Option<Signature>), loongasm::Error> {
+) -> Result<(Image, Option<Signature>, Vec<loongasm::Error>), loongasm::Error> {
     let options = codegen::Options::new().features(arguments.target.changes());
     let options = arguments.target.cpu.map_or(options, |cpu| options.cpu(cpu));
     let module = llvm::parse(text)?;
-    let object = elf::write(&codegen::compile(&module, options)?)?;
-    Ok((Image::load(&object)?, module.signature_of(&arguments.call).cloned()))
+    let (compiled, warnings) = codegen::compile_with_warnings(&module, options)?;
+    let image = Image::load(&elf::write(&compiled)?)?;
+    Ok((image, module.signature_of(&arguments.call).cloned(), warnings))
 }
 
 fn suggestion(name: &str, image: &Image) -> String {
