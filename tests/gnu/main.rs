@@ -7,6 +7,8 @@ mod libraries;
 
 mod by_hand;
 mod compare;
+mod preprocessed;
 mod programs;
 mod refusals;
+mod strictness;
 mod to_go;
