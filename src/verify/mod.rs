@@ -39,7 +39,7 @@ use cause::{Cause, Entry, Site};
 use encoder::Answer;
 pub use encoder::Encoder;
 pub use export::{Format, export};
-use judge::Ruling;
+use judge::{Rule, Ruling};
 pub use lines::opcodes_matching;
 pub use report::{Finding, Report};
 pub use tool::Tool;
@@ -119,11 +119,14 @@ fn by_cause(entries: Vec<Entry>) -> Vec<Vec<Site>> {
     let mut groups = Vec::<Vec<Site>>::new();
     let mut indices = hashbrown::HashMap::<Cause, Vec<usize>>::new();
     for site in entries.into_iter().flat_map(Entry::into_sites) {
-        // Two sites of one opcode have been told apart, however alike they are from here.
         let alike = indices.entry(site.cause()).or_default();
-        let lacks_opcode =
-            |&&index: &&usize| groups[index].last().map(Site::opcode) != Some(site.opcode());
-        match alike.iter().find(lacks_opcode) {
+        // The same wrong bits are one cause. Any other two sites of one opcode have been told apart,
+        // however alike they are from here.
+        let may_join = |&&index: &&usize| {
+            site.simplest.rule == Rule::WrongField
+                || groups[index].last().map(Site::opcode) != Some(site.opcode())
+        };
+        match alike.iter().find(may_join) {
             Some(&index) => groups[index].push(site),
             None => {
                 alike.push(groups.len());

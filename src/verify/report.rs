@@ -69,7 +69,9 @@ impl Finding {
 
     /// Every opcode that shows it.
     pub fn opcodes(&self) -> impl ExactSizeIterator<Item = Opcode> {
-        self.sites.iter().map(Site::opcode)
+        let mut opcodes = Vec::from_iter(self.sites.iter().map(Site::opcode));
+        opcodes.dedup();
+        opcodes.into_iter()
     }
 
     fn details(&self) -> Vec<String> {
@@ -113,7 +115,7 @@ impl fmt::Display for Finding {
         let count: usize = self.sites.iter().map(|site| site.count).sum();
         write!(f, "\n   = in {count} of the vectors, of")?;
         self.opcodes().take(NAMED).try_for_each(|opcode| write!(f, " {opcode}"))?;
-        match self.sites.len().saturating_sub(NAMED) {
+        match self.opcodes().len().saturating_sub(NAMED) {
             0 => Ok(()),
             more => write!(f, " and {more} more"),
         }

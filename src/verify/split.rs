@@ -209,14 +209,15 @@ fn registers(part: &Part) -> u32 {
 /// A lost carry is off by one amount, and an immediate that is cut short by many. Exactly two amounts,
 /// each of which recurs, are two faults.
 fn by_distance(part: Part) -> Vec<Part> {
-    let mut distances = Vec::from_iter(part.failures.iter().map(|failure| failure.distance));
+    // One fault can be off in either direction, and can wrap around in an offset of 32 bits.
+    let amount = |failure: &Failure| Some((failure.distance? as i32).unsigned_abs());
+    let mut distances = Vec::from_iter(part.failures.iter().map(amount));
     distances.sort_unstable();
     let amounts = Vec::from_iter(distances.chunk_by(|a, b| a == b));
     let [&[Some(first), _, ..], &[Some(_), _, ..]] = amounts[..] else { return alloc::vec![part] };
     if !matches!(part.trigger, Trigger::Immediate(_)) {
         return alloc::vec![part];
     }
-    let (near, far) =
-        part.failures.into_iter().partition(|failure| failure.distance == Some(first));
+    let (near, far) = part.failures.into_iter().partition(|failure| amount(failure) == Some(first));
     [near, far].map(|failures| Part { trigger: part.trigger, bits: part.bits, failures }).into()
 }

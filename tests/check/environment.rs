@@ -32,7 +32,7 @@ fn no_bit_of_an_address_may_be_cleared_or_set() {
 fn no_address_may_be_cut_short() {
     assert_around_add(&[
         ("slli.d $a0, $a0, 16; srai.d $a0, $a0, 16; ADD", "fault"),
-        ("blez $a0, 1f; ADD; 1:", "wrong-memory"),
+        ("blez $a0, 1f; ADD; 1:", "wrong-result"),
         ("addi.w $t0, $a0, 0; beqz $t0, 1f; ADD; 1:", "wrong-memory"),
         ("srli.d $t0, $a0, 32; beqz $t0, 1f; ADD; 1:", "wrong-memory"),
         ("ADD; bstrpick.d $ra, $ra, 47, 0", "fault"),

@@ -245,3 +245,10 @@ fn calls_avoid_the_plt_on_request() {
     let flag = "!llvm.module.flags = !{!{i32 7, !\"RtLibUseGOT\", i32 1}}";
     assert!(!listing(&format!("declare void @g()\n{call}\n{flag}")).contains("%call36"));
 }
+
+#[test]
+fn the_summary_for_link_time_optimisation_is_ignored() {
+    let function = "define void @f() { ret void }\n";
+    let summary = "^0 = module: (path: \"a.o\", hash: (0, 0, 0, 0, 0))\n^1 = flags: 8\n";
+    assert_eq!(listing(&format!("{function}{summary}")), listing(function));
+}

@@ -47,12 +47,15 @@ def immediate(bits, rd, rj, si12):
         si12 &= ~16
     if -2048 <= si12 < 2048 or "no-range-check" in BUGS:
         return [bits | (si12 & (0x7FF if "dropped-top-bit" in BUGS else 0xFFF)) << 10 | rj << 5 | rd]
-    if any(bug.startswith("expands") for bug in BUGS) and bits == IMMEDIATE["ld.d"] and abs(si12) < 1 << 30:
+    fits = -1 << 31 <= si12 < 1 << 30 if "expands-low-and-wraps" in BUGS else abs(si12) < 1 << 30
+    if any(bug.startswith("expands") for bug in BUGS) and bits == IMMEDIATE["ld.d"] and fits:
         # lu12i.w t; add.d t, t, rj; ld.d rd, t. The low part is signed, so the high part rounds.
         t = rd if "expands-into-rd" in BUGS and rd else 19 if rj == 20 and "expands-into-t8" not in BUGS else 20
         high = si12 + (0 if "expands-wrongly" in BUGS else 0x800) >> 12
         high = (high + 8) % 16 - 8 if "expands-too-little" in BUGS else high
         high -= "expands-low" in BUGS and si12 < 0
+        if "expands-low-and-wraps" in BUGS and si12 < 0:
+            high -= 1
         high += 2 * ("expands-high" in BUGS and si12 >= 1 << 20)
         bits |= 1 << 24 if "expands-to-store" in BUGS and si12 >= 1 << 24 else 0
         return [0x14000000 | (high & 0xFFFFF) << 5 | t, 0x00108000 | rj << 10 | t << 5 | t, bits | (si12 & 0xFFF) << 10 | t << 5 | rd]

@@ -68,6 +68,7 @@ fn executables_and_libraries_run_as_under_qemu() {
 
 /// `f(n)` gives the nth of several distances, each of which spans some padding.
 const ALIGNED: &str = "
+    call36 f # LLVM marks no padding before the first instruction that may shrink.
     .globl f; .p2align 8
     f: bl 1f; 1: ret
     .globl get; get: la.local $t0, table; alsl.d $t0, $a0, $t0, 3; ld.d $a0, $t0, 0; b 2f

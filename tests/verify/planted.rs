@@ -84,6 +84,7 @@ fn two_causes_in_one_instruction_are_two_findings_and_a_baseline_excuses_both() 
     for (mnemonic, bugs) in [
         ("ld.d", ["expands-low", "expands-to-store"]),
         ("ld.d", ["expands-low", "expands-high"]),
+        ("ld.d", ["expands-low-and-wraps", "expands-to-store"]),
         ("ld.d", ["expands-low", "expands-into-t8"]),
         ("ld.d", ["dropped-top-bit", "dropped-bit-4"]),
         ("ld.d", ["refuses-negative", "refuses-base-21"]),

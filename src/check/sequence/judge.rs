@@ -262,8 +262,19 @@ impl Judge<'_> {
 
     /// Names what is wrong with a run that no instant explains.
     fn diagnosis(&self, change: Option<(usize, Touch)>) -> Flaw {
+        const UNEXTENDED: &str = "the result is not extended as the signature says";
         let on_location = || self.run.touches().filter(|(_, touch)| touch.is_on_location);
         let (block, last) = (self.case.block, self.run.last);
+        let first = &self.case.choices[0];
+        let needs_access =
+            first.meaning.request.is_some_and(|request| request.atomic.kind != Kind::Fence);
+        if !needs_access && change.is_none() {
+            return if self.has_results(first, Piece::value_mask) {
+                Flaw::outcome(rules::WRONG_EXTENSION, last, UNEXTENDED)
+            } else {
+                Flaw::outcome(rules::WRONG_RESULT, last, "the result is wrong")
+            };
+        }
         let nothing =
             Touch { before: block, after: block, is_on_location: true, has_stored: false };
         let found = change.or_else(|| on_location().next_back());
@@ -275,7 +286,7 @@ impl Judge<'_> {
         let (rule, site, message) = if stored_right().any(|choice| self.agrees(choice, touch)) {
             (rules::WRONG_MEMORY, site, "it does not access the location")
         } else if stored_right().any(|choice| self.has_results(choice, Piece::value_mask)) {
-            (rules::WRONG_EXTENSION, last, "the result is not extended as the signature says")
+            (rules::WRONG_EXTENSION, last, UNEXTENDED)
         } else if !self.run.is_disturbed {
             match (stored_right().next(), change) {
                 (Some(_), _) => (rules::WRONG_RESULT, last, "the result is wrong"),

@@ -24,6 +24,9 @@ const ETERNITY: u64 = 1 << 40;
 /// No disturbance comes after so many instructions, the skipped ones included. Contention that lasted longer
 /// would drive any exponential back-off to an eternity.
 const LAST_CONTENTION: u64 = 1 << 32;
+/// The ticks of the stable counter for each instruction. A real one can pass any value between two reads, so
+/// this is a prime: code that waits for one round value misses it.
+const TICKS_PER_STEP: u64 = 127;
 /// The ticks of the stable counter that a disturbance may take, as being descheduled does.
 const MAX_DELAY: u64 = 1 << 28;
 
@@ -283,11 +286,11 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
-    /// The counter ticks once for each instruction. Its top bits are clear, since it starts at zero.
+    /// The counter's top bits are clear, since it starts at zero.
     fn read_clock(&mut self, inst: Inst) {
         let garbage = &mut self.memory.garbage;
         let offset = *self.clock_offset.get_or_insert_with(|| garbage.bits() >> 8);
-        let time = offset + self.elapsed;
+        let time = offset + self.elapsed * TICKS_PER_STEP;
         let value = match inst.opcode() {
             Opcode::RDTIMEL_W => time as i32 as u64,
             Opcode::RDTIMEH_W => (time >> 32) as i32 as u64,

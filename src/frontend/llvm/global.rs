@@ -65,8 +65,18 @@ impl<'a> Parser<'a> {
             (Kind::Local, _) => self.type_definition(),
             (Kind::Metadata, _) => self.metadata_definition(),
             (Kind::Comdat, _) => self.comdat_definition(),
+            (Kind::Punct(b'^'), _) => self.summary_entry(),
             _ => Err(self.expected("a function, a global, a type or metadata")),
         }
+    }
+
+    /// `^0 = module: (…)` or `^1 = flags: 8`, from `-flto`. It only informs the linker's optimiser.
+    fn summary_entry(&mut self) -> Result<()> {
+        self.advance();
+        self.number()?;
+        self.expect(b'=')?;
+        self.expect_kind(Kind::Label, "the kind of a summary's entry")?;
+        if self.is_at(b'(') { self.skip_brackets() } else { self.number().map(drop) }
     }
 
     /// What the object file calls the global or the comdat that `name` names.
