@@ -267,10 +267,10 @@ pub(super) fn named_metadata(name: &[u8]) -> Option<Treatment<()>> {
 
         b"llvm.dependent-libraries" | b"llvm.linker.options" => Refused("requests to the linker are"),
         b"llvm.embedded.objects" => Refused("embedded objects are"),
+        b"llvm.pseudo_probe_desc" => Refused("tables of probes for a profiler are"),
 
         // Records of how the module was made, and debug information.
-        b"llvm.commandline" | b"llvm.dbg.cu" | b"llvm.debugify" | b"llvm.ident"
-        | b"llvm.pseudo_probe_desc" | b"llvm.stats" => Ignored,
+        b"llvm.commandline" | b"llvm.dbg.cu" | b"llvm.debugify" | b"llvm.ident" | b"llvm.stats" => Ignored,
         // For an optimiser, or a pass that runs before a back end.
         b"llvm.asan.globals" | b"llvm.errno.tbaa" | b"llvm.gcov" | b"llvm.tysan.globals" => Ignored,
         _ => return None,
@@ -312,6 +312,8 @@ pub(super) fn module_flag(name: &[u8], value: &[u8]) -> Option<Treatment<ModuleF
         // Our code is position-independent, and goes by each global's own `dso_local`.
         (b"PIC Level" | b"SemanticInterposition" | b"direct-access-external-data"
             | b"Large Data Threshold" | b"SmallDataLimit" | b"MaxTLSAlign", _) => Ignored,
+        // For x86 alone, though clang prints them for any target.
+        (b"indirect_branch_cs_prefix" | b"winx64-eh-unwindv2", _) => Ignored,
         // Defaults for the functions that a pass adds. Each function states its own.
         (b"frame-pointer" | b"probe-stack" | b"stack-probe-size" | b"uwtable", _) => Ignored,
         // For debug information, and hints to the linker on where to put code.
