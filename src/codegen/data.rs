@@ -35,6 +35,9 @@ pub(super) fn variable(
     };
     let id = symbols.section(global, usual, flags);
     let section = symbols.module.section_mut(id);
+    if data.is_section_reserved && section.size() == 0 {
+        section.kind = SectionKind::NO_BITS;
+    }
     let is_reserved = section.kind == SectionKind::NO_BITS;
     if is_reserved && !is_zero {
         return Err(error!(

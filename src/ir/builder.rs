@@ -81,12 +81,13 @@ impl Builder {
 
     /// The first block. Nothing may branch to it.
     pub fn entry(&self) -> Block {
-        Block(Block::ENTRY.0, self.function.stamp)
+        Block(Block::ENTRY.0, self.function.block_stamps.of(Block::ENTRY.0))
     }
 
     /// A new block, with parameters of these types.
     pub fn block(&mut self, params: &[Type]) -> Block {
-        let block = Block(self.function.blocks.len() as u32, self.function.stamp);
+        let index = self.function.blocks.len() as u32;
+        let block = Block(index, self.function.block_stamps.issue(index));
         self.function.blocks.push(BlockData::default());
         self.set_params(block, params.iter().copied());
         block
@@ -95,7 +96,9 @@ impl Builder {
     /// The parameters of `block`. A block of another builder has none here.
     pub fn params(&self, block: Block) -> &[Value] {
         match self.function.blocks.get(block.index()) {
-            Some(data) if self.function.stamp.accepts(block.1) => self.function.list(data.params),
+            Some(data) if self.function.block_stamps.accepts(block.0, block.1) => {
+                self.function.list(data.params)
+            }
             _ => &[],
         }
     }
@@ -103,7 +106,7 @@ impl Builder {
     /// Makes `block`, which must still be empty, the current one.
     pub fn switch_to(&mut self, block: Block) {
         let next = self.function.insts.len() as u32;
-        let is_ours = self.function.stamp.accepts(block.1);
+        let is_ours = self.function.block_stamps.accepts(block.0, block.1);
         match self.function.blocks.get_mut(block.index()) {
             Some(data) if is_ours && data.insts.len() == 0 => {
                 (data.insts, self.current) = (Span { start: next, end: next }, block)
@@ -296,7 +299,12 @@ impl Builder {
 
     pub(crate) fn value(&mut self, ty: Type, def: Def) -> Value {
         self.function.values.push(ValueData { ty, def });
-        Value(self.function.values.len() as u32 - 1, self.function.stamp)
+        self.stamped(self.function.values.len() as u32 - 1)
+    }
+
+    /// The handle of the newest value.
+    fn stamped(&mut self, index: u32) -> Value {
+        Value(index, self.function.value_stamps.issue(index))
     }
 
     fn set_params(&mut self, block: Block, types: impl Iterator<Item = Type>) {
@@ -304,19 +312,20 @@ impl Builder {
             &mut self.function.values,
             types.map(|ty| ValueData { ty, def: Def::Param(block) }),
         );
-        let stamp = self.function.stamp;
-        let params = (params.start..params.end).map(|index| Value(index, stamp));
+        let stamps = &mut self.function.value_stamps;
+        let params = (params.start..params.end).map(|index| Value(index, stamps.issue(index)));
         self.function.blocks[block.index()].params =
             Span::append(&mut self.function.operands, params);
     }
 
     /// Adds an instruction that has one result, of type `ty`.
     fn compute(&mut self, op: Op, operands: impl IntoIterator<Item = Value>, ty: Type) -> Value {
-        Value(self.push(op, operands, [ty]).result().0, self.function.stamp)
+        let result = self.push(op, operands, [ty]).result();
+        self.stamped(result.0)
     }
 
-    fn results_of(&self, inst: Inst) -> Values {
-        Values(inst.results().map(|result| Value(result.0, self.function.stamp)).collect())
+    fn results_of(&mut self, inst: Inst) -> Values {
+        Values(inst.results().map(|result| self.stamped(result.0)).collect())
     }
 
     pub(crate) fn push(

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use super::stamp::Stamp;
+use super::stamp::{Stamp, Stamps};
 use super::{Global, Op, Promises, Signature, Type};
 use crate::isa::{Cpu, FeatureChanges};
 
@@ -63,8 +63,8 @@ impl Span {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Function {
-    /// On every value and block that its builder gives out.
-    pub(super) stamp: Stamp,
+    pub(super) value_stamps: Stamps,
+    pub(super) block_stamps: Stamps,
     pub(crate) signature: Signature,
     pub(crate) values: Vec<ValueData>,
     pub(crate) insts: Vec<Inst>,

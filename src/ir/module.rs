@@ -9,7 +9,7 @@ use hashbrown::{DefaultHashBuilder, HashTable};
 
 use super::function::Function;
 use super::graph::{Edges, Graph};
-use super::stamp::Stamp;
+use super::stamp::{Stamp, Stamps};
 use super::{Builder, Signature, verify};
 use crate::error::{Error, Result, error};
 use crate::module::symbol::Visibility;
@@ -55,7 +55,7 @@ pub struct Module {
     pub(crate) warnings: Vec<Error>,
     /// Why a module that was read as a specification cannot be compiled.
     pub(crate) refusal: Option<Error>,
-    stamp: Stamp,
+    stamps: Stamps,
     by_name: HashTable<Global>,
     hasher: DefaultHashBuilder,
 }
@@ -65,6 +65,8 @@ pub(crate) struct GlobalData {
     pub(crate) name: String,
     pub(crate) linkage: Linkage,
     pub(crate) section: Option<Box<str>>,
+    /// Whether `section` is for zeros alone, whatever its name.
+    pub(crate) is_section_reserved: bool,
     pub(crate) align: u64,
     /// Whether the linker must keep it even if nothing refers to it.
     pub(crate) is_retained: bool,
@@ -183,20 +185,21 @@ impl Module {
 
     /// The global with this name. Until it is defined, it refers to one in another object.
     pub fn global(&mut self, name: &str) -> Global {
-        let Self { globals, by_name, hasher, stamp, .. } = self;
+        let Self { globals, by_name, hasher, stamps, .. } = self;
         let name_of = |global: &Global| globals[global.0 as usize].name.as_str();
         let entry = by_name.entry(
             hasher.hash_one(name),
             |g| name_of(g) == name,
             |g| hasher.hash_one(name_of(g)),
         );
-        let next = Global(globals.len() as u32, *stamp);
-        let global = *entry.or_insert(next).get();
-        if global == next {
+        let next = globals.len() as u32;
+        let global = *entry.or_insert_with(|| Global(next, stamps.issue(next))).get();
+        if global.0 == next {
             globals.push(GlobalData {
                 name: name.into(),
                 linkage: Linkage::default(),
                 section: None,
+                is_section_reserved: false,
                 align: 1,
                 is_retained: false,
                 returns_twice: false,
@@ -272,7 +275,7 @@ impl Module {
 
     /// Whether `global` is one of this module's.
     pub(super) fn has(&self, global: Global) -> bool {
-        (global.0 as usize) < self.globals.len() && self.stamp.accepts(global.1)
+        (global.0 as usize) < self.globals.len() && self.stamps.accepts(global.0, global.1)
     }
 
     fn check_undefined(&self, global: Global) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use core::hash::{Hash, Hasher};
 
-use crate::module::Owner;
+use crate::module::Lineage;
 
 /// Says who gave a handle out. It takes no part in comparing or hashing handles.
 #[derive(Clone, Copy, Debug)]
@@ -11,17 +11,24 @@ pub(crate) struct Stamp(u32);
 impl Stamp {
     /// On a handle that this crate has made of an index, and that no caller sees.
     pub(crate) const TRUSTED: Self = Self(u32::MAX);
-
-    /// Whether a handle with the stamp `other` belongs to the holder of this one.
-    pub(crate) fn accepts(self, other: Self) -> bool {
-        other.0 == self.0 || other.0 == Self::TRUSTED.0
-    }
 }
 
-impl Default for Stamp {
-    /// A new one.
-    fn default() -> Self {
-        Self(Owner::default().0)
+/// The stamps of one kind of handle, by index. A clone accepts the handles that were made before it.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Stamps(Lineage);
+
+impl Stamps {
+    /// The stamp for a new handle, whose index is the highest so far.
+    pub(super) fn issue(&mut self, index: u32) -> Stamp {
+        Stamp(self.0.claim(index).0)
+    }
+
+    pub(super) fn of(&self, index: u32) -> Stamp {
+        Stamp(self.0.owner_of(index).0)
+    }
+
+    pub(super) fn accepts(&self, index: u32, stamp: Stamp) -> bool {
+        stamp.0 == Stamp::TRUSTED.0 || stamp.0 == self.of(index).0
     }
 }
 

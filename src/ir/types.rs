@@ -54,12 +54,12 @@ impl Type {
 
     /// As a parameter or result that is sign-extended to the width of its register.
     pub const fn signext(self) -> Param {
-        Param { ty: self, extension: Extension::Sign, align_log2: 0 }
+        Param { ty: self, extension: Extension::Sign, align_log2: 0, is_by_value: false }
     }
 
     /// As a parameter or result that is zero-extended to the width of its register.
     pub const fn zeroext(self) -> Param {
-        Param { ty: self, extension: Extension::Zero, align_log2: 0 }
+        Param { ty: self, extension: Extension::Zero, align_log2: 0, is_by_value: false }
     }
 
     /// The bytes that a load or store accesses.
@@ -109,11 +109,13 @@ pub struct Param {
     pub(crate) extension: Extension,
     /// The base-2 logarithm of what the source says that a pointer is a multiple of.
     pub(crate) align_log2: u8,
+    /// `byval`: the pointer is to a copy that the caller makes.
+    pub(crate) is_by_value: bool,
 }
 
 impl From<Type> for Param {
     fn from(ty: Type) -> Self {
-        Self { ty, extension: Extension::Any, align_log2: 0 }
+        Self { ty, extension: Extension::Any, align_log2: 0, is_by_value: false }
     }
 }
 

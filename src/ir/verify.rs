@@ -25,9 +25,12 @@ pub(crate) fn function(function: &Function, module: &Module) -> Result<()> {
 }
 
 pub(super) fn handles(function: &Function, module: &Module) -> Result<()> {
-    let stamp = function.stamp;
-    let has_value = |value: &Value| value.index() < function.values.len() && stamp.accepts(value.1);
-    let has_block = |block: Block| block.index() < function.blocks.len() && stamp.accepts(block.1);
+    let has_value = |value: &Value| {
+        value.index() < function.values.len() && function.value_stamps.accepts(value.0, value.1)
+    };
+    let has_block = |block: Block| {
+        block.index() < function.blocks.len() && function.block_stamps.accepts(block.0, block.1)
+    };
     let is_foreign = |def| matches!(def, Def::Global(global, _) if !module.has(global));
     if !function.operands.iter().all(has_value)
         || !function.edges.iter().all(|edge| has_block(edge.target))

@@ -252,3 +252,23 @@ fn the_summary_for_link_time_optimisation_is_ignored() {
     let summary = "^0 = module: (path: \"a.o\", hash: (0, 0, 0, 0, 0))\n^1 = flags: 8\n";
     assert_eq!(listing(&format!("{function}{summary}")), listing(function));
 }
+
+#[test]
+fn a_call_without_its_callees_byval_is_refused() {
+    let ir = "declare void @g(ptr byval(i64))\ndefine void @f(ptr %p) { call void @g(ptr %p)\nret void }";
+    assert!(compiled(ir, Options::new()).unwrap_err().message().contains("`byval`"));
+}
+
+#[test]
+fn a_pragmas_section_for_zeros_has_no_contents() {
+    let ir =
+        "@v = global [1000 x i8] zeroinitializer #0\nattributes #0 = { \"bss-section\"=\"mine\" }";
+    assert!(listing(ir).contains("@nobits"), "{}", listing(ir));
+}
+
+#[test]
+fn a_value_that_many_globals_would_copy_is_limited() {
+    let ir =
+        format!("@v = global i8 1 #0\nattributes #0 = {{ \"data-section\"=\"{:x<2000}\" }}", "");
+    assert_eq!(compiled(&ir, Options::new()).unwrap_err().kind(), ErrorKind::Limit);
+}

@@ -50,3 +50,19 @@ fn globals_of_another_module() {
     let used = module.define_function(function, Binding::Global, builder);
     assert!(used.unwrap_err().message().contains("another"));
 }
+
+#[test]
+fn handles_made_after_a_clone_are_not_shared() {
+    let (mut ours, _, block) = builder();
+    let mut clone = ours.clone();
+    let one = ours.constant(Type::I64, 1);
+    let two = clone.constant(Type::I64, 2);
+    assert!(define(clone.clone(), block, block, one).unwrap_err().contains("another"));
+    assert_eq!(define(clone, block, block, two), Ok(()));
+
+    let mut module = Module::new();
+    let mut clone = module.clone();
+    let foreign = module.global("f");
+    clone.global("g");
+    assert!(clone.define_variable(foreign, Binding::Global, &[0], 1).is_err());
+}

@@ -317,23 +317,35 @@ impl Selector<'_, '_> {
         *self.is_frame_exposed.insert(is_exposed)
     }
 
-    /// Reports a call of a function that has C's `error` or `warning` attribute.
-    pub(super) fn complain_of(&mut self, call: &Inst) -> Result<()> {
+    /// Reports a call that lacks a `byval` of its callee's, or whose callee has C's `error` or `warning`
+    /// attribute.
+    pub(super) fn complain_of(&mut self, call: &Inst, signature: &Signature) -> Result<()> {
+        /// For one function. Each holds a copy of that function's name.
+        const MAX_WARNINGS: usize = 100;
         let Some(callee) = self.function.direct_callee(call) else { return Ok(()) };
         let callee = self.symbols.source.data(callee);
+        let name = || crate::text::excerpt(callee.name.as_bytes());
+        let declared = callee.signature().map_or(&[][..], |declared| &declared.params);
+        let mut params = declared.iter().zip(&signature.params);
+        if params.any(|(declared, passed)| declared.is_by_value && !passed.is_by_value) {
+            let error = error!(InvalidIr, "this call lacks the `byval` that `{}` has", name());
+            return Err(error.on_line(call.line));
+        }
         let Some(complaint) = &callee.complaint else { return Ok(()) };
         let attribute = if complaint.is_error { "dontcall-error" } else { "dontcall-warn" };
         let separator = if complaint.note.is_empty() { "" } else { ": " };
         let report = error!(
             InvalidIr,
             "a call of `{}`, which is marked `{attribute}`{separator}{}",
-            callee.name,
+            name(),
             complaint.note
         );
         if complaint.is_error {
             return Err(report.on_line(call.line));
         }
-        self.mir.warnings.push(report.on_line(call.line));
+        if self.mir.warnings.len() < MAX_WARNINGS {
+            self.mir.warnings.push(report.on_line(call.line));
+        }
         Ok(())
     }
 

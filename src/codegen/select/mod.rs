@@ -126,8 +126,8 @@ impl Selector<'_, '_> {
         }
         let mut insts = self.function.insts_of(block);
         while let [inst, rest @ ..] = insts {
-            if matches!(inst.op, Op::Call(..)) {
-                self.complain_of(inst)?;
+            if let Op::Call(signature, _) = inst.op {
+                self.complain_of(inst, &self.function.call_signatures[signature as usize])?;
             }
             if matches!(rest, [last] if self.tail_call(inst, last)) {
                 break;

@@ -62,6 +62,8 @@ pub(super) enum Site {
     Variable(Global),
     /// Holds the caller, and the index of the instruction.
     Call(Global, u32),
+    /// A call that becomes no instruction, or several, on which no attribute bears.
+    Intrinsic,
 }
 
 #[derive(Clone, Copy)]
@@ -126,6 +128,7 @@ impl<'a> Parser<'a> {
                 Treatment::Honoured(ValueAttribute::ByValue) => {
                     self.expect(b'(')?;
                     copied = Some(self.ty()?);
+                    param.is_by_value = true;
                     self.expect(b')')?;
                 }
                 Treatment::Ignored if self.is_at(b'(') => self.skip_brackets()?,
@@ -191,7 +194,7 @@ impl<'a> Parser<'a> {
     fn string_attribute(&mut self, attributes: &mut Attributes<'a>) -> Result<()> {
         let (key, value) = self.key_and_value()?;
         match treatment::string_attribute(&key.unescaped(), &value.unescaped()) {
-            Some(Treatment::Honoured(setting)) => attributes.set(setting, value),
+            Some(Treatment::Honoured(setting)) => attributes.set(setting, bounded(setting, value)?),
             Some(Treatment::Ignored) => {}
             Some(Treatment::Refused(what)) => _ = attributes.refused.get_or_insert((key, what)),
             None => self.warn_of_unknown("attribute", key),
@@ -206,5 +209,17 @@ impl<'a> Parser<'a> {
             return Ok((key, self.expect_kind(Kind::String, "a string")?));
         }
         Ok((key, Token { text: &[], ..key }))
+    }
+}
+
+/// Every user of a group gets a copy of its values, so a long one could fill the memory.
+fn bounded(setting: Setting, value: Token<'_>) -> Result<Token<'_>> {
+    const MAX_VALUE: usize = 1024;
+    match setting {
+        _ if value.text.len() <= MAX_VALUE => Ok(value),
+        Setting::DontCallError | Setting::DontCallWarn => {
+            Ok(Token { text: &value.text[..MAX_VALUE], ..value })
+        }
+        _ => Err(error!(Limit, "this value is longer than {MAX_VALUE} bytes").at(value.span())),
     }
 }

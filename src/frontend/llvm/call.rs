@@ -110,7 +110,8 @@ impl Body<'_, '_> {
                 }
                 Ok(this.passed(&pieces, &parts, attributes.extension))
             })?;
-        self.call_attributes(b"").map(|()| arguments)
+        let next_inst = self.b.function.insts.len() as u32;
+        self.call_attributes(Site::Call(self.global, next_inst), b"").map(|()| arguments)
     }
 
     /// The types go into `signature`, and `value` reads what follows each.
@@ -123,6 +124,9 @@ impl Body<'_, '_> {
         self.p.expect(b'(')?;
         let mut has_more = !self.p.is_at(b')');
         while has_more {
+            if self.p.word() == b"..." {
+                return Err(self.p.unsupported(self.p.token, "passing on variadic arguments is"));
+            }
             let parameter = self.p.parameter(signature)?;
             arguments.extend(value(self, parameter)?);
             self.check_expansion()?;
@@ -152,9 +156,9 @@ impl Body<'_, '_> {
         Ok(copy)
     }
 
-    /// Reads the attributes and operand bundles of the instruction that is added next.
-    fn call_attributes(&mut self, callee: &[u8]) -> Result<()> {
-        self.p.attributes(Site::Call(self.global, self.b.function.insts.len() as u32))?;
+    /// Reads the attributes and operand bundles after a call's arguments.
+    fn call_attributes(&mut self, site: Site, callee: &[u8]) -> Result<()> {
+        self.p.attributes(site)?;
         if !self.p.is_at(b'[') {
             return Ok(());
         }
@@ -164,12 +168,8 @@ impl Body<'_, '_> {
         }
     }
 
-    /// For a call that becomes no instruction, or several, on which no attribute bears.
     pub(super) fn skip_call_attributes(&mut self, callee: &[u8]) -> Result<()> {
-        let uses = self.p.groups.uses.len();
-        self.call_attributes(callee)?;
-        self.p.groups.uses.truncate(uses);
-        Ok(())
+        self.call_attributes(Site::Intrinsic, callee)
     }
 
     /// `asm goto`, which cannot go anywhere but on if it is empty.

@@ -28,6 +28,7 @@ impl<'a> Parser<'a> {
                 Site::Function(global) => self
                     .apply_to_function(global, &attributes)
                     .map_err(|error| error.in_function(&self.module.data(global).name))?,
+                Site::Intrinsic => {}
                 Site::Call(caller, index) => self
                     .apply_to_call(caller, index as usize, &attributes)
                     .map_err(|error| error.in_function(&self.module.data(caller).name))?,
@@ -65,7 +66,10 @@ impl<'a> Parser<'a> {
         if data.linkage.tls_model.is_some() {
             return Ok(());
         }
-        self.set_default_section(global, attributes.get(setting))
+        let is_reserved = setting == Setting::BssSection && data.section.is_none();
+        self.set_default_section(global, attributes.get(setting))?;
+        self.module.data_mut(global).is_section_reserved = is_reserved;
+        Ok(())
     }
 
     fn set_default_section(&mut self, global: Global, name: Option<Token<'_>>) -> Result<()> {

@@ -99,7 +99,7 @@ impl<'a> Parser<'a> {
     fn definition(&mut self, mut header: Header<'a>, binding: Binding) -> Result<()> {
         let global = header.global;
         self.parameters(&mut header)?;
-        self.header_suffix(global)?;
+        self.header_suffix(global, true)?;
         while self.token.kind == Kind::Metadata {
             self.attachment(Some(global))?;
         }
@@ -127,7 +127,7 @@ impl<'a> Parser<'a> {
                 self.skip_brackets()?;
             }
         }
-        self.header_suffix(header.global)?;
+        self.header_suffix(header.global, false)?;
         while has_body && self.token.kind == Kind::Metadata {
             self.attachment(None)?;
         }
@@ -176,7 +176,7 @@ impl<'a> Parser<'a> {
         Ok(Parameter { ty, pieces, attributes, copied })
     }
 
-    fn personality(&mut self) -> Result<()> {
+    fn personality(&mut self, is_compiled: bool) -> Result<()> {
         self.advance();
         self.expect_type(Ty::PTR)?;
         let token = self.token;
@@ -185,19 +185,19 @@ impl<'a> Parser<'a> {
             _ => "",
         };
         match treatment::personality(name) {
-            Treatment::Refused(what) => {
+            Treatment::Refused(what) if is_compiled => {
                 self.refuse_to_compile(self.unsupported(token, what), token)
             }
-            Treatment::Honoured(()) | Treatment::Ignored => Ok(()),
+            _ => Ok(()),
         }
     }
 
-    fn header_suffix(&mut self, global: Global) -> Result<()> {
+    fn header_suffix(&mut self, global: Global, is_compiled: bool) -> Result<()> {
         let _ = self.eat_word("unnamed_addr") || self.eat_word("local_unnamed_addr");
         loop {
             self.attributes(Site::Function(global))?;
             match self.word() {
-                b"personality" => self.personality()?,
+                b"personality" => self.personality(is_compiled)?,
                 b"gc" | b"prefix" | b"prologue" | b"partition" | b"addrspace" => {
                     return Err(self.unsupported(self.token, "this part of a function is"));
                 }

@@ -1,5 +1,6 @@
 //! Integers of more than 128 bits as arguments. As in LLVM, under every calling convention, the caller
-//! stores one in its frame as whole words, and passes the address.
+//! stores one in its frame as whole words, and passes the address. Inside an aggregate we do the same, while
+//! LLVM 22's caller and callee disagree with each other.
 
 use smallvec::SmallVec;
 
