@@ -75,6 +75,10 @@ fn a_name_counts_whatever_the_contents() {
     for name in ["ext4.ko.xz", "liba.so.1.xz", "python3.9.xz", "a.pkg.tar.xz", "program.xz"] {
         assert_unread(name, b"\xfd7zXZ\0");
     }
+    for name in ["news-server.xz", "sources.bin.xz", "app-1.0-rc.1.xz", "backup.tar.1.xz"] {
+        assert_unread(name, b"\xfd7zXZ\0");
+    }
+    assert_unread("install.run", b"#!/bin/sh\n");
 }
 
 #[test]
@@ -90,14 +94,15 @@ fn text_and_data_stay_skipped() {
 }
 
 #[test]
-fn an_audit_that_read_no_code_is_no_pass() {
+fn an_audit_that_found_no_code_says_so() {
     let folder = Folder::new();
     folder.write("data.o", assemble(".data; .word 1"));
     folder.write("empty.a", archive(&[]));
     folder.write("text.a", archive(&[("notes", b"text")]));
     for name in ["data.o", "empty.a", "text.a", "."] {
         let (status, _, complaints) = audit(&folder, &[name]);
-        assert!(status == 1 && complaints.contains("no code"), "{name}: {complaints}");
+        assert!(status == 0 && complaints.contains("no code"), "{name}: {complaints}");
+        assert_eq!(audit(&folder, &[name, "--deny-warnings"]).0, 1);
     }
     folder.write("clean.o", clean());
     assert_eq!(audit(&folder, &["."]).0, 0);
@@ -136,4 +141,15 @@ fn what_real_tools_make_is_told_apart() {
     assert_skipped("ld.so.8.gz", &folder.read("a.c.gz"));
     folder.write("outer.a", archive(&[("a.o", &clean()), ("inner", &folder.read("nested"))]));
     assert_eq!([audit(&folder, &["outer.a"]).0, audit(&folder, &["fat"]).0], [1, 0]);
+}
+
+#[test]
+fn old_tar_and_a_later_member_of_gzip_are_seen() {
+    let folder = Folder::new();
+    folder.write("a.o", clean());
+    let made = "tar --format=v7 -cf layer a.o && (echo text | gzip; gzip -c a.o) >notes.txt.gz";
+    folder.run(&["sh", "-c", made]);
+    for name in ["layer", "notes.txt.gz"] {
+        assert_unread(name, &folder.read(name));
+    }
 }

@@ -36,6 +36,8 @@ fn no_address_may_be_cut_short() {
         ("addi.w $t0, $a0, 0; beqz $t0, 1f; ADD; 1:", "wrong-memory"),
         ("srli.d $t0, $a0, 32; beqz $t0, 1f; ADD; 1:", "wrong-memory"),
         ("ADD; bstrpick.d $ra, $ra, 47, 0", "fault"),
+        ("ADD; bstrins.d $ra, $zero, 2, 2", "fault"),
+        ("ADD; lu52i.d $t1, $zero, -2048; or $ra, $ra, $t1", "fault"),
         ("addi.d $sp, $sp, -16; bstrpick.d $t1, $sp, 47, 0; st.d $a1, $t1, 0; addi.d $sp, $sp, 16; ADD", "fault"),
     ]);
     let global = "@g = global i64 0 | define void @f(i64 %v) { atomicrmw add ptr @g, i64 %v seq_cst | ret void }";

@@ -126,3 +126,20 @@ fn compiled_back_offs_are_fine() {
         }
     }
 }
+
+#[test]
+#[rustfmt::skip]
+fn a_back_off_is_followed_through_hours_of_contention() {
+    let doubling = "move $t4, $t3; 2: addi.d $t4, $t4, -1; bnez $t4, 2b; slli.d $t3, $t3, 1";
+    assert_waits(&[
+        (doubling, ""),
+        (&format!("{doubling}; srli.d $t4, $t3, 40; bnez $t4, 9f"), "not-atomic"),
+    ]);
+}
+
+#[test]
+fn a_reservation_does_not_outlast_a_long_wait() {
+    let code = "1: ll.d $t0, $a0, 0; li.w $t4, 1000000000; 2: addi.d $t4, $t4, -1; bnez $t4, 2b
+        add.d $t1, $t0, $a1; sc.d $t1, $a0, 0; beqz $t1, 1b; move $a0, $t0";
+    assert_rules(&rmw("add", "i64", "seq_cst"), &[(code, "no-progress")]);
+}

@@ -19,6 +19,8 @@ fn each_form_gives_its_instructions_and_nothing_else() {
         "Dump of assembler code for function f:\n=> 0x0000000120000a10 <+0>:\t386a148c\tamadd_db.w\n   \
          0x0000000120000a14 <+4>:\t20 00 00 4c\tret\nEnd of assembler dump.",
         "[   12.345678] Code: <386a148c>  4c000020 ",
+        "0000000000000000 <f> (File Offset: 0x40):\nf():\n/src/a.s:1\n  0:\t386a148c \tamadd_db.w\n\
+         ; /src/a.s:2\n  4:\t4c000020 \tret",
         "Jan 01 10:00:00 host kernel: Code: 386a148c <4c000020>",
         "TEXT main.f(SB) /f.go\n  f.go:5\t0x11000\t\t386a148c\t\tAMADDDBW R5, (R4), R12\t\n  \
          f.go:6\t0x11004\t\t4c000020\t\tRET\t",
@@ -56,9 +58,10 @@ fn a_line_that_leaves_doubt_is_refused() {
         ("=> 0x12000a10 <f+8>:\tamadd_db.w\t$t0, $a1, $a0", "not its encoding"),
         ("12000a10:\tb\t12000000", "not its encoding"),
         ("12000a10 amadd_db.w $t0, $a1, $a0", "not a word"),
-        ("0x12000a10 <f>:\t94647412\t12345678", "may be numbers"),
+        ("0x12000a10 <f>:\t94647412\t12345678", "decimal"),
         (" 0000 8c146a38 2000004c", "memory order"),
         ("00000000: 01020304  ....", "memory order"),
+        ("0x120000a10 <f+8>:\t20\t20\t10\t56", "decimal"),
         ("8c146a382000004c", "`--bytes`"),
         ("8c 14 6a", "3 bytes of a word"),
         ("b f # encoding: [A,A,A,0b010100AA]", "not complete"),

@@ -21,7 +21,7 @@ use inputs::Inputs;
   loongasm audit --cpu la464 --deny-warnings build/
   loongasm audit --no-erratum-workaround --format json libatomic.a
 
-Exits with 1 if a finding is an error, if something that may hold code cannot be read, or if there is no code.")]
+Exits with 1 if a finding is an error, or if something that may hold code cannot be read.")]
 pub struct Arguments {
     #[command(flatten)]
     judging: Judging,
@@ -117,7 +117,7 @@ pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
     if files.is_empty() {
         report.plain_error("there is no ELF file or archive to audit");
     } else if summary.instructions == 0 && summary.unreadable == 0 {
-        report.plain_error("no code was found, so nothing is audited");
+        report.plain_warning("no code was found, so nothing is audited");
     }
     if arguments.judging.format == Format::Json {
         return Ok(findings::print_json(&to_json(&files, &summary))?);

@@ -105,6 +105,11 @@ impl Report {
         show(Group::with_title(Level::ERROR.primary_title(message)));
     }
 
+    pub fn plain_warning(&mut self, message: &str) {
+        self.warnings += 1;
+        show(Group::with_title(Level::WARNING.primary_title(message)));
+    }
+
     pub fn errors(&mut self, source: Source<'_>, errors: &[loongasm::Error]) -> Failure {
         errors.iter().for_each(|error| _ = self.error(source, error));
         Failure::Reported

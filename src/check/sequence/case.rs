@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::Subject;
 use super::convention::Home;
-use super::memory::{Location, RETURN_ADDRESS};
+use super::memory::Location;
 use super::operands::Operands;
 use super::origin::Base;
 use super::spec::{Meaning, Spec};
@@ -23,7 +23,7 @@ const UNKNOWN_SIZE: u64 = 4096;
 const USER_HEAP: Range<u64> = 0x7100_0000_0000..0x7e00_0000_0000;
 /// Where a location may be: anywhere but next to null.
 const VALID: Range<u64> = 1 << 16..u64::MAX << 16;
-/// Where `$sp` and `$tp` may point, with room on both sides.
+/// Where `$ra`, `$sp` and `$tp` may point, with room on both sides.
 const THREADS: Range<u64> = 1 << 40..u64::MAX << 40;
 /// The flags and the causes in the FCSR, which earlier code may have left in any state.
 const FLOAT_HISTORY: u32 = 0x1f1f_0000;
@@ -156,6 +156,8 @@ impl<'a, 'm> Cases<'a, 'm> {
         match rng.u8(..16) {
             0 => rng.u64(1 << 30..1 << 32),
             1 => rng.u64(VALID) & u64::MAX << 32,
+            // The kernel's own mappings.
+            2 => rng.u64(u64::MAX << 48..VALID.end),
             _ => rng.u64(VALID),
         }
     }
@@ -259,9 +261,9 @@ impl<'a, 'm> Cases<'a, 'm> {
         core.vr.fill_with(|| garbage.u128(..));
         core.fcc.fill_with(|| garbage.bool());
         core.pc = self.subject.start;
-        core.gpr[usize::from(Gpr::RA.0)] = RETURN_ADDRESS;
+        core.gpr[usize::from(Gpr::RA.0)] = garbage.u64(THREADS) & !3;
         core.gpr[usize::from(Gpr::SP.0)] = garbage.u64(THREADS) & !0xf;
-        core.gpr[usize::from(Gpr::TP.0)] = garbage.u64(THREADS) & !0xffff;
+        core.gpr[usize::from(Gpr::TP.0)] = garbage.u64(THREADS) & !0x3f;
         core.fcsr = garbage.u32(..) & FLOAT_HISTORY;
         for piece in &self.subject.arguments {
             // Zeros above a negative number are garbage too, and the kind that real callers leave.

@@ -1,5 +1,6 @@
 //! The search for a run that goes wrong: which inputs and which schedules are tried.
 
+use alloc::collections::BTreeMap;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -12,7 +13,7 @@ use super::judge::{Judge, Ruling};
 use super::rules::{Breach, Flaw, Message};
 use super::run::{Disturbance, Run, Schedule};
 use super::{Subject, example};
-use crate::check::finding::{Finding, Rule};
+use crate::check::finding::Finding;
 use crate::ir::{Interpreter, Type};
 use crate::isa::MemoryKind;
 use crate::sim::Core;
@@ -36,11 +37,10 @@ const MAX_FINDINGS: usize = 100;
 /// A loop that polls the location is disturbed in only so many iterations on end.
 const POLLS: usize = 2;
 
-/// What tells the findings of one function apart.
+/// What tells the findings of one rule in one function apart.
 #[derive(PartialEq)]
 struct Identity {
     site: Option<u64>,
-    rule: Rule,
     message: Message,
     /// The last instruction, for a barrier that each exit needs of its own.
     exit: Option<u64>,
@@ -50,7 +50,6 @@ impl Identity {
     fn of(breach: &Breach, run: &Run<'_>) -> Self {
         let last = if breach.depends_on_exit() { run.last } else { None };
         Self {
-            rule: breach.rule,
             site: breach.site.map(|(pc, _)| pc),
             message: breach.message,
             exit: last.map(|(pc, _)| pc),
@@ -77,7 +76,8 @@ pub(super) struct Explorer<'a, 'm> {
     run: Run<'a>,
     pub(super) coverage: Coverage,
     pub(super) findings: Vec<Finding>,
-    found: Vec<Identity>,
+    /// By the name of the rule.
+    found: BTreeMap<&'static str, Vec<Identity>>,
     pub(super) runs: u64,
     steps: u64,
     has_reached_operation: bool,
@@ -91,7 +91,7 @@ impl<'a, 'm> Explorer<'a, 'm> {
             run: Run::new(subject.image, Core::new(subject.cpu)),
             coverage: Coverage::default(),
             findings: Vec::new(),
-            found: Vec::new(),
+            found: BTreeMap::new(),
             runs: 0,
             steps: 0,
             has_reached_operation: false,
@@ -228,10 +228,10 @@ impl<'a, 'm> Explorer<'a, 'm> {
         let outcome = if flaw.is_some() { Err(Stop::Spoiled) } else { Ok(()) };
         let mut flaws = Vec::<Flaw>::new();
         for breach in judge.illegalities().chain(breaches) {
+            let found = self.found.entry(breach.rule.name).or_default();
             let identity = Identity::of(&breach, &self.run);
-            let of_rule = self.found.iter().filter(|found| found.rule == breach.rule);
-            if !self.found.contains(&identity) && of_rule.count() < MAX_FINDINGS {
-                self.found.push(identity);
+            if found.len() < MAX_FINDINGS && !found.contains(&identity) {
+                found.push(identity);
                 flaws.push(breach.into());
             }
         }

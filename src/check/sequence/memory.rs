@@ -9,8 +9,6 @@ use super::stack::Stack;
 use crate::isa::Gpr;
 use crate::sim::{Bus, Fault, Image};
 
-/// Nothing is there, and it needs all 64 bits.
-pub(super) const RETURN_ADDRESS: u64 = 0xb6db_6db6_db6d_b6d8;
 const CACHE_LINE: u64 = 64;
 /// The offsets from `$tp` that code may read: the C library's record of the thread, and then the variables.
 const THREAD_AREA: Range<i64> = -4096..1 << 31;

@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 
 use super::case::Case;
 use super::convention::{self, Misuse};
-use super::memory::{Location, Memory, RETURN_ADDRESS};
+use super::memory::{Location, Memory};
 use super::open::Open;
 use super::wait::{State, Watch};
 use crate::isa::{Gpr, Inst, MemoryKind, Opcode};
@@ -16,14 +16,17 @@ use crate::sim::{Core, Fault, Image};
 
 /// The instructions that are simulated after the last disturbance, at most.
 pub(super) const MAX_STEPS: u64 = 250_000;
-/// A run is endless if it reaches [`MAX_STEPS`] with so many accesses to the block: it retries in vain.
-const VAIN_ACCESSES: usize = 256;
+/// A run is endless if it reaches [`MAX_STEPS`] with so many attempts to change the block: it retries in vain.
+const VAIN_ATTEMPTS: usize = 128;
 /// A run is endless if it takes so many instructions undisturbed, the skipped ones included. On a real core
 /// they would take minutes.
 const ETERNITY: u64 = 1 << 40;
-/// No disturbance comes after so many instructions, the skipped ones included. Contention that lasted longer
-/// would drive any exponential back-off to an eternity.
-const LAST_CONTENTION: u64 = 1 << 32;
+/// After long contention an exponential back-off may wait longer still: so many times the run so far.
+const LONGEST_BACK_OFF: u64 = 256;
+/// No disturbance comes after so many instructions, the skipped ones included: hours on a real core.
+const LAST_CONTENTION: u64 = 1 << 46;
+/// A wait of so many instructions is sure to see a timer's interrupt, which clears the reservation.
+const TIME_SLICE: u64 = 1 << 26;
 /// The ticks of the stable counter for each instruction. A real one can pass any value between two reads, so
 /// this is a prime: code that waits for one round value misses it.
 const TICKS_PER_STEP: u64 = 127;
@@ -118,7 +121,7 @@ pub(super) struct Run<'a> {
 struct Quiet {
     steps: u64,
     elapsed: u64,
-    accesses: usize,
+    events: usize,
     /// The state half-way to [`MAX_STEPS`]. A run that comes back to it is endless.
     midway: Option<State>,
 }
@@ -202,7 +205,8 @@ impl<'a> Run<'a> {
         mut schedule: &Schedule,
         observer: &mut impl Observer,
     ) -> Result<End, Fault> {
-        while self.core.pc != RETURN_ADDRESS {
+        let return_address = case.entry.get(Gpr::RA);
+        while self.core.pc != return_address {
             if self.steps - self.quiet.steps >= MAX_STEPS / 2
                 && let Some(end) = self.overdue()
             {
@@ -222,9 +226,10 @@ impl<'a> Run<'a> {
             if let Some(misuse) = self.follow_stack(case, inst) {
                 return Ok(End::Misuse(misuse));
             }
-            if self.core.pc <= pc && self.core.pc != RETURN_ADDRESS {
+            if self.core.pc <= pc && self.core.pc != return_address {
                 self.skip_waiting(observer);
-                if self.elapsed - self.quiet.elapsed >= ETERNITY {
+                let longest_wait = ETERNITY.max(self.quiet.elapsed * LONGEST_BACK_OFF);
+                if self.elapsed - self.quiet.elapsed >= longest_wait {
                     return Ok(End::Endless);
                 }
             }
@@ -346,7 +351,9 @@ impl<'a> Run<'a> {
         if let Some(skip) = self.watch.jumped_back(&self.core, stack, self.memory.block) {
             self.core = skip.after.core;
             *stack = skip.after.stack;
-            self.elapsed += skip.iterations.saturating_mul(skip.length).min(ETERNITY);
+            let waited = skip.iterations.saturating_mul(skip.length);
+            self.elapsed += waited.min(LAST_CONTENTION * LONGEST_BACK_OFF);
+            self.memory.is_reserved &= waited < TIME_SLICE;
             observer.skipped(skip.iterations);
         }
     }
@@ -374,7 +381,10 @@ impl<'a> Run<'a> {
         if self.steps - self.quiet.steps < MAX_STEPS {
             return None;
         }
-        let is_in_vain = self.accesses - self.quiet.accesses >= VAIN_ACCESSES;
+        // A back-off may poll the location with plain loads for as long as it likes.
+        let is_attempt = |event: &&Event| event.touch.is_some() && event.kind != MemoryKind::Load;
+        let attempts = self.events[self.quiet.events..].iter().filter(is_attempt);
+        let is_in_vain = attempts.count() >= VAIN_ATTEMPTS;
         Some(if is_in_vain { End::Endless } else { End::Undecided })
     }
 
@@ -393,8 +403,8 @@ impl<'a> Run<'a> {
     }
 
     fn begin_quiet(&mut self) {
-        let Self { steps, elapsed, accesses, .. } = *self;
-        self.quiet = Quiet { steps, elapsed, accesses, midway: None };
+        let Self { steps, elapsed, .. } = *self;
+        self.quiet = Quiet { steps, elapsed, events: self.events.len(), midway: None };
         self.watch.reset();
     }
 

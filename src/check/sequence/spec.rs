@@ -70,7 +70,7 @@ impl<'m> Spec<'m> {
                         Origins::new(function).follow(address())[..]
                     else {
                         return Err(
-                            "has an address that is not from one 64-bit parameter or one global",
+                            "has an address that is not from one 64-bit parameter or one global that all threads share",
                         );
                     };
                     if matches!(base, Base::Global(global) if module.data(global).linkage.tls_model.is_some())

@@ -70,6 +70,8 @@ pub(super) fn describe(start: &[u8]) -> Option<&'static str> {
         Some(description)
     } else if pe_machine(start).is_some_and(|machine| PE_MACHINES.contains(&machine)) {
         Some("an EFI program for LoongArch")
+    } else if has_tar_checksum(start) {
+        Some("a tar archive")
     } else if has_boot_sector(start) {
         Some(DISK_IMAGE)
     } else if start.starts_with(b"#!") && start.contains(&0) {
@@ -115,10 +117,28 @@ fn pe_machine(start: &[u8]) -> Option<u16> {
     Some(u16::from_le_bytes(*machine))
 }
 
+/// The oldest format of tar has no magic number. Its header has the sum of its own bytes in octal, with
+/// blanks in the place of that sum.
+fn has_tar_checksum(start: &[u8]) -> bool {
+    const CHECKSUM: core::ops::Range<usize> = 148..156;
+    let Some(header) = start.get(..512) else { return false };
+    let counted = |(at, &byte)| u32::from(if CHECKSUM.contains(&at) { b' ' } else { byte });
+    let sum: u32 = header.iter().enumerate().map(counted).sum();
+    let digits = str::from_utf8(&header[CHECKSUM]).unwrap_or_default().trim_matches([' ', '\0']);
+    u32::from_str_radix(digits, 8) == Ok(sum)
+}
+
 /// An MBR or a FAT file system. The signature is short, so each partition's status must fit too.
 fn has_boot_sector(start: &[u8]) -> bool {
     let Some([partitions @ .., 0x55, 0xaa]) = start.get(446..512) else { return false };
     partitions.chunks(16).all(|partition| matches!(partition[0], 0 | 0x80))
+}
+
+/// The first bytes of what the later members of a gzip file unpack to, as far as they start in `start`.
+pub(super) fn later_gzip_members(start: &[u8]) -> impl Iterator<Item = Vec<u8>> {
+    const MAX_MEMBERS: usize = 16;
+    let headers = (1..start.len()).filter(|&at| start[at..].starts_with(&[0x1f, 0x8b, 8]));
+    headers.take(MAX_MEMBERS).filter_map(|at| start_of_gzip(&start[at..]))
 }
 
 /// The first bytes that a gzip file (RFC 1952) unpacks to. `None` if it is not one, or is damaged.

@@ -20,9 +20,13 @@ pub(crate) fn describe(path: &[u8], contents: &[u8]) -> Option<&'static str> {
         return describe_plain(&name, start);
     }
     // Documentation has every name that a program has, and nearly all of it is in gzip's format.
+    let is_suspect =
+        |inner: &[u8]| magic::is_compressed(inner) || describe_plain(&name, inner).is_some();
     let may_hold_code = match magic::start_of_gzip(start) {
-        Some(inner) => magic::is_compressed(&inner) || describe_plain(&name, &inner).is_some(),
-        None if magic::is_text(start) => describe_plain(&name, start).is_some(),
+        Some(inner) => {
+            is_suspect(&inner) || magic::later_gzip_members(start).any(|inner| is_suspect(&inner))
+        }
+        None if start.is_empty() || magic::is_text(start) => describe_plain(&name, start).is_some(),
         None => !name.is_of_text(),
     };
     may_hold_code.then_some(COMPRESSED)

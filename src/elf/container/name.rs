@@ -2,12 +2,12 @@
 
 use alloc::string::String;
 
-const COMPRESSION: &str = "gz xz zst zstd bz2 lz4 lzma lz lzo br";
-const OBJECTS: &str = "o ko rlib syso bc efi";
+const COMPRESSION: &str = "gz xz zst zstd bz2 lz4 lzma lz lzo br zz";
+const OBJECTS: &str = "o ko rlib syso efi";
 /// A linker script may have the name of a library.
 const LIBRARIES: &str = "so a";
 const PACKAGES: &str = "deb udeb ddeb rpm apk ipk snap flatpak appimage conda whl egg gem jar aar \
-    tar tgz txz tzst tbz tbz2 tlz cpio zip 7z rar";
+    tar tgz txz tzst tbz tbz2 tlz cpio zip 7z rar run";
 const IMAGES: &str = "img iso qcow2 vmdk vdi vhd vhdx squashfs sqfs erofs ext2 ext3 ext4 jffs2 itb";
 /// These go on with a version, as in `initrd.img-6.12.0-loong64`.
 const BOOT_FILES: &str = "vmlinux vmlinuz uimage zimage initrd initramfs";
@@ -15,9 +15,12 @@ const BOOT_FILES: &str = "vmlinux vmlinuz uimage zimage initrd initramfs";
 const TEXT: &str = "txt text md rst adoc org info man pod tex texi html htm xml json jsonl yaml yml \
     toml ini cfg conf csv tsv log sql diff patch po pot pdf ps eps dvi svg css js c h cc cpp hpp \
     rs go py pl pm rb sh el lua s ll mlir map kmap psf psfu pcf bdf";
-/// These may go on after a dot or a dash, as in `changelog.Debian`.
+/// These may go on after a dot, as in `changelog.Debian`.
 const DOCUMENTS: &str = "readme changelog changes news copying copyright license licence authors \
-    thanks todo faq history credits notice bugs hacking packages sources contents translation";
+    thanks todo faq history credits notice bugs hacking packages sources";
+/// A repository's indices, which go on after a dash, as in `Contents-loong64`.
+const INDICES: &str = "contents translation";
+const PROGRAMS: &str = "bin elf exe out";
 
 /// A path in lower case, in its parts.
 pub(super) struct Name {
@@ -62,7 +65,7 @@ impl Name {
     pub(super) fn describe(&self, has_text: bool) -> Option<&'static str> {
         const DAMAGED: &str = "named like an object or a library, without being ELF";
         let extension = self.extension();
-        if is_among(DOCUMENTS, self.first_word()) && has_text {
+        if self.is_of_document() && has_text {
             None
         } else if is_among(PACKAGES, extension) {
             Some("named like a package or an archive")
@@ -89,16 +92,23 @@ impl Name {
         if self.describe(false).is_some() {
             return false;
         }
-        is_among(TEXT, self.extension())
-            || is_among(DOCUMENTS, self.first_word())
-            || self.is_numbered_text()
+        is_among(TEXT, self.extension()) || self.is_of_document() || self.is_numbered_text()
     }
 
     /// A manual page such as `ls.1`, an old log or a part of an Info file, but not `python3.9`.
     fn is_numbered_text(&self) -> bool {
         let Some((stem, extension)) = self.file.rsplit_once('.') else { return false };
-        let is_version = stem.ends_with(|c: char| c.is_ascii_digit());
-        is_manual_section(extension) && !is_version || extension.starts_with("info-")
+        let mut later_words = stem.split(['.', '-']).skip(1);
+        let is_release = stem.ends_with(|c: char| c.is_ascii_digit())
+            || later_words.any(|word| is_version(word) || is_among(PACKAGES, word));
+        let is_numbered = extension.starts_with(|c: char| c.is_ascii_digit());
+        is_numbered && is_manual_section(extension) && !is_release || extension.starts_with("info-")
+    }
+
+    fn is_of_document(&self) -> bool {
+        let stem = self.file.split('.').next().unwrap_or_default();
+        (is_among(DOCUMENTS, stem) || is_among(INDICES, self.first_word()))
+            && !is_among(PROGRAMS, self.extension())
     }
 
     fn is_of_library(&self) -> bool {
@@ -115,7 +125,15 @@ impl Name {
     }
 }
 
-/// `1`, or `3pm`.
+/// `2`, or `v2`.
+fn is_version(word: &str) -> bool {
+    is_number(word.strip_prefix('v').unwrap_or(word))
+}
+
+/// `1`, `3pm`, POSIX's `0p` or Tcl's `n`.
 fn is_manual_section(text: &str) -> bool {
-    matches!(text.as_bytes(), [b'1'..=b'9', rest @ ..] if rest.iter().all(u8::is_ascii_lowercase))
+    match text.as_bytes() {
+        [b'0'..=b'9', rest @ ..] => rest.iter().all(u8::is_ascii_lowercase),
+        other => other == b"n",
+    }
 }

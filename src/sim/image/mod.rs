@@ -23,8 +23,8 @@ const PAGE: u64 = 4096;
 /// The loader places nothing from here up, unless it loads for a check.
 pub(super) const IMAGE_END: u64 = 0x7000_0000_0000;
 
-/// An address that changes if it is cut to any width and extended again, with zeros or with its sign.
-const HIGH_BASE: u64 = 0xa5a5_5a5a_8000_0000;
+/// An address that is positive, as a user program's are, and that changes if it is cut short and extended again.
+const HIGH_BASE: u64 = 0x65a5_5a5a_8000_0000;
 
 /// How a file is loaded.
 #[derive(Clone, Copy, Default)]

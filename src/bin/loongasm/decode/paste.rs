@@ -58,6 +58,14 @@ impl Refusal {
         }
     }
 
+    pub fn decimal(field: Field<'_>) -> Self {
+        Self {
+            span: field.span(),
+            message: "these numbers have no `0x`, so from gdb they are decimal",
+            help: "use gdb's `x/x`",
+        }
+    }
+
     pub fn unknown_order(field: Field<'_>) -> Self {
         Self {
             span: field.span(),
@@ -96,6 +104,10 @@ impl Reader {
         let text = line.trimmed();
         if self.address_len.is_some() && text.text == "*" {
             let warning = "the dump leaves out rows that repeat the last; `-v` prints them";
+            return Ok(vec![Piece::Warning(warning, text.span())]);
+        }
+        if text.text == "..." {
+            let warning = "the listing leaves out words here; objdump's `-z` prints its zeros";
             return Ok(vec![Piece::Warning(warning, text.span())]);
         }
         if self.address_len.take() == Some(text.text.len()) && text.digits().is_some() {
@@ -344,8 +356,18 @@ fn unaddressed_listing(line: Field<'_>) -> Option<Vec<Piece>> {
 fn is_heading(line: &str) -> bool {
     let is_label = line.ends_with(':') && (line.starts_with('<') || !line.contains([' ', '\t']));
     is_label
-        || line == "..."
+        || is_source_line(line)
+        || line.contains("> (File Offset: ") && line.ends_with("):")
         || line.contains("file format elf")
         || line.starts_with("unsigned int ") && line.contains("_len = ")
         || HEADINGS.iter().chain(&INERT_DIRECTIVES).any(|start| line.starts_with(start))
+}
+
+/// What `objdump -l` prints between instructions: `a.c:12`, or from LLVM, `; a.c:12`.
+fn is_source_line(line: &str) -> bool {
+    let place = line.split(" (discriminator").next().unwrap_or_default();
+    let is_place = |(file, number): (&str, &str)| {
+        file.contains('.') && !file.contains('\t') && number.parse::<u32>().is_ok()
+    };
+    line.starts_with("; ") || place.rsplit_once(':').is_some_and(is_place)
 }

@@ -133,6 +133,10 @@ impl<'a> Row<'a> {
             }
             None if !self.is_marked && self.address.text.len() < 4 => return None,
             None if !self.is_marked && self.address.text.len() == first.text.len() => return None,
+            // Only gdb parts its columns with tabs.
+            None if self.body.text.contains('\t') && self.may_be_decimal(&groups) => {
+                return Some(Err(Refusal::decimal(self.body.trimmed())));
+            }
             None if width == 2 && (self.is_marked || self.address.width() > 4) => Order::Memory,
             None if first.has_prefix() && self.is_marked => Order::Number,
             None if self.is_shaped_like_od() => Order::Number,
