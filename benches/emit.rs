@@ -72,8 +72,9 @@ fn with_dynasm(blocks: &[Block<u8>]) -> Vec<u8> {
 /// Checks nothing.
 #[inline(never)]
 fn by_hand(blocks: &[Block<u32>]) -> Vec<u32> {
-    let (mut words, mut labels, mut fixups) =
-        (Vec::<u32>::new(), Vec::<u32>::new(), Vec::<(u32, u32)>::new());
+    let mut words = Vec::<u32>::new();
+    let mut labels = Vec::<u32>::new();
+    let mut fixups = Vec::<(u32, u32)>::new();
     for &Block { registers: [a, b, c, d], offset } in blocks {
         let skip = labels.len();
         labels.push(0);
@@ -102,8 +103,9 @@ fn time<T>(run: impl FnOnce() -> T) -> Duration {
 }
 
 fn main() {
-    let (gprs, bytes, words) =
-        (blocks(|n| Gpr::new(n).expect("it is below 32")), blocks(|n| n), blocks(u32::from));
+    let gprs = blocks(|n| Gpr::new(n).expect("it is below 32"));
+    let bytes = blocks(|n| n);
+    let words = blocks(u32::from);
     assert_eq!(with_loongasm(&gprs).words(), by_hand(&words));
 
     // In turns, so that a slow spell of the machine falls on all three alike.

@@ -80,8 +80,8 @@ fn main() {
     );
     for live in [Flags::NONE, Flags::ZF, Flags::ALL] {
         let mut code = translate(Assembler::new(Cpu::LA664), &map, live);
-        let (mut samples, before) =
-            ([0; 2].map(|_| Vec::with_capacity(ROUNDS)), ALLOCATIONS.load(Relaxed));
+        let mut samples = [0; 2].map(|_| Vec::with_capacity(ROUNDS));
+        let before = ALLOCATIONS.load(Relaxed);
         for _ in 0..ROUNDS {
             samples[0].push(nanoseconds(|| {
                 code = translate(std::mem::take(&mut code).recycle(Cpu::LA664), &map, live)

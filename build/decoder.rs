@@ -56,7 +56,8 @@ impl Tree {
     }
 
     fn node(&mut self, patterns: &[Pattern], depth: usize) -> u16 {
-        let (level, start) = (LEVELS[depth], self.entries.len());
+        let level = LEVELS[depth];
+        let start = self.entries.len();
         assert!(start < NODE.into(), "the tree has outgrown its 15-bit links");
         self.entries.resize(start + (1 << level.len), NO_ROW);
         for value in 0..1_u32 << level.len {

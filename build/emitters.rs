@@ -19,10 +19,12 @@ pub fn source(table: &Table) -> String {
 pub fn reach_source(table: &Table) -> String {
     let labels = table.rows.iter().flat_map(Row::fields).filter(|field| field.is_label);
     let labels: BTreeMap<String, &Field> = labels.map(|field| (reach(field), field)).collect();
-    let (mut names, mut encoders) = (String::new(), String::new());
+    let mut names = String::new();
+    let mut encoders = String::new();
     for (variant, field) in labels {
         let in_words = Field { id: "words".into(), scale: 1, ..field.clone() };
-        let (range, bits) = (in_words.range(), &placed(&in_words)[" | ".len()..]);
+        let range = in_words.range();
+        let bits = &placed(&in_words)[" | ".len()..];
         names += &format!("{:?} => Some(Self::{variant}),\n", field.name());
         encoders += &format!("Self::{variant} if ({range:?}).contains(&words) => Some({bits}),\n");
     }

@@ -45,7 +45,9 @@ fn no_rows_overlap(table: &Table) -> Result<(), String> {
     for (index, a) in patterns.iter().enumerate() {
         if let Some(b) = patterns[..index].iter().find(|b| (a.bits ^ b.bits) & a.mask & b.mask == 0)
         {
-            let (word, a, b) = (a.bits | b.bits, &table.rows[a.row], &table.rows[b.row]);
+            let word = a.bits | b.bits;
+            let a = &table.rows[a.row];
+            let b = &table.rows[b.row];
             return Err(format!(
                 "{}: `{}` overlaps `{}` ({}): {word:#010x} matches both",
                 a.place, a.mnemonic, b.mnemonic, b.place

@@ -16,7 +16,8 @@ use loongasm::module::Binding;
 /// `static _Atomic uint64_t counter; uint64_t next(void) { return counter++; }`
 fn source() -> Result<Module, Box<dyn Error>> {
     let mut module = Module::new();
-    let (counter, next) = (module.global("counter"), module.global("next"));
+    let counter = module.global("counter");
+    let next = module.global("next");
     module.define_variable(counter, Binding::Local, &[0; 8], 8)?;
 
     let mut builder = Builder::new(Signature::new().result(Type::I64));

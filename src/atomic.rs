@@ -270,7 +270,8 @@ impl Atomic {
 
 impl fmt::Display for Atomic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (bits, ordering) = (self.width.bits(), self.ordering.name());
+        let bits = self.width.bits();
+        let ordering = self.ordering.name();
         match self.kind {
             Kind::Load => write!(f, "load atomic i{bits} {ordering}"),
             Kind::Store => write!(f, "store atomic i{bits} {ordering}"),

@@ -102,8 +102,9 @@ impl Error {
         text: &[u8],
         span: Range<usize>,
     ) -> Self {
-        (self.0.quote, self.0.line, self.0.span) =
-            (Some((file.into(), text.into())), Some(line), Some(span));
+        self.0.quote = Some((file.into(), text.into()));
+        self.0.line = Some(line);
+        self.0.span = Some(span);
         self
     }
 

@@ -58,18 +58,21 @@ pub fn nearly_valid(
 }
 
 fn operand(field: &'static Field) -> impl Strategy<Value = Operand> {
-    let (min, max) = (field.range().start() / field.step(), field.range().end() / field.step());
+    let min = field.range().start() / field.step();
+    let max = field.range().end() / field.step();
     prop_oneof![6 => min..=max, 1 => Just(min), 1 => Just(max)]
         .prop_filter_map("no such register", |steps| field.operand(steps * field.step()))
 }
 
 /// An operand is moved past a limit, off its step, or to near another operand.
 fn near_misses(inst: Inst) -> Vec<Vec<Operand>> {
-    let (opcode, operands) = (inst.opcode(), Vec::from_iter(inst.operands()));
+    let opcode = inst.opcode();
+    let operands = Vec::from_iter(inst.operands());
     let others = (0..operands.len()).flat_map(|index| [-1, 0, 1].map(|by| inst.value(index) + by));
     let mut misses = Vec::new();
     for (index, field) in opcode.fields().iter().enumerate() {
-        let ((min, max), step) = (field.range().into_inner(), field.step());
+        let (min, max) = field.range().into_inner();
+        let step = field.step();
         for number in
             [min - step, max + step, inst.value(index) + step / 2].into_iter().chain(others.clone())
         {

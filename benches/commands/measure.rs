@@ -50,7 +50,8 @@ pub fn compare_jobs<T>(title: &str, jobs: &[(&str, T)], run: impl Fn(&T) -> Cost
     let first = samples[0][ROUNDS / 2];
     for (costs, (name, _)) in samples.iter().zip(jobs) {
         let Cost { seconds, megabytes } = costs[ROUNDS / 2];
-        let (time, memory) = (seconds / first.seconds, megabytes / first.megabytes);
+        let time = seconds / first.seconds;
+        let memory = megabytes / first.megabytes;
         println!(
             "  {name:<28}{seconds:7.3} s {megabytes:7.1} MB   {time:5.2}x the time {memory:5.1}x the memory"
         );

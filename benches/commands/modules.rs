@@ -40,7 +40,8 @@ fn translate(folder: &Folder, library: &Library, sources: &[PathBuf]) -> Vec<Str
 fn compile(title: &str, folder: &Folder, stems: &[String]) {
     compare_jobs(title, &COMPILERS, |&(suffix, command)| {
         let compile = |stem: &String| {
-            let (input, output) = (format!("{stem}.ll"), format!("{stem}.{suffix}.o"));
+            let input = format!("{stem}.ll");
+            let output = format!("{stem}.{suffix}.o");
             cost(&folder.path(""), &[command, &[&input, "-o", &output]].concat())
         };
         stems.iter().map(compile).fold(Cost::default(), Cost::then)
@@ -57,7 +58,8 @@ fn instructions(object: &[u8]) -> usize {
 }
 
 fn library(library: &Library, arguments: &[&str]) {
-    let (folder, name) = (Folder::new(), library.name);
+    let folder = Folder::new();
+    let name = library.name;
     let stems = translate(&folder, library, &library.sources());
     compile(&format!("modules: compiling {name}, a process a file"), &folder, &stems);
     let objects =
@@ -72,7 +74,8 @@ fn library(library: &Library, arguments: &[&str]) {
         println!("  {compiler:<28}{count:7}   {ratio:5.2}x those of llc -O2");
     }
 
-    let ([headers, _], driver) = (library.flags(), library.driver());
+    let [headers, _] = library.flags();
+    let driver = library.driver();
     folder.clang(&["-O2", "-mno-lsx", &headers, "-c", driver.to_str().unwrap(), "-o", "driver.o"]);
     let printed = COMPILERS.map(|(_, (suffix, _))| {
         let objects = objects(suffix);

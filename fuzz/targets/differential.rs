@@ -11,7 +11,8 @@ mod generator;
 mod support;
 
 libfuzzer_sys::fuzz_target!(|input: (u8, &[u8])| {
-    let (seed, tape) = (input.0.into(), input.1);
+    let seed = input.0.into();
+    let tape = input.1;
     let ir = generator::Program::bare(seed, tape);
     match differential::first_difference(seed, &ir) {
         Ok(None) => {}

@@ -171,7 +171,8 @@ pub(super) fn common(symbols: &mut Symbols<'_>, global: Global, size: u64) -> Re
     }
     let id = symbols.of(global);
     let symbol = &mut symbols.module.symbols[id.0 as usize];
-    (symbol.kind, symbol.place, symbol.size) =
-        (SymbolKind::Object, Place::Common { align: data.align }, size.max(1));
+    symbol.kind = SymbolKind::Object;
+    symbol.place = Place::Common { align: data.align };
+    symbol.size = size.max(1);
     Ok(())
 }

@@ -88,8 +88,8 @@ impl Buffers {
         self.labels.extend(blocks().map(|_| asm.label()));
         for block in blocks() {
             let destination = self.destination(block);
-            (self.forwards[block.index()], self.labels[block.index()]) =
-                (destination, self.labels[destination.index()]);
+            self.forwards[block.index()] = destination;
+            self.labels[block.index()] = self.labels[destination.index()];
         }
     }
 
@@ -263,14 +263,15 @@ impl Encoder<'_> {
     }
 
     fn atomic(&mut self, inst: &AtomicInst) -> Result<()> {
-        let (mut regs, mut scratch) =
-            (Regs::new().flag_scratch(Fcc::FCC0), SmallVec::<[Gpr; 8]>::new());
+        let mut regs = Regs::new().flag_scratch(Fcc::FCC0);
+        let mut scratch = SmallVec::<[Gpr; 8]>::new();
         for register in (inst.first_scratch..self.allocations.len() as u8)
             .filter_map(|index| self.register(Arg::Allocated(index)))
         {
-            match frame::is_float(register) {
-                true => regs = regs.float_scratch(Fpr(register.number())),
-                false => scratch.push(Gpr(register.number())),
+            if frame::is_float(register) {
+                regs = regs.float_scratch(Fpr(register.number()))
+            } else {
+                scratch.push(Gpr(register.number()))
             }
         }
         regs =

@@ -59,8 +59,8 @@ fn aligned(size: i64) -> i64 {
 impl Frame {
     pub(super) fn new(mir: &Mir, allocation: &Output) -> Result<Self> {
         let needs = mir.needs;
-        let (spills_start, spills_size) =
-            (aligned(needs.outgoing), 8 * allocation.num_spillslots as i64);
+        let spills_start = aligned(needs.outgoing);
+        let spills_size = 8 * allocation.num_spillslots as i64;
         if spills_size / 8 * i64::from(needs.snapshots) > MAX_SNAPSHOT_WORDS {
             return Err(error!(
                 Limit,
@@ -72,9 +72,10 @@ impl Frame {
         }
         let slots_start = aligned(spills_start + spills_size * (1 + i64::from(needs.snapshots)));
         let locals_end = aligned(slots_start + needs.slots);
-        let callee_saved = match needs.saves_registers {
-            true => abi::CALLEE_SAVED_BUT_FRAME_POINTER,
-            false => written_registers(allocation) & abi::CALLEE_SAVED,
+        let callee_saved = if needs.saves_registers {
+            abi::CALLEE_SAVED_BUT_FRAME_POINTER
+        } else {
+            written_registers(allocation) & abi::CALLEE_SAVED
         };
         let most_on_top = aligned(8 * (i64::from(callee_saved.len()) + 2))
             + aligned(8 * i64::from(needs.variadic));
@@ -114,9 +115,10 @@ impl Frame {
 
     /// Where `$sp` moves at run time, the fixed part is found from `$fp`.
     fn fixed(&self, offset: i64) -> Address {
-        match self.is_dynamic {
-            true => Address(Gpr::FP, offset - (self.size - self.variadic_size())),
-            false => Address(Gpr::SP, offset),
+        if self.is_dynamic {
+            Address(Gpr::FP, offset - (self.size - self.variadic_size()))
+        } else {
+            Address(Gpr::SP, offset)
         }
     }
 

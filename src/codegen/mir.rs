@@ -169,7 +169,8 @@ impl Mir {
         self.tables.clear();
         self.table_entries.clear();
         self.warnings.clear();
-        (self.vreg_count, self.needs) = (0, FrameNeeds::default());
+        self.vreg_count = 0;
+        self.needs = FrameNeeds::default();
     }
 
     /// Adds an operand to the instruction that is pushed next.
@@ -191,7 +192,8 @@ impl Mir {
 
     /// Fills in the predecessors, once every block has its successors.
     pub(super) fn link_predecessors(&mut self) {
-        let (edge_count, mut next) = (self.links.len(), self.links.len() as u32);
+        let edge_count = self.links.len();
+        let mut next = self.links.len() as u32;
         for index in 0..edge_count {
             self.blocks[self.links[index].index()].predecessors.end += 1;
         }

@@ -58,7 +58,8 @@ impl<'a> Symbols<'a> {
     pub(super) fn of(&mut self, global: Global) -> SymbolId {
         *self.ids[global.0 as usize].get_or_insert_with(|| {
             let data = self.source.data(global);
-            let (binding, visibility) = (data.linkage.binding, data.linkage.visibility);
+            let binding = data.linkage.binding;
+            let visibility = data.linkage.visibility;
             let kind =
                 data.linkage.tls_model.map_or(SymbolKind::Unknown, |_| SymbolKind::ThreadLocal);
             self.module.add_symbol(Symbol {
@@ -169,7 +170,8 @@ impl<'a> Symbols<'a> {
 
     /// Whether `callee` is sure to end up in the same section as `caller`, and so within reach of `bl`.
     pub(super) fn is_neighbour(&self, caller: Global, callee: Global) -> bool {
-        let (caller, callee) = (self.source.data(caller), self.source.data(callee));
+        let caller = self.source.data(caller);
+        let callee = self.source.data(callee);
         let is_final = callee.is_near() && callee.linkage.binding != Binding::Weak;
         is_final
             && matches!(callee.body, Body::Function(_))
@@ -186,7 +188,7 @@ impl<'a> Symbols<'a> {
     ) -> SectionId {
         let data = self.source.data(global);
         if data.is_retained {
-            flags = flags | SectionFlags::RETAIN;
+            flags |= SectionFlags::RETAIN;
         }
         match (&data.section, data.comdat) {
             (Some(name), Some(comdat)) => self.grouped_section(comdat, (**name).into(), flags),
@@ -213,7 +215,7 @@ impl<'a> Symbols<'a> {
         let key = (comdat, name);
         if let Some(&id) = self.grouped_sections.get(&key) {
             let section = self.module.section_mut(id);
-            section.flags = section.flags | flags;
+            section.flags |= flags;
             return id;
         }
         let id = SectionId(self.module.sections.len() as u32);

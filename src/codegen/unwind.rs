@@ -64,7 +64,8 @@ impl Unwind {
             section.align = 4;
             section.bytes.extend(COMMON_ENTRY);
         }
-        let (out, size) = (&mut section.bytes, 4 * code.words().len());
+        let out = &mut section.bytes;
+        let size = 4 * code.words().len();
         let start = out.len();
         // The length, the way back to the common entry, the function's address and its size.
         [0, start as u32 + 4, 0, size as u32]

@@ -130,9 +130,10 @@ impl<'a> Object<'a> {
         let header = Header::parse(file).map_err(corrupt)?;
         let table = header.sections(LE, file).map_err(corrupt)?;
         check_sizes(&table, file)?;
-        let sections = match table.is_empty() {
-            true => segments(header, file)?,
-            false => sections(&table, file).map_err(corrupt)?,
+        let sections = if table.is_empty() {
+            segments(header, file)?
+        } else {
+            sections(&table, file).map_err(corrupt)?
         };
         let mut object = Self { file, ..Self::new(sections, header.e_type(LE) != elf::ET_REL) };
         object.read_tables(&table, file).map_err(corrupt)?;
@@ -237,9 +238,10 @@ impl<'a> Object<'a> {
         };
         for entry in entries(header, file)? {
             let relocation = self.relocation(entry?, base, symbols)?;
-            match is_dynamic {
-                true => self.dynamic_relocations.push(relocation),
-                false => self.sections[target].relocations.push(relocation),
+            if is_dynamic {
+                self.dynamic_relocations.push(relocation)
+            } else {
+                self.sections[target].relocations.push(relocation)
             }
         }
         Ok(())
@@ -370,9 +372,10 @@ pub(crate) fn check_sizes(table: &SectionTable<'_>, file: &[u8]) -> Result<()> {
 
 /// Parts that shared their bytes could make a small file cost quadratic time and memory.
 fn check_total(parts: &str, sizes: impl Iterator<Item = u64>, file: &[u8]) -> Result<()> {
-    match sizes.fold(0, u64::saturating_add) <= file.len() as u64 {
-        true => Ok(()),
-        false => Err(corrupt(format!("its {parts} are larger than the file"))),
+    if sizes.fold(0, u64::saturating_add) <= file.len() as u64 {
+        Ok(())
+    } else {
+        Err(corrupt(format!("its {parts} are larger than the file")))
     }
 }
 

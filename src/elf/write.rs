@@ -130,7 +130,8 @@ impl<'a> Writer<'a> {
             }
         }
         for (group, words) in self.module.groups.iter().zip(contents) {
-            let (sh_link, sh_info) = (self.symbol_table_index, self.symbol_index(group.signature));
+            let sh_link = self.symbol_table_index;
+            let sh_info = self.symbol_index(group.signature);
             let header = SectionHeader { sh_link, sh_info, ..self.encoder.comdat_section_header() };
             self.add(".group", header, |this| {
                 this.out.extend(words.into_iter().flat_map(u32::to_le_bytes))
@@ -157,16 +158,15 @@ impl<'a> Writer<'a> {
             return;
         }
         let mut header = self.encoder.relocation_section_header(true);
-        (header.sh_link, header.sh_info) = (self.symbol_table_index, self.index_of(id));
+        header.sh_link = self.symbol_table_index;
+        header.sh_info = self.index_of(id);
         header.sh_flags = elf::SectionFlags(
             elf::SHF_INFO_LINK.0 | u64::from(section.flags.0 & SectionFlags::GROUP.0),
         );
         self.add(&alloc::format!(".rela{}", section.name), header, |this| {
             for relocation in &section.relocations {
-                let (r_sym, r_type) = (
-                    this.symbol_index(relocation.symbol),
-                    elf::RelocationType(relocation.kind.number()),
-                );
+                let r_sym = this.symbol_index(relocation.symbol);
+                let r_type = elf::RelocationType(relocation.kind.number());
                 let entry =
                     Rel { r_offset: relocation.offset, r_sym, r_type, r_addend: relocation.addend };
                 this.encoder.relocation(&mut this.out, true, &entry);
@@ -182,7 +182,8 @@ impl<'a> Writer<'a> {
             return Err(error!(Symbol, "{:?} cannot be the name of an ELF symbol", symbol.name));
         }
         let locals = 1 + symbols.partition_point(|symbol| symbol.binding == Binding::Local) as u32;
-        let (mut names, mut large_indices) = (vec![0], vec![0]);
+        let mut names = vec![0];
+        let mut large_indices = vec![0];
         self.add(
             ".symtab",
             self.encoder.symtab_section_header(self.symbol_table_index + 1, locals),
@@ -224,10 +225,8 @@ impl<'a> Writer<'a> {
             Binding::Weak => elf::STB_WEAK,
             Binding::Unique => elf::STB_GNU_UNIQUE,
         };
-        let (st_info, st_other) = (
-            elf::SymbolInfo::new(binding, elf::SymbolType(symbol.kind as u8)),
-            elf::SymbolOther(symbol.visibility as u8),
-        );
+        let st_info = elf::SymbolInfo::new(binding, elf::SymbolType(symbol.kind as u8));
+        let st_other = elf::SymbolOther(symbol.visibility as u8);
         Sym { section, st_name, st_info, st_other, st_shndx, st_value, st_size: symbol.size }
     }
 

@@ -69,7 +69,8 @@ impl Assembler {
     /// Binds `label` to the next instruction.
     #[inline]
     pub fn bind(&mut self, label: Label) {
-        let (here, index) = (self.position(), self.code.labels.index(label));
+        let here = self.position();
+        let index = self.code.labels.index(label);
         self.code.labels.last_place = here;
         match self.code.labels.places.get_mut(index) {
             Some(place @ &mut UNBOUND) => *place = here,
@@ -114,11 +115,12 @@ impl Assembler {
         if let Err(error) = check_alignment(bytes.into()) {
             return self.fail(error);
         }
-        let (at, align) = (self.position(), bytes.div_ceil(4));
+        let at = self.position();
+        let align = bytes.div_ceil(4);
         let len = at.next_multiple_of(align) - at;
         if len == 0 && self.code.labels.last_place == at {
-            let (padding, places) =
-                (self.code.paddings.len(), self.code.labels.places.iter().enumerate());
+            let padding = self.code.paddings.len();
+            let places = self.code.labels.places.iter().enumerate();
             self.code.labels_before_padding.extend(
                 places.filter(|&(_, &place)| place == at).map(|(label, _)| (label, padding)),
             );
@@ -217,7 +219,8 @@ impl Assembler {
 
     #[inline]
     fn branch(&mut self, word: u32, reach: Reach, target: Label) {
-        let (at, label) = (self.position(), self.code.labels.index(target));
+        let at = self.position();
+        let label = self.code.labels.index(target);
         if label >= self.code.labels.places.len() {
             cold_path();
             self.refuse_label(label);

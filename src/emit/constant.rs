@@ -5,9 +5,11 @@ use crate::isa::{Gpr, Inst, Opcode, Operand};
 /// One to four instructions that set `rd` to `value`.
 pub(crate) fn load(rd: Gpr, value: i64) -> impl Iterator<Item = Inst> {
     let lo12 = value & 0xfff;
-    let (hi20, higher20, highest12) =
-        (signed(value, 12, 20), signed(value, 32, 20), signed(value, 52, 12));
-    let (rd, zero) = (Operand::from(rd), Operand::from(Gpr::ZERO));
+    let hi20 = signed(value, 12, 20);
+    let higher20 = signed(value, 32, 20);
+    let highest12 = signed(value, 52, 12);
+    let rd = Operand::from(rd);
+    let zero = Operand::from(Gpr::ZERO);
     let steps = if value != 0 && value << 12 == 0 {
         [Some(inst(Opcode::LU52I_D, &[rd, zero, highest12.into()])), None, None, None]
     } else {

@@ -93,7 +93,8 @@ fn choose_wide(code: &Code) -> (Vec<bool>, Layout) {
             let reaches =
                 |slack: i64| branch.reach().bits(distance + distance.signum() * slack).is_some();
             if !*is_wide && branch.reach().can_widen() && !reaches(margin) {
-                (*is_wide, settled) = (true, false);
+                *is_wide = true;
+                settled = false;
             }
         }
         if settled {
@@ -126,8 +127,11 @@ struct Change {
 impl Layout {
     fn new(code: &Code, is_wide: &[bool]) -> Self {
         let wide = code.branches.iter().enumerate().filter(|&(index, _)| is_wide[index]);
-        let (mut wide, mut paddings) = (wide.peekable(), code.paddings.iter().peekable());
-        let (mut changes, mut padding_starts, mut shift) = (Vec::new(), Vec::new(), 0);
+        let mut wide = wide.peekable();
+        let mut paddings = code.paddings.iter().peekable();
+        let mut changes = Vec::new();
+        let mut padding_starts = Vec::new();
+        let mut shift = 0;
         loop {
             let next_branch = wide.peek().map_or(u32::MAX, |(_, branch)| branch.at);
             let (start, old_len, len, branch) =
@@ -195,7 +199,8 @@ fn rebuilt_words(code: &Code, is_wide: &[bool], layout: &Layout) -> Result<Vec<u
 fn out_of_reach(code: &Code, branch: &Branch, distance: i64) -> Error {
     let mnemonic =
         Inst::decode(code.words[branch.at as usize]).map_or("", |inst| inst.opcode().mnemonic());
-    let (at, label) = (branch.at, branch.label());
+    let at = branch.at;
+    let label = branch.label();
     error!(
         Label,
         "instruction {at}: `{mnemonic}` cannot reach label {label}, {} bytes away",

@@ -109,7 +109,8 @@ impl Builder {
         let is_ours = self.function.block_stamps.accepts(block.0, block.1);
         match self.function.blocks.get_mut(block.index()) {
             Some(data) if is_ours && data.insts.len() == 0 => {
-                (data.insts, self.current) = (Span { start: next, end: next }, block)
+                data.insts = Span { start: next, end: next };
+                self.current = block;
             }
             Some(_) if is_ours => self.misuse = Some("a block is filled twice"),
             _ => self.misuse = Some("a block belongs to another function"),

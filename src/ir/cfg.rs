@@ -20,8 +20,8 @@ pub(crate) struct Order {
 impl Order {
     pub(crate) fn new(function: &Function) -> Self {
         let mut ranks = vec![UNREACHABLE; function.blocks.len()];
-        let (mut blocks, mut path) =
-            (Vec::new(), vec![(Block::ENTRY, function.edges_of(Block::ENTRY).iter())]);
+        let mut blocks = Vec::new();
+        let mut path = vec![(Block::ENTRY, function.edges_of(Block::ENTRY).iter())];
         ranks[0] = 0;
         while let Some((block, edges)) = path.last_mut() {
             match edges.find(|edge| ranks[edge.target.index()] == UNREACHABLE) {
@@ -96,7 +96,8 @@ impl<'a> Dominators<'a> {
         for rank in 1..parents.len() {
             let number = next_free[parents[rank] as usize];
             next_free[parents[rank] as usize] += subtrees[rank].1;
-            (subtrees[rank].0, next_free[rank]) = (number, number + 1);
+            subtrees[rank].0 = number;
+            next_free[rank] = number + 1;
         }
         Self { order, subtrees }
     }

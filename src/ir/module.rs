@@ -269,7 +269,8 @@ impl Module {
         self.check_undefined(global)?;
         self.definitions.push(global);
         let data = self.data_mut(global);
-        (data.linkage.binding, data.body) = (binding, body);
+        data.linkage.binding = binding;
+        data.body = body;
         Ok(())
     }
 
@@ -296,7 +297,8 @@ impl Module {
             let Body::Alias { target, offset, .. } = self.data(global).body else {
                 return Some((global, total));
             };
-            (global, total) = (target, total.wrapping_add(offset));
+            global = target;
+            total = total.wrapping_add(offset);
         }
         None
     }

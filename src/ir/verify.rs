@@ -143,15 +143,17 @@ fn check_conversion(conversion: Conversion, from: Type, to: Type) -> Result<()> 
         Conversion::FromSigned | Conversion::FromUnsigned => !from.is_float() && to == float(to),
         Conversion::ToSigned | Conversion::ToUnsigned => from == float(from) && !to.is_float(),
     };
-    match is_valid {
-        true => Ok(()),
-        false => Err(error!(InvalidIr, "{conversion:?} cannot turn {from} into {to}")),
+    if is_valid {
+        Ok(())
+    } else {
+        Err(error!(InvalidIr, "{conversion:?} cannot turn {from} into {to}"))
     }
 }
 
 fn check_immediates(function: &Function, opcode: Opcode, inputs: &[Value]) -> Result<()> {
     for (field, &input) in opcode.fields().iter().rev().zip(inputs.iter().rev()) {
-        let (range, number) = (field.range(), function.constant(input).map(|bits| bits as i64));
+        let range = field.range();
+        let number = function.constant(input).map(|bits| bits as i64);
         let is_allocated = matches!(field.class(), Some(RegClass::Gpr | RegClass::Fpr));
         if !is_allocated && !number.is_some_and(|number| range.contains(&number)) {
             let (least, most) = range.into_inner();

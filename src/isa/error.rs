@@ -80,7 +80,8 @@ impl EncodeError {
 
 impl fmt::Display for EncodeError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (opcode, fields) = (self.opcode, self.opcode.fields());
+        let opcode = self.opcode;
+        let fields = self.opcode.fields();
         match self.cause {
             Cause::Count(found) => {
                 write!(f, "`{}` takes {}", opcode.syntax(), fields.len())?;

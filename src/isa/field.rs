@@ -144,7 +144,8 @@ impl Field {
 
 impl fmt::Display for Field {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (min, max) = (self.min, self.max);
+        let min = self.min;
+        let max = self.max;
         match self.class {
             Some(class) => write!(f, "a {class}, ${0}{min} to ${0}{max}", class.prefix()),
             None if self.shift == 0 => write!(f, "an integer from {min} to {max}"),

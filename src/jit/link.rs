@@ -35,7 +35,8 @@ pub(super) fn link(
     bytes: &mut [u8],
     resolve: impl FnMut(&str) -> Option<u64>,
 ) -> Result<Linked> {
-    let (image, stubs) = (Image { base, bytes }, Stubs::at(base + layout.stubs));
+    let image = Image { base, bytes };
+    let stubs = Stubs::at(base + layout.stubs);
     let mut linker = Linker { module, layout, image, stubs, resolve, imports: BTreeMap::new() };
     for (section, start) in linker.loaded() {
         linker.image.write(start, &section.bytes);
@@ -61,7 +62,8 @@ struct Linker<'a, R> {
 impl<'a, R: FnMut(&str) -> Option<u64>> Linker<'a, R> {
     /// The sections that are loaded, with their addresses.
     fn loaded(&self) -> impl Iterator<Item = (&'a Section, u64)> + use<'a, R> {
-        let (sections, base) = (self.module.sections.iter(), self.image.base);
+        let sections = self.module.sections.iter();
+        let base = self.image.base;
         sections
             .zip(&self.layout.sections)
             .filter_map(move |(section, &at)| Some((section, base + at?)))
@@ -140,7 +142,8 @@ impl<'a, R: FnMut(&str) -> Option<u64>> Linker<'a, R> {
 
     fn out_of_reach(&self, section: &Section, relocation: &Relocation, address: u64) -> Error {
         let Relocation { offset, kind, symbol, .. } = *relocation;
-        let (name, section) = (name_of(self.module, symbol), &section.name);
+        let name = name_of(self.module, symbol);
+        let section = &section.name;
         error!(Limit, "{kind} at `{section}`+{offset:#x} cannot reach `{name}` at {address:#x}")
             .with_help("an address from the GOT, as `la_global` loads it, may be anywhere")
     }

@@ -18,7 +18,8 @@ const SCRATCH: Gpr = Gpr::T3;
 
 /// The most bytes that the stubs for `relocations` can take.
 pub(super) fn room<'a>(module: &Module, relocations: impl Iterator<Item = &'a Relocation>) -> u64 {
-    let (mut callees, mut detours) = (BTreeSet::new(), 0);
+    let mut callees = BTreeSet::new();
+    let mut detours = 0;
     for relocation in relocations.filter(|relocation| is_outside(module, relocation.symbol)) {
         match relocation.kind {
             RelocKind::B26 | RelocKind::CALL36 => {

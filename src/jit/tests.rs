@@ -51,7 +51,8 @@ fn load(module: &Module, host: u64) -> Result<(Machine, Linked)> {
 
 /// Adds the function `f`. `emit` is given the symbol `uses`.
 fn with_f(mut module: Module, uses: &str, emit: impl FnOnce(&mut Assembler, SymbolId)) -> Module {
-    let (f, mut asm) = (module.symbol("f"), Assembler::new(Cpu::GENERIC));
+    let f = module.symbol("f");
+    let mut asm = Assembler::new(Cpu::GENERIC);
     emit(&mut asm, module.symbol(uses));
     asm.ret();
     asm.finish().unwrap().define(&mut module, f, Binding::Global).unwrap();
@@ -134,7 +135,8 @@ fn calls_arrive_at_any_distance_and_overwrite_only_t3() {
 #[test]
 fn a_jump_table_entry_is_relative_to_its_place() {
     let mut module = Module::new();
-    let (table, f) = (module.symbol("table"), module.symbol("f"));
+    let table = module.symbol("table");
+    let f = module.symbol("f");
     module.define_constant(table, Binding::Local, &[0; 8], 4).unwrap();
     let entry = Relocation { offset: 4, kind: RelocKind::PCREL32, symbol: f, addend: 4 + 12 };
     module.sections[0].relocations.push(entry);
@@ -151,8 +153,8 @@ fn a_jump_table_entry_is_relative_to_its_place() {
 fn a_common_is_aligned_writable_zeros() {
     let mut module = Module::new();
     let common = module.symbol("common").0 as usize;
-    (module.symbols[common].place, module.symbols[common].size) =
-        (Place::Common { align: BASE }, 8);
+    module.symbols[common].place = Place::Common { align: BASE };
+    module.symbols[common].size = 8;
     let module = with_f(module, "common", |asm, common| {
         asm.la_global(Gpr::A0, common);
         asm.ld_d(Gpr::A1, Gpr::A0, 0);

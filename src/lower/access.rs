@@ -24,7 +24,8 @@ impl Sequence<'_> {
     }
 
     pub(super) fn store(&mut self) {
-        let (value, address) = (self.regs.value[0], self.regs.address);
+        let value = self.regs.value[0];
+        let address = self.regs.address;
         let can_swap = opcodes::has_am(RmwOp::Xchg, self.width, self.plan.options.cpu);
         if can_swap && self.plan.atomic.ordering != Ordering::Relaxed {
             return self.am(opcodes::am(RmwOp::Xchg, self.width, true), Gpr::ZERO, value, address);
@@ -46,7 +47,8 @@ impl Sequence<'_> {
     }
 
     pub(super) fn vector_store(&mut self) {
-        let (vector, [low, high]) = (Vr(self.regs.float_scratch.number()), self.regs.value);
+        let vector = Vr(self.regs.float_scratch.number());
+        let [low, high] = self.regs.value;
         self.asm.vreplgr2vr_d(vector, low);
         self.asm.vinsgr2vr_d(vector, high, 1);
         self.between_store_barriers(|this| {

@@ -11,7 +11,8 @@ use crate::isa::Gpr;
 
 impl Sequence<'_> {
     pub(super) fn single_amcas(&mut self) {
-        let (old, mut expected) = (self.old(0), self.regs.expected[0]);
+        let old = self.old(0);
+        let mut expected = self.regs.expected[0];
         self.copy(old, expected);
         let db = self.plan.needs_db();
         self.am(opcodes::amcas(self.width, db), old, self.regs.value[0], self.regs.address);
@@ -30,9 +31,11 @@ impl Sequence<'_> {
     }
 
     pub(super) fn ll_sc_cas(&mut self) {
-        let (address, old, new) = (self.regs.address, self.old(0), self.temp());
-        let (expected, (ll, sc)) =
-            (self.comparable(self.regs.expected[0]), opcodes::ll_sc(self.width));
+        let address = self.regs.address;
+        let old = self.old(0);
+        let new = self.temp();
+        let expected = self.comparable(self.regs.expected[0]);
+        let (ll, sc) = opcodes::ll_sc(self.width);
         let retry = self.load_linked(ll, old, address);
         if self.plan.variant.always_writes {
             self.asm.move_(new, old);
@@ -45,8 +48,11 @@ impl Sequence<'_> {
 
     /// Only the lane is compared, so a write to a neighbour retries rather than fails.
     pub(super) fn masked_cas(&mut self) {
-        let (old, word, lane) = (self.old(0), self.temp(), self.lane());
-        let (unshift, expected) = (self.unshift(lane), self.comparable(self.regs.expected[0]));
+        let old = self.old(0);
+        let word = self.temp();
+        let lane = self.lane();
+        let unshift = self.unshift(lane);
+        let expected = self.comparable(self.regs.expected[0]);
         let retry = self.load_lane(lane, word, old);
         let exit =
             self.if_expected(old, expected, |this| this.replace_lane(word, this.regs.value[0]));
@@ -62,10 +68,12 @@ impl Sequence<'_> {
         expected: Gpr,
         replace: impl FnOnce(&mut Self),
     ) -> Option<Label> {
-        let (mismatch, always_writes) = (self.asm.label(), self.plan.variant.always_writes);
-        self.asm.comment(match always_writes {
-            true => "not the expected value: write it back",
-            false => "not the expected value: store nothing",
+        let mismatch = self.asm.label();
+        let always_writes = self.plan.variant.always_writes;
+        self.asm.comment(if always_writes {
+            "not the expected value: write it back"
+        } else {
+            "not the expected value: store nothing"
         });
         self.asm.bne(old, expected, mismatch);
         replace(self);

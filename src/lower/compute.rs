@@ -87,7 +87,9 @@ impl Sequence<'_> {
 
     /// `fmax` and `fmin` put -0 below +0, but drop a quiet NaN. An addition passes it on.
     fn float_step_or_nan(&mut self, opcode: Opcode, float: Fpr, unordered: Opcode, add: Opcode) {
-        let (flag, ordered, done) = (self.regs.flag_scratch, self.asm.label(), self.asm.label());
+        let flag = self.regs.flag_scratch;
+        let ordered = self.asm.label();
+        let done = self.asm.label();
         self.asm.emit(unordered, &[flag.into(), float.into(), self.regs.float_value.into()]);
         self.asm.bceqz(flag, ordered);
         self.asm.comment("pass the NaN on");

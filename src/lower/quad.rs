@@ -15,7 +15,9 @@ const ZERO: Pair = [Gpr::ZERO; 2];
 
 impl Sequence<'_> {
     pub(super) fn quad_loop(&mut self, op: RmwOp) {
-        let (old, value, low) = ([self.old(0), self.old(1)], self.regs.value, self.temp());
+        let old = [self.old(0), self.old(1)];
+        let value = self.regs.value;
+        let low = self.temp();
         let retry = self.load_pair(old);
         if op == RmwOp::Xchg {
             self.store_pair(low, value, retry);
@@ -29,8 +31,11 @@ impl Sequence<'_> {
     }
 
     pub(super) fn quad_cas(&mut self) {
-        let (old, expected, low) = ([self.old(0), self.old(1)], self.regs.expected, self.temp());
-        let (mismatch, done) = (self.asm.label(), self.asm.label());
+        let old = [self.old(0), self.old(1)];
+        let expected = self.regs.expected;
+        let low = self.temp();
+        let mismatch = self.asm.label();
+        let done = self.asm.label();
         let retry = self.load_pair(old);
         self.asm.bne(old[0], expected[0], mismatch);
         self.asm.bne(old[1], expected[1], mismatch);

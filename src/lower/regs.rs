@@ -133,7 +133,8 @@ impl<'a> Regs<'a> {
                 "is an address to clobber, and another input too",
             );
         }
-        let (inputs, mut taken) = (data | bit(checked.address), 0);
+        let inputs = data | bit(checked.address);
+        let mut taken = 0;
         for &register in self.scratch {
             let why = match bit(register) {
                 0 => Some("cannot be scratch"),

@@ -17,7 +17,8 @@ const BSTRINS: [Opcode; 2] = [Opcode::BSTRINS_W, Opcode::BSTRINS_D];
 
 impl Sequence<'_> {
     pub(super) fn single_am(&mut self, op: RmwOp) {
-        let (old, mut value) = (self.old(0), self.regs.value[0]);
+        let old = self.old(0);
+        let mut value = self.regs.value[0];
         if op == RmwOp::Sub {
             let negated = self.temp();
             self.asm.comment("there is no amsub");
@@ -29,7 +30,9 @@ impl Sequence<'_> {
     }
 
     pub(super) fn am_on_word(&mut self, op: RmwOp) {
-        let (old, lane, operand) = (self.old(0), self.lane(), self.temp());
+        let old = self.old(0);
+        let lane = self.lane();
+        let operand = self.temp();
         let mut value = self.regs.value[0];
         if op == RmwOp::And {
             self.asm.comment("the bits to clear");
@@ -56,7 +59,9 @@ impl Sequence<'_> {
     }
 
     pub(super) fn amcas_loop(&mut self, op: RmwOp) {
-        let (address, old, seen) = (self.regs.address, self.old(0), self.temp());
+        let address = self.regs.address;
+        let old = self.old(0);
+        let seen = self.temp();
         let value = self.comparable(self.regs.value[0]);
         self.asm.comment("a first guess, sign-extended as amcas leaves it");
         self.access(opcodes::load(self.width, Extension::Sign), old, address);
@@ -70,7 +75,9 @@ impl Sequence<'_> {
     }
 
     pub(super) fn ll_sc_loop(&mut self, op: RmwOp) {
-        let (address, old, (ll, sc)) = (self.regs.address, self.old(0), opcodes::ll_sc(self.width));
+        let address = self.regs.address;
+        let old = self.old(0);
+        let (ll, sc) = opcodes::ll_sc(self.width);
         let value = self.comparable(self.regs.value[0]);
         let retry = self.load_linked(ll, old, address);
         let new = self.compute(op, old, value);
@@ -81,8 +88,11 @@ impl Sequence<'_> {
     /// Rotating the lane to the bottom of the word lets the full-width arithmetic serve, and
     /// `bstrins` keeps its carries out of the neighbours.
     pub(super) fn masked_loop(&mut self, op: RmwOp) {
-        let (old, word, lane) = (self.old(0), self.temp(), self.lane());
-        let (unshift, value) = (self.unshift(lane), self.comparable(self.regs.value[0]));
+        let old = self.old(0);
+        let word = self.temp();
+        let lane = self.lane();
+        let unshift = self.unshift(lane);
+        let value = self.comparable(self.regs.value[0]);
         let retry = self.load_lane(lane, word, old);
         let new = self.compute(op, if compares(op) { old } else { word }, value);
         self.replace_lane(word, new);

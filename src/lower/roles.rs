@@ -59,9 +59,10 @@ impl<G, F> Roles<G, F> {
             }
             _ => (shapes.all(|shape| matches!(shape, Shape::One(_))), "one general register"),
         };
-        match is_right {
-            true => Ok(()),
-            false => Err(error!(Operand, "each operand and result of `{atomic}` needs {wanted}")),
+        if is_right {
+            Ok(())
+        } else {
+            Err(error!(Operand, "each operand and result of `{atomic}` needs {wanted}"))
         }
     }
 }

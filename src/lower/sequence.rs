@@ -94,7 +94,8 @@ impl<'a> Sequence<'a> {
 
     /// Moves the old contents to the result, as the caller wants them.
     pub(super) fn deliver(&mut self, old: Gpr) {
-        let (result, wanted) = (self.regs.result[0], self.plan.result_extension);
+        let result = self.regs.result[0];
+        let wanted = self.plan.result_extension;
         match self.regs.float_result {
             Some(result) if self.width == Width::W32 => self.asm.movgr2fr_w(result, old),
             Some(result) => self.asm.movgr2fr_d(result, old),
@@ -105,13 +106,15 @@ impl<'a> Sequence<'a> {
     }
 
     pub(super) fn lane(&mut self) -> Lane {
-        let (address, shift) = (self.regs.address, self.temp());
+        let address = self.regs.address;
+        let shift = self.temp();
         self.asm.comment("the lane's position in its word, in bits");
         self.asm.slli_d(shift, address, 3);
         let base = if self.plan.may_clobber_address { address } else { self.temp() };
         self.copy(base, address);
         self.asm.comment("the word's address");
-        let (variant, bytes_log2) = (self.plan.variant, self.width as u8);
+        let variant = self.plan.variant;
+        let bytes_log2 = self.width as u8;
         let kept = if variant.checks_alignment { bytes_log2 } else { 0 };
         self.asm.bstrins_d(base, Gpr::ZERO, variant.container() as u8 - 1, kept);
         Lane { base, shift }

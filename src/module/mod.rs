@@ -132,7 +132,7 @@ impl Module {
     pub(crate) fn section(&mut self, name: &str, flags: SectionFlags) -> SectionId {
         if let Some(&id) = self.section_ids.get(name) {
             let section = self.section_mut(id);
-            section.flags = section.flags | flags;
+            section.flags |= flags;
             return id;
         }
         let id = SectionId(self.sections.len() as u32);
@@ -169,7 +169,9 @@ impl Module {
     ) -> &mut Symbol {
         let size = self.section_mut(section).size() - offset;
         let symbol = &mut self.symbols[id.0 as usize];
-        (symbol.kind, symbol.place, symbol.size) = (kind, Place::Section { section, offset }, size);
+        symbol.kind = kind;
+        symbol.place = Place::Section { section, offset };
+        symbol.size = size;
         symbol
     }
 }

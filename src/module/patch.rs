@@ -148,7 +148,8 @@ impl Site {
             Piece::Branch => distance,
             Piece::Pcaddi => (distance % 4 == 0).then_some(distance / 4)?,
             Piece::Call36 => {
-                let (next, low) = (self.place + 4, distance << 46 >> 46);
+                let next = self.place + 4;
+                let low = distance << 46 >> 46;
                 set_operand(instruction_at(next, memory)?, low, next, memory)?;
                 distance.checked_sub(low)? >> 18
             }
@@ -223,7 +224,8 @@ impl Site {
             return self.add_to_uleb128(term, memory);
         }
         let (width, is_sum, term) = self.datum(value)?;
-        let (bytes, mask) = (usize::div_ceil(width, 8), u64::MAX >> (64 - width));
+        let bytes = usize::div_ceil(width, 8);
+        let mask = u64::MAX >> (64 - width);
         let old = memory.get(self.place, bytes)?;
         let new = if is_sum { old.wrapping_add(term) } else { term };
         memory.set(self.place, &(old & !mask | new & mask).to_le_bytes()[..bytes])

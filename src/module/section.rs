@@ -3,7 +3,7 @@
 use alloc::borrow::Cow;
 use alloc::string::String;
 use alloc::vec::Vec;
-use core::ops::BitOr;
+use core::ops::{BitOr, BitOrAssign};
 
 use super::{Relocation, SymbolId};
 
@@ -90,6 +90,12 @@ impl BitOr for SectionFlags {
 
     fn bitor(self, other: Self) -> Self {
         Self(self.0 | other.0)
+    }
+}
+
+impl BitOrAssign for SectionFlags {
+    fn bitor_assign(&mut self, other: Self) {
+        self.0 |= other.0;
     }
 }
 

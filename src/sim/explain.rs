@@ -66,9 +66,10 @@ impl Stopped<'_> {
     }
 
     fn undefined(&self, pc: u64, verb: &str, name: &str) -> Error {
-        let help = match is_128_bit_atomic(name) {
-            true => "128-bit atomics need no library if they are compiled for the la664",
-            false => "no other file is loaded, and no indirect function is resolved",
+        let help = if is_128_bit_atomic(name) {
+            "128-bit atomics need no library if they are compiled for the la664"
+        } else {
+            "no other file is loaded, and no indirect function is resolved"
         };
         let deed = format!("{verb} `{}`, which the file does not define", name.escape_debug());
         self.located(self.blame(pc, deed), pc).with_help(help)

@@ -170,11 +170,13 @@ impl Machine {
                 callee.and_then(|name| runtime::call(&name, core, &mut bus)).unwrap_or(Err(fault))
             }
         };
-        let (load, store) = (bus.last_load, bus.last_store);
+        let load = bus.last_load;
+        let store = bus.last_store;
         outcome.map_err(|fault| self.stopped(number).by(fault))?;
 
         self.threads[number].previous = Some(pc);
-        let (image, core) = (&self.image, &self.threads[number].core);
+        let image = &self.image;
+        let core = &self.threads[number].core;
         Ok(observe(&Step {
             image,
             thread: number,
@@ -206,7 +208,8 @@ impl Machine {
     }
 
     fn place(&mut self, bytes: Vec<u8>, protection: Protection) -> Result<u64> {
-        let (address, size) = (self.free, (bytes.len() as u64).next_multiple_of(LINE));
+        let address = self.free;
+        let size = (bytes.len() as u64).next_multiple_of(LINE);
         self.add(address, size, bytes, protection)?;
         self.free += size.next_multiple_of(GAP) + GAP;
         Ok(address)
@@ -215,9 +218,10 @@ impl Machine {
     fn add(&mut self, start: u64, size: u64, bytes: Vec<u8>, protection: Protection) -> Result<()> {
         let region =
             start.checked_add(size).map(|end| Region { range: start..end, bytes, protection });
-        match region.is_some_and(|region| self.image.memory.map(region)) {
-            true => Ok(()),
-            false => Err(no_room(start, size)),
+        if region.is_some_and(|region| self.image.memory.map(region)) {
+            Ok(())
+        } else {
+            Err(no_room(start, size))
         }
     }
 }

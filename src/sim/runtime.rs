@@ -22,7 +22,8 @@ pub(super) fn cost(name: &str, core: &Core) -> u64 {
 pub(crate) fn call(name: &str, core: &mut Core, bus: &mut impl Bus) -> Option<Result<(), Fault>> {
     let [a0, a1, a2, a3] = [Gpr::A0, Gpr::A1, Gpr::A2, Gpr::A3].map(|register| core.get(register));
     let pair = |low: u64, high: u64| u128::from(high) << 64 | u128::from(low);
-    let (a, b) = (pair(a0, a1), pair(a2, a3));
+    let a = pair(a0, a1);
+    let b = pair(a2, a3);
     let result = match name {
         "memcpy" | "memmove" => copy(a0, a1, a2, bus).map(|()| a0.into()),
         "memset" => fill(a0, a1 as u8, a2, bus).map(|()| a0.into()),
@@ -60,7 +61,8 @@ fn fill(to: u64, byte: u8, count: u64, bus: &mut impl Bus) -> Result<(), Fault> 
 
 fn compare(a: u64, b: u64, count: u64, bus: &mut impl Bus) -> Result<u128, Fault> {
     for offset in 0..count {
-        let (a, b) = (bus.load(a.wrapping_add(offset), 1)?, bus.load(b.wrapping_add(offset), 1)?);
+        let a = bus.load(a.wrapping_add(offset), 1)?;
+        let b = bus.load(b.wrapping_add(offset), 1)?;
         if a != b {
             return Ok(a.wrapping_sub(b));
         }

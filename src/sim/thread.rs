@@ -18,7 +18,8 @@ pub struct Thread {
 impl Thread {
     /// Makes it go on from `address`, even if it has ended.
     pub fn jump_to(&mut self, address: u64) -> &mut Self {
-        (self.core.pc, self.previous) = (address, None);
+        self.core.pc = address;
+        self.previous = None;
         self
     }
 

@@ -122,15 +122,18 @@ pub(crate) fn unknown_mnemonic(name: &[u8], known: impl Iterator<Item = &'static
     let lower = name.to_ascii_lowercase();
     let distance = |candidate: &str| strsim::osa_distance(&lower, &candidate.to_ascii_lowercase());
     // Distances are slow to find, so most names are ruled out first by their letters.
-    let (length, own) = (lower.chars().count(), Letters::of(&lower));
-    let (mut nearest, mut too_far) = (None, length.div_ceil(3) + 1);
+    let length = lower.chars().count();
+    let own = Letters::of(&lower);
+    let mut nearest = None;
+    let mut too_far = length.div_ceil(3) + 1;
     for candidate in known {
         if candidate.len().abs_diff(length) < too_far
             && own.fewest_edits(length, candidate) < too_far
             && let found = distance(candidate)
             && found < too_far
         {
-            (nearest, too_far) = (Some(candidate), found);
+            nearest = Some(candidate);
+            too_far = found;
         }
     }
     let error = error!(Syntax, "unknown mnemonic `{name}`");

@@ -75,8 +75,8 @@ impl Options {
         includer: &str,
         syntax: super::Syntax,
     ) -> Result<(String, Vec<u8>)> {
-        let (beside, current) =
-            (Path::new(includer).parent().unwrap_or(Path::new("")), Path::new(""));
+        let beside = Path::new(includer).parent().unwrap_or(Path::new(""));
+        let current = Path::new("");
         let (first, last) =
             if syntax == super::Syntax::Go { (beside, current) } else { (current, beside) };
         let folders = [first]

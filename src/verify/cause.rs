@@ -168,7 +168,8 @@ impl Site {
     /// Asks the encoder for ever simpler vectors, as long as one fails in the same way.
     pub(super) fn minimise(&mut self, encoder: &Encoder) -> Result<()> {
         loop {
-            let (rule, candidates) = (self.simplest.rule, candidates(&self.simplest.vector));
+            let rule = self.simplest.rule;
+            let candidates = candidates(&self.simplest.vector);
             if candidates.is_empty() {
                 return Ok(());
             }

@@ -95,7 +95,8 @@ pub(super) fn compare(vector: &Vector, words: &[u32]) -> Comparison {
 
 /// Random registers. Some hold the immediate, or each other's value, so that comparisons go both ways.
 fn registers(vector: &Vector, seed: u64) -> Core {
-    let (mut core, mut rng) = (Core::new(Cpu::LA664), fastrand::Rng::with_seed(seed));
+    let mut core = Core::new(Cpu::LA664);
+    let mut rng = fastrand::Rng::with_seed(seed);
     let last = vector.numbers.last().copied().unwrap_or(0);
     core.gpr[1..].fill_with(|| match (vector.opcode.memory(), seed % 3) {
         (Some(_), _) => rng.u64(1 << 40..1 << 41) & !0xf_ffff,
@@ -114,7 +115,8 @@ fn meaning(vector: &Vector, start: &Core) -> Option<Outcome> {
         Ok(inst) => return Some(run(&[inst.word()], start.clone())),
         Err(error) => error,
     };
-    let (fields, opcode) = (vector.opcode.fields(), vector.opcode);
+    let fields = vector.opcode.fields();
+    let opcode = vector.opcode;
     let last = error
         .operand_index()
         .filter(|&index| index + 1 == fields.len() && fields[index].class().is_none())?;
@@ -158,7 +160,9 @@ fn by_register(opcode: Opcode) -> Option<Opcode> {
 }
 
 fn run(words: &[u32], mut core: Core) -> Outcome {
-    let (mut trace, mut fault, end) = (Trace::default(), None, START + 4 * words.len() as u64);
+    let mut trace = Trace::default();
+    let mut fault = None;
+    let end = START + 4 * words.len() as u64;
     let mut has_branched = false;
     for _ in 0..MAX_STEPS {
         let index = core
@@ -218,7 +222,8 @@ fn difference(
     if found.jump != wanted.jump {
         return Some(Difference::new(Symptom::Jump, "goes on at the wrong place"));
     }
-    let (ours, theirs) = (&wanted.core, &found.core);
+    let ours = &wanted.core;
+    let theirs = &found.core;
     let is_other_wrong = (ours.vr, ours.fcc, ours.fcsr) != (theirs.vr, theirs.fcc, theirs.fcsr);
     // A call returns to after the last word.
     let links = wanted.jump.is_some().then_some((START + 4, START + 4 * count as u64));

@@ -80,7 +80,8 @@ fn json(vectors: &[Vector], seed: u64, out: &mut impl Write) -> io::Result<()> {
             Ok(inst) => format!(r#""word": {}"#, inst.word()),
             Err(error) => format!(r#""reject": "{error}""#),
         };
-        let (comma, operands) = (if index == 0 { "" } else { "," }, numbers(vector, ", "));
+        let comma = if index == 0 { "" } else { "," };
+        let operands = numbers(vector, ", ");
         write!(
             out,
             "{comma}\n  {{\"mnemonic\": \"{}\", \"operands\": [{operands}], ",

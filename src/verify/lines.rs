@@ -22,7 +22,8 @@ pub(super) fn read<'a>(
     mut take: impl FnMut(&[Word<'a>]) -> Result<()>,
 ) -> Result<()> {
     text::check(source)?;
-    let (mut at, mut has_version) = (text::start(source), false);
+    let mut at = text::start(source);
+    let mut has_version = false;
     for line in source[at..].split_inclusive(|&byte| byte == b'\n' || byte == b'\r') {
         let outcome = words(line, at).and_then(|words| match (&words[..], has_version) {
             ([], _) => Ok(()),

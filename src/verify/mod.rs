@@ -90,7 +90,8 @@ pub fn verify(
 impl Report {
     /// Judges the vectors of one opcode.
     fn tally(&mut self, vectors: &[Vector], answers: &[Answer]) -> Vec<Entry> {
-        let (opcode, mut failures) = (vectors[0].opcode, Vec::new());
+        let opcode = vectors[0].opcode;
+        let mut failures = Vec::new();
         let is_this = |word: &u32| Inst::decode(*word).is_some_and(|inst| inst.opcode() == opcode);
         let has_opcode =
             !matches!(&answers[0], Answer::Words(words) if words.len() == 1 && !is_this(&words[0]));

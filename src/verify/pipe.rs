@@ -87,18 +87,26 @@ impl<'a> Pipe<'a> {
     /// An encoder that buffers its output loses replies as it dies, so the first request without one
     /// need not be the culprit. Records answers up to one that fails alone, and returns how many.
     fn find_culprit(&mut self, pending: &[Request], mut failure: Answer) -> Result<usize> {
-        let (mut start, mut end, mut stride) = (0, pending.len(), 1);
+        let mut start = 0;
+        let mut end = pending.len();
+        let mut stride = 1;
         while start < end {
             // Small steps at first and after each failure, since a run that passes is quick.
             let middle = start + stride.min((end - start).div_ceil(2));
             match self.ask(&pending[start..middle])? {
-                None => (start, stride) = (middle, stride * 2),
+                None => {
+                    start = middle;
+                    stride *= 2;
+                }
                 Some((_, how)) if middle == start + 1 => {
                     self.answers[pending[start].0] = how;
                     return Ok(middle);
                 }
                 Some((answered, how)) => {
-                    (start, end, stride, failure) = (start + answered, middle, 1, how);
+                    start += answered;
+                    end = middle;
+                    stride = 1;
+                    failure = how;
                 }
             }
         }

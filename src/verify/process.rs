@@ -48,7 +48,8 @@ pub(super) fn run(
         unreachable!("all three are piped")
     };
     thread::spawn(move || stdin.write_all(&input));
-    let (replies, complaints) = (lines_of(stdout), all_of(stderr));
+    let replies = lines_of(stdout);
+    let complaints = all_of(stderr);
     let mut lines = Vec::new();
     let stop = loop {
         match replies.recv_timeout(patience) {
@@ -66,7 +67,8 @@ pub(super) fn run(
 fn lines_of(pipe: impl Read + Send + 'static) -> Receiver<String> {
     let (sender, receiver) = mpsc::sync_channel(1 << 12);
     thread::spawn(move || {
-        let (mut reader, mut line) = (BufReader::new(pipe), Vec::new());
+        let mut reader = BufReader::new(pipe);
+        let mut line = Vec::new();
         while reader.by_ref().take(MAX_LINE).read_until(b'\n', &mut line).is_ok_and(|len| len > 0) {
             if sender.send(String::from_utf8_lossy(&line).into_owned()).is_err() {
                 return;
@@ -92,7 +94,8 @@ fn all_of(mut pipe: impl Read + Send + 'static) -> Receiver<String> {
 }
 
 fn finish(child: &mut Child, patience: Duration) -> Option<ExitStatus> {
-    let (start, mut pause) = (Instant::now(), Duration::from_micros(50));
+    let start = Instant::now();
+    let mut pause = Duration::from_micros(50);
     loop {
         match child.try_wait() {
             Ok(Some(status)) => return Some(status),

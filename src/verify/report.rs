@@ -75,7 +75,8 @@ impl Finding {
     }
 
     fn details(&self) -> Vec<String> {
-        let (vector, expected) = (self.vector(), self.vector().inst().ok());
+        let vector = self.vector();
+        let expected = self.vector().inst().ok();
         let shown = |word: u32| {
             Inst::decode(word)
                 .map_or(format!("{word:#010x}"), |inst| format!("{word:#010x}  {inst:#}"))

@@ -64,7 +64,8 @@ impl Tool {
     ) -> Result<Vec<Answer>> {
         let folder = tempfile::tempdir()
             .map_err(|error| error!(Tool, "cannot make a temporary folder: {error}"))?;
-        let (command, answers) = (self.command(program, patience)?, Vec::new());
+        let command = self.command(program, patience)?;
+        let answers = Vec::new();
         let mut session = Session { tool: self, command, folder, patience, answers };
         session.command.current_dir(session.folder.path());
         let known = session.known_opcodes(vectors)?;
@@ -144,7 +145,8 @@ impl Session {
 
     fn assemble(&mut self, mut lines: Vec<Line>) -> Result<()> {
         while let Some(transcript) = if lines.is_empty() { None } else { self.attempt(&lines)? } {
-            let (named, before) = (named_lines(&transcript), lines.len());
+            let named = named_lines(&transcript);
+            let before = lines.len();
             // The file's first line is its header.
             let mut numbers = 2..;
             let is_named = |_: &mut Line| {

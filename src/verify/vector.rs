@@ -26,7 +26,8 @@ pub struct Vector {
 /// register in each field, each immediate at its limits and with each bit set alone, and values beyond.
 /// The seed chooses the few that are random.
 pub fn vectors(opcode: Opcode, seed: u64) -> Vec<Vector> {
-    let (mut all, mut rng) = (fixed(opcode), rng_for(opcode, seed));
+    let mut all = fixed(opcode);
+    let mut rng = rng_for(opcode, seed);
     let mut random = |field: &Field| rng.i64(field.range()) / field.step() * field.step();
     all.extend(
         (0..RANDOM)
@@ -84,7 +85,8 @@ fn values(field: &Field) -> Vec<i64> {
     if let Some(class) = field.class() {
         return (0..class.count().into()).collect();
     }
-    let ((min, max), step) = (field.range().into_inner(), field.step());
+    let (min, max) = field.range().into_inner();
+    let step = field.step();
     let bits = (0..32).map(|bit| step << bit).take_while(|&value| value <= max);
     let edges = [0, -step, min, min + step, max - step, max];
     let span = max - min + step;

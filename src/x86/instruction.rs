@@ -147,7 +147,8 @@ impl Instruction {
     /// Its mnemonic and the kinds of its operands: `lock add m32, imm`.
     pub fn form(&self) -> impl fmt::Display + use<> {
         let Self { decoded, operation, width } = *self;
-        let (name, bits) = (format!("{:?}", decoded.mnemonic()).to_lowercase(), width.bits());
+        let name = format!("{:?}", decoded.mnemonic()).to_lowercase();
+        let bits = width.bits();
         let lock = if operation == Operation::Xchg { "" } else { "lock " };
         match (decoded.op_count(), decoded.op1_kind()) {
             (0, _) => name,
@@ -159,8 +160,8 @@ impl Instruction {
 
     /// The second operand, or what stands for it: 1 for `inc` and `dec`.
     pub(super) fn source(&self) -> Source {
-        let (register, unused) =
-            (self.decoded.op1_register(), 64u32.saturating_sub(self.width.bits()));
+        let register = self.decoded.op1_register();
+        let unused = 64u32.saturating_sub(self.width.bits());
         match (self.operation, Reg::around(register)) {
             (_, Some(around)) if (Register::AH..=Register::BH).contains(&register) => {
                 Source::HighByte(around)
@@ -176,7 +177,8 @@ impl Instruction {
 
     pub(super) fn address(&self) -> Address {
         let decoded = &self.decoded;
-        let (base, index) = (decoded.memory_base(), decoded.memory_index());
+        let base = decoded.memory_base();
+        let index = decoded.memory_index();
         let is_32_bits = |register| (Register::EAX..=Register::R15D).contains(&register);
         let has_32_bit_register = is_32_bits(base) || is_32_bits(index);
         Address {
@@ -187,9 +189,10 @@ impl Instruction {
             },
             base: Reg::around(base),
             index: Reg::around(index).map(|index| (index, decoded.memory_index_scale().ilog2())),
-            displacement: match has_32_bit_register {
-                true => (decoded.memory_displacement32() as i32).into(),
-                false => decoded.memory_displacement64() as i64,
+            displacement: if has_32_bit_register {
+                (decoded.memory_displacement32() as i32).into()
+            } else {
+                decoded.memory_displacement64() as i64
             },
             // iced gives a displacement of four bytes the size of the address.
             is_short: has_32_bit_register || decoded.memory_displ_size() == 4,

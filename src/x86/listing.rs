@@ -35,7 +35,8 @@ fn target(instruction: &iced_x86::Instruction) -> Option<u64> {
 }
 
 pub(super) fn text(instruction: &iced_x86::Instruction) -> String {
-    let (mut formatter, mut text) = (IntelFormatter::new(), String::new());
+    let mut formatter = IntelFormatter::new();
+    let mut text = String::new();
     let options = formatter.options_mut();
     options.set_hex_prefix("0x");
     options.set_hex_suffix("");

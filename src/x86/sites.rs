@@ -36,8 +36,8 @@ impl Site {
     /// Why `cpu` cannot run it atomically, as far as the instruction alone shows.
     pub fn obstacle(&self, cpu: Cpu) -> Option<Error> {
         let width = self.instruction.width()?;
-        let (bytes, unit) =
-            (u64::from(width.bits() / 8), if width == Width::W128 { 16 } else { 8 });
+        let bytes = u64::from(width.bits() / 8);
+        let unit = if width == Width::W128 { 16 } else { 8 };
         let address = self.instruction.address().constant().filter(|_| self.is_linked);
         let crossing = address.filter(|address| address % unit + bytes > unit);
         translate::require_atomic(width, cpu).err().or(crossing.map(|address| {

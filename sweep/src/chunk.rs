@@ -26,8 +26,9 @@ pub struct Chunk {
 
 impl Chunk {
     pub fn sweep(number: u32, llvm: &mut Disassembler<'_>) -> Self {
-        let (mut chunk, mut ours, start) =
-            (Self { number, ..Self::default() }, String::new(), milliseconds());
+        let mut chunk = Self { number, ..Self::default() };
+        let mut ours = String::new();
+        let start = milliseconds();
         for word in (0..WORDS).map(|low| number * WORDS + low) {
             ours.clear();
             let inst = Inst::decode(word);

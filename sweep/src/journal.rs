@@ -18,8 +18,8 @@ pub struct Journal {
 impl Journal {
     /// `header` says what is being compared. The results of another comparison are not taken over.
     pub fn open(path: &Path, header: &str) -> Result<Self, Box<dyn Error>> {
-        let (mut file, mut text) =
-            (File::options().read(true).append(true).create(true).open(path)?, String::new());
+        let mut file = File::options().read(true).append(true).create(true).open(path)?;
+        let mut text = String::new();
         file.try_lock().map_err(|_| "another sweep is using it")?;
         file.read_to_string(&mut text)?;
         // A sweep that was killed may have left half a line, even of the header.

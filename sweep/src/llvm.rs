@@ -64,7 +64,8 @@ impl Llvm {
 impl Disassembler<'_> {
     /// The text of a word, with a blank after the mnemonic, if it is an instruction.
     pub fn text(&mut self, word: u32) -> Option<&[u8]> {
-        let (bytes, text) = (word.to_le_bytes(), &mut self.text);
+        let bytes = word.to_le_bytes();
+        let text = &mut self.text;
         // SAFETY: the context is live, and both lengths are those of their buffers.
         let taken = unsafe {
             (self.llvm.disassemble)(

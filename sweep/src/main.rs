@@ -85,7 +85,8 @@ fn run(arguments: &Arguments) -> Result<u64, Box<dyn Error>> {
 }
 
 fn header(llvm: &Llvm) -> std::io::Result<String> {
-    let (mut build, [major, minor, patch]) = (DefaultHasher::new(), llvm.version);
+    let mut build = DefaultHasher::new();
+    let [major, minor, patch] = llvm.version;
     build.write(&fs::read(env::current_exe()?)?);
     Ok(format!("sweep {:016x} against LLVM {major}.{minor}.{patch}", build.finish()))
 }
@@ -96,7 +97,8 @@ fn sweep(
     jobs: NonZero<usize>,
     journal: &mut Journal,
 ) -> std::io::Result<()> {
-    let (bar, pending) = (ProgressBar::new(pending.len() as u64), &Mutex::new(pending));
+    let bar = ProgressBar::new(pending.len() as u64);
+    let pending = &Mutex::new(pending);
     thread::scope(|scope| {
         let (sender, finished) = mpsc::channel();
         for sender in std::iter::repeat_n(sender, jobs.get()) {

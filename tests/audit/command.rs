@@ -58,7 +58,8 @@ fn the_status_follows_the_findings() {
 #[test]
 fn members_of_archives_are_named() {
     let folder = folder();
-    let (warns, fails) = (folder.read("warns.o"), folder.read("fails.o"));
+    let warns = folder.read("warns.o");
+    let fails = folder.read("fails.o");
     let members =
         [("lib.rmeta", &b"rust"[..]), ("a.o", &fails), ("b.o", &warns[..70]), ("c.o", &warns)];
     folder.write("lib.a", archive(&members));

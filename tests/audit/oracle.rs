@@ -36,7 +36,8 @@ fn addresses(report: &Value) -> Vec<u64> {
 #[test]
 #[ignore = "needs the oracles"]
 fn libc_has_the_sites_that_llvm_lists() {
-    let (folder, libc) = (Folder::new(), sysroot().join("lib/libc.so.6").display().to_string());
+    let folder = Folder::new();
+    let libc = sysroot().join("lib/libc.so.6").display().to_string();
     let atomics = listed_atomics(&folder, &libc);
     let plain = atomics.iter().filter(|(_, name)| name.starts_with("am") && !name.contains("_db"));
     let plain = Vec::from_iter(plain.map(|&(address, _)| address));

@@ -25,7 +25,8 @@ fn erratum() {
 
 #[test]
 fn missing_feature() {
-    let (body, error) = ("amadd_db.b $t0, $a1, $a0; ret", "error missing-feature");
+    let body = "amadd_db.b $t0, $a1, $a0; ret";
+    let error = "error missing-feature";
     let features = |list: &str| Options::new().features(list.parse().unwrap());
     expect_with(Options::new().cpu(Cpu::LA464), error, body);
     expect_with(features("-lam-bh"), error, body);

@@ -47,7 +47,8 @@ fn each_known_fault_is_found_and_its_repair_passes() {
         let folder = folder_with(case);
         let spec = text(&folder.read("f.ll"));
         let header = |key: &str| spec.lines().find_map(|line| line.strip_prefix(key)).unwrap();
-        let (options, severity) = (header("; options: "), header("; bad gives: "));
+        let options = header("; options: ");
+        let severity = header("; bad gives: ");
         let (status, json) = check_json(&folder, &format!("{options} bad.s --spec f.ll"));
         let found = ["rule", "severity"].map(|key| column(&json["findings"], key));
         assert_eq!(found, [[rule], [severity]], "{case}");

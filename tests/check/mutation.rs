@@ -27,13 +27,12 @@ struct Tally {
 
 /// Why a mutant with less of a barrier still orders all that it must.
 fn excuse(name: &str, original: &[Inst], mutant: &Mutant) -> Option<&'static str> {
-    let (old, new) = (original[mutant.at], mutant.code[mutant.at]);
+    let old = original[mutant.at];
+    let new = mutant.code[mutant.at];
     let kind = |inst: &Inst| inst.opcode().memory().map(|effect| effect.kind());
     let hint = (new.opcode() == Opcode::DBAR).then(|| new.word() & 0x7fff);
-    let (has_sc, is_cas) = (
-        original.iter().any(|inst| kind(inst) == Some(MemoryKind::StoreConditional)),
-        name.starts_with("cas."),
-    );
+    let has_sc = original.iter().any(|inst| kind(inst) == Some(MemoryKind::StoreConditional));
+    let is_cas = name.starts_with("cas.");
     let stores_later =
         original[mutant.at..].iter().any(|inst| kind(inst) == Some(MemoryKind::Store));
     let is_relaxed = name.split('.').skip(3).all(|ordering| ordering == "monotonic");
@@ -129,7 +128,8 @@ impl Tally {
 #[test]
 #[ignore = "needs the oracles"]
 fn every_mutant_is_killed_or_equivalent() {
-    let (folder, mut tally) = (Folder::new(), Tally::default());
+    let folder = Folder::new();
+    let mut tally = Tally::default();
     let stride = if std::env::var("MUTATE").is_ok_and(|which| which == "all") { 1 } else { STRIDE };
     let matrix = full_matrix(&folder);
     let spec = llvm::parse(&matrix).unwrap();

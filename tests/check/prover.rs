@@ -149,8 +149,8 @@ impl Prover {
             registers.insert(name, value);
         }
         registers.insert("location".into(), registers["$a0"].clone());
-        let (before, [is_taken, is_sound, is_reserved]) =
-            (self.unknown_block(), ["true", "true", "false"].map(String::from));
+        let before = self.unknown_block();
+        let [is_taken, is_sound, is_reserved] = ["true", "true", "false"].map(String::from);
         Path {
             registers,
             visits: Vec::new(),
@@ -169,7 +169,8 @@ impl Prover {
         if path.visits[at] > if self.is_disturbed { 2 } else { 1 } {
             return Vec::new();
         }
-        let (inst, mnemonic) = (code[at], code[at].opcode().mnemonic());
+        let inst = code[at];
+        let mnemonic = code[at].opcode().mnemonic();
         let names = Vec::from_iter(
             inst.operands().map(|operand| operand.to_string().replace("$vr", "$fa")),
         );
@@ -217,7 +218,9 @@ impl Prover {
         let mnemonic = inst.opcode().mnemonic();
         let (stem, suffix) = mnemonic.split_once('.').unwrap_or((mnemonic, "d"));
         let bits = if matches!(suffix, "w" | "s") || suffix.ends_with(".s") { 32 } else { 64 };
-        let (old, a, b) = (&values[0], &values[1], values.get(2).unwrap_or(&values[1]));
+        let old = &values[0];
+        let a = &values[1];
+        let b = values.get(2).unwrap_or(&values[1]);
         let immediate =
             |index| inst.operands().nth(index).unwrap().to_string().parse::<i64>().unwrap();
         let amount = format!("(bvand {b} {})", number(bits - 1));
@@ -276,7 +279,8 @@ impl Prover {
         names: &[String],
         values: &[String],
     ) -> Option<String> {
-        let (effect, mnemonic) = (inst.opcode().memory().unwrap(), inst.opcode().mnemonic());
+        let effect = inst.opcode().memory().unwrap();
+        let mnemonic = inst.opcode().mnemonic();
         let has_offset = !names[2].starts_with('$');
         let address = if has_offset {
             format!("(bvadd {} {})", values[1], values[2])
@@ -291,8 +295,8 @@ impl Prover {
             number(3)
         );
         let found = self.named("Q", format!("(bvlshr {} {lane})", path.before));
-        let (old, wide) =
-            (sx(&format!("(lo {found})"), bits.min(64)), |value: &str| format!("(wide {value})"));
+        let old = sx(&format!("(lo {found})"), bits.min(64));
+        let wide = |value: &str| format!("(wide {value})");
         let (new, result) = match (effect.kind(), mnemonic) {
             (_, "vld") => {
                 path.registers.insert(half(&names[0], "1"), format!("(hi {found})"));
@@ -335,8 +339,8 @@ impl Prover {
 
     /// Lets other cores have their turn before an access.
     fn arrive(&mut self, path: &mut Path, address: &str, bytes: i64) {
-        let (block, zero) =
-            (format!("(bvand {} {})", path.registers["location"], number(-self.size)), number(0));
+        let block = format!("(bvand {} {})", path.registers["location"], number(-self.size));
+        let zero = number(0);
         let is_inside = format!(
             "(= {zero} (bvand (bvxor {address} {block}) {}))",
             number(-self.size | (bytes - 1))
@@ -346,7 +350,8 @@ impl Prover {
             format!("(and {} {is_inside} (= {} {}))", path.is_sound, path.before, path.after);
         let now = if self.is_disturbed { self.unknown_block() } else { path.after.clone() };
         path.is_reserved = format!("(and {} (= {now} {}))", path.is_reserved, path.after);
-        (path.before, path.after) = (now.clone(), now);
+        path.before = now.clone();
+        path.after = now;
     }
 }
 
@@ -355,7 +360,8 @@ fn half(register: &str, index: &str) -> String {
 }
 
 fn condition(mnemonic: &str, values: &[String]) -> String {
-    let (a, b) = (&values[0], &values[values.len().min(2) - 1]);
+    let a = &values[0];
+    let b = &values[values.len().min(2) - 1];
     match mnemonic {
         "b" => "true".into(),
         "beqz" | "bceqz" => format!("(= {a} {})", number(0)),

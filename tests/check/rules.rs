@@ -241,7 +241,8 @@ fn floats() {
 #[test]
 #[rustfmt::skip]
 fn what_cannot_be_judged_is_no_pass() {
-    let (right, plain) = ("st.d $a1, $a0, 0", store("i64", "monotonic"));
+    let right = "st.d $a1, $a0, 0";
+let plain = store("i64", "monotonic");
     let with = |extra: &str| format!("declare void @g() | {}", plain.replace("ret void", &format!("{extra} | ret void")));
     for (spec, code, reason) in [
         (plain.clone(), "b __atomic_store_8", "uses `__atomic_store_8`"),

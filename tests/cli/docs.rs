@@ -31,9 +31,11 @@ fn fits(shown: &str, printed: &str) -> bool {
 #[ignore = "needs the oracles"]
 fn each_session_prints_what_the_page_shows() {
     let bin = Path::new(LOONGASM).parent().unwrap().display();
-    let (sysroot, mut count) = (sysroot(), 0);
+    let sysroot = sysroot();
+    let mut count = 0;
     for path in files(&repo("docs")).into_iter().chain([repo("README.md")]) {
-        let (page, folder) = (fs::read_to_string(&path).unwrap(), Folder::new());
+        let page = fs::read_to_string(&path).unwrap();
+        let folder = Folder::new();
         assert!(
             blocks(&page, "sh").iter().all(|block| !block.contains("loongasm ")),
             "{path:?} hides a command from this test"

@@ -31,7 +31,8 @@ fn each_reader_gives_the_same_result_as_for_a_clean_file() {
             (run.status, run.out)
         };
         let latin = [comment.as_bytes(), b" caf\xe9 \xff\n", clean.as_bytes()].concat();
-        let (crlf, marked) = (clean.replace('\n', "\r\n"), format!("\u{feff}{clean}"));
+        let crlf = clean.replace('\n', "\r\n");
+        let marked = format!("\u{feff}{clean}");
         for saved in [crlf.as_bytes(), marked.as_bytes(), clean.trim_end().as_bytes(), &latin] {
             assert_eq!(outcome(saved), outcome(clean.as_bytes()), "{command}");
         }

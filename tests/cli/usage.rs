@@ -42,7 +42,8 @@ fn each_command_has_help_with_examples() {
 
 #[test]
 fn bash_completes_commands_and_flags() {
-    let (folder, script) = (Folder::new(), run(&["completions", "bash"]).success());
+    let folder = Folder::new();
+    let script = run(&["completions", "bash"]).success();
     let ask = "COMP_WORDS=(loongasm translate --fl) COMP_CWORD=2; _loongasm loongasm --fl translate; echo ${COMPREPLY[*]}";
     assert_eq!(text(&folder.attempt(&["bash"], format!("{script}\n{ask}")).stdout), "--flags\n");
 }

@@ -13,7 +13,8 @@ static CRATES: LazyLock<PathBuf> = LazyLock::new(|| {
     let root = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join("c-sources");
     fs::create_dir_all(&root).unwrap();
     fs::copy(repo("tests/data/c-sources/manifest.toml"), root.join("Cargo.toml")).unwrap();
-    let (manifest, vendor) = (root.join("Cargo.toml"), root.join("vendor"));
+    let manifest = root.join("Cargo.toml");
+    let vendor = root.join("vendor");
     Folder::new().run(&[
         env!("CARGO"),
         "vendor",

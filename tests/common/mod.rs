@@ -63,7 +63,8 @@ impl Folder {
             .unwrap_or_else(|error| {
                 panic!("{}: {error}; scripts/test installs the oracles", command[0])
             });
-        let (mut stdin, input) = (child.stdin.take().unwrap(), input.as_ref());
+        let mut stdin = child.stdin.take().unwrap();
+        let input = input.as_ref();
         thread::scope(|scope| {
             // The command may well end without reading it all.
             scope.spawn(move || stdin.write_all(input));

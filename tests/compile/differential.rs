@@ -21,7 +21,9 @@ pub fn cpu_for(seed: u64) -> Cpu {
 
 /// Runs a `Program::bare` both ways. `seed` chooses the CPU and the inputs.
 pub fn first_difference(seed: u64, ir: &str) -> Result<Option<String>, Error> {
-    let (module, cpu, mut rng) = (llvm::parse(ir)?, cpu_for(seed), Rng::new(!seed));
+    let module = llvm::parse(ir)?;
+    let cpu = cpu_for(seed);
+    let mut rng = Rng::new(!seed);
     let object = elf::write(&codegen::compile(&module, codegen::Options::new().cpu(cpu))?)?;
     let image = Image::load(&object)?;
     let run = image.symbol("run").unwrap();
@@ -30,13 +32,12 @@ pub fn first_difference(seed: u64, ir: &str) -> Result<Option<String>, Error> {
     let mut interpreter = Interpreter::new(&module)?;
     for round in 0..ROUNDS {
         let inputs = inputs(&mut rng);
-        let (expected, found) = (
-            interpreted(&mut interpreter, &inputs)?,
-            simulated(&mut machine, run, &inputs, &mut rng)?,
-        );
+        let expected = interpreted(&mut interpreter, &inputs)?;
+        let found = simulated(&mut machine, run, &inputs, &mut rng)?;
         let [expected, found] = [expected, found].map(|bytes| numbers(&bytes));
         if let Some(index) = (0..expected.len()).find(|&index| expected[index] != found[index]) {
-            let (expected, found) = (expected[index], found[index]);
+            let expected = expected[index];
+            let found = found[index];
             return Ok(Some(format!(
                 "round {round}, output {index}: {found:#x}, not {expected:#x}"
             )));
@@ -81,7 +82,8 @@ fn simulated(
     }
     let before = saved(thread.set_gpr(Gpr::A0, address));
     machine.run()?;
-    let (thread, mut bytes) = (&machine.threads()[0], vec![0; OUTPUT_LEN + INPUT_LEN]);
+    let thread = &machine.threads()[0];
+    let mut bytes = vec![0; OUTPUT_LEN + INPUT_LEN];
     assert_eq!(saved(thread), before, "a saved register has changed");
     machine.read(thread.gpr(Gpr::A0), &mut bytes[..OUTPUT_LEN])?;
     machine.read(address, &mut bytes[OUTPUT_LEN..])?;

@@ -59,7 +59,8 @@ fn mutation() {
     const WORDS: &str = "0 -1 2147483648 9223372036854775807 18446744073709551615 i0 i1 i65 i128 ptr \
         float void label {} [0 undef poison zeroinitializer null %entry @f1 \" ( ) , \n";
     for seed in crate::support::seeds(0..40) {
-        let (mut rng, generated) = (Rng::new(seed), Program::new(&[seed]).ir);
+        let mut rng = Rng::new(seed);
+        let generated = Program::new(&[seed]).ir;
         for text in [GLOBALS, &generated] {
             let words: Vec<&str> = text.split_inclusive([' ', ',', '\n', '(', ')']).collect();
             for _ in 0..150 {

@@ -57,14 +57,17 @@ fn case(rng: &mut Rng, cpu: Cpu, name: &str, atomic: Atomic) -> Option<Case> {
         128 => [rng.pick(pool), rng.pick(pool)],
         _ => [rng.pick(pool), 0],
     };
-    let (value, expected) = (pair(atomic.takes_value()), pair(atomic.is_cmpxchg()));
-    let (mut result, mut success) = (pair(atomic.has_result()), pair(atomic.is_cmpxchg())[0]);
+    let value = pair(atomic.takes_value());
+    let expected = pair(atomic.is_cmpxchg());
+    let mut result = pair(atomic.has_result());
+    let mut success = pair(atomic.is_cmpxchg())[0];
     result[1] *= u8::from(result[0] != result[1]);
     success *= u8::from(!result.contains(&success));
 
     let address = rng.pick(&pool[1..]);
     let is_shared = value.contains(&address) || expected.contains(&address);
-    let (promised, wanted) = (if is_shared { 0 } else { rng.below(3) }, rng.below(3));
+    let promised = if is_shared { 0 } else { rng.below(3) };
+    let wanted = rng.below(3);
     let lowering =
         lowering.operand_extension(EXTENSIONS[promised]).result_extension(EXTENSIONS[wanted]);
     let clobbers = !is_shared && rng.one_in(2);
@@ -98,7 +101,8 @@ fn case(rng: &mut Rng, cpu: Cpu, name: &str, atomic: Atomic) -> Option<Case> {
     let fields = format!(
         "{bits}, {address}, {value:?}, {expected:?}, {result:?}, {success}, {promised}, {wanted}"
     );
-    let (title, mut asm) = (format!("{atomic} for {cpu:?} on {fields}"), Assembler::new(cpu));
+    let title = format!("{atomic} for {cpu:?} on {fields}");
+    let mut asm = Assembler::new(cpu);
     lowering.emit(&mut asm, &regs).unwrap_or_else(|error| panic!("{title}: {error}"));
     let code = asm.finish().unwrap_or_else(|error| panic!("{title}: {error}")).words().to_vec();
     let writable = written.iter().fold(0, |set, number| set | 1 << number);
@@ -151,7 +155,8 @@ fn values_are_right_whatever_overlaps() {
     for (cpu, qemu) in
         [(Cpu::GENERIC, "la464"), (Cpu::LA664, "max"), (MIXED[0], "max"), (MIXED[1], "max")]
     {
-        let (folder, mut rows) = (Folder::new(), String::new());
+        let folder = Folder::new();
+        let mut rows = String::new();
         // `$r21` is reserved, so nothing else in the program uses it.
         let mut text = format!("enter: la.local $r21, regs\n{}jr $ra\n", all("ld.d", "fld.d"));
         text +=
@@ -181,17 +186,14 @@ fn unsuitable_registers_are_refused_and_emit_nothing() {
         Lowering::new(loongasm::frontend::llvm::parse_atomic(text).unwrap(), Options::new(cpu))
             .unwrap()
     };
-    let (nand, cas) = (
-        lower("atomicrmw nand i64 acquire", Cpu::LA464),
-        lower("cmpxchg i64 acquire acquire", Cpu::LA464),
-    );
-    let (wide, float) = (
-        lower("load i128 acquire", Cpu::LA664),
-        lower("atomicrmw fmaximum float acquire", Cpu::LA464),
-    );
+    let nand = lower("atomicrmw nand i64 acquire", Cpu::LA464);
+    let cas = lower("cmpxchg i64 acquire acquire", Cpu::LA464);
+    let wide = lower("load i128 acquire", Cpu::LA664);
+    let float = lower("atomicrmw fmaximum float acquire", Cpu::LA464);
     let byte = lower("atomicrmw or i8 acquire", Cpu::LA464).clobber_address();
     let at = Regs::new().address(R::A0).scratch(&[R::T0, R::T1, R::T2, R::T3]);
-    let (with_value, with_float) = (at.value(R::A1), at.value(Fpr::FA0));
+    let with_value = at.value(R::A1);
+    let with_float = at.value(Fpr::FA0);
     for (lowering, regs, why) in [
         (nand, at, "needs its `value`"),
         (nand, Regs::new().value(R::A1), "needs its `address`"),

@@ -98,7 +98,8 @@ fn the_high_half_waits_where_loads_can_be_reordered() {
 
 #[test]
 fn the_irs_target_counts_unless_a_cpu_is_given() {
-    let (add, plain) = ("atomicrmw add ptr %p, i8 1 seq_cst", Options::new());
+    let add = "atomicrmw add ptr %p, i8 1 seq_cst";
+    let plain = Options::new();
     for (options, attributes, expected) in [
         (plain, "", "ll.w sc.w"),
         (plain, r#""target-cpu"="la664""#, "amadd_db.b"),

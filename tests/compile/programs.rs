@@ -60,7 +60,8 @@ fn lock_free_structures_work() {
 fn odd_symbol_names_survive() {
     let names =
         ["a b", "a-b", "1st", "$a0", "é", "a,b", "a#b", "a;b", "a@b", "ret", r"a\22b", r"a\5Cb"];
-    let (mut ir, mut calls) = (String::new(), String::new());
+    let mut ir = String::new();
+    let mut calls = String::new();
     for (index, name) in names.iter().enumerate() {
         ir += &format!(
             r#"@"{name}.text" = internal constant [2 x i8] [i8 {}, i8 0]

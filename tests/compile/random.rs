@@ -26,7 +26,8 @@ fn random_programs_agree_with_llvm() {
 }
 
 fn compare(seeds: &[u64]) {
-    let (folder, program) = (Folder::new(), Program::new(seeds));
+    let folder = Folder::new();
+    let program = Program::new(seeds);
     folder.write("random.ll", &program.ir);
     folder.write("random.h", &program.c);
     folder.import("random.c");

@@ -52,7 +52,8 @@ fn wrong_control_flow() {
         b.switch_to(next);
     });
     rejects("does not pass its definition", |b, word, flag| {
-        let (side, join) = (b.block(&[]), b.block(&[]));
+        let side = b.block(&[]);
+        let join = b.block(&[]);
         b.branch(flag, (side, &[]), (join, &[]));
         b.switch_to(side);
         let sum = b.binary(BinOp::Add, word, word);
@@ -66,7 +67,8 @@ fn wrong_control_flow() {
 fn foreign_handles() {
     let mut other = Builder::new(Signature::new());
     let value = (0..9).map(|n| other.constant(Type::I64, n)).last().unwrap();
-    let (block, mut module) = (other.block(&[]), Module::new());
+    let block = other.block(&[]);
+    let mut module = Module::new();
     let [_, global] = ["a", "b"].map(|name| module.global(name));
     rejects("another function", |b, word, _| b.binary(BinOp::Add, value, word));
     rejects("another function", |b, _, _| b.jump(block, &[]));

@@ -51,7 +51,8 @@ pub fn object() -> Vec<u8> {
 pub fn archive(members: &[(&str, &[u8])]) -> Vec<u8> {
     let mut archive = b"!<arch>\n".to_vec();
     for (name, contents) in members {
-        let (name, size) = (format!("{name}/"), contents.len());
+        let name = format!("{name}/");
+        let size = contents.len();
         archive
             .extend(format!("{name:16}{:<12}{:<6}{:<6}{:<8}{size:<10}`\n", 0, 0, 0, 644).bytes());
         archive.extend(*contents);
@@ -103,7 +104,8 @@ fn a_foreign_file_is_named() {
 
 #[test]
 fn bad_members_do_not_hide_the_others() {
-    let (good, foreign) = (object(), sample(Architecture::Aarch64, b"f"));
+    let good = object();
+    let foreign = sample(Architecture::Aarch64, b"f");
     let members: [(_, &[u8]); _] = [
         ("a.o", &good),
         ("arm.o", &foreign),

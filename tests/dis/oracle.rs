@@ -62,8 +62,8 @@ fn parts(target: &str) -> (&str, u64) {
 
 /// Compares words, text and relocations. Returns both listings.
 fn compare(path: &str) -> (String, String) {
-    let (ours, theirs) =
-        (listing(&fs::read(path).unwrap()), Folder::new().run(&["llvm-objdump", "-drz", path]));
+    let ours = listing(&fs::read(path).unwrap());
+    let theirs = Folder::new().run(&["llvm-objdump", "-drz", path]);
     let expected = expected(&theirs);
     assert_eq!(lines(&ours).count(), expected.len());
     for (mut line, expected) in lines(&ours).zip(expected) {
@@ -80,7 +80,9 @@ fn compare(path: &str) -> (String, String) {
 /// Either tool may pick any alias, so each of our targets must be at LLVM's offset from a symbol
 /// that both have at one address.
 fn compare_targets(ours: &str, theirs: &str) -> usize {
-    let (our_symbols, their_symbols, mut count) = (headings(ours), headings(theirs), 0);
+    let our_symbols = headings(ours);
+    let their_symbols = headings(theirs);
+    let mut count = 0;
     for (line, expected) in lines(ours).zip(expected(theirs)) {
         let Some((their_name, their_offset)) = expected.target.map(parts) else { continue };
         let (address, target) = line.remarks[0].split_once(" <").expect(line.text);
@@ -120,7 +122,8 @@ fn stubs_are_named_as_gnu_objdump_names_them() {
         let theirs =
             Folder::new().run(&["loongarch64-linux-gnu-objdump", "-d", "-j", ".plt", &path]);
         let ours = listing(&fs::read(&path).unwrap());
-        let (ours, mut stubs) = (headings(&ours), headings(&theirs));
+        let ours = headings(&ours);
+        let mut stubs = headings(&theirs);
         stubs.retain(|(name, _)| name.ends_with("@plt") && !name.starts_with("*ABS*"));
         assert!(!stubs.is_empty() && stubs.is_subset(&ours), "{:?}", stubs.difference(&ours));
     }

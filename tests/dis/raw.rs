@@ -92,7 +92,8 @@ fn extremes(opcode: Opcode) -> impl Iterator<Item = u32> {
 
 #[test]
 fn the_text_is_what_decode_prints() {
-    let (ret, ud) = (0x4c00_0020, 0x3860_04a5);
+    let ret = 0x4c00_0020;
+    let ud = 0x3860_04a5;
     let random = noise().take(200_000).map(|word| word >> (1 + word % 8));
     let words: Vec<u32> = Opcode::all().flat_map(extremes).chain([ret, ud]).chain(random).collect();
     for syntax in [Syntax::Gnu, Syntax::Go] {

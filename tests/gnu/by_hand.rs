@@ -53,7 +53,8 @@ fn far_branches_are_widened_as_gnu_as_does() {
 
 #[test]
 fn text_as_people_save_it_gives_the_same_object() {
-    let (clean, expected) = (sample(), assemble(sample()));
+    let clean = sample();
+    let expected = assemble(sample());
     let variants = [
         clean.replace('\n', "\r\n").into_bytes(),
         format!("\u{feff}{clean}").into_bytes(),

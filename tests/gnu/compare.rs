@@ -24,10 +24,13 @@ struct Meaning {
 }
 
 fn meaning(object: &[u8]) -> Meaning {
-    let (file, mut meaning) = (Elf::parse(object).unwrap(), Meaning::default());
+    let file = Elf::parse(object).unwrap();
+    let mut meaning = Meaning::default();
     for section in file.sections().filter(|section| section.size() > 0) {
-        let (name, header) = (section.name().unwrap(), section.elf_section_header());
-        let (kind, flags) = (header.sh_type(LittleEndian), header.sh_flags(LittleEndian));
+        let name = section.name().unwrap();
+        let header = section.elf_section_header();
+        let kind = header.sh_type(LittleEndian);
+        let flags = header.sh_flags(LittleEndian);
         if DECODED.contains(&name)
             || [elf::SHT_RELA, elf::SHT_SYMTAB, elf::SHT_STRTAB, elf::SHT_GROUP].contains(&kind)
             || name == ".llvm_addrsig"
@@ -80,13 +83,13 @@ fn meaning(object: &[u8]) -> Meaning {
         );
     }
     for symbol in file.symbols().filter(|symbol| symbol.is_global()) {
-        let (raw, section) = (
-            symbol.elf_symbol(),
-            symbol
-                .section_index()
-                .map(|index| file.section_by_index(index).unwrap().name().unwrap()),
-        );
-        let (name, at, size) = (symbol.name().unwrap(), symbol.address(), symbol.size());
+        let raw = symbol.elf_symbol();
+        let section = symbol
+            .section_index()
+            .map(|index| file.section_by_index(index).unwrap().name().unwrap());
+        let name = symbol.name().unwrap();
+        let at = symbol.address();
+        let size = symbol.size();
         meaning.facts.insert(format!(
             "{name} = {section:?}+{at:#x}, {size} bytes, {:?} {:?}",
             raw.st_info(),
@@ -111,7 +114,8 @@ fn target(file: &Elf<'_>, target: RelocationTarget, addend: i64) -> (String, i64
 
 #[track_caller]
 pub fn assert_same_object(what: &str, ours: &[u8], theirs: &[u8]) {
-    let (ours, theirs) = (meaning(ours), meaning(theirs));
+    let ours = meaning(ours);
+    let theirs = meaning(theirs);
     let only = |a: &Meaning, b: &Meaning| {
         a.facts.difference(&b.facts).take(8).cloned().collect::<Vec<_>>()
     };

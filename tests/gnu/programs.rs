@@ -46,14 +46,16 @@ impl Compiler {
 
 /// Assembles a C file's assembly to `NAME.o`, and checks that against the compiler's own assembler.
 fn build(folder: &Folder, compiler: Compiler, source: &str, name: &str, flags: &[&str]) -> String {
-    let (assembly, object) = (format!("{name}.s"), format!("{name}.o"));
+    let assembly = format!("{name}.s");
+    let object = format!("{name}.o");
     compiler.run(folder, &[flags, &["-S", source, "-o", &assembly]].concat());
     folder.run(&[LOONGASM, "as", "--deny-warnings", &assembly, "-o", &object]);
     compiler.assemble(folder, &assembly);
     let what = format!("{source} from {compiler:?} {flags:?}");
     assert_same_object(&what, &folder.read(&object), &folder.read("theirs.o"));
     assert!(!has_relaxation_markers(&folder.read(&object)), "{what}");
-    let (ours, theirs) = (tables(folder, &object), tables(folder, "theirs.o"));
+    let ours = tables(folder, &object);
+    let theirs = tables(folder, "theirs.o");
     assert_eq!(ours.iter().zip(&theirs).find(|(a, b)| a != b), None, "{what}");
     assert_eq!(ours.len(), theirs.len(), "{what}");
     object
@@ -77,10 +79,12 @@ fn assert_prints(folder: &Folder, objects: &[String], expected: &str) {
 }
 
 fn check((library, prints): &Program, compiler: Compiler) {
-    let ([headers, defined], mut sources) = (library.flags(), library.sources());
+    let [headers, defined] = library.flags();
+    let mut sources = library.sources();
     sources.push(library.driver());
     for level in [&["-O0"][..], &["-O2"], &["-O2", "-g", "-fPIC"]] {
-        let (folder, flags) = (Folder::new(), [level, &[&headers, &defined]].concat());
+        let folder = Folder::new();
+        let flags = [level, &[&headers, &defined]].concat();
         let build = |(index, source): (usize, &PathBuf)| {
             build(&folder, compiler, source.to_str().unwrap(), &index.to_string(), &flags)
         };

@@ -112,7 +112,8 @@ proptest! {
     fn a_damaged_file_gives_an_object_or_located_errors(edits in prop::collection::vec((any::<prop::sample::Index>(), any::<prop::sample::Index>(), 0..24_usize), 1..6)) {
         let mut source = std::fs::read(repo("tests/data/by-hand.s")).unwrap();
         for (from, to, len) in edits {
-            let (from, to) = (from.index(source.len() - len), to.index(source.len() - len));
+            let from = from.index(source.len() - len);
+let to = to.index(source.len() - len);
             source.copy_within(from..from + len, to);
         }
         for error in Syntax::Gnu.assemble("test.s", &source, &Options::new()).err().unwrap_or_default() {

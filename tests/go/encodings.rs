@@ -42,7 +42,9 @@ fn in_context(before: &str, line: &str, count: usize) -> Vec<u32> {
 #[test]
 #[ignore = "needs the oracles"]
 fn test_data_matches() {
-    let (mut counts, mut excused, mut wrong) = ([0, 0], 0, Vec::new());
+    let mut counts = [0, 0];
+    let mut excused = 0;
+    let mut wrong = Vec::new();
     for name in ["", "enc1", "enc2", "enc3", "enc4", "enc5", "enc6"] {
         let mut before = String::from("TEXT test(SB), 4, $0\n");
         for line in test_data(&format!("loong64{name}.s")).lines() {

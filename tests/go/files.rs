@@ -24,7 +24,8 @@ pub fn far_branches() -> String {
 
 fn assert_same_as_go(folder: &Folder, file: &str) {
     folder.run(&[LOONGASM, "as", "--syntax", "go", "-I", ".", file, "-o", "ours.o"]);
-    let (ours, theirs) = (functions(&folder.read("ours.o")), go_functions(folder, file));
+    let ours = functions(&folder.read("ours.o"));
+    let theirs = go_functions(folder, file);
     assert!(!ours.is_empty() && ours.len() == theirs.len());
     for (index, (ours, theirs)) in ours.iter().zip(&theirs).enumerate() {
         let difference = ours.iter().zip(theirs).position(|(a, b)| a != b);

@@ -30,7 +30,8 @@ fn each_limit_is_a_located_refusal() {
 
 #[test]
 fn a_file_may_not_include_itself() {
-    let (folder, source) = (Folder::new(), "#include \"self.s\"\n#include \"self.s\"\n");
+    let folder = Folder::new();
+    let source = "#include \"self.s\"\n#include \"self.s\"\n";
     folder.write("self.s", source);
     let path = folder.path("self.s");
     let outcome = Syntax::Go.assemble(path.to_str().unwrap(), source.as_bytes(), &Options::new());

@@ -38,7 +38,8 @@ fn section(object: &[u8], name: &str) -> Vec<u8> {
 
 /// The code of each function, in order.
 fn functions(object: &[u8]) -> Vec<Vec<u32>> {
-    let (file, text) = (object::File::parse(object).unwrap(), section(object, ".text"));
+    let file = object::File::parse(object).unwrap();
+    let text = section(object, ".text");
     let symbols = file.symbols().filter(|symbol| symbol.kind() == object::SymbolKind::Text);
     let mut extents: Vec<_> = symbols.map(|s| (s.address() as usize, s.size() as usize)).collect();
     extents.sort_unstable();

@@ -28,7 +28,8 @@ pub fn go_functions(folder: &Folder, file: &str) -> Vec<Vec<u32>> {
     ];
     let output = folder.attempt(&[&GO[..], &["tool", "asm"], &flags, &[file]].concat(), "");
     assert!(output.status.success(), "{}", text(&output.stderr));
-    let (mut functions, mut is_code) = (Vec::<Vec<u8>>::new(), false);
+    let mut functions = Vec::<Vec<u8>>::new();
+    let mut is_code = false;
     for line in text(&output.stdout).lines() {
         if !line.starts_with('\t') {
             is_code = line.contains(" STEXT");

@@ -15,7 +15,9 @@ use crate::{encode, section, words};
 fn samples(opcode: Opcode) -> Vec<Inst> {
     let mut lists = vec![Vec::new()];
     for (field, position) in opcode.fields().iter().zip(0..) {
-        let (min, max, step) = (*field.range().start(), *field.range().end(), field.step());
+        let min = *field.range().start();
+        let max = *field.range().end();
+        let step = field.step();
         let choices: Vec<Operand> = match field.class() {
             Some(class) => [0, 1 + position, 22]
                 .into_iter()

@@ -19,7 +19,9 @@ struct Shape {
 
 impl Shape {
     fn random(rng: &mut Rng, most: usize, widths: &[Width], has_cmpxchg: bool) -> Self {
-        let (count, sparseness, loads) = (1 + rng.below(most), 1 + rng.below(5), 1 + rng.below(6));
+        let count = 1 + rng.below(most);
+        let sparseness = 1 + rng.below(5);
+        let loads = 1 + rng.below(6);
         let effect = |_| {
             let width = rng.pick(widths);
             match rng.below(loads + 4) {
@@ -45,21 +47,19 @@ impl Shape {
 
     /// An edge is a plain one, a path through a join, or the flow of a result into an operand.
     fn graph(&self, rng: &mut Rng) -> Graph {
-        let (mut graph, mut made) = (
-            Graph::new(Signature::new().param(Type::PTR)),
-            Vec::<(_, loongasm::ir::Values)>::new(),
-        );
+        let mut graph = Graph::new(Signature::new().param(Type::PTR));
+        let mut made = Vec::<(_, loongasm::ir::Values)>::new();
         for (n, &atomic) in self.effects.iter().enumerate() {
             let sources =
                 Vec::from_iter(self.edges.iter().filter(|edge| edge.1 == n).map(|edge| edge.0));
             let data = sources.iter().copied().find(|&from| {
                 atomic.takes_value() && self.effects[from].has_result() && rng.one_in(2)
             });
-            let (base, ty) =
-                (graph.params()[0], Type::int(atomic.width().unwrap().bits()).unwrap());
+            let base = graph.params()[0];
+            let ty = Type::int(atomic.width().unwrap().bits()).unwrap();
             let operands = graph.compute(|b| {
-                let (offset, zero) =
-                    (b.constant(Type::I64, (n as u64 * STRIDE).into()), b.constant(ty, 0));
+                let offset = b.constant(Type::I64, (n as u64 * STRIDE).into());
+                let zero = b.constant(ty, 0);
                 let wide = data.map(|from| b.cast(Cast::ZExt, made[from].1[0], Type::I128));
                 let value = wide.map_or(zero, |wide| b.cast(Cast::Trunc, wide, ty));
                 let address = b.binary(BinOp::Add, base, offset);
@@ -82,7 +82,8 @@ impl Shape {
     }
 
     fn code(&self, rng: &mut Rng, options: codegen::Options, is_fenced: bool) -> Vec<u32> {
-        let (mut graph, mut module) = (self.graph(rng), Module::new());
+        let mut graph = self.graph(rng);
+        let mut module = Module::new();
         (!is_fenced).then(|| graph.relax_boundary());
         let f = module.global("f");
         module.define_graph(f, Binding::Global, graph).unwrap();
@@ -94,8 +95,8 @@ impl Shape {
         [0, 1].into_iter().all(|fill| {
             let run = ordering::run(code, cpu, fill, |memory| vec![memory]);
             self.ancestors().into_iter().enumerate().all(|(to, ancestors)| {
-                let (later, mut earlier) =
-                    (run.effect_on(to), (0..to).filter(|from| ancestors >> from & 1 == 1));
+                let later = run.effect_on(to);
+                let mut earlier = (0..to).filter(|from| ancestors >> from & 1 == 1);
                 earlier.all(|from| run.trace.orders(run.effect_on(from), later))
                     && (!is_fenced || run.trace.is_fenced(later))
             })
@@ -104,7 +105,8 @@ impl Shape {
 
     /// Tries every order, and every place for a barrier. A store or an AM* can be one itself.
     fn fewest_barriers(&self) -> u32 {
-        let (ancestors, all) = (self.ancestors(), (1u64 << self.effects.len()) - 1);
+        let ancestors = self.ancestors();
+        let all = (1u64 << self.effects.len()) - 1;
         // The effects that are done, and those of them that a barrier follows.
         let mut states = vec![(0u64, 0u64)];
         for barriers in 0.. {
@@ -173,11 +175,10 @@ fn weakenings(code: &[u32]) -> impl Iterator<Item = Vec<u32>> {
 fn every_edge_is_enforced_and_every_barrier_is_needed() {
     for seed in seeds(0..1500) {
         let mut rng = Rng::new(seed);
-        let (cpu, shape) = (
-            rng.pick(&[Cpu::GENERIC, Cpu::LA664]),
-            Shape::random(&mut rng, 12, &Width::ALL[..4], true),
-        );
-        let (is_fenced, has_workaround) = (seed % 3 == 0, seed % 4 == 0);
+        let cpu = rng.pick(&[Cpu::GENERIC, Cpu::LA664]);
+        let shape = Shape::random(&mut rng, 12, &Width::ALL[..4], true);
+        let is_fenced = seed % 3 == 0;
+        let has_workaround = seed % 4 == 0;
         let code = shape.code(
             &mut rng,
             codegen::Options::new().cpu(cpu).erratum_workaround(has_workaround),
@@ -225,7 +226,8 @@ fn the_barrier_counts_in_the_docs_are_true() {
             false,
         ))
         .len() as u32;
-        let (fewest, row) = (shape.fewest_barriers(), &mut rows[shape.effects.len()]);
+        let fewest = shape.fewest_barriers();
+        let row = &mut rows[shape.effects.len()];
         assert!((fewest..=fewest + 1).contains(&ours), "seed {seed}: {shape:?}");
         *row = [row[0] + 1, row[1] + ours, row[2] + fewest, row[3] + u32::from(ours > fewest)];
     }
@@ -254,7 +256,8 @@ fn run_mlir(body: &str, input: u64, cpu: Cpu, has_workaround: bool) -> Run {
 
 fn random_block(rng: &mut Rng, depth: u32) -> String {
     let op = |_| {
-        let (variable, id) = (rng.pick(&["%a", "%b", "%c"]), rng.word());
+        let variable = rng.pick(&["%a", "%b", "%c"]);
+        let id = rng.word();
         match rng.below(if depth == 0 { 4 } else { 7 }) {
             0 | 1 => format!("%v{id} = \"tf.ReadVariableOp\"({variable}) : (!r) -> !i\n"),
             2 => format!("\"tf.AssignVariableOp\"({variable}, %n) : (!r, !i) -> ()\n"),
@@ -301,8 +304,8 @@ fn choices_and_loops_keep_the_order_of_the_text_on_every_path() {
 fn a_cycle_or_a_misuse_is_an_error() {
     let load = Atomic::load(Width::W32, Relaxed).unwrap();
     let refusal = |misuse: &dyn Fn(&mut Graph)| {
-        let (mut graph, mut module) =
-            (Graph::new(Signature::new().param(Type::PTR)), Module::new());
+        let mut graph = Graph::new(Signature::new().param(Type::PTR));
+        let mut module = Module::new();
         misuse(&mut graph);
         graph.ret(&[]);
         let f = module.global("f");

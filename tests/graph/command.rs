@@ -206,8 +206,8 @@ fn what_cannot_be_compiled_is_refused_with_its_line() {
 #[test]
 fn text_as_people_save_it_gives_the_same_object() {
     for path in data("graphs", ".saved-model.mlir") {
-        let (clean, options) =
-            (std::fs::read_to_string(path).unwrap(), Options::new().elementwise(true));
+        let clean = std::fs::read_to_string(path).unwrap();
+        let options = Options::new().elementwise(true);
         let saved = [
             b"\xef\xbb\xbf// caf\xe9\r\n",
             clean.replace('\n', "\r\n").replace("  ", "\t").trim_end().as_bytes(),

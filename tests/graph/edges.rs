@@ -12,10 +12,8 @@ pub type Edges = BTreeSet<(String, String)>;
 fn closure(mut edges: Edges) -> Edges {
     let nodes = BTreeSet::from_iter(edges.iter().map(|(from, _)| from.clone()));
     for middle in nodes {
-        let (into, out) = (
-            edges.iter().filter(|(_, to)| *to == middle),
-            edges.iter().filter(|(from, _)| *from == middle),
-        );
+        let into = edges.iter().filter(|(_, to)| *to == middle);
+        let out = edges.iter().filter(|(from, _)| *from == middle);
         let through = Vec::from_iter(
             into.flat_map(|(from, _)| out.clone().map(move |(_, to)| (from.clone(), to.clone()))),
         );
@@ -83,8 +81,8 @@ fn derived_edges_are_tensorflow_s() {
             let edges = Edges::from_iter(
                 closure(direct).into_iter().filter(|(from, to)| is_effect(from) && is_effect(to)),
             );
-            let (source, options) =
-                (read(&format!("graph-edges/{file}.mlir")), options.clone().entry(function));
+            let source = read(&format!("graph-edges/{file}.mlir"));
+            let options = options.clone().entry(function);
             assert_eq!(drawn(&source, &options), (effects, edges), "{file} @{function}");
             crate::object(&source, &options, Default::default()).unwrap();
         }

@@ -46,8 +46,8 @@ impl Function {
 }
 
 fn on_scalars(op: &str, count: usize, from: &str, to: &str) -> Function {
-    let (operands, types) =
-        (["%a", "%b"][..count].join(", "), vec![format!("tensor<{from}>"); count].join(", "));
+    let operands = ["%a", "%b"][..count].join(", ");
+    let types = vec![format!("tensor<{from}>"); count].join(", ");
     Function::new(&format!(
         "func.func @f(%a: tensor<{from}>, %b: tensor<{from}>) -> tensor<{to}> {{
            %r = \"tf.{op}\"({operands}) : ({types}) -> tensor<{to}>
@@ -80,10 +80,8 @@ fn integer_ops_round_and_clamp_as_tensorflow_does() {
         .into_iter()
         .flat_map(|op| ["i8", "ui16", "i32", "ui32", "i64", "ui64"].map(|dtype| (op, dtype)))
     {
-        let (bits, is_test) = (
-            dtype.trim_start_matches(['u', 'i']).parse().unwrap(),
-            ["Less", "GreaterEqual"].contains(&op),
-        );
+        let bits = dtype.trim_start_matches(['u', 'i']).parse().unwrap();
+        let is_test = ["Less", "GreaterEqual"].contains(&op);
         let mut f = on_scalars(
             op,
             if ["Relu", "Square"].contains(&op) { 1 } else { 2 },
@@ -128,7 +126,8 @@ fn float_ops_agree_with_the_host() {
             on_scalars(op, if ["Floor", "Relu"].contains(&op) { 1 } else { 2 }, "f64", "f64");
         for (a, b) in values.into_iter().flat_map(|a| values.map(|b| (a, b))) {
             assert_eq!(f.call(&[f.memory], &[a, b].map(f64::to_bits)), 0);
-            let (found, wanted) = (f64::from_bits(f.words(0, 1)[0] as u64), meaning(a, b));
+            let found = f64::from_bits(f.words(0, 1)[0] as u64);
+            let wanted = meaning(a, b);
             assert!(
                 found.to_bits() == wanted.to_bits() || found.is_nan() && wanted.is_nan(),
                 "{op} {a} {b}: {found}"

@@ -27,10 +27,8 @@ fn bits(tensor: &Value) -> String {
 
 /// An array that is also seen as bits.
 fn array(name: &str, declared: &Value, initial: &str) -> String {
-    let (ty, len) = (
-        c_type(&declared["dtype"]),
-        list(&declared["shape"]).iter().map(|size| size.as_u64().unwrap()).product::<u64>(),
-    );
+    let ty = c_type(&declared["dtype"]);
+    let len = list(&declared["shape"]).iter().map(|size| size.as_u64().unwrap()).product::<u64>();
     let bits = declared["dtype"]
         .as_str()
         .unwrap()
@@ -45,13 +43,16 @@ fn array(name: &str, declared: &Value, initial: &str) -> String {
 
 /// C that makes one recorded run.
 fn run(function: &str, program: &Value, case: &Value) -> String {
-    let (mut before, mut arguments, mut after) = (String::new(), Vec::new(), String::new());
+    let mut before = String::new();
+    let mut arguments = Vec::new();
+    let mut after = String::new();
     let mut expect = |name: &str, tensor: &Value| {
         writeln!(after, "EXPECT(\"{function}\", {name}, {});", bits(tensor)).unwrap()
     };
     for (argument, n) in list(&program["args"]).iter().zip(0..) {
-        let (name, is_input, own) =
-            (argument["name"].as_str().unwrap(), argument["kind"] == "input", format!("a{n}"));
+        let name = argument["name"].as_str().unwrap();
+        let is_input = argument["kind"] == "input";
+        let own = format!("a{n}");
         before +=
             &array(&own, argument, &bits(&case[if is_input { "inputs" } else { "initial" }][name]));
         arguments.push(format!(
@@ -92,8 +93,10 @@ fn every_form_gives_tensorflow_s_results() {
     let settings =
         [(GENERIC, ""), (LA664, "--no-erratum-workaround --derive-edges --boundary relaxed")];
     for ((cpu, qemu), flags) in settings {
-        let (folder, mut includes, mut body, mut objects) =
-            (Folder::new(), String::new(), String::new(), String::new());
+        let folder = Folder::new();
+        let mut includes = String::new();
+        let mut body = String::new();
+        let mut objects = String::new();
         for json in data("graphs", ".json") {
             let program: Value = serde_json::from_slice(&std::fs::read(&json).unwrap()).unwrap();
             let resources = list(&program["args"])
@@ -109,8 +112,8 @@ fn every_form_gives_tensorflow_s_results() {
             let name = program["name"].as_str().unwrap();
             let dense = if name == "ema_and_sgd" { "--elementwise" } else { "" };
             for form in ["mlir", "executor.mlir", "saved-model.mlir", "regions.mlir"] {
-                let (path, function) =
-                    (json.with_extension(form), format!("{name}_{}", &form[..1]));
+                let path = json.with_extension(form);
+                let function = format!("{name}_{}", &form[..1]);
                 if path.exists() {
                     let resources = if form.starts_with(['s', 'r']) { "" } else { &resources };
                     std::fs::copy(path, folder.path("in.mlir")).unwrap();
@@ -124,10 +127,8 @@ fn every_form_gives_tensorflow_s_results() {
                         ]
                         .concat(),
                     );
-                    (includes, objects) = (
-                        includes + &format!("#include \"{function}.h\"\n"),
-                        objects + &format!(" {function}.o"),
-                    );
+                    includes += &format!("#include \"{function}.h\"\n");
+                    objects += &format!(" {function}.o");
                     body.extend(
                         list(&program["cases"]).iter().map(|case| run(&function, &program, case)),
                     );

@@ -72,9 +72,12 @@ fn every_register_triple_follows_the_manual() {
 #[ignore = "needs the oracles"]
 fn every_register_triple_matches_llvm() {
     for opcode in am_opcodes().chain([Opcode::SC_Q]) {
-        let text = |triple @ [rd, rk, rj]: [u32; 3]| match is_ud(opcode, triple) {
-            true => format!("ud {rd}"),
-            false => format!("{opcode} $r{rd},$r{rk},$r{rj}"),
+        let text = |triple @ [rd, rk, rj]: [u32; 3]| {
+            if is_ud(opcode, triple) {
+                format!("ud {rd}")
+            } else {
+                format!("{opcode} $r{rd},$r{rk},$r{rj}")
+            }
         };
         let words = llvm::assemble(&triples().map(text).collect::<Vec<_>>());
         let faults = triples().zip(words).filter_map(|(triple, theirs)| {

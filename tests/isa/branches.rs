@@ -113,7 +113,8 @@ fn widening_cascades() {
         let mut asm = Assembler::new(Cpu::GENERIC);
         let mut pairs = Vec::new();
         for _ in 0..count {
-            let (from, to) = (asm.here(), asm.label());
+            let from = asm.here();
+            let to = asm.label();
             (BEQ.emit)(&mut asm, to);
             if let Some(&(_, previous)) = pairs.last() {
                 asm.bind(previous);
@@ -147,7 +148,8 @@ fn a_numeric_offset_is_never_broken_silently() {
 #[test]
 fn a_label_stays_before_padding_that_was_empty() {
     let mut asm = Assembler::new(Cpu::GENERIC);
-    let (start, end) = (asm.here(), asm.label());
+    let start = asm.here();
+    let end = asm.label();
     (BEQ.emit)(&mut asm, end);
     fill(&mut asm, BEQ.reach - 1);
     asm.bind(end);
@@ -188,7 +190,8 @@ proptest! {
     fn labels_padding_and_relocations_move_with_the_code(
         blocks in prop::collection::vec(block(), 1..12),
     ) {
-        let (mut asm, symbol) = (Assembler::new(Cpu::GENERIC), Module::new().symbol("f"));
+        let mut asm = Assembler::new(Cpu::GENERIC);
+let symbol = Module::new().symbol("f");
         let markers: Vec<Label> = blocks.iter().map(|_| asm.label()).collect();
         let mut branches = Vec::new();
         for (index, block) in blocks.iter().enumerate() {
@@ -200,7 +203,8 @@ proptest! {
             branches.push(asm.here());
             (block.branch.emit)(&mut asm, *block.target.get(&markers));
         }
-        let (code, mut end) = (asm.finish().unwrap(), 0);
+        let code = asm.finish().unwrap();
+let mut end = 0;
         for (index, block) in blocks.iter().enumerate() {
             let at = code.offset(markers[index]).unwrap();
             prop_assert_eq!(at, (end + block.filler * 4).next_multiple_of(block.align as usize));

@@ -22,7 +22,8 @@ fn go_source(path: &str) -> String {
 /// The lines of Go's test data that make one word.
 fn test_data() -> Vec<(As, String, u32)> {
     let case = |line: &str| {
-        let (text, hex) = (line.split_once("//")?.0.trim(), line.rsplit_once("//")?.1.trim());
+        let text = line.split_once("//")?.0.trim();
+        let hex = line.rsplit_once("//")?.1.trim();
         let word = u32::from_str_radix(hex, 16).ok().filter(|_| hex.len() == 8)?;
         let name = text.split_whitespace().next()?;
         // These two are among Go's portable opcodes.

@@ -135,7 +135,8 @@ fn a_symbol_is_defined_once() {
 #[test]
 fn a_symbol_of_another_module_is_refused() {
     let mut module = Module::new();
-    let (own, foreign) = (module.symbol("f"), Module::new().symbol("g"));
+    let own = module.symbol("f");
+    let foreign = Module::new().symbol("g");
     let mut asm = Assembler::new(Cpu::GENERIC);
     asm.call(foreign);
     let outcome = asm.finish().unwrap().define(&mut module, own, Binding::Global);

@@ -9,7 +9,8 @@ pub const MC: [&str; 4] = ["llvm-mc", "-triple=loongarch64", "-mcpu=la664", "-ma
 /// What llvm-mc prints for `lines`: its standard output and its standard error.
 pub fn mc(options: &[&str], lines: &[String]) -> (String, String) {
     // It writes errors a few bytes at a time, which is slow into a pipe.
-    let (folder, redirect) = (Folder::new(), ["sh", "-c", "exec \"$@\" 2>errors", "sh"]);
+    let folder = Folder::new();
+    let redirect = ["sh", "-c", "exec \"$@\" 2>errors", "sh"];
     let output = folder.attempt(&[&redirect, &MC, options].concat(), lines.join("\n") + "\n");
     let errors = text(&folder.read("errors"));
     assert!(matches!(output.status.code(), Some(0 | 1)), "{}: {errors}", output.status);

@@ -88,7 +88,8 @@ fn the_list_has_every_format_but_those_with_labels() {
 
 #[test]
 fn methods_give_the_encoders_words_and_errors() {
-    let (mut count, mut faults) = (0, Vec::new());
+    let mut count = 0;
+    let mut faults = Vec::new();
     for (opcode, method) in methods() {
         for sample in [Sample::within_range(opcode), Sample::out_of_range(opcode)].concat() {
             let expected = Inst::new(opcode, &sample.operands).map(|inst| vec![inst.word()]);

@@ -107,7 +107,8 @@ impl Generator {
             state.gpr[1] = pc;
         }
         let Some(effect) = opcode.memory().filter(|effect| effect.bytes() != 0) else { return };
-        let (mnemonic, bytes) = (opcode.mnemonic(), effect.bytes() as u64);
+        let mnemonic = opcode.mnemonic();
+        let bytes = effect.bytes() as u64;
         let is_plain = matches!(effect.kind(), MemoryKind::Load | MemoryKind::Store);
         let is_bounded = mnemonic.contains("gt.") || mnemonic.contains("le.");
         let offset = self.0.u64(0..48) & if is_plain && !is_bounded { !0 } else { !(bytes - 1) };
@@ -130,7 +131,8 @@ impl Generator {
     }
 
     fn integer(&mut self) -> u64 {
-        let (any, edge) = (self.0.u64(..), 1u64 << self.pick(&[0, 5, 6, 7, 15, 31, 32, 63]));
+        let any = self.0.u64(..);
+        let edge = 1u64 << self.pick(&[0, 5, 6, 7, 15, 31, 32, 63]);
         let sparse = any >> self.0.u32(0..64) << self.0.u32(0..64);
         let value = self.pick(&[any, any, any as i32 as u64, sparse, sparse, edge, edge - 1, 0]);
         self.pick(&[value, value, !value, value.wrapping_neg()])
@@ -146,9 +148,12 @@ impl Generator {
     }
 
     fn float(&mut self, exponent_bits: u32, fraction_bits: u32) -> u64 {
-        let (top, full) = ((1 << exponent_bits) - 1, (1 << fraction_bits) - 1);
-        let (bias, any) = (top / 2, self.0.u64(0..=top));
-        let (near_one, whole) = (bias - 2 + self.0.u64(0..5), bias + self.0.u64(0..66));
+        let top = (1 << exponent_bits) - 1;
+        let full = (1 << fraction_bits) - 1;
+        let bias = top / 2;
+        let any = self.0.u64(0..=top);
+        let near_one = bias - 2 + self.0.u64(0..5);
+        let whole = bias + self.0.u64(0..66);
         // These are where the integer types end, and where single precision does.
         let limit =
             self.pick(&[bias + 30, bias + 31, bias + 62, bias + 63, bias + 127, bias - 127]);

@@ -49,12 +49,14 @@ fn append(code: &mut Vec<u8>, inst: Inst) {
 }
 
 fn generate(opcodes: &[Opcode], generator: &mut Generator) -> (Vec<u8>, Vec<Case>) {
-    let (mut code, mut cases) = (Vec::new(), Vec::new());
+    let mut code = Vec::new();
+    let mut cases = Vec::new();
     for &opcode in opcodes {
         let states = if opcode.mnemonic().starts_with('f') { 40 } else { 6 };
         let forms = FORMS_PER_OPCODE * if opcode == Opcode::VLDI { 10 } else { 1 };
         for _ in 0..forms {
-            let (inst, entry) = (generator.inst(opcode), Image::RAW_START + code.len() as u64);
+            let inst = generator.inst(opcode);
+            let entry = Image::RAW_START + code.len() as u64;
             append(&mut code, inst);
             cases.extend((0..states).map(|_| Case {
                 inst,
@@ -105,7 +107,8 @@ fn settled(inst: Inst, mut state: State) -> State {
 /// One thread runs every case, as under QEMU.
 fn simulated(machine: &mut Machine, case: &Case) -> State {
     const EXIT: u64 = 4;
-    let (State { gpr, vr, fcc, fcsr, ra, .. }, bytes) = (&case.state, case.state.to_bytes());
+    let State { gpr, vr, fcc, fcsr, ra, .. } = &case.state;
+    let bytes = case.state.to_bytes();
     let vrs = [0, 1, 2, 3].map(|number| Vr::new(number).unwrap());
     machine.write(MEMORY, &bytes[128..]).unwrap();
     let thread = &mut machine.threads_mut()[0];

@@ -57,7 +57,8 @@ fn count(increment: &str, seed: u64) -> (u64, Vec<usize>) {
     for _ in 0..4 {
         machine.spawn(entry).unwrap().set_gpr(Gpr::A0, counter);
     }
-    let (mut total, mut turns) = ([0; 8], Vec::new());
+    let mut total = [0; 8];
+    let mut turns = Vec::new();
     let outcome = machine.trace(|step| {
         turns.push(step.thread());
         ControlFlow::Continue(())

@@ -45,7 +45,8 @@ fn vectors_depend_only_on_the_seed_and_the_mnemonic() {
 
 #[test]
 fn json_and_raw_words_agree_with_the_table() {
-    let (folder, some) = (Folder::new(), "--mnemonic bstr*,ertn");
+    let folder = Folder::new();
+    let some = "--mnemonic bstr*,ertn";
     let table = rows(&folder, some);
     let words = table.iter().filter_map(|row| {
         u32::from_str_radix(row.split('\t').nth(2)?.strip_prefix("0x")?, 16).ok()

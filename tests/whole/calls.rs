@@ -127,15 +127,19 @@ fn systematic(class: Class) -> [Call; 6] {
 }
 
 fn mixed(count: usize) -> impl Iterator<Item = Call> {
-    let (mut state, classes) = (1_u64, classes().len());
+    let mut state = 1_u64;
+    let classes = classes().len();
     let mut below = move |limit: usize| {
         state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
         (state >> 33) as usize % limit
     };
     (0..count).map(move |index| {
-        let (named, variadic) = (below(14), index % 2 * below(VALUES - 14));
+        let named = below(14);
+        let variadic = index % 2 * below(VALUES - 14);
         let mut list = |len: usize| Vec::from_iter((0..len).map(|_| below(classes)));
-        let (result, mut named, variadic) = (list(1)[0], list(named), list(variadic));
+        let result = list(1)[0];
+        let mut named = list(named);
+        let variadic = list(variadic);
         // `va_start` needs a last parameter that is not promoted.
         named.push(INT);
         Call { result, named, variadic }
@@ -152,9 +156,10 @@ fn promoted(class: Class) -> Class {
 
 /// A statement that notes a value.
 fn note(class: Class, value: &str) -> String {
-    match class < INTEGERS.len() {
-        true => format!("note((long){value});\n"),
-        false => format!("{{ T{class} x = {value}; note{class}(&x); }}\n"),
+    if class < INTEGERS.len() {
+        format!("note((long){value});\n")
+    } else {
+        format!("{{ T{class} x = {value}; note{class}(&x); }}\n")
     }
 }
 
@@ -235,7 +240,9 @@ static void run(void (*caller)(void), const char *header) {
 "#;
 
 fn driver(calls: &[Call]) -> String {
-    let (classes, mut functions, mut main) = (classes(), String::from(SUPPORT), String::new());
+    let classes = classes();
+    let mut functions = String::from(SUPPORT);
+    let mut main = String::new();
     for (class, ty) in classes.iter().enumerate() {
         functions += &format!(
             "T{class} values{class}[{VALUES}];
@@ -255,7 +262,8 @@ fn driver(calls: &[Call]) -> String {
 #[ignore = "needs the oracles"]
 fn calls_to_and_from_gcc() {
     let calls = Vec::from_iter((0..classes().len()).flat_map(systematic).chain(mixed(40)));
-    let (folder, declarations) = (Folder::new(), declarations());
+    let folder = Folder::new();
+    let declarations = declarations();
     for (name, side) in [("callers.c", Call::caller as fn(&_, _) -> _), ("callees.c", Call::callee)]
     {
         let functions = calls.iter().enumerate().map(|(index, call)| side(call, index));

@@ -46,7 +46,8 @@ fn check_way(name: &str, way: Way, reference: Reference) {
             folder.build_both(source, unit, flags);
         } else {
             folder.build_ours(source, unit, flags);
-            let (source, object) = (source.to_str().unwrap(), format!("{unit}.theirs.o"));
+            let source = source.to_str().unwrap();
+            let object = format!("{unit}.theirs.o");
             folder.run(&[&[GCC, "-c", source, "-o", &object], &flags[..]].concat());
         }
         if way.is_listed {
@@ -67,7 +68,8 @@ fn check_way(name: &str, way: Way, reference: Reference) {
         println!("running {name}, {}, {maker}", way.flags);
         folder.output(&format!("{} {}", way.link, inputs.join(" ")), &[])
     };
-    let (expected, listed) = (output("theirs"), ASSEMBLERS.iter().filter(|_| way.is_listed));
+    let expected = output("theirs");
+    let listed = ASSEMBLERS.iter().filter(|_| way.is_listed);
     for maker in ["ours"].into_iter().chain(listed.map(|&(maker, _)| maker)) {
         assert_same_lines(&output(maker), &expected, &format!("{name}, {}, {maker}", way.flags));
     }

@@ -6,9 +6,11 @@ use crate::steps::{assert_same_lines, words};
 
 /// Position-independent IR serves all three kinds of link, so clang runs only once on each file.
 fn check(library: &Library, level: &str, arguments: &[&str]) {
-    let (folder, [headers, defined]) = (Folder::new(), library.flags());
+    let folder = Folder::new();
+    let [headers, defined] = library.flags();
     let flags = [words(level), vec!["-fPIC", &headers, &defined]].concat();
-    let (mut ours, mut theirs) = (String::new(), String::new());
+    let mut ours = String::new();
+    let mut theirs = String::new();
     for source in library.sources() {
         let name = source.file_stem().unwrap().to_str().unwrap();
         folder.build_both(&source, name, &flags);

@@ -11,7 +11,8 @@ pub fn words(list: &str) -> Vec<&str> {
 impl Folder {
     /// Makes `NAME.ll`, and of that `NAME.ours.o`.
     pub fn build_ours(&self, source: &Path, name: &str, flags: &[&str]) {
-        let (ir, source) = (format!("{name}.ll"), source.to_str().unwrap());
+        let ir = format!("{name}.ll");
+        let source = source.to_str().unwrap();
         self.clang(&[flags, &["-mno-lsx", "-S", "-emit-llvm", source, "-o", &ir]].concat());
         self.run(&[LOONGASM, "compile", &ir, "-o", &format!("{name}.ours.o")]);
     }

@@ -63,7 +63,9 @@ int main(void) {
 #[test]
 #[ignore = "needs the oracles"]
 fn wide_operations_agree_with_llc() {
-    let (mut ir, mut table, mut count) = (String::new(), String::new(), 0);
+    let mut ir = String::new();
+    let mut table = String::new();
+    let mut count = 0;
     for bits in [129, 200, 256] {
         let typed = |text: &str| text.replace('T', "iN").replace('N', &bits.to_string());
         ir += &typed("@known.T = global T -98765432109876543210987654321098765432\n");

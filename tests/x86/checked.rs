@@ -21,8 +21,10 @@ fn judge(words: &[u32], spec: &str, cpu: Cpu) -> check::Report {
 
 /// `f(rdi, rsi, rax, rdx, rbx, rcx, flags)`, which returns the old contents.
 fn specification(form: &Form, is_unaligned: bool) -> String {
-    let (bits, bytes) = (form.bits, form.bits / 8);
-    let (ty, align) = (format!("i{bits}"), if is_unaligned { 1 } else { bytes });
+    let bits = form.bits;
+    let bytes = form.bits / 8;
+    let ty = format!("i{bits}");
+    let align = if is_unaligned { 1 } else { bytes };
     let half = if bits == 128 { 64 } else { 32 };
     let cut = |name: &str, from: &str| match bits {
         64 => format!("%{name} = add i64 %{from}, 0\n"),
@@ -67,14 +69,12 @@ fn specification(form: &Form, is_unaligned: bool) -> String {
     } else {
         (&*ty, &*format!("ret {ty} %old"))
     };
-    let (offset, unit) = (
-        if form.has_bit_offset() {
-            format!("%p = getelementptr {ty}, ptr %rdi, {ty} %units")
-        } else {
-            "%p = getelementptr i8, ptr %rdi, i64 0".into()
-        },
-        bytes.max(8),
-    );
+    let offset = if form.has_bit_offset() {
+        format!("%p = getelementptr {ty}, ptr %rdi, {ty} %units")
+    } else {
+        "%p = getelementptr i8, ptr %rdi, i64 0".into()
+    };
+    let unit = bytes.max(8);
     format!(
         "define {result} @f(ptr %rdi, i64 %rsi, i64 %rax, i64 %rdx, i64 %rbx, i64 %rcx, i64 %flags) {{
            {}%units = ashr i{narrow} %number, {}
@@ -103,9 +103,10 @@ fn specification(form: &Form, is_unaligned: bool) -> String {
 fn inverted(word: u32) -> u32 {
     let inst = Inst::decode(word).unwrap();
     let operands = Vec::from_iter(inst.operands());
-    match inst.opcode() == Opcode::SUB_D && operands[1] == Gpr::ZERO.into() {
-        true => Inst::new(Opcode::NOR, &operands).unwrap().word(),
-        false => word,
+    if inst.opcode() == Opcode::SUB_D && operands[1] == Gpr::ZERO.into() {
+        Inst::new(Opcode::NOR, &operands).unwrap().word()
+    } else {
+        word
     }
 }
 
@@ -151,8 +152,8 @@ fn the_checker_sees_unaligned_addresses() {
     let aligned_only = judge(&translation(&form, Cpu::LA464, false), &spec, Cpu::LA464);
     assert_eq!(aligned_only.findings()[0].rule(), "fault");
 
-    let (mut no_retry, anywhere) =
-        (translation(&form, Cpu::LA464, true), spec.replace("%crosses, true", "%crosses, false"));
+    let mut no_retry = translation(&form, Cpu::LA464, true);
+    let anywhere = spec.replace("%crosses, true", "%crosses, false");
     assert_ne!(judge(&no_retry, &anywhere, Cpu::LA464).verdict(), Verdict::Ok);
     let sc = no_retry.iter().position(|&word| Inst::decode(word).unwrap().opcode() == Opcode::SC_D);
     no_retry.swap(sc.unwrap() + 1, sc.unwrap() + 2);

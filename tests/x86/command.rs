@@ -68,7 +68,9 @@ fn assemble(folder: &Folder, target: &str, listings: impl Iterator<Item = String
 #[test]
 #[ignore = "needs the oracles"]
 fn llvm_mc_makes_the_same_code_of_a_listing_as_the_library_does() {
-    let (folder, mut rng, mut asm) = (Folder::new(), Rng::new(1), Assembler::new(Cpu::LA664));
+    let folder = Folder::new();
+    let mut rng = Rng::new(1);
+    let mut asm = Assembler::new(Cpu::LA664);
     let scratch = Vec::from_iter((12..21).map(gpr));
     let map = arguments(&Reg::ALL[..8])
         .flags(Gpr::S8)
@@ -117,7 +119,8 @@ fn count_in_listing(listing: &str) -> usize {
 #[test]
 #[ignore = "needs the oracles"]
 fn every_site_in_the_host_s_libraries_translates() {
-    let (folder, scratch) = (Folder::new(), crate::SCRATCH);
+    let folder = Folder::new();
+    let scratch = crate::SCRATCH;
     let map = arguments(&Reg::ALL[..8]).fs_base(Gpr::TP).gs_base(Gpr::FP).scratch(&scratch);
     let map = (8..16).fold(map, |map, n| map.guest(Reg::ALL[n], gpr(15 + n)));
     for name in ["libc.so.6", "libstdc++.so.6", "libLLVM-22.so"] {

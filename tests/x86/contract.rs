@@ -65,8 +65,8 @@ fn every_form_faults_where_it_is_not_aligned() {
             function(&guest, cpu, &arguments(&Reg::ALL[..8]), Options::new(), false, Gpr::A0);
         for offset in (1..16).filter(|offset| offset % (form.bits / 8) != 0) {
             let mut machine = Machine::new(Image::raw(&code.to_bytes()), cpu);
-            let (address, mut after) =
-                (machine.allocate(&[0x55; 32], Protection::Writable).unwrap(), [0; 32]);
+            let address = machine.allocate(&[0x55; 32], Protection::Writable).unwrap();
+            let mut after = [0; 32];
             machine.spawn(Image::RAW_START).unwrap().set_gpr(Gpr::A7, address + u64::from(offset));
             let fault = machine.run().unwrap_err().to_string();
             machine.read(address, &mut after).unwrap();
@@ -77,7 +77,8 @@ fn every_form_faults_where_it_is_not_aligned() {
 
 #[test]
 fn a_refusal_says_why_and_appends_nothing() {
-    let (full, options) = (arguments(&Reg::ALL[..8]), Options::new());
+    let full = arguments(&Reg::ALL[..8]);
+    let options = Options::new();
     let no_scq = Cpu::LA664.without(Feature::Scq);
     for (hex, map, options, kind, part) in [
         ("f0 48 0f c7 0f", full, options, ErrorKind::MissingFeature, "cannot change 128 bits"),

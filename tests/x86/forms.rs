@@ -91,7 +91,8 @@ impl Operands {
     }
 
     fn memory(&self, reg: u8) -> Vec<u8> {
-        let (whole, low) = (self.displacement.to_le_bytes(), self.base.map_or(5, |base| base & 7));
+        let whole = self.displacement.to_le_bytes();
+        let low = self.base.map_or(5, |base| base & 7);
         let (mode, displacement) = match (self.base, self.displacement) {
             (None, _) => (0, &whole[..]),
             (_, 0) if low != 5 => (0, &[][..]),
@@ -99,11 +100,11 @@ impl Operands {
             _ => (0x80, &whole[..]),
         };
         let (index, scale) = self.index.unwrap_or((4, 0));
-        let head =
-            match self.index.is_some() || low == 4 || self.base.is_none() && !self.is_relative {
-                true => vec![mode | reg << 3 | 4, scale << 6 | (index & 7) << 3 | low],
-                false => vec![mode | reg << 3 | low],
-            };
+        let head = if self.index.is_some() || low == 4 || self.base.is_none() && !self.is_relative {
+            vec![mode | reg << 3 | 4, scale << 6 | (index & 7) << 3 | low]
+        } else {
+            vec![mode | reg << 3 | low]
+        };
         [&head, displacement].concat()
     }
 }

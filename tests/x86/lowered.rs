@@ -89,8 +89,9 @@ impl Case {
             Some(Width::W128) => vec![rng.below(pool), rng.below(pool)],
             _ => vec![rng.below(pool)],
         };
-        let (value, expected, result) =
-            (place(atomic.takes_value()), place(atomic.is_cmpxchg()), place(atomic.has_result()));
+        let value = place(atomic.takes_value());
+        let expected = place(atomic.is_cmpxchg());
+        let result = place(atomic.has_result());
         Self {
             address: rng.below(pool),
             value,
@@ -103,8 +104,8 @@ impl Case {
     }
 
     fn emit(&self, atomic: Atomic) -> Option<Vec<u8>> {
-        let (lowering, mut code) =
-            (Lowering::new(atomic).result_extension(self.extension), Vec::new());
+        let lowering = Lowering::new(atomic).result_extension(self.extension);
+        let mut code = Vec::new();
         let scratch = &Reg::ALL[self.scratch..][..lowering.scratch_count()];
         let mut regs = Regs::new().scratch(scratch).float_scratch(Xmm::new(2).unwrap());
         regs = atomic.width().map_or(regs, |_| regs.address(Reg::ALL[self.address]));
@@ -166,7 +167,9 @@ fn is_alike(atomic: Atomic, a: u128, b: u128) -> bool {
 
 #[test]
 fn every_operation_does_what_the_interpreter_does() {
-    let (host, memory, mut rng) = (Host::new(), &mut pages(true)[..32], Rng::new(7));
+    let host = Host::new();
+    let memory = &mut pages(true)[..32];
+    let mut rng = Rng::new(7);
     for atomic in atomics() {
         let module = llvm::parse(specification(atomic, atomic.has_result())).unwrap();
         let mut interpreter = Interpreter::new(&module).unwrap();
@@ -186,11 +189,9 @@ fn every_operation_does_what_the_interpreter_does() {
                         .for_each(|(&number, shift)| before[number] = (drawn >> shift) as u64);
                 }
                 before[case.address] = memory.as_ptr() as u64;
-                let (value, expected, other) = (
-                    joined(&before, &case.value),
-                    joined(&before, &case.expected),
-                    draw(&mut rng, atomic),
-                );
+                let value = joined(&before, &case.value);
+                let expected = joined(&before, &case.expected);
+                let other = draw(&mut rng, atomic);
                 let old = rng.pick(&[
                     other,
                     other,
@@ -213,10 +214,8 @@ fn every_operation_does_what_the_interpreter_does() {
                     bases: [0; 2],
                 };
                 let state = host.run(&routine, state, memory);
-                let (after, new) = (
-                    [&state.gpr[..], &state.xmm].concat(),
-                    u128::from_le_bytes(memory[..16].try_into().unwrap()),
-                );
+                let after = [&state.gpr[..], &state.xmm].concat();
+                let new = u128::from_le_bytes(memory[..16].try_into().unwrap());
 
                 let context = format_args!("`{atomic}` of {value:#x} on {old:#x}: {case:?}");
                 assert!(
@@ -257,7 +256,8 @@ fn single_locked_instructions_meet_their_specification_when_translated_back() {
     let mut count = 0;
     // The code is the same for every ordering but that of a store or a fence, so the strongest is enough.
     for (atomic, has_result) in strongest().flat_map(|atomic| [(atomic, false), (atomic, true)]) {
-        let (is_pair, is_cas) = (atomic.width() == Some(Width::W128), atomic.is_cmpxchg());
+        let is_pair = atomic.width() == Some(Width::W128);
+        let is_cas = atomic.is_cmpxchg();
         let (value, expected) = if is_pair { (vec![3, 1], vec![0, 2]) } else { (vec![6], vec![0]) };
         let result = if !has_result {
             vec![]
@@ -292,7 +292,8 @@ fn single_locked_instructions_meet_their_specification_when_translated_back() {
             &[Reg::RDI, Reg::RSI, Reg::RAX]
         };
         // A pair comes back in two registers, and the wrapper returns one.
-        let (has_result, result) = (has_result && !is_pair, if is_cas { Gpr::A2 } else { Gpr::A1 });
+        let has_result = has_result && !is_pair;
+        let result = if is_cas { Gpr::A2 } else { Gpr::A1 };
         for cpu in [Cpu::LA664, Cpu::LA464].into_iter().take(if is_pair { 1 } else { 2 }) {
             let code = function(
                 &guest,

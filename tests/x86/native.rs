@@ -40,8 +40,8 @@ pub fn pages(is_low: bool) -> &'static mut [u8] {
         "the host is the oracle"
     );
     let map_32bit = if is_low { 0x40 } else { 0 };
-    let (flags, protection) =
-        (libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | map_32bit, libc::PROT_READ | libc::PROT_WRITE);
+    let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | map_32bit;
+    let protection = libc::PROT_READ | libc::PROT_WRITE;
     // SAFETY: the mapping is new, and nothing else refers to it.
     unsafe {
         let start = libc::mmap(std::ptr::null_mut(), 4096, protection, flags, -1, 0);
@@ -63,7 +63,8 @@ impl Host {
     /// `body` is given its own address.
     #[allow(clippy::useless_conversion, reason = "dynasm! converts each run-time register")]
     pub fn routine(&self, sets_bases: bool, body: impl FnOnce(u64) -> Vec<u8>) -> Routine {
-        let (mut asm, at) = (Assembler::new().unwrap(), self.0 as i32);
+        let mut asm = Assembler::new().unwrap();
+        let at = self.0 as i32;
         dynasm!(asm; .arch x64; push rbx; push rbp; push r12; push r13; push r14; push r15; mov [at + STACK], rsp);
         if sets_bases {
             dynasm!(asm; .arch x64

@@ -29,7 +29,8 @@ fn translations_lose_no_update_under_qemu() {
     let map =
         arguments(&[Reg::RDI, Reg::RSI, Reg::RAX, Reg::RDX, Reg::RBX, Reg::RCX]).flags(Gpr::A6);
     for (cpu, qemu, count) in [(Cpu::LA464, "la464", 11), (Cpu::LA664, "max", 12)] {
-        let (folder, mut module) = (Folder::new(), Module::new());
+        let folder = Folder::new();
+        let mut module = Module::new();
         for (name, hex, result) in &ROUTINES[..count] {
             let symbol = module.symbol(name);
             let code = function(&decode(hex), cpu, &map, Options::new(), true, *result);

@@ -91,8 +91,8 @@ impl<'a> Case<'a> {
     }
 
     fn bit_offset(&self, state: &State) -> u64 {
-        let (number, unused) =
-            (state.gpr[usize::from(self.operands.register)] as i64, 64 - self.form.bits.min(64));
+        let number = state.gpr[usize::from(self.operands.register)] as i64;
+        let unused = 64 - self.form.bits.min(64);
         let units = number << unused >> unused >> self.form.bits.ilog2();
         if self.form.has_bit_offset() {
             units.wrapping_mul(i64::from(self.form.bits / 8)) as u64
@@ -119,7 +119,8 @@ impl<'a> Case<'a> {
 
     /// `None` if the access could not be aimed.
     fn state(&self, rng: &mut Rng, next: u64) -> Option<(State, u64)> {
-        let (bits, Operands { base, index, segment, .. }) = (self.form.bits.min(64), self.operands);
+        let bits = self.form.bits.min(64);
+        let Operands { base, index, segment, .. } = self.operands;
         let mut state = State { eflags: 0x202 | rng.word() & 0x8d5, ..State::default() };
         for register in &mut state.gpr {
             let low = u64::MAX >> (64 - rng.pick(&[bits, bits, 16, 32, 64]));
@@ -158,14 +159,13 @@ impl<'a> Case<'a> {
         } else {
             rdx << 64 | rax
         };
-        let (immediate, near) = (
-            self.operands.immediate as u128,
-            accumulator ^ 1 << rng.below(self.form.bits as usize),
-        );
+        let immediate = self.operands.immediate as u128;
+        let near = accumulator ^ 1 << rng.below(self.form.bits as usize);
         let edge = rng.edge(self.form.bits) as u128;
-        match self.form.name.starts_with("cmpxchg") {
-            true => rng.pick(&[accumulator, accumulator, near, edge]),
-            false => rng.pick(&[
+        if self.form.name.starts_with("cmpxchg") {
+            rng.pick(&[accumulator, accumulator, near, edge])
+        } else {
+            rng.pick(&[
                 edge,
                 edge,
                 edge,
@@ -174,7 +174,7 @@ impl<'a> Case<'a> {
                 !source,
                 immediate,
                 !immediate,
-            ]),
+            ])
         }
     }
 
@@ -184,10 +184,8 @@ impl<'a> Case<'a> {
             RegisterMap::new().flags(hosts[FLAGS]).fs_base(hosts[BASES]).gs_base(hosts[BASES + 1]);
         let map =
             Reg::ALL.into_iter().zip(hosts).fold(map, |map, (guest, &host)| map.guest(guest, host));
-        let (mut asm, mut options) = (
-            Assembler::new(self.cpu),
-            Options::new().live_flags(Flags::from_eflags(self.live as u32)),
-        );
+        let mut asm = Assembler::new(self.cpu);
+        let mut options = Options::new().live_flags(Flags::from_eflags(self.live as u32));
         let crossing = asm.label();
         options =
             self.deferred.map_or(options, |extension| options.defer_flags(hosts[OLD], extension));
@@ -199,8 +197,8 @@ impl<'a> Case<'a> {
         asm.bind(crossing);
         asm.nop();
         let code = asm.finish().unwrap();
-        let (faults, crossing) =
-            (translation.fault_offsets(&code).collect(), code.offset(crossing).unwrap() as u64);
+        let faults = translation.fault_offsets(&code).collect();
+        let crossing = code.offset(crossing).unwrap() as u64;
         Translated { code, faults, crossing }
     }
 
@@ -233,7 +231,8 @@ impl<'a> Case<'a> {
         let end = Image::RAW_START + translated.crossing - if crosses { 0 } else { 4 };
         let thread = machine.threads_mut()[0].jump_to(Image::RAW_START).end_at(end);
         self.hosts.iter().zip(before).for_each(|(&host, &value)| _ = thread.set_gpr(host, value));
-        let (mut has_written, kept) = (false, |host: &Gpr| !self.hosts[SCRATCH].contains(host));
+        let mut has_written = false;
+        let kept = |host: &Gpr| !self.hosts[SCRATCH].contains(host);
         let outcome = machine.trace(|step| {
             let is_access =
                 step.inst().unwrap().opcode().memory().is_some_and(|effect| effect.bytes() > 0);
@@ -262,7 +261,8 @@ impl<'a> Case<'a> {
 
     /// What the registers must hold, given what the host made of them. `found` fills in what is open.
     fn expected(&self, before: &[u64], native: &State, old: u64, found: &[u64]) -> Vec<u64> {
-        let (mut expected, live) = (before.to_vec(), self.live & !self.form.undefined_flags());
+        let mut expected = before.to_vec();
+        let live = self.live & !self.form.undefined_flags();
         expected[..16].copy_from_slice(&native.gpr);
         expected[FLAGS] = native.eflags & live | before[FLAGS] & !live;
         let unused = 64 - self.form.bits.min(64);
@@ -291,21 +291,18 @@ impl<'a> Case<'a> {
         let states = Vec::from_iter((0..12).filter_map(|_| self.state(rng, next)));
         for &(state, address) in &states {
             window.fill_with(|| rng.word() as u8);
-            let (offset, contents) = ((address - self.memory) as usize, self.contents(rng, &state));
+            let offset = (address - self.memory) as usize;
+            let contents = self.contents(rng, &state);
             let bytes = self.form.bits as usize / 8;
             window[offset..][..bytes].copy_from_slice(&contents.to_le_bytes()[..bytes]);
             machine.write(self.memory, window).unwrap();
-            let (before, crosses) =
-                (self.registers(&state, address, rng.word()), self.crosses(address));
+            let before = self.registers(&state, address, rng.word());
+            let crosses = self.crosses(address);
             let found = self.simulate(&mut machine, &translated, &before, crosses);
-            let expected = match crosses {
-                true => self.without_scratch(before),
-                false => self.expected(
-                    &before,
-                    &host.run(routine, state, window),
-                    contents as u64,
-                    &found,
-                ),
+            let expected = if crosses {
+                self.without_scratch(before)
+            } else {
+                self.expected(&before, &host.run(routine, state, window), contents as u64, &found)
             };
             let mut memory = [0; WINDOW];
             machine.read(self.memory, &mut memory).unwrap();
@@ -327,7 +324,8 @@ impl<'a> Case<'a> {
 
 #[test]
 fn every_form_does_what_the_host_does_under_every_flag_mask() {
-    let (host, mut memories) = (Host::new(), [pages(true), pages(false)]);
+    let host = Host::new();
+    let mut memories = [pages(true), pages(false)];
     let starts = memories.each_ref().map(|memory| memory.as_ptr() as u64);
     for (form, seed) in forms().iter().flat_map(|form| seeds(0..1).map(move |seed| (form, seed))) {
         let mut rng = Rng::new(
@@ -341,7 +339,8 @@ fn every_form_does_what_the_host_does_under_every_flag_mask() {
         let masks = (0..64).chain([0, 64].repeat(8));
         for (mask, cpu) in masks.flat_map(|mask| [(mask, CPUS[0]), (mask, CPUS[1 + mask % 3])]) {
             let is_tried = (0..50).any(|_| {
-                let (mut case, mut guest) = (Case::new(&mut rng, form, cpu, mask, starts), None);
+                let mut case = Case::new(&mut rng, form, cpu, mask, starts);
+                let mut guest = None;
                 let routine = host.routine(case.operands.segment.is_some(), |rip| {
                     let bytes = case.bytes(&mut rng, rip);
                     guest = Some(Instruction::decode(&bytes, rip).unwrap());

@@ -103,7 +103,8 @@ pub fn without_driver_dialect(mut arguments: Vec<OsString>) -> Vec<OsString> {
     if arguments.get(1).is_none_or(|command| command != "as") {
         return arguments;
     }
-    let (mut ours, mut given) = (Vec::new(), arguments.into_iter());
+    let mut ours = Vec::new();
+    let mut given = arguments.into_iter();
     while let Some(argument) = given.next() {
         match argument.to_str().unwrap_or("") {
             "-o" | "-I" | "-D" | "--cflags" => {

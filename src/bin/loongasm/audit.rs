@@ -153,10 +153,12 @@ fn report_failures(file: &File, report: &mut Report) {
 }
 
 fn to_json(files: &[File], summary: &Summary) -> Value {
-    let (mut found, mut entries) = (Vec::new(), Vec::new());
+    let mut found = Vec::new();
+    let mut entries = Vec::new();
     for file in files {
         if file.audits.is_empty() {
-            let (name, error) = (file.name.clone().into(), file.error.clone().into());
+            let name = file.name.clone().into();
+            let error = file.error.clone().into();
             entries.push(findings::object([("file", name), ("error", error)]));
         }
         for audit in &file.audits {

@@ -45,8 +45,8 @@ pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
     }
     let (name, contents) = files::read(&arguments.file)?;
     let (spec_name, spec_text) = files::read(&arguments.spec)?;
-    let (source, spec_source) =
-        (Source::new(&name, &contents), Source::new(&spec_name, &spec_text));
+    let source = Source::new(&name, &contents);
+    let spec_source = Source::new(&spec_name, &spec_text);
     let spec = llvm::parse_specification(spec_source.text)
         .map_err(|error| report.error(spec_source, &error))?;
     let object = object_of(arguments, source, report)?;

@@ -37,7 +37,8 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
     let (name, file) = files::read(&arguments.file)?;
-    let (syntax, cpu) = (Syntax::from(arguments.syntax), arguments.target.or_everything());
+    let syntax = Syntax::from(arguments.syntax);
+    let cpu = arguments.target.or_everything();
     let raw_address = arguments.address.or(arguments.raw.then_some(0));
     let errors = syntax.disassemble(&file, raw_address, cpu, &mut io::stdout().lock())?;
     if errors.is_empty() { Ok(()) } else { Err(report.errors(Source::new(&name, &[]), &errors)) }

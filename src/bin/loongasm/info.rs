@@ -23,7 +23,8 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
     let subject = arguments.subject.trim();
-    let (source, whole) = (Source::new("<argument>", subject.as_bytes()), 0..subject.len());
+    let source = Source::new("<argument>", subject.as_bytes());
+    let whole = 0..subject.len();
     let out = &mut io::stdout().lock();
     if let Some(word) = parse_word(source.text) {
         let undefined = || {

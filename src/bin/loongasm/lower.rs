@@ -52,7 +52,8 @@ pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
             "`--cpu`, `--features` and the erratum are for LoongArch, not for x86-64",
         );
     }
-    let (text, cpu) = (arguments.operation.join(" "), arguments.target.or_generic());
+    let text = arguments.operation.join(" ");
+    let cpu = arguments.target.or_generic();
     let options = Options::new(cpu).erratum_workaround(arguments.erratum.has_workaround());
     let listing = llvm::parse_atomic(&text).and_then(|atomic| match arguments.isa {
         Isa::Loongarch64 => loongarch::lower(atomic, cpu, options),

@@ -116,10 +116,7 @@ pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
     call.start(&mut machine, entry).map_err(|error| report.error(source, &error))?;
 
     let mut out = BufWriter::new(io::stdout().lock());
-    let outcome = match arguments.trace {
-        true => trace(&mut machine, &mut out)?,
-        false => machine.run(),
-    };
+    let outcome = if arguments.trace { trace(&mut machine, &mut out)? } else { machine.run() };
     let outcome = outcome.and_then(|()| call.outcome(&machine));
     let lines = outcome.map_err(|error| report.error(source, &error))?;
     lines.iter().try_for_each(|line| writeln!(out, "{line}"))?;
@@ -130,9 +127,10 @@ fn trace(machine: &mut Machine, out: &mut Output) -> io::Result<Result<(), loong
     let has_threads = machine.threads().len() > 1;
     let mut printed = Ok(());
     let outcome = machine.trace(|step| {
-        printed = match has_threads {
-            true => writeln!(out, "[{}] {step}", step.thread()),
-            false => writeln!(out, "{step}"),
+        printed = if has_threads {
+            writeln!(out, "[{}] {step}", step.thread())
+        } else {
+            writeln!(out, "{step}")
         };
         if printed.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     });

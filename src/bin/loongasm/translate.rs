@@ -128,9 +128,11 @@ fn translate(guest: &Instruction, arguments: &Arguments) -> Result<String, loong
     let map = RegisterMap::new().flags(Gpr::S8).fs_base(Gpr::TP).gs_base(Gpr::FP).scratch(&SCRATCH);
     let map =
         Reg::ALL.into_iter().zip(GUEST).fold(map, |map, (guest, host)| map.guest(guest, host));
-    let (mut asm, mut module) = (Assembler::new(arguments.target.or_generic()), Module::new());
+    let mut asm = Assembler::new(arguments.target.or_generic());
+    let mut module = Module::new();
     asm.keep_comments();
-    let (crossing, options) = (asm.label(), Options::new().live_flags(arguments.flags));
+    let crossing = asm.label();
+    let options = Options::new().live_flags(arguments.flags);
     let options = if arguments.unaligned.is_some() { options.unaligned(crossing) } else { options };
     let translation = guest.translate(&mut asm, &map, options)?;
     if let Some(name) = arguments.unaligned.as_ref().filter(|_| translation.can_cross()) {

@@ -116,7 +116,8 @@ pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
         FormatName::Raw => Format::RawLittleEndian,
         FormatName::RawBe => Format::RawBigEndian,
     };
-    let (opcodes, seed) = (arguments.selection.opcodes(report)?, arguments.selection.seed);
+    let opcodes = arguments.selection.opcodes(report)?;
+    let seed = arguments.selection.seed;
     let vectors =
         Vec::from_iter(opcodes.into_iter().flat_map(|opcode| verify::vectors(opcode, seed)));
     let mut contents = Vec::new();

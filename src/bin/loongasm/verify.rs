@@ -75,7 +75,8 @@ fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
 }
 
 pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
-    let (encoder, seed) = (encoder(arguments, report)?, arguments.selection.seed);
+    let encoder = encoder(arguments, report)?;
+    let seed = arguments.selection.seed;
     let baseline = parsed(&arguments.baseline, |text| Baseline::parse(text), report)?;
     let opcodes = arguments.selection.opcodes(report)?;
     let bar = findings::progress(opcodes.len());
@@ -192,10 +193,8 @@ fn print(outcome: &verify::Report, opcodes: &[Opcode], seed: u64) -> io::Result<
         writeln!(out, "left out after a crash or a hang: {}", count(outcome.spared(), "vector"))?;
     }
     let errors = outcome.findings().iter().filter(|finding| finding.is_error()).count();
-    let (warnings, known) = (
-        count(outcome.findings().len() - errors, "warning"),
-        count(outcome.known().len(), "known difference"),
-    );
+    let warnings = count(outcome.findings().len() - errors, "warning");
+    let known = count(outcome.known().len(), "known difference");
     writeln!(out, "{}, {warnings} and {known}", count(errors, "error"))?;
     out.flush()
 }

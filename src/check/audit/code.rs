@@ -107,9 +107,10 @@ impl<'a> Code<'a> {
 
     /// As a finding shows it.
     pub(super) fn address(&self, place: Place) -> u64 {
-        match self.object.is_linked {
-            true => self.object.sections[place.section].address.wrapping_add(place.offset),
-            false => place.offset,
+        if self.object.is_linked {
+            self.object.sections[place.section].address.wrapping_add(place.offset)
+        } else {
+            place.offset
         }
     }
 
@@ -133,7 +134,8 @@ impl<'a> Code<'a> {
 
     /// Go writes some unconditional jumps as `beq $zero, $zero`.
     fn branch(&self, site: Site) -> Flow {
-        let (inst, target) = (site.inst, self.branch_target(site));
+        let inst = site.inst;
+        let target = self.branch_target(site);
         match inst.opcode() {
             Opcode::BEQ | Opcode::BGE | Opcode::BGEU if inst.value(0) == inst.value(1) => {
                 Flow::Jump(target)

@@ -42,7 +42,8 @@ impl Flag {
 
     pub(super) fn execute(&mut self, code: &Code<'_>, site: Site, flow: Flow) {
         let read = Set::read_by(site.inst);
-        let (reads_flag, written) = (self.holders.meets(read), Set::written_by(site.inst, flow));
+        let reads_flag = self.holders.meets(read);
+        let written = Set::written_by(site.inst, flow);
         // To follow a counter would give each turn of its loop a new state.
         let is_followed = (reads_flag || read.is_empty()) && code.relocation(site.place).is_none();
         let [failed, stored] = OUTCOMES.map(|it| i16::try_from(self.result(site.inst, it)?).ok());
@@ -68,7 +69,8 @@ impl Flag {
 
     /// The operands are small, so the 32-bit forms give what the 64-bit ones do.
     fn result(&self, inst: Inst, outcome: Outcome) -> Option<i64> {
-        let (a, b) = (self.operand(inst, 1, outcome)?, self.operand(inst, 2, outcome)?);
+        let a = self.operand(inst, 1, outcome)?;
+        let b = self.operand(inst, 2, outcome)?;
         Some(match inst.opcode() {
             Opcode::ADD_W | Opcode::ADD_D | Opcode::ADDI_W | Opcode::ADDI_D => a + b,
             Opcode::SUB_W | Opcode::SUB_D => a - b,
@@ -85,7 +87,8 @@ impl Flag {
 
     /// Whether a branch is taken after an outcome, if that is known.
     pub(super) fn takes(&self, branch: Inst, outcome: Outcome) -> Option<bool> {
-        let (a, b) = (self.operand(branch, 0, outcome)?, || self.operand(branch, 1, outcome));
+        let a = self.operand(branch, 0, outcome)?;
+        let b = || self.operand(branch, 1, outcome);
         Some(match branch.opcode() {
             Opcode::BEQZ => a == 0,
             Opcode::BNEZ => a != 0,

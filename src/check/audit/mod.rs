@@ -121,7 +121,8 @@ impl Audit {
     fn of(object: Result<Object<'_>, Error>, options: Options, roles: &mut Roles) -> Self {
         object.and_then(check_whole).map_or_else(Self::failed, |object| {
             let code = Code::new(&object);
-            let (reach, mut log) = (search::find_code(&code, roles), Log::default());
+            let reach = search::find_code(&code, roles);
+            let mut log = Log::default();
             let (census, atomics) = single::judge(&code, &reach, options, &mut log);
             sequence::judge(&code, &reach, &atomics, options, &mut log);
             Self { member: None, findings: Ok(log.finish(&code, &reach)), census }

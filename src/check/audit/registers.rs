@@ -153,7 +153,8 @@ impl Values {
 
     /// The address of an access, unless it is the sum of two unknowns.
     pub(super) fn address(&self, site: Site) -> Option<Value> {
-        let (inst, fields) = (site.inst, site.inst.opcode().fields());
+        let inst = site.inst;
+        let fields = site.inst.opcode().fields();
         let base = fields.iter().position(|field| field.name() == "rj")?;
         // In `ldgt` and its like, the register after the base is a bound.
         let is_indexed = ["ldx", "stx"].iter().any(|stem| inst.opcode().mnemonic().contains(stem));

@@ -59,7 +59,8 @@ struct State {
 
 impl Reservation {
     pub(super) fn follow(code: &Code<'_>, reach: &Reach, ll: Site) -> Self {
-        let (sites, mut values) = (lead_in(code, reach, ll), Values::new());
+        let sites = lead_in(code, reach, ll);
+        let mut values = Values::new();
         sites.iter().for_each(|&site| values.execute(code, site, Flow::Next));
         let address = values.address(ll).expect("`ll` has no index register");
         let early = early_half(code, &sites, address).without(Set::operand(ll.inst, 0));
@@ -132,7 +133,8 @@ fn lead_in(code: &Code<'_>, reach: &Reach, ll: Site) -> Vec<Site> {
 
 /// The registers that a lead-in leaves with traces of the high half of the pair at `address`.
 fn early_half(code: &Code<'_>, lead_in: &[Site], address: Value) -> Set {
-    let (mut values, mut early) = (Values::new(), Set::default());
+    let mut values = Values::new();
+    let mut early = Set::default();
     for &site in lead_in {
         early = traces(early, site, Flow::Next);
         if site.kind() == Some(MemoryKind::Load)

@@ -148,7 +148,8 @@ impl Judge<'_> {
             }
             return;
         };
-        let (reserved, ll) = (ll.bytes(), self.mention(ll));
+        let reserved = ll.bytes();
+        let ll = self.mention(ll);
         let message = match mismatch {
             Mismatch::Width => {
                 format!("this stores {} bytes, but {ll} loads {reserved}", sc.bytes())

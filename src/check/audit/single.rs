@@ -55,9 +55,10 @@ fn missing_feature(site: Site, feature: Feature, log: &mut Log) {
 
 fn judge_am(site: Site, options: Options, log: &mut Log) {
     if site.inst.validate().is_err() {
-        let message = match site.inst.operand(0) == site.inst.operand(2) {
-            true => "the result register is also the address, so this traps",
-            false => "the result register is also the operand, so the result is undefined",
+        let message = if site.inst.operand(0) == site.inst.operand(2) {
+            "the result register is also the address, so this traps"
+        } else {
+            "the result register is also the operand, so the result is undefined"
         };
         log.error(Rule::REGISTER_OVERLAP, site, message.into());
     }

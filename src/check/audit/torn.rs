@@ -123,15 +123,17 @@ impl State {
 
     /// What a return must mean to hand on. A value that has had another use may just be left over.
     fn sure_results(&self) -> Set {
-        match self.unread.meets(Set::SECOND_RESULT) {
-            true => Set::RESULTS,
-            false => Set::RESULTS & self.unread,
+        if self.unread.meets(Set::SECOND_RESULT) {
+            Set::RESULTS
+        } else {
+            Set::RESULTS & self.unread
         }
     }
 
     fn execute(&mut self, code: &Code<'_>, reservation: &Reservation, site: Site, flow: Flow) {
         let inst = site.inst;
-        let (read, written) = (Set::read_by(inst), Set::written_by(inst, flow));
+        let read = Set::read_by(inst);
+        let written = Set::written_by(inst, flow);
         let is_high_half = matches!(inst.opcode(), Opcode::LD_D | Opcode::LDPTR_D | Opcode::LDX_D)
             && reservation.distance(site, &self.values) == Some(8);
         let is_zero = self.gives_zero(inst);
@@ -168,7 +170,8 @@ impl State {
     }
 
     fn is_zero(&self, inst: Inst, index: usize) -> Option<bool> {
-        let (register, value) = (Set::operand(inst, index), self.values.of(inst, index));
+        let register = Set::operand(inst, index);
+        let value = self.values.of(inst, index);
         match value.above(Value::ZERO) {
             Some(constant) => Some(constant == 0),
             None if self.zero.meets(register) => Some(true),

@@ -26,9 +26,10 @@ pub(super) enum Path<S> {
 impl<S> Path<S> {
     /// At a conditional branch that can go only one way.
     pub(super) fn decided(is_taken: bool, state: S) -> Self {
-        match is_taken {
-            true => Self::Forks { taken: Some(state), not_taken: None },
-            false => Self::Forks { taken: None, not_taken: Some(state) },
+        if is_taken {
+            Self::Forks { taken: Some(state), not_taken: None }
+        } else {
+            Self::Forks { taken: None, not_taken: Some(state) }
         }
     }
 }

@@ -132,7 +132,8 @@ impl<'a, 'm> Cases<'a, 'm> {
     }
 
     fn arguments(&mut self) -> SmallVec<[u128; 4]> {
-        let (mut arguments, mut related) = (SmallVec::new(), SmallVec::<[u128; 4]>::new());
+        let mut arguments = SmallVec::new();
+        let mut related = SmallVec::<[u128; 4]>::new();
         for (index, param) in self.subject.spec.function.signature.params.iter().enumerate() {
             let is_base = self.subject.spec.base == Some(Base::Param(index));
             let drawn = match is_base {
@@ -157,7 +158,7 @@ impl<'a, 'm> Cases<'a, 'm> {
             0 => rng.u64(1 << 30..1 << 32),
             1 => rng.u64(VALID) & u64::MAX << 32,
             // The kernel's own mappings.
-            2 => rng.u64(u64::MAX << 48..VALID.end),
+            2 => rng.u64(0xffff_0000_0000_0000..VALID.end),
             _ => rng.u64(VALID),
         }
     }
@@ -167,7 +168,8 @@ impl<'a, 'm> Cases<'a, 'm> {
         if let Some(Base::Param(index)) = self.subject.spec.base
             && arguments[index] != 0
         {
-            let (base, align) = (arguments[index] as u64, self.subject.spec.align);
+            let base = arguments[index] as u64;
+            let align = self.subject.spec.align;
             // A multiple of the greatest alignment, so that the base keeps its own.
             let far = base.wrapping_sub(address).wrapping_add(1 << 23) & !0xff_ffff;
             arguments[index] = base.wrapping_sub(address % align).wrapping_add(far).into();
@@ -222,7 +224,8 @@ impl<'a, 'm> Cases<'a, 'm> {
 
     /// `None` if the address is one that no caller may pass.
     fn location(&self, meaning: &Meaning, inputs: &Inputs) -> Option<Location> {
-        let (spec, bytes) = (&self.subject.spec, self.subject.spec.bytes());
+        let spec = &self.subject.spec;
+        let bytes = self.subject.spec.bytes();
         let is_free = |address| VALID.contains(&address) && !self.subject.image.spans(address);
         let asked = meaning.request.map(|request| request.address);
         let address = match (spec.base, asked) {
@@ -256,7 +259,8 @@ impl<'a, 'm> Cases<'a, 'm> {
         (echo, mask): (u64, u64),
         garbage: &mut fastrand::Rng,
     ) -> (Core, Vec<u64>) {
-        let (mut core, mut stack) = (Core::new(self.subject.cpu), Vec::new());
+        let mut core = Core::new(self.subject.cpu);
+        let mut stack = Vec::new();
         core.gpr[1..].fill_with(|| echo | garbage.u64(..) & !mask);
         core.vr.fill_with(|| garbage.u128(..));
         core.fcc.fill_with(|| garbage.bool());

@@ -35,8 +35,10 @@ pub(super) struct Piece {
 
 /// Results travel as the first arguments do.
 pub(super) fn pieces(params: &[Param]) -> Vec<Piece> {
-    let (mut gprs, mut fprs) = (Gpr::A0.0..=Gpr::A7.0, Fpr::FA0.0..=Fpr::FA7.0);
-    let (mut pieces, mut stack) = (Vec::new(), 0_usize);
+    let mut gprs = Gpr::A0.0..=Gpr::A7.0;
+    let mut fprs = Fpr::FA0.0..=Fpr::FA7.0;
+    let mut pieces = Vec::new();
+    let mut stack = 0_usize;
     for (index, &param) in params.iter().enumerate() {
         let is_wide = param.ty.bits() > 64;
         if is_wide && gprs.is_empty() {

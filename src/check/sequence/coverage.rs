@@ -80,7 +80,8 @@ impl Coverage {
 
 fn moved(value: u128, ty: Type, a: u64, b: u64) -> impl Iterator<Item = u128> {
     (0..ty.bits()).step_by(64).flat_map(move |shift| {
-        let (half, gap) = ((value >> shift) as u64, a.wrapping_sub(b));
+        let half = (value >> shift) as u64;
+        let gap = a.wrapping_sub(b);
         let centres = [half ^ a ^ b, half.wrapping_add(gap), half.wrapping_sub(gap)];
         let halves = centres
             .into_iter()

@@ -62,12 +62,13 @@ pub(super) fn describe(
     }
     let mut lines = narrator.inputs();
     lines.append(&mut narrator.steps);
-    match flaw.spoils_run {
-        true => lines.extend(narrator.expected().chain([narrator.actual(&run)])),
-        false => lines.extend([
+    if flaw.spoils_run {
+        lines.extend(narrator.expected().chain([narrator.actual(&run)]))
+    } else {
+        lines.extend([
             format!("expected: {}", subject.demand(flaw.rule)),
             format!("actual:   {}", flaw.message),
-        ]),
+        ])
     }
     lines.join("\n")
 }
@@ -127,8 +128,8 @@ impl Observer for Narrator<'_> {
 
 impl Narrator<'_> {
     fn step(&mut self, pc: u64, inst: Inst, effects: &str) {
-        let (mark, (_, address)) =
-            (if self.site == Some(pc) { '>' } else { ' ' }, self.subject.image.locate(pc));
+        let mark = if self.site == Some(pc) { '>' } else { ' ' };
+        let (_, address) = self.subject.image.locate(pc);
         let line =
             format!("{mark}{:>7}  {:<34}{effects}", format!("{address:#x}"), format!("{inst} "));
         self.steps.push(line.trim_end().into());
@@ -150,8 +151,8 @@ impl Narrator<'_> {
         let start = self.case.location.address as usize % 16;
         let end = start + self.case.location.bytes as usize;
         let byte = |(offset, byte): (usize, u8)| {
-            let (open, close) =
-                (if offset == start { "[" } else { "" }, if offset + 1 == end { "]" } else { "" });
+            let open = if offset == start { "[" } else { "" };
+            let close = if offset + 1 == end { "]" } else { "" };
             format!("{open}{byte:02x}{close}")
         };
         block.to_le_bytes().into_iter().enumerate().map(byte).collect::<Vec<_>>().join(" ")
@@ -165,7 +166,8 @@ impl Narrator<'_> {
         });
         let arguments = arguments.collect::<Vec<_>>().join(", ");
         let memory = || {
-            let (value, bytes) = (self.case.inputs.values[0], self.bytes(self.case.block));
+            let value = self.case.inputs.values[0];
+            let bytes = self.bytes(self.case.block);
             format!("location: {value:#x} at {:#x}, among {bytes}", location.address)
         };
         let inputs = (!arguments.is_empty()).then(|| format!("inputs:   {arguments}"));
@@ -221,9 +223,10 @@ impl Narrator<'_> {
                 _ => format!("memory becomes {}", self.bytes(new)),
             })
             .collect();
-        let memory = match changes.is_empty() {
-            true => format!("the location stays {:#x}", location.value_in(run.block())),
-            false => changes.join(", then "),
+        let memory = if changes.is_empty() {
+            format!("the location stays {:#x}", location.value_in(run.block()))
+        } else {
+            changes.join(", then ")
         };
         let results = self
             .subject

@@ -113,11 +113,10 @@ impl<'a, 'm> Explorer<'a, 'm> {
                 }
             }
         }
-        match self.subject.spec.atomic.is_some() && !self.has_reached_operation {
-            true => {
-                Err(String::from("no input takes the specification to its atomic operation").into())
-            }
-            false => Ok(()),
+        if self.subject.spec.atomic.is_some() && !self.has_reached_operation {
+            Err(String::from("no input takes the specification to its atomic operation").into())
+        } else {
+            Ok(())
         }
     }
 

@@ -72,7 +72,8 @@ impl Judge<'_> {
 
     /// What is wrong with the instructions of the run, whatever came of it.
     pub(super) fn illegalities(&self) -> impl Iterator<Item = Breach> {
-        let (events, spec) = (&self.run.events, &self.subject.spec);
+        let events = &self.run.events;
+        let spec = &self.subject.spec;
         let halves = order::unordered_halves(events, spec.bytes() == 16, self.run.core.cpu);
         let odd_frame = self.run.odd_frame.map(|site| {
             let message =
@@ -264,7 +265,8 @@ impl Judge<'_> {
     fn diagnosis(&self, change: Option<(usize, Touch)>) -> Flaw {
         const UNEXTENDED: &str = "the result is not extended as the signature says";
         let on_location = || self.run.touches().filter(|(_, touch)| touch.is_on_location);
-        let (block, last) = (self.case.block, self.run.last);
+        let block = self.case.block;
+        let last = self.run.last;
         let first = &self.case.choices[0];
         let needs_access =
             first.meaning.request.is_some_and(|request| request.atomic.kind != Kind::Fence);

@@ -40,9 +40,10 @@ impl Operands {
     }
 
     fn tame(&mut self, ty: Type) -> u128 {
-        match ty.is_float() {
-            true => encoded(ty, FLOATS[self.rng.usize(..5)]),
-            false => [0, 1, 2, 5, 1 << (ty.bits() - 1), u128::MAX][self.rng.usize(..6)],
+        if ty.is_float() {
+            encoded(ty, FLOATS[self.rng.usize(..5)])
+        } else {
+            [0, 1, 2, 5, 1 << (ty.bits() - 1), u128::MAX][self.rng.usize(..6)]
         }
     }
 

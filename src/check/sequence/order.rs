@@ -115,9 +115,10 @@ pub(super) struct Access<'a> {
 impl<'a> Access<'a> {
     pub(super) fn new(events: &'a [Event], index: usize) -> Self {
         let event = &events[index];
-        let read = match event.is_sc() {
-            true => events[..index].iter().rposition(Event::is_ll),
-            false => (event.kind != MemoryKind::Store).then_some(index),
+        let read = if event.is_sc() {
+            events[..index].iter().rposition(Event::is_ll)
+        } else {
+            (event.kind != MemoryKind::Store).then_some(index)
         };
         Self { events, read, write: event.touch.filter(|touch| touch.has_stored).map(|_| index) }
     }

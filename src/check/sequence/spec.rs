@@ -106,10 +106,13 @@ impl<'m> Spec<'m> {
         old: u128,
         fails: bool,
     ) -> Result<Option<Meaning>, String> {
-        let (mut request, mut has_stored, mut count) = (None, false, 0);
+        let mut request = None;
+        let mut has_stored = false;
+        let mut count = 0;
         let mut stand_in = |made: Request| {
-            (request, has_stored, count) =
-                (Some(made), !fails && made.stores(old).is_some(), count + 1);
+            request = Some(made);
+            has_stored = !fails && made.stores(old).is_some();
+            count += 1;
             (old, has_stored)
         };
         let results =

@@ -68,7 +68,8 @@ impl Barriers {
 
     /// It orders nothing until that is required of it.
     pub(super) fn add_dbar(&mut self, time: u32, reason: usize) {
-        (self.time, self.dbar) = (time, Some(reason));
+        self.time = time;
+        self.dbar = Some(reason);
     }
 
     /// Whether a barrier of any kind follows these accesses.
@@ -164,7 +165,8 @@ impl Reason {
         graph: &Graph,
         f: &mut impl fmt::Write,
     ) -> fmt::Result {
-        let (barrier, hint) = (self.barrier(), i64::from(self.barrier()));
+        let barrier = self.barrier();
+        let hint = i64::from(self.barrier());
         match self.means {
             Means::Dbar(_) => writeln!(f, "  dbar {hint:#x} {barrier}")?,
             Means::Failure => writeln!(f, "  dbar {hint:#x} before a failure returns")?,

@@ -80,12 +80,14 @@ struct Ready {
 impl Scheduler<'_> {
     /// Places a region, whose effects must all follow `incoming`.
     fn region(&mut self, region: u32, incoming: Marks) -> Barriers {
-        let (nodes, mut ready) = (self.edges.order.of(region), Ready::default());
+        let nodes = self.edges.order.of(region);
+        let mut ready = Ready::default();
         for &root in nodes.iter().filter(|node| self.edges.before.of(node.0).is_empty()) {
             self.marks[root.index()] = incoming;
-            match self.traits[root.index()].classes == Classes::NONE {
-                true => self.release(root, &mut ready),
-                false => self.enqueue(root, &mut ready),
+            if self.traits[root.index()].classes == Classes::NONE {
+                self.release(root, &mut ready)
+            } else {
+                self.enqueue(root, &mut ready)
             }
         }
         while self.step(&mut ready) {}
@@ -105,7 +107,8 @@ impl Scheduler<'_> {
     /// Places an effect or a barrier. Returns whether there was any left.
     fn step(&mut self, ready: &mut Ready) -> bool {
         if let Some(node) = ready.free.iter_mut().find_map(VecDeque::pop_front) {
-            let (earlier, classes) = (self.marks[node.index()], self.traits[node.index()].classes);
+            let earlier = self.marks[node.index()];
+            let classes = self.traits[node.index()].classes;
             ready.barriers.require(earlier, classes, Some(node), &mut self.reasons);
             self.place(node, ready, Marks::NONE);
         } else if let Some((_, Reverse(node))) = ready.fencing.pop() {
@@ -157,7 +160,8 @@ impl Scheduler<'_> {
     /// Returns where the node's key instruction went. A nested one orders itself after `incoming`.
     fn place(&mut self, node: Effect, ready: &mut Ready, incoming: Marks) -> u32 {
         let Traits { mut classes, fencing, .. } = self.traits[node.index()];
-        let (earlier, start) = (self.marks[node.index()], self.clock);
+        let earlier = self.marks[node.index()];
+        let start = self.clock;
         self.edges.before.of(node.0).iter().for_each(|&earlier| self.place_private(earlier));
         self.is_placed[node.index()] = true;
         let key = self.out.node(node);

@@ -29,8 +29,8 @@ impl<'a> Replay<'a> {
 
     /// Returns the new index of its key instruction, if it has one.
     pub(super) fn node(&mut self, effect: Effect) -> u32 {
-        let (node, start) =
-            (&self.graph.nodes[effect.index()], self.builder.function.insts.len() as u32);
+        let node = &self.graph.nodes[effect.index()];
+        let start = self.builder.function.insts.len() as u32;
         let mut switches = self.graph.switches[node.switches.range()].iter().peekable();
         for index in node.insts.start..node.insts.end {
             self.copy(self.graph.builder.function.insts[index as usize]);
@@ -45,7 +45,8 @@ impl<'a> Replay<'a> {
     }
 
     fn copy(&mut self, inst: Inst) {
-        let (current, function) = (self.builder.current(), &mut self.builder.function);
+        let current = self.builder.current();
+        let function = &mut self.builder.function;
         let index = function.insts.len() as u32;
         function.values[inst.results.range()]
             .iter_mut()

@@ -98,8 +98,8 @@ impl Selector<'_, '_> {
             // `amcas` free to overwrite the original.
             let expected = self.extended(operands[1], extension);
             if lowering.overlap() != Overlap::Expected {
-                (inputs.expected, lowering) =
-                    (Some(expected), lowering.operand_extension(extension));
+                inputs.expected = Some(expected);
+                lowering = lowering.operand_extension(extension);
             }
         }
         self.push_atomic(atomic, lowering, inputs, result.is_some())

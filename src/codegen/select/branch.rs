@@ -74,10 +74,8 @@ impl Selector<'_, '_> {
                 self.branch_by_both(a, b, false, [then, otherwise])
             }
             _ => {
-                let (condition, targets) = (
-                    self.extended(condition, Extension::Zero).low,
-                    self.targets([then, otherwise]),
-                );
+                let condition = self.extended(condition, Extension::Zero).low;
+                let targets = self.targets([then, otherwise]);
                 self.branch_if_set(condition, targets);
             }
         }

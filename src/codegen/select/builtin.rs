@@ -14,8 +14,10 @@ use crate::isa::{Field, Opcode, Reg, RegClass};
 impl Selector<'_, '_> {
     pub(super) fn builtin(&mut self, opcode: Opcode, inst: &Inst) -> Result<()> {
         opcode.require(self.cpu)?;
-        let (values, first) = (self.function.list(inst.operands), inst.results.len());
-        let (fields, mut args) = (&opcode.fields()[first..], [Arg::Absent; 4]);
+        let values = self.function.list(inst.operands);
+        let first = inst.results.len();
+        let fields = &opcode.fields()[first..];
+        let mut args = [Arg::Absent; 4];
         // Making an input may take instructions, so all are made before any becomes an operand.
         let mut registers = [None; 4];
         for (index, (field, &value)) in (first..).zip(fields.iter().zip(values)) {

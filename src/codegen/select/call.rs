@@ -52,7 +52,8 @@ fn homes_of(signature: &Signature) -> impl Iterator<Item = (Param, bool)> {
 impl Selector<'_, '_> {
     /// Takes the function's parameters.
     pub(super) fn enter(&mut self) {
-        let (function, mut homes) = (self.function, Homes::new());
+        let function = self.function;
+        let mut homes = Homes::new();
         let params = function.params(Block::ENTRY).iter().zip(&function.signature.params);
         let mut elsewhere = SmallVec::<[_; 2]>::new();
         for (&value, &param) in params {
@@ -68,7 +69,8 @@ impl Selector<'_, '_> {
             }
         }
         self.mir.push(Kind::Enter);
-        (self.mir.needs.incoming, self.free_gprs) = (homes.stack_size, homes.free_gprs());
+        self.mir.needs.incoming = homes.stack_size;
+        self.free_gprs = homes.free_gprs();
         for (value, param, mut held, low, high) in elsewhere {
             held.low = self.fetched(low, held.low);
             held.high = high.map_or(Src::Zero, |high| self.fetched(high, held.high));
@@ -131,9 +133,10 @@ impl Selector<'_, '_> {
         {
             return passing.presets.push((Gpr(register.hw_enc() as u8), source));
         }
-        let held = match self.function.ty(value).is_float() && !is_fpr(homes.0) {
-            true => Held::new(self.bits_of_float(value), Known::SIGN),
-            false => self.extended(value, extension),
+        let held = if self.function.ty(value).is_float() && !is_fpr(homes.0) {
+            Held::new(self.bits_of_float(value), Known::SIGN)
+        } else {
+            self.extended(value, extension)
         };
         self.pass(held, homes, passing);
     }
@@ -149,8 +152,8 @@ impl Selector<'_, '_> {
     pub(super) fn ret(&mut self, values: &[Value]) -> Result<()> {
         self.check_stack_guard();
         let signature = &self.function.signature;
-        let (mut homes, mut passing) =
-            (Homes::for_results(signature)?, Passing::new(Area::Outgoing));
+        let mut homes = Homes::for_results(signature)?;
+        let mut passing = Passing::new(Area::Outgoing);
         for (&value, result) in values.iter().zip(&signature.results) {
             self.untie(value, result.extension);
             self.pass_value(value, result.extension, homes.next(result.ty, false), &mut passing);
@@ -187,12 +190,14 @@ impl Selector<'_, '_> {
 
     /// Passes the arguments. Returns the callee, and the presets of the instruction that comes next.
     fn prepare_call(&mut self, inst: &Inst, signature: &Signature, area: Area) -> (Callee, Span) {
-        let (operands, source) = (self.function.list(inst.operands), self.symbols.source);
+        let operands = self.function.list(inst.operands);
+        let source = self.symbols.source;
         let direct = self.function.direct_callee(inst);
         let declared = direct
             .and_then(|global| source.data(global).signature())
             .map_or(&[][..], |callee| &callee.params);
-        let (mut homes, mut passing) = (Homes::new(), Passing::new(area));
+        let mut homes = Homes::new();
+        let mut passing = Passing::new(area);
         for (index, (&value, (param, is_variadic))) in
             operands[1..].iter().zip(homes_of(signature)).enumerate()
         {
@@ -269,7 +274,8 @@ impl Selector<'_, '_> {
         let Op::Call(signature, kind @ (CallKind::Tail | CallKind::MustTail)) = inst.op else {
             return false;
         };
-        let (function, mut homes) = (self.function, Homes::new());
+        let function = self.function;
+        let mut homes = Homes::new();
         let signature = &function.call_signatures[signature as usize];
         homes_of(signature).for_each(|(param, is_variadic)| _ = homes.next(param.ty, is_variadic));
         let is_extended = |(ours, theirs): (&Param, &Param)| {
@@ -378,7 +384,8 @@ impl Selector<'_, '_> {
         arguments: &[(Type, Held)],
         result: Option<Type>,
     ) -> Held {
-        let (mut homes, mut passing) = (Homes::new(), Passing::new(Area::Outgoing));
+        let mut homes = Homes::new();
+        let mut passing = Passing::new(Area::Outgoing);
         for &(ty, held) in arguments {
             self.pass(held, homes.next(ty, false), &mut passing);
         }

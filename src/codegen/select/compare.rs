@@ -132,7 +132,8 @@ impl Selector<'_, '_> {
     }
 
     fn select_float(&mut self, condition: Value, a: Value, b: Value) -> Held {
-        let (a, b) = (self.src(a), self.src(b));
+        let a = self.src(a);
+        let b = self.src(b);
         if let Some((Op::FloatCompare(cond), &[x, y])) = self.deferred(condition) {
             self.float_flag(cond, x, y);
         } else {

@@ -51,7 +51,8 @@ impl Blocks {
         for &block in layout {
             for edge in function.edges_of(block) {
                 let (count, last) = &mut self.predecessors[edge.target.index()];
-                (*count, *last) = (*count + 1, block);
+                *count += 1;
+                *last = block;
             }
         }
         self.bequest.clear();
@@ -90,12 +91,14 @@ impl Selector<'_, '_> {
         if self.blocks.predecessors[block.index()] == (1, self.block) {
             core::mem::swap(&mut self.recent, &mut self.blocks.bequest);
         }
-        (self.block, self.blocks.is_first_of_ir_block) = (block, true);
-        let (function, start) = (self.function, self.mir.vregs.len() as u32);
+        self.block = block;
+        self.blocks.is_first_of_ir_block = true;
+        let function = self.function;
+        let start = self.mir.vregs.len() as u32;
         for &param in if block == Block::ENTRY { &[] } else { function.params(block) } {
             let ty = function.ty(param);
-            let (low, high) =
-                (self.parameter(ty), if ty.bits() > 64 { self.parameter(ty) } else { Src::Zero });
+            let low = self.parameter(ty);
+            let high = if ty.bits() > 64 { self.parameter(ty) } else { Src::Zero };
             self.define(param, Held { low, high, known: self.parameter_extension(param).into() });
         }
         self.current().params = Span { start, end: self.mir.vregs.len() as u32 };
@@ -139,12 +142,14 @@ impl Selector<'_, '_> {
         let (count, last) =
             &mut self.blocks.predecessors[self.function.edges[edge as usize].target.index()];
         // No block comes just after the one that it is from, since that one has no successors.
-        (*count, *last) = (*count - 1, self.function.edges[edge as usize].target);
+        *count -= 1;
+        *last = self.function.edges[edge as usize].target;
     }
 
     /// Makes the arguments of the IR's edge of this index.
     pub(super) fn edge_arguments(&mut self, edge: u32) -> Span {
-        let (function, edge) = (self.function, self.function.edges[edge as usize]);
+        let function = self.function;
+        let edge = self.function.edges[edge as usize];
         let mut arguments = SmallVec::<[VReg; 8]>::new();
         for (&value, &param) in function.list(edge.args).iter().zip(function.params(edge.target)) {
             let extension = self.parameter_extension(param);

@@ -27,7 +27,8 @@ impl Selector<'_, '_> {
         // Before the LA664, a word's division is unpredictable unless both inputs are sign-extended.
         let (opcode, extension) =
             if ty.bits() == 32 { (opcodes[0], Extension::Sign) } else { (opcodes[1], extension) };
-        let (a, b) = (self.extended(a, extension).low, self.extended(b, extension).low);
+        let a = self.extended(a, extension).low;
+        let b = self.extended(b, extension).low;
         Held::new(self.rr(opcode, a, b), Known::from(extension))
     }
 
@@ -77,8 +78,8 @@ impl Selector<'_, '_> {
         let factor = self.constant(((1_u128 << (63 + log2)) / u128::from(divisor) + 1) as i64);
         let high = self.rr(O::MULH_D, a, factor);
         let sum = self.rr(O::ADD_D, high, a);
-        let (floor, is_negative) =
-            (self.ri(O::SRAI_D, sum, log2 as i32 - 1), self.ri(O::SRLI_D, a, 63));
+        let floor = self.ri(O::SRAI_D, sum, log2 as i32 - 1);
+        let is_negative = self.ri(O::SRLI_D, a, 63);
         self.rr(O::ADD_D, floor, is_negative)
     }
 }

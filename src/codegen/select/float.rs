@@ -54,7 +54,9 @@ impl Selector<'_, '_> {
             Uno => [O::FCMP_CUN_S, O::FCMP_CUN_D],
         };
         let (a, b) = if matches!(cond, Ogt | Oge | Ugt | Uge) { (b, a) } else { (a, b) };
-        let (opcode, a, b) = (by_precision(opcodes, self.function.ty(a)), self.src(a), self.src(b));
+        let opcode = by_precision(opcodes, self.function.ty(a));
+        let a = self.src(a);
+        let b = self.src(b);
         self.op_without_result(opcode, &[In::Flag, a.into(), b.into()]);
     }
 
@@ -66,7 +68,8 @@ impl Selector<'_, '_> {
     pub(super) fn is_class(&mut self, classes: Classes, value: Value) -> Held {
         let wanted = (0..).zip(FCLASS_BITS).filter(|&(class, _)| classes.has(class));
         let mask = wanted.map(|(_, bit)| 1 << bit).sum();
-        let (ty, float) = (self.function.ty(value), self.src(value));
+        let ty = self.function.ty(value);
+        let float = self.src(value);
         let class = self.unary(by_precision([O::FCLASS_S, O::FCLASS_D], ty), float);
         let class = self.unary(O::MOVFR2GR_S, class);
         let found = self.ri(O::ANDI, class, mask);
@@ -89,7 +92,8 @@ impl Selector<'_, '_> {
 
     /// Nothing is known above a narrow result, since the float may have been out of its range.
     fn float_to_signed(&mut self, value: Value, to: Type) -> Held {
-        let (from, float) = (self.function.ty(value), self.src(value));
+        let from = self.function.ty(value);
+        let float = self.src(value);
         match to.bits() {
             bits @ ..=32 => {
                 let word = self.unary(by_precision([O::FTINTRZ_W_S, O::FTINTRZ_W_D], from), float);
@@ -102,7 +106,8 @@ impl Selector<'_, '_> {
     }
 
     fn float_to_unsigned(&mut self, value: Value, to: Type) -> Held {
-        let (from, float) = (self.function.ty(value), self.src(value));
+        let from = self.function.ty(value);
+        let float = self.src(value);
         match to.bits() {
             ..64 => Held::new(self.float_to_long(float, from), Known::NOTHING),
             64 => Held::new(self.float_to_unsigned_long(float, from), Known::NOTHING),
@@ -126,7 +131,8 @@ impl Selector<'_, '_> {
         self.op_without_result(reaches, &[In::Flag, limit.into(), float.into()]);
         let in_range = self.op(O::FSEL, &[float.into(), reduced.into(), In::Flag]);
         let was_reduced = self.op(O::MOVCF2GR, &[In::Flag]);
-        let (long, top) = (self.float_to_long(in_range, from), self.ri(O::SLLI_D, was_reduced, 63));
+        let long = self.float_to_long(in_range, from);
+        let top = self.ri(O::SLLI_D, was_reduced, 63);
         self.rr(O::XOR, long, top)
     }
 
@@ -162,7 +168,8 @@ impl Selector<'_, '_> {
     /// bit that rounding needs.
     fn unsigned_long_to_float(&mut self, long: Src, to: Type) -> Src {
         let is_large = self.ri(O::SRLI_D, long, 63);
-        let (scaled, sticky) = (self.rr(O::SRL_D, long, is_large), self.rr(O::AND, long, is_large));
+        let scaled = self.rr(O::SRL_D, long, is_large);
+        let sticky = self.rr(O::AND, long, is_large);
         let scaled = self.or(scaled, sticky);
         let float = self.long_to_float(scaled, to);
         let doubled = self.rr(by_precision([O::FADD_S, O::FADD_D], to), float, float);

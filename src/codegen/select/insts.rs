@@ -64,7 +64,8 @@ impl Selector<'_, '_> {
 
     /// Appends an instruction that sets its first operand, and returns that. `inputs` are the others.
     pub(super) fn op(&mut self, opcode: Opcode, inputs: &[In]) -> Src {
-        let (result, field) = (self.result_of(opcode), &opcode.fields()[0]);
+        let result = self.result_of(opcode);
+        let field = &opcode.fields()[0];
         debug_assert!(
             field.is_written() && !field.is_read(),
             "{opcode} does not just set its first operand"
@@ -94,7 +95,8 @@ impl Selector<'_, '_> {
 
     /// `a`, with bits `msb` down to `lsb` cleared.
     pub(super) fn cleared(&mut self, a: Src, msb: u32, lsb: u32) -> Src {
-        let (a, result) = (self.allocatable(a), self.vreg(RegClass::Int));
+        let a = self.allocatable(a);
+        let result = self.vreg(RegClass::Int);
         self.mir.operand(Operand::reg_use(a));
         let tied = self.mir.operand(Operand::reg_reuse_def(result, 0));
         self.append(

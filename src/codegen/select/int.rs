@@ -58,12 +58,15 @@ impl Selector<'_, '_> {
 
     /// An operation whose low bits depend only on the low bits of its operands.
     fn on_low_bits(&mut self, opcodes: [O; 2], a: Value, b: Value) -> Held {
-        let ((opcode, known), a, b) = (self.by_width(opcodes, a), self.src(a), self.src(b));
+        let (opcode, known) = self.by_width(opcodes, a);
+        let a = self.src(a);
+        let b = self.src(b);
         Held::new(self.rr(opcode, a, b), known)
     }
 
     fn with_immediate(&mut self, opcodes: [O; 2], a: Value, immediate: i32) -> Held {
-        let ((opcode, known), a) = (self.by_width(opcodes, a), self.src(a));
+        let (opcode, known) = self.by_width(opcodes, a);
+        let a = self.src(a);
         Held::new(self.ri(opcode, a, immediate), known)
     }
 
@@ -158,8 +161,8 @@ impl Selector<'_, '_> {
 
     /// `a * factor`, in all 64 bits.
     pub(super) fn multiplied(&mut self, a: Src, factor: i64) -> Src {
-        let (zeros, odd) =
-            (factor.trailing_zeros() as i32, factor.unbounded_shr(factor.trailing_zeros()));
+        let zeros = factor.trailing_zeros() as i32;
+        let odd = factor.unbounded_shr(factor.trailing_zeros());
         let product = match odd {
             1 => a,
             3 | 5 | 9 | 17 => {
@@ -189,24 +192,28 @@ impl Selector<'_, '_> {
         else {
             return self.on_low_bits([O::ADD_W, O::ADD_D], a, b);
         };
-        let ((opcode, known), scaled, base) =
-            (self.by_width([O::ALSL_W, O::ALSL_D], a), self.src(scaled), self.src(base));
+        let (opcode, known) = self.by_width([O::ALSL_W, O::ALSL_D], a);
+        let scaled = self.src(scaled);
+        let base = self.src(base);
         Held::new(self.op(opcode, &[scaled.into(), base.into(), In::Imm(shift)]), known)
     }
 
     /// `x >> n & mask`, `a & !x` and `a | !x` are one instruction each.
     fn fused_logic(&mut self, op: BinOp, a: Value, b: Value) -> Option<Held> {
         let (Op::Binary(inner), &[x, by]) = self.deferred(a)? else { return None };
-        let (bits, by) = (self.function.ty(a).bits(), self.signed_constant(by)?);
+        let bits = self.function.ty(a).bits();
+        let by = self.signed_constant(by)?;
         match (op, inner, self.function.constant(b)) {
             (BinOp::And, BinOp::LShr, Some(mask @ 1..))
                 if (mask + 1).is_power_of_two() && (0..bits.into()).contains(&by) =>
             {
-                let (x, msb) = (self.src(x), (by as u32 + mask.count_ones()).min(bits) - 1);
+                let x = self.src(x);
+                let msb = (by as u32 + mask.count_ones()).min(bits) - 1;
                 Some(Held::new(self.pick(x, msb, by as u32), Known { sign: by > 0, zero: true }))
             }
             (BinOp::And | BinOp::Or, BinOp::Xor, None) if by == -1 => {
-                let (kept, x) = (self.held(b), self.held(x));
+                let kept = self.held(b);
+                let x = self.held(x);
                 let known = Known {
                     sign: kept.known.sign && x.known.sign,
                     zero: kept.known.zero && op == BinOp::And,

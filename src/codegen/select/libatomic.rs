@@ -29,7 +29,9 @@ fn function_for(op: RmwOp) -> Option<&'static str> {
 impl Selector<'_, '_> {
     /// Returns the old contents, if the operation yields them.
     pub(super) fn libatomic(&mut self, atomic: Atomic, operands: &[Value]) -> Result<Held> {
-        let (address, value, order) = (operands[0], operands[operands.len() - 1], atomic.ordering);
+        let address = operands[0];
+        let value = operands[operands.len() - 1];
+        let order = atomic.ordering;
         Ok(match atomic.kind {
             Kind::Rmw(op) => match function_for(op) {
                 Some(function) => {
@@ -38,7 +40,8 @@ impl Selector<'_, '_> {
                 None => self.compare_exchange_loop(op, address, value, order)?,
             },
             Kind::CmpXchg { failure, .. } => {
-                let (expected, new) = (self.held(operands[1]), self.held(value));
+                let expected = self.held(operands[1]);
+                let new = self.held(value);
                 let buffer = self.buffer_holding(expected)?;
                 self.compare_exchange(address, buffer, new, [order, failure]);
                 self.load_pieces(buffer, Type::I128, 8)
@@ -70,7 +73,8 @@ impl Selector<'_, '_> {
         order: Ordering,
         result: Option<Type>,
     ) -> Held {
-        let (address, order) = ((Type::PTR, self.held(address)), self.memory_order(order));
+        let address = (Type::PTR, self.held(address));
+        let order = self.memory_order(order);
         match value.map(|value| (Type::I128, self.held(value))) {
             Some(value) => self.call_helper(function, &[address, value, order], result),
             None => self.call_helper(function, &[address, order], result),
@@ -126,7 +130,8 @@ impl Selector<'_, '_> {
         let [head, retry, done] = [(); 3].map(|()| self.new_target());
         self.end_block(mir::Kind::Jump, &[head]);
         self.begin(head);
-        let (old, value) = (self.load_pieces(buffer, Type::I128, 8), self.held(value));
+        let old = self.load_pieces(buffer, Type::I128, 8);
+        let value = self.held(value);
         let new = self.wide_rmw(op, old, value);
         let has_stored = self.compare_exchange(address, buffer, new, [order, Ordering::Relaxed]);
         self.branch_if_set(has_stored, [done, retry]);

@@ -133,7 +133,8 @@ impl Selector<'_, '_> {
 
     pub(super) fn load(&mut self, result: Value, address: Value, access: Access) -> Held {
         let ty = self.function.ty(result);
-        let (place, most) = (self.place(address, ty, self.widest(access)), self.widest(access));
+        let place = self.place(address, ty, self.widest(access));
+        let most = self.widest(access);
         match Width::from_bits(ty.bits()).filter(|_| ty.bytes() <= most) {
             Some(Width::W32) if ty.is_float() => {
                 Held::new(self.read_from(Opcode::FLD_S, place), Known::NOTHING)
@@ -179,7 +180,8 @@ impl Selector<'_, '_> {
 
     pub(super) fn store(&mut self, address: Value, value: Value, access: Access) {
         let ty = self.function.ty(value);
-        let (place, most) = (self.place(address, ty, self.widest(access)), self.widest(access));
+        let place = self.place(address, ty, self.widest(access));
+        let most = self.widest(access);
         if ty.is_float() && ty.bytes() <= most && self.function.constant(value).is_none() {
             let float = self.src(value);
             return self.write_to(

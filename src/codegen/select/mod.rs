@@ -145,7 +145,8 @@ impl Selector<'_, '_> {
 
     fn inst(&mut self, inst: &Inst) -> Result<()> {
         let function = self.function;
-        let (operands, edges) = (function.list(inst.operands), inst.op.edges().unwrap_or_default());
+        let operands = function.list(inst.operands);
+        let edges = inst.op.edges().unwrap_or_default();
         match inst.op {
             Op::Store(access) => self.store(operands[0], operands[1], access),
             Op::Atomic(atomic) => self.atomic(atomic, inst)?,

@@ -98,7 +98,8 @@ impl Selector<'_, '_> {
     }
 
     pub(super) fn frame_op(&mut self, op: FrameOp, operands: &[Value]) -> Src {
-        let (zero, sp) = (In::Src(Src::Zero), In::Fixed(Gpr::SP));
+        let zero = In::Src(Src::Zero);
+        let sp = In::Fixed(Gpr::SP);
         match op {
             FrameOp::Allocate(align) => self.allocate(operands[0], align),
             FrameOp::Save => self.op(Opcode::OR, &[sp, zero]),
@@ -128,7 +129,8 @@ impl Selector<'_, '_> {
                 self.read_from(Opcode::ADDI_D, Place::Frame(Area::Incoming, 0))
             }
             FrameOp::SaveRegisters => {
-                (self.mir.needs.saves_registers, self.mir.needs.frame_pointer) = (true, true);
+                self.mir.needs.saves_registers = true;
+                self.mir.needs.frame_pointer = true;
                 Src::Zero
             }
             FrameOp::ThreadPointer => self.op(Opcode::OR, &[In::Fixed(Gpr::TP), zero]),
@@ -137,12 +139,12 @@ impl Selector<'_, '_> {
 
     /// The room for outgoing arguments moves down with `$sp`, and the new storage lies above it.
     fn allocate(&mut self, size: Value, align: u32) -> Src {
-        (self.mir.needs.is_dynamic, self.mir.needs.frame_pointer) = (true, true);
-        let (size, slack) = (self.src(size), align.saturating_sub(STACK_ALIGN));
-        let (padded, mask) = (
-            self.displaced(size, (slack + STACK_ALIGN - 1).into()),
-            self.constant(-i64::from(STACK_ALIGN)),
-        );
+        self.mir.needs.is_dynamic = true;
+        self.mir.needs.frame_pointer = true;
+        let size = self.src(size);
+        let slack = align.saturating_sub(STACK_ALIGN);
+        let padded = self.displaced(size, (slack + STACK_ALIGN - 1).into());
+        let mask = self.constant(-i64::from(STACK_ALIGN));
         let rounded = self.rr(Opcode::AND, padded, mask);
         self.op_without_result(
             Opcode::SUB_D,
@@ -168,9 +170,10 @@ impl Selector<'_, '_> {
 
     pub(super) fn check_stack_guard(&mut self) {
         let Some(guard) = self.guard else { return };
-        let (found, wanted) = (self.read_from(Opcode::LD_D, guard), self.guard_value());
-        let (difference, [smashed, intact]) =
-            (self.difference(found, wanted), [(); 2].map(|()| self.new_target()));
+        let found = self.read_from(Opcode::LD_D, guard);
+        let wanted = self.guard_value();
+        let difference = self.difference(found, wanted);
+        let [smashed, intact] = [(); 2].map(|()| self.new_target());
         self.branch_if_set(difference, [smashed, intact]);
         self.begin(smashed);
         self.call_helper("__stack_chk_fail", &[], None);

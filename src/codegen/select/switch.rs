@@ -41,7 +41,8 @@ struct Switch {
 impl Selector<'_, '_> {
     /// The IR's edge for the default is `default_edge`, and those of the cases follow it.
     pub(super) fn switch(&mut self, value: Value, constants: &[Value], default_edge: u32) {
-        let (function, ty) = (self.function, self.function.ty(value));
+        let function = self.function;
+        let ty = self.function.ty(value);
         let Some(&first) = constants.first() else {
             return self.jump(Way::Edge(default_edge, None));
         };
@@ -103,7 +104,8 @@ impl Selector<'_, '_> {
 
     /// Each entry is the distance from itself to its block.
     fn table(&mut self, switch: Switch, cases: &[Case]) {
-        let (lowest, highest) = (cases[0].number, cases[cases.len() - 1].number);
+        let lowest = cases[0].number;
+        let highest = cases[cases.len() - 1].number;
         // A few more entries save the subtraction.
         let lowest = if (0..=4).contains(&lowest) { 0 } else { lowest };
         let value = self.extended(switch.value, switch.extension).low;
@@ -131,7 +133,8 @@ impl Selector<'_, '_> {
         lowest: i128,
     ) -> (SymbolId, Vec<Target>) {
         let (mut targets, mut successors) = (HashMap::<Block, Target>::new(), Vec::new());
-        let (mut rest, start) = (cases.iter().peekable(), self.mir.table_entries.len() as u32);
+        let mut rest = cases.iter().peekable();
+        let start = self.mir.table_entries.len() as u32;
         for number in lowest..=cases[cases.len() - 1].number {
             let case = rest.next_if(|case| case.number == number);
             let edge = case.map(|case| case.edge).or(switch.default).unwrap_or(cases[0].edge);

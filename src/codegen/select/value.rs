@@ -160,7 +160,8 @@ impl<'a> Selector<'a, '_> {
 
     /// A value that belongs to no block.
     fn made_anew(&mut self, value: Value, extension: Extension) -> Held {
-        let (function, ty) = (self.function, self.function.ty(value));
+        let function = self.function;
+        let ty = self.function.ty(value);
         let address = match function.def(value) {
             Def::Expression(index) => {
                 let held = self.compute(&function.expressions[index as usize]);
@@ -213,7 +214,8 @@ impl<'a> Selector<'a, '_> {
     }
 
     fn constant_value(&mut self, ty: Type, bits: u128, wanted: Extension) -> Held {
-        let (signed, extended) = (ty.signed(bits), extended_constant(ty, bits, wanted));
+        let signed = ty.signed(bits);
+        let extended = extended_constant(ty, bits, wanted);
         let known = if ty.bits().is_multiple_of(64) {
             Known::BOTH
         } else {
@@ -256,7 +258,8 @@ impl<'a> Selector<'a, '_> {
     /// A zero extension survives if the bits that are cut off are part of it. `nuw` cannot say so: what is
     /// known of a register must hold of poison too, which `select` and `freeze` let through as a value.
     fn truncated(&mut self, value: Value, to: Type) -> Held {
-        let (held, used) = (self.held(value), self.significant_bits(value));
+        let held = self.held(value);
+        let used = self.significant_bits(value);
         Held::new(
             held.low,
             Known {
@@ -268,7 +271,8 @@ impl<'a> Selector<'a, '_> {
 
     /// A bound on the bits of `value` that may be set, as the instruction that yields it shows.
     fn significant_bits(&self, value: Value) -> u32 {
-        let (function, bits) = (self.function, self.function.ty(value).bits());
+        let function = self.function;
+        let bits = self.function.ty(value).bits();
         let Some((_, inst)) = function.producer(value) else { return bits };
         let operands = function.list(inst.operands);
         match (inst.op, operands.get(1).and_then(|&second| function.constant(second))) {

@@ -42,12 +42,14 @@ impl Selector<'_, '_> {
 
     pub(super) fn wide_add(&mut self, a: Held, b: Held) -> Held {
         let low = self.rr(O::ADD_D, a.low, b.low);
-        let (carry, high) = (self.rr(O::SLTU, low, a.low), self.rr(O::ADD_D, a.high, b.high));
+        let carry = self.rr(O::SLTU, low, a.low);
+        let high = self.rr(O::ADD_D, a.high, b.high);
         Held::wide(low, self.rr(O::ADD_D, high, carry))
     }
 
     pub(super) fn wide_sub(&mut self, a: Held, b: Held) -> Held {
-        let (borrow, high) = (self.rr(O::SLTU, a.low, b.low), self.rr(O::SUB_D, a.high, b.high));
+        let borrow = self.rr(O::SLTU, a.low, b.low);
+        let high = self.rr(O::SUB_D, a.high, b.high);
         Held::wide(self.rr(O::SUB_D, a.low, b.low), self.rr(O::SUB_D, high, borrow))
     }
 
@@ -84,17 +86,13 @@ impl Selector<'_, '_> {
             }
             (_, 64..) => Held::wide(self.shifted(right, a.high, amount - 64), self.fill(op, a)),
             (BinOp::Shl, _) => {
-                let (own, carried) = (
-                    self.shifted(O::SLLI_D, a.high, amount),
-                    self.shifted(O::SRLI_D, a.low, 64 - amount),
-                );
+                let own = self.shifted(O::SLLI_D, a.high, amount);
+                let carried = self.shifted(O::SRLI_D, a.low, 64 - amount);
                 Held::wide(self.shifted(O::SLLI_D, a.low, amount), self.or(own, carried))
             }
             _ => {
-                let (own, carried) = (
-                    self.shifted(O::SRLI_D, a.low, amount),
-                    self.shifted(O::SLLI_D, a.high, 64 - amount),
-                );
+                let own = self.shifted(O::SRLI_D, a.low, amount);
+                let carried = self.shifted(O::SLLI_D, a.high, 64 - amount);
                 Held::wide(self.or(own, carried), self.shifted(right, a.high, amount))
             }
         }
@@ -109,25 +107,32 @@ impl Selector<'_, '_> {
         };
         let amount = self.src(amount);
         // Back by 64 - amount, in two steps, since a shift by 64 would be one by 0.
-        let (by_one, rest) = (self.ri(back_by_one, source, 1), self.ri(O::XORI, amount, 63));
-        let (carried, own) = (self.rr(back, by_one, rest), self.rr(sink_shift, sink, amount));
-        let (sink, source) = (self.or(own, carried), self.rr(source_shift, source, amount));
-        let (is_whole_half, fill) = (self.ri(O::ANDI, amount, 64), self.fill(op, a));
-        let (sink, source) =
-            (self.choose(is_whole_half, source, sink), self.choose(is_whole_half, fill, source));
+        let by_one = self.ri(back_by_one, source, 1);
+        let rest = self.ri(O::XORI, amount, 63);
+        let carried = self.rr(back, by_one, rest);
+        let own = self.rr(sink_shift, sink, amount);
+        let sink = self.or(own, carried);
+        let source = self.rr(source_shift, source, amount);
+        let is_whole_half = self.ri(O::ANDI, amount, 64);
+        let fill = self.fill(op, a);
+        let sink = self.choose(is_whole_half, source, sink);
+        let source = self.choose(is_whole_half, fill, source);
         if op == BinOp::Shl { Held::wide(source, sink) } else { Held::wide(sink, source) }
     }
 
     /// A register that is zero exactly if `a == b`.
     pub(super) fn wide_difference(&mut self, a: Held, b: Held) -> Src {
-        let (low, high) = (self.difference(a.low, b.low), self.difference(a.high, b.high));
+        let low = self.difference(a.low, b.low);
+        let high = self.difference(a.high, b.high);
         self.or(low, high)
     }
 
     /// 1 if `a < b`, else 0. `less` is `slt` or `sltu`.
     pub(super) fn wide_less(&mut self, less: O, a: Held, b: Held) -> Src {
-        let (by_low, is_above) = (self.rr(O::SLTU, a.low, b.low), self.rr(less, b.high, a.high));
-        let (by_low, by_high) = (self.rr(O::ANDN, by_low, is_above), self.rr(less, a.high, b.high));
+        let by_low = self.rr(O::SLTU, a.low, b.low);
+        let is_above = self.rr(less, b.high, a.high);
+        let by_low = self.rr(O::ANDN, by_low, is_above);
+        let by_high = self.rr(less, a.high, b.high);
         self.or(by_low, by_high)
     }
 

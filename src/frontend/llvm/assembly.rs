@@ -42,7 +42,8 @@ impl Body<'_, '_> {
     /// Stores the outputs that go to memory, and returns the others.
     fn outputs(&mut self, operands: &[Operand<'_>], types: &Leaves) -> Option<Parts> {
         let names_a_register = operands.iter().any(|operand| operand.constraint.contains(&b'{'));
-        let (mut parts, mut types) = (Parts::new(), types.iter().map(|&(ty, _)| ty));
+        let mut parts = Parts::new();
+        let mut types = types.iter().map(|&(ty, _)| ty);
         for (output, number) in
             operands.iter().zip(0..).filter(|(operand, _)| operand.constraint.starts_with(b"="))
         {

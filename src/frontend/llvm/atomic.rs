@@ -56,7 +56,8 @@ impl Parser<'_> {
     }
 
     fn atomic_type(&mut self) -> Result<(Ty, Type, Width)> {
-        let (token, (ty, scalar)) = (self.token, self.scalar_type()?);
+        let token = self.token;
+        let (ty, scalar) = self.scalar_type()?;
         let width = Width::from_bits(scalar.bits());
         Ok((
             ty,
@@ -68,7 +69,8 @@ impl Parser<'_> {
     }
 
     fn rmw_type(&mut self, op: RmwOp) -> Result<(Ty, Type, Width)> {
-        let (span, (ty, scalar, width)) = (self.token.span(), self.atomic_type()?);
+        let span = self.token.span();
+        let (ty, scalar, width) = self.atomic_type()?;
         if op != RmwOp::Xchg && op.is_float() != ty.is_float() {
             let wanted = if op.is_float() { "a floating-point type" } else { "an integer" };
             return Err(error!(InvalidIr, "`atomicrmw {}` works on {wanted}", op.name()).at(span));
@@ -112,7 +114,8 @@ impl Parser<'_> {
 
 impl Body<'_, '_> {
     pub(super) fn atomic_load(&mut self) -> Result<Typed> {
-        let ((ty, scalar, width), address) = (self.p.atomic_type()?, self.next_address()?);
+        let (ty, scalar, width) = self.p.atomic_type()?;
+        let address = self.next_address()?;
         let load = Atomic::load(width, self.p.access_ordering()?)?;
         let bits = self.access(load, &[address])?[0];
         Ok(Typed::scalar(ty, self.reinterpreted(bits, scalar)))
@@ -120,7 +123,8 @@ impl Body<'_, '_> {
 
     pub(super) fn atomic_store(&mut self) -> Result<Typed> {
         let (ty, scalar, width) = self.p.atomic_type()?;
-        let (value, address) = (self.value(ty)?, self.next_address()?);
+        let value = self.value(ty)?;
+        let address = self.next_address()?;
         let store = Atomic::store(width, self.p.access_ordering()?)?;
         let bits = self.reinterpreted(value, scalar.as_int());
         self.access(store, &[address, bits])?;
@@ -129,7 +133,8 @@ impl Body<'_, '_> {
 
     pub(super) fn atomicrmw(&mut self) -> Result<Typed> {
         self.p.eat_word("volatile");
-        let (op, address) = (self.p.rmw_op()?, self.value_of_type(Ty::PTR)?);
+        let op = self.p.rmw_op()?;
+        let address = self.value_of_type(Ty::PTR)?;
         self.p.expect(b',')?;
         let (ty, scalar, width) = self.p.rmw_type(op)?;
         let value = self.value(ty)?;
@@ -146,8 +151,8 @@ impl Body<'_, '_> {
     /// compare-exchanges, and the rest of the block after that.
     fn quad_loop(&mut self, op: RmwOp, address: Value, value: Value) -> Result<Value> {
         let exchange = Atomic::cmpxchg(Width::W128, self.p.ordering()?, Ordering::Relaxed)?;
-        let (guess, [retry, done]) =
-            (self.b.stack_slot(16, 16), [(); 2].map(|()| self.b.block(&[])));
+        let guess = self.b.stack_slot(16, 16);
+        let [retry, done] = [(); 2].map(|()| self.b.block(&[]));
         let first = self.access(Atomic::load(Width::W128, Ordering::Relaxed)?, &[address])?[0];
         self.b.store(guess, first, 16);
         self.b.jump(retry, &[]);
@@ -185,8 +190,8 @@ impl Body<'_, '_> {
 
     /// A single-threaded fence only stops a compiler from moving accesses, and we never move one.
     pub(super) fn fence(&mut self) -> Result<Typed> {
-        let (is_single_threaded, fence) =
-            (self.p.is_single_threaded()?, Atomic::fence(self.p.ordering()?)?);
+        let is_single_threaded = self.p.is_single_threaded()?;
+        let fence = Atomic::fence(self.p.ordering()?)?;
         if !is_single_threaded {
             self.b.atomic(fence, &[]);
         }

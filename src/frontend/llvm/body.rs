@@ -244,7 +244,8 @@ impl<'a> Body<'_, 'a> {
         if actual == wanted {
             return Ok(());
         }
-        let (actual, wanted) = (self.p.types.name(actual), self.p.types.name(wanted));
+        let actual = self.p.types.name(actual);
+        let wanted = self.p.types.name(wanted);
         Err(error!(InvalidIr, "`{}` has type `{actual}`, not `{wanted}`", self.p.spelling(name))
             .at(name.span()))
     }
@@ -353,7 +354,8 @@ impl<'a> Body<'_, 'a> {
 
     /// An operand of any type, after that type.
     pub(super) fn typed_parts(&mut self) -> Result<Typed> {
-        let (span, ty) = (self.p.token.span(), self.p.ty()?);
+        let span = self.p.token.span();
+        let ty = self.p.ty()?;
         self.parts(ty).map(|parts| Typed(ty, parts)).map_err(|error| error.at(span))
     }
 
@@ -376,7 +378,8 @@ impl<'a> Body<'_, 'a> {
     /// can form chains, and in unreachable code cycles. The verifier refuses what is left of those.
     fn resolve_operand(&mut self, index: usize) {
         let function = &mut self.b.function;
-        let (mut value, mut chain) = (function.operands[index], Parts::new());
+        let mut value = function.operands[index];
+        let mut chain = Parts::new();
         while let Def::Forward(Some(next)) = function.def(value) {
             function.values[value.index()].def = Def::Forward(None);
             chain.push(value);

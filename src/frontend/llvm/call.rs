@@ -29,8 +29,9 @@ impl Body<'_, '_> {
     pub(super) fn call(&mut self, kind: CallKind) -> Result<Typed> {
         self.p.flags()?;
         self.p.calling_convention()?;
-        let ((attributes, _), span, result) =
-            (self.p.value_attributes()?, self.p.token.span(), self.p.ty()?);
+        let (attributes, _) = self.p.value_attributes()?;
+        let span = self.p.token.span();
+        let result = self.p.ty()?;
         let mut signature = Signature { named: self.named_parameters()?, ..Signature::new() };
         if self.p.token.kind == Kind::Global && self.p.token.text.starts_with(b"llvm.") {
             return self.any_intrinsic(result);
@@ -144,14 +145,13 @@ impl Body<'_, '_> {
 
     /// Reads an address, and returns that of a copy of what is there.
     fn by_value(&mut self, ty: Ty, align: u32) -> Result<Value> {
-        let (layout, original) = (self.p.types.layout(ty)?, self.value(Ty::PTR)?);
+        let layout = self.p.types.layout(ty)?;
+        let original = self.value(Ty::PTR)?;
         let copy = self.b.stack_slot(layout.size, align.max(layout.align.min(1 << 24) as u32));
-        let (memcpy, size) =
-            (self.p.library_function("memcpy"), self.b.constant(Type::I64, layout.size.into()));
-        let (memcpy, signature) = (
-            self.b.address_of(memcpy),
-            Signature::new().param(Type::PTR).param(Type::PTR).param(Type::I64),
-        );
+        let memcpy = self.p.library_function("memcpy");
+        let size = self.b.constant(Type::I64, layout.size.into());
+        let memcpy = self.b.address_of(memcpy);
+        let signature = Signature::new().param(Type::PTR).param(Type::PTR).param(Type::I64);
         self.b.call(memcpy, signature, &[copy, original, size]);
         Ok(copy)
     }

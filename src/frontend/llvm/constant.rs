@@ -98,7 +98,8 @@ impl Parser<'_> {
                 ));
             }
         };
-        (walk.ty, walk.offset) = (ty, walk.offset.wrapping_add(offset));
+        walk.ty = ty;
+        walk.offset = walk.offset.wrapping_add(offset);
         Ok(stride)
     }
 
@@ -196,7 +197,8 @@ impl Parser<'_> {
         ty: Ty,
         mut member: impl FnMut(&mut Self, Ty, u64) -> Result<()>,
     ) -> Result<()> {
-        let (count, is_packed) = (self.types.member_count(ty)?, self.eat(b'<'));
+        let count = self.types.member_count(ty)?;
+        let is_packed = self.eat(b'<');
         let close = if self.eat(b'[') { b']' } else { self.expect(b'{').map(|()| b'}')? };
         let mut index = 0;
         self.list(close, |this| {
@@ -217,7 +219,8 @@ impl Parser<'_> {
     }
 
     pub(super) fn expect_type(&mut self, wanted: Ty) -> Result<()> {
-        let (span, found) = (self.token.span(), self.ty()?);
+        let span = self.token.span();
+        let found = self.ty()?;
         if found == wanted {
             return Ok(());
         }

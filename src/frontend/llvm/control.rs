@@ -57,7 +57,8 @@ impl<'a> Body<'_, 'a> {
             return Ok(Typed::void());
         }
         let condition = self.value_of_type(Ty::I1)?;
-        let (then, otherwise) = (self.next_label()?, self.next_label()?);
+        let then = self.next_label()?;
+        let otherwise = self.next_label()?;
         // Unoptimised code keeps calls that must not remain behind `llvm.is.constant`.
         match self.b.function.constant(condition) {
             Some(0) => self.b.jump(otherwise, &[]),
@@ -68,7 +69,8 @@ impl<'a> Body<'_, 'a> {
     }
 
     pub(super) fn switch(&mut self) -> Result<Typed> {
-        let ((ty, value), default) = (self.typed_value()?, self.next_label()?);
+        let (ty, value) = self.typed_value()?;
+        let default = self.next_label()?;
         self.p.expect(b'[')?;
         let mut cases = Vec::new();
         while !self.p.eat(b']') {
@@ -122,7 +124,8 @@ impl<'a> Body<'_, 'a> {
     }
 
     pub(super) fn phi(&mut self, keyword: Token<'a>) -> Result<Typed> {
-        let (block, ty) = (self.b.current(), self.p.ty()?);
+        let block = self.b.current();
+        let ty = self.p.ty()?;
         if block == Block::ENTRY || !self.b.function.insts_of(block).is_empty() {
             return Err(error!(
                 InvalidIr,
@@ -158,8 +161,8 @@ impl<'a> Body<'_, 'a> {
     /// Gives blocks their parameters and edges their arguments, now that every phi has been read.
     pub(super) fn connect_phis(&mut self) -> Result<()> {
         let most_operands = self.p.expansion_left;
-        let (Phis { params, incoming, heads }, function) =
-            (&mut self.p.locals.phis, &mut self.b.function);
+        let Phis { params, incoming, heads } = &mut self.p.locals.phis;
+        let function = &mut self.b.function;
         if params.is_empty() {
             return Ok(());
         }

@@ -124,7 +124,8 @@ impl<'a> Parser<'a> {
         self.expect_type(Ty::PTR)?;
         let mut address = self.constant(Ty::PTR)?;
         while self.eat(b',') {
-            let (span, (ty, index)) = (self.token.span(), self.typed_constant()?);
+            let span = self.token.span();
+            let (ty, index) = self.typed_constant()?;
             let known =
                 if let Constant::Bits(bits) = index { Some(ty.signed(bits) as i64) } else { None };
             let stride = self.step(&mut walk, known).map_err(|error| error.at(span))?;

@@ -59,7 +59,8 @@ impl Format {
 
 impl Body<'_, '_> {
     fn float_operand(&mut self) -> Result<(Ty, Value)> {
-        let (span, (ty, value)) = (self.p.token.span(), self.typed_value()?);
+        let span = self.p.token.span();
+        let (ty, value) = self.typed_value()?;
         if !ty.is_float() {
             let name = self.p.types.name(ty);
             return Err(
@@ -132,7 +133,8 @@ impl Body<'_, '_> {
     }
 
     fn set_sign(&mut self, op: FloatOp, operands: &[Value]) -> Value {
-        let (a, sign) = (operands[0], Format::of(self.type_of(operands[0])).sign_bit());
+        let a = operands[0];
+        let sign = Format::of(self.type_of(operands[0])).sign_bit();
         if op == FloatOp::Neg {
             return self.with_constant(BinOp::Xor, a, sign);
         }
@@ -144,7 +146,8 @@ impl Body<'_, '_> {
     }
 
     pub(super) fn fcmp(&mut self) -> Result<Typed> {
-        let (word, cond) = (self.p.word(), condition(self.p.word()));
+        let word = self.p.word();
+        let cond = condition(self.p.word());
         if cond.is_none() && !matches!(word, b"true" | b"false") {
             return Err(self.p.expected("a condition such as `oeq`, `ult` or `uno`"));
         }
@@ -193,7 +196,8 @@ impl Body<'_, '_> {
         let (from, value) = self.typed_value()?;
         self.p.expect_word("to")?;
         let (to, scalar) = self.p.scalar_type()?;
-        let (are_floats, bits) = (from.is_float() && to.is_float(), self.type_of(value).bits());
+        let are_floats = from.is_float() && to.is_float();
+        let bits = self.type_of(value).bits();
         let result = match keyword {
             b"fpext" if are_floats && bits < scalar.bits() => self.in_precision(value, scalar),
             b"fptrunc" if are_floats && bits > scalar.bits() => self.in_precision(value, scalar),

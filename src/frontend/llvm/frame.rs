@@ -40,7 +40,8 @@ impl Body<'_, '_> {
     }
 
     fn expand(&mut self, stem: &str, result: Ty) -> Result<Typed> {
-        let (name, arguments) = (self.p.advance(), self.arguments(&mut Signature::new())?);
+        let name = self.p.advance();
+        let arguments = self.arguments(&mut Signature::new())?;
         let depth = arguments.first().and_then(|&depth| self.b.function.constant(depth));
         let address = match (stem, &arguments[..], result, depth) {
             ("va_start", &[list], Ty::VOID, _) => {
@@ -112,10 +113,11 @@ impl Body<'_, '_> {
         let list = self.value_of_type(Ty::PTR)?;
         self.p.expect(b',')?;
         let (ty, scalar) = self.p.scalar_type()?;
-        let (mut next, size) =
-            (self.b.load(Type::PTR, list, 8), scalar.bytes().next_multiple_of(8));
+        let mut next = self.b.load(Type::PTR, list, 8);
+        let size = scalar.bytes().next_multiple_of(8);
         if size > 8 {
-            let (above, mask) = (self.displaced(next, 15), self.b.constant(Type::PTR, -16));
+            let above = self.displaced(next, 15);
+            let mask = self.b.constant(Type::PTR, -16);
             next = self.b.binary(BinOp::And, above, mask);
         }
         let after = self.displaced(next, size.into());

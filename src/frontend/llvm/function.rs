@@ -46,8 +46,9 @@ impl<'a> Parser<'a> {
         }
         let prefix = self.prefix()?;
         self.calling_convention()?;
-        let (attributes, result_span, result) =
-            (self.value_attributes()?.0, self.token.span(), self.ty()?);
+        let attributes = self.value_attributes()?.0;
+        let result_span = self.token.span();
+        let result = self.ty()?;
         let name = self.expect_kind(Kind::Global, "the function's name")?;
         let global = self.declare(name, &prefix)?;
         let mut header =

@@ -125,7 +125,8 @@ impl<'a> Parser<'a> {
         self.mentions[global.0 as usize] = Mention::Declared;
         let data = self.module.data_mut(global);
         if !data.is_defined() {
-            (data.linkage, data.line) = (prefix.linkage, name.line);
+            data.linkage = prefix.linkage;
+            data.line = name.line;
         }
         Ok(global)
     }
@@ -150,7 +151,8 @@ impl<'a> Parser<'a> {
                     prefix.linkage.binding = Binding::Weak
                 }
                 b"extern_weak" => {
-                    (prefix.linkage.binding, prefix.is_external) = (Binding::Weak, true)
+                    prefix.linkage.binding = Binding::Weak;
+                    prefix.is_external = true;
                 }
                 b"external" => prefix.is_external = true,
                 b"available_externally" => prefix.is_copy = true,
@@ -230,7 +232,8 @@ impl<'a> Parser<'a> {
 
     /// `alias TYPE, ptr @target`, where the type may be a function's, or the same with `ifunc`.
     fn alias(&mut self) -> Result<Body> {
-        let (keyword, ty) = (self.advance(), self.ty()?);
+        let keyword = self.advance();
+        let ty = self.ty()?;
         let size = if self.is_at(b'(') {
             self.skip_brackets().map(|()| 0)?
         } else {
@@ -253,10 +256,12 @@ impl<'a> Parser<'a> {
     fn variable(&mut self, global: Global, prefix: &Prefix) -> Result<Variable> {
         let is_constant =
             self.eat_word("constant") || self.expect_word("global").map(|()| false)?;
-        let (mut variable, ty) = (Variable { is_constant, ..Variable::default() }, self.ty()?);
+        let mut variable = Variable { is_constant, ..Variable::default() };
+        let ty = self.ty()?;
         if !prefix.is_external {
             let layout = self.types.layout(ty)?;
-            (variable.size, self.module.data_mut(global).align) = (layout.size, layout.align);
+            variable.size = layout.size;
+            self.module.data_mut(global).align = layout.align;
             self.variable = Some(global);
             self.initializer(ty, &mut variable, 0)?;
         }

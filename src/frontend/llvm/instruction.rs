@@ -80,7 +80,8 @@ impl Body<'_, '_> {
 
     /// `TYPE a, b`
     fn two_operands(&mut self) -> Result<(Ty, Value, Value)> {
-        let (span, (ty, a)) = (self.p.token.span(), self.typed_value()?);
+        let span = self.p.token.span();
+        let (ty, a) = self.typed_value()?;
         if ty.is_float() {
             let name = self.p.types.name(ty);
             return Err(error!(InvalidIr, "expected an integer type, found `{name}`").at(span));
@@ -160,7 +161,8 @@ impl Body<'_, '_> {
     }
 
     pub(super) fn impossible_cast(&self, keyword: &[u8], from: Ty, to: Ty) -> Error {
-        let (from, to) = (self.p.types.name(from), self.p.types.name(to));
+        let from = self.p.types.name(from);
+        let to = self.p.types.name(to);
         error!(InvalidIr, "`{}` cannot turn `{from}` into `{to}`", keyword.escape_ascii())
     }
 
@@ -187,7 +189,8 @@ impl Body<'_, '_> {
     fn insertvalue(&mut self) -> Result<Typed> {
         let Typed(ty, mut parts) = self.typed_parts()?;
         self.p.expect(b',')?;
-        let (Typed(given, new), (member, range)) = (self.typed_parts()?, self.member_path(ty)?);
+        let Typed(given, new) = self.typed_parts()?;
+        let (member, range) = self.member_path(ty)?;
         if given != member {
             return Err(error!(
                 InvalidIr,
@@ -202,7 +205,8 @@ impl Body<'_, '_> {
 
     /// Reads `, 1, 0`. Returns that member's type, and which of the aggregate's scalars it holds.
     fn member_path(&mut self, aggregate: Ty) -> Result<(Ty, Range<usize>)> {
-        let (mut ty, mut first) = (aggregate, 0);
+        let mut ty = aggregate;
+        let mut first = 0;
         self.p.expect(b',')?;
         loop {
             let index = self.p.number()?;

@@ -49,7 +49,8 @@ impl<'a> Token<'a> {
         if !self.text.contains(&b'\\') {
             return Cow::Borrowed(self.text);
         }
-        let (mut bytes, mut rest) = (Vec::with_capacity(self.text.len()), self.text);
+        let mut bytes = Vec::with_capacity(self.text.len());
+        let mut rest = self.text;
         loop {
             let (byte, len) = match rest {
                 [] => return Cow::Owned(bytes),
@@ -74,7 +75,8 @@ pub(super) struct Lexer<'a> {
 
 /// The bytes of names, keywords and numbers.
 static IN_WORD: [bool; 256] = {
-    let (mut table, mut byte) = ([false; 256], 0_u8);
+    let mut table = [false; 256];
+    let mut byte = 0_u8;
     while byte < 128 {
         table[byte as usize] =
             byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$' | b'-' | b'+');
@@ -90,7 +92,8 @@ impl<'a> Lexer<'a> {
 
     pub(super) fn next(&mut self) -> Token<'a> {
         self.skip_blanks();
-        let (start, line) = (self.at, self.line);
+        let start = self.at;
+        let line = self.line;
         let (kind, text) = match self.source.get(start) {
             None => (Kind::End, &[][..]),
             Some(b'%') => self.name(Kind::Local),
@@ -120,7 +123,10 @@ impl<'a> Lexer<'a> {
         loop {
             match self.source.get(self.at) {
                 Some(b' ' | b'\t' | b'\r') => self.at += 1,
-                Some(b'\n') => (self.at, self.line) = (self.at + 1, self.line + 1),
+                Some(b'\n') => {
+                    self.at += 1;
+                    self.line += 1;
+                }
                 Some(b';') => _ = self.take_while(|byte| byte != b'\n' && byte != b'\r'),
                 Some(b'/') if self.skip_block_comment() => {}
                 _ => return,

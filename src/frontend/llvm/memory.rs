@@ -11,7 +11,8 @@ use crate::ir::{Access, BinOp, Block, Cast, FrameOp, Op, Type, Value};
 impl Body<'_, '_> {
     pub(super) fn alloca(&mut self) -> Result<Typed> {
         let ty = self.p.ty()?;
-        let (layout, mut count) = (self.p.types.layout(ty)?, None);
+        let layout = self.p.types.layout(ty)?;
+        let mut count = None;
         if self.p.is_at(b',') && self.p.peek().text != b"align" && self.p.eat_operand_comma() {
             count = Some(self.typed_value()?.1);
         }
@@ -39,13 +40,16 @@ impl Body<'_, '_> {
     }
 
     pub(super) fn load(&mut self) -> Result<Typed> {
-        let (is_atomic, is_volatile) = (self.p.eat_word("atomic"), self.p.eat_word("volatile"));
+        let is_atomic = self.p.eat_word("atomic");
+        let is_volatile = self.p.eat_word("volatile");
         if is_atomic {
             return self.atomic_load();
         }
-        let (span, ty) = (self.p.token.span(), self.p.ty()?);
+        let span = self.p.token.span();
+        let ty = self.p.ty()?;
         let leaves = self.p.types.leaves(ty).map_err(|error| error.at(span))?;
-        let (address, align) = (self.next_address()?, self.access_alignment(ty)?);
+        let address = self.next_address()?;
+        let align = self.access_alignment(ty)?;
         let load = |&(leaf, offset): &(Type, u64)| {
             let (address, access) =
                 self.member_access(address, offset, Access { align, is_volatile });
@@ -55,12 +59,14 @@ impl Body<'_, '_> {
     }
 
     pub(super) fn store(&mut self) -> Result<Typed> {
-        let (is_atomic, is_volatile) = (self.p.eat_word("atomic"), self.p.eat_word("volatile"));
+        let is_atomic = self.p.eat_word("atomic");
+        let is_volatile = self.p.eat_word("volatile");
         if is_atomic {
             return self.atomic_store();
         }
         let Typed(ty, parts) = self.typed_parts()?;
-        let (address, align) = (self.next_address()?, self.access_alignment(ty)?);
+        let address = self.next_address()?;
+        let align = self.access_alignment(ty)?;
         for (part, (_, offset)) in parts.into_iter().zip(self.p.types.leaves(ty)?) {
             let (address, access) =
                 self.member_access(address, offset, Access { align, is_volatile });
@@ -94,9 +100,11 @@ impl Body<'_, '_> {
     }
 
     pub(super) fn element_address(&mut self) -> Result<Typed> {
-        let (mut walk, mut address) = (Walk::new(self.p.ty()?), self.next_address()?);
+        let mut walk = Walk::new(self.p.ty()?);
+        let mut address = self.next_address()?;
         while self.p.eat_operand_comma() {
-            let (span, (ty, index)) = (self.p.token.span(), self.typed_value()?);
+            let span = self.p.token.span();
+            let (ty, index) = self.typed_value()?;
             if !ty.is_int() {
                 return Err(error!(InvalidIr, "an index must be an integer").at(span));
             }

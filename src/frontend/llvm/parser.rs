@@ -182,7 +182,8 @@ impl<'a> Parser<'a> {
 
     /// The number after `align`.
     pub(super) fn alignment(&mut self) -> Result<u32> {
-        let (span, align) = (self.token.span(), self.number()?);
+        let span = self.token.span();
+        let align = self.number()?;
         check_alignment(align).map(|()| align as u32).map_err(|error| error.at(span))
     }
 

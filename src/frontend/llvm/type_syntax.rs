@@ -72,7 +72,8 @@ impl<'a> Parser<'a> {
 
     /// A type that `ir` has too.
     pub(super) fn scalar_type(&mut self) -> Result<(Ty, ir::Type)> {
-        let (span, ty) = (self.token.span(), self.ty()?);
+        let span = self.token.span();
+        let ty = self.ty()?;
         ty.scalar().map(|scalar| (ty, scalar)).ok_or_else(|| self.types.no_values(ty).at(span))
     }
 

@@ -184,8 +184,10 @@ impl<'a> Types<'a> {
                 return Ok(Layout { size, align: size.next_power_of_two().min(16) });
             }
         };
-        let (mut layout, mut offsets, mut nodes, mut deepest) =
-            (Layout { size: 0, align: 1 }, Vec::new(), 0_u64, 0);
+        let mut layout = Layout { size: 0, align: 1 };
+        let mut offsets = Vec::new();
+        let mut nodes = 0_u64;
+        let mut deepest = 0;
         for &member in members {
             let Layout { size, align } = self.layout_within(member, depth)?;
             let align = if is_packed { 1 } else { align };
@@ -221,9 +223,10 @@ impl<'a> Types<'a> {
         };
         let composite = self.composite_mut(ty);
         composite.arrays = arrays;
-        (composite.layout, composite.offsets) = (Some(layout), offsets.into());
-        (composite.nodes, composite.depth) =
-            (nodes.saturating_mul(count).saturating_add(1), deepest + 1);
+        composite.layout = Some(layout);
+        composite.offsets = offsets.into();
+        composite.nodes = nodes.saturating_mul(count).saturating_add(1);
+        composite.depth = deepest + 1;
         Ok(layout)
     }
 

@@ -47,13 +47,16 @@ impl Parser<'_> {
 
 fn literal(text: &[u8], bits: u32) -> Option<Vec<u64>> {
     let digits = text.strip_prefix(b"-").unwrap_or(text);
-    let (is_negative, mut limbs) = (digits.len() < text.len(), vec![0; bits.div_ceil(64) as usize]);
-    let (top, mask) = (limbs.len() - 1, u64::MAX >> (bits.wrapping_neg() % 64));
+    let is_negative = digits.len() < text.len();
+    let mut limbs = vec![0; bits.div_ceil(64) as usize];
+    let top = limbs.len() - 1;
+    let mask = u64::MAX >> (bits.wrapping_neg() % 64);
     for &digit in (!digits.is_empty()).then_some(digits)? {
         let mut carry = u128::from(char::from(digit).to_digit(10)?);
         for limb in &mut limbs {
             carry += u128::from(*limb) * 10;
-            (*limb, carry) = (carry as u64, carry >> 64);
+            *limb = carry as u64;
+            carry >>= 64;
         }
         if carry != 0 || limbs[top] > mask {
             return None;
@@ -79,7 +82,8 @@ impl Body<'_, '_> {
     pub(super) fn wide_binary(&mut self, op: BinOp, keyword: Token<'_>) -> Result<Typed> {
         let (ty, a, b) = self.wide_operands()?;
         let sign = if op == BinOp::AShr { Sign::Signed } else { Sign::Unsigned };
-        let (amount, [a, b]) = (b[0], [&a, &b].map(|limbs| self.words(limbs, sign, limbs.len())));
+        let amount = b[0];
+        let [a, b] = [&a, &b].map(|limbs| self.words(limbs, sign, limbs.len()));
         let words = match op {
             BinOp::And | BinOp::Or | BinOp::Xor => {
                 a.iter().zip(b).map(|(&a, b)| self.b.binary(op, a, b)).collect()
@@ -116,9 +120,8 @@ impl Body<'_, '_> {
     /// The rest of a cast from or to a wide integer, after `to`.
     pub(super) fn wide_cast(&mut self, keyword: &[u8], Typed(from, parts): Typed) -> Result<Typed> {
         let to = self.p.ty()?;
-        let [old, new] = [from, to].map(|ty| match ty.is_int() {
-            true => ty.scalar().map(Type::bits),
-            false => self.p.types.wide_bits(ty),
+        let [old, new] = [from, to].map(|ty| {
+            if ty.is_int() { ty.scalar().map(Type::bits) } else { self.p.types.wide_bits(ty) }
         });
         let (sign, bits) = match (keyword, old.zip(new)) {
             (b"sext", Some((old, new))) if old < new => (Sign::Signed, new),
@@ -144,7 +147,8 @@ impl Body<'_, '_> {
             _ => return Err(self.p.unsupported(name, "this intrinsic on more than 128 bits is")),
         };
         let (ty, _) = self.p.types.member(result, 0)?;
-        let (limbs, arguments) = (self.p.types.leaves(ty)?, self.arguments(&mut Signature::new())?);
+        let limbs = self.p.types.leaves(ty)?;
+        let arguments = self.arguments(&mut Signature::new())?;
         let wanted = limbs.iter().chain(&limbs).map(|&(ty, _)| ty);
         if self.p.types.wide_bits(ty).is_none()
             || self.p.types.member_count(result)? != 2
@@ -248,7 +252,8 @@ impl Body<'_, '_> {
             Err(_) => below,
         };
         let first = if op == BinOp::Shl { -(amount as i32) } else { amount as i32 };
-        let (skipped, bits) = (first.div_euclid(64), first.rem_euclid(64));
+        let skipped = first.div_euclid(64);
+        let bits = first.rem_euclid(64);
         let window = |index: i32| {
             if bits == 0 {
                 return word(index);

@@ -63,7 +63,8 @@ fn is_plain(name: &str) -> bool {
 
 impl Header {
     pub(super) fn function(&mut self, symbol: &str, params: &[Declarator]) -> Result<()> {
-        let (mut taken, mut outputs) = (HashSet::new(), 0..);
+        let mut taken = HashSet::new();
+        let mut outputs = 0..;
         let mut param = |(param, index): (&Declarator, u32)| {
             let is_like_ours = |name: &str| {
                 ["arg", "out"].contains(&name.trim_end_matches(|c: char| c.is_ascii_digit()))

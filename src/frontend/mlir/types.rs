@@ -89,9 +89,10 @@ pub(super) fn count(shape: &[u64]) -> u64 {
 /// Refuses a shape that no variable may have. An empty axis does not excuse the others.
 pub(super) fn check_shape(shape: &[u64]) -> Result<()> {
     let bound = shape.iter().fold(1u64, |count, &size| count.saturating_mul(size.max(1)));
-    match bound <= MAX_VARIABLE && shape.len() <= MAX_RANK {
-        true => Ok(()),
-        false => Err(error!(Limit, "a tensor has at most {MAX_RANK} axes and 2^40 elements")),
+    if bound <= MAX_VARIABLE && shape.len() <= MAX_RANK {
+        Ok(())
+    } else {
+        Err(error!(Limit, "a tensor has at most {MAX_RANK} axes and 2^40 elements"))
     }
 }
 

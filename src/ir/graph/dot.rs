@@ -73,7 +73,8 @@ impl Drawing<'_, '_> {
     }
 
     fn node(&mut self, node: Effect) -> fmt::Result {
-        let (id, label) = (self.id(node), quoted(&self.graph.title(node)));
+        let id = self.id(node);
+        let label = quoted(&self.graph.title(node));
         match self.graph.nodes[node.index()].role {
             Role::Private | Role::Turn => writeln!(self.f, "    {id} [shape = point];"),
             Role::Access { .. } | Role::Call => writeln!(self.f, "    {id} [label = {label}];"),

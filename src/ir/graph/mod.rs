@@ -233,7 +233,8 @@ impl Graph {
         let number = self.nodes.len() as u32;
         let effect = Effect(number, self.lineage.claim(number));
         let function = &self.builder.function;
-        let (start, first_block) = (function.insts.len() as u32, function.blocks.len());
+        let start = function.insts.len() as u32;
+        let first_block = function.blocks.len();
         self.makers.resize(function.values.len(), None);
         let made = build(&mut self.builder);
         let function = &self.builder.function;
@@ -242,7 +243,8 @@ impl Graph {
         let filled = blocks.map(|(data, block)| (data.insts.start, Block::at(block)));
         let switches = Span::append(&mut self.switches, filled.filter(|&(at, _)| at > start));
         self.switches[switches.range()].sort_unstable_by_key(|&(at, _)| at);
-        let (insts, line) = (Span { start, end: function.insts.len() as u32 }, self.builder.line);
+        let insts = Span { start, end: function.insts.len() as u32 };
+        let line = self.builder.line;
         self.nodes.push(Node { role, insts, switches, region: self.region, line, name: None });
         (effect, made)
     }

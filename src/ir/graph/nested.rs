@@ -21,11 +21,13 @@ impl Graph {
         let atomic = Atomic::cmpxchg(width, Ordering::Relaxed, Ordering::Relaxed)?;
         let (effect, (old, key)) = self.node(Role::Private, |builder| {
             let guess = bare(builder, load, &[address])[0];
-            let (retry, done) = (builder.block(&[builder.function.ty(guess)]), builder.block(&[]));
+            let retry = builder.block(&[builder.function.ty(guess)]);
+            let done = builder.block(&[]);
             builder.jump(retry, &[guess]);
             builder.switch_to(retry);
             let old = builder.params(retry)[0];
-            let (new, key) = (change(builder, old), builder.function.insts.len() as u32);
+            let new = change(builder, old);
+            let key = builder.function.insts.len() as u32;
             let outcome = bare(builder, atomic, &[address, old, new]);
             builder.branch(outcome[1], (done, &[]), (retry, &[outcome[0]]));
             builder.switch_to(done);

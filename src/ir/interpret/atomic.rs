@@ -46,9 +46,10 @@ impl Request {
         let [found, usual] = [new, usual].map(|bits| float::widened(ty, bits));
         let inputs = [old, self.value];
         let has_choice = matches!(op, RmwOp::FMax | RmwOp::FMin);
-        match found.is_nan() {
-            true => usual.is_nan() || has_choice && inputs.iter().any(|&x| float::signals(ty, x)),
-            false => has_choice && found == usual && inputs.contains(&new),
+        if found.is_nan() {
+            usual.is_nan() || has_choice && inputs.iter().any(|&x| float::signals(ty, x))
+        } else {
+            has_choice && found == usual && inputs.contains(&new)
         }
     }
 }

@@ -155,14 +155,15 @@ impl<'a, 'm> Frame<'a, 'm> {
         let function = self.function;
         match inst.op {
             Op::Load(access) => {
-                let (address, ty) = (self.get(operands[0])?, function.ty(inst.result()));
+                let address = self.get(operands[0])?;
+                let ty = function.ty(inst.result());
                 Ok(smallvec![Some(
                     self.interpreter.memory.load(aligned(address, access.align)?, ty.bytes())?
                 )])
             }
             Op::Store(access) => {
-                let (address, value) =
-                    (self.get(operands[0])?, self.datum(operands[1]).unwrap_or(Datum::OPEN));
+                let address = self.get(operands[0])?;
+                let value = self.datum(operands[1]).unwrap_or(Datum::OPEN);
                 let len = function.ty(operands[1]).bytes();
                 self.interpreter.memory.store(aligned(address, access.align)?, len, value)?;
                 Ok(Contents::new())
@@ -178,7 +179,8 @@ impl<'a, 'm> Frame<'a, 'm> {
                     operands.iter().map(|&value| self.datum(value).unwrap_or_default()).collect();
                 let open = open::of_result(inst.op, function.ty(operands[0]), &data);
                 // A specification must allow every machine's choice. A plain run makes the host's.
-                let (is_specification, to) = (self.stand_in.is_some(), function.ty(inst.result()));
+                let is_specification = self.stand_in.is_some();
+                let to = function.ty(inst.result());
                 let chosen = |bits| {
                     if is_specification { open::of_float(inst.op, to, &data, bits) } else { 0 }
                 };
@@ -192,7 +194,8 @@ impl<'a, 'm> Frame<'a, 'm> {
 
     fn computed(&self, inst: &Inst, operands: &[Value]) -> Result<Option<u128>> {
         let operand = |index: usize| self.values[operands[index].index()];
-        let (ty, promises) = (self.function.ty(operands[0]), inst.promises);
+        let ty = self.function.ty(operands[0]);
+        let promises = inst.promises;
         Ok(match (inst.op, operand(0)) {
             (_, None) => None,
             (Op::Binary(op), Some(a)) => match operand(1) {
@@ -221,7 +224,8 @@ impl<'a, 'm> Frame<'a, 'm> {
             (Some(stand_in), _) => stand_in(request),
             (None, None) => (0, false),
             (None, Some(width)) => {
-                let (memory, len) = (&mut self.interpreter.memory, width.bits() / 8);
+                let memory = &mut self.interpreter.memory;
+                let len = width.bits() / 8;
                 let align = inst.promises.alignment(len);
                 let old = memory.load(aligned(request.address.into(), align)?, len)?;
                 let new = request.stores(old.bits);
@@ -307,8 +311,9 @@ fn known(values: &[u128]) -> Contents {
 }
 
 fn aligned(address: u128, align: u32) -> Result<u64> {
-    match address.is_multiple_of(align.into()) {
-        true => Ok(address as u64),
-        false => Err(error!(Undefined, "{address:#x} is not a multiple of {align}")),
+    if address.is_multiple_of(align.into()) {
+        Ok(address as u64)
+    } else {
+        Err(error!(Undefined, "{address:#x} is not a multiple of {align}"))
     }
 }

@@ -12,7 +12,8 @@ pub(super) fn division_faults(op: BinOp, ty: Type, a: u128, b: u128) -> bool {
 }
 
 pub(super) fn binary(op: BinOp, promises: Promises, ty: Type, a: u128, b: u128) -> Option<u128> {
-    let (x, y) = (ty.signed(a), ty.signed(b));
+    let x = ty.signed(a);
+    let y = ty.signed(b);
     let amount = (b < ty.bits().into()).then_some(b as u32);
     let result = ty.truncate(match op {
         BinOp::Add => a.wrapping_add(b),
@@ -50,7 +51,8 @@ pub(super) fn binary(op: BinOp, promises: Promises, ty: Type, a: u128, b: u128) 
 }
 
 pub(super) fn compare(cond: Cond, promises: Promises, ty: Type, a: u128, b: u128) -> Option<u128> {
-    let (x, y) = (ty.signed(a), ty.signed(b));
+    let x = ty.signed(a);
+    let y = ty.signed(b);
     let holds = match cond {
         Cond::Eq => a == b,
         Cond::Ne => a != b,

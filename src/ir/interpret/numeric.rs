@@ -17,7 +17,9 @@ pub(super) fn compute(
 ) -> Option<u128> {
     let mut operands: SmallVec<[u128; 3]> = operands.collect::<Option<_>>()?;
     operands.resize(3, 0);
-    let (a, b, c) = (operands[0], operands[1], operands[2]);
+    let a = operands[0];
+    let b = operands[1];
+    let c = operands[2];
     match op {
         Op::Float(op) => Some(arithmetic(op, ty, a, b, c)),
         Op::FloatCompare(cond) => Some(holds(cond, widened(ty, a), widened(ty, b)).into()),
@@ -104,7 +106,8 @@ fn class(ty: Type, a: u128) -> u32 {
 }
 
 fn bits(op: BitOp, ty: Type, a: u128, b: u128) -> u128 {
-    let (width, padding) = (ty.bits(), 128 - ty.bits());
+    let width = ty.bits();
+    let padding = 128 - ty.bits();
     match op {
         BitOp::LeadingZeros => (a.leading_zeros() - padding).into(),
         BitOp::TrailingZeros => a.trailing_zeros().min(width).into(),

@@ -72,7 +72,9 @@ impl Core {
     /// Puts what `inst` has loaded into its register.
     #[inline]
     fn receive(&mut self, inst: Inst, value: u128, bytes: usize) {
-        let (opcode, low, bits) = (inst.opcode(), value as u64, 8 * bytes as u32);
+        let opcode = inst.opcode();
+        let low = value as u64;
+        let bits = 8 * bytes as u32;
         match opcode.fields()[0].class() {
             Some(RegClass::Gpr) if is_unsigned_load(opcode) => self.set_gpr(rd(inst), low),
             Some(RegClass::Gpr) => self.set_gpr(rd(inst), signed(low, bits) as u64),
@@ -85,7 +87,9 @@ impl Core {
     /// What `inst` stores.
     #[inline]
     fn stored(&self, inst: Inst, bytes: usize) -> u128 {
-        let (gpr, vr, bits) = (self.gpr[rd(inst)], self.vr[rd(inst)], 8 * bytes as u32);
+        let gpr = self.gpr[rd(inst)];
+        let vr = self.vr[rd(inst)];
+        let bits = 8 * bytes as u32;
         match inst.opcode().fields()[0].class() {
             Some(RegClass::Gpr) if bytes == 16 => {
                 u128::from(self.gpr[rk(inst)]) << 64 | u128::from(gpr)

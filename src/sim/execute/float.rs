@@ -53,8 +53,10 @@ impl Core {
 
     /// Moves between register files.
     fn transfer(&mut self, inst: Inst) -> Result<(), Fault> {
-        let (gpr, fpr) = (self.gpr[rj(inst)], self.vr[rj(inst)] as u64);
-        let (d, number) = (rd(inst), |index| inst.value(index) as usize);
+        let gpr = self.gpr[rj(inst)];
+        let fpr = self.vr[rj(inst)] as u64;
+        let d = rd(inst);
+        let number = |index| inst.value(index) as usize;
         match inst.opcode() {
             Op::MOVGR2FR_W => self.set_fpr(d, boxed(gpr, 32)),
             Op::MOVGR2FR_D => self.set_fpr(d, gpr),
@@ -97,8 +99,10 @@ impl Core {
 
     /// The instructions that leave the FCSR alone.
     fn copy<F: Format>(&self, inst: Inst) -> Option<u64> {
-        let (j, k) = (self.vr[rj(inst)] as u64, self.vr[rk(inst)] as u64);
-        let (bits, sign) = (F::BITS as u32, 1 << (F::BITS - 1));
+        let j = self.vr[rj(inst)] as u64;
+        let k = self.vr[rk(inst)] as u64;
+        let bits = F::BITS as u32;
+        let sign = 1 << (F::BITS - 1);
         Some(match inst.opcode() {
             Op::FMOV_S | Op::FMOV_D => boxed(j, bits),
             Op::FABS_S | Op::FABS_D => boxed(j & !sign, bits),

@@ -146,7 +146,8 @@ impl Unit {
     /// Saturates, and makes zero of a NaN.
     pub(super) fn integer<F: Format>(&mut self, a: F, bits: u32, round: Round) -> i64 {
         let whole = a.round_to_integral(round);
-        let (max, exact) = (i128::from(i64::MAX >> (64 - bits)), whole.value.to_i128(128).value);
+        let max = i128::from(i64::MAX >> (64 - bits));
+        let exact = whole.value.to_i128(128).value;
         let fits = !a.is_nan() && (!max..=max).contains(&exact);
         self.raised |= if fits { whole.status } else { Status::INVALID_OP };
         if a.is_nan() { 0 } else { exact.clamp(!max, max) as i64 }

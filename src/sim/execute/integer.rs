@@ -11,8 +11,10 @@ impl Core {
     /// The value for `rd`, if `inst` is such an instruction.
     #[inline]
     pub(super) fn integer(&self, inst: Inst) -> Option<u64> {
-        let (j, k) = (self.gpr[rj(inst)], self.gpr[rk(inst)]);
-        let (jw, kw) = (j as u32, k as u32);
+        let j = self.gpr[rj(inst)];
+        let k = self.gpr[rk(inst)];
+        let jw = j as u32;
+        let kw = k as u32;
         let imm = || immediate(inst);
         Some(match inst.opcode() {
             Op::ADD_W => word(jw.wrapping_add(kw)),
@@ -87,8 +89,10 @@ impl Core {
 /// Multiplication and division. To divide by zero is to divide by one.
 #[inline]
 fn product(opcode: Op, j: u64, k: u64) -> Option<u64> {
-    let (jw, kw) = (j as u32, k as u32);
-    let (divisor_w, divisor_d) = (kw.max(1), k.max(1));
+    let jw = j as u32;
+    let kw = k as u32;
+    let divisor_w = kw.max(1);
+    let divisor_d = k.max(1);
     Some(match opcode {
         Op::MUL_W => word(jw.wrapping_mul(kw)),
         Op::MUL_D => j.wrapping_mul(k),
@@ -156,7 +160,8 @@ fn word(value: u32) -> u64 {
 /// The first bit of a bit string, and a mask of its length.
 #[inline]
 fn bit_string(inst: Inst) -> (i64, u64) {
-    let (msb, lsb) = (inst.value(2), inst.value(3));
+    let msb = inst.value(2);
+    let lsb = inst.value(3);
     (lsb, u64::MAX >> (63 - (msb - lsb)))
 }
 

@@ -83,7 +83,8 @@ impl Core {
     /// If `inst` is a branch, links as it asks and returns the next `pc`.
     #[inline]
     fn branch(&mut self, inst: Inst) -> Option<u64> {
-        let (j, d) = (self.gpr[rj(inst)], self.gpr[rd(inst)]);
+        let j = self.gpr[rj(inst)];
+        let d = self.gpr[rd(inst)];
         let next = self.pc.wrapping_add(4);
         let is_taken = match inst.opcode() {
             Opcode::BEQ => j == d,
@@ -111,7 +112,8 @@ impl Core {
     }
 
     fn uncommon(&mut self, inst: Inst) -> Result<(), Fault> {
-        let (j, k) = (self.gpr[rj(inst)], self.gpr[rk(inst)]);
+        let j = self.gpr[rj(inst)];
+        let k = self.gpr[rk(inst)];
         match inst.opcode() {
             Opcode::BREAK => Err(Fault::Trap),
             Opcode::ASRTLE_D => trap_unless(j as i64 <= k as i64),

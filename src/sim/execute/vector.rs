@@ -53,7 +53,8 @@ impl Lanes {
 
 impl Core {
     pub(super) fn vector(&mut self, inst: Inst) -> Result<(), Fault> {
-        let (opcode, j) = (inst.opcode(), self.vr[rj(inst)]);
+        let opcode = inst.opcode();
+        let j = self.vr[rj(inst)];
         let lanes = Lanes::of(opcode);
         let picked = || lanes.get(j, immediate(inst) as u32);
         match opcode {
@@ -79,7 +80,8 @@ impl Core {
 
     fn shuffle(&self, inst: Inst, lanes: Lanes) -> Option<u128> {
         let [d, j, k] = [rd(inst), rj(inst), rk(inst)].map(|number| self.vr[number]);
-        let (imm, half) = (immediate(inst) as u32, lanes.count() / 2);
+        let imm = immediate(inst) as u32;
+        let half = lanes.count() / 2;
         let alternate = |index: &dyn Fn(u32) -> u32| {
             lanes.build(|n| lanes.get(if n % 2 == 0 { k } else { j }, index(n / 2)))
         };

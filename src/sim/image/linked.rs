@@ -31,7 +31,8 @@ pub(super) fn load(file: &File<'_>, placement: Placement) -> Result<Image> {
     let bias = if file.header.e_type(LE) == elf::ET_DYN { placement.base + BIAS } else { 0 };
     let mut loader = Loader { file, image: Image::default(), bias, placement };
     loader.map_segments()?;
-    let (full, dynamic) = (file.symbols(elf::SHT_SYMTAB)?, file.symbols(elf::SHT_DYNSYM)?);
+    let full = file.symbols(elf::SHT_SYMTAB)?;
+    let dynamic = file.symbols(elf::SHT_DYNSYM)?;
     let addresses: Vec<_> = dynamic
         .iter()
         .enumerate()

@@ -139,9 +139,10 @@ impl Linker<'_> {
             let size = padding.linked_offset(section.sh_size(LE));
             // An atomic on the last byte of data accesses the whole word around it.
             let end = if wanted == Kind::Code { start + size } else { self.next };
-            let protection = match has(section, elf::SHF_WRITE) && wanted != Kind::Code {
-                true => Protection::Writable,
-                false => Protection::ReadOnly,
+            let protection = if has(section, elf::SHF_WRITE) && wanted != Kind::Code {
+                Protection::Writable
+            } else {
+                Protection::ReadOnly
             };
             let region =
                 Region { range: start..end, bytes: padding.remove_from(contents), protection };
@@ -173,7 +174,8 @@ impl Linker<'_> {
 
     /// Gives each symbol its address and its GOT entry. One in no loaded section has neither.
     fn resolve(&mut self, symbols: &[Symbol<'_>], got: u64) -> Result<Vec<Option<Target>>> {
-        let (mut targets, mut labels) = (Vec::new(), Vec::new());
+        let mut targets = Vec::new();
+        let mut labels = Vec::new();
         for (number, symbol) in symbols.iter().enumerate() {
             let entry = got + number as u64 * GOT_ENTRY;
             let address = self.address_of(symbol)?;

@@ -23,7 +23,8 @@ impl Buffer {
     /// The text from `start` on, if it is short enough.
     #[inline(always)]
     pub(super) fn since<const N: usize>(&self, start: usize) -> Option<Padded<N>> {
-        let (bytes, len) = (self.bytes[start..].first_chunk()?, self.len - start);
+        let bytes = self.bytes[start..].first_chunk()?;
+        let len = self.len - start;
         (len <= N).then_some(Padded { bytes: *bytes, len: len as u8 })
     }
 
@@ -210,7 +211,9 @@ impl Window<'_> {
 }
 
 static HEX_PAIRS: [u16; 256] = {
-    let (digits, mut pairs, mut byte) = (b"0123456789abcdef", [0; 256], 0);
+    let digits = b"0123456789abcdef";
+    let mut pairs = [0; 256];
+    let mut byte = 0;
     while byte < 256 {
         pairs[byte] = u16::from_le_bytes([digits[byte / 16], digits[byte % 16]]);
         byte += 1;

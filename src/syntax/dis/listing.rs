@@ -78,7 +78,8 @@ impl<'w> Listing<'w> {
     fn section(&mut self, scope: &Scope<'_>) -> io::Result<()> {
         let mut labels = scope.labels.of(scope.index);
         let mut relocations = &scope.section.relocations[..];
-        let (mut start, size) = (0, scope.section.code.len() as u64);
+        let mut start = 0;
+        let size = scope.section.code.len() as u64;
         while start < size {
             let here = take_while(&mut labels, |label| label.offset < start + 4);
             self.headings(scope, here)?;
@@ -102,11 +103,13 @@ impl<'w> Listing<'w> {
     /// Leaves its last line open.
     #[inline(never)]
     fn run(&mut self, scope: &Scope<'_>, start: u64, code: &[u8]) -> io::Result<()> {
-        let (mut offset, mut rest) = (start, code);
+        let mut offset = start;
+        let mut rest = code;
         while rest.len() > 4 {
             self.word::<true>(scope, offset, LittleEndian::read_u32(rest));
             self.drain()?;
-            (offset, rest) = (offset + 4, &rest[4..]);
+            offset += 4;
+            rest = &rest[4..];
         }
         match rest.len() {
             4 => self.word::<false>(scope, offset, LittleEndian::read_u32(rest)),
@@ -169,7 +172,8 @@ impl<'w> Listing<'w> {
     /// The text of a word and its remarks, where the memo does not serve.
     #[inline(never)]
     fn text(&mut self, scope: &Scope<'_>, offset: u64, word: u32) {
-        let (start, inst) = (self.buffer.len(), Inst::decode(word));
+        let start = self.buffer.len();
+        let inst = Inst::decode(word);
         self.text_start = Some(start);
         match inst {
             Some(inst) => self.inst(scope, offset, inst),
@@ -220,8 +224,8 @@ impl<'w> Listing<'w> {
     #[cold]
     fn trailing_bytes(&mut self, scope: &Scope<'_>, offset: u64, bytes: &[u8]) {
         self.start_line(scope, offset);
-        let (mut before, between) =
-            (self.either(".byte ", "BYTE $"), self.either(", ", "; BYTE $"));
+        let mut before = self.either(".byte ", "BYTE $");
+        let between = self.either(", ", "; BYTE $");
         for byte in bytes {
             self.buffer.display(format_args!("{before}{byte:#04x}"));
             before = between;
@@ -232,7 +236,8 @@ impl<'w> Listing<'w> {
     fn target(&mut self, scope: &Scope<'_>, address: u64) {
         self.remark().window().hex(address);
         let Some(place) = scope.place_of(address) else { return };
-        let (label, section) = (scope.nearest(place), &scope.object.sections[place.section]);
+        let label = scope.nearest(place);
+        let section = &scope.object.sections[place.section];
         if label.is_none() && section.name.is_empty() {
             return;
         }

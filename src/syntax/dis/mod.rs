@@ -43,7 +43,8 @@ impl Syntax {
         cpu: Cpu,
         out: &mut dyn Write,
     ) -> io::Result<Vec<Error>> {
-        let (mut listing, mut errors) = (Listing::new(self, cpu, out), Vec::new());
+        let mut listing = Listing::new(self, cpu, out);
+        let mut errors = Vec::new();
         match raw_address {
             None if read::is_archive(file) => archive(file, &mut listing, &mut errors)?,
             None if read::is_elf(file) => match Object::parse(file, read::LOONGARCH) {

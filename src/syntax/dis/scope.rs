@@ -51,9 +51,10 @@ impl<'s> Scope<'s> {
     #[inline]
     pub(super) fn place_of(&self, address: u64) -> Option<Place> {
         let offset = address.wrapping_sub(self.section.address);
-        match offset < self.section.code.len() as u64 {
-            true => Some(Place { section: self.index, offset }),
-            false => self.object.place_of(address),
+        if offset < self.section.code.len() as u64 {
+            Some(Place { section: self.index, offset })
+        } else {
+            self.object.place_of(address)
         }
     }
 

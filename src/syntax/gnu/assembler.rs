@@ -168,8 +168,8 @@ impl<'a> Assembler<'a> {
             return Err(error.with_help("does one of them contain itself?"));
         }
         self.check_records()?;
-        let (outer, outer_conditionals) =
-            (core::mem::replace(&mut self.cursor, cursor), core::mem::take(&mut self.conditionals));
+        let outer = core::mem::replace(&mut self.cursor, cursor);
+        let outer_conditionals = core::mem::take(&mut self.conditionals);
         self.depth += 1;
         let first = self.cursor;
         self.cursor.skip_blanks();
@@ -184,16 +184,21 @@ impl<'a> Assembler<'a> {
         {
             self.report(open.unclosed());
         }
-        (self.cursor, self.depth) = (outer, self.depth - 1);
+        self.cursor = outer;
+        self.depth -= 1;
         Ok(())
     }
 
     #[inline]
     fn step(&mut self) {
-        let (start, position) = (self.cursor, self.chunks.position());
-        let outcome = self.statement().and_then(|()| match self.cursor.is_at_end_of_statement() {
-            true => Ok(()),
-            false => Err(self.cursor.expected("the end of the statement")),
+        let start = self.cursor;
+        let position = self.chunks.position();
+        let outcome = self.statement().and_then(|()| {
+            if self.cursor.is_at_end_of_statement() {
+                Ok(())
+            } else {
+                Err(self.cursor.expected("the end of the statement"))
+            }
         });
         if let Err(error) = outcome {
             self.cursor.skip_statement();
@@ -207,7 +212,8 @@ impl<'a> Assembler<'a> {
     fn statement(&mut self) -> Result<()> {
         loop {
             self.tick()?;
-            let (start, mut name) = (self.cursor.place(), self.cursor.word());
+            let start = self.cursor.place();
+            let mut name = self.cursor.word();
             if name.is_empty() && self.cursor.is_at_end_of_statement() {
                 self.notice_preprocessor_directive();
                 return Ok(());
@@ -264,7 +270,8 @@ impl<'a> Assembler<'a> {
 
     /// A string that must be UTF-8, and that a NUL cannot cut short.
     pub(super) fn text(&mut self) -> Result<&'a str> {
-        let (start, bytes) = (self.cursor.place(), self.cursor.string()?);
+        let start = self.cursor.place();
+        let bytes = self.cursor.string()?;
         Ok(self.arena.alloc_str(utf8(&bytes).map_err(|error| error.at(self.cursor.since(start)))?))
     }
 

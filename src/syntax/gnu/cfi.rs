@@ -150,8 +150,9 @@ impl Assembler<'_> {
     }
 
     fn start_frame(&mut self, place: Place) -> Result<()> {
-        let (symbol, start, is_simple) =
-            (self.here(), self.chunks.position(), self.cursor.eat_word("simple"));
+        let symbol = self.here();
+        let start = self.chunks.position();
+        let is_simple = self.cursor.eat_word("simple");
         let frame = Frame {
             place,
             symbol,
@@ -185,7 +186,8 @@ impl Assembler<'_> {
     }
 
     fn frame_sections(&mut self) -> Result<()> {
-        (self.frames.omits_eh_frame, self.frames.wants_debug_frame) = (true, false);
+        self.frames.omits_eh_frame = true;
+        self.frames.wants_debug_frame = false;
         self.each(|this| {
             let before = this.cursor;
             match this.cursor.word() {
@@ -312,7 +314,8 @@ impl Assembler<'_> {
     }
 
     fn description(&self, frame: &Frame) -> Result<FrameDescriptionEntry> {
-        let ((section, start), mut last) = (self.chunks.address(frame.start), 0);
+        let (section, start) = self.chunks.address(frame.start);
+        let mut last = 0;
         let offset_of = |position, last: u32| {
             let (in_section, offset) = self.chunks.address(position);
             let offset = offset

@@ -20,13 +20,16 @@ pub(super) type Directives = BTreeMap<(SectionId, u64), Vec<(u64, String)>>;
 /// `None` unless the module has tables such as `codegen` makes.
 pub(super) fn directives(module: &Module) -> Option<Directives> {
     let section = module.sections.iter().find(|section| section.name == SECTION)?;
-    let (tables, bases) =
-        (EhFrame::new(&section.bytes, LittleEndian), BaseAddresses::default().set_eh_frame(0));
-    let (mut entries, mut all) = (tables.entries(&bases), Directives::new());
+    let tables = EhFrame::new(&section.bytes, LittleEndian);
+    let bases = BaseAddresses::default().set_eh_frame(0);
+    let mut entries = tables.entries(&bases);
+    let mut all = Directives::new();
     while let Some(entry) = entries.next().ok()? {
         let CieOrFde::Fde(partial) = entry else { continue };
         let entry = partial.parse(EhFrame::cie_from_offset).ok()?;
-        let (mut rules, mut at, mut found) = (entry.instructions(&tables, &bases), 0, Vec::new());
+        let mut rules = entry.instructions(&tables, &bases);
+        let mut at = 0;
+        let mut found = Vec::new();
         while let Some(rule) = rules.next().ok()? {
             match rule {
                 Rule::Nop => {}

@@ -91,7 +91,8 @@ impl Pattern {
 
     /// Appends `len` bytes. Zeros come first where the pattern does not go into that evenly.
     pub(super) fn fill(self, out: &mut Vec<u8>, len: u64) {
-        let (end, step) = (out.len() + len as usize, usize::from(self.len));
+        let end = out.len() + len as usize;
+        let step = usize::from(self.len);
         if len > 1 << 20 {
             // Doubling so large a vector could exhaust memory that the exact size fits in.
             out.reserve_exact(len as usize + (1 << 16));

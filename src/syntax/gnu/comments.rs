@@ -27,8 +27,9 @@ impl<'a> Assembler<'a> {
         first.skip_blanks();
         first.skip_statement();
         first.next_statement();
-        let (mut rest, mut position, next) =
-            (start.up_to(first.place()).rest(), position, self.chunks.position());
+        let mut rest = start.up_to(first.place()).rest();
+        let mut position = position;
+        let next = self.chunks.position();
         while let [byte, after @ ..] = rest {
             let line_end =
                 |text: &[u8]| text.iter().take_while(|byte| !b"\r\n".contains(byte)).count();

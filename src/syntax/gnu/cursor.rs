@@ -20,7 +20,8 @@ pub(super) struct Cursor<'a> {
 
 /// Symbols may be in any script.
 static IN_NAME: [bool; 256] = {
-    let (mut table, mut byte) = ([true; 256], 0_u8);
+    let mut table = [true; 256];
+    let mut byte = 0_u8;
     while byte < 128 {
         table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$');
         byte += 1;
@@ -218,7 +219,8 @@ impl<'a> Cursor<'a> {
     /// Passes any labels and the first word of a statement, and returns that word and its place.
     pub(super) fn keyword(&mut self) -> (&'a [u8], Place) {
         loop {
-            let (place, word) = (self.place(), self.word());
+            let place = self.place();
+            let word = self.word();
             if word.is_empty() || !self.eat(b':') {
                 return (word, place);
             }
@@ -230,8 +232,9 @@ impl<'a> Cursor<'a> {
         if self.peek() != b'"' {
             return Err(self.expected("a string"));
         }
-        let (start, mut ahead, mut bytes) =
-            (self.place(), Self { at: self.at + 1, ..*self }, Vec::new());
+        let start = self.place();
+        let mut ahead = Self { at: self.at + 1, ..*self };
+        let mut bytes = Vec::new();
         while ahead.peek() != b'"' {
             bytes.push(ahead.character().map_err(|error| error.at(ahead.since(start)))?);
         }

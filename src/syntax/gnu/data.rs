@@ -22,8 +22,8 @@ pub(super) fn check_fits(number: i64, size: u8) -> Result<()> {
 
 /// `number` in LEB128, padded to at least `len` bytes.
 pub(super) fn leb128(number: i64, is_signed: bool, len: u64) -> SmallVec<[u8; 16]> {
-    let (mut rest, mut bytes) =
-        (if is_signed { i128::from(number) } else { (number as u64).into() }, SmallVec::new());
+    let mut rest = if is_signed { i128::from(number) } else { (number as u64).into() };
+    let mut bytes = SmallVec::new();
     loop {
         let byte = (rest & 0x7f) as u8;
         rest >>= 7;
@@ -38,7 +38,8 @@ pub(super) fn leb128(number: i64, is_signed: bool, len: u64) -> SmallVec<[u8; 16
 impl Assembler<'_> {
     pub(super) fn integers(&mut self, size: u8) -> Result<()> {
         self.each(|this| {
-            let (place, value) = (this.cursor.place(), this.expression()?);
+            let place = this.cursor.place();
+            let value = this.expression()?;
             let Some(number) = value.known() else {
                 return this.unknown_data(FixupKind::Data(size), size, value, place);
             };
@@ -61,7 +62,8 @@ impl Assembler<'_> {
 
     pub(super) fn leb128s(&mut self, is_signed: bool) -> Result<()> {
         self.each(|this| {
-            let (place, value) = (this.cursor.place(), this.expression()?);
+            let place = this.cursor.place();
+            let value = this.expression()?;
             if let Some(number) = value.known() {
                 return this.chunks.append(&leb128(number, is_signed, 1));
             }
@@ -74,7 +76,8 @@ impl Assembler<'_> {
 
     pub(super) fn octas(&mut self) -> Result<()> {
         self.each(|this| {
-            let (before, is_negative) = (this.cursor, this.cursor.eat(b'-'));
+            let before = this.cursor;
+            let is_negative = this.cursor.eat(b'-');
             let number = integer(this.cursor.word())
                 .ok_or_else(|| before.expected("an integer of up to 128 bits"))?;
             this.chunks
@@ -84,7 +87,8 @@ impl Assembler<'_> {
 
     pub(super) fn floats(&mut self, size: u8) -> Result<()> {
         self.each(|this| {
-            let (before, text) = (this.cursor, str::from_utf8(this.cursor.field()).unwrap_or(""));
+            let before = this.cursor;
+            let text = str::from_utf8(this.cursor.field()).unwrap_or("");
             let text = ["0f", "0F", "0d", "0D"]
                 .into_iter()
                 .find_map(|prefix| text.strip_prefix(prefix))
@@ -124,7 +128,8 @@ impl Assembler<'_> {
     pub(super) fn base64(&mut self) -> Result<()> {
         const DIGITS: &[u8] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
         self.each(|this| {
-            let (text, mut bytes) = (this.cursor.string()?, Vec::new());
+            let text = this.cursor.string()?;
+            let mut bytes = Vec::new();
             if text.is_empty() {
                 return Err(error!(Syntax, "this string is empty"));
             }
@@ -162,13 +167,15 @@ impl Assembler<'_> {
     }
 
     pub(super) fn space(&mut self) -> Result<()> {
-        let (place, count) = (self.cursor.place(), self.expression()?);
+        let place = self.cursor.place();
+        let count = self.expression()?;
         let pattern = self.pattern(1)?.unwrap_or(Pattern::ZERO);
         self.repeat(Computed { value: count, place, meaning: Meaning::Count(pattern) }, pattern)
     }
 
     pub(super) fn fill(&mut self) -> Result<()> {
-        let (place, count) = (self.cursor.place(), self.expression()?);
+        let place = self.cursor.place();
+        let count = self.expression()?;
         let size = self.optional(|this| this.bounded("the size", 1..=8))?.unwrap_or(1) as u8;
         // Other assemblers take only the low four bytes of the value, and put zeros above them.
         let value = self
@@ -179,7 +186,8 @@ impl Assembler<'_> {
     }
 
     pub(super) fn org(&mut self) -> Result<()> {
-        let (place, value) = (self.cursor.place(), self.expression()?);
+        let place = self.cursor.place();
+        let value = self.expression()?;
         let pattern = self.pattern(1)?.unwrap_or(Pattern::ZERO);
         self.repeat(Computed { value, place, meaning: Meaning::Origin(pattern) }, pattern)
     }
@@ -222,10 +230,8 @@ impl Assembler<'_> {
 
     /// Reads an alignment in bytes, and returns its logarithm.
     pub(super) fn alignment(&mut self) -> Result<u8> {
-        let (place, bytes) = (
-            self.cursor.place(),
-            self.bounded("the alignment", 0..=MAX_ALIGN as i64)?.max(1) as u64,
-        );
+        let place = self.cursor.place();
+        let bytes = self.bounded("the alignment", 0..=MAX_ALIGN as i64)?.max(1) as u64;
         crate::module::check_alignment(bytes)
             .map(|()| bytes.ilog2() as u8)
             .map_err(|error| error.at(self.cursor.since(place)))

@@ -170,7 +170,8 @@ impl<'a> Assembler<'a> {
 
     /// Reads the name of a file, and then that file.
     pub(super) fn included_file(&mut self) -> Result<(String, alloc::vec::Vec<u8>)> {
-        let (place, name) = (self.cursor.place(), self.text()?);
+        let place = self.cursor.place();
+        let name = self.text()?;
         self.options
             .read_included(name, self.sources.file_of(place), Syntax::Gnu)
             .map_err(|error| error.at(self.cursor.since(place)))

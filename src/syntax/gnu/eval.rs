@@ -124,13 +124,16 @@ impl Assembler<'_> {
 
     /// `a + b`, in which addresses a known distance apart cancel.
     fn sum(&self, a: Linear, b: Linear) -> Option<Linear> {
-        let (mut plus, mut minus, mut number) =
-            ([a.plus, b.plus], [a.minus, b.minus], a.number.wrapping_add(b.number));
+        let mut plus = [a.plus, b.plus];
+        let mut minus = [a.minus, b.minus];
+        let mut number = a.number.wrapping_add(b.number);
         for (i, j) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
             if let Some(distance) =
                 plus[i].zip(minus[j]).and_then(|(to, from)| self.distance(from, to))
             {
-                (plus[i], minus[j], number) = (None, None, number.wrapping_add(distance));
+                plus[i] = None;
+                minus[j] = None;
+                number = number.wrapping_add(distance);
             }
         }
         let single = |[a, b]: [Option<Address>; 2]| (a.is_none() || b.is_none()).then_some(a.or(b));
@@ -171,7 +174,8 @@ impl Assembler<'_> {
 
     /// Reads an expression whose value is needed at once.
     pub(super) fn absolute(&mut self) -> Result<i64> {
-        let (place, value) = (self.cursor.place(), self.expression()?);
+        let place = self.cursor.place();
+        let value = self.expression()?;
         self.number_now(value, place)
     }
 
@@ -181,7 +185,8 @@ impl Assembler<'_> {
         what: &str,
         range: core::ops::RangeInclusive<i64>,
     ) -> Result<i64> {
-        let (place, number) = (self.cursor.place(), self.absolute()?);
+        let place = self.cursor.place();
+        let number = self.absolute()?;
         if range.contains(&number) {
             return Ok(number);
         }

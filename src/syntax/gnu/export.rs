@@ -50,7 +50,8 @@ impl Assembler<'_> {
     /// The target of a `.weakref` is weak, unless the file defines it or mentions it in its own name.
     fn weaken_references(&mut self) {
         for (alias, target) in core::mem::take(&mut self.symbols.weak_references) {
-            let (is_reached, target) = (self.symbols[alias].is_used, &mut self.symbols[target]);
+            let is_reached = self.symbols[alias].is_used;
+            let target = &mut self.symbols[target];
             if is_reached && !target.is_defined() && !target.is_used && target.binding.is_none() {
                 target.binding = Some(Binding::Weak);
             }
@@ -90,7 +91,8 @@ impl Assembler<'_> {
         if let Some(id) = self.symbols[sym].exported {
             return Ok(id);
         }
-        let (place, symbol) = (self.place_of(sym)?, &self.symbols[sym]);
+        let place = self.place_of(sym)?;
+        let symbol = &self.symbols[sym];
         let is_external = matches!(place, Place::Undefined | Place::Common { .. });
         let is_thread_local = matches!(place, Place::Section { section, .. } if self.module.sections[section.0 as usize].flags.has(SectionFlags::TLS));
         let id = self.module.add_symbol(Symbol {
@@ -176,7 +178,8 @@ impl Assembler<'_> {
         let mut new_names = hashbrown::HashMap::new();
         for (sym, versioned) in core::mem::take(&mut self.symbols.versions) {
             let symbol = &self.symbols[sym];
-            let (is_defined, is_used) = (symbol.is_defined(), symbol.is_used);
+            let is_defined = symbol.is_defined();
+            let is_used = symbol.is_used;
             let is_renamed = !is_defined || versioned.contains("@@@");
             if matches!(symbol.definition, Definition::Common { .. }) {
                 return Err(symbol.error("is common, so it cannot have a version"));
@@ -191,10 +194,8 @@ impl Assembler<'_> {
                 return Err(symbol.error("is given two versions, and can take only one"));
             }
             if is_defined || is_used {
-                let (id, name) = (
-                    self.exported(sym)?.0 as usize,
-                    versioned.replace("@@@", if is_defined { "@@" } else { "@" }),
-                );
+                let id = self.exported(sym)?.0 as usize;
+                let name = versioned.replace("@@@", if is_defined { "@@" } else { "@" });
                 if !is_renamed {
                     self.module.add_symbol(Symbol { name, ..self.module.symbols[id].clone() });
                 } else {

@@ -154,9 +154,11 @@ impl Assembler<'_> {
     fn plain_decimal(&mut self) -> Option<Value> {
         let rest = self.cursor.rest();
         let digits = rest.strip_prefix(b"-").unwrap_or(rest);
-        let (mut number, mut len) = (0_i64, 0);
+        let mut number = 0_i64;
+        let mut len = 0;
         while let Some(digit @ b'0'..=b'9') = digits.get(len).filter(|_| len < 18) {
-            (number, len) = (number * 10 + i64::from(digit - b'0'), len + 1);
+            number = number * 10 + i64::from(digit - b'0');
+            len += 1;
         }
         let is_whole = len > 0
             && (len == 1 || digits[0] != b'0')
@@ -166,12 +168,14 @@ impl Assembler<'_> {
     }
 
     fn unambiguous_expression(&mut self) -> Result<Value> {
-        let (start, nodes) = (self.cursor, self.nodes.len());
+        let start = self.cursor;
+        let nodes = self.nodes.len();
         let value = self.whole_expression(Dialect::Operand)?;
         if !self.cursor.text_since(start.place()).iter().any(|byte| b"<>&|^=!".contains(byte)) {
             return Ok(value);
         }
-        let (end, middle) = (core::mem::replace(&mut self.cursor, start), self.nodes.len());
+        let end = core::mem::replace(&mut self.cursor, start);
+        let middle = self.nodes.len();
         let in_gnu = self.whole_expression(Dialect::GnuOperand);
         self.cursor = end;
         let shape = |nodes: &[Node]| {
@@ -287,7 +291,8 @@ impl Assembler<'_> {
     }
 
     fn primary(&mut self) -> Result<Value> {
-        let (place, word) = (self.cursor.place(), self.cursor.peek_word());
+        let place = self.cursor.place();
+        let word = self.cursor.peek_word();
         let sym = match (self.cursor.peek(), word) {
             (b'\'', _) => {
                 return self.cursor.character_constant().map(|byte| Value::number(byte.into()));
@@ -321,7 +326,8 @@ impl Assembler<'_> {
     }
 
     fn number_or_label(&mut self) -> Result<Value> {
-        let (place, word) = (self.cursor.place(), self.cursor.word());
+        let place = self.cursor.place();
+        let word = self.cursor.word();
         if let [digits @ .., direction @ (b'b' | b'f')] = word
             && let Some(number) = parse(digits, 10).and_then(|number| number.try_into().ok())
         {

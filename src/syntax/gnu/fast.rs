@@ -85,10 +85,8 @@ impl<'a> Line<'a> {
     fn opcode(&mut self, tokens: &mut Tokens) -> Option<Opcode> {
         let (low, len) = self.eight();
         let high = if len == 8 { self.eight().0 } else { 0 };
-        let (token, entry) = (
-            u128::from(high) << 64 | u128::from(low),
-            &mut tokens.mnemonics[slot(low ^ high.rotate_left(29))],
-        );
+        let token = u128::from(high) << 64 | u128::from(low);
+        let entry = &mut tokens.mnemonics[slot(low ^ high.rotate_left(29))];
         if entry.0 != token || len == 0 {
             *entry = (token, Opcode::from_mnemonic(&self.text[..self.at])?);
         }
@@ -108,10 +106,13 @@ impl<'a> Line<'a> {
     /// With a leading zero it would be octal.
     #[inline(always)]
     fn decimal(&mut self) -> Option<i64> {
-        let (is_negative, first, start) = (self.eat(b'-'), self.peek(), self.at);
+        let is_negative = self.eat(b'-');
+        let first = self.peek();
+        let start = self.at;
         let mut number = 0;
         while self.peek().is_ascii_digit() && self.at < start + 10 {
-            (number, self.at) = (number * 10 + i64::from(self.peek() - b'0'), self.at + 1);
+            number = number * 10 + i64::from(self.peek() - b'0');
+            self.at += 1;
         }
         (self.at == start + 1 || self.at > start && first != b'0').then_some(if is_negative {
             -number
@@ -123,8 +124,8 @@ impl<'a> Line<'a> {
     /// A label of the kind that compilers make.
     #[inline(always)]
     fn local_label(&mut self) -> Option<(&'a [u8], usize)> {
-        let (start, rest) =
-            (self.at, self.text.get(self.at..WINDOW).filter(|rest| rest.starts_with(b".L"))?);
+        let start = self.at;
+        let rest = self.text.get(self.at..WINDOW).filter(|rest| rest.starts_with(b".L"))?;
         self.at += rest.iter().position(|&byte| !is_in_name(byte))?;
         Some((&rest[..self.at - start], start))
     }
@@ -165,10 +166,11 @@ impl<'a> Assembler<'a> {
             return;
         }
         let mut tokens = self.tokens.take().unwrap_or_else(Tokens::new);
-        let (start, mut rest) = (self.cursor.rest(), self.cursor.rest());
+        let start = self.cursor.rest();
+        let mut rest = self.cursor.rest();
         while let Some(text) = rest.first_chunk() {
-            let (mut line, place) =
-                (Line { text, at: 0 }, self.cursor.place() + (start.len() - rest.len()) as Place);
+            let mut line = Line { text, at: 0 };
+            let place = self.cursor.place() + (start.len() - rest.len()) as Place;
             let taken = if line.peek() == b'.' {
                 self.plain_label(&mut line, place)
             } else {
@@ -199,7 +201,9 @@ impl<'a> Assembler<'a> {
         place: Place,
         tokens: &mut Tokens,
     ) -> Option<()> {
-        let (opcode, mut bits, mut target) = (line.opcode(tokens)?, 0, None);
+        let opcode = line.opcode(tokens)?;
+        let mut bits = 0;
+        let mut target = None;
         let fields: &[Field] = opcode.fields();
         for (index, field) in fields.iter().enumerate() {
             if index > 0 && !line.eat(b',') {
@@ -222,7 +226,8 @@ impl<'a> Assembler<'a> {
     }
 
     fn plain_branch(&mut self, inst: Inst, target: &'a [u8], place: Place) -> Option<()> {
-        let (sym, fixup) = (self.symbols.named(target, place), self.fixups.len() as u32);
+        let sym = self.symbols.named(target, place);
+        let fixup = self.fixups.len() as u32;
         self.symbols.equate(sym).is_none().then_some(())?;
         self.symbols[sym].is_used = true;
         self.fixups.push(Fixup {

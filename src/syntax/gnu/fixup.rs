@@ -44,14 +44,15 @@ pub(super) type Site = (SectionId, u64);
 impl Assembler<'_> {
     /// `offset, type[, expression]`
     pub(super) fn reloc(&mut self) -> Result<()> {
-        let (position, place, offset) =
-            (self.chunks.position(), self.cursor.place(), self.expression()?);
+        let position = self.chunks.position();
+        let place = self.cursor.place();
+        let offset = self.expression()?;
         self.cursor.expect(b',')?;
-        let (before, name) = (self.cursor, self.cursor.word());
-        let (value_place, value) = (
-            self.cursor.place(),
-            self.optional(|this| this.keeping_names(Self::expression))?.unwrap_or(Value::number(0)),
-        );
+        let before = self.cursor;
+        let name = self.cursor.word();
+        let value_place = self.cursor.place();
+        let value =
+            self.optional(|this| this.keeping_names(Self::expression))?.unwrap_or(Value::number(0));
         let short = match name {
             // With these, a linker would delete instructions from between a branch and its target.
             b"R_LARCH_RELAX" | b"R_LARCH_ALIGN" => return Ok(()),
@@ -168,7 +169,8 @@ impl Assembler<'_> {
     }
 
     fn set_operand(&mut self, site: Site, index: usize, number: i64) -> Result<()> {
-        let (inst, mut operands) = (self.inst_at(site), [Operand::Imm(number); 4]);
+        let inst = self.inst_at(site);
+        let mut operands = [Operand::Imm(number); 4];
         inst.operands()
             .enumerate()
             .filter(|&(at, _)| at != index)
@@ -197,11 +199,13 @@ impl Assembler<'_> {
             let pair =
                 widened(self.inst_at(site).word(), 0).expect("only conditional branches stretch");
             self.bytes_at(site, 8).copy_from_slice(pair.map(u32::to_le_bytes).as_flattened());
-            (site.1, distance) = (site.1 + 4, distance.map(|distance| distance.wrapping_sub(4)));
+            site.1 += 4;
+            distance = distance.map(|distance| distance.wrapping_sub(4));
         }
         let inst = self.inst_at(site);
         let fields = inst.opcode().fields();
-        let (index, field) = (fields.len() - 1, &fields[fields.len() - 1]);
+        let index = fields.len() - 1;
+        let field = &fields[fields.len() - 1];
         let is_fixed = |plus: Address| self.is_fixed(plus.sym);
         match distance.filter(|_| target.plus.is_some_and(is_fixed)) {
             Some(distance) if distance % 4 != 0 => Err(error!(
@@ -240,10 +244,8 @@ impl Assembler<'_> {
 
     fn check_numeric_branch(&mut self, position: Position) -> Result<()> {
         let offset = self.inst_at(self.chunks.address(position)).target_offset().unwrap_or(0);
-        let (chunk, target) = (
-            &self.chunks.all[position.chunk as usize],
-            position.offset.saturating_add_signed(offset),
-        );
+        let chunk = &self.chunks.all[position.chunk as usize];
+        let target = position.offset.saturating_add_signed(offset);
         let before_target =
             chunk.stretches.partition_point(|stretch| stretch.offset < target) as u32;
         if chunk.shift(before_target) == chunk.shift(position.stretches) {

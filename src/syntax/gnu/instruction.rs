@@ -71,7 +71,8 @@ impl<'a> Assembler<'a> {
     }
 
     fn aliased(&mut self, alias: &Alias, start: Place) -> Result<()> {
-        let (fields, mut operands) = (alias.opcode.fields(), Operands::new(start));
+        let fields = alias.opcode.fields();
+        let mut operands = Operands::new(start);
         for given in 0..alias.operand_count() {
             if given > 0 {
                 self.cursor.expect(b',')?;
@@ -259,7 +260,8 @@ impl<'a> Assembler<'a> {
             return Err(no_contents());
         }
         chunk.bytes.extend_from_slice(&inst.word().to_le_bytes());
-        let (section, is_aligned) = (chunk.section, chunk.bytes.len().is_multiple_of(4));
+        let section = chunk.section;
+        let is_aligned = chunk.bytes.len().is_multiple_of(4);
         let section = self.module.section_mut(section);
         section.align = section.align.max(4);
         if !is_aligned {

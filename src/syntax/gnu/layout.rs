@@ -52,7 +52,9 @@ impl Assembler<'_> {
 
     /// Works out padding, bases and shifts from the lengths of the other stretches.
     fn place_chunks(&mut self, order: &[usize]) -> Result<()> {
-        let (mut last, mut end, mut total) = (None, 0, 0);
+        let mut last = None;
+        let mut end = 0;
+        let mut total = 0;
         for &index in order {
             let chunk = &mut self.chunks.all[index];
             chunk.base = if last.replace(chunk.section) == Some(chunk.section) { end } else { 0 };
@@ -116,8 +118,8 @@ impl Assembler<'_> {
                     }
                 };
                 if len != stretch.len {
-                    (moved, changed) =
-                        (moved.saturating_add(len as i64 - stretch.len as i64), Some(place));
+                    moved = moved.saturating_add(len as i64 - stretch.len as i64);
+                    changed = Some(place);
                     self.chunks.all[chunk].stretches[index].len = len;
                 }
             }
@@ -180,10 +182,8 @@ impl Assembler<'_> {
         for (chunk, number) in self.chunks.all.iter().zip(0..) {
             for (stretch, stretches) in chunk.stretches.iter().zip(0..) {
                 if let StretchKind::Computed(index) = stretch.kind {
-                    let (computed, position) = (
-                        self.chunks.computed[index as usize],
-                        Position { chunk: number, stretches, offset: stretch.offset },
-                    );
+                    let computed = self.chunks.computed[index as usize];
+                    let position = Position { chunk: number, stretches, offset: stretch.offset };
                     let is_checked_later = matches!(computed.meaning, Meaning::Leb128 { .. });
                     errors.extend(
                         self.computed_len(computed, position, stretch.len)
@@ -212,13 +212,15 @@ impl Assembler<'_> {
     /// Appends a chunk to its section, with each stretch at its true length.
     fn join(&mut self, index: usize) {
         let chunk = &mut self.chunks.all[index];
-        let (section, size) = (self.module.section_mut(chunk.section), chunk.len());
+        let section = self.module.section_mut(chunk.section);
+        let size = chunk.len();
         if chunk.reserved.is_some() {
             section.reserved =
                 (chunk.base + size).wrapping_add_signed(chunk.shift(chunk.stretches.len() as u32));
             return;
         }
-        let (bytes, mut copied) = (core::mem::take(&mut chunk.bytes), 0);
+        let bytes = core::mem::take(&mut chunk.bytes);
+        let mut copied = 0;
         if section.bytes.is_empty()
             && chunk.stretches.iter().all(|stretch| stretch.len == stretch.guess)
         {

@@ -84,10 +84,8 @@ impl Assembler<'_> {
             return Ok(());
         }
         let place = self.cursor.place();
-        let (number, mut file) = (
-            self.bounded("a file's number", 0..=MAX_FILE_NUMBER)? as u32,
-            File { name: self.path()?, ..File::default() },
-        );
+        let number = self.bounded("a file's number", 0..=MAX_FILE_NUMBER)? as u32;
+        let mut file = File { name: self.path()?, ..File::default() };
         if self.cursor.peek() == b'"' {
             file.folder = core::mem::replace(&mut file.name, self.path()?);
         }
@@ -137,7 +135,8 @@ impl Assembler<'_> {
     /// `file line [column] [options]`
     pub(super) fn loc(&mut self) -> Result<()> {
         self.place_pending_row();
-        let (file, line) = (self.loc_number()?, self.loc_number()?);
+        let file = self.loc_number()?;
+        let line = self.loc_number()?;
         if !self.lines.files.contains_key(&file) {
             return Err(error!(Symbol, "no `.file {file}` comes before this"));
         }
@@ -157,7 +156,8 @@ impl Assembler<'_> {
             view: 0,
         };
         let has_view = self.loc_options(&mut row)?;
-        (self.lines.isa, self.lines.is_not_statement) = (row.isa, !row.is_statement);
+        self.lines.isa = row.isa;
+        self.lines.is_not_statement = !row.is_statement;
         if has_view {
             self.lines.rows.push(row)
         } else {
@@ -250,15 +250,16 @@ impl Assembler<'_> {
             (false, _) => {}
         }
         let (mut program, ids) = file_table(&self.lines.files);
-        let (rows, order) =
-            (core::mem::take(&mut self.lines.rows), core::mem::take(&mut self.lines.order));
+        let rows = core::mem::take(&mut self.lines.rows);
+        let order = core::mem::take(&mut self.lines.order);
         let section_of = |index: &u32| self.chunks.address(rows[*index as usize].position).0;
         let sequences: Vec<&[u32]> =
             order.chunk_by(|a, b| section_of(a) == section_of(b)).collect();
         for sequence in sequences {
             self.sequence(&mut program, &ids, sequence.iter().map(|&index| rows[index as usize]));
         }
-        let (mut output, encoding) = (DebugLine(Output::new()), program.encoding());
+        let mut output = DebugLine(Output::new());
+        let encoding = program.encoding();
         program
             .write(
                 &mut output,
@@ -277,22 +278,29 @@ impl Assembler<'_> {
         ids: &BTreeMap<u32, FileId>,
         rows: impl Iterator<Item = Row>,
     ) {
-        let (mut base, mut last, mut end) = (0, None, 0);
+        let mut base = 0;
+        let mut last = None;
+        let mut end = 0;
         for row in rows {
             let (section, offset) = self.chunks.address(row.position);
             if last.replace(offset).is_none_or(|last| last == offset && row.resets_view) {
                 let address: Address =
                     dwarf::address(self.symbols.anonymous(b"", 0, Definition::Label(row.position)));
                 program.set_address(address);
-                (base, end) = (offset, self.module.section_mut(section).size());
+                base = offset;
+                end = self.module.section_mut(section).size();
             }
             let next = program.row();
-            (next.address_offset, next.file, next.line, next.column) =
-                (offset - base, ids[&row.file], row.line.into(), row.column.into());
-            (next.discriminator, next.isa, next.is_statement) =
-                (row.discriminator.into(), row.isa.into(), row.is_statement);
-            (next.basic_block, next.prologue_end, next.epilogue_begin) =
-                (row.is_basic_block, row.is_prologue_end, row.is_epilogue_begin);
+            next.address_offset = offset - base;
+            next.file = ids[&row.file];
+            next.line = row.line.into();
+            next.column = row.column.into();
+            next.discriminator = row.discriminator.into();
+            next.isa = row.isa.into();
+            next.is_statement = row.is_statement;
+            next.basic_block = row.is_basic_block;
+            next.prologue_end = row.is_prologue_end;
+            next.epilogue_begin = row.is_epilogue_begin;
             program.generate_row();
         }
         program.end_sequence(end - base);
@@ -307,8 +315,8 @@ fn file_table(files: &BTreeMap<u32, File>) -> (LineProgram, BTreeMap<u32, FileId
         source: Some(text(file.source.as_deref().unwrap_or_default())),
         ..FileInfo::default()
     };
-    let (primary, first) =
-        (files.get(&0).cloned().unwrap_or_default(), u32::from(!files.contains_key(&0)));
+    let primary = files.get(&0).cloned().unwrap_or_default();
+    let first = u32::from(!files.contains_key(&0));
     // gimli merges equal entries, and GCC makes file 1 the same as file 0. File 0 then gets another spelling.
     let is_repeated = files.range(1..).any(|(_, file)| {
         file.name == primary.name && (file.folder.is_empty() || file.folder == primary.folder)
@@ -322,10 +330,8 @@ fn file_table(files: &BTreeMap<u32, File>) -> (LineProgram, BTreeMap<u32, FileId
         text(&name),
         Some(info(&primary)),
     );
-    (program.file_has_md5, program.file_has_source) = (
-        files.values().all(|file| file.md5.is_some()),
-        files.values().any(|file| file.source.is_some()),
-    );
+    program.file_has_md5 = files.values().all(|file| file.md5.is_some());
+    program.file_has_source = files.values().any(|file| file.source.is_some());
     let mut ids: BTreeMap<u32, FileId> = program.files().map(|(id, ..)| (0, id)).collect();
     let mut seen: hashbrown::HashSet<_> =
         [(name, program.default_directory())].into_iter().collect();

@@ -158,7 +158,8 @@ impl<'a, 'f> Writer<'a, 'f> {
     fn section(&mut self, id: SectionId, members: &[(u64, u64, usize)]) -> fmt::Result {
         let section = &self.module.sections[id.0 as usize];
         self.section_directive(section)?;
-        let (mut end, mut last) = (0, (0, 0));
+        let mut end = 0;
+        let mut last = (0, 0);
         for &(offset, size, index) in members {
             if offset < end {
                 self.alias(index, &self.reference(last.0, (offset - last.1) as i64))?;
@@ -171,7 +172,8 @@ impl<'a, 'f> Writer<'a, 'f> {
             if offset != end || end == 0 || section.flags.has(SectionFlags::EXECUTE) && align > 4 {
                 writeln!(self.out, "\t.p2align {}", align.ilog2())?;
             }
-            (end, last) = (offset + size, (index, offset));
+            end = offset + size;
+            last = (index, offset);
             self.definition(id, index, offset..end)?;
         }
         Ok(())
@@ -208,12 +210,14 @@ impl<'a, 'f> Writer<'a, 'f> {
     }
 
     fn alias(&mut self, index: usize, target: &str) -> fmt::Result {
-        let (name, size) = (self.declaration(index)?, self.module.symbols[index].size);
+        let name = self.declaration(index)?;
+        let size = self.module.symbols[index].size;
         writeln!(self.out, "\t.set {name}, {target}\n\t.size {name}, {size}\n")
     }
 
     fn definition(&mut self, id: SectionId, index: usize, range: Range<u64>) -> fmt::Result {
-        let (section, symbol) = (&self.module.sections[id.0 as usize], &self.module.symbols[index]);
+        let section = &self.module.sections[id.0 as usize];
+        let symbol = &self.module.symbols[index];
         let name = self.declaration(index)?;
         writeln!(self.out, "{name}:")?;
         match section.kind {
@@ -250,8 +254,9 @@ impl<'a, 'f> Writer<'a, 'f> {
         };
         let targets: BTreeSet<u64> =
             words().filter_map(|(at, word)| target_of(at, Inst::decode(word)?)).collect();
-        let (targets, first, prefix) =
-            (Vec::from_iter(targets), self.labels_made + 1, self.prefix.clone());
+        let targets = Vec::from_iter(targets);
+        let first = self.labels_made + 1;
+        let prefix = self.prefix.clone();
         let label = |at: u64| {
             targets.binary_search(&at).ok().map(|number| format!("{prefix}{}", first + number))
         };
@@ -300,10 +305,12 @@ impl<'a, 'f> Writer<'a, 'f> {
             (inst.opcode() == Opcode::DBAR).then(|| Barrier::from_hint(inst.value(0))).flatten();
         let remarks: Vec<String> =
             remarks.chain(barrier.map(|barrier| format!("{barrier}"))).collect();
-        let (text, width) = (instruction(inst, last), COMMENT_COLUMN - 9);
-        match remarks.is_empty() {
-            true => writeln!(self.out, "\t{text}"),
-            false => writeln!(self.out, "\t{text:<width$} # {}", remarks.join("; ")),
+        let text = instruction(inst, last);
+        let width = COMMENT_COLUMN - 9;
+        if remarks.is_empty() {
+            writeln!(self.out, "\t{text}")
+        } else {
+            writeln!(self.out, "\t{text:<width$} # {}", remarks.join("; "))
         }
     }
 

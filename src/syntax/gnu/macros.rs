@@ -58,7 +58,8 @@ impl Macros<'_> {
 impl<'a> Assembler<'a> {
     pub(super) fn define_macro(&mut self, start: Place) -> Result<()> {
         let header = self.name().and_then(|name| Ok((name, self.parameters()?)));
-        let (body, (name, parameters)) = (self.body(start, &[".macro"], ".endm")?, header?);
+        let body = self.body(start, &[".macro"], ".endm")?;
+        let (name, parameters) = header?;
         let definition = Rc::new(Macro { parameters, body, calls: 0.into() });
         self.macros.hides_opcode |= crate::isa::Opcode::from_mnemonic(name).is_some();
         match self.macros.defined.insert(name.to_ascii_lowercase(), definition) {
@@ -76,7 +77,8 @@ impl<'a> Assembler<'a> {
         let mut names = HashSet::new();
         self.cursor.eat(b',');
         while !self.cursor.is_at_end_of_statement() {
-            let (name, before) = (self.name()?, self.cursor);
+            let name = self.name()?;
+            let before = self.cursor;
             let qualifier = self.cursor.eat(b':').then(|| self.cursor.word());
             if !matches!(qualifier, None | Some(b"req" | b"vararg")) {
                 return Err(before.expected("`:req` or `:vararg`"));
@@ -103,7 +105,8 @@ impl<'a> Assembler<'a> {
     fn body(&mut self, start: Place, openers: &[&str], closer: &str) -> Result<Cursor<'a>> {
         self.cursor.skip_statement();
         self.cursor.next_statement();
-        let (first, mut depth) = (self.cursor, 0_usize);
+        let first = self.cursor;
+        let mut depth = 0_usize;
         while !self.cursor.is_at_end() {
             let (keyword, place) = self.cursor.keyword();
             match lower_case(keyword, &mut [0; 32]) {
@@ -119,10 +122,12 @@ impl<'a> Assembler<'a> {
 
     /// One argument. A blank ends it, unless in parentheses or beside an operator. Quotes around it go.
     fn argument(&mut self) -> &'a [u8] {
-        let (start, mut depth) = (self.cursor.place(), 0_usize);
+        let start = self.cursor.place();
+        let mut depth = 0_usize;
         let is_operand = |byte: u8| is_in_name(byte) || b"\"'()%\\".contains(&byte);
         while !self.cursor.is_at_end_of_statement() && (depth > 0 || self.cursor.peek() != b',') {
-            let (first, before) = (self.cursor.peek(), self.cursor);
+            let first = self.cursor.peek();
+            let before = self.cursor;
             depth = (depth + usize::from(first == b'(')).saturating_sub((first == b')').into());
             self.cursor.skip_token();
             let has_gap =
@@ -157,7 +162,8 @@ impl<'a> Assembler<'a> {
             count: called.calls.replace(called.calls.get() + 1),
         };
         let expansion = self.expansion(called.body, &bindings, start)?;
-        (self.macros.calls, self.macros.active) = (self.macros.calls + 1, self.macros.active + 1);
+        self.macros.calls += 1;
+        self.macros.active += 1;
         let outcome = self.run(expansion);
         self.macros.active -= 1;
         self.stop.take_if(|stop| *stop == Stop::Macro);
@@ -223,7 +229,8 @@ impl<'a> Assembler<'a> {
         bindings: &Bindings<'a>,
         call: Place,
     ) -> Result<Cursor<'a>> {
-        let (mut rest, mut text) = (body.rest(), Vec::new());
+        let mut rest = body.rest();
+        let mut text = Vec::new();
         self.charge(4 * OVERHEAD + rest.len() as u64)?;
         while let Some(backslash) = rest.iter().position(|&byte| byte == b'\\') {
             text.extend_from_slice(&rest[..backslash]);
@@ -269,12 +276,14 @@ impl<'a> Assembler<'a> {
 
     pub(super) fn rept(&mut self, start: Place) -> Result<()> {
         let count = self.bounded("the count", 0..=i64::MAX).and_then(|count| {
-            match self.cursor.is_at_end_of_statement() {
-                true => Ok((count as u64, self.cursor.since(start))),
-                false => Err(self.cursor.expected("the end of the statement")),
+            if self.cursor.is_at_end_of_statement() {
+                Ok((count as u64, self.cursor.since(start)))
+            } else {
+                Err(self.cursor.expected("the end of the statement"))
             }
         });
-        let (body, (count, span)) = (self.repeated_body(start)?, count?);
+        let body = self.repeated_body(start)?;
+        let (count, span) = count?;
         self.charge(count.saturating_mul(OVERHEAD + body.rest().len() as u64))
             .map_err(|error| error.at(span))?;
         let is_counting = body.rest().windows(2).any(|pair| pair == b"\\+");
@@ -294,7 +303,8 @@ impl<'a> Assembler<'a> {
 
     /// `name, values`: once for each value, or for each of their characters.
     pub(super) fn irp(&mut self, start: Place, is_by_character: bool) -> Result<()> {
-        let (name, mut values) = (self.name(), Vec::new());
+        let name = self.name();
+        let mut values = Vec::new();
         self.cursor.eat(b',');
         while !self.cursor.is_at_end_of_statement() {
             let value = self.argument();
@@ -308,7 +318,8 @@ impl<'a> Assembler<'a> {
             );
             self.cursor.eat(b',');
         }
-        let (body, name) = (self.repeated_body(start)?, name?);
+        let body = self.repeated_body(start)?;
+        let name = name?;
         values.resize(values.len().max(1), b"");
         for (value, count) in values.into_iter().zip(0..) {
             self.charge(name.len() as u64)?;

@@ -57,7 +57,8 @@ pub(super) fn assemble_for_conversion(name: &str, source: &[u8], options: &Optio
 
 /// The words of one line.
 pub(super) fn encode(line: &[u8], cpu: Cpu) -> Result<Vec<u32>> {
-    let (arena, options) = (Bump::new(), Options::new().cpu(cpu));
+    let arena = Bump::new();
+    let options = Options::new().cpu(cpu);
     let Outcome { module, errors, .. } =
         Assembler::new(&arena, &options, Purpose::Words).file("", line);
     errors.into_iter().next().map_or(Ok(()), Err)?;

@@ -193,7 +193,8 @@ impl Assembler<'_> {
     }
 
     fn descriptor(&mut self) -> Result<()> {
-        let ((rd, target), ra) = (self.page(Opcode::ADDI_D, DESC)?, Operand::from(Gpr::RA));
+        let (rd, target) = self.page(Opcode::ADDI_D, DESC)?;
+        let ra = Operand::from(Gpr::RA);
         if rd != Gpr::A0 {
             return Err(error!(
                 Operand,

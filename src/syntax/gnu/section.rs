@@ -98,8 +98,8 @@ impl<'a> Assembler<'a> {
         subsection: i64,
         emit: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {
-        let (section, state) =
-            (self.plain_section(name, flags), (self.chunks.current, self.sections.previous));
+        let section = self.plain_section(name, flags);
+        let state = (self.chunks.current, self.sections.previous);
         self.enter(section, subsection);
         let outcome = emit(self);
         (self.chunks.current, self.sections.previous) = state;
@@ -151,7 +151,8 @@ impl<'a> Assembler<'a> {
                 .find_mut(name.as_bytes())
                 .filter(|symbol| symbol.is_used && !symbol.is_defined() && symbol.is_local())
             {
-                (symbol.definition, symbol.is_anonymous) = (Definition::Label(start), true);
+                symbol.definition = Definition::Label(start);
+                symbol.is_anonymous = true;
             }
         }
     }
@@ -189,7 +190,8 @@ impl<'a> Assembler<'a> {
     }
 
     pub(super) fn subsection(&mut self) -> Result<()> {
-        let (section, subsection) = (self.chunks.current().section, self.optional_subsection()?);
+        let section = self.chunks.current().section;
+        let subsection = self.optional_subsection()?;
         self.enter(section, subsection);
         Ok(())
     }
@@ -221,11 +223,13 @@ impl<'a> Assembler<'a> {
         if name.is_empty() {
             return Err(before.expected("a section's name"));
         }
-        let (mut key, mut attributes, mut subsection) =
-            (Key { name, ..Key::default() }, Attributes::default(), 0);
+        let mut key = Key { name, ..Key::default() };
+        let mut attributes = Attributes::default();
+        let mut subsection = 0;
         let mut has_more = self.cursor.eat(b',');
         if has_more && is_push && self.cursor.peek() != b'"' {
-            (subsection, has_more) = (self.optional_subsection()?, self.cursor.eat(b','));
+            subsection = self.optional_subsection()?;
+            has_more = self.cursor.eat(b',');
         }
         if has_more {
             self.attributes(&mut key, &mut attributes)?;
@@ -256,7 +260,8 @@ impl<'a> Assembler<'a> {
     }
 
     fn attributes(&mut self, key: &mut Key<'a>, attributes: &mut Attributes) -> Result<()> {
-        let (place, letters) = (self.cursor.place(), self.cursor.string()?);
+        let place = self.cursor.place();
+        let letters = self.cursor.string()?;
         let mut flags = SectionFlags::default();
         for &letter in letters.iter().filter(|&&letter| letter != b'?') {
             let known = SectionFlags::LETTERS.into_iter().find(|&(_, known)| known == letter);
@@ -264,7 +269,7 @@ impl<'a> Assembler<'a> {
                 error!(Syntax, "`{}` is not a section flag", letter.escape_ascii())
                     .with_help("the flags are a, w, x, M, S, o, G, T, R, e and ?")
             };
-            flags = flags | known.ok_or_else(|| unknown().at(self.cursor.since(place)))?.0;
+            flags |= known.ok_or_else(|| unknown().at(self.cursor.since(place)))?.0;
         }
         attributes.kind = self.cursor.eat(b',').then(|| self.section_kind()).transpose()?;
         if flags.has(SectionFlags::MERGE) {
@@ -307,7 +312,8 @@ impl<'a> Assembler<'a> {
     /// `, signature[, comdat]`
     fn group(&mut self) -> Result<usize> {
         self.cursor.expect(b',')?;
-        let (signature, mut ahead) = (self.symbol()?, self.cursor);
+        let signature = self.symbol()?;
+        let mut ahead = self.cursor;
         let is_comdat = ahead.eat(b',') && ahead.eat_word("comdat");
         if is_comdat {
             self.cursor = ahead;

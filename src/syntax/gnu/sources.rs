@@ -104,7 +104,8 @@ struct Locator<'s, 'a> {
 impl<'a> Locator<'_, 'a> {
     fn locate(&mut self, error: Error) -> Error {
         let Some(span) = error.span() else { return error };
-        let (place, index) = (span.start as Place, self.sources.index_of(span.start as Place));
+        let place = span.start as Place;
+        let index = self.sources.index_of(span.start as Place);
         let source = &self.sources.sources[index];
         let offset = (place - source.base) as usize;
         let start = self.line(index, place).start.max(crate::text::start(source.text));
@@ -120,10 +121,8 @@ impl<'a> Locator<'_, 'a> {
         if call == place {
             return error;
         }
-        let ((file, line), help) = (
-            self.file_and_line(call),
-            error.help().map_or(String::new(), |help| format!("{help}; ")),
-        );
+        let (file, line) = self.file_and_line(call);
+        let help = error.help().map_or(String::new(), |help| format!("{help}; "));
         error.with_help(format!("{help}this is expanded from {file}:{line}"))
     }
 
@@ -137,8 +136,8 @@ impl<'a> Locator<'_, 'a> {
                     return (line.file.unwrap_or(name), line.number.saturating_add(lines_below));
                 }
                 Origin::Expansion { body, .. } => {
-                    (place, lines_below) =
-                        (body, lines_below.saturating_add(line.number.saturating_sub(1)))
+                    place = body;
+                    lines_below = lines_below.saturating_add(line.number.saturating_sub(1));
                 }
             }
         }

@@ -102,8 +102,9 @@ impl core::ops::IndexMut<Sym> for Symbols<'_> {
 
 impl<'a> Symbol<'a> {
     fn new(name: &'a [u8], place: Place, is_anonymous: bool) -> Self {
-        let (definition, visibility, kind) =
-            (Definition::None, Visibility::Default, SymbolKind::Unknown);
+        let definition = Definition::None;
+        let visibility = Visibility::Default;
+        let kind = SymbolKind::Unknown;
         Self {
             name,
             definition,
@@ -177,7 +178,8 @@ impl<'a> Symbols<'a> {
     /// Gives the name of `old` to a new symbol. What refers to `old` keeps its value.
     pub(super) fn supersede(&mut self, old: Sym) -> Sym {
         let Symbol { name, place, binding, visibility, kind, .. } = self[old];
-        (self[old].is_anonymous, self[old].binding) = (true, None);
+        self[old].is_anonymous = true;
+        self[old].binding = None;
         self.all.push(Symbol { binding, visibility, kind, ..Symbol::new(name, place, false) });
         let new = Sym(self.all.len() as u32 - 1);
         let (hash, entry) = self.entry(name);
@@ -236,7 +238,8 @@ impl<'a> Assembler<'a> {
         })?;
         let sym = self.symbols.numbered(number, true, name, place)?;
         self.symbols.numbered.insert(number, [Some(sym), None]);
-        (self.symbols[sym].name, self.symbols[sym].definition) = (name, definition);
+        self.symbols[sym].name = name;
+        self.symbols[sym].definition = definition;
         Ok(())
     }
 
@@ -247,7 +250,8 @@ impl<'a> Assembler<'a> {
 
     /// Reads a symbol's name.
     pub(super) fn symbol(&mut self) -> Result<Sym> {
-        let (place, name) = (self.cursor.place(), self.name()?);
+        let place = self.cursor.place();
+        let name = self.name()?;
         Ok(self.symbols.named(name, place))
     }
 }

@@ -71,8 +71,9 @@ impl<'a> Assembler<'a> {
     /// `name = expression`, from the `=`.
     pub(super) fn assignment(&mut self, name: &'a [u8], start: Place) -> Result<()> {
         self.cursor.advance(1);
-        let (sym, place, value) =
-            (self.symbols.named(name, start), self.cursor.place(), self.expression()?);
+        let sym = self.symbols.named(name, start);
+        let place = self.cursor.place();
+        let value = self.expression()?;
         self.equate(sym, value, place, true)
     }
 
@@ -100,7 +101,8 @@ impl<'a> Assembler<'a> {
                 value = old.value.plus(value.addend);
             }
             if old.value.known().is_some() && old.is_superseding {
-                (old.value, old.place) = (value, place);
+                old.value = value;
+                old.place = place;
                 old.is_superseding = value.known().is_some();
                 return Ok(());
             }
@@ -123,8 +125,8 @@ impl<'a> Assembler<'a> {
     pub(super) fn common(&mut self, is_local: bool) -> Result<()> {
         let sym = self.symbol()?;
         self.cursor.expect(b',')?;
-        let (place, size) =
-            (self.cursor.place(), self.bounded("the size", 0..=MAX_RESERVED as i64)? as u64);
+        let place = self.cursor.place();
+        let size = self.bounded("the size", 0..=MAX_RESERVED as i64)? as u64;
         let natural = if is_local {
             size.clamp(1, 8).ilog2()
         } else {
@@ -164,7 +166,8 @@ impl<'a> Assembler<'a> {
     pub(super) fn symver(&mut self) -> Result<()> {
         let sym = self.symbol()?;
         self.cursor.expect(b',')?;
-        let (before, versioned) = (self.cursor, utf8(self.cursor.field())?);
+        let before = self.cursor;
+        let versioned = utf8(self.cursor.field())?;
         if !versioned.contains('@') {
             return Err(before.expected("a name with a version, such as `f@V1`"));
         }
@@ -178,7 +181,8 @@ impl<'a> Assembler<'a> {
     pub(super) fn weakref(&mut self) -> Result<()> {
         let alias = self.symbol()?;
         self.cursor.expect(b',')?;
-        let (place, target) = (self.cursor.place(), self.symbol()?);
+        let place = self.cursor.place();
+        let target = self.symbol()?;
         self.symbols.weak_references.push((alias, target));
         self.equate(alias, Value::symbol(target), place, false)
     }

@@ -80,7 +80,8 @@ impl Variable {
     }
 
     pub(super) fn check(&self, names: &Names) -> Result<()> {
-        let (name, end) = (names.name(self.name), self.end());
+        let name = names.name(self.name);
+        let end = self.end();
         match self.size {
             None => Err(error!(Symbol, "`{name}` has DATA but no GLOBL")),
             Some(size) if size < end => {
@@ -98,7 +99,8 @@ impl Variables {
     fn entry(&mut self, name: NameId, origin: &Origin) -> &mut Variable {
         let index = *self.indices.entry(name).or_insert(self.list.len());
         if index == self.list.len() {
-            let (flags, origin) = (Flags::default(), origin.clone());
+            let flags = Flags::default();
+            let origin = origin.clone();
             self.list.push(Variable { name, flags, size: None, data: Vec::new(), origin });
         }
         &mut self.list[index]
@@ -114,7 +116,8 @@ impl Variables {
 
     pub(super) fn declare(&mut self, name: NameId, flags: Flags, size: u64, origin: &Origin) {
         let variable = self.entry(name, origin);
-        (variable.flags, variable.size) = (flags, Some(size));
+        variable.flags = flags;
+        variable.size = Some(size);
     }
 
     /// The constant that holds these bits.
@@ -148,7 +151,8 @@ impl Variables {
         scanner.expect(",")?;
         let start = scanner.place();
         let value = value(scanner, names, width).map_err(|error| error.at(scanner.since(start)))?;
-        let (variable, offset) = (self.entry(name, origin), offset as u64);
+        let variable = self.entry(name, origin);
+        let offset = offset as u64;
         if offset < variable.end() {
             return Err(error!(
                 Operand,

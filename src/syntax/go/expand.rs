@@ -84,7 +84,8 @@ impl Selector<'_> {
                 AADD | AADDW | AADDV | AADDVU | ASGT | ASGTU | AAND | AOR | AXOR | AORN | AANDN,
                 &[Arg::Const(value), from, to] | &[Arg::Const(value), from @ to],
             ) => {
-                let (from, to) = (as_general(from)?, as_general(to)?);
+                let from = as_general(from)?;
+                let to = as_general(to)?;
                 let field = find(go, args).and_then(|(opcode, _)| opcode.fields().last());
                 if field.is_some_and(|field| field.range().contains(&value)) {
                     return None;
@@ -118,8 +119,11 @@ impl Selector<'_> {
 
     /// `add` loads a small negative value: either width would do, and Go uses both.
     fn constant(&mut self, to: Gpr, value: i64, add: Opcode) -> Done {
-        let (rd, zero) = (to.into(), Gpr::ZERO.into());
-        let (low, middle, top) = (bits(value, 0, 32), bits(value, 32, 20), value >> 52);
+        let rd = to.into();
+        let zero = Gpr::ZERO.into();
+        let low = bits(value, 0, 32);
+        let middle = bits(value, 32, 20);
+        let top = value >> 52;
         if value != 0 && value.trailing_zeros() >= 52 {
             return self.push(Opcode::LU52I_D, &[rd, zero, top.into()]);
         }
@@ -204,7 +208,10 @@ impl Selector<'_> {
 
     /// `n` packs what `preldx` wants in a register, but at other places and without the biases.
     fn prefetch(&mut self, base: Gpr, offset: i64, n: i64, hint: i64) -> Done {
-        let (descends, size, count, stride) = (n & 1, n >> 1 & 0x7ff, n >> 12 & 0x1ff, n >> 21);
+        let descends = n & 1;
+        let size = n >> 1 & 0x7ff;
+        let count = n >> 12 & 0x1ff;
+        let stride = n >> 21;
         if i16::try_from(offset).is_err() {
             return Err(Fault(
                 error!(Operand, "the offset {offset} does not fit 16 bits"),
@@ -278,7 +285,8 @@ impl Selector<'_> {
 
     /// Brings R30 within reach of a symbol, and returns the role of the access.
     fn symbol_base(&mut self, name: NameId, addend: i64) -> Result<Role, Fault> {
-        let (scratch, role) = (SCRATCH.into(), |kind| Role::Relocated(kind, name, addend));
+        let scratch = SCRATCH.into();
+        let role = |kind| Role::Relocated(kind, name, addend);
         if !(self.is_thread_local)(name) {
             self.push(Opcode::PCALAU12I, &[scratch, 0.into()])?;
             self.set_role(role(RelocKind::PCALA_HI20));

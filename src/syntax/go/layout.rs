@@ -177,7 +177,8 @@ impl Body {
 
 /// Go keeps the condition: the branch goes to a jump to the target, over a jump to what follows.
 fn widen(code: &mut Code) -> Result<()> {
-    let (branch, jump) = (code[0], Inst::new(Opcode::B, &[0.into()])?.word());
+    let branch = code[0];
+    let jump = Inst::new(Opcode::B, &[0.into()])?.word();
     let skip = |word| with_offset(word, 8).map(|word| Piece { word, role: Role::Instruction });
     *code = [skip(branch.word)?, skip(jump)?, Piece { word: jump, ..branch }].into_iter().collect();
     Ok(())

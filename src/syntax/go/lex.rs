@@ -23,7 +23,8 @@ impl Line {
         const CONTEXT: usize = 500;
         let span = error.span().unwrap_or(span);
         let start = span.start.min(self.text.len());
-        let (from, to) = (start.saturating_sub(CONTEXT), self.text.len().min(start + CONTEXT));
+        let from = start.saturating_sub(CONTEXT);
+        let to = self.text.len().min(start + CONTEXT);
         let span = start - from..span.end.clamp(start, to) - from;
         error.quoting(&self.file, self.number, &self.text[from..to], span)
     }
@@ -58,7 +59,9 @@ fn ends_line(rest: &[u8]) -> bool {
 }
 
 pub(super) fn raw_line(source: &[u8], start: usize) -> Raw<'_> {
-    let (mut raw, mut at, mut is_blank) = (Raw { start, ..Raw::default() }, start, true);
+    let mut raw = Raw { start, ..Raw::default() };
+    let mut at = start;
+    let mut is_blank = true;
     while let rest @ [first, ..] = &source[at..]
         && !ends_line(rest)
     {
@@ -75,7 +78,8 @@ pub(super) fn raw_line(source: &[u8], start: usize) -> Raw<'_> {
                 };
                 raw.comments.push(&text[..len]);
                 if is_blank && let Some(newline) = text[..len].iter().rposition(|&b| b == b'\n') {
-                    (raw.start, raw.code) = (at + newline + 3, Vec::new());
+                    raw.start = at + newline + 3;
+                    raw.code = Vec::new();
                 }
                 raw.code.resize(at + len + 4 - raw.start, b' ');
                 len + 4
@@ -102,7 +106,8 @@ pub(super) fn token_len(mut bytes: impl Iterator<Item = u8>) -> usize {
     match bytes.next() {
         None => 0,
         Some(quote @ (b'"' | b'\'')) => {
-            let (mut len, mut is_escaped) = (1, false);
+            let mut len = 1;
+            let mut is_escaped = false;
             for byte in bytes.take_while(|&byte| byte != b'\n') {
                 len += 1;
                 if byte == quote && !is_escaped {

@@ -162,7 +162,9 @@ fn arguments(name: &[u8], arity: Option<usize>, pending: &mut Vec<u8>) -> Result
         || error!(Syntax, "the macro `{}` takes {arity} argument(s) in parentheses", excerpt(name));
     while pending.pop_if(|byte| byte.is_ascii_whitespace()).is_some() {}
     pending.pop_if(|byte| *byte == b'(').ok_or_else(wrong)?;
-    let (mut arguments, mut current, mut depth) = (Vec::new(), Vec::new(), 0usize);
+    let mut arguments = Vec::new();
+    let mut current = Vec::new();
+    let mut depth = 0usize;
     loop {
         match *pending.last().filter(|_| arguments.len() <= arity).ok_or_else(wrong)? {
             end @ (b',' | b')') if depth == 0 => {

@@ -78,7 +78,8 @@ impl Unit {
     }
 
     fn check_sizes(&self, errors: &mut Errors) {
-        let (mut filled, mut reserved) = (0u64, 0u64);
+        let mut filled = 0u64;
+        let mut reserved = 0u64;
         let mut add = |size: u64, is_only_reserved| {
             let (total, limit) = if is_only_reserved {
                 (&mut reserved, MAX_RESERVED)

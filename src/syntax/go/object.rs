@@ -50,7 +50,8 @@ impl Builder<'_> {
 
     /// Relocates what comes next in the section.
     fn relocate(&mut self, section: SectionId, kind: RelocKind, name: NameId, addend: i64) {
-        let (symbol, section) = (self.symbol(name), self.module.section_mut(section));
+        let symbol = self.symbol(name);
+        let section = self.module.section_mut(section);
         section.relocations.push(Relocation { offset: section.size(), kind, symbol, addend });
     }
 
@@ -63,7 +64,8 @@ impl Builder<'_> {
         let id = self.module.section(".text", SectionFlags::TEXT);
         let nop = Inst::new(Opcode::ANDI, &[Gpr::ZERO.into(), Gpr::ZERO.into(), 0.into()]);
         let nop = nop.map_or(0, Inst::word).to_le_bytes();
-        let (section, align) = (self.module.section_mut(id), body.align());
+        let section = self.module.section_mut(id);
+        let align = body.align();
         section.align = section.align.max(align);
         let start = section.size().next_multiple_of(align);
         for step in &body.steps {

@@ -61,7 +61,9 @@ impl Operands {
 /// The words of instructions that need no symbols. They are read as in a function with no frame,
 /// except that `n(PC)` counts words.
 pub(in crate::syntax) fn line(line: &[u8], cpu: Cpu) -> Result<Vec<u32>> {
-    let (mut words, mut code, mut at) = (Vec::new(), Vec::new(), text::start(line));
+    let mut words = Vec::new();
+    let mut code = Vec::new();
+    let mut at = text::start(line);
     while at < line.len() {
         let raw = raw_line(line, at);
         raw.check().map_err(|error| error.at(raw.start..raw.start + raw.code.len()))?;
@@ -109,7 +111,8 @@ fn lone_statement(scanner: &mut Scanner<'_>, cpu: Cpu, words: &mut Vec<u32>) -> 
 }
 
 pub(super) fn mnemonic(scanner: &mut Scanner<'_>) -> Result<Mnemonic> {
-    let (start, name) = (scanner.place(), scanner.word());
+    let start = scanner.place();
+    let name = scanner.word();
     if name.is_empty() {
         return Err(scanner.expected("a mnemonic"));
     }
@@ -227,8 +230,10 @@ fn is_at_symbol(mut ahead: Scanner<'_>) -> bool {
 
 /// `name<>+8(SB)`, `name+8(FP)` or `name-8(SP)`.
 pub(super) fn symbolic(scanner: &mut Scanner<'_>, names: &mut Names) -> Result<(Base, i64)> {
-    let (start, name) = (scanner.place(), scanner.name("a symbol")?);
-    let (span, mut is_static) = (scanner.since(start), false);
+    let start = scanner.place();
+    let name = scanner.name("a symbol")?;
+    let span = scanner.since(start);
+    let mut is_static = false;
     if scanner.eat("<") {
         // ELF has one symbol for a name, whatever its calling convention.
         is_static = !(scanner.eat("ABIInternal") || scanner.eat("ABI0"));
@@ -255,7 +260,8 @@ fn needs_define(name: &str) -> alloc::string::String {
 
 /// `R4` or `R(4)`.
 fn any_register(scanner: &mut Scanner<'_>) -> Result<Reg> {
-    let (start, name) = (scanner.place(), scanner.word());
+    let start = scanner.place();
+    let name = scanner.word();
     let reg = match class_with_prefix(name) {
         _ if name.is_empty() => return Err(scanner.expected("a register")),
         Some(class) if scanner.peek() == Some(b'(') => {
@@ -277,7 +283,8 @@ fn any_register(scanner: &mut Scanner<'_>) -> Result<Reg> {
 /// `(R4)`
 fn base_register(scanner: &mut Scanner<'_>) -> Result<Gpr> {
     scanner.expect("(")?;
-    let (start, reg) = (scanner.place(), any_register(scanner)?);
+    let start = scanner.place();
+    let reg = any_register(scanner)?;
     let base = general(reg).ok_or_else(|| {
         error!(Operand, "`{}` is not a general register", Arg::Reg(reg))
             .with_help("an address is in R0 to R31, or g")

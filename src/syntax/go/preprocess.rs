@@ -169,12 +169,14 @@ impl<'a> Preprocessor<'a> {
     fn directive(&mut self, line: &Rc<Line>) -> Result<()> {
         let mut scanner = Scanner::new(&line.text);
         scanner.expect("#")?;
-        let (start, name) = (scanner.place(), scanner.word());
+        let start = scanner.place();
+        let name = scanner.word();
         let stray = || error!(Syntax, "#{} has no #ifdef or #ifndef", excerpt(name));
         match name {
             b"ifdef" | b"ifndef" => {
                 let is_defined = self.macros.is_defined(scanner.name("the name of a macro")?);
-                let (is_met, is_reached) = (is_defined == (name == b"ifdef"), self.is_active());
+                let is_met = is_defined == (name == b"ifdef");
+                let is_reached = self.is_active();
                 self.conditions.push(Condition {
                     opening: line.clone(),
                     is_met,
@@ -185,7 +187,8 @@ impl<'a> Preprocessor<'a> {
             b"else" => {
                 let last =
                     self.conditions.last_mut().filter(|last| !last.has_else).ok_or_else(stray)?;
-                (last.is_met, last.has_else) = (!last.is_met, true);
+                last.is_met = !last.is_met;
+                last.has_else = true;
             }
             b"endif" => drop(self.conditions.pop().ok_or_else(stray)?),
             _ if !self.is_active() => return Ok(()),
@@ -212,7 +215,8 @@ impl<'a> Preprocessor<'a> {
             return Err(error!(Limit, "the name of a file is longer than {MAX_PATH} bytes"));
         }
         if let Some(source) = self.sources.last_mut() {
-            (source.number, source.name) = (number, String::from_utf8_lossy(&name).into());
+            source.number = number;
+            source.name = String::from_utf8_lossy(&name).into();
         }
         Ok(())
     }

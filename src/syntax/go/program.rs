@@ -134,15 +134,17 @@ impl Program {
             if scanner.eat(";") {
                 continue;
             }
-            let (start, mut ahead) = (scanner.place(), scanner);
+            let start = scanner.place();
+            let mut ahead = scanner;
             let is_label = !ahead.word().is_empty() && ahead.eat(":");
             if !is_label {
                 ahead.skip_statement();
             }
             let origin = Origin { line: line.clone(), span: ahead.since(start) };
-            let outcome = match is_label {
-                true => self.label(&mut scanner, line.serial),
-                false => self.statement(&mut scanner, &origin),
+            let outcome = if is_label {
+                self.label(&mut scanner, line.serial)
+            } else {
+                self.statement(&mut scanner, &origin)
             };
             outcome.unwrap_or_else(|error| errors.report(&origin, error));
             scanner = ahead;
@@ -256,7 +258,8 @@ impl Program {
     }
 
     fn global(&mut self, scanner: &mut Scanner<'_>, origin: &Origin) -> Result<()> {
-        let ((name, flags), size) = (self.definition(scanner)?, scanner.expression()?);
+        let (name, flags) = self.definition(scanner)?;
+        let size = scanner.expression()?;
         let size = u64::try_from(size).map_err(|_| error!(Operand, "the size is negative"))?;
         self.variables.declare(name, flags, size, origin);
         end(scanner)

@@ -64,7 +64,8 @@ impl<'a> Scanner<'a> {
     }
 
     pub(super) fn expected(&mut self, what: impl Display) -> Error {
-        let (start, rest) = (self.place(), self.rest());
+        let start = self.place();
+        let rest = self.rest();
         match &rest[..token_len(rest.iter().copied())] {
             [] => error!(Syntax, "expected {what}, but the line ends").at(start..start),
             found => error!(Syntax, "expected {what}, found `{}`", excerpt(found))
@@ -88,7 +89,8 @@ impl<'a> Scanner<'a> {
         if !self.is_at_name() {
             return Err(self.expected(what));
         }
-        let (start, word) = (self.place(), self.word());
+        let start = self.place();
+        let word = self.word();
         let is_valid = |name: &&str| name.chars().all(|c| c.is_alphanumeric() || "_·∕".contains(c));
         core::str::from_utf8(word).ok().filter(is_valid).ok_or_else(|| {
             error!(Syntax, "`{}` is not a name", excerpt(word))
@@ -109,7 +111,8 @@ impl<'a> Scanner<'a> {
 
     fn level(&mut self, level: usize, depth: u32) -> Result<i64> {
         let Some(operators) = LEVELS.get(level) else { return self.factor(depth) };
-        let (start, mut left) = (self.place(), self.level(level + 1, depth)?);
+        let start = self.place();
+        let mut left = self.level(level + 1, depth)?;
         while let Some(operator) = operators.iter().find(|operator| self.eat(operator)) {
             let right = self.level(level + 1, depth)?;
             left = apply(operator, left, right).map_err(|error| error.at(self.since(start)))?;
@@ -140,7 +143,8 @@ impl<'a> Scanner<'a> {
     }
 
     fn integer(&mut self) -> Result<i64> {
-        let (start, word) = (self.place(), self.word());
+        let start = self.place();
+        let word = self.word();
         let (digits, radix) = match word {
             [b'0', b'x' | b'X', digits @ ..] => (digits, 16),
             [b'0', b'b' | b'B', digits @ ..] => (digits, 2),
@@ -191,7 +195,8 @@ impl<'a> Scanner<'a> {
     }
 
     fn character(&mut self) -> Result<i64> {
-        let (start, bytes) = (self.place(), self.quoted(b'\'')?);
+        let start = self.place();
+        let bytes = self.quoted(b'\'')?;
         let mut chars = core::str::from_utf8(&bytes).unwrap_or("").chars();
         match (&bytes[..], chars.next(), chars.next()) {
             (&[byte], ..) => Ok(byte.into()),
@@ -205,7 +210,8 @@ impl<'a> Scanner<'a> {
         if self.peek() != Some(quote) {
             return Err(self.expected("a string"));
         }
-        let (start, mut bytes) = (self.at, Vec::new());
+        let start = self.at;
+        let mut bytes = Vec::new();
         let token = &self.text[start..start + token_len(self.rest().iter().copied())];
         let mut rest = &token[1..];
         self.at += token.len();

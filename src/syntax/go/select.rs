@@ -129,7 +129,8 @@ impl Selector<'_> {
     }
 
     pub(super) fn prologue(&mut self) -> Result<(), Fault> {
-        let (size, stack) = (self.frame.size, Base::Reg(Gpr::SP));
+        let size = self.frame.size;
+        let stack = Base::Reg(Gpr::SP);
         if size == 0 {
             return Ok(());
         }
@@ -163,7 +164,8 @@ fn normalize(mut go: As, args: &mut SmallVec<[Arg; 4]>) -> As {
         }
         (AMOVF | AMOVD, [first @ Arg::Float(_), Arg::Reg(to)]) if to.class() == RegClass::Fpr => {
             if matches!(*first, Arg::Float(value) if value.to_bits() == 0) {
-                (*first, go) = (zero, if go == AMOVF { AMOVW } else { AMOVV });
+                *first = zero;
+                go = if go == AMOVF { AMOVW } else { AMOVV };
             }
         }
         (ABEQ | ABNE, [left, right, _]) if *left == zero || *right == zero => {

@@ -39,7 +39,8 @@ pub(super) fn resolve(module: &mut Module) {
 }
 
 fn apply(relocation: &Relocation, target: i64, bytes: &mut [u8; 4]) -> Option<()> {
-    let (here, target) = (relocation.offset as i64, target.checked_add(relocation.addend)?);
+    let here = relocation.offset as i64;
+    let target = target.checked_add(relocation.addend)?;
     let page = target.checked_add(PAGE / 2)?.div_euclid(PAGE);
     let value = match relocation.kind {
         RelocKind::B26 => target.checked_sub(here)?,

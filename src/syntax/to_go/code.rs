@@ -39,7 +39,8 @@ pub(super) fn function(
     comments: &mut Comments<'_>,
     out: &mut String,
 ) -> Result<()> {
-    let (piece, next) = (&neighbours[index], neighbours.get(index + 1));
+    let piece = &neighbours[index];
+    let next = neighbours.get(index + 1);
     let pages = relocations_in(section, piece.range.clone())
         .iter()
         .filter(|page| [RelocKind::PCALA_HI20, RelocKind::GOT_PC_HI20].contains(&page.kind))

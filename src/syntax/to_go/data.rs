@@ -15,8 +15,10 @@ pub(super) fn variable(
     comments: &mut Comments<'_>,
     out: &mut String,
 ) -> Result<()> {
-    let (name, start) = (&piece.name, piece.range.start);
-    let (mut at, end) = (start, piece.range.end.min(section.bytes.len() as u64));
+    let name = &piece.name;
+    let start = piece.range.start;
+    let mut at = start;
+    let end = piece.range.end.min(section.bytes.len() as u64);
     let mut labels = piece.labels.iter().peekable();
     while at < end {
         check_length(out)?;

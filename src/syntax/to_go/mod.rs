@@ -56,9 +56,10 @@ pub(super) fn convert(name: &str, source: &[u8], options: &Options) -> Result<St
         for (index, piece) in own.iter().enumerate() {
             out.push('\n');
             comments.write_before(piece.range.start, "", &mut out);
-            let written = match section.flags.has(SectionFlags::EXECUTE) {
-                true => code::function(&pieces, section, own, index, &mut comments, &mut out),
-                false => data::variable(&pieces, section, piece, &mut comments, &mut out),
+            let written = if section.flags.has(SectionFlags::EXECUTE) {
+                code::function(&pieces, section, own, index, &mut comments, &mut out)
+            } else {
+                data::variable(&pieces, section, piece, &mut comments, &mut out)
             };
             if let Err(error) = written.and_then(|()| check_length(&out)) {
                 let is_fatal = error.kind() == ErrorKind::Limit;

@@ -52,8 +52,9 @@ impl<'a> Pieces<'a> {
                 Place::Undefined | Place::Absolute(_) => {}
             }
         }
-        let (mut names, entries, taken) =
-            (Names::default(), entries(module), addresses_taken(module));
+        let mut names = Names::default();
+        let entries = entries(module);
+        let taken = addresses_taken(module);
         let cut =
             |((section, symbols), entries)| cut(section, symbols, entries, &taken, &mut names);
         Ok(Self {

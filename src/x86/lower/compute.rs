@@ -64,8 +64,8 @@ impl Sequence<'_> {
             encode::SUB => encode::SBB,
             bitwise => bitwise,
         };
-        let (mut steps, limb) =
-            ([low, high].into_iter().zip(to).zip(from), self.width.min(Width::W64));
+        let mut steps = [low, high].into_iter().zip(to).zip(from);
+        let limb = self.width.min(Width::W64);
         steps.try_for_each(|((family, &to), &from)| self.out.binary(family, limb, to, from))
     }
 
@@ -119,7 +119,8 @@ impl Sequence<'_> {
             _ => (Orps_xmm_xmmm128, [Minss_xmm_xmmm32, Minsd_xmm_xmmm64]),
         };
         self.sse(COMPARE, float, value)?;
-        let (unordered, unequal) = (self.out.jump(Jp_rel8_64)?, self.out.jump(Jne_rel8_64)?);
+        let unordered = self.out.jump(Jp_rel8_64)?;
+        let unequal = self.out.jump(Jne_rel8_64)?;
         self.sse([of_equals; 2], float, value)?;
         let was_equal = self.out.jump(Jmp_rel8_64)?;
         self.out.bind(unordered)?;

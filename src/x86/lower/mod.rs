@@ -88,7 +88,8 @@ impl Lowering {
     /// The sequence writes only its outputs, its scratch and [`fixed`](Self::fixed) registers, and the
     /// flags. The object must be aligned to its size.
     pub fn emit(&self, code: &mut Vec<u8>, regs: &Regs<'_>) -> Result<()> {
-        let (regs, start) = (regs.checked(self)?, code.len());
+        let regs = regs.checked(self)?;
+        let start = code.len();
         Sequence::new(code, self, regs).emit().inspect_err(|_| code.truncate(start))
     }
 

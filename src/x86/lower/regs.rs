@@ -117,7 +117,8 @@ impl<'a> Regs<'a> {
     }
 
     fn clash(&self, strategy: Strategy, width: Width) -> Option<(Reg, &'static str)> {
-        let (roles, fixed) = (&self.roles, strategy.fixed(width));
+        let roles = &self.roles;
+        let fixed = strategy.fixed(width);
         let is_in_place = matches!(strategy, Strategy::CmpXchg | Strategy::Loop(RmwOp::Xchg))
             && roles.value == Some(Shape::Pair(NEW_PAIR));
         let kept = || general(&roles.value).iter().filter(|_| !is_in_place).chain(&roles.address);

@@ -26,7 +26,8 @@ impl<'a> Sequence<'a> {
 
     pub(super) fn emit(mut self) -> Result<()> {
         let roles = self.regs.roles;
-        let (value, result) = (general(&roles.value), general(&roles.result));
+        let value = general(&roles.value);
+        let result = general(&roles.result);
         match self.regs.strategy {
             Strategy::Fence if self.plan.atomic.ordering != Ordering::SeqCst => Ok(()),
             Strategy::Fence => self.out.put(Ok(Instruction::with(Code::Mfence))),
@@ -85,9 +86,11 @@ impl<'a> Sequence<'a> {
 
     /// The first guess may be torn, since `cmpxchg` then fails and gives a better one.
     fn cmpxchg_loop(&mut self, op: RmwOp, value: &[Reg]) -> Result<()> {
-        let (old, limb) = (self.old(), self.width.min(Width::W64));
+        let old = self.old();
+        let limb = self.width.min(Width::W64);
         let new = if self.width == Width::W128 { NEW_PAIR } else { [self.scratch()?; 2] };
-        let (new, (load, to)) = (&new[..old.len()], encode::extending(limb, Extension::Any));
+        let new = &new[..old.len()];
+        let (load, to) = encode::extending(limb, Extension::Any);
         for (half, offset) in old.iter().zip([0, 8]) {
             self.out.put(Instruction::with2(load, half.part(to), self.memory(offset)))?;
         }
@@ -107,7 +110,8 @@ impl<'a> Sequence<'a> {
 
     /// Moves the old contents to the result, as the caller wants them. It leaves the flags alone.
     fn deliver(&mut self, old: &[Reg]) -> Result<()> {
-        let (result, wanted) = (self.regs.roles.result, self.plan.result_extension);
+        let result = self.regs.roles.result;
+        let wanted = self.plan.result_extension;
         match result {
             Some(Shape::Float(result)) => self.bits_to_float(result, old[0]),
             Some(Shape::One(result)) if wanted != Extension::Any && self.width < Width::W64 => {

@@ -59,7 +59,8 @@ impl Translator<'_> {
         crossing: Label,
         sequence: impl Fn(&mut Self, bool) -> Result<()>,
     ) -> Result<()> {
-        let (bytes, low_bits) = (self.width.bits() / 8, self.briefly(Self::temp)?);
+        let bytes = self.width.bits() / 8;
+        let low_bits = self.briefly(Self::temp)?;
         self.can_cross = true;
         self.asm.comment("is the address aligned?");
         self.asm.andi(low_bits, address, bytes - 1);
@@ -67,7 +68,8 @@ impl Translator<'_> {
             self.asm.bnez(low_bits, crossing);
             return sequence(self, false);
         }
-        let (aligned, done) = (self.asm.label(), self.asm.label());
+        let aligned = self.asm.label();
+        let done = self.asm.label();
         self.asm.beqz(low_bits, aligned);
         self.asm.comment("does the access stay within 8 aligned bytes?");
         self.asm.andi(low_bits, address, 7);

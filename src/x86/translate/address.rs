@@ -57,7 +57,8 @@ impl Translator<'_> {
         else {
             return Ok(false);
         };
-        let (mut number, bits_log2) = (self.host(number)?, self.width.bits().ilog2());
+        let mut number = self.host(number)?;
+        let bits_log2 = self.width.bits().ilog2();
         let (rd, rj) = self.next_term(sum)?;
         let units = if rd == rj { self.briefly(Self::temp)? } else { rd };
         self.asm.comment("the operand that holds the bit");

@@ -12,11 +12,14 @@ use crate::x86::{Flags, Reg};
 
 impl Translator<'_> {
     pub(super) fn cmpxchg(&mut self) -> Result<()> {
-        let (rax, value) = (self.host(Reg::RAX)?, self.fetch(self.guest.source())?);
-        let (mut access, mut expected) = (self.compare_exchange()?, rax);
+        let rax = self.host(Reg::RAX)?;
+        let value = self.fetch(self.guest.source())?;
+        let mut access = self.compare_exchange()?;
+        let mut expected = rax;
         // The carry comes from a comparison with the accumulator.
         if self.live.has_any(Flags::CF) && self.width < Width::W64 {
-            (access.operand, expected) = (Extension::Sign, self.temp()?);
+            access.operand = Extension::Sign;
+            expected = self.temp()?;
             self.extend(expected, rax, Extension::Sign);
         }
         let needs_only_old = self.width == Width::W64 && self.live == Flags::NONE;
@@ -42,8 +45,8 @@ impl Translator<'_> {
 
     pub(super) fn cmpxchg8b(&mut self) -> Result<()> {
         let [rax, rdx] = self.pair(Reg::RAX, Reg::RDX)?;
-        let (expected, value) =
-            (self.joined([rax, rdx])?, self.joined(self.pair(Reg::RBX, Reg::RCX)?)?);
+        let expected = self.joined([rax, rdx])?;
+        let value = self.joined(self.pair(Reg::RBX, Reg::RCX)?)?;
         let old = self.temp()?;
         self.access(
             self.compare_exchange()?,
@@ -61,7 +64,8 @@ impl Translator<'_> {
 
     pub(super) fn cmpxchg16b(&mut self) -> Result<()> {
         require_atomic(Width::W128, self.asm.cpu())?;
-        let (expected, value) = (self.pair(Reg::RAX, Reg::RDX)?, self.pair(Reg::RBX, Reg::RCX)?);
+        let expected = self.pair(Reg::RAX, Reg::RDX)?;
+        let value = self.pair(Reg::RBX, Reg::RCX)?;
         let old = [self.temp()?, self.temp()?];
         let success = if self.live == Flags::NONE { Gpr::ZERO } else { self.temp()? };
         let regs = Regs::new().expected(expected).value(value).result(old).success(success);

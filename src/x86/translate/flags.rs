@@ -37,7 +37,8 @@ impl Translator<'_> {
     /// `left op right` in a scratch register. It is sign-extended if ZF or CF is live, and always
     /// after 32-bit arithmetic.
     pub(super) fn result(&mut self, op: RmwOp, left: Gpr, right: Gpr) -> Result<Gpr> {
-        let (result, is_word) = (self.temp()?, self.width == Width::W32);
+        let result = self.temp()?;
+        let is_word = self.width == Width::W32;
         self.asm.comment("the result");
         match op {
             RmwOp::Add if is_word => self.asm.add_w(result, left, right),
@@ -159,7 +160,8 @@ impl Translator<'_> {
 
     pub(super) fn insert_flag(&mut self, flag: Flags, bit: Gpr) -> Result<()> {
         if self.live.has_any(flag) {
-            let (flags, position) = (self.map.flags_register()?, flag.eflags().ilog2());
+            let flags = self.map.flags_register()?;
+            let position = flag.eflags().ilog2();
             self.asm.comment(flag.name());
             self.asm.bstrins_d(flags, bit, position, position);
         }

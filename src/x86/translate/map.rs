@@ -69,7 +69,8 @@ impl<'a> RegisterMap<'a> {
     }
 
     pub(super) fn check(&self, options: &Options) -> Result<()> {
-        let (mut taken, mut twice) = (1u32 << Gpr::ZERO.number(), 0);
+        let mut taken = 1u32 << Gpr::ZERO.number();
+        let mut twice = 0;
         let mut take = |register: &Gpr| {
             twice |= taken & 1 << register.number();
             taken |= 1 << register.number();

@@ -122,8 +122,10 @@ impl Instruction {
     ) -> Result<Translation> {
         let translation = asm.all_or_nothing(|asm| {
             map.check(&options)?;
-            let (start, live) = (asm.here(), options.live & self.defined_flags());
-            let (free, width) = (map.scratch, self.width);
+            let start = asm.here();
+            let live = options.live & self.defined_flags();
+            let free = map.scratch;
+            let width = self.width;
             let mut translator =
                 Translator { asm, guest: self, map, options, free, width, live, can_cross: false };
             translator.run()?;
@@ -193,7 +195,8 @@ impl Translator<'_> {
             Source::Immediate(0) => Ok(Gpr::ZERO),
             Source::Immediate(value) => self.temp().inspect(|&temp| self.asm.li(temp, value)),
             Source::HighByte(register) => {
-                let (whole, byte) = (self.host(register)?, self.temp()?);
+                let whole = self.host(register)?;
+                let byte = self.temp()?;
                 self.asm.srli_d(byte, whole, 8);
                 Ok(byte)
             }

@@ -68,7 +68,8 @@ impl Translator<'_> {
     }
 
     fn with_carry(&mut self, source: Source) -> Result<Gpr> {
-        let (flags, sum) = (self.map.flags_register()?, self.temp()?);
+        let flags = self.map.flags_register()?;
+        let sum = self.temp()?;
         self.asm.comment("the carry goes into the operand");
         self.asm.andi(sum, flags, Flags::CF.eflags());
         self.briefly(|this| match source {
@@ -110,7 +111,8 @@ impl Translator<'_> {
 
     fn flags_of_rmw(&mut self, op: RmwOp, old: Gpr, value: Gpr) -> Result<()> {
         use Operation::*;
-        let (operation, source) = (self.guest.operation, self.guest.source());
+        let operation = self.guest.operation;
+        let source = self.guest.source();
         if operation.is_on_bit() {
             return self.carry_from_bit(old, source);
         }

@@ -21,7 +21,8 @@ const PARAMS: [Param; 11] = [
 impl Generator<'_> {
     /// Calls C, which hands the same arguments back to IR. Without C, calls that IR directly.
     pub(super) fn call(&mut self) -> (String, u32) {
-        let (name, named) = (self.name() + &format!("_{}", self.seed), 1 + self.rng.below(24));
+        let name = self.name() + &format!("_{}", self.seed);
+        let named = 1 + self.rng.below(24);
         let kinds = self.rng.pick(&[
             &PARAMS[..],
             &PARAMS,
@@ -39,8 +40,8 @@ impl Generator<'_> {
             let value = self.operand(bits);
             format!("{ty} {attribute} {}", value!(self, "bitcast i{bits} {value} to {ty}"))
         });
-        let (arguments, (_, ty, attribute, bits)) =
-            (arguments.collect::<Vec<_>>().join(", "), params[returned]);
+        let arguments = arguments.collect::<Vec<_>>().join(", ");
+        let (_, ty, attribute, bits) = params[returned];
         let result = value!(self, "call {attribute} {ty} ({signature}) @{name}({arguments})");
         (value!(self, "bitcast {ty} {result} to i{bits}"), bits)
     }
@@ -53,7 +54,8 @@ impl Program {
         let dots = if named < params.len() { ", ..." } else { "" };
         let in_c = |params| list(params, |i, param: &Param| format!("{} a{i}", param.0));
         let types = list(&params[..named], |_, param| param.1.into()) + dots;
-        let (mut c, mut ir) = (String::new(), String::new());
+        let mut c = String::new();
+        let mut ir = String::new();
         if named < params.len() {
             c += &format!("va_list rest; va_start(rest, a{});\n", named - 1);
         }
@@ -61,9 +63,10 @@ impl Program {
             if i >= named {
                 c += &format!("{c_type} a{i} = va_arg(rest, {c_type});\n");
             }
-            c += &match ty.starts_with('i') {
-                true => format!("note(a{i});\n"),
-                false => format!("note_bytes(&a{i}, sizeof a{i});\n"),
+            c += &if ty.starts_with('i') {
+                format!("note(a{i});\n")
+            } else {
+                format!("note_bytes(&a{i}, sizeof a{i});\n")
             };
             let cast = if bits == 128 {
                 "bitcast"
@@ -77,7 +80,8 @@ impl Program {
             );
             ir += &format!("call void @note(i128 %c{i})\n");
         }
-        let (all, arguments) = (in_c(params), list(params, |i, _| format!("a{i}")));
+        let all = in_c(params);
+        let arguments = list(params, |i, _| format!("a{i}"));
         self.c += &format!(
             "{c_result} {name}_back({all});\n{c_result} {name}({}{dots}) {{\n",
             in_c(&params[..named])

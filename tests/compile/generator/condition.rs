@@ -11,12 +11,14 @@ impl Generator<'_> {
         match self.rng.below(16) {
             0..3 => self.operand(1),
             3..6 => {
-                let (a, b) = (self.operand(bits), self.operand(bits));
+                let a = self.operand(bits);
+                let b = self.operand(bits);
                 self.icmp(bits, &a, &b)
             }
             6..9 => self.against_constant(bits),
             9 => {
-                let (any, mask) = (self.operand(bits), self.mask(bits));
+                let any = self.operand(bits);
+                let mask = self.mask(bits);
                 let masked = value!(self, "and i{bits} {any}, {mask}");
                 self.icmp(bits, &masked, "0")
             }
@@ -27,13 +29,16 @@ impl Generator<'_> {
     }
 
     fn icmp(&mut self, bits: u32, a: &str, b: &str) -> String {
-        let (cond, (a, b)) = (self.rng.one_of(INTEGER), self.rng.pick(&[(a, b), (a, b), (b, a)]));
+        let cond = self.rng.one_of(INTEGER);
+        let (a, b) = self.rng.pick(&[(a, b), (a, b), (b, a)]);
         value!(self, "icmp {cond} i{bits} {a}, {b}")
     }
 
     fn fcmp(&mut self) -> String {
-        let (ty, cond) = (self.float_type(), self.rng.one_of(FLOAT));
-        let (a, b) = (self.float(ty), self.float(ty));
+        let ty = self.float_type();
+        let cond = self.rng.one_of(FLOAT);
+        let a = self.float(ty);
+        let b = self.float(ty);
         let holds = value!(self, "fcmp {cond} {ty} {a}, {b}");
         match self.program.host {
             Host::Bare => holds,
@@ -44,7 +49,8 @@ impl Generator<'_> {
 
     /// Half of the time the other side is within one of the constant, where a rewritten bound shows.
     fn against_constant(&mut self, bits: u32) -> String {
-        let (mut value, constant) = (self.operand(bits), self.rng.edge(bits));
+        let mut value = self.operand(bits);
+        let constant = self.rng.edge(bits);
         if bits > 2 && self.rng.one_in(2) {
             let low = value!(self, "and i{bits} {value}, 3");
             let step = value!(self, "sub i{bits} {low}, 1");
@@ -55,7 +61,8 @@ impl Generator<'_> {
 
     /// One of its parts may have a second use.
     fn combination(&mut self) -> String {
-        let (a, b) = (self.condition(), self.condition());
+        let a = self.condition();
+        let b = self.condition();
         if self.rng.one_in(4) {
             self.values.push((a.clone(), 1));
         }

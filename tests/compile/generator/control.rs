@@ -5,18 +5,22 @@ use super::Generator;
 impl Generator<'_> {
     /// A branch or a switch, whose edges meet again with an integer and a float.
     pub(super) fn fork(&mut self, bits: u32, depth: u32) -> String {
-        let (join, ty, width) = (self.name(), self.float_type(), self.width());
+        let join = self.name();
+        let ty = self.float_type();
+        let width = self.width();
         let direct = self.incoming(bits, ty);
-        let targets = match width < 4 || self.rng.one_in(2) {
-            true => self.branch(&join),
-            false => self.switch(width, &join),
+        let targets = if width < 4 || self.rng.one_in(2) {
+            self.branch(&join)
+        } else {
+            self.switch(width, &join)
         };
         let mut incoming = vec![direct; targets.iter().filter(|&target| *target == join).count()];
         let mut arms: Vec<_> = targets.into_iter().filter(|target| *target != join).collect();
         arms.sort();
         arms.dedup();
         for arm in arms {
-            let ((integers, floats), count) = (self.scope(), self.rng.below(4));
+            let (integers, floats) = self.scope();
+            let count = self.rng.below(4);
             self.start(&arm);
             self.statements(count, depth);
             incoming.push(self.incoming(bits, ty));
@@ -32,7 +36,8 @@ impl Generator<'_> {
     }
 
     fn incoming(&mut self, bits: u32, ty: &'static str) -> (String, String) {
-        let (integer, float) = (self.operand(bits), self.float(ty));
+        let integer = self.operand(bits);
+        let float = self.float(ty);
         (format!("[{integer}, %{}]", self.block), format!("[{float}, %{}]", self.block))
     }
 
@@ -48,7 +53,8 @@ impl Generator<'_> {
 
     /// Returns the target of each edge. Cases come in runs, so a switch is dense, sparse or both.
     fn switch(&mut self, bits: u32, join: &str) -> Vec<String> {
-        let (mut cases, mut key) = (Vec::new(), self.operand(bits));
+        let mut cases = Vec::new();
+        let mut key = self.operand(bits);
         let wrapped = |number: i128| number << (128 - bits) >> (128 - bits);
         let (runs, len) = self.rng.pick(&[(1, 6), (1, 30), (3, 8), (12, 1), (2, 1)]);
         for _ in 0..runs {
@@ -80,8 +86,10 @@ impl Generator<'_> {
 
     /// Three rounds of a loop whose two integers change places.
     pub(super) fn repeat(&mut self, bits: u32, depth: u32) -> String {
-        let ([head, latch, exit], before) = ([(); 3].map(|()| self.name()), self.block.clone());
-        let (a, b) = (self.operand(bits), self.operand(bits));
+        let [head, latch, exit] = [(); 3].map(|()| self.name());
+        let before = self.block.clone();
+        let a = self.operand(bits);
+        let b = self.operand(bits);
         let ty = self.float_type();
         let x = self.float(ty);
         put!(self, "br label %{head}");

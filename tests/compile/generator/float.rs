@@ -26,7 +26,8 @@ impl Generator<'_> {
                 value!(self, "bitcast i{} {bits} to {ty}", width(ty))
             }
             choice if choice < 4 || self.floats.is_empty() => {
-                let (bits, op) = (self.width(), self.rng.one_of("sitofp uitofp"));
+                let bits = self.width();
+                let op = self.rng.one_of("sitofp uitofp");
                 let bits = self.convertible(bits);
                 let integer = self.operand(bits);
                 value!(self, "{op} i{bits} {integer} to {ty}")
@@ -56,7 +57,8 @@ impl Generator<'_> {
 
     pub(super) fn float_statement(&mut self) {
         let ty = self.float_type();
-        let (a, b) = (self.float(ty), self.float(ty));
+        let a = self.float(ty);
+        let b = self.float(ty);
         let result = match self.rng.below(12) {
             0..4 => {
                 let op = self.rng.one_of("fadd fsub fmul fdiv");
@@ -78,8 +80,10 @@ impl Generator<'_> {
                 self.float_call("fma fmuladd", ty, &[a, b, c])
             }
             _ => {
-                let (align, number) = (self.rng.pick(&[1, 4, 8]), self.without_nan(&a, ty));
-                let (to, from) = (self.address(align), self.address(align));
+                let align = self.rng.pick(&[1, 4, 8]);
+                let number = self.without_nan(&a, ty);
+                let to = self.address(align);
+                let from = self.address(align);
                 put!(self, "store {ty} {number}, ptr {to}, align {align}");
                 value!(self, "load {ty}, ptr {from}, align {align}")
             }
@@ -88,13 +92,16 @@ impl Generator<'_> {
     }
 
     fn float_call(&mut self, names: &'static str, ty: &str, arguments: &[String]) -> String {
-        let (name, arguments) = (self.rng.one_of(names), arguments.join(&format!(", {ty} ")));
+        let name = self.rng.one_of(names);
+        let arguments = arguments.join(&format!(", {ty} "));
         value!(self, "call {ty} @llvm.{name}.f{}({ty} {arguments})", width(ty))
     }
 
     pub(super) fn integer_from_float(&mut self, bits: u32) -> (String, u32) {
-        let (ty, bits) = (self.float_type(), self.convertible(bits));
-        let (float, op) = (self.float(ty), self.rng.one_of("fptosi fptoui"));
+        let ty = self.float_type();
+        let bits = self.convertible(bits);
+        let float = self.float(ty);
+        let op = self.rng.one_of("fptosi fptoui");
         if self.rng.one_in(2) {
             return (
                 value!(self, "call i{bits} @llvm.{op}.sat.i{bits}.f{}({ty} {float})", width(ty)),

@@ -5,7 +5,8 @@ use super::Generator;
 impl Generator<'_> {
     pub(super) fn binary(&mut self, bits: u32) -> String {
         let op = self.rng.one_of("add sub mul and or xor shl lshr ashr udiv urem sdiv srem");
-        let (a, mut b) = (self.operand(bits), self.operand(bits));
+        let a = self.operand(bits);
+        let mut b = self.operand(bits);
         if self.rng.one_in(4) {
             b = self.rng.edge(bits).to_string();
         }
@@ -30,15 +31,15 @@ impl Generator<'_> {
 
     pub(super) fn select(&mut self, bits: u32) -> String {
         let condition = self.condition();
-        let [a, b] = [(); 2].map(|()| match self.rng.one_in(4) {
-            true => self.rng.one_of("0 0 1 -1").into(),
-            false => self.operand(bits),
+        let [a, b] = [(); 2].map(|()| {
+            if self.rng.one_in(4) { self.rng.one_of("0 0 1 -1").into() } else { self.operand(bits) }
         });
         value!(self, "select i1 {condition}, i{bits} {a}, i{bits} {b}")
     }
 
     pub(super) fn intrinsic(&mut self, bits: u32) -> String {
-        let (t, [a, b, c]) = (format!("i{bits}"), [(); 3].map(|()| self.operand(bits)));
+        let t = format!("i{bits}");
+        let [a, b, c] = [(); 3].map(|()| self.operand(bits));
         let (names, arguments) = match self.rng.below(8) {
             0 => ("ctlz cttz abs", format!("{t} {a}, i1 false")),
             1 if bits.is_multiple_of(16) => ("bswap ctpop bitreverse", format!("{t} {a}")),
@@ -54,7 +55,9 @@ impl Generator<'_> {
 
     /// Yields the result or the flag, and leaves the other one in scope.
     pub(super) fn with_overflow(&mut self, bits: u32, member: usize) -> String {
-        let (t, a, b) = (format!("i{bits}"), self.operand(bits), self.operand(bits));
+        let t = format!("i{bits}");
+        let a = self.operand(bits);
+        let b = self.operand(bits);
         let op = self.rng.one_of("sadd uadd ssub usub smul umul");
         let pair = value!(self, "call {{{t}, i1}} @llvm.{op}.with.overflow.{t}({t} {a}, {t} {b})");
         let members = [0, 1].map(|index| value!(self, "extractvalue {{{t}, i1}} {pair}, {index}"));
@@ -64,7 +67,9 @@ impl Generator<'_> {
 
     /// Operations that one instruction could do together, or whose flags hold by construction.
     pub(super) fn idiom(&mut self, bits: u32) -> String {
-        let (a, b, mask) = (self.operand(bits), self.operand(bits), self.mask(bits));
+        let a = self.operand(bits);
+        let b = self.operand(bits);
+        let mask = self.mask(bits);
         let [n, m] = [5, 128].map(|limit| self.rng.below(limit.min(bits as usize)));
         let steps = match self.rng.below(14) {
             _ if bits < 3 => format!("xor {a}, -1; and $, {b}"),
@@ -94,7 +99,8 @@ impl Generator<'_> {
 
     /// In `steps`, `$` is the result of the step before, and `$$` that of the first.
     fn chain(&mut self, bits: u32, steps: &str) -> String {
-        let (mut first, mut last) = (None, String::new());
+        let mut first = None;
+        let mut last = String::new();
         for step in steps.split("; ") {
             let (left, right) = step.split_once(", ").unwrap();
             let (op, left) = left.rsplit_once(' ').unwrap();
@@ -118,7 +124,8 @@ impl Generator<'_> {
 
     /// Either half of a product of twice the width.
     fn widened(&mut self, bits: u32, a: &str) -> String {
-        let (wide, b) = ((2 * bits).min(128), self.operand(bits));
+        let wide = (2 * bits).min(128);
+        let b = self.operand(bits);
         let [a, b] = [a.into(), b].map(|factor| self.resize(factor, bits, wide));
         let shift = self.rng.pick(&[0, wide / 2]);
         let half = self.chain(wide, &format!("mul {a}, {b}; lshr $, {shift}"));

@@ -11,8 +11,8 @@ const DISTANCES: [i64; 8] = [16, 2032, 2048, 4096, 32752, 32768, 1 << 16, 1 << 3
 
 impl Generator<'_> {
     pub(super) fn alloca(&mut self) {
-        let (size, align) =
-            (self.rng.pick(&[32, 2016, 2048, 40000, 300_000]), self.rng.pick(&[16, 16, 64, 8192]));
+        let size = self.rng.pick(&[32, 2016, 2048, 40000, 300_000]);
+        let align = self.rng.pick(&[16, 16, 64, 8192]);
         let slot = value!(self, "alloca [{size} x i8], align {align}");
         let pointer = value!(self, "getelementptr i8, ptr {slot}, i64 {}", size - 32);
         put!(
@@ -26,21 +26,23 @@ impl Generator<'_> {
     }
 
     pub(super) fn variable(&mut self) {
-        let (name, linkage) =
-            (format!("@g{}", self.seed), self.rng.one_of("internal dso_local weak"));
+        let name = format!("@g{}", self.seed);
+        let linkage = self.rng.one_of("internal dso_local weak");
         let [a, b] = [(); 2].map(|()| self.rng.edge(128));
         self.program.ir += &format!(
             "{name} = {linkage} global [3 x i128] [i128 0, i128 {a}, i128 {b}], align 16\n"
         );
-        self.pointers.push(match self.rng.one_in(2) {
-            true => name,
-            false => format!("getelementptr (i8, ptr {name}, i64 16)"),
+        self.pointers.push(if self.rng.one_in(2) {
+            name
+        } else {
+            format!("getelementptr (i8, ptr {name}, i64 16)")
         });
     }
 
     /// Of 16 bytes that may be read and written.
     pub(super) fn address(&mut self, align: u32) -> String {
-        let (base, offset) = (self.base(), i64::from(self.rng.below(17) as u32 / align * align));
+        let base = self.base();
+        let offset = i64::from(self.rng.below(17) as u32 / align * align);
         match self.rng.below(8) {
             0..3 => self.displaced(&base, offset),
             3..6 => self.indexed(&base, align),
@@ -72,7 +74,8 @@ impl Generator<'_> {
 
     /// Up to 16 bytes further, by an index that may count backwards from there.
     fn indexed(&mut self, base: &str, align: u32) -> String {
-        let (bits, stride) = (self.rng.pick(&[8, 32, 64]), self.rng.pick(&[1, align]));
+        let bits = self.rng.pick(&[8, 32, 64]);
+        let stride = self.rng.pick(&[1, align]);
         let any = self.operand(bits);
         let index = value!(self, "and i{bits} {any}, {}", (16 - align) / stride);
         let (base, index, bits) = match self.rng.below(3) {
@@ -86,8 +89,11 @@ impl Generator<'_> {
     /// Whole bytes only, since the padding of any other width is unspecified. A load that comes before
     /// a store must not sink below it into its user.
     pub(super) fn access(&mut self, bits: u32) -> (String, u32) {
-        let (bits, align) = (bits.next_multiple_of(8), self.rng.pick(&[1, 2, 4, 8, 16]));
-        let (to, from, value) = (self.address(align), self.address(align), self.operand(bits));
+        let bits = bits.next_multiple_of(8);
+        let align = self.rng.pick(&[1, 2, 4, 8, 16]);
+        let to = self.address(align);
+        let from = self.address(align);
+        let value = self.operand(bits);
         let store = format!("store i{bits} {value}, ptr {to}, align {align}");
         let [before, after] = self.rng.pick(&[[&*store, ""], ["", &store]]);
         put!(self, "{before}");
@@ -97,7 +103,8 @@ impl Generator<'_> {
     }
 
     pub(super) fn transfer(&mut self) {
-        let (align, mut len) = (self.rng.pick(&[1, 4, 8]), self.rng.below(17).to_string());
+        let align = self.rng.pick(&[1, 4, 8]);
+        let mut len = self.rng.below(17).to_string();
         if self.rng.one_in(5) {
             let any = self.operand(64);
             len = value!(self, "and i64 {any}, 15");
@@ -116,16 +123,19 @@ impl Generator<'_> {
 
     pub(super) fn atomic(&mut self) -> (String, u32) {
         let widest = if self.program.host == Host::C { 128 } else { 64 };
-        let (bits, order) =
-            (self.width().next_power_of_two().clamp(8, widest), self.rng.one_of(ORDERINGS));
-        let (p, a, align) = (self.address(bits / 8), self.operand(bits), bits / 8);
+        let bits = self.width().next_power_of_two().clamp(8, widest);
+        let order = self.rng.one_of(ORDERINGS);
+        let p = self.address(bits / 8);
+        let a = self.operand(bits);
+        let align = bits / 8;
         let old = match self.rng.below(7) {
             0 => {
                 put!(self, "store atomic i{bits} {a}, ptr {p} seq_cst, align {align}");
                 value!(self, "load atomic i{bits}, ptr {p} acquire, align {align}")
             }
             1 | 2 => {
-                let (current, other) = (value!(self, "load i{bits}, ptr {p}"), self.operand(bits));
+                let current = value!(self, "load i{bits}, ptr {p}");
+                let other = self.operand(bits);
                 let expected = self.rng.pick(&[&a, &current, &other]);
                 let pair = value!(
                     self,

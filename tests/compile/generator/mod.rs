@@ -5,7 +5,8 @@ use crate::support::Rng;
 /// Appends an instruction, and yields the name of its result.
 macro_rules! value {
     ($this:ident, $($format:tt)*) => {{
-        let (name, text) = (format!("%{}", $this.name()), format!($($format)*));
+        let name = format!("%{}", $this.name());
+let text = format!($($format)*);
         put!($this, "{name} = {text}");
         name
     }};
@@ -106,10 +107,13 @@ struct Generator<'a> {
 impl<'a> Generator<'a> {
     fn function(seed: u64, tape: &[u8], program: &'a mut Program) {
         let mut rng = Rng::with_tape(seed, tape);
-        let (odd, other) = (1 + rng.below(128) as u32, 1 + rng.below(64) as u32);
+        let odd = 1 + rng.below(128) as u32;
+        let other = 1 + rng.below(64) as u32;
         let widths =
             (0..3).map(|_| rng.pick(&[1, 8, 16, 32, 32, 64, 128, odd, odd, other])).collect();
-        let (body, block, pointers) = (String::new(), "entry".into(), vec!["%cells".into()]);
+        let body = String::new();
+        let block = "entry".into();
+        let pointers = vec!["%cells".into()];
         let values = Vec::new();
         let mut this = Self {
             program,
@@ -211,8 +215,8 @@ impl<'a> Generator<'a> {
         }
         for (value, bits) in observed {
             if !self.rng.one_in(4) {
-                let (value, slot) =
-                    (self.resize(value, bits, bits.next_multiple_of(64)), self.outputs % OUTPUTS);
+                let value = self.resize(value, bits, bits.next_multiple_of(64));
+                let slot = self.outputs % OUTPUTS;
                 let address = value!(self, "getelementptr i128, ptr @outputs, i64 {slot}");
                 put!(self, "store i{} {value}, ptr {address}", bits.next_multiple_of(64));
                 self.outputs += 1;

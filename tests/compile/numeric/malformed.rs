@@ -59,7 +59,8 @@ fn any_arguments_are_compiled_or_refused() {
         "i100 7",
         "{} undef",
     ];
-    let (mut rng, mut accepted) = (Rng::new(0), 0);
+    let mut rng = Rng::new(0);
+    let mut accepted = 0;
     for _ in 0..10_000 {
         let pair = [rng.pick(&values), rng.pick(&values)];
         let arguments = Vec::from_iter((0..rng.below(5)).map(|_| rng.pick(&pair))).join(", ");

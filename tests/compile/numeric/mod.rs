@@ -24,7 +24,8 @@ fn exponent_bits(width: u32) -> u32 {
 
 /// Most often zero, subnormal, infinite, a NaN, a tie, or next to the limit of an integer type.
 fn edge_float(rng: &mut Rng, width: u32) -> u128 {
-    let (fraction_bits, top) = (width - 1 - exponent_bits(width), (1 << exponent_bits(width)) - 1);
+    let fraction_bits = width - 1 - exponent_bits(width);
+    let top = (1 << exponent_bits(width)) - 1;
     let exponent = match rng.below(8) {
         0 => rng.pick(&[0, 0, 1]),
         1 => rng.pick(&[top, top, top - 1]),
@@ -42,9 +43,12 @@ fn edge_float(rng: &mut Rng, width: u32) -> u128 {
 /// The operands are often equal or opposite, and have junk above them.
 fn arguments(rng: &mut Rng, ty: &str) -> [u128; 3] {
     let width = width(ty);
-    let [a, b, c] = [(); 3].map(|()| match ty.starts_with('i') {
-        true => rng.edge(width) as u128 & u128::MAX >> (128 - width),
-        false => edge_float(rng, width),
+    let [a, b, c] = [(); 3].map(|()| {
+        if ty.starts_with('i') {
+            rng.edge(width) as u128 & u128::MAX >> (128 - width)
+        } else {
+            edge_float(rng, width)
+        }
     });
     let b = rng.pick(&[b, b, b, b, a, a ^ 1 << (width - 1)]);
     [a, b, c].map(|bits| bits | u128::from(rng.word()).unbounded_shl(width))
@@ -66,7 +70,9 @@ fn results(folder: &Folder) -> Vec<u128> {
 #[test]
 #[ignore = "needs the oracles"]
 fn our_code_and_the_interpreter_agree_with_llvm() {
-    let (folder, operations, mut rng) = (Folder::new(), operations::all(), Rng::new(0));
+    let folder = Folder::new();
+    let operations = operations::all();
+    let mut rng = Rng::new(0);
     let inputs: Vec<_> = (0..operations.len() * CASES)
         .map(|case| arguments(&mut rng, &operations[case / CASES].from))
         .collect();
@@ -80,13 +86,16 @@ fn our_code_and_the_interpreter_agree_with_llvm() {
     folder.sh(&format!("{LLC} -O1 -mattr=+d,-lsx numeric.ll -o code.o"));
     let expected = results(&folder);
     folder.compile("numeric.ll -o code.o");
-    let (compiled, module) = (results(&folder), llvm::parse(folder.read("numeric.ll")).unwrap());
+    let compiled = results(&folder);
+    let module = llvm::parse(folder.read("numeric.ll")).unwrap();
     assert_eq!([expected.len(), compiled.len()], [inputs.len(); 2]);
 
     let mut interpreter = Interpreter::new(&module).unwrap();
     let wrong = operations.iter().enumerate().filter_map(|(index, operation)| {
         (index * CASES..(index + 1) * CASES).find_map(|case| {
-            let (input, expected, compiled) = (inputs[case], expected[case], compiled[case]);
+            let input = inputs[case];
+let expected = expected[case];
+let compiled = compiled[case];
             let interpreted = match interpreter.call(&format!("f{index}"), &input) {
                 Err(error) if error.kind() == ErrorKind::Symbol && operation.needs_library => Ok(expected),
                 result => result.map(|results| results[0]),

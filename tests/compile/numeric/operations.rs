@@ -29,7 +29,8 @@ fn in_name(ty: &str) -> String {
 impl Operation {
     /// Which NaN comes out is unspecified, so all give the same.
     pub fn function(&self, index: usize) -> String {
-        let (from, to) = (width(&self.from), width(&self.to));
+        let from = width(&self.from);
+        let to = width(&self.to);
         let resize = |cast, bits| if bits == 128 { "bitcast" } else { cast };
         let unpack = ["a", "b", "c"].map(|x| {
             format!(
@@ -37,9 +38,10 @@ impl Operation {
                 resize("trunc", from)
             )
         });
-        let number = match self.to.starts_with('i') {
-            true => "%r1 = bitcast $U %r to $U",
-            false => "%nan = fcmp uno $U %r, %r; %r1 = select i1 %nan, $U zeroinitializer, $U %r",
+        let number = if self.to.starts_with('i') {
+            "%r1 = bitcast $U %r to $U"
+        } else {
+            "%nan = fcmp uno $U %r, %r; %r1 = select i1 %nan, $U zeroinitializer, $U %r"
         };
         // Each extension shows another wrong belief about the upper bits.
         let extend = resize(["zext", "sext"][index.count_ones() as usize % 2], to);
@@ -95,7 +97,8 @@ impl List {
 
     fn integer(&mut self, bits: u32) {
         let ty = &*format!("i{bits}");
-        let (same, call) = ([ty, ty], |arguments| format!("%r = call $T @llvm.$N.$t({arguments})"));
+        let same = [ty, ty];
+        let call = |arguments| format!("%r = call $T @llvm.$N.$t({arguments})");
         self.add(same, "ctlz cttz abs", &call("$T %a, i1 false"));
         let unary =
             if bits.is_multiple_of(16) { "ctpop bitreverse bswap" } else { "ctpop bitreverse" };
@@ -134,8 +137,8 @@ impl List {
     }
 
     fn intrinsics(&mut self, float: &str) {
-        let (same, call) =
-            ([float; 2], |arguments| format!("%r = call $T @llvm.$N.$t({arguments})"));
+        let same = [float; 2];
+        let call = |arguments| format!("%r = call $T @llvm.$N.$t({arguments})");
         self.add(same, "fabs sqrt floor ceil trunc rint nearbyint round roundeven", &call("$T %a"));
         self.add(same, "copysign minnum maxnum minimumnum maximumnum", &call("$T %a, $T %b"));
         self.add(same, "fma fmuladd", &call("$T %a, $T %b, $T %c"));
@@ -148,8 +151,8 @@ impl List {
     }
 
     fn libm(&mut self, float: &str) {
-        let (same, unary) =
-            ([float; 2], "exp exp2 exp10 log log2 log10 sin cos tan asin acos atan sinh cosh tanh");
+        let same = [float; 2];
+        let unary = "exp exp2 exp10 log log2 log10 sin cos tan asin acos atan sinh cosh tanh";
         self.add_calling(same, unary, "%r = call $T @llvm.$N.$t($T %a)");
         self.add_calling(same, "pow atan2", "%r = call $T @llvm.$N.$t($T %a, $T %b)");
         self.add_calling(
@@ -173,7 +176,8 @@ impl List {
 
     /// Each changes a buffer of 96 bytes, and yields a digest of it.
     fn transfers(&mut self) {
-        let (mut fill, mut digest) = (String::from("%p = alloca [6 x i128]"), String::new());
+        let mut fill = String::from("%p = alloca [6 x i128]");
+        let mut digest = String::new();
         for (i, x) in ["a", "b", "c", "b", "a", "c"].into_iter().enumerate() {
             fill += &format!(
                 "; %p{i} = getelementptr i128, ptr %p, i64 {i}; store i128 %{x}, ptr %p{i}"

@@ -94,7 +94,8 @@ fn compiled_code_reaches_a_far_function_and_far_data() {
 #[test]
 fn every_kind_of_call_reaches_a_far_function() {
     let mut module = Module::new();
-    let (f, double) = (module.symbol("f"), module.symbol("double"));
+    let f = module.symbol("f");
+    let double = module.symbol("double");
     let code = assemble(|asm| {
         // The callee leaves $a7 alone, and so must the stubs.
         asm.move_(Gpr::A7, Gpr::RA);

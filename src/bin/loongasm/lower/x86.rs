@@ -7,7 +7,8 @@ use super::Heading;
 
 /// The sequence, after comment lines that say which register is what.
 pub fn lower(atomic: Atomic) -> Result<String, loongasm::Error> {
-    let (lowering, mut heading) = (Lowering::new(atomic), Heading::new(atomic));
+    let lowering = Lowering::new(atomic);
+    let mut heading = Heading::new(atomic);
     let scratch = &[Reg::R10][..lowering.scratch_count()];
     let overwritten = scratch.iter().chain(lowering.fixed()).map(Reg::to_string);
     let float_scratch = atomic.is_float().then(|| xmm(2).to_string());

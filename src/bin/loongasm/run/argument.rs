@@ -50,7 +50,8 @@ impl Buffer {
         };
         if let Some(count) = count {
             let bytes = element.unwrap_or(Scalar::U8).bytes();
-            let (least, most) = (contents.len() / bytes, MAX_BUFFER / bytes);
+            let least = contents.len() / bytes;
+            let most = MAX_BUFFER / bytes;
             let fitting = count.parse().ok().filter(|count| (least..=most).contains(count));
             let count = fitting.ok_or(format!("the count must be from {least} to {most}"))?;
             contents.resize(count * bytes, 0);

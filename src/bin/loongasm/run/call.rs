@@ -108,7 +108,8 @@ impl<'a> Call<'a> {
 }
 
 fn check_count(arguments: &Arguments, signature: &Signature) -> Result<(), String> {
-    let (given, wanted) = (arguments.values.len(), signature.params().len());
+    let given = arguments.values.len();
+    let wanted = signature.params().len();
     if given == wanted || given > wanted && signature.is_variadic() {
         return Ok(());
     }

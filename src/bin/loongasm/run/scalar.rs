@@ -68,7 +68,8 @@ impl Scalar {
     }
 
     fn parse_integer(self, text: &str) -> Result<u128, String> {
-        let (most, least) = (self.truncate(u128::MAX), 1 << (self.bits - 1));
+        let most = self.truncate(u128::MAX);
+        let least = 1 << (self.bits - 1);
         match integer(text) {
             Some((false, magnitude)) if magnitude <= most => Ok(magnitude),
             Some((true, magnitude)) if magnitude <= least => {

@@ -52,7 +52,8 @@ impl Body<'_, '_> {
     }
 
     fn count_zeros(&mut self, op: BitOp, value: Value) -> Value {
-        let (width, (padded, padding)) = (self.type_of(value).bits(), self.padded(value));
+        let width = self.type_of(value).bits();
+        let (padded, padding) = self.padded(value);
         match op {
             _ if padding == 0 => self.zeros_in_container(op, padded),
             BitOp::LeadingZeros => {
@@ -72,7 +73,8 @@ impl Body<'_, '_> {
         }
         let [low, high] = self.halves(value);
         let (first, second) = if op == BitOp::LeadingZeros { (high, low) } else { (low, high) };
-        let (in_first, in_second) = (self.bit_op(op, &[first]), self.bit_op(op, &[second]));
+        let in_first = self.bit_op(op, &[first]);
+        let in_second = self.bit_op(op, &[second]);
         let stops = self.compare_with(Cond::Ne, first, 0);
         let more = self.replaced_if(stops, 0, in_second);
         self.b.binary(BinOp::Add, in_first, more)
@@ -165,7 +167,8 @@ impl Body<'_, '_> {
             (amount, self.subtracted_from(width - 1, amount))
         };
         let by_one = self.with_constant(back, other, 1);
-        let (own, carried) = (self.b.binary(forth, own, amount), self.b.binary(back, by_one, rest));
+        let own = self.b.binary(forth, own, amount);
+        let carried = self.b.binary(back, by_one, rest);
         self.b.binary(BinOp::Or, own, carried)
     }
 

@@ -76,7 +76,8 @@ impl Body<'_, '_> {
 
     /// The intrinsics whose second argument is an `i32`.
     fn with_int(&mut self, op: Float<'_>, a: Value, int: Value) -> Option<Value> {
-        let (ty, known) = (self.type_of(a), self.b.function.constant(int));
+        let ty = self.type_of(a);
+        let known = self.b.function.constant(int);
         Some(match (op, known) {
             _ if self.type_of(int) != Type::I32 => return None,
             (Float::IsClass, _) => {
@@ -141,7 +142,8 @@ impl Body<'_, '_> {
         if matches!(ty, Type::F32 | Type::F64) {
             return self.b.push(Op::IsClass(classes), [a], [Type::I1]).result();
         }
-        let (format, bits) = (Format::of(ty), self.reinterpreted(a, ty.as_int()));
+        let format = Format::of(ty);
+        let bits = self.reinterpreted(a, ty.as_int());
         let magnitude = self.with_constant(BinOp::And, bits, !format.sign_bit());
         let mut found = self.b.constant(Type::I1, 0);
         for ([positive, negative], first, last) in class_ranges(format) {
@@ -159,7 +161,8 @@ impl Body<'_, '_> {
     }
 
     fn saturated(&mut self, sign: Sign, a: Value, to: Type) -> Value {
-        let (ty, (least, greatest)) = (self.type_of(a), sign.limits(to));
+        let ty = self.type_of(a);
+        let (least, greatest) = sign.limits(to);
         let format = Format::of(ty);
         let beyond = format.power_of_two(to.bits() - sign.pick(1, 0));
         let cases = [
@@ -193,7 +196,9 @@ impl Body<'_, '_> {
 
 /// The bits in `Classes` of a positive class and its negative, and the first and last encoding.
 fn class_ranges(format: Format) -> [([u32; 2], i128, i128); 6] {
-    let (normal, infinity, quiet) = (format.least_normal(), format.infinity(), format.quiet_nan());
+    let normal = format.least_normal();
+    let infinity = format.infinity();
+    let quiet = format.quiet_nan();
     [
         ([6, 5], 0, 0),
         ([7, 4], 1, normal - 1),

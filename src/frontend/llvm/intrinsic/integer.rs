@@ -122,7 +122,8 @@ impl Body<'_, '_> {
 
     /// The upper 128 bits of a product, by long multiplication of 64-bit digits.
     fn wide_high_product(&mut self, sign: Sign, a: Value, b: Value) -> Value {
-        let ([a0, a1], [b0, b1]) = (self.digits(a), self.digits(b));
+        let [a0, a1] = self.digits(a);
+        let [b0, b1] = self.digits(b);
         let [p00, p01, p10, p11] =
             [(a0, b0), (a0, b1), (a1, b0), (a1, b1)].map(|(a, b)| self.b.binary(BinOp::Mul, a, b));
         let [_, carry] = self.digits(p00);

@@ -23,8 +23,8 @@ impl Body<'_, '_> {
         let leaves = self.p.types.leaves(result).map_err(|error| error.at(name.span()))?;
         let intrinsic = table::find(&name.text["llvm.".len()..])
             .ok_or_else(|| self.p.unsupported(name, "this intrinsic is"))?;
-        let (mut signature, integer) =
-            (Signature::new(), result.scalar().filter(|_| result.is_int()));
+        let mut signature = Signature::new();
+        let integer = result.scalar().filter(|_| result.is_int());
         let arguments = match intrinsic {
             Intrinsic::Hint | Intrinsic::Allow => {
                 self.skip_arguments(name).map(|()| smallvec![])?

@@ -123,16 +123,18 @@ impl Arithmetic<'_> {
 
     /// The least integer over -1 wraps around, which the IR's division leaves undefined.
     fn signed_division(&mut self, op: Binary, a: Value, b: Value) -> Value {
-        let (one, negated) = (self.number(1), self.unary(Unary::Neg, a));
+        let one = self.number(1);
+        let negated = self.unary(Unary::Neg, a);
         let is_minus_one = self.with_number(Binary::Compare(Cond::Eq), b, -1);
-        let (a, b) = (self.select(is_minus_one, negated, a), self.select(is_minus_one, one, b));
-        let (quotient, remainder) =
-            (self.b.binary(BinOp::SDiv, a, b), self.b.binary(BinOp::SRem, a, b));
+        let a = self.select(is_minus_one, negated, a);
+        let b = self.select(is_minus_one, one, b);
+        let quotient = self.b.binary(BinOp::SDiv, a, b);
+        let remainder = self.b.binary(BinOp::SRem, a, b);
         match op {
             Binary::FloorMod => self.floored_remainder(remainder, b),
             Binary::FloorDiv => {
-                let (was_rounded_up, lower) =
-                    (self.has_other_sign(remainder, b), self.integer(BinOp::Sub, quotient, one));
+                let was_rounded_up = self.has_other_sign(remainder, b);
+                let lower = self.integer(BinOp::Sub, quotient, one);
                 self.select(was_rounded_up, lower, quotient)
             }
             _ => quotient,
@@ -140,8 +142,8 @@ impl Arithmetic<'_> {
     }
 
     fn floored_remainder(&mut self, remainder: Value, divisor: Value) -> Value {
-        let (is_off, moved) =
-            (self.has_other_sign(remainder, divisor), self.binary(Binary::Add, remainder, divisor));
+        let is_off = self.has_other_sign(remainder, divisor);
+        let moved = self.binary(Binary::Add, remainder, divisor);
         self.select(is_off, moved, remainder)
     }
 
@@ -177,15 +179,14 @@ impl Arithmetic<'_> {
         let [double, halve, done] =
             [&[ty][..], &[ty, ty], &[ty]].map(|params| self.b.block(params));
         // Zero times the dividend over the divisor is a NaN just if the result is one.
-        let (zero, two) = (self.number(0), self.number(2));
+        let zero = self.number(0);
+        let two = self.number(2);
         let nothing = self.float(Binary::Mul, dividend, zero);
         let nothing = self.float(Binary::Div, nothing, divisor);
-        let (is_nan, is_small) = (
-            self.b.compare_floats(FloatCond::Uno, nothing, nothing),
-            self.compare(Cond::Slt, dividend, divisor),
-        );
-        let (is_settled, settled) =
-            (self.b.binary(BinOp::Or, is_nan, is_small), self.select(is_nan, nothing, dividend));
+        let is_nan = self.b.compare_floats(FloatCond::Uno, nothing, nothing);
+        let is_small = self.compare(Cond::Slt, dividend, divisor);
+        let is_settled = self.b.binary(BinOp::Or, is_nan, is_small);
+        let settled = self.select(is_nan, nothing, dividend);
         self.b.branch(is_settled, (done, &[settled]), (double, &[divisor]));
 
         self.b.switch_to(double);
@@ -195,10 +196,12 @@ impl Arithmetic<'_> {
         self.b.branch(fits, (double, &[larger]), (halve, &[dividend, step]));
 
         self.b.switch_to(halve);
-        let (rest, step) = (self.b.params(halve)[0], self.b.params(halve)[1]);
-        let (fits, less) =
-            (self.compare(Cond::Sle, step, rest), self.float(Binary::Sub, rest, step));
-        let (rest, smaller) = (self.select(fits, less, rest), self.float(Binary::Div, step, two));
+        let rest = self.b.params(halve)[0];
+        let step = self.b.params(halve)[1];
+        let fits = self.compare(Cond::Sle, step, rest);
+        let less = self.float(Binary::Sub, rest, step);
+        let rest = self.select(fits, less, rest);
+        let smaller = self.float(Binary::Div, step, two);
         let goes_on = self.compare(Cond::Sgt, step, divisor);
         self.b.branch(goes_on, (halve, &[rest, smaller]), (done, &[rest]));
 
@@ -213,7 +216,8 @@ impl Arithmetic<'_> {
             Unary::Abs if self.dtype.is_float() => self.b.float(FloatOp::Abs, &[a]),
             Unary::Neg => self.integer(BinOp::Sub, zero, a),
             Unary::Abs => {
-                let (is_negative, negated) = (self.is_negative(a), self.unary(Unary::Neg, a));
+                let is_negative = self.is_negative(a);
+                let negated = self.unary(Unary::Neg, a);
                 self.select(is_negative, negated, a)
             }
             Unary::Square => self.binary(Binary::Mul, a, a),
@@ -221,10 +225,8 @@ impl Arithmetic<'_> {
             Unary::Not | Unary::Invert => self.with_number(Binary::Bitwise(BinOp::Xor), a, -1),
             Unary::Floor => {
                 let nearest = self.b.float(FloatOp::Rint, &[a]);
-                let (is_above, below) = (
-                    self.compare(Cond::Sgt, nearest, a),
-                    self.with_number(Binary::Sub, nearest, 1),
-                );
+                let is_above = self.compare(Cond::Sgt, nearest, a);
+                let below = self.with_number(Binary::Sub, nearest, 1);
                 self.select(is_above, below, nearest)
             }
         }

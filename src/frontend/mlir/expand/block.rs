@@ -27,7 +27,9 @@ impl<'a> Expander<'_, 'a> {
             ));
         }
         frame.set(region.arguments, arguments.iter().cloned());
-        let (start, mut previous, mut ends) = (self.last, None, Vec::new());
+        let start = self.last;
+        let mut previous = None;
+        let mut ends = Vec::new();
         let mut conflicts =
             self.unit.options.derives_edges.then(|| self.conflicts(&region.ops)).transpose()?;
         for (position, &op) in region.ops.iter().enumerate() {

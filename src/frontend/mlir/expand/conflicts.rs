@@ -74,8 +74,8 @@ impl Expander<'_, '_> {
         let Some(op) = self.tagged(op) else { return Ok(Vec::new()) };
         let number = |digits: &str| digits.parse().ok().filter(|_| !digits.starts_with('+'));
         let branch = |pair: &str| {
-            let (kind, (group, branch)) =
-                (pair.chars().next()?, pair.strip_prefix(['p', 'r'])?.split_once(':')?);
+            let kind = pair.chars().next()?;
+            let (group, branch) = pair.strip_prefix(['p', 'r'])?.split_once(':')?;
             Some(((kind, number(group)?), number(branch)?))
         };
         let ids = self.file.string(op.attributes, IDS)?.unwrap_or_default();

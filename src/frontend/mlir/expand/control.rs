@@ -29,7 +29,8 @@ impl<'a> Expander<'_, 'a> {
                 this.part(frame, op, n, arguments).and_then(|results| this.loaded(results))
             })
         };
-        let (mut then, otherwise) = (arm(0)?, arm(1)?);
+        let mut then = arm(0)?;
+        let otherwise = arm(1)?;
         self.require_alike(&then, &otherwise, "the two branches")?;
         let results =
             self.graph.end_choice(node, arms, [&flattened(&then), &flattened(&otherwise)]);
@@ -152,12 +153,13 @@ impl<'a> Expander<'_, 'a> {
     fn require_carried(&self, first: &[Val], next: &[Val]) -> Result<()> {
         self.require_alike(first, next, "two rounds of the loop")?;
         let variable = |value: &Val| value.handle().ok().map(|handle| handle.variable);
-        match first.iter().map(variable).eq(next.iter().map(variable)) {
-            true => Ok(()),
-            false => Err(error!(
+        if first.iter().map(variable).eq(next.iter().map(variable)) {
+            Ok(())
+        } else {
+            Err(error!(
                 Unsupported,
                 "a loop that changes which variable a handle names is not supported"
-            )),
+            ))
         }
     }
 
@@ -187,7 +189,8 @@ fn flattened(values: &[Val]) -> Vec<Value> {
 
 /// Values like `values`, made of `parts`.
 fn refilled(values: &[Val], parts: &[Value]) -> Vec<Val> {
-    let (mut values, mut parts) = (Vec::from(values), parts.iter());
+    let mut values = Vec::from(values);
+    let mut parts = parts.iter();
     for Val { item, origin } in &mut values {
         let slots = match item {
             Item::Tensor(tensor) => &mut tensor.elements[..],

@@ -48,7 +48,8 @@ impl<'a> Expander<'_, 'a> {
         let count = count
             .ok_or_else(|| error!(InvalidIr, "`n` must be from 1 to {MAX_REPLICAS}"))?
             as usize;
-        let (region, mut rest) = (only_region(op)?, operands);
+        let region = only_region(op)?;
+        let mut rest = operands;
         let mut group = |&len: &u32| {
             rest.split_off(..len as usize).filter(|group| [1, count].contains(&group.len()))
         };

@@ -30,7 +30,8 @@ enum Parameter {
 
 impl<'a> Unit<'a> {
     pub(in crate::frontend::mlir) fn new(file: &'a File<'a>, options: &'a Options) -> Self {
-        let (module, header) = (Module::new(), Header::default());
+        let module = Module::new();
+        let header = Header::default();
         Self {
             file,
             options,
@@ -84,8 +85,9 @@ impl<'a> Unit<'a> {
     }
 
     fn parameters(&self, function: &Function) -> Result<(Vec<Parameter>, Vec<Variable>)> {
-        let (mut params, mut variables, mut by_id) =
-            (Vec::new(), Variables::default(), HashMap::new());
+        let mut params = Vec::new();
+        let mut variables = Variables::default();
+        let mut by_id = HashMap::new();
         for (index, argument) in function.arguments.iter().enumerate() {
             let param = self.parameter(argument, index, &mut variables, &mut by_id);
             params.push(param.map_err(|error| error.at(argument.span.range()))?);

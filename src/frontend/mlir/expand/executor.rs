@@ -67,7 +67,8 @@ impl<'a> Expander<'_, 'a> {
         frame: &mut Frame<'a>,
         graph: &'a Op,
     ) -> Result<Vec<Val>> {
-        let (region, start) = (only_region(graph)?, self.last);
+        let region = only_region(graph)?;
+        let start = self.last;
         let derives = self.unit.options.derives_edges && self.awaits_edges(frame, region);
         // What `convert_graph_def` prints fetches nothing, and TensorFlow leaves it whole.
         let is_whole = frame.function.name == "main"
@@ -103,7 +104,8 @@ impl<'a> Expander<'_, 'a> {
 
     /// The ops that the fetch needs, each after those that it uses. Warns of each effect that is dropped.
     fn kept_ops(&mut self, frame: &Frame<'_>, graph: &'a Op, keeps_all: bool) -> Result<Vec<u32>> {
-        let (file, region) = (self.file, only_region(graph)?);
+        let file = self.file;
+        let region = only_region(graph)?;
         let new_walk = || Walk {
             ops: &file.ops,
             uses: &file.uses,
@@ -112,7 +114,8 @@ impl<'a> Expander<'_, 'a> {
             visits: alloc::vec![Visit::Not; region.ops.len()],
             order: Vec::new(),
         };
-        let (mut all, mut fetched) = (new_walk(), new_walk());
+        let mut all = new_walk();
+        let mut fetched = new_walk();
         self.work += graph.all_uses.len() + region.ops.len();
         (0..region.ops.len()).try_for_each(|position| all.visit(position))?;
         for used in region.yields.start..region.yields.end {

@@ -62,7 +62,8 @@ impl Expander<'_, '_> {
             .fold(Signature::new(), |signature, &(_, param)| signature.param(param));
         let (call, (status, has_failed)) = self.graph.node(Role::Call, |b| {
             arguments.stored.iter().for_each(|(tensor, slot)| store_private(b, tensor, *slot));
-            let (callee, zero) = (b.address_of(callee), b.constant(Type::I32, 0));
+            let callee = b.address_of(callee);
+            let zero = b.constant(Type::I32, 0);
             let values = Vec::from_iter(arguments.values.iter().map(|&(value, _)| value));
             let status = b.call(callee, signature.result(Type::I32.signext()), &values)[0];
             (status, b.compare(Cond::Ne, status, zero))

@@ -19,7 +19,8 @@ pub(super) struct Element {
 
 impl Element {
     fn address(self, b: &mut Builder) -> Value {
-        let (mut index, size) = (Dtype::INDEX.on(b), i64::from(self.dtype.bytes()));
+        let mut index = Dtype::INDEX.on(b);
+        let size = i64::from(self.dtype.bytes());
         let row = self.base.map_or(self.array, |base| {
             let bytes = index.with_number(Binary::Mul, base, size);
             index.binary(Binary::Add, self.array, bytes)
@@ -45,14 +46,16 @@ impl Expander<'_, '_> {
     }
 
     pub(super) fn load(&mut self, element: Element) -> Result<Value> {
-        let (address, dtype) = (self.address(element), element.dtype);
+        let address = self.address(element);
+        let dtype = element.dtype;
         let (effect, bits) = self.graph.atomic(Atomic::load(dtype.width(), Relaxed)?, &[address]);
         self.effect(effect);
         Ok(if dtype.is_integer() { bits[0] } else { self.compute(|b| dtype.on(b).loaded(bits[0])) })
     }
 
     pub(super) fn update(&mut self, element: Element, update: Update, value: Value) -> Result<()> {
-        let (address, dtype) = (self.address(element), element.dtype);
+        let address = self.address(element);
+        let dtype = element.dtype;
         let (atomic, value) = match single_operation(update, dtype) {
             _ if update == Update::Set && dtype.is_integer() => {
                 (Atomic::store(dtype.width(), Relaxed)?, value)
@@ -79,7 +82,8 @@ impl Expander<'_, '_> {
         element: Element,
         new: impl FnOnce(&mut Builder, Value) -> Value,
     ) -> Result<Value> {
-        let (address, dtype) = (self.address(element), element.dtype);
+        let address = self.address(element);
+        let dtype = element.dtype;
         let (effect, old) = self.graph.update(dtype.width(), address, |b, bits| {
             let old = dtype.on(b).loaded(bits);
             let new = new(b, old);

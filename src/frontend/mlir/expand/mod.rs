@@ -123,7 +123,8 @@ impl<'a> Expander<'_, 'a> {
         let op = &self.file.ops[index as usize];
         let outer = (self.op, self.name.clone(), self.graph.builder.line);
         let outer_origin = core::mem::take(&mut self.origin);
-        (self.op, self.graph.builder.line) = (Some(op), op.line);
+        self.op = Some(op);
+        self.graph.builder.line = op.line;
         self.work += op.operands.len() + op.attributes.len() / READ_PER_UNIT;
         if let Ok(Some(name)) = self.file.string(op.attributes, "name") {
             self.work += name.len() / READ_PER_UNIT;
@@ -137,8 +138,9 @@ impl<'a> Expander<'_, 'a> {
 
     fn placed_op(&mut self, frame: &mut Frame<'a>, op: &'a Op, start: Effect) -> Result<Expanded> {
         self.check_size()?;
-        let (operands, stops, first_access) =
-            (frame.get(self.file, op.operands)?, self.stops, self.accesses.len());
+        let operands = frame.get(self.file, op.operands)?;
+        let stops = self.stops;
+        let first_access = self.accesses.len();
         let entry = self.graph.join();
         for earlier in operands.iter().filter_map(|operand| operand.origin.node).chain([start]) {
             self.graph.must_precede(earlier, entry);
@@ -268,7 +270,8 @@ impl<'a> Expander<'_, 'a> {
     /// Makes `node` the next step of the current op.
     fn step(&mut self, node: Effect) {
         self.graph.must_precede(self.last, node);
-        (self.last, self.stops) = (node, self.stops + 1);
+        self.last = node;
+        self.stops += 1;
     }
 
     /// Runs `each` from the same node for every item, and goes on when all are done.
@@ -277,8 +280,9 @@ impl<'a> Expander<'_, 'a> {
         items: impl IntoIterator<Item = I>,
         mut each: impl FnMut(&mut Self, I) -> Result<T>,
     ) -> Result<Vec<T>> {
-        let (start, mut ends, mut outcomes) =
-            (self.last, smallvec::SmallVec::<[Effect; 1]>::new(), Vec::new());
+        let start = self.last;
+        let mut ends = smallvec::SmallVec::<[Effect; 1]>::new();
+        let mut outcomes = Vec::new();
         for item in items {
             self.last = start;
             outcomes.push(each(self, item)?);

@@ -67,8 +67,10 @@ impl Expander<'_, '_> {
     }
 
     pub(super) fn binary(&mut self, op: Binary, [a, b]: &[Val; 2]) -> Result<Tensor> {
-        let (a, b) = (self.tensor(a)?, self.tensor(b)?);
-        let (dtype, shape) = (common_dtype(&a, &b)?, joint_shape(&a.ty.shape, &b.ty.shape)?);
+        let a = self.tensor(a)?;
+        let b = self.tensor(b)?;
+        let dtype = common_dtype(&a, &b)?;
+        let shape = joint_shape(&a.ty.shape, &b.ty.shape)?;
         self.require_dtype(
             dtype,
             match op {
@@ -78,7 +80,8 @@ impl Expander<'_, '_> {
                 _ => dtype != Dtype::BOOL,
             },
         )?;
-        let (left, right) = (a.spread(&shape)?, b.spread(&shape)?);
+        let left = a.spread(&shape)?;
+        let right = b.spread(&shape)?;
         let divides =
             dtype.is_integer() && matches!(op, Binary::Div | Binary::FloorDiv | Binary::FloorMod);
         let check = (divides && !right.is_empty()).then(|| self.fail_on_zero(&b)).flatten();
@@ -94,7 +97,8 @@ impl Expander<'_, '_> {
 
     /// Returns the check, unless no element can be zero.
     pub(super) fn fail_on_zero(&mut self, divisors: &Tensor) -> Option<Effect> {
-        let (dtype, before) = (divisors.ty.dtype, self.last);
+        let dtype = divisors.ty.dtype;
+        let before = self.last;
         let has_zero = self.any(&divisors.elements, |b, divisor| {
             dtype.on(b).with_number(Binary::Compare(Cond::Eq), divisor, 0)
         });
@@ -117,12 +121,12 @@ impl Expander<'_, '_> {
     }
 
     pub(super) fn select(&mut self, [condition, a, b]: &[Val; 3]) -> Result<Tensor> {
-        let (condition, a, b) = (self.tensor(condition)?, self.tensor(a)?, self.tensor(b)?);
+        let condition = self.tensor(condition)?;
+        let a = self.tensor(a)?;
+        let b = self.tensor(b)?;
         self.require_dtype(condition.ty.dtype, condition.ty.dtype == Dtype::BOOL)?;
-        let (dtype, shape) = (
-            common_dtype(&a, &b)?,
-            joint_shape(&condition.ty.shape, &joint_shape(&a.ty.shape, &b.ty.shape)?)?,
-        );
+        let dtype = common_dtype(&a, &b)?;
+        let shape = joint_shape(&condition.ty.shape, &joint_shape(&a.ty.shape, &b.ty.shape)?)?;
         let triples =
             condition.spread(&shape)?.into_iter().zip(a.spread(&shape)?).zip(b.spread(&shape)?);
         let chosen = self.compute_each(triples, |builder, ((holds, a), b)| {
@@ -138,14 +142,16 @@ impl Expander<'_, '_> {
         let ty = &first
             .ok_or_else(|| error!(InvalidIr, "`tf.Pack` takes one or more tensors of one type"))?
             .ty;
-        let (axis, rank) =
-            (self.file.integer(op.attributes, "axis")?.unwrap_or(0), ty.shape.len() as i64 + 1);
+        let axis = self.file.integer(op.attributes, "axis")?.unwrap_or(0);
+        let rank = ty.shape.len() as i64 + 1;
         if !(-rank..rank).contains(&axis) {
             return Err(error!(InvalidIr, "the axis must be from {} to {}", -rank, rank - 1));
         }
-        let (axis, mut shape) = (axis.rem_euclid(rank) as usize, ty.shape.clone());
+        let axis = axis.rem_euclid(rank) as usize;
+        let mut shape = ty.shape.clone();
         shape.insert(axis, parts.len() as u64);
-        let (len, inner) = (checked_count(&shape)?, count(&ty.shape[axis..]) as usize);
+        let len = checked_count(&shape)?;
+        let inner = count(&ty.shape[axis..]) as usize;
         let element = |n: usize| {
             parts[n / inner % parts.len()].elements[n / inner / parts.len() * inner + n % inner]
         };
@@ -153,7 +159,8 @@ impl Expander<'_, '_> {
     }
 
     pub(super) fn reshape(&mut self, [operand, sizes]: &[Val; 2]) -> Result<Tensor> {
-        let (tensor, sizes) = (self.tensor(operand)?, self.tensor(sizes)?);
+        let tensor = self.tensor(operand)?;
+        let sizes = self.tensor(sizes)?;
         let sizes = sizes
             .elements
             .iter()
@@ -163,14 +170,15 @@ impl Expander<'_, '_> {
             .iter()
             .filter(|&&size| size != -1)
             .fold(1u64, |all, &size| all.saturating_mul(size as u64));
-        let (len, open) =
-            (tensor.elements.len() as u64, sizes.iter().filter(|&&size| size == -1).count());
+        let len = tensor.elements.len() as u64;
+        let open = sizes.iter().filter(|&&size| size == -1).count();
         let shape = Shape::from_iter(
             sizes.iter().map(|&size| if size == -1 { len / given.max(1) } else { size as u64 }),
         );
-        match open <= 1 && checked_count(&shape).is_ok_and(|count| count as u64 == len) {
-            true => Ok(Tensor::new(tensor.ty.dtype, &shape, tensor.elements)),
-            false => Err(error!(InvalidIr, "`{}` cannot have the shape {sizes:?}", tensor.ty)),
+        if open <= 1 && checked_count(&shape).is_ok_and(|count| count as u64 == len) {
+            Ok(Tensor::new(tensor.ty.dtype, &shape, tensor.elements))
+        } else {
+            Err(error!(InvalidIr, "`{}` cannot have the shape {sizes:?}", tensor.ty))
         }
     }
 
@@ -200,8 +208,9 @@ pub(super) fn dynamic_shape(cause: impl core::fmt::Display) -> Error {
 }
 
 fn common_dtype(a: &Tensor, b: &Tensor) -> Result<Dtype> {
-    match a.ty.dtype == b.ty.dtype {
-        true => Ok(a.ty.dtype),
-        false => Err(error!(InvalidIr, "the operands hold {} and {}", a.ty.dtype, b.ty.dtype)),
+    if a.ty.dtype == b.ty.dtype {
+        Ok(a.ty.dtype)
+    } else {
+        Err(error!(InvalidIr, "the operands hold {} and {}", a.ty.dtype, b.ty.dtype))
     }
 }

@@ -35,7 +35,8 @@ impl Expander<'_, '_> {
     }
 
     pub(super) fn read(&mut self, op: &Op, [handle]: &[Val; 1]) -> Result<Item> {
-        let (handle, dtype) = (handle.handle()?, self.result_dtype(op)?);
+        let handle = handle.handle()?;
+        let dtype = self.result_dtype(op)?;
         if let [Ty::Tensor(declared)] = self.file.types(op.types) {
             self.variables.learn_declared(handle.variable, declared)?;
         }
@@ -46,10 +47,13 @@ impl Expander<'_, '_> {
                 self.load(Element { dtype, array: handle.address, base: None, offset: 0 })?;
             return Ok(Item::Tensor(Tensor::new(dtype, &ty.shape, [value])));
         }
-        let (entry, exit) = (self.last, self.graph.join());
+        let entry = self.last;
+        let exit = self.graph.join();
         self.step(exit);
-        let (array, region, title, line) =
-            (handle.address, self.graph.region, self.title(), op.line);
+        let array = handle.address;
+        let region = self.graph.region;
+        let title = self.title();
+        let line = op.line;
         self.snapshots.push(Snapshot {
             ty,
             array,
@@ -97,7 +101,8 @@ impl Expander<'_, '_> {
     fn see(&mut self, index: usize, elements: u64) -> Result<()> {
         let snapshot = &mut self.snapshots[index];
         snapshot.seen = snapshot.seen.saturating_add(elements);
-        let (seen, line) = (snapshot.seen, snapshot.line);
+        let seen = snapshot.seen;
+        let line = snapshot.line;
         self.require_elementwise(seen, format_args!("the read on line {line}"))
     }
 
@@ -131,9 +136,12 @@ impl Expander<'_, '_> {
     ) -> Result<Vec<Value>> {
         let Snapshot { ref ty, ref title, array, region, entry, exit, line, .. } =
             self.snapshots[index];
-        let (dtype, title) = (ty.dtype, title.clone());
+        let dtype = ty.dtype;
+        let title = title.clone();
         let outer = (self.last, self.stops, self.graph.region, self.graph.builder.line);
-        (self.last, self.graph.region, self.graph.builder.line) = (entry, region, line);
+        self.last = entry;
+        self.graph.region = region;
+        self.graph.builder.line = line;
         let loaded = self.side_by_side(offsets, |this, offset| {
             let value = this.load(Element { dtype, array, base, offset })?;
             this.graph.name(this.last, &title);
@@ -145,7 +153,8 @@ impl Expander<'_, '_> {
     }
 
     pub(super) fn assign(&mut self, update: Update, [handle, value]: &[Val; 2]) -> Result<()> {
-        let (handle, tensor) = (handle.handle()?, self.tensor(value)?);
+        let handle = handle.handle()?;
+        let tensor = self.tensor(value)?;
         let TensorType { dtype, ref shape } = tensor.ty;
         self.variables.learn(
             handle.variable,
@@ -166,7 +175,8 @@ impl Expander<'_, '_> {
         op: &Op,
         [handle, begin, end, steps, value]: &[Val; 5],
     ) -> Result<()> {
-        let (handle, tensor) = (handle.handle()?, self.tensor(value)?);
+        let handle = handle.handle()?;
+        let tensor = self.tensor(value)?;
         let dtype = tensor.ty.dtype;
         let ty = self.variable_type(handle, dtype, &[1])?;
         let slice = self.slice(op, &ty.shape, [begin, end, steps])?;
@@ -197,7 +207,8 @@ impl Expander<'_, '_> {
         update: Update,
         [handle, indices, values]: &[Val; 3],
     ) -> Result<()> {
-        let (handle, tensor) = (handle.handle()?, self.tensor(values)?);
+        let handle = handle.handle()?;
+        let tensor = self.tensor(values)?;
         let dtype = tensor.ty.dtype;
         let rows = self.rows(handle, dtype, indices)?;
         if !tensor.ty.shape.is_empty() && tensor.ty.shape != rows.shape {
@@ -230,7 +241,8 @@ impl Expander<'_, '_> {
                 "`tf.ResourceGather` with `batch_dims` is not supported"
             ));
         }
-        let (handle, dtype) = (handle.handle()?, self.result_dtype(op)?);
+        let handle = handle.handle()?;
+        let dtype = self.result_dtype(op)?;
         let rows = self.rows(handle, dtype, indices)?;
         self.note_read(handle);
         self.check_indices(&rows, &rows.indices);
@@ -244,7 +256,8 @@ impl Expander<'_, '_> {
     }
 
     fn rows(&mut self, handle: Handle, dtype: Dtype, indices: &Val) -> Result<Rows> {
-        let (ty, indices) = (self.variable_type(handle, dtype, &[1])?, self.tensor(indices)?);
+        let ty = self.variable_type(handle, dtype, &[1])?;
+        let indices = self.tensor(indices)?;
         self.require_dtype(indices.ty.dtype, indices.ty.dtype.is_integer())?;
         let (&size, row) = ty
             .shape
@@ -271,7 +284,8 @@ impl Expander<'_, '_> {
     }
 
     pub(super) fn count_up_to(&mut self, op: &Op, [handle]: &[Val; 1]) -> Result<Tensor> {
-        let (handle, dtype) = (handle.handle()?, self.result_dtype(op)?);
+        let handle = handle.handle()?;
+        let dtype = self.result_dtype(op)?;
         self.require_dtype(dtype, dtype.is_integer() && dtype.is_signed && dtype.bytes() >= 4)?;
         self.variables.learn(handle.variable, dtype, Some(&[]))?;
         let limit = self
@@ -289,8 +303,8 @@ impl Expander<'_, '_> {
         let old = self.change(
             Element { dtype, array: handle.address, base: None, offset: 0 },
             |b, old| {
-                let (stays, next) =
-                    (is_at_limit(b, old), dtype.on(b).with_number(Binary::Add, old, 1));
+                let stays = is_at_limit(b, old);
+                let next = dtype.on(b).with_number(Binary::Add, old, 1);
                 b.select(stays, old, next)
             },
         )?;

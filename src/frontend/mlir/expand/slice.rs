@@ -48,7 +48,8 @@ impl Expander<'_, '_> {
     pub(super) fn slice(&mut self, op: &Op, sizes: &[u64], bounds: [&Val; 3]) -> Result<Slice> {
         let [begin, end, steps] =
             [self.tensor(bounds[0])?, self.tensor(bounds[1])?, self.tensor(bounds[2])?];
-        let (masks, len) = (self.masks(op)?, begin.elements.len());
+        let masks = self.masks(op)?;
+        let len = begin.elements.len();
         let is_set = |mask: i64, position: usize| mask >> position & 1 != 0;
         let consumed =
             (0..len.min(64)).filter(|&n| !is_set(masks.ellipsis | masks.new_axis, n)).count();
@@ -127,11 +128,10 @@ impl Expander<'_, '_> {
         let (is_outside, base) = self.compute(|b| {
             let index = dtype.on(b).cast(index, Dtype::INDEX);
             let mut signed = Dtype::INDEX.on(b);
-            let (is_negative, from_end) = (
-                signed.with_number(Binary::Compare(Cond::Slt), index, 0),
-                signed.with_number(Binary::Add, index, size as i64),
-            );
-            let (index, zero) = (signed.select(is_negative, from_end, index), signed.number(0));
+            let is_negative = signed.with_number(Binary::Compare(Cond::Slt), index, 0);
+            let from_end = signed.with_number(Binary::Add, index, size as i64);
+            let index = signed.select(is_negative, from_end, index);
+            let zero = signed.number(0);
             let is_outside = super::memory::is_outside(b, index, size);
             let mut signed = Dtype::INDEX.on(b);
             let index = signed.select(is_outside, zero, index);
@@ -171,9 +171,10 @@ impl Expander<'_, '_> {
                     .collect()
             }),
         };
-        let (dtype, at) = (tensor.ty.dtype, |base: u64| {
+        let dtype = tensor.ty.dtype;
+        let at = |base: u64| {
             slice.offsets.iter().map(move |offset| tensor.elements[(base + offset) as usize])
-        });
+        };
         self.compute(|b| {
             let mut picked = Tensor::new(dtype, &slice.shape, at(bases[0]));
             for &base in bases[1..].iter().filter(|_| !slice.offsets.is_empty()) {

@@ -46,10 +46,12 @@ impl Tensor {
             return Err(error!(InvalidIr, "the shape {own:?} does not broadcast to {shape:?}"));
         }
         let source = |mut index: u64| {
-            let (mut source, mut stride) = (0, 1);
+            let mut source = 0;
+            let mut stride = 1;
             for (&own, &size) in own.iter().rev().zip(shape.iter().rev()) {
-                (source, stride, index) =
-                    (source + index % size % own * stride, stride * own, index / size);
+                source += index % size % own * stride;
+                stride *= own;
+                index /= size;
             }
             self.elements[source as usize]
         };

@@ -49,8 +49,8 @@ const MAX_READS: usize = 16;
 
 impl Origin {
     pub(super) fn absorb(&mut self, other: &Self) {
-        (self.since, self.is_guessed) =
-            (self.since.max(other.since), self.is_guessed | other.is_guessed);
+        self.since = self.since.max(other.since);
+        self.is_guessed |= other.is_guessed;
         other.reads.iter().for_each(|&variable| self.add_read(variable));
     }
 

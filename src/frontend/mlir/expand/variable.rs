@@ -173,7 +173,8 @@ impl Expander<'_, '_> {
             }
             _ => return Err(error!(Unsupported, "an anonymous variable needs a static type")),
         };
-        let (len, builder) = (checked_count(&shape)?, &mut self.graph.builder);
+        let len = checked_count(&shape)?;
+        let builder = &mut self.graph.builder;
         let address =
             builder.stack_slot((len as u64 * u64::from(dtype.bytes())).next_multiple_of(8), 8);
         let zeros = Tensor::new(dtype, &shape, alloc::vec![builder.constant(dtype.ty, 0); len]);

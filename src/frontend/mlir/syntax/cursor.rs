@@ -36,14 +36,20 @@ impl<'a> Cursor<'a> {
     }
 
     fn advance(&mut self, len: usize) {
-        (self.at, self.starts_line) = (self.at + len, false);
+        self.at += len;
+        self.starts_line = false;
         loop {
             match self.rest() {
                 [b' ' | b'\t', ..] | [b'\r', b'\n', ..] => self.at += 1,
                 [b'\n', ..] => {
-                    (self.at, self.line, self.starts_line) = (self.at + 1, self.line + 1, true)
+                    self.at += 1;
+                    self.line += 1;
+                    self.starts_line = true;
                 }
-                [b'\r', ..] => (self.at, self.starts_line) = (self.at + 1, true),
+                [b'\r', ..] => {
+                    self.at += 1;
+                    self.starts_line = true;
+                }
                 [b'/', b'/', ..] => {
                     self.at += self.length(0, |byte| byte != b'\n' && byte != b'\r')
                 }
@@ -92,7 +98,8 @@ impl<'a> Cursor<'a> {
 
     /// A name after a sigil such as `%`.
     pub(super) fn name(&mut self, sigil: &str) -> Result<(&'a [u8], Span)> {
-        let (start, len) = (self.at, self.length(1, |byte| is_in_word(byte) || byte == b'-'));
+        let start = self.at;
+        let len = self.length(1, |byte| is_in_word(byte) || byte == b'-');
         if !self.is_at(sigil) || len == 0 {
             return Err(self.expected(format_args!("a name that starts with `{sigil}`")));
         }
@@ -139,7 +146,8 @@ impl<'a> Cursor<'a> {
 
     fn text(&mut self, what: &str) -> Result<String> {
         let span = self.identifier(what)?;
-        let (mut bytes, mut rest) = (Vec::new(), &self.source[span.range()]);
+        let mut bytes = Vec::new();
+        let mut rest = &self.source[span.range()];
         while let Some(&first) = rest.first() {
             let (byte, len) = match *rest {
                 [b'\\', high, low, ..] if let Some(byte) = text::hex_byte([high, low]) => (byte, 3),
@@ -174,11 +182,17 @@ impl<'a> Cursor<'a> {
             match self.peek() {
                 None => return Err(self.expected("more")),
                 Some(b'"') => _ = self.identifier("a string")?,
-                Some(b'(' | b'[' | b'{' | b'<') => (open, ()) = (open + 1, self.advance(1)),
+                Some(b'(' | b'[' | b'{' | b'<') => {
+                    open += 1;
+                    self.advance(1);
+                }
                 Some(b')' | b']' | b'}' | b'>') if open == 0 => {
                     return Err(self.expected("a value"));
                 }
-                Some(b')' | b']' | b'}' | b'>') => (open, ()) = (open - 1, self.advance(1)),
+                Some(b')' | b']' | b'}' | b'>') => {
+                    open -= 1;
+                    self.advance(1);
+                }
                 Some(b'-') if self.eat("->") => {}
                 Some(_) => self.advance(self.length(0, is_in_word).max(1)),
             }

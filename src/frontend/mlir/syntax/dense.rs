@@ -23,9 +23,11 @@ impl File<'_> {
             return Err(contents.expected("a `dense` constant"));
         }
         let ty = self.dense_type(contents)?;
-        let (start, len) = (contents.at, count(&ty.shape) as usize);
+        let start = contents.at;
+        let len = count(&ty.shape) as usize;
         contents.expect("<")?;
-        let (mut bits, is_list) = (Vec::new(), contents.is_at("["));
+        let mut bits = Vec::new();
+        let is_list = contents.is_at("[");
         if contents.is_at("\"") {
             bits = from_hex(&mut contents, ty.dtype, len)?;
         }
@@ -53,9 +55,10 @@ impl File<'_> {
             _ => None,
         };
         let ty = ty.ok_or_else(|| before.expected("a tensor type with a static shape"))?;
-        match count(&ty.shape) <= MAX_ELEMENTS {
-            true => Ok(ty),
-            false => Err(error!(Limit, "a constant has at most {MAX_ELEMENTS} elements")),
+        if count(&ty.shape) <= MAX_ELEMENTS {
+            Ok(ty)
+        } else {
+            Err(error!(Limit, "a constant has at most {MAX_ELEMENTS} elements"))
         }
     }
 
@@ -70,7 +73,8 @@ impl File<'_> {
 }
 
 fn element(cursor: &mut Cursor<'_>, dtype: Dtype) -> Result<u64> {
-    let (before, text) = (*cursor, cursor.literal());
+    let before = *cursor;
+    let text = cursor.literal();
     let (is_negative, digits) =
         text.strip_prefix('-').map_or((false, text), |digits| (true, digits));
     let hex = digits.strip_prefix("0x").map(|digits| u64::from_str_radix(digits, 16).ok());
@@ -96,7 +100,9 @@ fn element(cursor: &mut Cursor<'_>, dtype: Dtype) -> Result<u64> {
 
 /// The bytes are little-endian. Truth values may be packed, eight to a byte.
 fn from_hex(cursor: &mut Cursor<'_>, dtype: Dtype, len: usize) -> Result<Vec<u64>> {
-    let (before, text, size) = (*cursor, cursor.string()?, dtype.bytes() as usize);
+    let before = *cursor;
+    let text = cursor.string()?;
+    let size = dtype.bytes() as usize;
     let pairs = text.strip_prefix("0x").map(|digits| digits.as_bytes().as_chunks::<2>());
     let bytes = pairs.filter(|(_, odd)| odd.is_empty()).and_then(|(pairs, _)| {
         pairs.iter().map(|&pair| text::hex_byte(pair)).collect::<Option<Vec<u8>>>()

@@ -77,7 +77,8 @@ impl Parser<'_> {
 
     fn function(&mut self) -> Result<()> {
         let is_hidden = !self.cursor.eat_word("public") && self.eat_any(["private", "nested"]);
-        let (start, name) = (self.cursor.at, self.cursor.symbol()?);
+        let start = self.cursor.at;
+        let name = self.cursor.symbol()?;
         let name_span = span_of(start..self.cursor.at);
         let function = self.signature_and_body().map_err(|error| error.in_function(&name))?;
         let is_hidden = is_hidden
@@ -98,7 +99,8 @@ impl Parser<'_> {
     }
 
     fn signature_and_body(&mut self) -> Result<Function> {
-        let (mut arguments, mut names) = (Vec::new(), Vec::new());
+        let mut arguments = Vec::new();
+        let mut names = Vec::new();
         self.cursor.expect("(")?;
         self.list(")", |this| {
             let mut span = Span::default();
@@ -118,7 +120,9 @@ impl Parser<'_> {
             names.len() == arguments.len() && self.cursor.is_at("{") && !self.cursor.is_at("{-#");
         let body = has_body.then(|| self.region(names)).transpose()?;
         self.cursor.skip_location()?;
-        let (name, name_span, makers) = (Default::default(), Span::default(), self.finish_names()?);
+        let name = Default::default();
+        let name_span = Span::default();
+        let makers = self.finish_names()?;
         Ok(Function {
             name,
             name_span,

@@ -104,8 +104,8 @@ struct Parser<'a> {
 
 impl<'a> File<'a> {
     pub(super) fn parse(source: &'a [u8]) -> Result<Self> {
-        let (cursor, file) =
-            (Cursor::new(source, crate::text::start(source)), Self { source, ..Self::default() });
+        let cursor = Cursor::new(source, crate::text::start(source));
+        let file = Self { source, ..Self::default() };
         let mut parser = Parser { cursor, file, names: names::Names::default(), depth: 0 };
         parser.items(None)?;
         Ok(parser.file)

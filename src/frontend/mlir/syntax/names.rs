@@ -71,9 +71,10 @@ impl<'a> Parser<'a> {
         let (name, span) = self.cursor.name("%")?;
         let count = if self.cursor.eat(":") { self.cursor.count()? } else { 1 };
         // Each value takes memory, so their number must stay in proportion to the text.
-        match count <= MAX_RESULTS && self.names.makers.len() < self.file.source.len() {
-            true => Ok((name, span, count as u32)),
-            false => Err(error!(Limit, "these are too many results").at(span.range())),
+        if count <= MAX_RESULTS && self.names.makers.len() < self.file.source.len() {
+            Ok((name, span, count as u32))
+        } else {
+            Err(error!(Limit, "these are too many results").at(span.range()))
         }
     }
 

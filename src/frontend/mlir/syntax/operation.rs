@@ -18,10 +18,13 @@ impl<'a> Parser<'a> {
         if self.cursor.is_at("%") {
             self.list("=", |this| this.definition().map(|definition| names.push(definition)))?;
         }
-        let (line, is_generic) = (self.cursor.line, self.cursor.is_at("\""));
-        let (name, first_use) = (self.cursor.identifier("an op")?, self.file.uses.len());
-        let (kind, first_inner, empty) =
-            (Kind::named(self.file.text(name)), self.file.ops.len() as u32, Span::default());
+        let line = self.cursor.line;
+        let is_generic = self.cursor.is_at("\"");
+        let name = self.cursor.identifier("an op")?;
+        let first_use = self.file.uses.len();
+        let kind = Kind::named(self.file.text(name));
+        let first_inner = self.file.ops.len() as u32;
+        let empty = Span::default();
         let mut op = Op {
             kind,
             name,
@@ -47,7 +50,8 @@ impl<'a> Parser<'a> {
             _ => self.define(&names, Some(index))?,
         };
         if is_generic && op.results.len() != op.types.len() {
-            let (named, typed) = (op.results.len(), op.types.len());
+            let named = op.results.len();
+            let typed = op.types.len();
             return Err(error!(
                 InvalidIr,
                 "the op names {named} results, and has types for {typed}"
@@ -146,7 +150,9 @@ impl<'a> Parser<'a> {
 
     /// `([%a, %b] as %own: type, %c as %shared: type) {n = 2} {…}`
     fn replicate(&mut self, op: &mut Op) -> Result<()> {
-        let (mut names, mut groups, start) = (Vec::new(), Vec::new(), self.file.uses.len());
+        let mut names = Vec::new();
+        let mut groups = Vec::new();
+        let start = self.file.uses.len();
         if self.cursor.eat("(") {
             self.list(")", |this| {
                 let first = this.file.uses.len();
@@ -161,8 +167,8 @@ impl<'a> Parser<'a> {
                 this.ty().map(drop)
             })?;
         }
-        (op.operands, op.attributes) =
-            (span_of(start..self.file.uses.len()), self.optional_attributes()?);
+        op.operands = span_of(start..self.file.uses.len());
+        op.attributes = self.optional_attributes()?;
         op.regions.push(Region { groups, ..self.region(names)? });
         Ok(())
     }
@@ -175,8 +181,8 @@ impl<'a> Parser<'a> {
 
     /// A name on the next line is another op's result.
     fn bare_operands(&mut self) -> Result<Span> {
-        let (start, mut has_more) =
-            (self.file.uses.len(), self.cursor.is_at("%") && !self.cursor.starts_line);
+        let start = self.file.uses.len();
+        let mut has_more = self.cursor.is_at("%") && !self.cursor.starts_line;
         while has_more {
             self.operand()?;
             has_more = self.cursor.eat(",");

@@ -48,7 +48,8 @@ impl Sizes {
 /// The whole of `text`, if it is such as `8xi32`.
 pub(in crate::frontend::mlir) fn tensor_type(text: &[u8]) -> Option<TensorType> {
     let mut cursor = Cursor::new(text, 0);
-    let (shape, dtype) = (sizes(&mut cursor).ok()?.fixed()?, Dtype::named(cursor.word())?);
+    let shape = sizes(&mut cursor).ok()?.fixed()?;
+    let dtype = Dtype::named(cursor.word())?;
     cursor.peek().is_none().then_some(TensorType { dtype, shape })
 }
 
@@ -56,7 +57,8 @@ fn sizes(cursor: &mut Cursor<'_>) -> Result<Sizes> {
     if cursor.eat("*") {
         return cursor.expect("x").map(|()| Sizes(None));
     }
-    let (mut sizes, start) = (SmallVec::new(), cursor.at);
+    let mut sizes = SmallVec::new();
+    let start = cursor.at;
     while let Some(b'?' | b'0'..=b'9') = cursor.peek() {
         sizes.push(if cursor.eat("?") { None } else { Some(cursor.count()?) });
         cursor.expect("x")?;
@@ -77,7 +79,8 @@ impl<'a> File<'a> {
             });
         }
         cursor.expect("<")?;
-        let (sizes, element) = (sizes(cursor)?, self.element(cursor, is_inner)?);
+        let sizes = sizes(cursor)?;
+        let element = self.element(cursor, is_inner)?;
         let end = cursor.at + 1;
         cursor.expect(">")?;
         Ok(match element {
@@ -88,7 +91,8 @@ impl<'a> File<'a> {
     }
 
     fn element(&self, cursor: &mut Cursor<'a>, is_inner: bool) -> Result<Element> {
-        let (before, is_named) = (*cursor, cursor.eat("!"));
+        let before = *cursor;
+        let is_named = cursor.eat("!");
         let name = cursor.word();
         match name {
             [] => return Err(before.expected("a type")),
@@ -140,10 +144,10 @@ impl Parser<'_> {
     pub(super) fn result_types(&mut self) -> Result<Span> {
         let start = self.file.types.len();
         let add = |this: &mut Self| this.ty().map(|ty| this.file.types.push(ty));
-        match self.cursor.eat("(") {
-            true => self
-                .list(")", |this| add(this).and_then(|()| this.optional_attributes().map(drop)))?,
-            false => add(self)?,
+        if self.cursor.eat("(") {
+            self.list(")", |this| add(this).and_then(|()| this.optional_attributes().map(drop)))?
+        } else {
+            add(self)?
         }
         Ok(super::span_of(start..self.file.types.len()))
     }
