@@ -1,10 +1,13 @@
-//! What every reader of text shares: how a file may begin, and where an error is.
+//! What every reader of text shares: a scanner, how a file may begin, and where an error is.
 //!
 //! Readers work on bytes, so comments may be in any encoding, and treat `\r` as a blank.
 
 pub(crate) mod limits;
+mod scanner;
 
 use alloc::string::String;
+
+pub(crate) use scanner::{ByteSet, Scanner};
 
 use crate::error::{Error, Result, error};
 
