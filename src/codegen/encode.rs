@@ -14,7 +14,7 @@ use crate::error::{Result, error};
 use crate::ir::function::Span;
 use crate::isa::{Fcc, Fpr, Gpr, Opcode, Operand, Reg};
 use crate::lower::{Location, Regs};
-use crate::module::RelocKind;
+use crate::module::address;
 
 /// Free on both sides of a call.
 const SNAPSHOT_SCRATCH: Gpr = Gpr::T7;
@@ -111,7 +111,7 @@ impl Encoder<'_> {
             }
             Kind::Make(source) => self.make(self.first(), source),
             Kind::InPage(opcode, args, symbol, addend) => {
-                self.asm.relocate(RelocKind::PCALA_LO12, symbol, addend.into());
+                self.asm.relocate(address::OFFSET_IN_PAGE, symbol, addend.into());
                 self.asm.emit(opcode, &[self.operand(args[0]), self.operand(args[1]), 0.into()]);
             }
             Kind::Frame(opcode, register, area, offset) => {
@@ -157,41 +157,20 @@ impl Encoder<'_> {
     }
 
     fn make(&mut self, rd: Gpr, source: Source) {
-        let (first, low, second, symbol) = match source {
+        let (recipe, symbol, addend) = match source {
             Source::Constant(value) => return self.asm.li(rd, value),
-            Source::Near(symbol, addend) => return self.asm.la_local(rd, symbol, addend.into()),
-            Source::Far(symbol) => return self.asm.la_global(rd, symbol),
             Source::Slot(offset) => {
                 let slot = self.frame.address(Area::Slots, offset.into());
                 return frame::access(self.asm, Opcode::ADDI_D, rd.into(), slot);
             }
-            Source::Page(symbol, addend) => {
-                self.asm.relocate(RelocKind::PCALA_HI20, symbol, addend.into());
-                return self.asm.pcalau12i(rd, 0);
-            }
-            Source::LocalExec(symbol) => (
-                (RelocKind::TLS_LE_HI20, Opcode::LU12I_W),
-                RelocKind::TLS_LE_LO12,
-                Opcode::ORI,
-                symbol,
-            ),
-            Source::InitialExec(symbol) => (
-                (RelocKind::TLS_IE_PC_HI20, Opcode::PCALAU12I),
-                RelocKind::TLS_IE_PC_LO12,
-                Opcode::LD_D,
-                symbol,
-            ),
-            Source::GeneralDynamic(symbol) => (
-                (RelocKind::TLS_GD_PC_HI20, Opcode::PCALAU12I),
-                RelocKind::GOT_PC_LO12,
-                Opcode::ADDI_D,
-                symbol,
-            ),
+            Source::Near(symbol, addend) => (address::PC_RELATIVE.normal, symbol, addend),
+            Source::Page(symbol, addend) => (address::PAGE, symbol, addend),
+            Source::Far(symbol) => (address::GOT.normal, symbol, 0),
+            Source::LocalExec(symbol) => (address::TLS_LOCAL_EXEC, symbol, 0),
+            Source::InitialExec(symbol) => (address::TLS_INITIAL_EXEC.normal, symbol, 0),
+            Source::GeneralDynamic(symbol) => (address::TLS_GENERAL_DYNAMIC.normal, symbol, 0),
         };
-        self.asm.relocate(first.0, symbol, 0);
-        self.asm.emit(first.1, &[rd.into(), 0.into()]);
-        self.asm.relocate(low, symbol, 0);
-        self.asm.emit(second, &[rd.into(), rd.into(), 0.into()]);
+        self.asm.expand(recipe, rd, Gpr::ZERO, symbol, addend.into());
     }
 
     fn set(&mut self, presets: Span) {
@@ -214,8 +193,7 @@ impl Encoder<'_> {
         self.frame.epilogue(self.asm, self.unwind, |asm| match callee {
             None => asm.ret(),
             Some(Callee::Neighbour(symbol)) => {
-                asm.relocate(RelocKind::B26, symbol, 0);
-                asm.emit(Opcode::B, &[0.into()]);
+                asm.expand(address::NEAR_JUMP, Gpr::ZERO, Gpr::ZERO, symbol, 0)
             }
             Some(Callee::Symbol(symbol)) => asm.tail_call(CALL_TARGET, symbol),
             Some(Callee::Indirect) => asm.jr(CALL_TARGET),

@@ -3,7 +3,8 @@
 use super::{Assembler, constant};
 use crate::error::error;
 use crate::isa::{Gpr, Opcode};
-use crate::module::{RelocKind, SymbolId};
+use crate::module::SymbolId;
+use crate::module::address::{self, Recipe};
 
 impl Assembler {
     /// `nop`.
@@ -55,29 +56,22 @@ impl Assembler {
     /// Sets `rd` to `symbol + addend`. The symbol must end up in the same executable or library,
     /// within 2 GiB, and must not be one that another library can override.
     pub fn la_local(&mut self, rd: Gpr, symbol: SymbolId, addend: i64) {
-        self.relocate(RelocKind::PCALA_HI20, symbol, addend);
-        self.pcalau12i(rd, 0);
-        self.relocate(RelocKind::PCALA_LO12, symbol, addend);
-        self.addi_d(rd, rd, 0);
+        self.expand(address::PC_RELATIVE.normal, rd, Gpr::ZERO, symbol, addend);
     }
 
     /// Sets `rd` to the address of any symbol, through the global offset table.
     pub fn la_global(&mut self, rd: Gpr, symbol: SymbolId) {
-        self.relocate(RelocKind::GOT_PC_HI20, symbol, 0);
-        self.pcalau12i(rd, 0);
-        self.relocate(RelocKind::GOT_PC_LO12, symbol, 0);
-        self.ld_d(rd, rd, 0);
+        self.expand(address::GOT.normal, rd, Gpr::ZERO, symbol, 0);
     }
 
     /// Calls a function up to 128 GiB away, in two instructions.
     pub fn call(&mut self, symbol: SymbolId) {
-        self.far_jump(Gpr::RA, Gpr::RA, symbol);
+        self.expand(address::CALL36, Gpr::RA, Gpr::RA, symbol, 0);
     }
 
     /// Calls a function up to 128 MiB away, in one instruction.
     pub fn call_near(&mut self, symbol: SymbolId) {
-        self.relocate(RelocKind::B26, symbol, 0);
-        self.emit(Opcode::BL, &[0.into()]);
+        self.expand(address::NEAR_CALL, Gpr::ZERO, Gpr::ZERO, symbol, 0);
     }
 
     /// Jumps to a function up to 128 GiB away, overwriting `scratch`.
@@ -86,12 +80,24 @@ impl Assembler {
             return self
                 .fail(error!(Operand, "a tail call cannot use {scratch} as its scratch register"));
         }
-        self.far_jump(Gpr::ZERO, scratch, symbol);
+        self.expand(address::CALL36, Gpr::ZERO, scratch, symbol, 0);
     }
 
-    fn far_jump(&mut self, link: Gpr, scratch: Gpr, symbol: SymbolId) {
-        self.relocate(RelocKind::CALL36, symbol, 0);
-        self.pcaddu18i(scratch, 0);
-        self.jirl(link, scratch, 0);
+    /// Emits `recipe` for `symbol + addend`, on the registers that [`Recipe::expand`] takes.
+    #[inline]
+    pub(crate) fn expand(
+        &mut self,
+        recipe: Recipe,
+        destination: Gpr,
+        scratch: Gpr,
+        symbol: SymbolId,
+        addend: i64,
+    ) {
+        for (inst, relocation) in recipe.expand(destination, scratch) {
+            if let Some(kind) = relocation {
+                self.relocate(kind, symbol, addend);
+            }
+            self.word(inst.word());
+        }
     }
 }

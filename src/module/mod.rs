@@ -16,6 +16,7 @@
 //! # Ok::<(), loongasm::Error>(())
 //! ```
 
+pub(crate) mod address;
 mod owner;
 pub(crate) mod patch;
 mod reloc;

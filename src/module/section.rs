@@ -3,7 +3,7 @@
 use alloc::borrow::Cow;
 use alloc::string::String;
 use alloc::vec::Vec;
-use core::ops::{BitOr, BitOrAssign};
+use core::ops::{BitOr, BitOrAssign, Range};
 
 use super::{Relocation, SymbolId};
 
@@ -140,6 +140,13 @@ impl SectionKind {
 /// Whether `name` is `stem`, or `stem` followed by `.` and more.
 pub(crate) fn is_in_family(name: &str, stem: &str) -> bool {
     name.strip_prefix(stem).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+}
+
+/// The items whose offset is in `range`, of a list that is in order of offset, as a section's relocations
+/// and comments are.
+pub(crate) fn within<T>(items: &[T], range: Range<u64>, offset: impl Fn(&T) -> u64) -> &[T] {
+    let from = &items[items.partition_point(|item| offset(item) < range.start)..];
+    &from[..from.partition_point(|item| offset(item) < range.end)]
 }
 
 impl Section {

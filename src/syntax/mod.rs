@@ -13,6 +13,7 @@
 mod dis;
 mod gnu;
 mod go;
+mod listing;
 mod options;
 mod to_go;
 
@@ -20,8 +21,8 @@ use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
-pub use gnu::listing::{code_listing, module_listing, try_code_listing};
 pub(crate) use go::print::line_like as go_line_like;
+pub use listing::{code_listing, module_listing, try_code_listing};
 pub use options::{Assembled, Options};
 
 use crate::error::{Error, Result, error};

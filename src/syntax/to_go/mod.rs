@@ -107,5 +107,5 @@ impl Comments<'_> {
 }
 
 fn relocations_in(section: &Section, range: Range<u64>) -> &[crate::module::Relocation] {
-    super::gnu::listing::within(&section.relocations, range, |relocation| relocation.offset)
+    crate::module::section::within(&section.relocations, range, |relocation| relocation.offset)
 }

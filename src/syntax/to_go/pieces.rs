@@ -228,7 +228,7 @@ fn cut<'a>(
             Some(symbol) if symbol.binding != Binding::Local => global_name(&symbol.name)?,
             _ => names.unique(head.map_or(&section.name, |symbol| &symbol.name)) + "<>",
         };
-        let inside = super::super::gnu::listing::within(
+        let inside = crate::module::section::within(
             &symbols,
             start..end + u64::from(end == section.size()),
             |&(offset, _)| offset,

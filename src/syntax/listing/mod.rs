@@ -2,6 +2,9 @@
 //!
 //! The text is made by decoding the finished bytes, so it cannot differ from the object file.
 
+mod cfi_listing;
+mod quote;
+
 use alloc::collections::BTreeSet;
 use alloc::format;
 use alloc::string::String;
@@ -10,16 +13,16 @@ use core::cmp::Reverse;
 use core::fmt;
 use core::ops::Range;
 
-use super::cfi_listing::{self, Directives};
-use super::quote::{escaped, is_plain, quoted};
 use crate::emit::Code;
 use crate::isa::{Barrier, Inst, Opcode};
-use crate::module::section::SectionKind;
+use crate::module::section::{SectionKind, within};
 use crate::module::symbol::Visibility;
 use crate::module::{
     Binding, Module, Place, RelocKind, Relocation, Section, SectionFlags, SectionId, Symbol,
     SymbolKind,
 };
+use cfi_listing::Directives;
+use quote::{escaped, is_plain, quoted};
 
 /// The whole of a module, as an assembly file.
 pub fn module_listing(module: &Module) -> impl fmt::Display {
@@ -371,16 +374,6 @@ fn case(module: &Module, entry: &Relocation) -> Option<(SectionId, u64)> {
         } => Some((section, offset.checked_add_signed(entry.addend)?)),
         _ => None,
     }
-}
-
-/// The items of a sorted list whose offset is in `range`.
-pub(in crate::syntax) fn within<T>(
-    items: &[T],
-    range: Range<u64>,
-    offset: impl Fn(&T) -> u64,
-) -> &[T] {
-    let from = &items[items.partition_point(|item| offset(item) < range.start)..];
-    &from[..from.partition_point(|item| offset(item) < range.end)]
 }
 
 /// `last` replaces the last operand, or follows it if that is a register.

@@ -9,7 +9,7 @@ use gimli::{
     BaseAddresses, CallFrameInstruction as Rule, CieOrFde, EhFrame, LittleEndian, UnwindSection,
 };
 
-use super::listing::within;
+use crate::module::section::within;
 use crate::module::{Module, Place, Section, SectionId};
 
 pub(super) const SECTION: &str = ".eh_frame";
