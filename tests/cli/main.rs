@@ -5,6 +5,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod api;
 mod compile;
 mod decode;
 mod docs;
@@ -13,6 +14,7 @@ mod info;
 mod lower;
 mod pasted;
 mod saved;
+mod structure;
 mod usage;
 
 use common::{Folder, LOONGASM, text};
