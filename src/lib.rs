@@ -54,6 +54,8 @@ pub mod isa;
 #[cfg(feature = "jit")]
 pub mod jit;
 #[cfg(feature = "emit")]
+mod link;
+#[cfg(feature = "emit")]
 pub mod lower;
 #[cfg(feature = "emit")]
 pub mod module;

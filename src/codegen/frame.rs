@@ -7,10 +7,11 @@ use smallvec::SmallVec;
 
 use super::abi;
 use super::mir::{Area, Mir};
-use super::unwind::{Rule, Unwind};
+use super::unwind::{Unwind, frame_at, restored, saved_at};
 use crate::emit::Assembler;
 use crate::error::{Error, Result, error};
 use crate::isa::{Fpr, Gpr, Opcode, Reg};
+use crate::module::unwind::Rule;
 
 pub(super) const MAX_SIZE: i64 = 1 << 30;
 
@@ -166,11 +167,11 @@ impl Frame {
         }
         let first_step = self.first_step();
         set_stack_pointer(asm, Address(Gpr::SP, -first_step));
-        unwind.note(asm, [Rule::Frame(Gpr::SP, first_step)]);
+        unwind.note(asm, [frame_at(Gpr::SP, first_step)]);
         self.saves().for_each(|(register, offset)| {
             store(asm, register, Address(Gpr::SP, first_step + offset))
         });
-        unwind.note(asm, self.saves().map(|(register, offset)| Rule::Saved(register, offset)));
+        unwind.note(asm, self.saves().map(|(register, offset)| saved_at(register, offset)));
         for number in 1..=self.variadic {
             store(
                 asm,
@@ -180,11 +181,11 @@ impl Frame {
         }
         if self.sets_frame_pointer {
             asm.addi_d(Gpr::FP, Gpr::SP, first_step - self.variadic_size());
-            unwind.note(asm, [Rule::Frame(Gpr::FP, self.variadic_size())]);
+            unwind.note(asm, [frame_at(Gpr::FP, self.variadic_size())]);
         }
         if first_step != self.size {
             set_stack_pointer(asm, Address(Gpr::SP, first_step - self.size));
-            unwind.note(asm, (!self.sets_frame_pointer).then_some(Rule::Frame(Gpr::SP, self.size)));
+            unwind.note(asm, (!self.sets_frame_pointer).then_some(frame_at(Gpr::SP, self.size)));
         }
     }
 
@@ -199,19 +200,19 @@ impl Frame {
             return leave(asm);
         }
         let first_step = self.first_step();
-        unwind.note(asm, [Rule::Remember]);
+        unwind.note(asm, [Rule::RememberState]);
         set_stack_pointer(asm, self.fixed(self.size - first_step));
         if self.sets_frame_pointer || first_step != self.size {
-            unwind.note(asm, [Rule::Frame(Gpr::SP, first_step)]);
+            unwind.note(asm, [frame_at(Gpr::SP, first_step)]);
         }
         self.saves().for_each(|(register, offset)| {
             load(asm, register, Address(Gpr::SP, first_step + offset))
         });
         set_stack_pointer(asm, Address(Gpr::SP, first_step));
-        let restored = self.saved.iter().map(|&register| Rule::Restored(register));
-        unwind.note(asm, restored.chain([Rule::Frame(Gpr::SP, 0)]));
+        let rules = self.saved.iter().copied().map(restored);
+        unwind.note(asm, rules.chain([frame_at(Gpr::SP, 0)]));
         leave(asm);
-        unwind.note(asm, [Rule::Recall]);
+        unwind.note(asm, [Rule::RestoreState]);
     }
 }
 

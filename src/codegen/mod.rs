@@ -134,6 +134,7 @@ pub fn compile_with_warnings(
         data::alias(&mut compiler.symbols, global)
             .map_err(|error| error.on_line(source.data(global).line))?;
     }
+    unwind::write_table(&mut compiler.symbols.module)?;
     Ok((compiler.symbols.finish(), compiler.warnings))
 }
 
@@ -206,7 +207,7 @@ impl Compiler<'_> {
         let offset = self.code.append_to(&mut self.symbols.module, section);
         self.symbols.place(global, SymbolKind::Function, section, offset);
         let start = self.symbols.start_of(section);
-        self.encoding.unwind.finish(&self.code, (start, offset as i64), &mut self.symbols.module);
+        self.encoding.unwind.finish(&self.code, start, offset as i64, &mut self.symbols.module);
         for &(table, entries) in &mir.tables {
             let place = |block: &Block| self.code.offset(self.encoding.labels[block.index()]);
             let places = mir.table_entries[entries.range()].iter().filter_map(place);
@@ -234,7 +235,8 @@ impl Options {
     ) -> Result<(Function, Vec<schedule::Reason>)> {
         let atomics = self.atomics(self.cpu_of(&graph.builder.function)?);
         let (function, reasons) = schedule::schedule(graph, edges, atomics)?;
-        ir::verify::function(&function, source).map(|()| (function, reasons))
+        ir::verify::function(&function, source)?;
+        Ok((function, reasons))
     }
 
     fn cpu_of(self, function: &Function) -> Result<Cpu> {

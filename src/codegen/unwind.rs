@@ -1,46 +1,33 @@
-//! Unwind tables: `.eh_frame`, exact at every instruction.
+//! Collects each function's unwind rules, which are exact at every instruction, for `.eh_frame`.
 
 use alloc::vec::Vec;
 
 use crate::emit::{Assembler, Code, Label};
-use crate::isa::{Gpr, Reg, RegClass};
-use crate::module::{Module, RelocKind, Relocation, SectionFlags, SymbolId};
+use crate::error::Result;
+use crate::isa::{Gpr, Reg};
+use crate::module::unwind::{EH_FRAME, Format, Frame, Pointer, Rule, column};
+use crate::module::{Module, Relocation, SectionFlags, SymbolId};
 
-/// What changes, at some instruction, in how the caller's state is found.
-#[derive(Clone, Copy)]
-pub(super) enum Rule {
-    /// The caller's `$sp` is this register plus this offset.
-    Frame(Gpr, i64),
-    /// The register is at this offset from the caller's `$sp`.
-    Saved(Reg, i64),
-    Restored(Reg),
-    Remember,
-    /// Goes back to the state at the last `Remember`.
-    Recall,
+/// Instructions have 4 bytes, saved registers have 8, and every pointer is relative.
+const FORMAT: Format =
+    Format { is_for_exceptions: true, code_alignment: 4, data_alignment: -8, address_size: 4 };
+
+/// The caller's `$sp` is `register` plus `offset`, which fits 32 bits as any offset in a frame does.
+pub(super) fn frame_at(register: Gpr, offset: i64) -> Rule {
+    Rule::Cfa(column(register), offset as i32)
 }
 
-// DWARF's call frame instructions.
-const ADVANCE_LOC: u8 = 0x40;
-const OFFSET: u8 = 0x80;
-const RESTORE: u8 = 0xc0;
-const ADVANCE_LOC4: u8 = 0x04;
-const REMEMBER_STATE: u8 = 0x0a;
-const RESTORE_STATE: u8 = 0x0b;
-const DEF_CFA: u8 = 0x0c;
+/// The caller's `register` is at `offset` from the caller's `$sp`.
+pub(super) fn saved_at(register: Reg, offset: i64) -> Rule {
+    Rule::Offset(column(register), offset as i32)
+}
 
-/// The entry that every function's refers to, at the start of the section.
-#[rustfmt::skip]
-const COMMON_ENTRY: [u8; 20] = [
-    16, 0, 0, 0,            // the length of the rest
-    0, 0, 0, 0, 1,          // a CIE, of version 1
-    b'z', b'R', 0,          // with a pointer encoding
-    4, 0x78,                // places count in 4 bytes, and offsets in -8
-    Gpr::RA.0,
-    1, 0x1b,                // pointers are pc-relative and have 32 bits
-    DEF_CFA, Gpr::SP.0, 0,
-];
+/// `register` has the caller's value again.
+pub(super) fn restored(register: Reg) -> Rule {
+    Rule::Restore(column(register))
+}
 
-/// The rules of one function.
+/// The rules of the function that is being encoded, each with the label from which it holds.
 #[derive(Default)]
 pub(super) struct Unwind(Vec<(Label, Rule)>);
 
@@ -51,76 +38,41 @@ impl Unwind {
         self.0.extend(rules.into_iter().map(|rule| (here, rule)));
     }
 
-    /// Adds the entry for `code`, which starts `addend` bytes after `symbol`, and forgets the rules.
+    /// Moves the rules to `module`, as those of `code`, which starts `addend` bytes after `symbol`.
     pub(super) fn finish(
         &mut self,
         code: &Code,
-        (symbol, addend): (SymbolId, i64),
+        symbol: SymbolId,
+        addend: i64,
         module: &mut Module,
     ) {
-        let id = module.section(".eh_frame", SectionFlags::ALLOC);
-        let section = module.section_mut(id);
-        if section.bytes.is_empty() {
-            section.align = 4;
-            section.bytes.extend(COMMON_ENTRY);
+        if module.unwind.is_empty() {
+            // This puts the table's section after that of the first function.
+            module.section(EH_FRAME, SectionFlags::ALLOC);
         }
-        let out = &mut section.bytes;
-        let size = 4 * code.words().len();
-        let start = out.len();
-        // The length, the way back to the common entry, the function's address and its size.
-        [0, start as u32 + 4, 0, size as u32]
-            .iter()
-            .for_each(|field| out.extend(field.to_le_bytes()));
-        out.push(0);
-        let mut reached = 0;
-        for (label, rule) in self.0.drain(..) {
-            if let Some(at) = code.offset(label).filter(|&at| at < size) {
-                advance(out, (at - core::mem::replace(&mut reached, at)) as u32 / 4);
-                write(out, rule);
-            }
-        }
-        out.resize(out.len().next_multiple_of(4), 0);
-        let len = (out.len() - start - 4) as u32;
-        out[start..start + 4].copy_from_slice(&len.to_le_bytes());
-        section.relocations.push(Relocation {
-            offset: start as u64 + 8,
-            kind: RelocKind::PCREL32,
-            symbol,
-            addend,
+        let len = 4 * code.words().len();
+        // A rule after the last instruction describes nothing.
+        let rules = self.0.drain(..).filter_map(|(label, rule)| {
+            let offset = code.offset(label).filter(|&offset| offset < len)?;
+            Some((offset as u32, rule))
         });
+        module.unwind.push(Frame::new(symbol, addend, len as u32), rules);
     }
 }
 
-fn advance(out: &mut Vec<u8>, words: u32) {
-    match words {
-        0 => {}
-        1..0x40 => out.push(ADVANCE_LOC | words as u8),
-        _ => out.extend([ADVANCE_LOC4].into_iter().chain(words.to_le_bytes())),
+/// Writes `.eh_frame`, once `module` has the rules of all its functions.
+pub(super) fn write_table(module: &mut Module) -> Result<()> {
+    if module.unwind.is_empty() {
+        return Ok(());
     }
-}
-
-fn write(out: &mut Vec<u8>, rule: Rule) {
-    let number =
-        |register: Reg| register.number() + if register.class() == RegClass::Fpr { 32 } else { 0 };
-    match rule {
-        Rule::Frame(register, offset) => {
-            out.extend([DEF_CFA, register.0]);
-            uleb128(out, offset as u64);
-        }
-        Rule::Saved(register, offset) => {
-            out.push(OFFSET | number(register));
-            uleb128(out, (offset / -8) as u64);
-        }
-        Rule::Restored(register) => out.push(RESTORE | number(register)),
-        Rule::Remember => out.push(REMEMBER_STATE),
-        Rule::Recall => out.push(RESTORE_STATE),
+    let mut table = module.unwind.encode(FORMAT)?;
+    let id = module.section(EH_FRAME, SectionFlags::ALLOC);
+    let section = module.section_mut(id);
+    let start = section.align_to(FORMAT.address_size.into());
+    section.bytes.append(&mut table.bytes);
+    for Pointer { offset, kind, symbol, addend } in table.pointers {
+        let symbol = symbol.expect("`.eh_frame` refers to its own entries by distance");
+        section.relocations.push(Relocation { offset: start + offset, kind, symbol, addend });
     }
-}
-
-fn uleb128(out: &mut Vec<u8>, mut number: u64) {
-    while number >= 0x80 {
-        out.push(number as u8 | 0x80);
-        number >>= 7;
-    }
-    out.push(number as u8);
+    Ok(())
 }

@@ -64,24 +64,29 @@ impl<'a> Writer<'a> {
     fn new(module: &'a Module) -> Self {
         let encoder = Encoder::new(LittleEndian, true, elf::EM_LOONGARCH);
         let adds_stack_note = module.sections.iter().all(|section| section.name != STACK_NOTE);
-        let mut order: Vec<usize> = (0..module.symbols.len()).collect();
-        order.sort_by_key(|&index| module.symbols[index].binding != Binding::Local);
-        let mut symbol_indices = vec![0; order.len()];
-        order.iter().zip(1..).for_each(|(&symbol, index)| symbol_indices[symbol] = index);
+        let mut symbol_order = Vec::with_capacity(module.symbols.len());
+        let mut symbol_indices = vec![0; module.symbols.len()];
+        for (id, index) in module.symbol_table_order().zip(1..) {
+            symbol_order.push(&module.symbols[id.0 as usize]);
+            symbol_indices[id.0 as usize] = index;
+        }
+        // The null section, the groups, the module's sections and the note come before the relocations.
         let mut next_index =
-            (1 + module.groups.len() + module.sections.len() + usize::from(adds_stack_note))
-                as u32..;
-        let relocation_indices = module
-            .sections
-            .iter()
-            .map(|section| section.relocations.first().and_then(|_| next_index.next()))
-            .collect();
+            (1 + module.groups.len() + module.sections.len() + usize::from(adds_stack_note)) as u32;
+        let mut relocation_indices = vec![None; module.sections.len()];
+        for (section, index) in module.sections.iter().zip(&mut relocation_indices) {
+            if !section.relocations.is_empty() {
+                *index = Some(next_index);
+                next_index += 1;
+            }
+        }
+        // An estimate: a relocation has 24 bytes, and a symbol as many again for its name.
         let contents: usize = module
             .sections
             .iter()
             .map(|section| section.bytes.len() + 24 * section.relocations.len() + 256)
             .sum();
-        let mut out = Vec::with_capacity(contents + 48 * order.len() + 1024);
+        let mut out = Vec::with_capacity(contents + 48 * symbol_order.len() + 1024);
         out.resize(encoder.file_header_size() as usize, 0);
         Self {
             module,
@@ -90,10 +95,10 @@ impl<'a> Writer<'a> {
             headers: Vec::new(),
             section_names: vec![0],
             adds_stack_note,
-            symbol_order: order.into_iter().map(|index| &module.symbols[index]).collect(),
+            symbol_order,
             symbol_indices,
             relocation_indices,
-            symbol_table_index: next_index.start,
+            symbol_table_index: next_index,
         }
     }
 
@@ -152,7 +157,7 @@ impl<'a> Writer<'a> {
         self.add(&section.name, header, |this| this.out.extend_from_slice(&section.bytes));
     }
 
-    /// Each names its own symbol: that symbol's section plus an addend goes wrong under relaxation.
+    /// Each relocation names its own symbol: that symbol's section plus an addend goes wrong under relaxation.
     fn relocations(&mut self, section: &Section, id: SectionId) {
         if section.relocations.is_empty() {
             return;

@@ -34,10 +34,8 @@ mod function;
 #[cfg_attr(all(target_arch = "loongarch64", target_os = "linux"), path = "host/linux.rs")]
 #[cfg_attr(not(all(target_arch = "loongarch64", target_os = "linux")), path = "host/other.rs")]
 mod host;
-mod layout;
-mod link;
+mod linked;
 mod refuse;
-mod stubs;
 #[cfg(all(test, feature = "sim"))]
 mod tests;
 
@@ -47,9 +45,10 @@ pub use function::Function;
 
 use crate::emit::Code;
 use crate::error::{Result, error};
+use crate::link::Packed;
+use crate::link::memory::Buffer;
 use crate::module::{Binding, Module};
-use layout::Layout;
-use link::{Export, Linked};
+use linked::{Export, Linked};
 
 /// Code and its data, in memory that is freed on drop.
 ///
@@ -88,10 +87,12 @@ impl Executable {
         module: &Module,
         mut resolve: impl FnMut(&str) -> Option<*const ()>,
     ) -> Result<Self> {
-        let layout = Layout::new(module, host::page_size()?)?;
+        let page = host::page_size()?;
+        refuse::unsupported(module)?;
+        let layout = Packed::new(module, page)?;
         let resolve = |name: &str| resolve(name).map(|address| address.expose_provenance() as u64);
         let (memory, linked) = host::Memory::new(&layout, |base, bytes| {
-            link::link(module, &layout, base, bytes, resolve)
+            Linked::new(&layout, Buffer { base, bytes }, resolve)
         })?;
         // SAFETY: The caller vouches for the constructors.
         unsafe { run(&linked.constructors) };

@@ -14,7 +14,7 @@ pub(super) fn unsupported(module: &Module) -> Result<()> {
         return Err(error!(Unsupported, "the JIT loads only LP64D code, not {:?}", module.abi));
     }
     module.symbols.iter().filter(|symbol| symbol.place != Place::Undefined).try_for_each(symbol)?;
-    for loaded in module.sections.iter().filter(|section| section.flags.has(SectionFlags::ALLOC)) {
+    for loaded in module.sections.iter().filter(|section| section.flags.is_loaded()) {
         section(loaded)?;
         loaded.relocations.iter().try_for_each(|entry| relocation(module, entry))?;
     }
@@ -45,10 +45,12 @@ fn section(section: &Section) -> Result<()> {
 
 fn relocation(module: &Module, relocation: &Relocation) -> Result<()> {
     let Relocation { kind, symbol: id, addend, .. } = *relocation;
+    let mut name = "*ABS*";
     if id != SymbolId::NONE {
-        symbol(module.checked_symbol(id)?)?;
+        let target = module.checked_symbol(id)?;
+        symbol(target)?;
+        name = &target.name;
     }
-    let name = name_of(module, id);
     if kind != RelocKind::NONE && !kind.is_applicable() {
         return Err(error!(Unsupported, "the JIT cannot apply {kind}, which refers to `{name}`"));
     }
@@ -57,9 +59,4 @@ fn relocation(module: &Module, relocation: &Relocation) -> Result<()> {
             .with_help("load the symbol's address, and then add to it"));
     }
     Ok(())
-}
-
-/// What a message calls the symbol of a relocation.
-pub(super) fn name_of(module: &Module, id: SymbolId) -> &str {
-    module.checked_symbol(id).map_or("*ABS*", |symbol| &symbol.name)
 }

@@ -3,11 +3,13 @@
 use alloc::string::{String, ToString};
 use alloc::vec;
 
-use super::layout::Layout;
-use super::link::{Linked, link};
+use super::linked::Linked;
+use super::refuse;
 use crate::emit::Assembler;
 use crate::error::Result;
 use crate::isa::{Cpu, Gpr, Inst, Opcode, Operand};
+use crate::link::Packed;
+use crate::link::memory::Buffer;
 use crate::module::{
     Binding, Module, Place, RelocKind, Relocation, SectionFlags, SymbolId, SymbolKind,
 };
@@ -33,9 +35,11 @@ const HOST_ADDRESSES: [u64; 10] = [
 
 /// Links `module`, in which the symbol `host` is at that address.
 fn load(module: &Module, host: u64) -> Result<(Machine, Linked)> {
-    let layout = Layout::new(module, PAGE)?;
+    refuse::unsupported(module)?;
+    let layout = Packed::new(module, PAGE)?;
     let mut bytes = vec![0; layout.size as usize];
-    let linked = link(module, &layout, BASE, &mut bytes, |name| (name == "host").then_some(host))?;
+    let buffer = Buffer { base: BASE, bytes: &mut bytes };
+    let linked = Linked::new(&layout, buffer, |name| (name == "host").then_some(host))?;
     let (rest, variables) = bytes.split_at(layout.variables as usize);
     let (code, constants) = rest.split_at(layout.constants as usize);
     let mut machine = Machine::new(Image::raw(code), Cpu::GENERIC);

@@ -18,10 +18,11 @@
 
 pub(crate) mod address;
 mod owner;
-pub(crate) mod patch;
 mod reloc;
 pub(crate) mod section;
 pub(crate) mod symbol;
+#[cfg(any(feature = "compile", feature = "syntax"))]
+pub(crate) mod unwind;
 
 use alloc::collections::BTreeMap;
 use alloc::string::String;
@@ -33,7 +34,7 @@ pub(crate) use section::{Section, SectionFlags, SectionId};
 pub use symbol::{Binding, SymbolId};
 pub(crate) use symbol::{Place, Symbol, SymbolKind};
 
-use crate::error::{Result, error};
+use crate::error::{Error, Result, error};
 
 /// The greatest alignment of anything in a module. An object file pads to it with real bytes.
 pub(crate) const MAX_ALIGN: u64 = 1 << 24;
@@ -42,11 +43,11 @@ pub(crate) const MAX_ALIGN: u64 = 1 << 24;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Abi {
-    /// None.
+    /// No floating-point register carries an argument.
     Lp64s = 1,
-    /// Those of 32 bits.
+    /// Floating-point registers carry arguments of 32 bits.
     Lp64f = 2,
-    /// Those of 64 bits.
+    /// Floating-point registers carry arguments of up to 64 bits.
     #[default]
     Lp64d = 3,
 }
@@ -58,6 +59,9 @@ pub struct Module {
     pub(crate) symbols: Vec<Symbol>,
     pub(crate) groups: Vec<section::Group>,
     pub(crate) abi: Abi,
+    /// The rules that the code generator wrote `.eh_frame` from, for listings.
+    #[cfg(any(feature = "compile", feature = "syntax"))]
+    pub(crate) unwind: unwind::Table<SymbolId>,
     section_ids: BTreeMap<String, SectionId>,
     /// Covers the first `indexed` symbols. Front ends keep their own index, so this one is lazy.
     symbol_ids: BTreeMap<String, SymbolId>,
@@ -129,6 +133,19 @@ impl Module {
         SymbolId(index, self.lineage.claim(index))
     }
 
+    /// The handle of the symbol with this index.
+    pub(crate) fn symbol_id(&self, index: usize) -> SymbolId {
+        SymbolId(index as u32, self.lineage.owner_of(index as u32))
+    }
+
+    /// The symbols in the order of an ELF symbol table, which has the local ones first.
+    pub(crate) fn symbol_table_order(&self) -> impl Iterator<Item = SymbolId> {
+        let is_local = |index: &usize| self.symbols[*index].binding == Binding::Local;
+        let locals = (0..self.symbols.len()).filter(is_local);
+        let others = (0..self.symbols.len()).filter(move |index| !is_local(index));
+        locals.chain(others).map(|index| self.symbol_id(index))
+    }
+
     /// The section with this name, which has `flags` from now on.
     pub(crate) fn section(&mut self, name: &str, flags: SectionFlags) -> SectionId {
         if let Some(&id) = self.section_ids.get(name) {
@@ -175,6 +192,11 @@ impl Module {
         symbol.size = size;
         symbol
     }
+}
+
+/// The error for contents that contradict each other, as only those of a damaged file do.
+pub(crate) fn corrupt(cause: impl core::fmt::Display) -> Error {
+    error!(Corrupt, "the file is truncated or corrupt: {cause}")
 }
 
 pub(crate) fn check_alignment(align: u64) -> Result<()> {

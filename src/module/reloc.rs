@@ -42,7 +42,7 @@ pub struct RelocKind(pub(crate) u8);
 
 /// What a relocation type applies to.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Site {
+enum Relocated {
     /// The last operand of an instruction, which must have one of these names.
     Field(&'static [&'static str]),
     /// An instruction that is only marked, not changed.
@@ -50,15 +50,15 @@ pub(crate) enum Site {
     Data,
 }
 
-const OFFS16: Site = Site::Field(&["offs16"]);
-const OFFS21: Site = Site::Field(&["offs21"]);
-const OFFS26: Site = Site::Field(&["offs26"]);
-const IMM20: Site = Site::Field(&["si20"]);
-const IMM12: Site = Site::Field(&["si12", "ui12"]);
-const DATA: Site = Site::Data;
+const OFFS16: Relocated = Relocated::Field(&["offs16"]);
+const OFFS21: Relocated = Relocated::Field(&["offs21"]);
+const OFFS26: Relocated = Relocated::Field(&["offs26"]);
+const IMM20: Relocated = Relocated::Field(&["si20"]);
+const IMM12: Relocated = Relocated::Field(&["si12", "ui12"]);
+const DATA: Relocated = Relocated::Data;
 
 macro_rules! reloc_kinds {
-    ($($constant:ident $number:literal $name:literal $site:expr $(, $operator:literal)?;)*) => {
+    ($($constant:ident $number:literal $name:literal $relocated:expr $(, $operator:literal)?;)*) => {
         impl RelocKind {
             $(
                 #[doc = concat!("`R_LARCH_", $name, "`" $(, ", written `%", $operator, "(symbol)`")?, ".")]
@@ -70,11 +70,12 @@ macro_rules! reloc_kinds {
                 [$(Self::$constant),*].into_iter()
             }
 
-            /// The name, less `R_LARCH_`; the site; and the `%` operator, which may be empty.
-            fn facts(self) -> (&'static str, Site, &'static str) {
+            /// The name, less `R_LARCH_`; what it applies to; and the `%` operator, which may be empty.
+            fn facts(self) -> (&'static str, Relocated, &'static str) {
                 match self.0 {
-                    $($number => ($name, $site, concat!("" $(, $operator)?)),)*
-                    _ => unreachable!("every value is one of the constants"),
+                    $($number => ($name, $relocated, concat!("" $(, $operator)?)),)*
+                    // An object file may have any type.
+                    _ => ("<unknown>", DATA, ""),
                 }
             }
         }
@@ -148,10 +149,10 @@ reloc_kinds! {
     TLS_DESC_LO12 116 "TLS_DESC_LO12" IMM12, "desc_lo12";
     TLS_DESC64_LO20 117 "TLS_DESC64_LO20" IMM20, "desc64_lo20";
     TLS_DESC64_HI12 118 "TLS_DESC64_HI12" IMM12, "desc64_hi12";
-    TLS_DESC_LD 119 "TLS_DESC_LD" Site::Marker(Opcode::LD_D), "desc_ld";
-    TLS_DESC_CALL 120 "TLS_DESC_CALL" Site::Marker(Opcode::JIRL), "desc_call";
+    TLS_DESC_LD 119 "TLS_DESC_LD" Relocated::Marker(Opcode::LD_D), "desc_ld";
+    TLS_DESC_CALL 120 "TLS_DESC_CALL" Relocated::Marker(Opcode::JIRL), "desc_call";
     TLS_LE_HI20_R 121 "TLS_LE_HI20_R" IMM20, "le_hi20_r";
-    TLS_LE_ADD_R 122 "TLS_LE_ADD_R" Site::Marker(Opcode::ADD_D), "le_add_r";
+    TLS_LE_ADD_R 122 "TLS_LE_ADD_R" Relocated::Marker(Opcode::ADD_D), "le_add_r";
     TLS_LE_LO12_R 123 "TLS_LE_LO12_R" IMM12, "le_lo12_r";
     TLS_LD_PCREL20_S2 124 "TLS_LD_PCREL20_S2" IMM20, "ld_pcrel_20";
     TLS_GD_PCREL20_S2 125 "TLS_GD_PCREL20_S2" IMM20, "gd_pcrel_20";
@@ -159,6 +160,9 @@ reloc_kinds! {
 }
 
 impl RelocKind {
+    /// `R_LARCH_ALIGN`, which marks `nop`s that a linker must trim. We read it, and never write it.
+    pub(crate) const ALIGN: Self = Self(102);
+
     /// The type's number in an ELF file.
     pub fn number(self) -> u32 {
         self.0.into()
@@ -180,11 +184,11 @@ impl RelocKind {
             // Linkers know to scale this one for `jirl`.
             _ if self == Self::PCALA_LO12 && opcode == Opcode::JIRL => true,
             _ if self == Self::CALL36 => opcode == Opcode::PCADDU18I,
-            Site::Field(names) => {
+            Relocated::Field(names) => {
                 opcode.fields().last().is_some_and(|field| names.contains(&field.name()))
             }
-            Site::Marker(marked) => marked == opcode,
-            Site::Data => false,
+            Relocated::Marker(marked) => marked == opcode,
+            Relocated::Data => false,
         }
     }
 }

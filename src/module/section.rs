@@ -63,7 +63,7 @@ impl SectionFlags {
     pub(crate) const RETAIN: Self = Self(0x20_0000);
     pub(crate) const EXCLUDE: Self = Self(0x8000_0000);
 
-    /// What `.section` calls each.
+    /// The letter that `.section` has for each flag.
     pub(crate) const LETTERS: [(Self, u8); 10] = [
         (Self::ALLOC, b'a'),
         (Self::WRITE, b'w'),
@@ -82,6 +82,11 @@ impl SectionFlags {
 
     pub(crate) fn has(self, flags: Self) -> bool {
         self.0 & flags.0 == flags.0
+    }
+
+    /// Whether a section with these flags gets an address. Code does even if it is not marked `ALLOC`.
+    pub(crate) fn is_loaded(self) -> bool {
+        self.has(Self::ALLOC) || self.has(Self::EXECUTE)
     }
 }
 
@@ -107,7 +112,7 @@ impl SectionKind {
     pub(crate) const FINI_ARRAY: Self = Self(15);
     pub(crate) const PREINIT_ARRAY: Self = Self(16);
 
-    /// What `.section` calls each.
+    /// The name that `.section` has for each type.
     pub(crate) const NAMES: [(Self, &str); 6] = [
         (Self::PROG_BITS, "progbits"),
         (Self::NOTE, "note"),

@@ -17,13 +17,13 @@ impl SymbolId {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Binding {
-    /// None.
+    /// No other object.
     Local,
-    /// All.
+    /// Every object.
     Global,
-    /// All, but a global definition elsewhere takes its place.
+    /// Every object, but a global definition elsewhere takes its place.
     Weak,
-    /// All, and the dynamic linker lets a process have only one definition.
+    /// Every object, and the dynamic linker lets a process have only one definition.
     Unique,
 }
 
@@ -83,5 +83,11 @@ impl Symbol {
             place: Place::Undefined,
             size: 0,
         }
+    }
+
+    /// Whether its address must come from outside the module. That of an indirect function must, since
+    /// our linker runs no resolver.
+    pub(crate) fn is_imported(&self) -> bool {
+        self.place == Place::Undefined || self.kind == SymbolKind::Indirect
     }
 }

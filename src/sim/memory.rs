@@ -5,7 +5,6 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::Fault;
-use crate::module::patch;
 
 /// How many bytes of the host's memory the contents of one address space may grow to.
 pub(super) const MAX_RESIDENT: u64 = 1 << 30;
@@ -133,15 +132,5 @@ impl Memory {
             }
             _ => Err(Fault::Unmapped(address)),
         }
-    }
-}
-
-impl patch::Memory for Memory {
-    fn get(&self, address: u64, bytes: usize) -> Option<u64> {
-        self.load(address, bytes).ok().map(|value| value as u64)
-    }
-
-    fn set(&mut self, address: u64, bytes: &[u8]) -> Option<()> {
-        self.write(address, bytes).ok()
     }
 }

@@ -104,7 +104,7 @@ fn check_whole(object: Object<'_>) -> Result<Object<'_>, Error> {
         return Err(container::unopened("an AppImage"));
     }
     if !object.is_linked && object.sections.is_empty() {
-        return Err(read::corrupt("it is an object without sections"));
+        return Err(crate::module::corrupt("it is an object without sections"));
     }
     Ok(object)
 }

@@ -8,8 +8,8 @@ use std::io;
 
 use dynasmrt::mmap::{ExecutableBuffer, MutableBuffer};
 
-use super::layout::Layout;
 use crate::error::{Error, Result, error};
+use crate::link::Packed;
 
 const AT_PAGESZ: c_ulong = 6;
 const AT_HWCAP: c_ulong = 16;
@@ -79,7 +79,7 @@ pub(super) struct Memory {
 impl Memory {
     /// Lends `fill` zeroed bytes for `layout`, with their address, and then protects them.
     pub(super) fn new<T>(
-        layout: &Layout,
+        layout: &Packed<'_>,
         fill: impl FnOnce(u64, &mut [u8]) -> Result<T>,
     ) -> Result<(Self, T)> {
         let refused = |cause| refusal(layout, cause);
@@ -135,6 +135,6 @@ fn publish_code() {
     unsafe { asm!("dbar 0", "ibar 0", options(nostack)) };
 }
 
-fn refusal(layout: &Layout, cause: io::Error) -> Error {
+fn refusal(layout: &Packed<'_>, cause: io::Error) -> Error {
     error!(Limit, "the system refused {} bytes of executable memory: {cause}", layout.size)
 }

@@ -2,8 +2,8 @@
 
 use std::env::consts::{ARCH, OS};
 
-use super::layout::Layout;
 use crate::error::{Result, error};
+use crate::link::Packed;
 
 fn unsupported<T>() -> Result<T> {
     Err(error!(Unsupported, "the JIT needs a LoongArch Linux host, and this is {ARCH} {OS}")
@@ -33,7 +33,7 @@ pub(super) struct Memory(());
 
 impl Memory {
     pub(super) fn new<T>(
-        _: &Layout,
+        _: &Packed<'_>,
         _: impl FnOnce(u64, &mut [u8]) -> Result<T>,
     ) -> Result<(Self, T)> {
         unsupported()

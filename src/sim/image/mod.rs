@@ -1,9 +1,7 @@
 //! A program, loaded: its bytes at their addresses, and its names.
 
-mod file;
 mod linked;
 mod object;
-mod padding;
 
 use alloc::collections::BTreeMap;
 use alloc::string::String;
@@ -13,10 +11,11 @@ use core::ops::Range;
 
 use super::Fault;
 use super::memory::{Memory, Protection, Region};
-use crate::error::Result;
+use crate::elf::read::{self, file::File};
+use crate::error::{Result, error};
 use crate::isa::Inst;
-use file::File;
-use padding::Padding;
+use crate::link::padding::Padding;
+use crate::module::{Binding, Module, Symbol, corrupt};
 
 const PAGE: u64 = 4096;
 
@@ -48,12 +47,12 @@ impl Placement {
 pub struct Image {
     pub(super) memory: Memory,
     pub(super) thread_locals: ThreadLocals,
-    /// In order.
+    /// The sections or segments, in order of address.
     parts: Vec<Part>,
     symbols: BTreeMap<String, u64>,
     /// In order, and disjoint where their sizes are known.
     labels: Vec<Label>,
-    /// Each has an unmapped page, from `undefined_start` on.
+    /// The undefined symbols. Each has an unmapped page, from `undefined_start` on.
     undefined: Vec<String>,
     undefined_start: u64,
 }
@@ -88,6 +87,48 @@ struct Label {
     is_local: bool,
 }
 
+impl Label {
+    /// `None` for a symbol without a name, and for an assembler's own label.
+    fn new(symbol: &Symbol, address: u64, size: u64) -> Option<Self> {
+        if symbol.name.is_empty() || symbol.name.starts_with(".L") {
+            return None;
+        }
+        let is_local = symbol.binding == Binding::Local;
+        Some(Self { name: symbol.name.clone(), address, size, is_local })
+    }
+}
+
+/// An ELF file, read as far as it can be before it has an address.
+enum Input<'a> {
+    Object(Module),
+    Linked(File<'a>),
+}
+
+impl<'a> Input<'a> {
+    fn read(elf: &'a [u8]) -> Result<Self> {
+        if read::is_archive(elf) {
+            return Err(error!(Unsupported, "an archive cannot be loaded")
+                .with_help("extract the member that you need, or link it"));
+        }
+        let file = File::parse(elf, read::LOONGARCH)?;
+        if !file.has_section_headers() {
+            return Err(error!(Unsupported, "the file has no section headers to find symbols by"));
+        }
+        if file.is_linked() {
+            return Ok(Self::Linked(file));
+        }
+        Ok(Self::Object(read::module::loadable(&file)?))
+    }
+
+    fn load(&self, placement: Placement) -> Result<Image> {
+        let image = match self {
+            Self::Object(module) => object::load(module, placement)?,
+            Self::Linked(file) => linked::load(file, placement)?,
+        };
+        Ok(image.decoded())
+    }
+}
+
 impl Image {
     /// Where [`raw`](Self::raw) puts the first byte.
     pub const RAW_START: u64 = 0x1_0000;
@@ -96,33 +137,31 @@ impl Image {
     ///
     /// An undefined symbol, or a relocation that cannot be applied, is a fault only once it is used.
     pub fn load(elf: &[u8]) -> Result<Self> {
-        Self::placed(&File::parse(elf)?, Placement::default())
+        Input::read(elf)?.load(Placement::default())
+    }
+
+    /// Loads a module as [`load`](Self::load) would load its object file, at the same addresses.
+    pub fn from_module(module: &Module) -> Result<Self> {
+        Ok(object::load(module, Placement::default())?.decoded())
     }
 
     /// Loads a file at addresses that need all 64 bits, unless its relocations hold only short ones.
     /// The caller must answer reads of the thread-local variables that the file does not define.
     pub(crate) fn load_high(elf: &[u8]) -> Result<Self> {
-        let file = File::parse(elf)?;
-        let at = |base| Self::placed(&file, Placement { base, has_foreign_thread_locals: true });
-        let high = match at(HIGH_BASE) {
+        let input = Input::read(elf)?;
+        let at = |base| input.load(Placement { base, has_foreign_thread_locals: true });
+        let unrelocated_when_high = match at(HIGH_BASE) {
             Ok(high) if high.memory.unrelocated_count() == 0 => return Ok(high),
             Ok(high) => high.memory.unrelocated_count(),
             Err(_) => usize::MAX,
         };
         let low = at(0)?;
-        if low.memory.unrelocated_count() < high {
+        if low.memory.unrelocated_count() < unrelocated_when_high {
             return Ok(low);
         }
         // Each image may take as much memory as the limit allows.
         drop(low);
         at(HIGH_BASE)
-    }
-
-    fn placed(file: &File<'_>, placement: Placement) -> Result<Self> {
-        let load = if file.is_linked() { linked::load } else { object::load };
-        let mut image = load(file, placement)?;
-        image.decode();
-        Ok(image)
     }
 
     /// Bare machine code, at [`RAW_START`](Self::RAW_START).
@@ -131,8 +170,7 @@ impl Image {
         let range = Self::RAW_START..Self::RAW_START + code.len() as u64;
         let region = Region { range, bytes: code.into(), protection: Protection::ReadOnly };
         image.add(region, 0, true).expect("an empty image has room");
-        image.decode();
-        image
+        image.decoded()
     }
 
     /// The address of a symbol. A global one wins over a local one, and an undefined one has an
@@ -156,11 +194,14 @@ impl Image {
 
     #[inline]
     pub(crate) fn fetch(&self, pc: u64) -> Result<Inst, Fault> {
-        let decoded = self
-            .part(pc)
-            .filter(|_| pc.is_multiple_of(4))
-            .and_then(|part| *part.code.get(usize::try_from((pc - part.range.start) / 4).ok()?)?);
-        decoded.ok_or_else(|| self.fetch_fault(pc))
+        if pc.is_multiple_of(4)
+            && let Some(part) = self.part(pc)
+            && let Ok(index) = usize::try_from((pc - part.range.start) / 4)
+            && let Some(&Some(inst)) = part.code.get(index)
+        {
+            return Ok(inst);
+        }
+        Err(self.fetch_fault(pc))
     }
 
     #[cold]
@@ -234,7 +275,7 @@ impl Image {
         let words = if is_code { region.bytes.len() / 4 } else { 0 };
         let is_above = self.parts.last().is_none_or(|last| last.range.end <= range.start);
         if !is_above || !self.memory.map(region) {
-            return Err(file::corrupt("its segments overlap or are out of order"));
+            return Err(corrupt("its segments overlap or are out of order"));
         }
         let code = alloc::vec![None; words];
         Ok(self.parts.push_mut(Part {
@@ -259,7 +300,6 @@ impl Image {
 
     /// Takes the defined symbols, after the undefined ones.
     fn name(&mut self, mut labels: Vec<Label>) {
-        labels.retain(|label| !label.name.is_empty() && !label.name.starts_with(".L"));
         labels.sort_by_key(|label| label.is_local);
         for label in &labels {
             self.symbols.entry(label.name.clone()).or_insert(label.address);
@@ -272,13 +312,15 @@ impl Image {
         self.labels = labels;
     }
 
-    fn decode(&mut self) {
+    /// Decodes the code, once its bytes are final.
+    fn decoded(mut self) -> Self {
         for part in &mut self.parts {
             for (inst, address) in part.code.iter_mut().zip(part.range.clone().step_by(4)) {
                 *inst =
                     self.memory.load(address, 4).ok().and_then(|word| Inst::decode(word as u32));
             }
         }
+        self
     }
 }
 

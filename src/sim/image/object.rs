@@ -1,273 +1,139 @@
-//! Links a relocatable object on its own.
+//! Loads a module, linked with itself alone.
+//!
+//! Each part has pages of its own, so that nothing runs into its neighbour. An undefined symbol is an
+//! unmapped page, and a relocation that cannot be applied makes its bytes unreadable. Either is a fault
+//! only for code that uses it.
 
-use alloc::collections::{BTreeMap, BTreeSet};
+use alloc::borrow::Cow;
 use alloc::vec::Vec;
 
-use object::read::elf::{Crel, SectionHeader as _};
-use object::{LittleEndian as LE, SectionIndex, elf};
-
-use super::file::{File, Home, SectionHeader, Symbol, corrupt, of_symbol};
-use super::padding::Padding;
-use super::{IMAGE_END, Image, Label, PAGE, Placement, Protection, Region, ThreadLocals};
-use crate::elf::read::has;
-use crate::error::{Result, error};
-use crate::module::RelocKind;
-use crate::module::patch::{Site, Target};
+use super::{IMAGE_END, Image, Label, PAGE, Placement, ThreadLocals};
+use crate::error::{Error, ErrorKind, Result, error};
+use crate::link::layout::{Class, Contents, Part, Spacing};
+use crate::link::patch::Patch;
+use crate::link::{self, Import, Layout};
+use crate::module::section::SectionKind;
+use crate::module::{Module, Place, Section, SectionFlags, Symbol, SymbolId, SymbolKind};
+use crate::sim::memory::{Memory, Protection, Region};
 use crate::sim::runtime::TLS_DESCRIPTOR;
 
-/// Every symbol has four words in the GOT, as a thread-local one needs.
-const GOT_ENTRY: u64 = 32;
-
-/// The kinds of section, in the order of their addresses. Zeros come last, since they may be too
-/// many to reach across.
-#[derive(Clone, Copy, PartialEq)]
-enum Kind {
-    Code,
-    Data,
-    ThreadData,
-    ThreadZeros,
-    Zeros,
-}
-
-struct Linker<'a> {
-    file: &'a File<'a>,
-    image: Image,
-    /// Of each section, by its number, if it is loaded.
-    addresses: Vec<Option<u64>>,
-    /// The `R_LARCH_ALIGN`s of the sections that are yet to be placed, by the sections' numbers.
-    alignments: BTreeMap<usize, Vec<Crel>>,
-    /// What is deleted from each section, by its number.
-    paddings: Vec<Padding>,
+struct Loader<'a> {
+    layout: &'a Layout<'a>,
     placement: Placement,
-    /// Where the next thing may go.
-    next: u64,
+    image: Image,
 }
 
-pub(super) fn load(file: &File<'_>, placement: Placement) -> Result<Image> {
-    let symbols = file.symbols(elf::SHT_SYMTAB)?;
-    let mut linker = Linker {
-        file,
-        image: Image::default(),
-        addresses: alloc::vec![None; file.sections.len()],
-        alignments: alignments(file)?,
-        paddings: alloc::vec![Padding::default(); file.sections.len()],
-        placement,
-        next: placement.base + Image::RAW_START,
-    };
-    linker.place_sections(Kind::Code)?;
-    let undefined = symbols.iter().filter(|symbol| symbol.home == Home::Undefined).count();
-    // One more page stands for the function of the TLS descriptors.
-    linker.image.undefined_start = linker.reserve((undefined as u64 + 1) * PAGE, PAGE)?;
-    let got = linker.place_zeros(symbols.len() as u64 * GOT_ENTRY, PAGE, Protection::ReadOnly)?;
-    linker.place_sections(Kind::Data)?;
-    linker.place_thread_locals()?;
-    linker.place_sections(Kind::Zeros)?;
-    let targets = linker.resolve(&symbols, got)?;
-    for section in file.sections.iter() {
-        linker.relocate(section, &targets)?;
-    }
-    Ok(linker.image)
-}
-
-/// The `R_LARCH_ALIGN`s of each loaded section, by its number.
-fn alignments(file: &File<'_>) -> Result<BTreeMap<usize, Vec<Crel>>> {
-    let mut markers = BTreeMap::<usize, Vec<Crel>>::new();
-    for section in file.sections.iter() {
-        let number = section.sh_info(LE) as usize;
-        if file.sections.section(SectionIndex(number)).ok().and_then(kind).is_some() {
-            let mut relocations = file.relocations(section)?;
-            relocations.retain(|relocation| relocation.r_type == elf::R_LARCH_ALIGN);
-            markers.entry(number).or_default().extend(relocations);
-        }
-    }
-    Ok(markers)
-}
-
-fn kind(section: &SectionHeader) -> Option<Kind> {
-    let is_zeros = section.sh_type(LE) == elf::SHT_NOBITS;
-    Some(match (has(section, elf::SHF_TLS), is_zeros) {
-        _ if has(section, elf::SHF_EXECINSTR) => Kind::Code,
-        _ if !has(section, elf::SHF_ALLOC) => return None,
-        (false, false) => Kind::Data,
-        (true, false) => Kind::ThreadData,
-        (true, true) => Kind::ThreadZeros,
-        (false, true) => Kind::Zeros,
-    })
-}
-
-fn known_kind(relocation: &Crel) -> Option<RelocKind> {
-    RelocKind::all().find(|kind| kind.number() == relocation.r_type.0)
-}
-
-/// Whether it only marks a place, and has no field to fill in.
-fn is_hint(relocation: &Crel) -> bool {
-    matches!(
-        relocation.r_type,
-        elf::R_LARCH_NONE
-            | elf::R_LARCH_RELAX
-            | elf::R_LARCH_ALIGN
-            | elf::R_LARCH_MARK_LA
-            | elf::R_LARCH_MARK_PCREL
-            | elf::R_LARCH_GNU_VTINHERIT
-            | elf::R_LARCH_GNU_VTENTRY
-            | elf::R_LARCH_TLS_LE_ADD_R
-            | elf::R_LARCH_TLS_DESC_LD
-            | elf::R_LARCH_TLS_DESC_CALL
-    )
-}
-
-impl Linker<'_> {
-    /// Finds pages for `size` bytes and at least one more, so that nothing runs into its neighbour.
-    fn reserve(&mut self, size: u64, align: u64) -> Result<u64> {
-        let start = self.next.checked_next_multiple_of(align.max(PAGE));
-        let limit = self.placement.base + IMAGE_END;
-        let end = start.and_then(|start| start.checked_add(size)).filter(|&end| end < limit);
-        let (start, end) = start.zip(end).ok_or_else(|| {
+pub(super) fn load(module: &Module, placement: Placement) -> Result<Image> {
+    // The layout counts from address 0, so its offsets are addresses.
+    let addresses = placement.base + Image::RAW_START..placement.base + IMAGE_END;
+    let mut layout = Layout::new(module, addresses, Spacing::Pages(PAGE));
+    let mut image = Image::default();
+    place_parts(&mut layout, &mut image).map_err(|error| match error.kind() {
+        ErrorKind::Limit => {
             error!(Limit, "the file's sections do not fit the simulator's address space")
-        })?;
-        self.next = (end + 1).next_multiple_of(PAGE);
-        Ok(start)
-    }
-
-    fn place_sections(&mut self, wanted: Kind) -> Result<()> {
-        let sections = self.file.sections.iter().enumerate();
-        for (index, section) in sections.filter(|(_, section)| kind(section) == Some(wanted)) {
-            let start = self.reserve(section.sh_size(LE), section.sh_addralign(LE))?;
-            let contents = self.file.contents(section)?;
-            let markers = self.alignments.remove(&index).unwrap_or_default();
-            let padding = Padding::new(markers, start, contents.len() as u64)?;
-            let size = padding.linked_offset(section.sh_size(LE));
-            // An atomic on the last byte of data accesses the whole word around it.
-            let end = if wanted == Kind::Code { start + size } else { self.next };
-            let protection = if has(section, elf::SHF_WRITE) && wanted != Kind::Code {
-                Protection::Writable
-            } else {
-                Protection::ReadOnly
-            };
-            let region =
-                Region { range: start..end, bytes: padding.remove_from(contents), protection };
-            self.image.add(region, 0, wanted == Kind::Code)?.padding = padding.clone();
-            self.paddings[index] = padding;
-            self.addresses[index] = Some(start);
         }
-        Ok(())
-    }
+        _ => error,
+    })?;
+    let mut loader = Loader { layout: &layout, placement, image };
+    link::link(&layout, 0, &mut loader)?;
+    loader.image.name(labels(&layout));
+    Ok(loader.image)
+}
 
-    fn place_zeros(&mut self, size: u64, align: u64, protection: Protection) -> Result<u64> {
-        let start = self.reserve(size, align)?;
-        self.image.add(
-            Region { range: start..self.next, bytes: Vec::new(), protection },
-            0,
-            false,
-        )?;
-        Ok(start)
-    }
+/// Also tells `image` where its undefined symbols and its thread-local variables are.
+fn place_parts(layout: &mut Layout<'_>, image: &mut Image) -> Result<()> {
+    let module = layout.module;
+    layout.place_sections(|class, _| class == Class::Code)?;
 
-    fn place_thread_locals(&mut self) -> Result<()> {
-        let start = self.next;
-        self.place_sections(Kind::ThreadData)?;
-        let template = start..self.next;
-        self.place_sections(Kind::ThreadZeros)?;
-        self.image.thread_locals = ThreadLocals { template, size: self.next - start };
-        Ok(())
-    }
+    // One more page stands for the function of the TLS descriptors.
+    let imports = module.symbols.iter().filter(|symbol| symbol.is_imported()).count() + 1;
+    image.undefined_start = layout.reserve(imports as u64 * PAGE, PAGE)?;
 
-    /// Gives each symbol its address and its GOT entry. One in no loaded section has neither.
-    fn resolve(&mut self, symbols: &[Symbol<'_>], got: u64) -> Result<Vec<Option<Target>>> {
-        let mut targets = Vec::new();
-        let mut labels = Vec::new();
-        for (number, symbol) in symbols.iter().enumerate() {
-            let entry = got + number as u64 * GOT_ENTRY;
-            let address = self.address_of(symbol)?;
-            if matches!(symbol.home, Home::Section(_) | Home::Common) {
-                labels.extend(address.map(|address| self.label(symbol, address)));
-            }
-            targets.push(match address {
-                Some(address) => Some(self.target(address, self.tp_offset(address), entry)?),
-                None if symbol.is_thread_local
-                    && let Some(offset) = self.placement.foreign_offset(number) =>
-                {
-                    Some(self.target(0, Some(offset), entry)?)
-                }
-                None => None,
-            });
+    // With an entry for each symbol of the symbol table, every symbol is resolved even if it is not used,
+    // and a module gets the same addresses as its object file.
+    let symbols = [SymbolId::NONE].into_iter().chain(module.symbol_table_order());
+    layout.place_got(symbols.collect(), 4)?;
+
+    // Zeros come last, since they may be too many to reach across.
+    let is_shared = |class| matches!(class, Class::Constants | Class::Variables | Class::Zeros);
+    let is_zeros = |section: &Section| section.kind == SectionKind::NO_BITS;
+    layout.place_sections(|class, section| is_shared(class) && !is_zeros(section))?;
+    let template = layout.place_thread_locals()?;
+    let size = layout.thread_locals.end - layout.thread_locals.start;
+    image.thread_locals = ThreadLocals { template, size };
+    layout.place_sections(|class, section| is_shared(class) && is_zeros(section))?;
+    layout.place_commons()
+}
+
+/// The symbols that name a place in the image.
+fn labels(layout: &Layout<'_>) -> Vec<Label> {
+    let mut labels = Vec::new();
+    for (index, symbol) in layout.module.symbols.iter().enumerate() {
+        if !symbol.is_imported()
+            && !matches!(symbol.place, Place::Absolute(_))
+            && let Some(address) = layout.address_of(index, 0)
+        {
+            labels.extend(Label::new(symbol, address, layout.size_of(index)));
         }
-        self.image.name(labels);
-        Ok(targets)
+    }
+    labels
+}
+
+impl link::Loader for Loader<'_> {
+    fn memory(&mut self) -> &mut impl link::memory::Memory {
+        &mut self.image.memory
     }
 
-    fn label(&self, symbol: &Symbol<'_>, address: u64) -> Label {
-        let mut label = symbol.label(address);
-        if let Home::Section(index) = symbol.home {
-            let padding = &self.paddings[index];
-            let end = padding.linked_offset(symbol.value.saturating_add(symbol.size));
-            label.size = end - padding.linked_offset(symbol.value);
-        }
-        label
-    }
-
-    fn address_of(&mut self, symbol: &Symbol<'_>) -> Result<Option<u64>> {
-        Ok(match symbol.home {
-            Home::Undefined | Home::Common if symbol.is_thread_local => None,
-            Home::Undefined => Some(self.image.import(&symbol.name)),
-            Home::Absolute => Some(symbol.value),
-            Home::Common => {
-                Some(self.place_zeros(symbol.size, symbol.value, Protection::Writable)?)
-            }
-            Home::Section(index) => {
-                let start = self.addresses.get(index).copied().flatten();
-                start.map(|start| {
-                    start.wrapping_add(self.paddings[index].linked_offset(symbol.value))
-                })
-            }
-        })
-    }
-
-    fn tp_offset(&self, address: u64) -> Option<u64> {
-        let ThreadLocals { template, size } = &self.image.thread_locals;
-        address.checked_sub(template.start).filter(|offset| offset < size)
-    }
-
-    /// Fills in a GOT entry, as [`Target`] describes it.
-    fn target(&mut self, address: u64, tp_offset: Option<u64>, got_entry: u64) -> Result<Target> {
-        let words = match tp_offset {
-            Some(offset) => [1, offset, self.image.import(TLS_DESCRIPTOR), offset],
-            None => [address, 0, 0, 0],
+    fn load(&mut self, part: &Part, bytes: Cow<'_, [u8]>) -> Result<()> {
+        // Data keeps its spare bytes, since an atomic on its last byte accesses the whole word around it.
+        let mut region = Region {
+            range: part.room.clone(),
+            bytes: bytes.into_owned(),
+            protection: Protection::ReadOnly,
         };
-        let bytes = words.map(u64::to_le_bytes);
-        self.image.memory.write(got_entry, bytes.as_flattened()).map_err(corrupt)?;
-        Ok(Target { address, got_entry, tp_offset })
+        let Contents::Section(id) = part.contents else {
+            if matches!(part.contents, Contents::Common) {
+                region.protection = Protection::Writable;
+            }
+            self.image.add(region, 0, false)?;
+            return Ok(());
+        };
+        let section = &self.layout.module.sections[id.0 as usize];
+        let (start, padding) = self.layout.section(id).expect("a part's section is placed");
+        let is_code = section.flags.has(SectionFlags::EXECUTE);
+        if is_code {
+            region.range.end = start + padding.linked_offset(section.size());
+        } else if section.flags.has(SectionFlags::WRITE) {
+            region.protection = Protection::Writable;
+        }
+        self.image.add(region, 0, is_code)?.padding = padding.clone();
+        Ok(())
     }
 
-    /// Applies the relocations in `section`, if they are for a loaded one.
-    fn relocate(&mut self, section: &SectionHeader, targets: &[Option<Target>]) -> Result<()> {
-        let number = section.sh_info(LE) as usize;
-        let Some(&Some(start)) = self.addresses.get(number) else { return Ok(()) };
-        let padding = &self.paddings[number];
-        let relocations = self.file.relocations(section)?;
-        let size = self.image.part(start).map_or(0, |part| part.range.end - start);
-        let is_extension =
-            |relocation: &&Crel| known_kind(relocation).is_some_and(RelocKind::extends_reach);
-        let extensions: BTreeSet<_> =
-            relocations.iter().filter(is_extension).map(|entry| entry.r_offset).collect();
-        for relocation in relocations.iter().filter(|entry| !is_hint(entry)) {
-            let offset = padding.linked_offset(relocation.r_offset);
-            if offset >= size || padding.deletes(relocation.r_offset) {
-                return Err(corrupt("a relocation lies outside its section"));
-            }
-            let place = start + offset;
-            let site = known_kind(relocation).map(|kind| Site {
-                kind,
-                place,
-                addend: relocation.r_addend,
-                is_extended: extensions.contains(&(relocation.r_offset + 8)),
-            });
-            let site_and_target = site.zip(*of_symbol(targets, relocation)?);
-            let memory = &mut self.image.memory;
-            if site_and_target.and_then(|(site, to)| site.apply(to, memory)).is_none() {
-                memory.leave_unrelocated(place, 4, relocation.r_type.0);
-            }
+    fn import(&mut self, id: SymbolId, symbol: &Symbol) -> Option<Import> {
+        if symbol.kind == SymbolKind::ThreadLocal {
+            // A file's symbol table has a null symbol before the module's first.
+            return self.placement.foreign_offset(id.0 as usize + 1).map(Import::TpOffset);
         }
+        Some(Import::Address(self.image.import(&symbol.name)))
+    }
+
+    fn descriptor_function(&mut self) -> Option<u64> {
+        Some(self.image.import(TLS_DESCRIPTOR))
+    }
+
+    fn leave(&mut self, patch: Patch, _: impl FnOnce() -> Error) -> Result<()> {
+        self.image.memory.leave_unrelocated(patch.place, 4, patch.kind.number());
         Ok(())
+    }
+}
+
+impl link::memory::Memory for Memory {
+    fn get(&self, address: u64, bytes: usize) -> Option<u64> {
+        self.load(address, bytes).ok().map(|value| value as u64)
+    }
+
+    fn set(&mut self, address: u64, bytes: &[u8]) -> Option<()> {
+        self.write(address, bytes).ok()
     }
 }

@@ -7,11 +7,15 @@ use super::Unit;
 use super::data::{Value, Variable};
 use super::select::Role;
 use crate::error::{Error, error};
-use crate::isa::Inst;
+use crate::link::memory::Buffer;
+use crate::link::patch::{Patch, Target};
 use crate::module::{Module, Place, RelocKind, Relocation, SectionFlags};
 
 /// `pcalau12i` counts pages, so its operand is known only if the section starts one.
-const PAGE: i64 = 4096;
+const PAGE: u64 = 4096;
+
+/// The relocations of Go's code whose results are the same wherever the section goes.
+const RELATIVE: [RelocKind; 3] = [RelocKind::B26, RelocKind::PCALA_HI20, RelocKind::PCALA_LO12];
 
 pub(super) fn goes_with_code(variable: &Variable) -> bool {
     variable.section().0 == ".rodata"
@@ -21,37 +25,21 @@ pub(super) fn goes_with_code(variable: &Variable) -> bool {
 pub(super) fn resolve(module: &mut Module) {
     let id = module.section(".text", SectionFlags::TEXT);
     let mut relocations = core::mem::take(&mut module.section_mut(id).relocations);
-    relocations.retain(|relocation| {
-        let target = match module.symbols[relocation.symbol.0 as usize].place {
-            Place::Section { section, offset } if section == id => offset as i64,
+    relocations.retain(|&Relocation { offset: place, kind, symbol, addend }| {
+        let target = match module.symbols[symbol.0 as usize].place {
+            Place::Section { section, offset } if section == id && RELATIVE.contains(&kind) => {
+                offset
+            }
             _ => return true,
         };
         let text = module.section_mut(id);
-        if relocation.kind == RelocKind::PCALA_HI20 {
-            text.align = text.align.max(PAGE as u64);
+        if kind == RelocKind::PCALA_HI20 {
+            text.align = text.align.max(PAGE);
         }
-        text.bytes[relocation.offset as usize..]
-            .first_chunk_mut()
-            .and_then(|bytes| apply(relocation, target, bytes))
-            .is_none()
+        let patch = Patch { kind, place, addend, is_extended: false };
+        patch.apply(Target::at(target), &mut Buffer { base: 0, bytes: &mut text.bytes }).is_none()
     });
     module.section_mut(id).relocations = relocations;
-}
-
-fn apply(relocation: &Relocation, target: i64, bytes: &mut [u8; 4]) -> Option<()> {
-    let here = relocation.offset as i64;
-    let target = target.checked_add(relocation.addend)?;
-    let page = target.checked_add(PAGE / 2)?.div_euclid(PAGE);
-    let value = match relocation.kind {
-        RelocKind::B26 => target.checked_sub(here)?,
-        RelocKind::PCALA_HI20 => page - here / PAGE,
-        RelocKind::PCALA_LO12 => target - page * PAGE,
-        _ => return None,
-    };
-    let word = u32::from_le_bytes(*bytes);
-    let field = Inst::decode(word)?.opcode().fields().last()?;
-    *bytes = (word | field.encode(value.into()).ok()?).to_le_bytes();
-    Some(())
 }
 
 /// Points at the first reference that [`resolve`] has to leave to the linker.

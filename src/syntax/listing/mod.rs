@@ -2,8 +2,8 @@
 //!
 //! The text is made by decoding the finished bytes, so it cannot differ from the object file.
 
-mod cfi_listing;
 mod quote;
+mod unwind;
 
 use alloc::collections::BTreeSet;
 use alloc::format;
@@ -17,11 +17,11 @@ use crate::emit::Code;
 use crate::isa::{Barrier, Inst, Opcode};
 use crate::module::section::{SectionKind, within};
 use crate::module::symbol::Visibility;
+use crate::module::unwind::EH_FRAME;
 use crate::module::{
     Binding, Module, Place, RelocKind, Relocation, Section, SectionFlags, SectionId, Symbol,
     SymbolKind,
 };
-use cfi_listing::Directives;
 use quote::{escaped, is_plain, quoted};
 
 /// The whole of a module, as an assembly file.
@@ -60,7 +60,7 @@ struct Writer<'a, 'f> {
     /// Starts the labels that we make up, and no symbol's name.
     prefix: String,
     labels_made: usize,
-    unwinding: Option<Directives>,
+    unwinding: unwind::Functions<'a>,
     /// The places in code that jump tables lead to.
     cases: BTreeSet<(SectionId, u64)>,
 }
@@ -75,19 +75,12 @@ impl<'a, 'f> Writer<'a, 'f> {
             is_like_ours.then_some(name.len() - rest.len())
         });
         let prefix = format!(".{}", "L".repeat(longest.max().unwrap_or(0) + 1));
-        let tables = module.sections.iter().filter(|section| section.name != cfi_listing::SECTION);
+        let tables = module.sections.iter().filter(|section| section.name != EH_FRAME);
         let cases = tables
             .flat_map(|section| &section.relocations)
             .filter_map(|entry| case(module, entry))
             .collect();
-        Self {
-            module,
-            out,
-            prefix,
-            labels_made: 0,
-            unwinding: cfi_listing::directives(module),
-            cases,
-        }
+        Self { module, out, prefix, labels_made: 0, unwinding: unwind::functions(module), cases }
     }
 
     /// GNU as cannot read a quoted name in an instruction, so those go by another.
@@ -130,7 +123,8 @@ impl<'a, 'f> Writer<'a, 'f> {
             members.sort_unstable_by_key(|&(offset, size, index)| {
                 (offset, size != 0, Reverse(size), is_indirect(index), index)
             });
-            if section.name != cfi_listing::SECTION || self.unwinding.is_none() {
+            // The assembler makes the unwind table again, from each function's directives.
+            if section.name != EH_FRAME || !members.is_empty() {
                 self.section(SectionId(id), &members)?;
             }
         }
@@ -265,23 +259,23 @@ impl<'a, 'f> Writer<'a, 'f> {
         };
         self.labels_made += targets.len();
 
-        let unwinding = id.and_then(|id| self.unwinding.as_mut()?.remove(&(id, range.start)));
-        unwinding.iter().try_for_each(|_| writeln!(self.out, "\t.cfi_startproc"))?;
+        let rules = id.and_then(|id| self.unwinding.remove(&(id, range.start)));
+        if rules.is_some() {
+            writeln!(self.out, "\t.cfi_startproc")?;
+        }
         for (at, word) in words() {
-            let rules = within(
-                unwinding.as_deref().unwrap_or_default(),
-                at - range.start..at - range.start + 4,
-                |rule| rule.0,
-            );
-            rules.iter().try_for_each(|(_, rule)| writeln!(self.out, "\t{rule}"))?;
-            let case = id
-                .map(|id| (id, at))
-                .filter(|place| self.cases.contains(place))
-                .map(|place| self.case_label(place));
-            label(at)
-                .into_iter()
-                .chain(case)
-                .try_for_each(|label| writeln!(self.out, "{label}:"))?;
+            let offsets = at - range.start..at - range.start + 4;
+            for (_, rule) in within(rules.unwrap_or_default(), offsets, |rule| rule.0.into()) {
+                writeln!(self.out, "\t{}", unwind::directive(rule))?;
+            }
+            if let Some(label) = label(at) {
+                writeln!(self.out, "{label}:")?;
+            }
+            if let Some(id) = id
+                && self.cases.contains(&(id, at))
+            {
+                writeln!(self.out, "{}:", self.case_label((id, at)))?;
+            }
             let inst = Inst::decode(word).filter(|inst| inst.validate().is_ok());
             let last = relocation_at(at).map(|relocation| self.relocated_operand(relocation));
             match inst {
@@ -291,8 +285,13 @@ impl<'a, 'f> Writer<'a, 'f> {
                 None => writeln!(self.out, "\t.word {word:#010x}")?,
             }
         }
-        label(range.end).map_or(Ok(()), |label| writeln!(self.out, "{label}:"))?;
-        unwinding.iter().try_for_each(|_| writeln!(self.out, "\t.cfi_endproc"))
+        if let Some(label) = label(range.end) {
+            writeln!(self.out, "{label}:")?;
+        }
+        if rules.is_some() {
+            writeln!(self.out, "\t.cfi_endproc")?;
+        }
+        Ok(())
     }
 
     fn line(

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
+use loongasm::codegen;
 use loongasm::frontend::llvm;
 use loongasm::ir::Signature;
 use loongasm::sim::Image;
-use loongasm::{codegen, elf};
 
 use super::Arguments;
 use crate::report::{Failure, Report, Source};
@@ -81,7 +81,7 @@ fn compile(
     let options = arguments.target.cpu.map_or(options, |cpu| options.cpu(cpu));
     let module = llvm::parse(text)?;
     let (compiled, warnings) = codegen::compile_with_warnings(&module, options)?;
-    let image = Image::load(&elf::write(&compiled)?)?;
+    let image = Image::from_module(&compiled)?;
     Ok((image, module.signature_of(&arguments.call).cloned(), warnings))
 }
 

@@ -1,13 +1,14 @@
-//! Short sequences after the code, through which it reaches the host at any distance.
+//! Short sequences after the code, through which it reaches outside the module at any distance.
 //!
 //! A call goes to a stub that jumps on. A `pcalau12i` becomes a branch to a stub that sets its
 //! register and branches back, so whatever uses that register works unchanged.
 
 use alloc::collections::{BTreeMap, BTreeSet};
 
+use super::memory::Memory;
+use super::patch::{self, Patch, Target};
 use crate::emit::Assembler;
 use crate::isa::{Cpu, Gpr, Inst, Opcode};
-use crate::module::patch::{self, Memory, Site, Target};
 use crate::module::{Module, Place, RelocKind, Relocation, SymbolId};
 
 /// A constant in up to four instructions, and a jump.
@@ -39,7 +40,7 @@ pub(super) fn is_outside(module: &Module, symbol: SymbolId) -> bool {
 }
 
 pub(super) struct Stubs {
-    /// The address of the next one.
+    /// The address of the next stub.
     next: u64,
     /// The stub that jumps to each address.
     jumps: BTreeMap<u64, u64>,
@@ -50,21 +51,20 @@ impl Stubs {
         Self { next: start, jumps: BTreeMap::new() }
     }
 
-    /// Makes `site` reach the symbol at `address` through a stub, if one can help.
+    /// Makes `patch` reach the symbol at `address` through a stub, if one can help.
     pub(super) fn reach(
         &mut self,
-        site: Site,
+        patch: Patch,
         address: u64,
         memory: &mut impl Memory,
     ) -> Option<()> {
-        let address = address.wrapping_add_signed(site.addend);
-        match site.kind {
+        let address = address.wrapping_add_signed(patch.addend);
+        match patch.kind {
             RelocKind::B26 | RelocKind::CALL36 => {
                 let stub = self.jump_to(address, memory)?;
-                let target = Target { address: stub, got_entry: 0, tp_offset: None };
-                Site { addend: 0, ..site }.apply(target, memory)
+                Patch { addend: 0, ..patch }.apply(Target::at(stub), memory)
             }
-            RelocKind::PCALA_HI20 => self.detour(site.place, patch::page_for(address), memory),
+            RelocKind::PCALA_HI20 => self.detour(patch.place, patch::page_for(address), memory),
             _ => None,
         }
     }
@@ -85,7 +85,10 @@ impl Stubs {
     /// Makes the `pcalau12i` at `place` yield `page`.
     fn detour(&mut self, place: u64, page: u64, memory: &mut impl Memory) -> Option<()> {
         let inst = patch::instruction_at(place, memory)?;
-        let rd = Gpr::new(inst.value(0) as u8).filter(|_| inst.opcode() == Opcode::PCALAU12I)?;
+        if inst.opcode() != Opcode::PCALAU12I {
+            return None;
+        }
+        let rd = Gpr::new(inst.value(0) as u8)?;
         branch(place, self.next, memory)?;
         self.append(memory, |asm| asm.li(rd, page as i64))?;
         branch(self.next, place + 4, memory)?;

@@ -4,17 +4,16 @@
 //! alignment for the worst case and marks it with `R_LARCH_ALIGN`. This is the only marker that a linker
 //! must act on: the shorter sequences that `R_LARCH_RELAX` permits compute the same.
 
+use alloc::borrow::Cow;
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use object::read::elf::Crel;
-
-use super::file::corrupt;
 use crate::error::Result;
+use crate::module::{RelocKind, Relocation, Section, SymbolId, corrupt};
 
 /// What is deleted from one section.
 #[derive(Clone, Default)]
-pub(super) struct Padding {
+pub(crate) struct Padding {
     /// In order, and disjoint.
     cuts: Vec<Cut>,
 }
@@ -37,11 +36,11 @@ struct Alignment {
 }
 
 impl Alignment {
-    /// Without a symbol, the addend counts the padding. With one, it holds the first and the third
-    /// operand of `.align`.
-    fn of(marker: &Crel) -> Option<Self> {
-        let addend = u64::try_from(marker.r_addend).ok()?;
-        if marker.symbol().is_none() {
+    /// Without a symbol, the addend counts the padding. With one, its low byte is the first
+    /// operand of `.align` and the rest is the third, where zero means no limit.
+    fn of(marker: &Relocation) -> Option<Self> {
+        let addend = u64::try_from(marker.addend).ok()?;
+        if marker.symbol == SymbolId::NONE {
             let boundary = (addend + 1).checked_next_power_of_two()?;
             return Some(Self { boundary, padding: addend, max_skip: u64::MAX });
         }
@@ -52,21 +51,21 @@ impl Alignment {
 }
 
 impl Padding {
-    /// What `markers` delete from a section of `size` bytes that is placed at `start`.
-    pub(super) fn new(mut markers: Vec<Crel>, start: u64, size: u64) -> Result<Self> {
+    /// What the markers of `section` delete from it, once it is placed at `start`.
+    pub(super) fn new(section: &Section, start: u64) -> Result<Self> {
         let unfit = || corrupt("an R_LARCH_ALIGN does not fit the padding at its place");
-        markers.sort_by_key(|marker| marker.r_offset);
         let mut padding = Self::default();
         let mut previous_end = 0;
-        for marker in markers {
-            let alignment = Alignment::of(&marker).ok_or_else(unfit)?;
-            let offset = marker.r_offset;
+        for marker in section.relocations.iter().filter(|entry| entry.kind == RelocKind::ALIGN) {
+            let alignment = Alignment::of(marker).ok_or_else(unfit)?;
+            let offset = marker.offset;
             let end = offset.saturating_add(alignment.padding);
-            if offset < previous_end || end > size {
+            if offset < previous_end || end > section.bytes.len() as u64 {
                 return Err(unfit());
             }
             previous_end = end;
             let linked = padding.linked_offset(offset);
+            // The bytes from here up to the next multiple of the boundary.
             let needed = (start + linked).wrapping_neg() % alignment.boundary;
             let kept = if needed > alignment.max_skip { 0 } else { needed };
             if kept > alignment.padding {
@@ -78,7 +77,10 @@ impl Padding {
     }
 
     /// The section's bytes that stay.
-    pub(super) fn remove_from(&self, contents: &[u8]) -> Vec<u8> {
+    pub(super) fn remove_from<'a>(&self, contents: &'a [u8]) -> Cow<'a, [u8]> {
+        if self.cuts.is_empty() {
+            return contents.into();
+        }
         let mut kept = Vec::with_capacity(contents.len());
         let mut next = 0;
         for cut in &self.cuts {
@@ -86,17 +88,17 @@ impl Padding {
             next = cut.range.end as usize;
         }
         kept.extend_from_slice(&contents[next..]);
-        kept
+        kept.into()
     }
 
     /// Where the byte at an offset of the file ends up. For a deleted byte, that is where the next does.
-    pub(super) fn linked_offset(&self, offset: u64) -> u64 {
+    pub(crate) fn linked_offset(&self, offset: u64) -> u64 {
         self.last_cut_from(offset)
             .map_or(offset, |cut| cut.linked_at + offset.saturating_sub(cut.range.end))
     }
 
     /// The offset in the file of a byte that stays.
-    pub(super) fn file_offset(&self, linked: u64) -> u64 {
+    pub(crate) fn file_offset(&self, linked: u64) -> u64 {
         let earlier = &self.cuts[..self.cuts.partition_point(|cut| cut.linked_at <= linked)];
         earlier.last().map_or(linked, |cut| cut.range.end + (linked - cut.linked_at))
     }

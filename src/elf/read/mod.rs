@@ -1,0 +1,14 @@
+//! Reads little-endian ELF64 files, alone or in archives.
+//!
+//! [`file::File`] is the one view of a file's tables. From it, [`Object`] gathers the code for those who
+//! read instructions, and [`module::loadable`] makes a module for the linker.
+
+mod archive;
+mod code;
+pub(crate) mod file;
+#[cfg(feature = "sim")]
+pub(crate) mod module;
+
+pub(crate) use archive::{Member, is_archive, members};
+pub(crate) use code::{Object, Place, Relocation, Section, Symbol};
+pub(crate) use file::{LOONGARCH, X86, is_elf, relocation_name};
