@@ -7,6 +7,7 @@ pub(super) fn reaching(opcode: O, offset: i64) -> Option<O> {
     match opcode {
         _ if (-0x800..0x800).contains(&offset) => Some(opcode),
         _ if !(-0x8000..0x8000).contains(&offset) || offset % 4 != 0 => None,
+        // These four have forms with 14 bits that count words.
         O::LD_W => Some(O::LDPTR_W),
         O::LD_D => Some(O::LDPTR_D),
         O::ST_W => Some(O::STPTR_W),

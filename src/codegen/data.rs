@@ -24,14 +24,15 @@ pub(super) fn variable(
         && variable.distances.is_empty()
         && variable.bytes.iter().all(|&byte| byte == 0);
     let is_thread_local = data.linkage.tls_model.is_some();
-    let (usual, flags) = match (variable.is_constant, variable.pointers.is_empty()) {
-        _ if is_thread_local => {
-            (if is_zero { ".tbss" } else { ".tdata" }, SectionFlags::DATA | SectionFlags::TLS)
-        }
-        (true, true) => (".rodata", SectionFlags::ALLOC),
+    let (usual, flags) = if is_thread_local {
+        (if is_zero { ".tbss" } else { ".tdata" }, SectionFlags::DATA | SectionFlags::TLS)
+    } else if !variable.is_constant {
+        (if is_zero { ".bss" } else { ".data" }, SectionFlags::DATA)
+    } else if variable.pointers.is_empty() {
+        (".rodata", SectionFlags::ALLOC)
+    } else {
         // The dynamic linker writes the addresses, and then protects the section.
-        (true, false) => (".data.rel.ro", SectionFlags::DATA),
-        (false, _) => (if is_zero { ".bss" } else { ".data" }, SectionFlags::DATA),
+        (".data.rel.ro", SectionFlags::DATA)
     };
     let id = symbols.section(global, usual, flags);
     let section = symbols.module.section_mut(id);

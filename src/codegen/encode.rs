@@ -16,12 +16,12 @@ use crate::isa::{Fcc, Fpr, Gpr, Opcode, Operand, Reg};
 use crate::lower::{Location, Regs};
 use crate::module::address;
 
-/// Free on both sides of a call.
+/// Copies spills around a call that returns twice. It is free on both sides of any call.
 const SNAPSHOT_SCRATCH: Gpr = Gpr::T7;
 
 #[derive(Default)]
 pub(super) struct Buffers {
-    /// By block. One that only jumps is left out, and has its target's label.
+    /// The label of each block. A block that only jumps is left out, and has its target's label.
     pub(super) labels: Vec<Label>,
     /// By block: the one that it leads to without doing anything, or itself.
     forwards: Vec<Block>,
@@ -37,7 +37,7 @@ struct Encoder<'a> {
     labels: &'a [Label],
     /// The label of the block that follows the current one.
     next: Option<Label>,
-    /// Those of the current instruction.
+    /// The registers and spill slots of the current instruction's operands.
     allocations: &'a [Allocation],
 }
 
@@ -252,11 +252,18 @@ impl Encoder<'_> {
                 scratch.push(Gpr(register.number()))
             }
         }
-        regs =
-            self.register(inst.address).map_or(regs, |address| regs.address(Gpr(address.number())));
-        regs = self.location(inst.value).map_or(regs, |value| regs.value(value));
-        regs = self.location(inst.expected).map_or(regs, |expected| regs.expected(expected));
-        regs = self.location(inst.result).map_or(regs, |result| regs.result(result));
+        if let Some(address) = self.register(inst.address) {
+            regs = regs.address(Gpr(address.number()));
+        }
+        if let Some(value) = self.location(inst.value) {
+            regs = regs.value(value);
+        }
+        if let Some(expected) = self.location(inst.expected) {
+            regs = regs.expected(expected);
+        }
+        if let Some(result) = self.location(inst.result) {
+            regs = regs.result(result);
+        }
         inst.lowering.emit(self.asm, &regs.scratch(&scratch))
     }
 

@@ -28,9 +28,9 @@ const FAR_SCRATCH: Gpr = Gpr::RA;
 #[derive(Clone, Copy)]
 pub(super) struct Address(Gpr, i64);
 
-/// The starts are offsets from `$sp` as the prologue leaves it.
+/// The layout of one function's frame. The starts are offsets from `$sp` as the prologue leaves it.
 pub(super) struct Frame {
-    /// From the highest address down.
+    /// The registers that the prologue saves, from the highest address down.
     saved: SmallVec<[Reg; 12]>,
     /// How many of the argument registers hold variadic arguments.
     variadic: u8,
@@ -53,6 +53,7 @@ pub(super) fn too_large() -> Error {
     error!(Limit, "the stack frame is larger than 1 GiB")
 }
 
+/// Rounds up to the 16 bytes that the psABI aligns `$sp` to.
 fn aligned(size: i64) -> i64 {
     (size + 15) & -16
 }
@@ -78,15 +79,18 @@ impl Frame {
         } else {
             written_registers(allocation) & abi::CALLEE_SAVED
         };
+        // Whether `$ra` is saved depends on the size, so this counts `$ra` and `$fp` in any case.
         let most_on_top = aligned(8 * (i64::from(callee_saved.len()) + 2))
             + aligned(8 * i64::from(needs.variadic));
         let is_far = locals_end + most_on_top + needs.incoming > NEAR;
 
         let mut saved = SmallVec::<[Reg; 12]>::new();
-        saved.extend(
-            (needs.saves_return_address || is_far || needs.frame_pointer).then_some(Gpr::RA.into()),
-        );
-        saved.extend(needs.frame_pointer.then_some(Gpr::FP.into()));
+        if needs.saves_return_address || is_far || needs.frame_pointer {
+            saved.push(Gpr::RA.into());
+        }
+        if needs.frame_pointer {
+            saved.push(Gpr::FP.into());
+        }
         saved.extend(callee_saved.into_iter().map(register));
         let size =
             locals_end + aligned(8 * saved.len() as i64) + aligned(8 * i64::from(needs.variadic));

@@ -160,7 +160,7 @@ struct Compiler<'a> {
     options: Options,
     symbols: Symbols<'a>,
     selection: select::Buffers,
-    /// With `$fp` free for any use, and without.
+    /// The registers to allocate from: first with `$fp` among them, and then without.
     registers: [MachineEnv; 2],
     allocator: Ctx,
     encoding: encode::Buffers,

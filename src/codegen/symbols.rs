@@ -22,7 +22,7 @@ const MAX_CONTENTS: u64 = 1 << (30 - FUZZING_DISCOUNT);
 pub(super) struct Symbols<'a> {
     pub(super) source: &'a ir::Module,
     pub(super) module: Module,
-    /// By global. One that nothing defines or refers to gets no symbol.
+    /// The symbol of each global. A global that nothing defines or refers to gets no symbol.
     ids: Vec<Option<SymbolId>>,
     /// The runtime functions that we call and the source does not mention.
     helpers: Vec<(&'static str, SymbolId)>,
@@ -55,6 +55,7 @@ impl<'a> Symbols<'a> {
         }
     }
 
+    /// The symbol of `global`, which is made when it is first asked for.
     pub(super) fn of(&mut self, global: Global) -> SymbolId {
         *self.ids[global.0 as usize].get_or_insert_with(|| {
             let data = self.source.data(global);
@@ -141,7 +142,8 @@ impl<'a> Symbols<'a> {
         self.starts.resize(self.module.sections.len(), None);
         let start = self.starts[section.0 as usize].unwrap_or_else(|| self.local("text"));
         self.module.symbols[start.0 as usize].place = Place::Section { section, offset: 0 };
-        *self.starts[section.0 as usize].insert(start)
+        self.starts[section.0 as usize] = Some(start);
+        start
     }
 
     /// The fastest model that is sure to link, if the global is thread-local.
@@ -242,8 +244,10 @@ impl<'a> Symbols<'a> {
                 ..Symbol::undefined(name.clone())
             }),
         };
+        let group = self.module.groups.len();
         self.module.groups.push(Group { signature, is_comdat: true });
-        *self.groups[comdat.0 as usize].insert(self.module.groups.len() - 1)
+        self.groups[comdat.0 as usize] = Some(group);
+        group
     }
 
     pub(super) fn text_section(&mut self, global: Global) -> Result<SectionId> {

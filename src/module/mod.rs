@@ -6,7 +6,9 @@
 //! use loongasm::module::{Binding, Module};
 //!
 //! let mut module = Module::new();
-//! let (main, text, puts) = (module.symbol("main"), module.symbol("text"), module.symbol("puts"));
+//! let main = module.symbol("main");
+//! let text = module.symbol("text");
+//! let puts = module.symbol("puts");
 //! module.define_constant(text, Binding::Local, b"hello\0", 1)?;
 //!
 //! let mut asm = Assembler::new(Cpu::GENERIC);

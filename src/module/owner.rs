@@ -2,11 +2,12 @@
 
 use alloc::vec::Vec;
 
+/// Marks a handle with the module or assembler that made it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Owner(pub(crate) u32);
 
 impl Default for Owner {
-    /// A new one.
+    /// An owner that differs from all before it.
     #[cfg(target_has_atomic = "32")]
     fn default() -> Self {
         use core::sync::atomic::{AtomicU32, Ordering};

@@ -9,7 +9,7 @@ use super::{Owner, SectionId};
 pub struct SymbolId(pub(crate) u32, pub(super) Owner);
 
 impl SymbolId {
-    /// What a relocation has that refers to no symbol.
+    /// The symbol of a relocation that refers to none.
     pub(crate) const NONE: Self = Self(u32::MAX, Owner(0));
 }
 
@@ -49,6 +49,7 @@ pub(crate) enum SymbolKind {
     Indirect = 10,
 }
 
+/// Where a symbol is defined.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Place {
     Undefined,
@@ -85,7 +86,7 @@ impl Symbol {
         }
     }
 
-    /// Whether its address must come from outside the module. That of an indirect function must, since
+    /// Whether its address must come from outside the module. An indirect function's must, since
     /// our linker runs no resolver.
     pub(crate) fn is_imported(&self) -> bool {
         self.place == Place::Undefined || self.kind == SymbolKind::Indirect

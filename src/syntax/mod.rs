@@ -28,6 +28,7 @@ pub use options::{Assembled, Options};
 use crate::error::{Error, Result, error};
 use crate::isa::{Cpu, Inst, Opcode};
 use crate::text;
+use options::Outcome;
 
 /// An assembly language for LoongArch.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -60,12 +61,34 @@ impl Syntax {
         source: &[u8],
         options: &Options,
     ) -> Result<Assembled, Vec<Error>> {
-        text::check(source).map_err(|error| alloc::vec![error])?;
-        let outcome = match self {
+        Assembled::new(self.outcome(name, source, options), options.abi)
+    }
+
+    /// Assembles a file as [`assemble`](Self::assemble) does, straight into the simulator, and also returns
+    /// its warnings. It needs the cargo feature `sim`.
+    #[cfg(feature = "sim")]
+    pub fn load(
+        self,
+        name: &str,
+        source: &[u8],
+        options: &Options,
+    ) -> Result<(crate::sim::Image, Vec<Error>), Vec<Error>> {
+        let Outcome { module, errors, warnings } = self.outcome(name, source, options);
+        if !errors.is_empty() {
+            return Err(errors);
+        }
+        let image = crate::sim::Image::from_module(&module).map_err(|error| [error])?;
+        Ok((image, warnings))
+    }
+
+    fn outcome(self, name: &str, source: &[u8], options: &Options) -> Outcome {
+        if let Err(error) = text::check(source) {
+            return Outcome { errors: [error].into(), ..Outcome::default() };
+        }
+        match self {
             Self::Gnu => gnu::assemble(name, source, options),
             Self::Go => go::assemble(name, source, options),
-        };
-        Assembled::new(outcome, options.abi)
+        }
     }
 
     /// A file in this syntax as one in the syntax `to`, with its labels and comments.

@@ -1,7 +1,9 @@
 //! Files from each compiler and linker, and damaged ones.
 
 use loongasm::ErrorKind;
-use loongasm::sim::Image;
+use loongasm::isa::{Cpu, Gpr};
+use loongasm::sim::{Image, Machine};
+use loongasm::syntax::{Options, Syntax};
 
 use crate::common::{Folder, GCC, GNU_AS, LOONGASM};
 use crate::{assemble, assert_has, call};
@@ -136,6 +138,26 @@ fn huge_zeros_cost_nothing_until_they_are_written() {
     assert_eq!(call(&file, "f", 0x8_ffff_f900), Ok(0));
     assert_has(call(&file, "f", 0).unwrap_err().message(), "1 GiB");
     assert_has(call(&file, "near", 0).unwrap_err().message(), "R_LARCH_PCALA_HI20");
+}
+
+#[test]
+fn assembly_loads_at_the_addresses_of_its_object() {
+    // A global symbol comes before the local ones here, and after them in the object's symbol table.
+    let source = ".globl f, v; f: la.got $t0, v; la.tls.desc $a0, t; add.d $a0, $a0, $tp; ld.d $a0, $a0, 0
+        pcalau12i $a1, %got_pc_hi20(v); addi.d $a1, $a1, %got_pc_lo12(v); la.got $a2, absent
+        ld.d $t0, $t0, 0; add.d $a0, $a0, $t0; break 0
+        .data; v: .dword 40; w: .dword w; .comm c, 8, 8; .section .tdata, \"awT\"; .dword 0; t: .dword 2";
+    let run = |image: Image| {
+        let symbols = ["f", "v", "w", "c", "absent"].map(|name| image.symbol(name).unwrap());
+        let mut machine = Machine::new(image, Cpu::LA664);
+        machine.spawn(symbols[0]).unwrap();
+        assert_has(machine.run().unwrap_err().message(), "break 0");
+        (symbols, [Gpr::A0, Gpr::A1, Gpr::A2].map(|register| machine.threads()[0].gpr(register)))
+    };
+    let (image, _) = Syntax::Gnu.load("test.s", source.as_bytes(), &Options::new()).unwrap();
+    let (symbols, registers) = run(image);
+    assert_eq!(registers[0], 42);
+    assert_eq!((symbols, registers), run(Image::load(&assemble(source)).unwrap()));
 }
 
 fn small_object() -> Vec<u8> {

@@ -134,5 +134,7 @@ fn trace(machine: &mut Machine, out: &mut Output) -> io::Result<Result<(), loong
         };
         if printed.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     });
-    printed.and_then(|()| out.flush()).map(|()| outcome)
+    printed?;
+    out.flush()?;
+    Ok(outcome)
 }

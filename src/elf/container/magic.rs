@@ -98,6 +98,7 @@ pub(super) fn is_compressed(start: &[u8]) -> bool {
     )
 }
 
+/// Text has none of the control characters that come before the bell, and no DEL.
 pub(super) fn is_text(start: &[u8]) -> bool {
     !start.is_empty() && !start.iter().any(|byte| matches!(byte, 0..=6 | 0x7f))
 }

@@ -9,13 +9,13 @@ const LIBRARIES: &str = "so a";
 const PACKAGES: &str = "deb udeb ddeb rpm apk ipk snap flatpak appimage conda whl egg gem jar aar \
     tar tgz txz tzst tbz tbz2 tlz cpio zip 7z rar run";
 const IMAGES: &str = "img iso qcow2 vmdk vdi vhd vhdx squashfs sqfs erofs ext2 ext3 ext4 jffs2 itb";
-/// These go on with a version, as in `initrd.img-6.12.0-loong64`.
+/// The names of boot files go on with a version, as in `initrd.img-6.12.0-loong64`.
 const BOOT_FILES: &str = "vmlinux vmlinuz uimage zimage initrd initramfs";
 
 const TEXT: &str = "txt text md rst adoc org info man pod tex texi html htm xml json jsonl yaml yml \
     toml ini cfg conf csv tsv log sql diff patch po pot pdf ps eps dvi svg css js c h cc cpp hpp \
     rs go py pl pm rb sh el lua s ll mlir map kmap psf psfu pcf bdf";
-/// These may go on after a dot, as in `changelog.Debian`.
+/// The names of documents may go on after a dot, as in `changelog.Debian`.
 const DOCUMENTS: &str = "readme changelog changes news copying copyright license licence authors \
     thanks todo faq history credits notice bugs hacking packages sources";
 /// A repository's indices, which go on after a dash, as in `Contents-loong64`.

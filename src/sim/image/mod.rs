@@ -37,6 +37,7 @@ struct Placement {
 impl Placement {
     /// The offset from `$tp` of an undefined thread-local variable, by its number in the symbol table.
     fn foreign_offset(self, number: usize) -> Option<u64> {
+        // Each variable gets a page of the second GiB, which a 32-bit offset still reaches.
         const FIRST: u64 = 1 << 30;
         self.has_foreign_thread_locals.then_some(FIRST + number as u64 * PAGE % FIRST)
     }
@@ -235,7 +236,7 @@ impl Image {
         let mut value = [0; 16];
         let first = template.start.saturating_add(offset).min(template.end);
         let copied = self.memory.read_mapped(first..template.end, &mut value[..bytes]);
-        Some(copied.map(|()| u128::from_le_bytes(value)))
+        Some(copied.and(Ok(u128::from_le_bytes(value))))
     }
 
     /// Whether `address` is among the file's bytes and its undefined symbols, or next to them.
@@ -298,8 +299,9 @@ impl Image {
         address
     }
 
-    /// Takes the defined symbols, after the undefined ones.
+    /// Records the defined symbols. An undefined one that was imported before keeps its name.
     fn name(&mut self, mut labels: Vec<Label>) {
+        // Of several symbols with one name the first stays, so the global ones go first.
         labels.sort_by_key(|label| label.is_local);
         for label in &labels {
             self.symbols.entry(label.name.clone()).or_insert(label.address);

@@ -28,7 +28,7 @@ impl Buffer {
         (len <= N).then_some(Padded { bytes: *bytes, len: len as u8 })
     }
 
-    /// Empties the buffer, and returns what it held.
+    /// Empties the buffer, and returns the text that was in it.
     pub(super) fn take(&mut self) -> &[u8] {
         &self.bytes[..core::mem::take(&mut self.len)]
     }
@@ -165,7 +165,7 @@ impl Window<'_> {
         self.hex_digits(value, 8);
     }
 
-    /// The first `len` of eight.
+    /// The first `len` of the eight hex digits of `value`.
     #[inline(always)]
     fn hex_digits(&mut self, value: u32, len: u8) {
         let pairs = value.to_be_bytes().map(|byte| u64::from(HEX_PAIRS[usize::from(byte)]));
@@ -176,6 +176,7 @@ impl Window<'_> {
     /// `0x` and as many digits as it takes.
     #[inline(always)]
     pub(super) fn hex(&mut self, value: u64) {
+        // Zero has one digit too. The shift moves the first digit to the top.
         let len = (value | 1).ilog2() as u8 / 4 + 1;
         let aligned = value << (64 - 4 * len);
         self.push(b"0x");
@@ -205,11 +206,13 @@ impl Window<'_> {
             return self.push(&(decimal_digits(magnitude % 100_000_000) | ZEROS).to_le_bytes());
         }
         let digits = decimal_digits(magnitude);
+        // The leading zeros are the low bytes. The bit in the top byte keeps the last digit.
         let zeros = (digits | 1 << 56).trailing_zeros() as u8 / 8;
         self.prefix(&((digits | ZEROS) >> (8 * zeros)).to_le_bytes(), 8 - zeros);
     }
 }
 
+/// By byte: its two hex digits.
 static HEX_PAIRS: [u16; 256] = {
     let digits = b"0123456789abcdef";
     let mut pairs = [0; 256];

@@ -8,7 +8,7 @@ use crate::elf::read::{Object, Place, Symbol};
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Label<'a> {
     pub(super) offset: u64,
-    pub(super) kind: Kind,
+    pub(super) rank: Rank,
     /// Of a library's aliases, the one that callers use has the fewest: `read`, not `__read`.
     underscores: usize,
     pub(super) name: &'a [u8],
@@ -18,7 +18,7 @@ pub(super) struct Label<'a> {
 
 /// Of the labels at one place, the first in this order names it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Kind {
+pub(super) enum Rank {
     Stub,
     GlobalFunction,
     LocalFunction,
@@ -31,7 +31,7 @@ pub(super) struct Labels<'a>(Vec<Table<'a>>);
 #[derive(Clone, Default)]
 struct Table<'a> {
     labels: Vec<Label<'a>>,
-    /// Their offsets again, which a search reaches with fewer cache misses.
+    /// The labels' offsets again, which a search reaches with fewer cache misses.
     offsets: Vec<u64>,
 }
 
@@ -39,22 +39,22 @@ impl<'a> Labels<'a> {
     pub(super) fn new(object: &Object<'a>) -> Self {
         let mut labels = Self(alloc::vec![Table::default(); object.sections.len()]);
         let symbols = object.symbols.iter().filter(|symbol| !symbol.is_temporary());
-        labels.add(symbols.map(|symbol| (symbol.place, kind_of(symbol), symbol.name)));
+        labels.add(symbols.map(|symbol| (symbol.place, rank_of(symbol), symbol.name)));
         let stubs = plt::stubs(object).map(|(place, slot)| match slot.symbol {
-            [] => (place, Kind::Stub, labels.resolver(object, slot.addend).unwrap_or(b"*ABS*")),
-            name => (place, Kind::Stub, name),
+            [] => (place, Rank::Stub, labels.resolver(object, slot.addend).unwrap_or(b"*ABS*")),
+            name => (place, Rank::Stub, name),
         });
         let stubs: Vec<_> = stubs.collect();
         labels.add(stubs.into_iter());
         labels
     }
 
-    fn add(&mut self, labels: impl Iterator<Item = (Place, Kind, &'a [u8])>) {
-        for (Place { section, offset }, kind, name) in labels {
+    fn add(&mut self, labels: impl Iterator<Item = (Place, Rank, &'a [u8])>) {
+        for (Place { section, offset }, rank, name) in labels {
             let underscores = name.iter().take_while(|&&byte| byte == b'_').count();
             self.0[section].labels.push(Label {
                 offset,
-                kind,
+                rank,
                 underscores,
                 name,
                 is_plain: buffer::is_plain(name),
@@ -92,10 +92,12 @@ impl<'a> Labels<'a> {
     }
 }
 
-fn kind_of(symbol: &Symbol<'_>) -> Kind {
-    match (symbol.is_function, symbol.is_local) {
-        (true, false) => Kind::GlobalFunction,
-        (true, true) => Kind::LocalFunction,
-        (false, _) => Kind::Other,
+fn rank_of(symbol: &Symbol<'_>) -> Rank {
+    if !symbol.is_function {
+        Rank::Other
+    } else if symbol.is_local {
+        Rank::LocalFunction
+    } else {
+        Rank::GlobalFunction
     }
 }

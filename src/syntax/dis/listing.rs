@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use byteorder::{ByteOrder, LittleEndian};
 
 use super::buffer::{Buffer, Window};
-use super::labels::{Kind, Label, Labels};
+use super::labels::{Label, Labels, Rank};
 use super::memo::Memo;
 use super::scope::{self, Scope};
 use super::text::GnuText;
@@ -83,6 +83,7 @@ impl<'w> Listing<'w> {
         while start < size {
             let here = take_while(&mut labels, |label| label.offset < start + 4);
             self.headings(scope, here)?;
+            // A run ends before the word that has the next label, or after the one with the next relocation.
             let label = labels.first().map_or(size, |label| label.offset & !3);
             if let Some(last) = here.last() {
                 scope.enter(last.offset, label);
@@ -100,7 +101,7 @@ impl<'w> Listing<'w> {
         self.stray_relocations(scope, relocations)
     }
 
-    /// Leaves its last line open.
+    /// Lists a run of words, and leaves its last line open for relocations.
     #[inline(never)]
     fn run(&mut self, scope: &Scope<'_>, start: u64, code: &[u8]) -> io::Result<()> {
         let mut offset = start;
@@ -139,7 +140,7 @@ impl<'w> Listing<'w> {
         } else {
             self.buffer.name(label.name)
         }
-        if label.kind == Kind::Stub {
+        if label.rank == Rank::Stub {
             self.buffer.push("@plt");
         }
     }
@@ -158,7 +159,7 @@ impl<'w> Listing<'w> {
         window.push(b":  ");
         window.word(word);
         window.push(b"  ");
-        if let Some(text) = self.memo.get(word).filter(|_| ENDS_LINE) {
+        if ENDS_LINE && let Some(text) = self.memo.get(word) {
             window.padded(text);
             return window.push(b"\n");
         }
@@ -201,7 +202,9 @@ impl<'w> Listing<'w> {
             self.target(scope, address);
         } else if let Some(barrier) = barrier(inst) {
             self.remark().display(barrier);
-        } else if let Some(rule) = inst.opcode().rule().filter(|_| inst.validate().is_err()) {
+        } else if let Some(rule) = inst.opcode().rule()
+            && inst.validate().is_err()
+        {
             self.remark().display(format_args!("invalid: {rule}"));
         }
     }
@@ -275,7 +278,7 @@ impl<'w> Listing<'w> {
         }
     }
 
-    /// Those at or past the end of the section have no word to stand beside.
+    /// Relocations at or past the end of the section have no word to stand beside.
     fn stray_relocations(
         &mut self,
         scope: &Scope<'_>,

@@ -30,7 +30,8 @@ impl Syntax {
     /// ```
     /// use loongasm::{isa::Cpu, syntax::Syntax};
     ///
-    /// let (code, mut listing) = (0x386a_148c_u32.to_le_bytes(), Vec::new());
+    /// let code = 0x386a_148c_u32.to_le_bytes();
+    /// let mut listing = Vec::new();
     /// let errors = Syntax::Gnu.disassemble(&code, Some(0x1000), Cpu::LA664, &mut listing)?;
     /// assert!(errors.is_empty());
     /// assert_eq!(listing, b"00001000:  386a148c  amadd_db.w $t0, $a1, $a0\n");
@@ -53,16 +54,20 @@ impl Syntax {
             },
             _ => listing.object(&Object::raw(file, raw_address.unwrap_or(0)))?,
         }
-        listing.finish().map(|()| errors)
+        listing.finish()?;
+        Ok(errors)
     }
 }
 
 fn archive(file: &[u8], listing: &mut Listing<'_>, errors: &mut Vec<Error>) -> io::Result<()> {
-    for member in read::members(file, read::LOONGARCH)
-        .map_err(|error| errors.push(error))
-        .into_iter()
-        .flatten()
-    {
+    let members = match read::members(file, read::LOONGARCH) {
+        Ok(members) => members,
+        Err(error) => {
+            errors.push(error);
+            return Ok(());
+        }
+    };
+    for member in members {
         match member {
             Ok(Member { name, object: Ok(object), .. }) => {
                 listing.title("member", name)?;

@@ -27,6 +27,7 @@ pub(super) fn stubs<'o, 'a>(
     })
 }
 
+/// How far from the stub its slot is: what its `pcaddu12i` and its `ld.d` add up to.
 fn slot_distance(stub: &[u8]) -> Option<i64> {
     let high = Inst::decode(LittleEndian::read_u32(stub))?;
     let low = Inst::decode(LittleEndian::read_u32(&stub[4..]))?;

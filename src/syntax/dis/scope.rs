@@ -65,10 +65,12 @@ impl<'s> Scope<'s> {
             Opcode::JIRL => self.far_jump(offset, inst)?,
             _ => (offset, inst.target_offset()?),
         };
-        match if self.object.is_linked { None } else { self.relocation_at(origin) } {
-            Some(relocation) => self.relocated_target(relocation),
-            None => Some(self.address(origin).wrapping_add_signed(distance)),
+        if !self.object.is_linked
+            && let Some(relocation) = self.relocation_at(origin)
+        {
+            return self.relocated_target(relocation);
         }
+        Some(self.address(origin).wrapping_add_signed(distance))
     }
 
     fn relocation_at(&self, offset: u64) -> Option<&Relocation<'s>> {
@@ -80,8 +82,13 @@ impl<'s> Scope<'s> {
 
     /// Until the linker applies a relocation, the instruction's own offset means nothing.
     fn relocated_target(&self, relocation: &Relocation<'_>) -> Option<u64> {
-        use RelocKind as Kind;
-        let direct = [Kind::B16, Kind::B21, Kind::B26, Kind::PCREL20_S2, Kind::CALL36];
+        let direct = [
+            RelocKind::B16,
+            RelocKind::B21,
+            RelocKind::B26,
+            RelocKind::PCREL20_S2,
+            RelocKind::CALL36,
+        ];
         let place = relocation.definition.filter(|place| place.section == self.index)?;
         let is_direct = direct.iter().any(|kind| kind.number() == relocation.kind);
         is_direct.then(|| self.address(place.offset).wrapping_add_signed(relocation.addend))

@@ -22,7 +22,7 @@ pub(super) struct GnuText {
 }
 
 struct Templates {
-    /// The first match wins.
+    /// The first alias that matches wins.
     aliases: Vec<(&'static Alias, Template)>,
     plain: Template,
 }
@@ -36,7 +36,12 @@ struct Template {
 }
 
 enum Slot {
-    Register { first: u8, lsb: u8, mask: u8 },
+    /// `first` is where its class starts among the `Registers`, and the rest finds its number in the word.
+    Register {
+        first: u8,
+        lsb: u8,
+        mask: u8,
+    },
     Number(&'static Field),
 }
 

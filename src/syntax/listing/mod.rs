@@ -32,7 +32,8 @@ pub fn module_listing(module: &Module) -> impl fmt::Display {
 /// The instructions of some code, with their labels and comments. `module` names its symbols, and
 /// it is an error if they are another module's.
 pub fn try_code_listing(code: &Code, module: &Module) -> Result<impl fmt::Display, crate::Error> {
-    code.check_symbols(module).map(|()| code_listing(code, module))
+    code.check_symbols(module)?;
+    Ok(code_listing(code, module))
 }
 
 /// Like [`try_code_listing`], but it gives an error as one `.error` directive.
@@ -65,13 +66,22 @@ struct Writer<'a, 'f> {
     cases: BTreeSet<(SectionId, u64)>,
 }
 
+/// A symbol that is defined in a section.
+#[derive(Clone, Copy, Default)]
+struct Member {
+    index: usize,
+    offset: u64,
+    size: u64,
+}
+
 impl<'a, 'f> Writer<'a, 'f> {
     fn new(module: &'a Module, out: &'a mut fmt::Formatter<'f>) -> Self {
+        // Our labels get one more `L` than any symbol that could be mistaken for one of them.
         let longest = module.symbols.iter().filter_map(|symbol| {
-            let (name, stems) = (symbol.name.strip_prefix('.')?, ["name", "case"]);
+            let name = symbol.name.strip_prefix('.')?;
             let rest = name.trim_start_matches('L');
             let is_like_ours = rest.starts_with(|c: char| c.is_ascii_digit())
-                || stems.iter().any(|stem| rest.starts_with(stem));
+                || ["name", "case"].iter().any(|stem| rest.starts_with(stem));
             is_like_ours.then_some(name.len() - rest.len())
         });
         let prefix = format!(".{}", "L".repeat(longest.max().unwrap_or(0) + 1));
@@ -103,7 +113,7 @@ impl<'a, 'f> Writer<'a, 'f> {
             match symbol.place {
                 Place::Section { .. } if symbol.kind == SymbolKind::Unknown => {}
                 Place::Section { section, offset } => {
-                    members[section.0 as usize].push((offset, symbol.size, index))
+                    members[section.0 as usize].push(Member { index, offset, size: symbol.size })
                 }
                 Place::Undefined | Place::Absolute(_) => self.attributes(index)?,
                 Place::Common { align } => {
@@ -120,7 +130,8 @@ impl<'a, 'f> Writer<'a, 'f> {
         for ((section, mut members), id) in self.module.sections.iter().zip(members).zip(0..) {
             let is_indirect =
                 |index: usize| self.module.symbols[index].kind == SymbolKind::Indirect;
-            members.sort_unstable_by_key(|&(offset, size, index)| {
+            // At one offset, empty symbols come first. The largest is then defined, and the rest are aliases.
+            members.sort_unstable_by_key(|&Member { index, offset, size }| {
                 (offset, size != 0, Reverse(size), is_indirect(index), index)
             });
             // The assembler makes the unwind table again, from each function's directives.
@@ -150,18 +161,20 @@ impl<'a, 'f> Writer<'a, 'f> {
             .try_for_each(|directive| writeln!(self.out, "\t.{directive} {}", quoted(&symbol.name)))
     }
 
-    /// `members` are the offset, size and index of each symbol, in order. Between them is only padding,
+    /// `members` are in order. Between them is only padding,
     /// and one that starts within another is an alias.
-    fn section(&mut self, id: SectionId, members: &[(u64, u64, usize)]) -> fmt::Result {
+    fn section(&mut self, id: SectionId, members: &[Member]) -> fmt::Result {
         let section = &self.module.sections[id.0 as usize];
         self.section_directive(section)?;
         let mut end = 0;
-        let mut last = (0, 0);
-        for &(offset, size, index) in members {
+        let mut last = Member::default();
+        for &member in members {
+            let Member { index, offset, size } = member;
             if offset < end {
-                self.alias(index, &self.reference(last.0, (offset - last.1) as i64))?;
+                self.alias(index, &self.reference(last.index, (offset - last.offset) as i64))?;
                 continue;
             }
+            // The greatest power of two that divides both the offset and the section's alignment.
             let align = 1 << (offset | section.align).trailing_zeros();
             if offset > u64::next_multiple_of(end, align) {
                 writeln!(self.out, "\t.zero {}", offset - end)?;
@@ -170,7 +183,7 @@ impl<'a, 'f> Writer<'a, 'f> {
                 writeln!(self.out, "\t.p2align {}", align.ilog2())?;
             }
             end = offset + size;
-            last = (index, offset);
+            last = member;
             self.definition(id, index, offset..end)?;
         }
         Ok(())
@@ -202,8 +215,9 @@ impl<'a, 'f> Writer<'a, 'f> {
             _ => "object",
         };
         self.attributes(index)?;
-        writeln!(self.out, "\t.type {}, @{kind}", quoted(&symbol.name))
-            .map(|()| quoted(&symbol.name))
+        let name = quoted(&symbol.name);
+        writeln!(self.out, "\t.type {name}, @{kind}")?;
+        Ok(name)
     }
 
     fn alias(&mut self, index: usize, target: &str) -> fmt::Result {
@@ -308,6 +322,7 @@ impl<'a, 'f> Writer<'a, 'f> {
         let remarks: Vec<String> =
             remarks.chain(barrier.map(|barrier| format!("{barrier}"))).collect();
         let text = instruction(inst, last);
+        // A tab of eight columns comes before the text, and a space after it.
         let width = COMMENT_COLUMN - 9;
         if remarks.is_empty() {
             writeln!(self.out, "\t{text}")
@@ -382,8 +397,9 @@ fn instruction(inst: Inst, last: Option<String>) -> String {
     let mut operands: Vec<String> = operands.map(|operand| format!("{operand}")).collect();
     let hint = (inst.opcode() == Opcode::DBAR).then(|| format!("{:#x}", inst.value(0)));
     if let Some(last) = last.or(hint) {
-        operands
-            .pop_if(|_| inst.opcode().fields().last().is_some_and(|field| field.class().is_none()));
+        if inst.opcode().fields().last().is_some_and(|field| field.class().is_none()) {
+            operands.pop();
+        }
         operands.push(last);
     }
     format!("{mnemonic:<11} {}", operands.join(", ")).trim_end().into()

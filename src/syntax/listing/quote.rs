@@ -4,6 +4,7 @@ use alloc::format;
 use alloc::string::String;
 use core::fmt::Write;
 
+/// Whether a name needs no quotes.
 pub(super) fn is_plain(name: &str) -> bool {
     let is_start = |byte: &u8| byte.is_ascii_alphabetic() || b"_.".contains(byte);
     let [first, rest @ ..] = name.as_bytes() else { return false };

@@ -10,7 +10,7 @@ const MAX_BUFFER: usize = 1 << 24;
 
 #[derive(Clone)]
 pub enum Argument {
-    /// It stays text until the signature has had its say.
+    /// A number stays text until the function's signature has decided its type.
     Number(Option<Scalar>, String),
     Memory(Buffer),
     ThreadNumber,

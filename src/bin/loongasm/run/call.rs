@@ -7,7 +7,7 @@ use loongasm::sim::{Machine, Protection, Thread};
 
 use super::Arguments;
 use super::argument::{Argument, Buffer};
-use super::scalar::{Kind, Scalar};
+use super::scalar::{NumberKind, Scalar};
 
 const GPRS: [Gpr; 8] = [Gpr::A0, Gpr::A1, Gpr::A2, Gpr::A3, Gpr::A4, Gpr::A5, Gpr::A6, Gpr::A7];
 const FPRS: [Fpr; 8] =
@@ -31,7 +31,7 @@ struct Passed<'a> {
 #[derive(Default)]
 struct Words {
     fprs: Vec<u64>,
-    /// Those that the general registers have no room for go on the stack.
+    /// The words for the general registers, and after them those for the stack.
     rest: Vec<u64>,
 }
 
@@ -145,7 +145,8 @@ impl<'a> Passed<'a> {
             _ => 0,
         };
         // The psABI sign-extends even C's `unsigned`, though IR may ask for something else.
-        let is_signed = scalar.kind == Kind::Signed || declared.is_none() && scalar.bits == 32;
+        let is_signed =
+            scalar.kind == NumberKind::Signed || declared.is_none() && scalar.bits == 32;
         let value = if is_signed { scalar.sign_extend(value) as u128 } else { value };
         Ok(Self { argument, scalar, is_variadic, value })
     }
@@ -162,6 +163,7 @@ impl Words {
         } else if passed.scalar.bits <= 64 {
             self.rest.push(value as u64);
         } else {
+            // A 128-bit value starts at an even word if it is variadic or wholly on the stack.
             if passed.is_variadic || self.rest.len() >= GPRS.len() {
                 self.rest.resize(self.rest.len().next_multiple_of(2), 0);
             }

@@ -6,6 +6,7 @@ use loongasm::codegen;
 use loongasm::frontend::llvm;
 use loongasm::ir::Signature;
 use loongasm::sim::Image;
+use loongasm::syntax::Syntax;
 
 use super::Arguments;
 use crate::report::{Failure, Report, Source};
@@ -17,7 +18,7 @@ pub struct Program {
     pub signature: Option<Signature>,
 }
 
-enum Kind {
+enum Format {
     Elf,
     Ir,
     Assembly,
@@ -29,33 +30,30 @@ impl Program {
         source: Source<'_>,
         report: &mut Report,
     ) -> Result<Self, Failure> {
-        let loaded = match kind(&arguments.file, source.text) {
-            Kind::Elf => Image::load(source.text).map(|image| (image, None)),
-            Kind::Ir => compile(arguments, source.text).map(|(image, signature, warnings)| {
+        let (image, signature) = match format_of(&arguments.file, source.text) {
+            Format::Elf => {
+                (Image::load(source.text).map_err(|error| report.error(source, &error))?, None)
+            }
+            Format::Ir => {
+                let (image, signature, warnings) = compile(arguments, source.text)
+                    .map_err(|error| report.error(source, &error))?;
                 report.warnings(source, &warnings);
                 (image, signature)
-            }),
-            Kind::Assembly => {
-                // An instruction that the CPU lacks is a fault only if it is reached.
-                let compiler_options = arguments.target.compiler_options();
-                let object =
-                    arguments.reading.object(&arguments.file, source, compiler_options, report)?;
-                Image::load(&object).map(|image| (image, None))
             }
+            Format::Assembly => (assemble(arguments, source, report)?, None),
         };
-        let (image, signature) = loaded.map_err(|error| report.error(source, &error))?;
         let name = arguments.call.as_str();
-        match image.symbol(name).filter(|_| image.functions().any(|function| function == name)) {
-            Some(entry) => Ok(Self { image, entry, signature }),
-            None => {
-                let message = format!("the file defines no function `{name}`");
-                Err(report.error_in(source, &message, &suggestion(name, &image)))
-            }
+        if let Some(entry) = image.symbol(name)
+            && image.functions().any(|function| function == name)
+        {
+            return Ok(Self { image, entry, signature });
         }
+        let message = format!("the file defines no function `{name}`");
+        Err(report.error_in(source, &message, &suggestion(name, &image)))
     }
 }
 
-fn kind(path: &Path, contents: &[u8]) -> Kind {
+fn format_of(path: &Path, contents: &[u8]) -> Format {
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
     let text = contents.strip_prefix("\u{feff}".as_bytes()).unwrap_or(contents);
     let defines_function = |line: &[u8]| {
@@ -63,14 +61,36 @@ fn kind(path: &Path, contents: &[u8]) -> Kind {
         rest.first().is_some_and(u8::is_ascii_whitespace) && rest.contains(&b'@')
     };
     match extension.as_encoded_bytes() {
-        _ if contents.starts_with(b"\x7fELF") => Kind::Elf,
-        b"ll" | b"bc" => Kind::Ir,
-        b"s" | b"sx" => Kind::Assembly,
-        b"o" | b"so" | b"a" => Kind::Elf,
-        _ if contents.starts_with(b"!<arch>") => Kind::Elf,
-        _ if text.split(|&byte| byte == b'\n').any(defines_function) => Kind::Ir,
-        _ => Kind::Assembly,
+        _ if contents.starts_with(b"\x7fELF") => Format::Elf,
+        b"ll" | b"bc" => Format::Ir,
+        b"s" | b"sx" => Format::Assembly,
+        b"o" | b"so" | b"a" => Format::Elf,
+        _ if contents.starts_with(b"!<arch>") => Format::Elf,
+        _ if text.split(|&byte| byte == b'\n').any(defines_function) => Format::Ir,
+        _ => Format::Assembly,
     }
+}
+
+/// Takes the instructions of any CPU: one that the chosen CPU lacks is a fault only if it is reached.
+fn assemble(
+    arguments: &Arguments,
+    source: Source<'_>,
+    report: &mut Report,
+) -> Result<Image, Failure> {
+    let compiler_options = arguments.target.compiler_options();
+    let input = arguments.reading.input(
+        Syntax::Gnu,
+        &arguments.file,
+        source.text,
+        compiler_options,
+        report,
+    )?;
+    let loaded = Syntax::Gnu.load(source.name, &input.text, &input.options);
+    let (image, warnings) = loaded.map_err(|errors| report.errors(source, &errors))?;
+    for warning in &warnings {
+        report.warning(source, warning);
+    }
+    Ok(image)
 }
 
 fn compile(

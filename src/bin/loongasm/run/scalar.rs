@@ -6,33 +6,33 @@ use std::str::FromStr;
 use loongasm::atomic::Extension;
 use loongasm::ir::Param;
 
-/// A value of one is its bits, zero-extended.
+/// The type of a number. A value of any such type is kept as its bits, zero-extended.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Scalar {
-    pub kind: Kind,
+    pub kind: NumberKind,
     pub bits: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Kind {
+pub enum NumberKind {
     Signed,
     Unsigned,
     Float,
 }
 
 impl Scalar {
-    pub const I64: Self = Self { kind: Kind::Signed, bits: 64 };
-    pub const U8: Self = Self { kind: Kind::Unsigned, bits: 8 };
+    pub const I64: Self = Self { kind: NumberKind::Signed, bits: 64 };
+    pub const U8: Self = Self { kind: NumberKind::Unsigned, bits: 8 };
 
     /// The type of a number that was given none.
     pub fn of_literal(text: &str) -> Self {
         let is_float = integer(text).is_none() && text.parse::<f64>().is_ok();
         let is_whole = text.trim_start_matches(['-', '+']).bytes().all(|c| c.is_ascii_digit());
-        if is_float && !is_whole { Self { kind: Kind::Float, bits: 64 } } else { Self::I64 }
+        if is_float && !is_whole { Self { kind: NumberKind::Float, bits: 64 } } else { Self::I64 }
     }
 
     pub fn is_float(self) -> bool {
-        self.kind == Kind::Float
+        self.kind == NumberKind::Float
     }
 
     pub fn bytes(self) -> usize {
@@ -50,10 +50,10 @@ impl Scalar {
     /// An integer may be written as signed or as unsigned, whichever its type is.
     pub fn parse(self, text: &str) -> Result<u128, String> {
         let value = match (self.kind, self.bits) {
-            (Kind::Float, 32) => {
+            (NumberKind::Float, 32) => {
                 text.parse().ok().map(|x: f32| (x.to_bits().into(), x.is_infinite()))
             }
-            (Kind::Float, _) => {
+            (NumberKind::Float, _) => {
                 text.parse().ok().map(|x: f64| (x.to_bits().into(), x.is_infinite()))
             }
             _ => return self.parse_integer(text),
@@ -84,15 +84,15 @@ impl Scalar {
     pub fn show(self, value: u128, in_hex: bool) -> String {
         match self.kind {
             _ if in_hex => format!("{:#x}", self.truncate(value)),
-            Kind::Signed if self.bits > 1 => self.sign_extend(value).to_string(),
-            Kind::Float if self.bits == 32 => format!("{:?}", f32::from_bits(value as u32)),
-            Kind::Float => format!("{:?}", f64::from_bits(value as u64)),
+            NumberKind::Signed if self.bits > 1 => self.sign_extend(value).to_string(),
+            NumberKind::Float if self.bits == 32 => format!("{:?}", f32::from_bits(value as u32)),
+            NumberKind::Float => format!("{:?}", f64::from_bits(value as u64)),
             _ => self.truncate(value).to_string(),
         }
     }
 }
 
-/// Whether it is negative, and its magnitude.
+/// Reads an integer: whether it is negative, and its magnitude.
 fn integer(text: &str) -> Option<(bool, u128)> {
     let magnitude = text.strip_prefix('-').unwrap_or(text).replace('_', "").to_ascii_lowercase();
     let (digits, radix) = match magnitude.split_at_checked(2) {
@@ -106,9 +106,9 @@ fn integer(text: &str) -> Option<(bool, u128)> {
 impl From<&Param> for Scalar {
     fn from(param: &Param) -> Self {
         let kind = match param.extension() {
-            _ if param.ty().is_float() => Kind::Float,
-            Extension::Zero => Kind::Unsigned,
-            _ => Kind::Signed,
+            _ if param.ty().is_float() => NumberKind::Float,
+            Extension::Zero => NumberKind::Unsigned,
+            _ => NumberKind::Signed,
         };
         Self { kind, bits: param.ty().bits() }
     }
@@ -121,12 +121,12 @@ impl FromStr for Scalar {
         let parts = name.split_at_checked(1).map(|(kind, bits)| (kind, bits.parse()));
         match parts {
             Some(("i", Ok(bits @ (8 | 16 | 32 | 64 | 128)))) => {
-                Ok(Self { kind: Kind::Signed, bits })
+                Ok(Self { kind: NumberKind::Signed, bits })
             }
             Some(("u", Ok(bits @ (8 | 16 | 32 | 64 | 128)))) => {
-                Ok(Self { kind: Kind::Unsigned, bits })
+                Ok(Self { kind: NumberKind::Unsigned, bits })
             }
-            Some(("f", Ok(bits @ (32 | 64)))) => Ok(Self { kind: Kind::Float, bits }),
+            Some(("f", Ok(bits @ (32 | 64)))) => Ok(Self { kind: NumberKind::Float, bits }),
             _ => Err(format!("`{name}` is not a type: use i8 to i128, u8 to u128, f32 or f64")),
         }
     }
@@ -135,9 +135,9 @@ impl FromStr for Scalar {
 impl fmt::Display for Scalar {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let letter = match self.kind {
-            Kind::Signed => 'i',
-            Kind::Unsigned => 'u',
-            Kind::Float => 'f',
+            NumberKind::Signed => 'i',
+            NumberKind::Unsigned => 'u',
+            NumberKind::Float => 'f',
         };
         write!(f, "{letter}{}", self.bits)
     }
