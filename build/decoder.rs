@@ -61,6 +61,7 @@ impl Tree {
         assert!(start < NODE.into(), "the tree has outgrown its 15-bit links");
         self.entries.resize(start + (1 << level.len), NO_ROW);
         for value in 0..1_u32 << level.len {
+            // A pattern stays a candidate if it agrees with `value` in the bits of this level that it fixes.
             let agrees = |p: &&Pattern| (p.bits ^ value << level.lsb) & p.mask & level.mask() == 0;
             let remaining = patterns.iter().filter(agrees).copied().collect();
             self.entries[start + value as usize] = self.entry(remaining, depth + 1);

@@ -6,7 +6,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::table::{Field, Kind, Row, Table};
+use crate::table::{Field, FieldKind, Row, Table, capitalised};
 
 pub fn source(table: &Table) -> String {
     format!(
@@ -62,6 +62,14 @@ fn documentation(row: &Row) -> String {
     if row.is_am() {
         text += " `rd` is `$zero` or differs from `rj` and `rk`.";
     }
+    if let Some(implicit) = row.behaviour.implicit {
+        let verb = match (implicit.read, implicit.written) {
+            (true, true) => "reads and writes",
+            (true, false) => "reads",
+            (false, _) => "writes",
+        };
+        text += &format!(" Also {verb} {}.", implicit.description);
+    }
     for feature in &row.features {
         text += &format!(" Needs [`Feature::{feature}`].");
     }
@@ -71,8 +79,8 @@ fn documentation(row: &Row) -> String {
 fn parameter(field: &Field) -> String {
     match field.kind {
         _ if field.is_label => ", target: Label".into(),
-        Kind::Register(class) => format!(", {}: {class}", field.name()),
-        Kind::Signed | Kind::Unsigned => format!(", {}: impl Into<i64>", field.name()),
+        FieldKind::Register(class) => format!(", {}: {class}", field.name()),
+        FieldKind::Signed | FieldKind::Unsigned => format!(", {}: impl Into<i64>", field.name()),
     }
 }
 
@@ -90,8 +98,11 @@ fn body(row: &Row) -> String {
     if tests.is_empty() {
         return conversions + &emit;
     }
-    let registers: String =
-        row.fields().filter(|field| matches!(field.kind, Kind::Register(_))).map(placed).collect();
+    let registers: String = row
+        .fields()
+        .filter(|field| matches!(field.kind, FieldKind::Register(_)))
+        .map(placed)
+        .collect();
     let immediates = row.fields().filter(|field| is_immediate(field)).map(Field::name);
     let immediates: Vec<&str> = immediates.chain(["0"; 2]).take(2).collect();
     format!(
@@ -110,7 +121,9 @@ fn tests(row: &Row) -> Vec<String> {
         let name = field.name();
         if is_immediate(field) {
             tests.push(format!("({:?}).contains(&{name})", field.range()));
-            tests.extend((field.scale > 1).then(|| format!("{name} % {} == 0", field.scale)));
+            if field.scale > 1 {
+                tests.push(format!("{name} % {} == 0", field.scale));
+            }
         }
         if field.lowest_register > 0 {
             tests.push(format!("{name}.number() >= {}", field.lowest_register));
@@ -119,7 +132,9 @@ fn tests(row: &Row) -> Vec<String> {
             tests.push(format!("{name} >= {}", row.operands[index + 1].field.name()));
         }
     }
-    tests.extend(row.is_am().then(|| "is_distinct(rd, rj, rk)".into()));
+    if row.is_am() {
+        tests.push("is_distinct(rd, rj, rk)".into());
+    }
     tests
 }
 
@@ -127,7 +142,7 @@ fn tests(row: &Row) -> Vec<String> {
 fn placed(field: &Field) -> String {
     let name = field.name();
     let value = match field.kind {
-        Kind::Register(_) => {
+        FieldKind::Register(_) => {
             return format!(
                 " | {}",
                 shifted(format!("u32::from({name}.number())"), "<<", field.spans[0].lsb)
@@ -155,9 +170,9 @@ fn shifted(value: String, operator: &str, amount: u32) -> String {
 }
 
 fn reach(field: &Field) -> String {
-    field.name()[..1].to_uppercase() + &field.name()[1..]
+    capitalised(field.name())
 }
 
 fn is_immediate(field: &Field) -> bool {
-    !field.is_label && !matches!(field.kind, Kind::Register(_))
+    !field.is_label && !matches!(field.kind, FieldKind::Register(_))
 }

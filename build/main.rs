@@ -1,5 +1,6 @@
 //! Turns the tables in `isa/` into Rust source. `isa/README.md` describes their format.
 
+mod behaviour;
 mod decoder;
 mod emitters;
 mod go;
@@ -35,6 +36,7 @@ fn generate() -> Result<(), Box<dyn Error>> {
 
     let out = PathBuf::from(env::var("OUT_DIR")?);
     fs::write(out.join("opcodes.rs"), opcodes::source(&table))?;
+    fs::write(out.join("behaviour.rs"), behaviour::source(&table))?;
     fs::write(out.join("decoder.rs"), decoder::source(&table))?;
     fs::write(out.join("go.rs"), go::source(&table))?;
     fs::write(out.join("emitters.rs"), emitters::source(&table))?;

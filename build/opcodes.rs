@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::name_hash::{SLOTS, first_slot};
-use crate::table::{Kind, Operand, Row, Span, Table};
+use crate::table::{FieldKind, Operand, Row, Span, Table};
 
 pub fn source(table: &Table) -> String {
     let formats: BTreeMap<String, &Row> =
@@ -38,8 +38,8 @@ fn format(name: &str, row: &Row) -> String {
 
 fn field(Operand { field, read, written }: &Operand) -> String {
     let class = match field.kind {
-        Kind::Register(class) => format!("Some(RegClass::{class})"),
-        Kind::Signed | Kind::Unsigned => "None".into(),
+        FieldKind::Register(class) => format!("Some(RegClass::{class})"),
+        FieldKind::Signed | FieldKind::Unsigned => "None".into(),
     };
     let mut spans = field.spans.iter().rev().copied().chain([Span { lsb: 0, len: 0 }]);
     let [low, high] = [spans.next(), spans.next()].map(|span| {
@@ -84,7 +84,8 @@ fn row(row: &Row) -> String {
 }
 
 fn constant((index, row): (usize, &Row)) -> String {
-    format!("/// `{}`\npub const {}: Self = Self({index});\n", row.syntax(), row.constant())
+    let documentation = format!("`{}`. The smallest ISA that has it is {}.", row.syntax(), row.isa);
+    format!("/// {documentation}\npub const {}: Self = Self({index});\n", row.constant())
 }
 
 /// A hash table with linear probing. `u16::MAX` marks an empty slot.

@@ -15,11 +15,59 @@ pub struct Row {
     pub bits: u32,
     pub mask: u32,
     pub operands: Vec<Operand>,
+    /// The smallest ISA that has it: `LA32R`, `LA32S` or `LA64`.
+    pub isa: &'static str,
     /// Variants of `isa::Feature`.
     pub features: Vec<&'static str>,
     /// A variant of `isa::MemoryKind`, and the bytes accessed.
     pub memory: Option<(&'static str, u8)>,
+    pub behaviour: Behaviour,
     pub go: Vec<String>,
+}
+
+/// The columns that say what an instruction does.
+pub struct Behaviour {
+    pub implicit: Option<Implicit>,
+    pub operation: Option<Operation>,
+    /// The result's type, and then the sources' types if they differ.
+    pub types: Vec<DataType>,
+    pub condition: Option<Condition>,
+    /// A variant of `isa::Transfer`.
+    pub flow: Option<&'static str>,
+    /// A variant of `isa::Addressing`.
+    pub addressing: Option<&'static str>,
+}
+
+/// A register that no operand names.
+#[derive(Clone, Copy)]
+pub struct Implicit {
+    pub register: &'static str,
+    /// Its name in documentation.
+    pub description: &'static str,
+    pub read: bool,
+    pub written: bool,
+}
+
+/// `group:name`, or a name alone.
+pub struct Operation {
+    pub group: Option<String>,
+    pub name: String,
+}
+
+pub struct DataType {
+    /// A variant of `isa::DataClass`.
+    pub class: &'static str,
+    pub bits: u8,
+}
+
+/// As `isa::Condition`.
+#[derive(Default)]
+pub struct Condition {
+    pub less: bool,
+    pub equal: bool,
+    pub greater: bool,
+    pub unordered: bool,
+    pub signals: bool,
 }
 
 #[derive(Clone)]
@@ -33,7 +81,7 @@ pub struct Operand {
 pub struct Field {
     /// The manual's name, then optionally `.` and whatever tells fields of one name apart.
     pub id: String,
-    pub kind: Kind,
+    pub kind: FieldKind,
     /// Most significant first.
     pub spans: Vec<Span>,
     pub scale: i64,
@@ -44,7 +92,7 @@ pub struct Field {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
+pub enum FieldKind {
     /// Holds a variant of `isa::RegClass`, which is also the name of the register's type.
     Register(&'static str),
     Signed,
@@ -125,15 +173,21 @@ impl Field {
     pub fn range(&self) -> RangeInclusive<i64> {
         let count = 1_i64 << self.mask().count_ones();
         let (least, greatest) = match self.kind {
-            Kind::Signed => (-count / 2, count / 2 - 1),
-            Kind::Unsigned | Kind::Register(_) => (self.lowest_register, count - 1),
+            FieldKind::Signed => (-count / 2, count / 2 - 1),
+            FieldKind::Unsigned | FieldKind::Register(_) => (self.lowest_register, count - 1),
         };
         least * self.scale + self.bias..=greatest * self.scale + self.bias
     }
 }
 
 impl Span {
+    /// Its bits, in their place in the word.
     pub fn mask(self) -> u32 {
         u32::MAX >> (32 - self.len) << self.lsb
     }
+}
+
+/// An ASCII name from the tables as the name of a variant.
+pub fn capitalised(name: &str) -> String {
+    name[..1].to_uppercase() + &name[1..]
 }

@@ -1,8 +1,8 @@
-//! Rejects tables from which a wrong encoder or an ambiguous decoder would follow.
+//! Rejects tables from which a wrong encoder, an ambiguous decoder or a wrong meaning would follow.
 
 use std::collections::HashSet;
 
-use crate::table::{Row, Table};
+use crate::table::{FieldKind, Row, Table};
 
 pub fn table(table: &Table) -> Result<(), String> {
     let mut go_names = HashSet::new();
@@ -19,6 +19,7 @@ pub fn table(table: &Table) -> Result<(), String> {
             return Err(complain(format!("`{name}` is not in the list of Go names")));
         }
         every_bit_has_one_owner(row).map_err(complain)?;
+        columns_agree(row).map_err(|why| complain(why.into()))?;
     }
     no_rows_overlap(table)
 }
@@ -40,9 +41,38 @@ fn every_bit_has_one_owner(row: &Row) -> Result<(), String> {
     }
 }
 
+/// Holds the columns to what their readers take for granted.
+fn columns_agree(row: &Row) -> Result<(), &'static str> {
+    let behaviour = &row.behaviour;
+    let accesses_bytes = matches!(row.memory, Some((_, 1..)));
+    if accesses_bytes != behaviour.addressing.is_some() {
+        return Err("a row has an address if, and only if, it loads or stores");
+    }
+    let has = |name: &str| row.fields().any(|field| field.name() == name);
+    let has_offset = row.fields().nth(2).is_some_and(|field| field.kind == FieldKind::Signed);
+    let has_operands = match behaviour.addressing {
+        None => true,
+        Some("Base") => has("rj"),
+        Some("Offset") => has("rj") && has_offset,
+        Some(_) => has("rj") && has("rk"),
+    };
+    if !has_operands {
+        return Err("the address needs an operand that the row lacks");
+    }
+    let has_label = row.fields().last().is_some_and(|field| field.is_label);
+    if matches!(behaviour.flow, Some("Branch" | "Jump" | "Call")) && !has_label {
+        return Err("the flow needs a label as the last operand");
+    }
+    if behaviour.flow == Some("Branch") && behaviour.condition.is_none() {
+        return Err("a branch needs a condition");
+    }
+    Ok(())
+}
+
 fn no_rows_overlap(table: &Table) -> Result<(), String> {
     let patterns = table.patterns();
     for (index, a) in patterns.iter().enumerate() {
+        // Two patterns share a word unless they differ in a bit that both fix.
         if let Some(b) = patterns[..index].iter().find(|b| (a.bits ^ b.bits) & a.mask & b.mask == 0)
         {
             let word = a.bits | b.bits;

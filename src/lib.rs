@@ -60,6 +60,8 @@ pub mod lower;
 #[cfg(feature = "emit")]
 pub mod module;
 #[cfg(feature = "sim")]
+mod semantics;
+#[cfg(feature = "sim")]
 pub mod sim;
 #[cfg(feature = "proptest")]
 pub mod strategy;

@@ -1,6 +1,7 @@
-//! The hints of `dbar`.
+//! The hints of `dbar`, and the pairs of accesses that each keeps in order.
 
 use core::fmt;
+use core::ops::BitOr;
 
 /// A hint for `dbar`. It prints as what it orders.
 ///
@@ -56,6 +57,59 @@ impl Barrier {
             0..0x20 | 0x700 => Some(Self(hint as u16)),
             _ => None,
         }
+    }
+
+    /// The pairs of accesses that it keeps in order.
+    pub(crate) fn orders(self) -> Pairs {
+        // This hint is a number of its own. Its low bits, all clear, would read as a full barrier.
+        if self == Self::SAME_ADDRESS {
+            return Pairs::SAME_ADDRESS;
+        }
+        let classes = [
+            (EARLIER_LOADS | LATER_LOADS, Pairs::LOAD_LOAD),
+            (EARLIER_LOADS | LATER_STORES, Pairs::LOAD_STORE),
+            (EARLIER_STORES | LATER_LOADS, Pairs::STORE_LOAD),
+            (EARLIER_STORES | LATER_STORES, Pairs::STORE_STORE),
+        ];
+        let kept = classes.into_iter().filter(|(exemptions, _)| self.0 & exemptions == 0);
+        kept.fold(Pairs::NONE, |all, (_, pair)| all | pair)
+    }
+}
+
+/// A set of the pairs, an earlier and a later access, that stay in order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Pairs(u8);
+
+impl Pairs {
+    pub(crate) const NONE: Self = Self(0);
+    pub(crate) const LOAD_LOAD: Self = Self(1);
+    pub(crate) const LOAD_STORE: Self = Self(2);
+    pub(crate) const STORE_LOAD: Self = Self(4);
+    pub(crate) const STORE_STORE: Self = Self(8);
+    /// Any earlier access and any later one.
+    pub(crate) const ALL: Self = Self(15);
+    /// Two loads, but only of one address.
+    const SAME_ADDRESS: Self = Self(16);
+
+    pub(crate) fn has_any(self, pairs: Self) -> bool {
+        self.0 & pairs.0 != 0
+    }
+
+    pub(crate) fn without(self, pairs: Self) -> Self {
+        Self(self.0 & !pairs.0)
+    }
+
+    /// Whether a load stays behind an earlier load of the same address.
+    pub(crate) fn has_loads_of_one_address(self) -> bool {
+        self.has_any(Self::LOAD_LOAD | Self::SAME_ADDRESS)
+    }
+}
+
+impl BitOr for Pairs {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
     }
 }
 

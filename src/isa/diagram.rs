@@ -28,7 +28,9 @@ impl Opcode {
             diagram.bit_numbers(f)?;
             f.write_str("\n")?;
             diagram.line(f, DIGITS, "|", |_| None)?;
-            expected.map_or(Ok(()), |_| diagram.line(f, DIGITS, "| expected", |_| expected))?;
+            if expected.is_some() {
+                diagram.line(f, DIGITS, "| expected", |_| expected)?;
+            }
             diagram.line(f, DIGITS, "| actual", |_| Some(actual))?;
             diagram.line(f, [' ', '^'], "|", |_| Some(marked))
         })
@@ -96,6 +98,7 @@ impl Diagram {
             if let Some((field, span)) = spans.next() {
                 return Cell { span, field: Some(field) };
             }
+            // No field ends here, so the cell is the run of fixed bits below `end`.
             let len = (self.opcode.row().mask << (32 - end)).leading_ones() as u8;
             Cell { span: Span { lsb: end - len, len }, field: None }
         };

@@ -136,6 +136,7 @@ impl Field {
     #[inline]
     pub(crate) fn value(&self, word: u32) -> i64 {
         let bits = i64::from(self.low.get(word) | self.high.get(word) << self.low.len);
+        // Shifting the field to the top and back extends its sign.
         let unused = 64 - self.low.len - self.high.len;
         let extended = if self.min < 0 { bits << unused >> unused } else { bits };
         (extended << self.shift) + i64::from(self.bias)

@@ -3,7 +3,9 @@
 use core::fmt;
 
 use super::alias::{self, UD};
-use super::{EncodeError, Opcode, Reg, Rule, decode};
+use super::{
+    Barrier, EncodeError, Gpr, MemoryKind, Opcode, Reg, RegClass, Rule, Transfer, Vr, decode,
+};
 
 /// A register or an immediate. Offsets are in bytes, as in assembly.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -60,7 +62,8 @@ impl Inst {
             let refusal = |kind| EncodeError::operand(kind, opcode, index, operand);
             inst.word |= field.encode(operand).map_err(refusal)?;
         }
-        inst.validate().map(|()| inst)
+        inst.validate()?;
+        Ok(inst)
     }
 
     /// An instruction from what its fields have encoded, unless that breaks the opcode's rule.
@@ -89,10 +92,8 @@ impl Inst {
 
     #[inline]
     fn result_overlaps(self) -> bool {
-        // Every AM* instruction has the fields of this one, which the compiler can then fold.
-        let [rd, rk, rj] =
-            [0, 1, 2].map(|index| self.word >> Opcode::AMSWAP_W.fields()[index].lsb() & 31);
-        rd != 0 && (rd == rk || rd == rj) && !UD.matches(self)
+        let rd = self.rd();
+        rd != Gpr::ZERO && (rd == self.rk() || rd == self.rj()) && !UD.matches(self)
     }
 
     /// The encoding. In memory its bytes are little-endian.
@@ -125,6 +126,7 @@ impl Inst {
     #[inline]
     pub fn target_offset(self) -> Option<i64> {
         let field = self.opcode.fields().last().filter(|field| field.is_pc_relative())?;
+        // Every such field counts words, though assembly writes only those of branches in bytes.
         Some((field.value(self.word) >> field.shift) * 4)
     }
 
@@ -139,17 +141,127 @@ impl Inst {
         self.opcode.fields()[index].value(self.word)
     }
 
+    /// The last operand, which must be an immediate.
+    #[inline]
+    pub(crate) fn immediate(self) -> i64 {
+        self.value(self.opcode.fields().len() - 1)
+    }
+
     /// The mnemonic and the operands to print, under an alias where that is customary.
     pub(crate) fn spelling(self, use_alias: bool) -> (&'static str, impl Iterator<Item = Operand>) {
         let alias = if use_alias { alias::printed_for(self) } else { None };
         let mnemonic = alias.map_or(self.opcode.mnemonic(), |alias| alias.mnemonic);
         let count = alias.map_or(self.opcode.fields().len(), |alias| alias.operand_count());
-        (
-            mnemonic,
-            (0..count).map(move |n| {
-                alias.map_or_else(|| self.operand(n), |alias| alias.operand(self, n))
-            }),
-        )
+        let operand = move |index| match alias {
+            Some(alias) => alias.operand(self, index),
+            None => self.operand(index),
+        };
+        (mnemonic, (0..count).map(operand))
+    }
+}
+
+/// Registers by the manual's names for their fields, wherever those come among the operands. Each
+/// means something only if the opcode has that field. A [`Vr`] also stands for the `Fpr` within it.
+impl Inst {
+    #[inline(always)]
+    fn register_number(self, index: usize) -> u8 {
+        // In every class of 32 registers these fields are where `add.d` has them. Naming that one row
+        // lets the compiler fold the lookup.
+        (self.word >> Opcode::ADD_D.fields()[index].lsb() & 31) as u8
+    }
+
+    #[inline(always)]
+    pub(crate) fn rd(self) -> Gpr {
+        Gpr(self.register_number(0))
+    }
+
+    #[inline(always)]
+    pub(crate) fn rj(self) -> Gpr {
+        Gpr(self.register_number(1))
+    }
+
+    #[inline(always)]
+    pub(crate) fn rk(self) -> Gpr {
+        Gpr(self.register_number(2))
+    }
+
+    #[inline(always)]
+    pub(crate) fn vd(self) -> Vr {
+        Vr(self.register_number(0))
+    }
+
+    #[inline(always)]
+    pub(crate) fn vj(self) -> Vr {
+        Vr(self.register_number(1))
+    }
+
+    #[inline(always)]
+    pub(crate) fn vk(self) -> Vr {
+        Vr(self.register_number(2))
+    }
+}
+
+/// What the operands add to the opcode's control flow.
+impl Inst {
+    /// Whether it is `break`, or the deliberate trap `ud`.
+    #[inline]
+    pub(crate) fn is_trap(self) -> bool {
+        self.opcode.transfer() == Some(Transfer::Trap)
+            || self.opcode == UD.opcode && UD.matches(self)
+    }
+
+    /// The register in which a call leaves the way back, if it is a call.
+    #[inline]
+    pub(crate) fn link(self) -> Option<Gpr> {
+        match self.opcode.transfer() {
+            Some(Transfer::Call) => Some(Gpr::RA),
+            Some(Transfer::Indirect) if self.opcode == Opcode::JIRL && self.rd() != Gpr::ZERO => {
+                Some(self.rd())
+            }
+            _ => None,
+        }
+    }
+
+    /// The two sides of a conditional branch, unless it is none or tests a condition flag.
+    #[inline]
+    pub(crate) fn compared(self) -> Option<[Gpr; 2]> {
+        if self.opcode.transfer() != Some(Transfer::Branch) {
+            return None;
+        }
+        match self.opcode.fields() {
+            [_, _, _label] => Some([self.rj(), self.rd()]),
+            [only, _label] if only.class() == Some(RegClass::Gpr) => Some([self.rj(), Gpr::ZERO]),
+            _ => None,
+        }
+    }
+}
+
+/// The barriers that an instruction is, or brings with it.
+impl Inst {
+    /// The barrier of a `dbar` whose hint has a known meaning.
+    #[inline]
+    pub(crate) fn hint(self) -> Option<Barrier> {
+        if self.opcode == Opcode::DBAR { Barrier::from_hint(self.value(0)) } else { None }
+    }
+
+    /// The barrier that comes before its own access, or that is all it does.
+    #[inline]
+    pub(crate) fn leading_barrier(self) -> Option<Barrier> {
+        match self.opcode.memory()?.kind() {
+            MemoryKind::LoadLinked | MemoryKind::RmwDb => Some(Barrier::FULL),
+            // A hint that a core does not implement acts as 0.
+            MemoryKind::DataBarrier => Some(self.hint().unwrap_or(Barrier::COMPLETION)),
+            _ => None,
+        }
+    }
+
+    /// The barrier that comes after its own access.
+    #[inline]
+    pub(crate) fn trailing_barrier(self) -> Option<Barrier> {
+        match self.opcode.memory()?.kind() {
+            MemoryKind::StoreConditional | MemoryKind::RmwDb => Some(Barrier::FULL),
+            _ => None,
+        }
     }
 }
 

@@ -38,6 +38,16 @@ pub enum MemoryKind {
 }
 
 impl MemoryKind {
+    /// Whether it is an ordinary load or store.
+    #[inline]
+    pub(crate) fn is_plain(self) -> bool {
+        matches!(self, Self::Load | Self::Store)
+    }
+
+    pub(crate) fn is_am(self) -> bool {
+        matches!(self, Self::Rmw | Self::RmwDb)
+    }
+
     pub(crate) fn is_ll(self) -> bool {
         matches!(self, Self::LoadLinked | Self::LoadLinkedAcquire)
     }
@@ -56,6 +66,11 @@ impl MemoryEffect {
     /// How many bytes it accesses at most: 0 for a barrier or a prefetch.
     pub fn bytes(self) -> usize {
         self.bytes.into()
+    }
+
+    /// For an `sc`, how many bytes its `ll` must load. There is no `ll.q`: `sc.q` pairs with `ll.d`.
+    pub(crate) fn linked_bytes(self) -> usize {
+        self.bytes().min(8)
     }
 }
 

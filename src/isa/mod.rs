@@ -20,6 +20,7 @@
 
 pub(crate) mod alias;
 mod barrier;
+mod behaviour;
 mod cpu;
 pub(crate) mod cpucfg;
 mod decode;
@@ -34,6 +35,11 @@ mod opcode;
 mod reg;
 
 pub use barrier::Barrier;
+pub(crate) use barrier::Pairs;
+pub(crate) use behaviour::{
+    Addressing, AtomicOperation, Condition, DataType, FloatOperation, Implicit, IntegerOperation,
+    Operation, Transfer, VectorOperation,
+};
 pub use cpu::{Cpu, Feature, FeatureChanges};
 pub use error::{EncodeError, EncodeErrorKind, UnknownName};
 pub use field::Field;

@@ -70,6 +70,7 @@ impl Opcode {
     }
 
     /// Its effect on memory, if it has one.
+    #[inline]
     pub fn memory(self) -> Option<MemoryEffect> {
         self.row().memory
     }

@@ -2,8 +2,9 @@
 
 use alloc::vec::Vec;
 
+use super::execute::Bus;
+use super::fault::Fault;
 use super::memory::Memory;
-use super::{Bus, Fault};
 
 /// A reservation covers a cache line.
 pub(super) const LINE: u64 = 64;
@@ -39,7 +40,9 @@ impl Bus for SharedBus<'_> {
         self.memory.check_writable(address, bytes)?;
         self.memory.write(address, &value.to_le_bytes()[..bytes])?;
         let lines = address / LINE..=(address + bytes as u64 - 1) / LINE;
-        self.reservations.retain(|held| held.thread == self.thread || !lines.contains(&held.line));
+        self.reservations.retain(|reservation| {
+            reservation.thread == self.thread || !lines.contains(&reservation.line)
+        });
         self.last_store = Some(Store { address, bytes, value });
         Ok(())
     }
@@ -54,7 +57,9 @@ impl Bus for SharedBus<'_> {
     }
 
     fn take_reservation(&mut self) -> bool {
-        let index = self.reservations.iter().position(|held| held.thread == self.thread);
-        index.map(|index| self.reservations.swap_remove(index)).is_some()
+        let is_own = |reservation: &Reservation| reservation.thread == self.thread;
+        let Some(index) = self.reservations.iter().position(is_own) else { return false };
+        self.reservations.swap_remove(index);
+        true
     }
 }

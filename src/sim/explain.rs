@@ -3,8 +3,9 @@
 use alloc::format;
 use alloc::string::{String, ToString};
 
-use super::machine::STACK_SIZE;
-use super::{Fault, Image, Thread};
+use super::fault::Fault;
+use super::image::Image;
+use super::thread::{STACK_SIZE, Thread};
 use crate::error::{Error, error};
 use crate::isa::Gpr;
 
@@ -12,7 +13,7 @@ use crate::isa::Gpr;
 pub(super) struct Stopped<'a> {
     pub(super) image: &'a Image,
     pub(super) thread: &'a Thread,
-    /// Left out if it is the only thread.
+    /// The thread's number, unless it is the only thread.
     pub(super) number: Option<usize>,
 }
 

@@ -6,14 +6,15 @@ use core::fmt;
 use core::ops::ControlFlow;
 
 use super::bus::{LINE, Reservation, SharedBus};
+use super::execute::Core;
 use super::explain::Stopped;
-use super::image::{IMAGE_END, ThreadLocals};
-use super::memory::{MAX_RESIDENT, Region};
-use super::{Core, Image, Protection, Step, Thread, runtime};
+use super::image::{IMAGE_END, Image, ThreadLocals};
+use super::memory::{MAX_RESIDENT, Protection, Region};
+use super::runtime;
+use super::step::Step;
+use super::thread::{STACK_SIZE, Thread};
 use crate::error::{Error, Result, error};
 use crate::isa::{Cpu, Gpr};
-
-pub(super) const STACK_SIZE: usize = 8 << 20;
 
 /// A thread's first `$ra`. Nothing is mapped there.
 const EXIT: u64 = IMAGE_END;
@@ -25,7 +26,7 @@ const GAP: u64 = 1 << 20;
 ///
 /// A store to a 64-byte line breaks every other thread's reservation on it, whatever it writes.
 pub struct Machine {
-    /// Its memory is the machine's.
+    /// The image's memory is all of the machine's.
     image: Image,
     cpu: Cpu,
     threads: Vec<Thread>,
@@ -104,7 +105,7 @@ impl Machine {
         &self.threads
     }
 
-    /// The same, for changing them between runs.
+    /// Every thread that has been spawned, for changing it between runs.
     pub fn threads_mut(&mut self) -> &mut [Thread] {
         &mut self.threads
     }

@@ -1,6 +1,7 @@
 //! The few library functions that compilers call of their own accord, for files that lack them.
 
-use super::{Bus, Core, Fault};
+use super::execute::{Bus, Core};
+use super::fault::Fault;
 use crate::isa::Gpr;
 
 /// Gives the address of a thread-local variable, in the two dynamic models.
@@ -25,8 +26,8 @@ pub(crate) fn call(name: &str, core: &mut Core, bus: &mut impl Bus) -> Option<Re
     let a = pair(a0, a1);
     let b = pair(a2, a3);
     let result = match name {
-        "memcpy" | "memmove" => copy(a0, a1, a2, bus).map(|()| a0.into()),
-        "memset" => fill(a0, a1 as u8, a2, bus).map(|()| a0.into()),
+        "memcpy" | "memmove" => copy(a0, a1, a2, bus),
+        "memset" => fill(a0, a1 as u8, a2, bus),
         "memcmp" | "bcmp" => compare(a0, a1, a2, bus),
         // There is one module, and the argument's second word is an offset into its variables.
         TLS_GET_ADDR => bus
@@ -41,22 +42,30 @@ pub(crate) fn call(name: &str, core: &mut Core, bus: &mut impl Bus) -> Option<Re
         _ => return None,
     };
     Some(result.map(|result| {
-        core.set_gpr(Gpr::A0.number().into(), result as u64);
-        core.set_gpr(Gpr::A1.number().into(), (result >> 64) as u64);
+        core.set(Gpr::A0, result as u64);
+        core.set(Gpr::A1, (result >> 64) as u64);
         core.pc = core.get(Gpr::RA);
     }))
 }
 
-fn copy(to: u64, from: u64, count: u64, bus: &mut impl Bus) -> Result<(), Fault> {
-    let overlaps_ahead = to.wrapping_sub(from) < count;
-    (0..count).map(|n| if overlaps_ahead { count - 1 - n } else { n }).try_for_each(|offset| {
+/// `memmove`, which returns `to`.
+fn copy(to: u64, from: u64, count: u64, bus: &mut impl Bus) -> Result<u128, Fault> {
+    // If `to` lies within the source, going forwards would overwrite bytes before they are read.
+    let goes_backwards = to.wrapping_sub(from) < count;
+    for step in 0..count {
+        let offset = if goes_backwards { count - 1 - step } else { step };
         let byte = bus.load(from.wrapping_add(offset), 1)?;
-        bus.store(to.wrapping_add(offset), 1, byte)
-    })
+        bus.store(to.wrapping_add(offset), 1, byte)?;
+    }
+    Ok(to.into())
 }
 
-fn fill(to: u64, byte: u8, count: u64, bus: &mut impl Bus) -> Result<(), Fault> {
-    (0..count).try_for_each(|offset| bus.store(to.wrapping_add(offset), 1, byte.into()))
+/// `memset`, which returns `to`.
+fn fill(to: u64, byte: u8, count: u64, bus: &mut impl Bus) -> Result<u128, Fault> {
+    for offset in 0..count {
+        bus.store(to.wrapping_add(offset), 1, byte.into())?;
+    }
+    Ok(to.into())
 }
 
 fn compare(a: u64, b: u64, count: u64, bus: &mut impl Bus) -> Result<u128, Fault> {

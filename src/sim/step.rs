@@ -5,8 +5,9 @@ use alloc::string::{String, ToString};
 use core::fmt;
 
 use super::bus::Store;
-use super::{Core, Image};
-use crate::isa::{Gpr, Inst, Opcode, Reg, RegClass};
+use super::execute::Core;
+use super::image::Image;
+use crate::isa::{Fcsr, Gpr, Implicit, Inst, Reg, RegClass};
 
 /// An instruction that has just been executed. It prints as its place, its text and what it wrote.
 #[derive(Debug)]
@@ -18,7 +19,7 @@ pub struct Step<'a> {
     pub(super) load: Option<u64>,
     pub(super) store: Option<Store>,
     pub(super) old_fcsr: u32,
-    /// Afterwards.
+    /// The core as the instruction left it.
     pub(super) core: &'a Core,
 }
 
@@ -57,13 +58,15 @@ impl Step<'_> {
 
     fn written(&self) -> impl Iterator<Item = Reg> {
         let named = self.inst.into_iter().flat_map(Inst::written);
-        let implied = match self.inst.map(Inst::opcode) {
-            Some(Opcode::BL) => Some(Gpr::RA.into()),
-            Some(_) if self.core.fcsr != self.old_fcsr => Reg::new(RegClass::Fcsr, 0),
-            Some(_) => None,
+        let implied = match self.inst.map(|inst| inst.opcode().implicit_write()) {
+            // A built-in function has a result.
             None => Some(Gpr::A0.into()),
+            Some(Some(Implicit::Ra)) => Some(Gpr::RA.into()),
+            Some(Some(Implicit::Fcsr)) if self.core.fcsr != self.old_fcsr => {
+                Some(Fcsr::FCSR0.into())
+            }
+            Some(_) => None,
         };
-        let implied = implied.filter(|_| self.inst.map(Inst::opcode) != Some(Opcode::MOVGR2FCSR));
         named.chain(implied).filter(|&register| register != Gpr::ZERO.into())
     }
 
@@ -86,7 +89,10 @@ impl fmt::Display for Step<'_> {
         for register in self.written() {
             line += &format!("  {register} = {:#x}", self.value(register));
         }
-        if let Some(Store { address, bytes, value }) = self.store.filter(|_| self.inst.is_some()) {
+        // Of a built-in function's many stores, only the last is known.
+        if self.inst.is_some()
+            && let Some(Store { address, bytes, value }) = self.store
+        {
             line += &format!("  [{address:#x}] = {value:#0width$x}", width = 2 + 2 * bytes);
         }
         f.write_str(line.trim_end())

@@ -1,7 +1,9 @@
 //! A thread's registers, as a caller sees them.
 
-use super::Core;
+use super::execute::Core;
 use crate::isa::{Fcc, Fpr, Gpr, Vr};
+
+pub(super) const STACK_SIZE: usize = 8 << 20;
 
 /// One thread of a [`Machine`](super::Machine), on a core of its own.
 #[derive(Clone, Debug)]
@@ -35,12 +37,12 @@ impl Thread {
 
     /// Reads a general register.
     pub fn gpr(&self, register: Gpr) -> u64 {
-        self.core.gpr[usize::from(register.number())]
+        self.core.get(register)
     }
 
     /// Writes a general register. `$zero` stays zero.
     pub fn set_gpr(&mut self, register: Gpr, value: u64) -> &mut Self {
-        self.core.set_gpr(register.number().into(), value);
+        self.core.set(register, value);
         self
     }
 
@@ -51,7 +53,8 @@ impl Thread {
 
     /// Writes a floating-point register.
     pub fn set_fpr(&mut self, register: Fpr, bits: u64) -> &mut Self {
-        self.core.set_fpr(register.number().into(), bits);
+        let vector = &mut self.core.vr[usize::from(register.number())];
+        *vector = *vector & u128::MAX << 64 | u128::from(bits);
         self
     }
 

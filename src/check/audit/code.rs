@@ -3,8 +3,7 @@
 use object::elf;
 
 use crate::elf::read::{Object, Place, Relocation};
-use crate::isa::alias::UD;
-use crate::isa::{Barrier, Gpr, Inst, MemoryKind, Opcode};
+use crate::isa::{Gpr, Implicit, Inst, MemoryKind, Opcode, Transfer};
 
 /// The relocations that give a branch its target. The last two are from before psABI 2.0.
 const BRANCH_RELOCATIONS: [elf::RelocationType; 5] = [
@@ -31,12 +30,12 @@ pub(super) enum Flow {
 
 /// An instruction in its place.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Site {
+pub(super) struct PlacedInst {
     pub(super) place: Place,
     pub(super) inst: Inst,
 }
 
-impl Site {
+impl PlacedInst {
     pub(super) fn kind(self) -> Option<MemoryKind> {
         self.inst.opcode().memory().map(|effect| effect.kind())
     }
@@ -56,21 +55,14 @@ impl Site {
 
     /// Whether it does more with its operands than compute a result.
     pub(super) fn has_effects(self) -> bool {
-        let writes_csr = [Opcode::CSRWR, Opcode::CSRXCHG, Opcode::GCSRWR, Opcode::GCSRXCHG];
-        self.kind().is_some() || writes_csr.contains(&self.inst.opcode())
+        self.kind().is_some() || self.inst.opcode().implicit_write() == Some(Implicit::Csr)
     }
 
     /// Whether it keeps a later load of the same granule behind an earlier one.
     pub(super) fn orders_loads(self) -> bool {
-        if self.kind() != Some(MemoryKind::DataBarrier) {
-            return self.kind() == Some(MemoryKind::RmwDb);
-        }
-        match Barrier::from_hint(self.inst.value(0)) {
-            // A hint with no meaning is a full barrier.
-            None | Some(Barrier::SAME_ADDRESS) => true,
-            // Each bit that is set gives up some order.
-            Some(barrier) => i64::from(barrier) & !i64::from(Barrier::LOAD_LOAD) == 0,
-        }
+        self.inst
+            .leading_barrier()
+            .is_some_and(|barrier| barrier.orders().has_loads_of_one_address())
     }
 }
 
@@ -101,11 +93,11 @@ impl<'a> Code<'a> {
     }
 
     #[inline]
-    pub(super) fn at(&self, place: Place) -> Option<Site> {
-        Some(Site { place, inst: Inst::decode(self.word(place)?)? })
+    pub(super) fn at(&self, place: Place) -> Option<PlacedInst> {
+        Some(PlacedInst { place, inst: Inst::decode(self.word(place)?)? })
     }
 
-    /// As a finding shows it.
+    /// The address of a place, as a finding shows it.
     pub(super) fn address(&self, place: Place) -> u64 {
         if self.object.is_linked {
             self.object.sections[place.section].address.wrapping_add(place.offset)
@@ -115,53 +107,41 @@ impl<'a> Code<'a> {
     }
 
     #[inline]
-    pub(super) fn flow(&self, site: Site) -> Flow {
-        match site.inst.opcode() {
-            Opcode::B => Flow::Jump(self.branch_target(site)),
-            Opcode::BL => Flow::Call(self.branch_target(site)),
-            Opcode::JIRL => self.flow_of_jirl(site),
-            Opcode::JISCR0 | Opcode::JISCR1 => Flow::Indirect,
-            Opcode::SYSCALL => Flow::Call(None),
-            Opcode::ERTN => Flow::Return,
-            Opcode::BREAK => Flow::Trap,
-            Opcode::AMSWAP_W if UD.matches(site.inst) => Flow::Trap,
-            Opcode::BEQZ | Opcode::BNEZ | Opcode::BCEQZ | Opcode::BCNEZ => self.branch(site),
-            Opcode::BEQ | Opcode::BNE | Opcode::BLT | Opcode::BGE => self.branch(site),
-            Opcode::BLTU | Opcode::BGEU => self.branch(site),
-            _ => Flow::Next,
-        }
-    }
-
-    /// Go writes some unconditional jumps as `beq $zero, $zero`.
-    fn branch(&self, site: Site) -> Flow {
+    pub(super) fn flow(&self, site: PlacedInst) -> Flow {
         let inst = site.inst;
-        let target = self.branch_target(site);
-        match inst.opcode() {
-            Opcode::BEQ | Opcode::BGE | Opcode::BGEU if inst.value(0) == inst.value(1) => {
-                Flow::Jump(target)
-            }
-            Opcode::BEQZ if inst.value(0) == 0 => Flow::Jump(target),
-            _ => Flow::Branch(target),
+        match inst.opcode().transfer() {
+            _ if inst.is_trap() => Flow::Trap,
+            None => Flow::Next,
+            Some(Transfer::Branch) if is_always_taken(inst) => Flow::Jump(self.branch_target(site)),
+            Some(Transfer::Branch) => Flow::Branch(self.branch_target(site)),
+            Some(Transfer::Jump) => Flow::Jump(self.branch_target(site)),
+            Some(Transfer::Call) => Flow::Call(self.branch_target(site)),
+            Some(Transfer::Indirect) if inst.opcode() == Opcode::JIRL => self.flow_of_jirl(site),
+            Some(Transfer::Indirect) => Flow::Indirect,
+            Some(Transfer::SystemCall) => Flow::Call(None),
+            Some(Transfer::ExceptionReturn) => Flow::Return,
+            Some(Transfer::Trap) => Flow::Trap,
         }
     }
 
-    fn flow_of_jirl(&self, site: Site) -> Flow {
-        let is_base = |high: &Site| {
-            high.inst.opcode() == Opcode::PCADDU18I && high.inst.operand(0) == site.inst.operand(1)
+    /// With `pcaddu18i` before it, a `jirl` has a known target.
+    fn flow_of_jirl(&self, site: PlacedInst) -> Flow {
+        let is_base = |high: &PlacedInst| {
+            high.inst.opcode() == Opcode::PCADDU18I && high.inst.rd() == site.inst.rj()
         };
         let high = self.at(site.place.plus(-4)).filter(is_base);
         let target = high.and_then(|high| {
             self.target(high.place, (high.inst.value(1) << 18) + site.inst.value(2))
         });
         match high {
-            _ if site.inst.operand(0) != Gpr::ZERO.into() => Flow::Call(target),
+            _ if site.inst.link().is_some() => Flow::Call(target),
             Some(_) => Flow::Jump(target),
-            None if site.inst.operand(1) == Gpr::RA.into() => Flow::Return,
+            None if site.inst.rj() == Gpr::RA => Flow::Return,
             None => Flow::Indirect,
         }
     }
 
-    fn branch_target(&self, site: Site) -> Option<Place> {
+    fn branch_target(&self, site: PlacedInst) -> Option<Place> {
         self.target(site.place, site.inst.target_offset()?)
     }
 
@@ -175,7 +155,7 @@ impl<'a> Code<'a> {
             }
             None => from.plus(distance),
         };
-        self.word(target).map(|_| target)
+        self.word(target).is_some().then_some(target)
     }
 
     /// What the linker has yet to put into an instruction.
@@ -197,4 +177,10 @@ impl<'a> Code<'a> {
             .take_while(|relocation| relocation.offset == place.offset)
             .find(|relocation| !MARKS.contains(&elf::RelocationType(relocation.kind)))
     }
+}
+
+/// Go writes some unconditional jumps as `beq $zero, $zero`.
+fn is_always_taken(branch: Inst) -> bool {
+    branch.compared().is_some_and(|[a, b]| a == b)
+        && branch.opcode().condition().is_some_and(|condition| condition.equal)
 }

@@ -4,14 +4,14 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::cmp::Reverse;
 
-use super::code::{Code, Site};
+use super::code::{Code, PlacedInst};
 use super::names::Names;
 use super::reach::Reach;
 use crate::check::finding::Rule;
 use crate::check::{Finding, Severity};
 
 struct Entry {
-    site: Site,
+    site: PlacedInst,
     rule: Rule,
     severity: Severity,
     message: String,
@@ -21,15 +21,21 @@ struct Entry {
 pub(super) struct Log(Vec<Entry>);
 
 impl Log {
-    pub(super) fn add(&mut self, severity: Severity, rule: Rule, site: Site, message: String) {
+    pub(super) fn add(
+        &mut self,
+        severity: Severity,
+        rule: Rule,
+        site: PlacedInst,
+        message: String,
+    ) {
         self.0.push(Entry { site, rule, severity, message });
     }
 
-    pub(super) fn error(&mut self, rule: Rule, site: Site, message: String) {
+    pub(super) fn error(&mut self, rule: Rule, site: PlacedInst, message: String) {
         self.add(Severity::Error, rule, site, message);
     }
 
-    pub(super) fn warn(&mut self, rule: Rule, site: Site, message: String) {
+    pub(super) fn warn(&mut self, rule: Rule, site: PlacedInst, message: String) {
         self.add(Severity::Warning, rule, site, message);
     }
 

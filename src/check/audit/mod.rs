@@ -8,6 +8,7 @@ mod code;
 mod flag;
 mod log;
 mod names;
+mod nullness;
 mod reach;
 mod registers;
 mod reservation;
@@ -17,6 +18,7 @@ mod search;
 mod sequence;
 mod single;
 mod torn;
+mod values;
 mod walk;
 
 use alloc::string::String;
@@ -148,12 +150,12 @@ impl Audit {
         self.census.instructions
     }
 
-    /// How many of those are AM*, LL or SC instructions.
+    /// How many of the instructions are AM*, LL or SC instructions.
     pub fn atomics(&self) -> usize {
         self.census.atomics
     }
 
-    /// What a CPU must have to run all of those. A run-time test may guard some.
+    /// What a CPU must have to run all the instructions. A run-time test may guard some.
     pub fn features(&self) -> impl Iterator<Item = Feature> + use<> {
         Feature::all_in(self.census.features)
     }

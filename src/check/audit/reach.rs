@@ -13,7 +13,7 @@ pub(super) enum Mark {
     Unseen,
     /// The run from here is not shaped like code.
     Stray,
-    /// A symbol says so.
+    /// A symbol says that it is data.
     Data,
     /// Shaped like code, but nothing is seen to reach it.
     Likely,
@@ -31,7 +31,7 @@ pub(super) struct Word {
 pub(super) struct Reach(Vec<Vec<Word>>);
 
 impl Reach {
-    /// With every word unseen.
+    /// The words of `code`, all unseen.
     pub(super) fn new(code: &Code<'_>, roles: &mut Roles) -> Self {
         let sections = code.object.sections.iter().enumerate().map(|(section, header)| {
             let words = header.code.as_chunks().0.iter().enumerate().map(|(index, &bytes)| {
@@ -49,7 +49,7 @@ impl Reach {
         self.0.iter().flatten().filter(|word| word.is_code()).count()
     }
 
-    /// The places of those that a rule may be about, in order.
+    /// The places of the instructions that a rule may be about, in order.
     pub(super) fn notable(&self) -> impl Iterator<Item = Place> {
         self.0.iter().enumerate().flat_map(|(section, words)| {
             let is_notable = |(_, word): &(_, &Word)| word.role == Role::Notable && word.is_code();

@@ -3,9 +3,10 @@
 use alloc::vec::Vec;
 use core::iter;
 
-use super::code::{Code, Flow, Site};
+use super::code::{Code, Flow, PlacedInst};
 use super::reach::Reach;
-use super::registers::{Set, Value, Values};
+use super::registers::Set;
+use super::values::{Value, Values};
 use super::walk::{Path, walk};
 use crate::isa::{MemoryKind, Opcode};
 
@@ -16,8 +17,8 @@ const LEAD_IN: usize = 16;
 const ACCESSES: usize = 8;
 
 pub(super) struct Reservation {
-    pub(super) ll: Site,
-    /// The registers just after it.
+    pub(super) ll: PlacedInst,
+    /// The registers just after the `ll`.
     pub(super) values: Values,
     pub(super) address: Value,
     pub(super) loaded: Value,
@@ -28,7 +29,7 @@ pub(super) struct Reservation {
 
 /// One path from an `ll` to an `sc`.
 pub(super) struct Pairing {
-    pub(super) sc: Site,
+    pub(super) sc: PlacedInst,
     /// How far the address of the `sc` is above that of the `ll`, if that is known.
     pub(super) distance: Option<i32>,
     /// Whether it stores just what the `ll` loaded.
@@ -41,7 +42,7 @@ pub(super) struct Pairing {
 /// A load, a store or a call.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Access {
-    pub(super) site: Site,
+    pub(super) site: PlacedInst,
     /// Whether it loads from the 16 bytes that start at the address of the `ll`.
     pub(super) reads_pair: bool,
     /// Whether a barrier keeps it behind the `ll`.
@@ -58,14 +59,14 @@ struct State {
 }
 
 impl Reservation {
-    pub(super) fn follow(code: &Code<'_>, reach: &Reach, ll: Site) -> Self {
+    pub(super) fn follow(code: &Code<'_>, reach: &Reach, ll: PlacedInst) -> Self {
         let sites = lead_in(code, reach, ll);
         let mut values = Values::new();
         sites.iter().for_each(|&site| values.execute(code, site, Flow::Next));
         let address = values.address(ll).expect("`ll` has no index register");
-        let early = early_half(code, &sites, address).without(Set::operand(ll.inst, 0));
+        let early = early_half(code, &sites, address).without(Set::of(ll.inst.rd()));
         values.execute(code, ll, Flow::Next);
-        let loaded = values.of(ll.inst, 0);
+        let loaded = values.of(ll.inst.rd());
         let is_ordered = ll.kind() == Some(MemoryKind::LoadLinkedAcquire);
         let state = State { values: values.clone(), early, between: Vec::new(), is_ordered };
         let mut this =
@@ -79,7 +80,13 @@ impl Reservation {
         this
     }
 
-    fn visit(&mut self, site: Site, flow: Flow, state: &mut State, reach: &Reach) -> Path<State> {
+    fn visit(
+        &mut self,
+        site: PlacedInst,
+        flow: Flow,
+        state: &mut State,
+        reach: &Reach,
+    ) -> Path<State> {
         if site.is_ll() || !reach.is_code(site.place) {
             return Path::Ends;
         }
@@ -87,7 +94,7 @@ impl Reservation {
             self.pairings.push(Pairing {
                 sc: site,
                 distance: self.distance(site, &state.values),
-                writes_back: state.values.of(site.inst, 0) == self.loaded,
+                writes_back: state.values.of(site.inst.rd()) == self.loaded,
                 writes_early_half: state.early.meets(Set::read_by(site.inst)),
                 between: core::mem::take(&mut state.between),
             });
@@ -107,7 +114,7 @@ impl Reservation {
     }
 
     /// How far the address of an access is above that of the `ll`, if that is known.
-    pub(super) fn distance(&self, access: Site, values: &Values) -> Option<i32> {
+    pub(super) fn distance(&self, access: PlacedInst, values: &Values) -> Option<i32> {
         values.address(access)?.above(self.address)
     }
 }
@@ -119,12 +126,12 @@ impl Pairing {
 }
 
 /// The instructions before an `ll`, for control that falls into it.
-fn lead_in(code: &Code<'_>, reach: &Reach, ll: Site) -> Vec<Site> {
-    let previous = |site: &Site| {
+fn lead_in(code: &Code<'_>, reach: &Reach, ll: PlacedInst) -> Vec<PlacedInst> {
+    let previous = |site: &PlacedInst| {
         let place = site.place.plus(-4);
-        let falls = |site: &Site| matches!(code.flow(*site), Flow::Next | Flow::Branch(_));
+        let falls = |site: &PlacedInst| matches!(code.flow(*site), Flow::Next | Flow::Branch(_));
         let is_same_function = reach.is_code(place) && !reach.starts_function(site.place);
-        code.at(place).filter(falls).filter(|_| is_same_function)
+        if is_same_function { code.at(place).filter(falls) } else { None }
     };
     let mut sites: Vec<_> = iter::successors(previous(&ll), previous).take(LEAD_IN).collect();
     sites.reverse();
@@ -132,7 +139,7 @@ fn lead_in(code: &Code<'_>, reach: &Reach, ll: Site) -> Vec<Site> {
 }
 
 /// The registers that a lead-in leaves with traces of the high half of the pair at `address`.
-fn early_half(code: &Code<'_>, lead_in: &[Site], address: Value) -> Set {
+fn early_half(code: &Code<'_>, lead_in: &[PlacedInst], address: Value) -> Set {
     let mut values = Values::new();
     let mut early = Set::default();
     for &site in lead_in {
@@ -148,7 +155,7 @@ fn early_half(code: &Code<'_>, lead_in: &[Site], address: Value) -> Set {
 }
 
 /// The registers with anything computed from `sources`, after one more instruction.
-fn traces(sources: Set, site: Site, flow: Flow) -> Set {
+fn traces(sources: Set, site: PlacedInst, flow: Flow) -> Set {
     let computes = flow == Flow::Next && !site.has_effects();
     let is_traced = computes && sources.meets(Set::read_by(site.inst));
     sources.updated(Set::written_by(site.inst, flow), is_traced)

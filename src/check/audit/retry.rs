@@ -1,6 +1,6 @@
 //! Follows each outcome of an `sc`, to see whether a failure leads to a try that can succeed.
 
-use super::code::{Code, Flow, Site};
+use super::code::{Code, Flow, PlacedInst};
 use super::flag::{Flag, Outcome};
 use super::registers::Set;
 use super::walk::{Path, walk};
@@ -11,7 +11,7 @@ pub(super) enum Fault {
     /// A failure comes back to the `sc` with no new reservation.
     SkipsLl,
     /// A failure leads to this `ll` or `sc`, whose address is made of the flag.
-    LosesAddress(Site),
+    LosesAddress(PlacedInst),
 }
 
 #[derive(Clone, PartialEq)]
@@ -24,11 +24,17 @@ struct State {
 }
 
 impl State {
-    fn after(sc: Site) -> Self {
+    fn after(sc: PlacedInst) -> Self {
         Self { flag: Flag::of(sc), may_be_reserved: false, is_doubtful: false }
     }
 
-    fn step(&mut self, code: &Code<'_>, site: Site, flow: Flow, outcome: Outcome) -> Path<Self> {
+    fn step(
+        &mut self,
+        code: &Code<'_>,
+        site: PlacedInst,
+        flow: Flow,
+        outcome: Outcome,
+    ) -> Path<Self> {
         if let (Flow::Branch(_), Some(is_taken)) = (flow, self.flag.takes(site.inst, outcome)) {
             return Path::decided(is_taken, self.clone());
         }
@@ -38,22 +44,24 @@ impl State {
         Path::Continues
     }
 
-    fn fault(&self, sc: Site, site: Site) -> Option<Fault> {
+    fn fault(&self, sc: PlacedInst, site: PlacedInst) -> Option<Fault> {
         if site == sc && !self.may_be_reserved {
             return Some(Fault::SkipsLl);
         }
         let is_try = site.is_ll() || site == sc;
-        (is_try && self.flag.fills(Set::base(site.inst))).then_some(Fault::LosesAddress(site))
+        (is_try && self.flag.fills(Set::of(site.inst.rj()))).then_some(Fault::LosesAddress(site))
     }
 }
 
 /// The gravest fault on the paths from a failure of `sc` to the end of the next try.
-pub(super) fn find(code: &Code<'_>, sc: Site) -> Option<(Severity, Fault)> {
+pub(super) fn find(code: &Code<'_>, sc: PlacedInst) -> Option<(Severity, Fault)> {
     let mut worst: Option<(Severity, Fault)> = None;
     walk(code, sc, State::after(sc), |site, flow, state| {
         if let Some(fault) = state.fault(sc, site) {
             let severity = if state.is_doubtful { Severity::Warning } else { Severity::Error };
-            worst = worst.filter(|&(known, _)| known >= severity).or(Some((severity, fault)));
+            if worst.is_none_or(|(known, _)| known < severity) {
+                worst = Some((severity, fault));
+            }
             return Path::Ends;
         }
         if site.is_sc() || state.may_be_reserved && state.flag.is_gone() {
@@ -65,7 +73,7 @@ pub(super) fn find(code: &Code<'_>, sc: Site) -> Option<(Severity, Fault)> {
 }
 
 /// Whether a success goes straight back to `ll`, and a failure is not seen to.
-pub(super) fn is_inverted(code: &Code<'_>, sc: Site, ll: Site) -> bool {
+pub(super) fn is_inverted(code: &Code<'_>, sc: PlacedInst, ll: PlacedInst) -> bool {
     let repeats = |outcome, must_be_sure: bool| {
         let mut is_reached = false;
         walk(code, sc, State::after(sc), |site, flow, state| {

@@ -3,9 +3,9 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
-use super::code::{Code, Flow, Site};
+use super::code::{Code, Flow, PlacedInst};
 use crate::elf::read::Place;
-use crate::isa::MemoryKind::{Load, Store};
+use crate::isa::MemoryKind;
 
 /// Most opcodes leave this many low bits, or more, to their operands.
 const OPERAND_BITS: u32 = 15;
@@ -43,8 +43,8 @@ fn learn(known: &mut Option<Role>, code: &Code<'_>, place: Place) -> Role {
     role
 }
 
-fn role(code: &Code<'_>, site: Site) -> Role {
-    let is_ordinary = matches!(site.kind(), None | Some(Load | Store));
+fn role(code: &Code<'_>, site: PlacedInst) -> Role {
+    let is_ordinary = site.kind().is_none_or(MemoryKind::is_plain);
     match code.flow(site) {
         _ if !is_ordinary || site.inst.opcode().feature_set() != 0 => Role::Notable,
         Flow::Next => Role::Plain,

@@ -99,7 +99,7 @@ impl Search<'_> {
     fn follow_labels(&mut self) {
         let object = self.code.object;
         let labels = object.symbols.iter().filter(|symbol| !symbol.is_local);
-        let sections = (0..object.sections.len()).filter(|_| !object.is_linked);
+        let sections = if object.is_linked { 0..0 } else { 0..object.sections.len() };
         let starts = sections.map(|section| Place { section, offset: 0 });
         let mut places: Vec<_> = labels.map(|symbol| symbol.place).chain(starts).collect();
         places.retain(|place| place.offset.is_multiple_of(4));
@@ -125,7 +125,7 @@ impl Search<'_> {
     fn follow_the_rest(&mut self, program: &Program) {
         // A segment has constants and tables on both sides of its code, and text often decodes.
         let described = program.functions.first().zip(program.functions.last());
-        let limits = described.filter(|_| !program.has_section_headers);
+        let limits = if program.has_section_headers { None } else { described };
         for (section, header) in self.code.object.sections.iter().enumerate() {
             let place = |at: u64| Place { section, offset: at.saturating_sub(header.address) & !3 };
             let range = match limits {
@@ -139,7 +139,9 @@ impl Search<'_> {
     /// Follows each run in the range that is unseen and shaped like code.
     fn sweep(&mut self, range: Range<Place>, mark: Mark) {
         let mut place = range.start;
-        while let Some(word) = self.reach.word(place).filter(|_| place < range.end) {
+        while place < range.end
+            && let Some(word) = self.reach.word(place)
+        {
             if word.mark == Mark::Unseen {
                 self.follow_if_code(place, mark);
             }
@@ -160,10 +162,14 @@ impl Search<'_> {
     fn follow(&mut self, start: Place, mark: Mark) {
         let mark_plain = |word: &mut Word| {
             let is_plain = word.is_plain_and_unseen();
-            word.mark = if is_plain { mark } else { word.mark };
+            if is_plain {
+                word.mark = mark;
+            }
             is_plain
         };
-        self.pending.extend(start.offset.is_multiple_of(4).then_some(start));
+        if start.offset.is_multiple_of(4) {
+            self.pending.push(start);
+        }
         while let Some(place) = self.pending.pop() {
             let place = self.reach.pass(place, mark_plain);
             if self.enter(place, mark) {
@@ -174,11 +180,11 @@ impl Search<'_> {
 
     /// Marks one word, and says whether to go on to the next.
     fn enter(&mut self, place: Place, mark: Mark) -> bool {
-        let is_news = |word: &&mut Word| word.mark != mark && word.mark != Mark::Reached;
-        let word = self.reach.word_mut(place).filter(is_news).filter(|w| w.mark != Mark::Data);
-        let Some((word, site)) = word.and_then(|word| Some((word, self.code.at(place)?))) else {
+        let Some(word) = self.reach.word_mut(place) else { return false };
+        if word.mark == mark || matches!(word.mark, Mark::Reached | Mark::Data) {
             return false;
-        };
+        }
+        let Some(site) = self.code.at(place) else { return false };
         word.mark = mark;
         let flow = self.code.flow(site);
         match flow {

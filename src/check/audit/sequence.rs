@@ -4,7 +4,7 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec;
 
-use super::code::{Code, Flow, Site};
+use super::code::{Code, Flow, PlacedInst};
 use super::log::Log;
 use super::reach::Reach;
 use super::registers::Set;
@@ -13,7 +13,7 @@ use super::walk::{Path, STEPS, walk};
 use super::{flag, retry, torn};
 use crate::check::finding::Rule;
 use crate::check::{Options, Severity};
-use crate::isa::{Cpu, Feature, MemoryKind};
+use crate::isa::{Cpu, Feature, MemoryEffect, MemoryKind};
 
 const SC_IGNORED: Rule = Rule {
     name: "sc-ignored",
@@ -48,7 +48,7 @@ const ACCESS_IN_LOOP: Rule = Rule {
 pub(super) fn judge(
     code: &Code<'_>,
     reach: &Reach,
-    linked: &[Site],
+    linked: &[PlacedInst],
     options: Options,
     log: &mut Log,
 ) {
@@ -96,20 +96,20 @@ enum Mismatch {
 #[derive(Clone, Copy, Default)]
 struct Partners {
     /// An `ll` that it matches.
-    matched: Option<Site>,
+    matched: Option<PlacedInst>,
     /// Whether it stores anything but what such an `ll` loaded.
     changes_memory: bool,
     /// The gravest mismatch, and its `ll`.
-    mismatch: Option<(Mismatch, Site)>,
+    mismatch: Option<(Mismatch, PlacedInst)>,
     /// Whether it may match on some path.
     may_match: bool,
 }
 
 impl Partners {
-    fn add(&mut self, ll: Site, pairing: &Pairing) {
-        // There is no `ll.q`.
+    fn add(&mut self, ll: PlacedInst, pairing: &Pairing) {
+        let linked_bytes = pairing.sc.inst.opcode().memory().map(MemoryEffect::linked_bytes);
         let mismatch = match pairing.distance {
-            _ if ll.bytes() != pairing.sc.bytes().min(8) => Some(Mismatch::Width),
+            _ if Some(ll.bytes()) != linked_bytes => Some(Mismatch::Width),
             Some(0) => None,
             Some(distance) => Some(Mismatch::Distance(distance)),
             None => Some(Mismatch::UnknownAddress),
@@ -133,11 +133,11 @@ struct Judge<'a> {
 
 impl Judge<'_> {
     /// How a message refers to another instruction.
-    fn mention(&self, site: Site) -> String {
+    fn mention(&self, site: PlacedInst) -> String {
         format!("the `{}` at {:#x}", site.inst.spelling(true).0, self.code.address(site.place))
     }
 
-    fn pairing(&mut self, sc: Site, partners: &Partners) {
+    fn pairing(&mut self, sc: PlacedInst, partners: &Partners) {
         let Some((mismatch, ll)) = partners.mismatch else {
             if partners.matched.is_none() {
                 let message = format!(
@@ -165,7 +165,7 @@ impl Judge<'_> {
     }
 
     /// An `sc` that matches no `ll` may be there to clear a reservation, and is meant to fail.
-    fn flag(&mut self, sc: Site, partners: &Partners) {
+    fn flag(&mut self, sc: PlacedInst, partners: &Partners) {
         let Some(ll) = partners.matched else { return };
         if !flag::is_ignored(self.code, sc, self.returns_on_stack) {
             return self.retry(sc, ll, partners.changes_memory);
@@ -181,7 +181,7 @@ impl Judge<'_> {
     }
 
     /// A loop that repeats until it is disturbed may be meant to, above all if it changes nothing.
-    fn retry(&mut self, sc: Site, ll: Site, changes_memory: bool) {
+    fn retry(&mut self, sc: PlacedInst, ll: PlacedInst, changes_memory: bool) {
         if let Some((severity, fault)) = retry::find(self.code, sc) {
             let verb = if severity == Severity::Error { "leads" } else { "may lead" };
             let place = match fault {
@@ -215,7 +215,7 @@ impl Judge<'_> {
         }
     }
 
-    fn unordered(&mut self, half: &Access, ll: Site) {
+    fn unordered(&mut self, half: &Access, ll: PlacedInst) {
         let (severity, cpu) = match self.keeps_loads_in_order {
             Some(true) => return,
             Some(false) => (Severity::Error, "the CPU lacks `ld-seq-sa`, so"),
@@ -253,7 +253,7 @@ impl Judge<'_> {
         }
     }
 
-    /// It is right if the high half never changes, or if the low half is its version number.
+    /// Storing a high half from before the `ll` is right if that half never changes, or if the low half is its version number.
     fn stale_half(&mut self, reservation: &Reservation) {
         let is_stale = |pairing: &&Pairing| {
             let reads_again = pairing.between.iter().any(|access| access.reads_pair);

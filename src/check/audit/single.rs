@@ -3,7 +3,7 @@
 use alloc::format;
 use alloc::vec::Vec;
 
-use super::code::{Code, Flow, Site};
+use super::code::{Code, Flow, PlacedInst};
 use super::log::Log;
 use super::reach::Reach;
 use crate::check::Options;
@@ -23,7 +23,7 @@ pub(super) fn judge(
     reach: &Reach,
     options: Options,
     log: &mut Log,
-) -> (Census, Vec<Site>) {
+) -> (Census, Vec<PlacedInst>) {
     // The LA664 has every instruction.
     let cpu = options.cpu.unwrap_or(Cpu::LA664).changed(options.features);
     let mut census = Census { instructions: reach.instructions(), atomics: 0, features: 0 };
@@ -34,7 +34,7 @@ pub(super) fn judge(
         if let Some(feature) = cpu.first_missing(features) {
             missing_feature(site, feature, log);
         }
-        let is_am = matches!(site.kind(), Some(MemoryKind::Rmw | MemoryKind::RmwDb));
+        let is_am = site.kind().is_some_and(MemoryKind::is_am);
         if is_am && code.flow(site) != Flow::Trap {
             census.atomics += 1;
             judge_am(site, options, log);
@@ -46,16 +46,16 @@ pub(super) fn judge(
     (census, linked)
 }
 
-fn missing_feature(site: Site, feature: Feature, log: &mut Log) {
+fn missing_feature(site: PlacedInst, feature: Feature, log: &mut Log) {
     let message = format!(
         "this needs `{feature}`, which the CPU lacks; a run-time feature test may guard it"
     );
     log.error(Rule::MISSING_FEATURE, site, message);
 }
 
-fn judge_am(site: Site, options: Options, log: &mut Log) {
+fn judge_am(site: PlacedInst, options: Options, log: &mut Log) {
     if site.inst.validate().is_err() {
-        let message = if site.inst.operand(0) == site.inst.operand(2) {
+        let message = if site.inst.rd() == site.inst.rj() {
             "the result register is also the address, so this traps"
         } else {
             "the result register is also the operand, so the result is undefined"

@@ -3,22 +3,27 @@
 //! Compilers often test a failed compare-exchange again after its loop, and only one outcome of that
 //! test is possible. So a path remembers which comparison failed, and what follows from that.
 
-use super::code::{Code, Flow, Site};
-use super::registers::{Set, Value, Values};
+use super::code::{Code, Flow, PlacedInst};
+use super::nullness::Nullness;
+use super::registers::Set;
 use super::reservation::Reservation;
+use super::values::{Value, Values};
 use super::walk::{Path, walk};
 use crate::check::Severity;
-use crate::isa::{Inst, MemoryKind, Opcode, RegClass};
+use crate::isa::{Gpr, Inst, MemoryKind, Operation, RegClass};
+use crate::semantics::partial;
 
 /// Where both halves get out, by the gravest of the paths from an `ll.d`.
-pub(super) fn find(code: &Code<'_>, reservation: &Reservation) -> Option<(Severity, Site)> {
-    let mut worst: Option<(Severity, Site)> = None;
+pub(super) fn find(code: &Code<'_>, reservation: &Reservation) -> Option<(Severity, PlacedInst)> {
+    let mut worst: Option<(Severity, PlacedInst)> = None;
     walk(code, reservation.ll, State::new(reservation), |site, flow, state| {
         if site.is_ll() || state.hands_on_flag(site, flow) {
             return Path::Ends;
         }
-        if let Some(severity) = state.escape(site, flow) {
-            worst = worst.filter(|&(known, _)| known >= severity).or(Some((severity, site)));
+        if let Some(severity) = state.escape(site, flow)
+            && worst.is_none_or(|(known, _)| known < severity)
+        {
+            worst = Some((severity, site));
         }
         if matches!(flow, Flow::Branch(_)) {
             // What was set before a branch may be there for the other way.
@@ -34,6 +39,28 @@ pub(super) fn find(code: &Code<'_>, reservation: &Reservation) -> Option<(Severi
 fn writes_vector_or_float(inst: Inst) -> bool {
     let mut written = inst.opcode().fields().iter().filter(|field| field.is_written());
     written.any(|field| matches!(field.class(), Some(RegClass::Fpr | RegClass::Vr | RegClass::Xr)))
+}
+
+/// Whether it loads a whole general register, and does no more.
+fn loads_doubleword(site: PlacedInst) -> bool {
+    site.inst.opcode().operation() == Some(Operation::Access)
+        && site.kind() == Some(MemoryKind::Load)
+        && site.bytes() == 8
+        && !writes_vector_or_float(site.inst)
+}
+
+/// A conditional branch that asks whether two general registers are equal.
+struct EqualityTest {
+    sides: [Gpr; 2],
+    is_taken_if_equal: bool,
+}
+
+impl EqualityTest {
+    fn of(inst: Inst) -> Option<Self> {
+        let sides = inst.compared()?;
+        let condition = inst.opcode().condition()?;
+        condition.is_equality().then_some(Self { sides, is_taken_if_equal: condition.equal })
+    }
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -58,7 +85,9 @@ struct State {
     unread: Set,
     /// A half, and what it has proved not to be.
     unequal: Option<[Value; 2]>,
+    /// The registers that are known to be zero.
     zero: Set,
+    /// The registers that are known not to be zero.
     nonzero: Set,
     /// Whether the path has passed a branch that may never go this way.
     is_doubtful: bool,
@@ -66,7 +95,7 @@ struct State {
 
 impl State {
     fn new(reservation: &Reservation) -> Self {
-        let traces = Set::operand(reservation.ll.inst, 0);
+        let traces = Set::of(reservation.ll.inst.rd());
         let low = Half { value: Some(reservation.loaded), traces, ..Half::default() };
         Self {
             values: reservation.values.clone(),
@@ -81,15 +110,16 @@ impl State {
     }
 
     /// Whether the flag goes where this search cannot follow, as that of a weak compare-exchange does.
-    fn hands_on_flag(&self, site: Site, flow: Flow) -> bool {
+    fn hands_on_flag(&self, site: PlacedInst, flow: Flow) -> bool {
+        let is_zero = |side: &Gpr| self.values.of(*side) == Value::ZERO;
         let is_test =
-            self.comparison(site.inst).is_some_and(|(sides, _)| sides.contains(&Value::ZERO));
+            EqualityTest::of(site.inst).is_some_and(|test| test.sides.iter().any(is_zero));
         self.flag.meets(Set::read_by(site.inst)) && !is_test
             || self.flag.meets(Set::handed_on(flow))
     }
 
     /// Notes what an instruction lets out, and judges that once both halves are out.
-    fn escape(&mut self, site: Site, flow: Flow) -> Option<Severity> {
+    fn escape(&mut self, site: PlacedInst, flow: Flow) -> Option<Severity> {
         let (delivered, leaked) = match (site.kind(), flow) {
             (Some(MemoryKind::Store), _) if Set::read_by(site.inst).meets(Set::STACK) => {
                 (Set::default(), Set::operand(site.inst, 0))
@@ -130,106 +160,90 @@ impl State {
         }
     }
 
-    fn execute(&mut self, code: &Code<'_>, reservation: &Reservation, site: Site, flow: Flow) {
+    fn execute(
+        &mut self,
+        code: &Code<'_>,
+        reservation: &Reservation,
+        site: PlacedInst,
+        flow: Flow,
+    ) {
         let inst = site.inst;
         let read = Set::read_by(inst);
         let written = Set::written_by(inst, flow);
-        let is_high_half = matches!(inst.opcode(), Opcode::LD_D | Opcode::LDPTR_D | Opcode::LDX_D)
-            && reservation.distance(site, &self.values) == Some(8);
-        let is_zero = self.gives_zero(inst);
+        let is_high_half =
+            loads_doubleword(site) && reservation.distance(site, &self.values) == Some(8);
+        let is_zero = partial::result(inst, |register| self.nullness(register)).is_zero;
         self.zero = self.zero.updated(written, is_zero == Some(true));
         self.nonzero = self.nonzero.updated(written, is_zero == Some(false));
         self.unread = self.unread.without(read) | written;
         self.flag = self.flag.updated(written, site.is_sc());
-        let compares = [Opcode::SLT, Opcode::SLTU, Opcode::SLTI, Opcode::SLTUI];
-        let computes =
-            flow == Flow::Next && !site.has_effects() && !compares.contains(&inst.opcode());
+        let compares = inst.opcode().condition().is_some();
+        let computes = flow == Flow::Next && !site.has_effects() && !compares;
         for half in &mut self.halves {
             half.traces = half.traces.updated(written, computes && half.traces.meets(read));
         }
         self.values.execute(code, site, flow);
         if is_high_half && self.halves[1].value.is_none() {
-            let value = Some(self.values.of(inst, 0));
+            let value = Some(self.values.of(inst.rd()));
             self.halves[1] = Half { value, traces: written, ..Half::default() };
         }
     }
 
-    /// Whether the result of an instruction is zero, if that is known.
-    fn gives_zero(&self, inst: Inst) -> Option<bool> {
-        let sides = || [1, 2].map(|index| self.values.of(inst, index));
-        match inst.opcode() {
-            Opcode::XOR | Opcode::SUB_D if self.are_unequal(sides()) => Some(false),
-            Opcode::OR => match [1, 2].map(|index| self.is_zero(inst, index)) {
-                [Some(false), _] | [_, Some(false)] => Some(false),
-                [first, second] => first.and(second),
-            },
-            Opcode::SLTUI if inst.value(2) == 1 => self.is_zero(inst, 1).map(|is_zero| !is_zero),
-            Opcode::SLTU if sides()[0] == Value::ZERO => self.is_zero(inst, 2),
+    fn nullness(&self, register: Gpr) -> Nullness {
+        let value = self.values.of(register);
+        let differs_from = match self.unequal {
+            Some([a, b]) if a == value => Some(b),
+            Some([a, b]) if b == value => Some(a),
             _ => None,
-        }
-    }
-
-    fn is_zero(&self, inst: Inst, index: usize) -> Option<bool> {
-        let register = Set::operand(inst, index);
-        let value = self.values.of(inst, index);
-        match value.above(Value::ZERO) {
-            Some(constant) => Some(constant == 0),
-            None if self.zero.meets(register) => Some(true),
-            None if self.nonzero.meets(register) => Some(false),
-            None => self.are_unequal([value, Value::ZERO]).then_some(false),
-        }
-    }
-
-    fn are_unequal(&self, [a, b]: [Value; 2]) -> bool {
-        self.unequal == Some([a, b]) || self.unequal == Some([b, a])
-    }
-
-    /// What a branch on equality compares, and whether it is taken if they are equal.
-    fn comparison(&self, inst: Inst) -> Option<([Value; 2], bool)> {
-        let other = match inst.opcode() {
-            Opcode::BEQ | Opcode::BNE => self.values.of(inst, 1),
-            Opcode::BEQZ | Opcode::BNEZ => Value::ZERO,
-            _ => return None,
         };
-        Some((
-            [self.values.of(inst, 0), other],
-            matches!(inst.opcode(), Opcode::BEQ | Opcode::BEQZ),
-        ))
+        let is_zero = match value.above(Value::ZERO) {
+            Some(constant) => Some(constant == 0),
+            None if self.zero.meets(Set::of(register)) => Some(true),
+            None if self.nonzero.meets(Set::of(register)) => Some(false),
+            None if differs_from == Some(Value::ZERO) => Some(false),
+            None => None,
+        };
+        Nullness { is_zero, value: Some(value), differs_from }
     }
 
     fn fork(&mut self, branch: Inst) -> Path<Self> {
-        let Some((sides, is_taken_if_equal)) = self.comparison(branch) else {
+        let Some(test) = EqualityTest::of(branch) else {
             self.is_doubtful = true;
             return Path::Continues;
         };
-        match (self.outcomes(branch, sides), is_taken_if_equal) {
-            ([taken, not_taken], true) | ([not_taken, taken], false) => {
-                Path::Forks { taken, not_taken }
-            }
+        let [equal, unequal] = self.outcomes(test.sides);
+        if test.is_taken_if_equal {
+            Path::Forks { taken: equal, not_taken: unequal }
+        } else {
+            Path::Forks { taken: unequal, not_taken: equal }
         }
     }
 
-    /// The state if the sides are equal, and if they are not.
-    fn outcomes(&self, branch: Inst, sides: [Value; 2]) -> [Option<Self>; 2] {
+    /// The state if two registers are equal, and if they are not. `None` is for what cannot be.
+    fn outcomes(&self, [a, b]: [Gpr; 2]) -> [Option<Self>; 2] {
         // A successful `sc.q` confirms the read, so only its failure matters.
-        if self.flag.meets(Set::read_by(branch)) {
+        if self.flag.meets(Set::of(a) | Set::of(b)) {
             return [Some(Self { flag: Set::default(), ..self.clone() }), None];
         }
+        let sides = [self.values.of(a), self.values.of(b)];
         let are_equal = match sides {
-            _ if self.are_unequal(sides) => Some(false),
-            [_, Value::ZERO] => self.is_zero(branch, 0),
-            [Value::ZERO, _] => self.is_zero(branch, 1),
+            [_, other] if self.nullness(a).differs_from == Some(other) => Some(false),
+            [_, Value::ZERO] => self.nullness(a).is_zero,
+            [Value::ZERO, _] => self.nullness(b).is_zero,
             _ => None,
         };
         let tests_half =
-            self.halves.iter().filter_map(|half| half.value).any(|v| sides.contains(&v));
+            self.halves.iter().filter_map(|half| half.value).any(|half| sides.contains(&half));
         match are_equal {
             Some(true) => [Some(self.clone()), None],
             Some(false) => [None, Some(self.clone())],
             None if tests_half && self.unequal.is_none() => {
                 [Some(self.clone()), Some(Self { unequal: Some(sides), ..self.clone() })]
             }
-            None => [(); 2].map(|()| Some(Self { is_doubtful: true, ..self.clone() })),
+            None => {
+                let doubtful = Self { is_doubtful: true, ..self.clone() };
+                [Some(doubtful.clone()), Some(doubtful)]
+            }
         }
     }
 }

@@ -3,7 +3,7 @@
 use alloc::collections::VecDeque;
 use alloc::vec::Vec;
 
-use super::code::{Code, Flow, Site};
+use super::code::{Code, Flow, PlacedInst};
 use crate::elf::read::Place;
 
 /// How many instructions one walk may visit. The longest real LL/SC loops have a few dozen.
@@ -38,9 +38,9 @@ impl<S> Path<S> {
 /// path to its end, or to a jump out of the known code.
 pub(super) fn walk<S: Clone + PartialEq>(
     code: &Code<'_>,
-    from: Site,
+    from: PlacedInst,
     state: S,
-    mut visit: impl FnMut(Site, Flow, &mut S) -> Path<S>,
+    mut visit: impl FnMut(PlacedInst, Flow, &mut S) -> Path<S>,
 ) -> bool {
     let mut paths = Paths { queue: VecDeque::new(), jumps: Vec::new(), is_complete: true };
     paths.queue.push_back((from.place.next(), state));
@@ -69,7 +69,7 @@ struct Paths<S> {
 
 impl<S: Clone + PartialEq> Paths<S> {
     /// Replaces the first path with those that it leads to.
-    fn leave_block(&mut self, site: Site, flow: Flow, path: Path<S>) {
+    fn leave_block(&mut self, site: PlacedInst, flow: Flow, path: Path<S>) {
         let state = self.queue.pop_front().map(|(_, state)| state);
         let (target, taken, not_taken) = match (path, flow) {
             (Path::Continues, Flow::Jump(target)) => (target, state, None),

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::Subject;
 use super::convention::Home;
-use super::memory::Location;
+use super::location::Location;
 use super::operands::Operands;
 use super::origin::Base;
 use super::spec::{Meaning, Spec};
@@ -33,7 +33,7 @@ pub(super) struct Inputs {
     pub(super) arguments: SmallVec<[u128; 4]>,
     /// What the location holds at first, and then what other cores may write there.
     pub(super) values: SmallVec<[u128; 4]>,
-    /// Of the garbage in registers and around the location.
+    /// The seed of the garbage in registers and around the location.
     pub(super) seed: u64,
 }
 
@@ -74,7 +74,7 @@ pub(super) struct Case {
     pub(super) block: u128,
     pub(super) entry: Core,
     pub(super) stack_arguments: Vec<u64>,
-    /// The first is for the first value.
+    /// What the specification allows for each of the input's values, in their order.
     pub(super) choices: Vec<Choice>,
     /// The values that another core may write: those that the specification has a meaning for.
     pub(super) written: SmallVec<[u128; 4]>,
@@ -136,13 +136,18 @@ impl<'a, 'm> Cases<'a, 'm> {
         let mut related = SmallVec::<[u128; 4]>::new();
         for (index, param) in self.subject.spec.function.signature.params.iter().enumerate() {
             let is_base = self.subject.spec.base == Some(Base::Param(index));
-            let drawn = match is_base {
+            let drawn = if !is_base {
+                self.operands.draw(param.ty, &related)
+            } else if self.operands.rng.u8(..32) == 0 {
                 // The specification may test for null. If it does not, the case is dropped.
-                true if self.operands.rng.u8(..32) == 0 => 0,
-                true => self.address().into(),
-                false => self.operands.draw(param.ty, &related),
+                0
+            } else {
+                self.address().into()
             };
-            related.extend((!is_base).then_some(drawn));
+            if !is_base {
+                related.push(drawn);
+            }
+            // Clear the bits that the parameter's alignment promises to be zero.
             arguments.push(drawn >> param.align_log2 << param.align_log2);
         }
         arguments

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::fmt;
 
-use super::open::Garbage;
+use super::garbage::Garbage;
 use super::stack::STACK_SIZE;
 use crate::atomic::Extension;
 use crate::ir::Param;
@@ -45,11 +45,16 @@ pub(super) fn pieces(params: &[Param]) -> Vec<Piece> {
             stack = stack.next_multiple_of(2);
         }
         for &is_high in &[false, true][..if is_wide { 2 } else { 1 }] {
-            let fpr = param.ty.is_float().then(|| fprs.next()).flatten().map(Fpr).map(Home::Fpr);
-            let home = fpr.or_else(|| gprs.next().map(Gpr).map(Home::Gpr)).unwrap_or_else(|| {
+            let home = if param.ty.is_float()
+                && let Some(number) = fprs.next()
+            {
+                Home::Fpr(Fpr(number))
+            } else if let Some(number) = gprs.next() {
+                Home::Gpr(Gpr(number))
+            } else {
                 stack += 1;
                 Home::Stack(stack - 1)
-            });
+            };
             pieces.push(Piece { index, home, param, is_high });
         }
     }

@@ -8,14 +8,14 @@ use super::case::Inputs;
 use super::run::Observer;
 use super::spec::Spec;
 use crate::ir::Type;
-use crate::isa::{Inst, Opcode};
+use crate::isa::{Inst, Transfer};
 use crate::sim::Core;
 
 #[derive(Default)]
 pub(super) struct Coverage {
-    /// In the order in which they were first reached.
+    /// The conditional branches, in the order in which they were first reached.
     branches: Vec<Branch>,
-    /// The index of each, by its address.
+    /// The index of each branch, by its address.
     indices: BTreeMap<u64, usize>,
     /// For each branch, the inputs of the run that first reached it, once that run has ended.
     inputs: Vec<Rc<Inputs>>,
@@ -33,18 +33,18 @@ struct Branch {
 
 impl Observer for Coverage {
     fn executed(&mut self, pc: u64, inst: Inst, core: &Core, _: u128) {
-        let gpr = |index| core.gpr[inst.value(index) as usize];
-        let compared = match inst.opcode() {
-            Opcode::BEQ | Opcode::BNE | Opcode::BLT | Opcode::BGE | Opcode::BLTU | Opcode::BGEU
-                if inst.value(0) != inst.value(1) =>
-            {
-                [gpr(0), gpr(1)]
-            }
-            Opcode::BEQZ | Opcode::BNEZ if inst.value(0) != 0 => [gpr(0), 0],
-            Opcode::BCEQZ | Opcode::BCNEZ => [0, 0],
-            _ => return,
+        if inst.opcode().transfer() != Some(Transfer::Branch) {
+            return;
+        }
+        let compared = match inst.compared() {
+            // A register compares with itself in only one way.
+            Some([a, b]) if a == b => return,
+            Some([a, b]) => [core.get(a), core.get(b)],
+            // No input moves a condition flag by a known amount.
+            None => [0, 0],
         };
         let index = *self.indices.entry(pc).or_insert_with(|| {
+            // A branch to the next word goes both ways at once.
             let ways = [false, inst.target_offset() == Some(4)];
             self.branches.push(Branch { inst, ways, compared });
             self.branches.len() - 1
@@ -78,6 +78,7 @@ impl Coverage {
     }
 }
 
+/// The values that differ from `value`, in one half, by about what separates `a` from `b`.
 fn moved(value: u128, ty: Type, a: u64, b: u64) -> impl Iterator<Item = u128> {
     (0..ty.bits()).step_by(64).flat_map(move |shift| {
         let half = (value >> shift) as u64;

@@ -10,7 +10,7 @@ use super::case::{Case, Choice};
 use super::convention::Home;
 use super::rules::Flaw;
 use super::run::{Disturbance, End, Observer, Run, Schedule};
-use crate::isa::{Barrier, Inst, Opcode, Reg, RegClass};
+use crate::isa::{Inst, Reg, RegClass};
 use crate::sim::Core;
 
 /// A longer run is shown by its two ends.
@@ -23,13 +23,13 @@ struct Narrator<'a> {
     site: Option<u64>,
     block: u128,
     /// The values that the location has held before the code changed it.
-    held: Vec<u128>,
+    old_values: Vec<u128>,
     steps: Vec<String>,
     /// The number of instructions so far.
     count: u64,
     /// The numbers of the instructions that are not shown.
     left_out: Range<u64>,
-    /// Of the instruction that is being executed.
+    /// What to say of the instruction that is being executed.
     remark: Option<&'static str>,
 }
 
@@ -47,7 +47,7 @@ pub(super) fn describe(
         case,
         site: flaw.site.map(|(pc, _)| pc),
         block: case.block,
-        held: alloc::vec![case.inputs.values[0]],
+        old_values: alloc::vec![case.inputs.values[0]],
         steps: Vec::new(),
         count: 0,
         left_out: if is_long { FIRST_STEPS..length - LAST_STEPS } else { 0..0 },
@@ -88,11 +88,11 @@ impl Observer for Narrator<'_> {
         let registers = inst
             .written()
             .filter_map(|register| Some(format!("{register} = {:#x}", contents(core, register)?)));
-        let barrier =
-            (inst.opcode() == Opcode::DBAR).then(|| Barrier::from_hint(inst.value(0))).flatten();
-        let remark = barrier.map(|barrier| format!("{:#x} {barrier}", inst.value(0)));
-        let remark = remark
-            .or((core.pc != pc + 4 && inst.target_offset().is_some()).then(|| "taken".into()));
+        let remark = match inst.hint() {
+            Some(barrier) => Some(format!("{:#x} {barrier}", inst.value(0))),
+            None if core.pc != pc + 4 && inst.target_offset().is_some() => Some("taken".into()),
+            None => None,
+        };
         let effects: Vec<String> =
             registers.chain(self.change(block)).chain(remark).chain(note).collect();
         self.step(pc, inst, &effects.join(", "));
@@ -101,7 +101,7 @@ impl Observer for Narrator<'_> {
     fn disturbed(&mut self, disturbance: Disturbance, block: u128) {
         let what = match disturbance {
             Disturbance::Write(value) => {
-                self.held.push(value);
+                self.old_values.push(value);
                 format!("another core writes {value:#x} to the location")
             }
             Disturbance::Neighbours => {
@@ -183,7 +183,8 @@ impl Narrator<'_> {
 
     fn expected(&self) -> impl Iterator<Item = String> {
         let is_possible = |choice: &&Choice| {
-            self.held.contains(&choice.old) && (!choice.is_spurious || self.held.len() > 1)
+            self.old_values.contains(&choice.old)
+                && (!choice.is_spurious || self.old_values.len() > 1)
         };
         self.case.choices.iter().filter(is_possible).enumerate().map(|(index, choice)| {
             let Choice { old, meaning, .. } = choice;
@@ -194,10 +195,10 @@ impl Narrator<'_> {
                     mask => format!("{} & {mask:#x} = {:#x}", piece.home, bits & mask),
                 }
             });
-            let new = meaning
-                .request
-                .filter(|_| meaning.has_stored)
-                .and_then(|request| request.stores(*old));
+            let new = match meaning.request {
+                Some(request) if meaning.has_stored => request.stores(*old),
+                _ => None,
+            };
             let memory = match new {
                 Some(new) => format!("the location goes from {old:#x} to {new:#x}"),
                 None => format!("the location stays {old:#x}"),

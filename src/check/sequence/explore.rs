@@ -76,7 +76,7 @@ pub(super) struct Explorer<'a, 'm> {
     run: Run<'a>,
     pub(super) coverage: Coverage,
     pub(super) findings: Vec<Finding>,
-    /// By the name of the rule.
+    /// The identities of the findings so far, by the name of their rule.
     found: BTreeMap<&'static str, Vec<Identity>>,
     pub(super) runs: u64,
     steps: u64,
@@ -161,7 +161,7 @@ impl<'a, 'm> Explorer<'a, 'm> {
         Ok(())
     }
 
-    /// Those that would have made a difference to the last run, from its access number `first` on.
+    /// The disturbances that would have made a difference to the last run, from its access number `first` on.
     fn disturbances(&self, case: &Case, first: usize) -> SmallVec<[(usize, Disturbance); 16]> {
         let mut found = SmallVec::new();
         let mut previous = None;

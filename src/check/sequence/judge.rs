@@ -16,7 +16,7 @@ use super::rules::{self, Breach, Flaw};
 use super::run::{End, Event, MAX_STEPS, Run, Touch};
 use crate::atomic::{Kind, Ordering};
 use crate::check::finding::{Rule, Severity};
-use crate::isa::{Barrier, Inst, MemoryKind};
+use crate::isa::{Inst, MemoryKind};
 use crate::sim::Fault;
 
 /// So many of the accesses that explain a run are tried as its instant, from each end. Only a loop that
@@ -106,7 +106,7 @@ impl Judge<'_> {
             MemoryKind::Rmw if self.subject.warns_of_erratum => {
                 (Rule::ERRATUM, "on an LA664, an AM* without `_db` can lose another core's update")
             }
-            MemoryKind::DataBarrier if Barrier::from_hint(event.inst.value(0)).is_none() => (
+            MemoryKind::DataBarrier if event.inst.hint().is_none() => (
                 rules::UNKNOWN_HINT,
                 "this hint is a full barrier only until a core gives it a meaning",
             ),
@@ -220,8 +220,10 @@ impl Judge<'_> {
 
     fn may_leave(&self, choice: &Choice, touch: Touch) -> bool {
         let new = self.case.location.value_in(touch.after);
-        let request = choice.meaning.request.filter(|_| choice.meaning.has_stored);
-        request.map_or(new == choice.old, |request| request.may_leave(choice.old, new))
+        match choice.meaning.request {
+            Some(request) if choice.meaning.has_stored => request.may_leave(choice.old, new),
+            _ => new == choice.old,
+        }
     }
 
     fn has_results(&self, choice: &Choice, mask: fn(Piece) -> u64) -> bool {

@@ -3,11 +3,13 @@
 mod case;
 mod convention;
 mod coverage;
+mod environment;
 mod example;
 mod explore;
+mod garbage;
 mod judge;
-mod memory;
-mod open;
+mod line;
+mod location;
 mod operands;
 mod order;
 mod origin;

@@ -9,7 +9,7 @@ const FLOATS: [f64; 10] =
 
 pub(super) struct Operands {
     pub(super) rng: fastrand::Rng,
-    /// Those of the specification.
+    /// The numbers that the specification has in its text.
     constants: Vec<u128>,
     /// Whether to keep to the few values that make a counter-example easy to follow.
     pub(super) is_tame: bool,

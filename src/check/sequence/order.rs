@@ -3,92 +3,35 @@
 //! A sequence cannot know the accesses of its caller. So it must order its own against every earlier or
 //! later load or store that the ordering covers.
 
-use alloc::vec::Vec;
-use core::ops::BitOr;
-
 use smallvec::SmallVec;
 
 use super::rules::{self, Breach, Message};
 use super::run::Event;
 use crate::atomic::{Atomic, Kind, Ordering};
 use crate::check::finding::{Rule, Severity};
-use crate::isa::{Barrier, Cpu, Feature, MemoryKind};
+use crate::isa::{Barrier, Cpu, Feature, MemoryKind, Pairs};
 
 /// The barriers that one path lacks.
 pub(super) type Breaches = SmallVec<[Breach; 1]>;
 
-/// A set of the pairs, an earlier and a later access, that stay in order.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct Pairs(u8);
+const LOAD_LOAD: Pairs = Pairs::LOAD_LOAD;
+const LOAD_STORE: Pairs = Pairs::LOAD_STORE;
+const STORE_LOAD: Pairs = Pairs::STORE_LOAD;
+const STORE_STORE: Pairs = Pairs::STORE_STORE;
 
-const NONE: Pairs = Pairs(0);
-const LOAD_LOAD: Pairs = Pairs(1);
-const LOAD_STORE: Pairs = Pairs(2);
-const STORE_LOAD: Pairs = Pairs(4);
-const STORE_STORE: Pairs = Pairs(8);
-const SAME_ADDRESS: Pairs = Pairs(16);
-const ALL: Pairs = Pairs(15);
-
-impl BitOr for Pairs {
-    type Output = Self;
-
-    fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-}
-
-impl Pairs {
-    fn has_any(self, pairs: Self) -> bool {
-        self.0 & pairs.0 != 0
-    }
-
-    /// What can happen if these pairs are not kept in order.
-    pub(super) fn reorderings(self) -> Vec<&'static str> {
-        let all = [
-            (LOAD_LOAD, "a later load can pass an earlier load"),
-            (LOAD_STORE, "a later store can pass an earlier load"),
-            (STORE_STORE, "a later store can pass an earlier store"),
-            (STORE_LOAD, "a later load can pass an earlier store"),
-        ];
-        all.into_iter().filter(|&(pair, _)| self.has_any(pair)).map(|(_, text)| text).collect()
-    }
-
-    /// A hint that no core implements acts as 0.
-    fn of_hint(hint: i64) -> Self {
-        match Barrier::from_hint(hint) {
-            None => ALL,
-            Some(Barrier::SAME_ADDRESS) => SAME_ADDRESS,
-            Some(barrier) => {
-                let hint = i64::from(barrier);
-                // Bits 3 to 0 exempt earlier loads, earlier stores, later loads and later stores.
-                let pairs = [
-                    (0b1010, LOAD_LOAD),
-                    (0b1001, LOAD_STORE),
-                    (0b0110, STORE_LOAD),
-                    (0b0101, STORE_STORE),
-                ];
-                let kept = pairs.into_iter().filter(|(exempting, _)| hint & exempting == 0);
-                kept.fold(NONE, |all, (_, pair)| all | pair)
-            }
-        }
-    }
-}
-
-/// The barrier that comes before the event's own access.
+/// What the barrier before the event's own access keeps in order.
 fn leading(event: &Event) -> Pairs {
-    match event.kind {
-        MemoryKind::LoadLinked | MemoryKind::RmwDb => ALL,
-        MemoryKind::DataBarrier => Pairs::of_hint(event.inst.value(0)),
-        _ => NONE,
-    }
+    event.inst.leading_barrier().map_or(Pairs::NONE, Barrier::orders)
 }
 
+/// What the barrier after the event's own access keeps in order.
 fn trailing(event: &Event) -> Pairs {
-    if matches!(event.kind, MemoryKind::StoreConditional | MemoryKind::RmwDb) { ALL } else { NONE }
+    event.inst.trailing_barrier().map_or(Pairs::NONE, Barrier::orders)
 }
 
+/// What is kept in order from before all of `events` to after them.
 fn across(events: &[Event]) -> Pairs {
-    events.iter().fold(NONE, |all, event| all | leading(event) | trailing(event))
+    events.iter().fold(Pairs::NONE, |all, event| all | leading(event) | trailing(event))
 }
 
 /// What is kept in order from the caller's earlier accesses to the event at `index`.
@@ -120,7 +63,11 @@ impl<'a> Access<'a> {
         } else {
             (event.kind != MemoryKind::Store).then_some(index)
         };
-        Self { events, read, write: event.touch.filter(|touch| touch.has_stored).map(|_| index) }
+        Self {
+            events,
+            read,
+            write: event.touch.is_some_and(|touch| touch.has_stored).then_some(index),
+        }
     }
 
     /// Whether earlier accesses of one class stay before it, given that class's two pairs.
@@ -193,8 +140,9 @@ impl<'a> Access<'a> {
     }
 
     fn release(&self, ordering: Ordering) -> Option<Breach> {
-        let kept = (self.follows(LOAD_LOAD, LOAD_STORE), self.follows(STORE_LOAD, STORE_STORE));
-        let message = match kept {
+        let follows_loads = self.follows(LOAD_LOAD, LOAD_STORE);
+        let follows_stores = self.follows(STORE_LOAD, STORE_STORE);
+        let message = match (follows_loads, follows_stores) {
             (true, true) => return None,
             // Even if it is relaxed: a release fence before it orders only later stores.
             _ if self.write.is_none() => {
@@ -212,8 +160,9 @@ impl<'a> Access<'a> {
         if matches!(ordering, Ordering::Relaxed | Ordering::Release) {
             return None;
         }
-        let kept = (self.precedes(LOAD_LOAD, STORE_LOAD), self.precedes(LOAD_STORE, STORE_STORE));
-        let message = match kept {
+        let precedes_loads = self.precedes(LOAD_LOAD, STORE_LOAD);
+        let precedes_stores = self.precedes(LOAD_STORE, STORE_STORE);
+        let message = match (precedes_loads, precedes_stores) {
             (true, true) => return None,
             (false, true) => "a later load can pass the read",
             (true, false) => "a later store can pass the read",
@@ -231,12 +180,14 @@ impl<'a> Access<'a> {
     }
 
     fn coherence(&self, cpu: Cpu) -> Option<Breach> {
-        let is_load = |&read: &usize| self.write.is_none() && self.events[read].is_read();
-        let read = self.read.filter(is_load).filter(|_| !cpu.has(Feature::LdSeqSa))?;
+        let read = self.read?;
+        if self.write.is_some() || !self.events[read].is_read() || cpu.has(Feature::LdSeqSa) {
+            return None;
+        }
         let message =
             "without `ld-seq-sa`, a later load of the same address can see an older value";
         let breach = self.breach(rules::SAME_ADDRESS_ORDER, message);
-        (!after(self.events, read).has_any(SAME_ADDRESS | LOAD_LOAD))
+        (!after(self.events, read).has_loads_of_one_address())
             .then_some(Breach { severity: Severity::Warning, ..breach })
     }
 }
@@ -247,10 +198,10 @@ pub(super) fn fence(events: &[Event], ordering: Ordering) -> Option<Breach> {
         Ordering::Acquire => LOAD_LOAD | LOAD_STORE,
         Ordering::Release => LOAD_STORE | STORE_STORE,
         Ordering::AcqRel => LOAD_LOAD | LOAD_STORE | STORE_STORE,
-        _ => ALL,
+        _ => Pairs::ALL,
     };
-    let missing = Pairs(demanded.0 & !across(events).0);
-    if missing == NONE {
+    let missing = demanded.without(across(events));
+    if missing == Pairs::NONE {
         return None;
     }
     let message = Message::Unordered(missing);
@@ -284,7 +235,7 @@ pub(super) fn unordered_halves(events: &[Event], is_quad: bool, cpu: Cpu) -> Opt
             }
         }
         // A later load can pass an `ll` until a barrier or the `sc` comes.
-        let is_closing = event.is_sc() || leading(event).has_any(SAME_ADDRESS | LOAD_LOAD);
+        let is_closing = event.is_sc() || leading(event).has_loads_of_one_address();
         is_exposed =
             event.kind == MemoryKind::LoadLinked || is_exposed && !is_closing && !event.is_ll();
     }

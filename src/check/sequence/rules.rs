@@ -1,11 +1,11 @@
 //! The kinds of fault that only a check finds.
 
 use alloc::string::{String, ToString};
+use alloc::vec::Vec;
 use core::fmt;
 
-use super::order::Pairs;
 use crate::check::finding::{Rule, Severity};
-use crate::isa::Inst;
+use crate::isa::{Inst, Pairs};
 
 macro_rules! rules {
     ($($constant:ident $name:literal $repair:literal)*) => {
@@ -106,9 +106,20 @@ impl fmt::Display for Message {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Text(text) => f.write_str(text),
-            Self::Unordered(pairs) => f.write_str(&pairs.reorderings().join("; ")),
+            Self::Unordered(pairs) => f.write_str(&reorderings(*pairs).join("; ")),
         }
     }
+}
+
+/// What can happen if these pairs are not kept in order.
+fn reorderings(pairs: Pairs) -> Vec<&'static str> {
+    let all = [
+        (Pairs::LOAD_LOAD, "a later load can pass an earlier load"),
+        (Pairs::LOAD_STORE, "a later store can pass an earlier load"),
+        (Pairs::STORE_STORE, "a later store can pass an earlier store"),
+        (Pairs::STORE_LOAD, "a later load can pass an earlier store"),
+    ];
+    all.into_iter().filter(|&(pair, _)| pairs.has_any(pair)).map(|(_, text)| text).collect()
 }
 
 impl From<Breach> for Flaw {

@@ -7,8 +7,8 @@ use alloc::vec::Vec;
 
 use super::case::Case;
 use super::convention::{self, Misuse};
-use super::memory::{Location, Memory};
-use super::open::Open;
+use super::environment::Environment;
+use super::location::Location;
 use super::wait::{State, Watch};
 use crate::isa::{Gpr, Inst, MemoryKind, Opcode};
 use crate::sim::runtime::{self, TLS_DESCRIPTOR, TLS_GET_ADDR};
@@ -27,9 +27,6 @@ const LONGEST_BACK_OFF: u64 = 256;
 const LAST_CONTENTION: u64 = 1 << 46;
 /// A wait of so many instructions is sure to see a timer's interrupt, which clears the reservation.
 const TIME_SLICE: u64 = 1 << 26;
-/// The ticks of the stable counter for each instruction. A real one can pass any value between two reads, so
-/// this is a prime: code that waits for one round value misses it.
-const TICKS_PER_STEP: u64 = 127;
 /// The ticks of the stable counter that a disturbance may take, as being descheduled does.
 const MAX_DELAY: u64 = 1 << 28;
 
@@ -89,7 +86,7 @@ pub(super) trait Observer {
 
 pub(super) struct Run<'a> {
     image: &'a Image,
-    memory: Memory<'a>,
+    environment: Environment<'a>,
     pub(super) core: Core,
     pub(super) events: Vec<Event>,
     pub(super) end: End,
@@ -102,10 +99,6 @@ pub(super) struct Run<'a> {
     pub(super) lost_load: Option<(u64, Inst)>,
     /// The first instruction that left `$sp` at an odd multiple of 8.
     pub(super) odd_frame: Option<(u64, Inst)>,
-    /// The instructions that a real core would have executed: the skipped ones too.
-    elapsed: u64,
-    /// What the stable counter is ahead of `elapsed`, once the code has read it.
-    clock_offset: Option<u64>,
     /// Whether the code has asked `cpucfg` which core it runs on.
     knows_core: bool,
     /// The number of accesses to the block.
@@ -136,7 +129,7 @@ impl Event {
     }
 
     pub(super) fn is_am(&self) -> bool {
-        matches!(self.kind, MemoryKind::Rmw | MemoryKind::RmwDb)
+        self.kind.is_am()
     }
 
     pub(super) fn is_read(&self) -> bool {
@@ -146,10 +139,9 @@ impl Event {
 
 impl<'a> Run<'a> {
     pub(super) fn new(image: &'a Image, core: Core) -> Self {
-        let memory = Memory::new(image);
         Self {
             image,
-            memory,
+            environment: Environment::new(image),
             core,
             events: Vec::new(),
             end: End::Returned,
@@ -158,8 +150,6 @@ impl<'a> Run<'a> {
             is_disturbed: false,
             lost_load: None,
             odd_frame: None,
-            elapsed: 0,
-            clock_offset: None,
             knows_core: false,
             accesses: 0,
             quiet: Quiet::default(),
@@ -174,7 +164,7 @@ impl<'a> Run<'a> {
     }
 
     pub(super) fn block(&self) -> u128 {
-        self.memory.block
+        self.environment.block
     }
 
     pub(super) fn perform(
@@ -184,15 +174,13 @@ impl<'a> Run<'a> {
         observer: &mut impl Observer,
     ) {
         self.core.clone_from(&case.entry);
-        self.memory.reset(case);
+        self.environment.reset(case);
         self.events.clear();
         self.last = None;
         self.steps = 0;
         self.is_disturbed = false;
         self.lost_load = None;
         self.odd_frame = None;
-        self.elapsed = 0;
-        self.clock_offset = None;
         self.knows_core = false;
         self.accesses = 0;
         self.begin_quiet();
@@ -213,7 +201,7 @@ impl<'a> Run<'a> {
                 return Ok(end);
             }
             self.steps += 1;
-            self.elapsed += 1;
+            self.environment.elapsed += 1;
             let pc = self.core.pc;
             let inst = match self.image.fetch(pc) {
                 Ok(inst) if Some(pc) != self.tls_get_addr => inst,
@@ -222,14 +210,14 @@ impl<'a> Run<'a> {
             };
             self.last = Some((pc, inst));
             self.step(inst, &mut schedule, observer)?;
-            observer.executed(pc, inst, &self.core, self.memory.block);
+            observer.executed(pc, inst, &self.core, self.environment.block);
             if let Some(misuse) = self.follow_stack(case, inst) {
                 return Ok(End::Misuse(misuse));
             }
             if self.core.pc <= pc && self.core.pc != return_address {
                 self.skip_waiting(observer);
                 let longest_wait = ETERNITY.max(self.quiet.elapsed * LONGEST_BACK_OFF);
-                if self.elapsed - self.quiet.elapsed >= longest_wait {
+                if self.environment.elapsed - self.quiet.elapsed >= longest_wait {
                     return Ok(End::Endless);
                 }
             }
@@ -251,14 +239,14 @@ impl<'a> Run<'a> {
         if part.is_some() {
             self.interfere(schedule, observer);
         }
-        let before = self.memory.block;
+        let before = self.environment.block;
         self.execute(inst, observer)?;
         let kind = effect.kind();
-        if part.is_some() || !matches!(kind, MemoryKind::Load | MemoryKind::Store) {
+        if part.is_some() || !kind.is_plain() {
             let touch = part.map(|part| self.touch(part, before));
             self.events.push(Event { pc, inst, kind, touch });
         }
-        if core::mem::take(&mut self.memory.stack.has_read_lost) {
+        if core::mem::take(&mut self.environment.stack.has_read_lost) {
             self.lost_load.get_or_insert((pc, inst));
             observer.remark("this has been below $sp, where a signal overwrote it");
         }
@@ -268,43 +256,16 @@ impl<'a> Run<'a> {
     /// Executes `inst` as some core that the CPU stands for might.
     #[inline]
     fn execute(&mut self, inst: Inst, observer: &mut impl Observer) -> Result<(), Fault> {
-        match inst.opcode() {
-            Opcode::RDTIME_D | Opcode::RDTIMEL_W | Opcode::RDTIMEH_W => {
-                self.read_clock(inst);
-                return Ok(());
-            }
-            // Code that asks may find more features than the CPU promises, and use them.
-            Opcode::CPUCFG if !self.knows_core => {
-                self.core.cpu = self.memory.garbage.core_for(self.core.cpu);
-                self.knows_core = true;
-            }
-            _ => {}
+        // Code that asks may find more features than the CPU promises, and use them.
+        if inst.opcode() == Opcode::CPUCFG && !self.knows_core {
+            self.core.cpu = self.environment.garbage.core_for(self.core.cpu);
+            self.knows_core = true;
         }
-        let open = Open::of(inst, &self.core);
-        self.core.execute(inst, &mut self.memory)?;
-        if let Some(open) = open {
-            open.spoil(inst, &mut self.core, &mut self.memory.garbage);
-            if let Some(remark) = open.remark() {
-                observer.remark(remark);
-            }
+        self.core.execute(inst, &mut self.environment)?;
+        if let Some(remark) = self.environment.remark.take() {
+            observer.remark(remark);
         }
         Ok(())
-    }
-
-    /// The counter's top bits are clear, since it starts at zero.
-    fn read_clock(&mut self, inst: Inst) {
-        let garbage = &mut self.memory.garbage;
-        let offset = *self.clock_offset.get_or_insert_with(|| garbage.bits() >> 8);
-        let time = offset + self.elapsed * TICKS_PER_STEP;
-        let value = match inst.opcode() {
-            Opcode::RDTIMEL_W => time as i32 as u64,
-            Opcode::RDTIMEH_W => (time >> 32) as i32 as u64,
-            _ => time,
-        };
-        // The counter's ID is that of a core, and another after each disturbance.
-        self.core.set_gpr(inst.value(1) as usize, offset % 256);
-        self.core.set_gpr(inst.value(0) as usize, value);
-        self.core.pc += 4;
     }
 
     /// Does what the C library's function at `pc` does, if that finds a thread-local variable.
@@ -318,9 +279,9 @@ impl<'a> Run<'a> {
         } else {
             return Ok(false);
         };
-        runtime::call(name, &mut self.core, &mut self.memory).transpose()?;
+        runtime::call(name, &mut self.core, &mut self.environment).transpose()?;
         if name == TLS_GET_ADDR {
-            convention::clobber_temporaries(&mut self.core, &mut self.memory.garbage);
+            convention::clobber_temporaries(&mut self.core, &mut self.environment.garbage);
         }
         // A watch follows instructions, and has seen none for this.
         self.watch.reset();
@@ -334,26 +295,24 @@ impl<'a> Run<'a> {
             return Some(misuse);
         }
         let pointer = self.core.get(Gpr::SP);
-        if pointer != self.memory.stack.pointer() {
-            self.memory.stack.move_pointer(pointer);
+        if pointer != self.environment.stack.pointer() {
+            self.environment.stack.move_pointer(pointer);
         }
         if pointer.is_multiple_of(16) {
             return None;
         }
         self.odd_frame = self.odd_frame.or(self.last);
-        let is_call =
-            inst.opcode() == Opcode::BL || inst.opcode() == Opcode::JIRL && inst.value(0) != 0;
-        is_call.then_some(Misuse::MisalignedCall)
+        inst.link().is_some().then_some(Misuse::MisalignedCall)
     }
 
     fn skip_waiting(&mut self, observer: &mut impl Observer) {
-        let stack = &mut self.memory.stack.doublewords;
-        if let Some(skip) = self.watch.jumped_back(&self.core, stack, self.memory.block) {
+        let stack = &mut self.environment.stack.doublewords;
+        if let Some(skip) = self.watch.jumped_back(&self.core, stack, self.environment.block) {
             self.core = skip.after.core;
             *stack = skip.after.stack;
             let waited = skip.iterations.saturating_mul(skip.length);
-            self.elapsed += waited.min(LAST_CONTENTION * LONGEST_BACK_OFF);
-            self.memory.is_reserved &= waited < TIME_SLICE;
+            self.environment.elapsed += waited.min(LAST_CONTENTION * LONGEST_BACK_OFF);
+            self.environment.is_reserved &= waited < TIME_SLICE;
             observer.skipped(skip.iterations);
         }
     }
@@ -361,14 +320,16 @@ impl<'a> Run<'a> {
     /// How the run ends, if it has been undisturbed for too long.
     #[cold]
     fn overdue(&mut self) -> Option<End> {
-        let Memory { stack, block, .. } = &self.memory;
+        let Environment { stack, block, .. } = &self.environment;
         match &self.quiet.midway {
             None => {
                 let stack = stack.doublewords.clone();
                 self.quiet.midway = Some(State { core: self.core.clone(), stack, block: *block });
             }
             // With a clock, the same state can come again and still lead elsewhere.
-            Some(midway) if midway.core.pc == self.core.pc && self.clock_offset.is_none() => {
+            Some(midway)
+                if midway.core.pc == self.core.pc && self.environment.clock_offset.is_none() =>
+            {
                 if midway.core == self.core
                     && midway.block == *block
                     && midway.stack == stack.doublewords
@@ -393,38 +354,42 @@ impl<'a> Run<'a> {
         while let [(access, disturbance), rest @ ..] = schedule
             && *access == self.accesses
             && self.steps < MAX_STEPS
-            && self.elapsed < LAST_CONTENTION
+            && self.environment.elapsed < LAST_CONTENTION
         {
             self.disturb(*disturbance);
-            observer.disturbed(*disturbance, self.memory.block);
+            observer.disturbed(*disturbance, self.environment.block);
             *schedule = rest;
         }
         self.accesses += 1;
     }
 
     fn begin_quiet(&mut self) {
-        let Self { steps, elapsed, .. } = *self;
-        self.quiet = Quiet { steps, elapsed, events: self.events.len(), midway: None };
+        self.quiet = Quiet {
+            steps: self.steps,
+            elapsed: self.environment.elapsed,
+            events: self.events.len(),
+            midway: None,
+        };
         self.watch.reset();
     }
 
     fn part_of_block(&self, inst: Inst, bytes: usize) -> Option<Location> {
         let address = self.core.address_of(inst)?;
         let part = Location { address, bytes: bytes.min(16) as u32 };
-        self.memory.location.shares_block_with(address).then_some(part)
+        self.environment.location.shares_block_with(address).then_some(part)
     }
 
     fn touch(&mut self, part: Location, before: u128) -> Touch {
         Touch {
             before,
-            after: self.memory.block,
-            is_on_location: part.mask() & self.memory.location.mask() != 0,
-            has_stored: core::mem::take(&mut self.memory.has_stored),
+            after: self.environment.block,
+            is_on_location: part.mask() & self.environment.location.mask() != 0,
+            has_stored: core::mem::take(&mut self.environment.has_stored),
         }
     }
 
     fn disturb(&mut self, disturbance: Disturbance) {
-        let Memory { location, block, is_reserved, .. } = &mut self.memory;
+        let Environment { location, block, is_reserved, .. } = &mut self.environment;
         match disturbance {
             Disturbance::Write(value) => *block = location.replaced(*block, value),
             Disturbance::Neighbours => *block ^= !location.mask(),
@@ -432,8 +397,8 @@ impl<'a> Run<'a> {
         }
         *is_reserved = false;
         self.is_disturbed = true;
-        if let Some(offset) = &mut self.clock_offset {
-            *offset += self.memory.garbage.bits() % MAX_DELAY;
+        if let Some(offset) = &mut self.environment.clock_offset {
+            *offset += self.environment.garbage.bits() % MAX_DELAY;
         }
         self.begin_quiet();
     }

@@ -18,7 +18,7 @@ pub(super) struct Spec<'m> {
     pub(super) function: &'m Function,
     /// `None` if the function only computes.
     pub(super) atomic: Option<Atomic>,
-    /// Of the location, if there is one.
+    /// What the location's address is reckoned from, if there is a location.
     pub(super) base: Option<Base>,
     /// What the location's address is a multiple of.
     pub(super) align: u64,
@@ -109,14 +109,14 @@ impl<'m> Spec<'m> {
         let mut request = None;
         let mut has_stored = false;
         let mut count = 0;
-        let mut stand_in = |made: Request| {
+        let mut perform_atomic = |made: Request| {
             request = Some(made);
             has_stored = !fails && made.stores(old).is_some();
             count += 1;
             (old, has_stored)
         };
         let results =
-            interpreter.evaluate(self.function, arguments, MAX_STEPS, Some(&mut stand_in));
+            interpreter.evaluate(self.function, arguments, MAX_STEPS, Some(&mut perform_atomic));
         match count {
             ..=1 => Ok(results.ok().map(|results| Meaning { request, has_stored, results })),
             _ => Err("the specification repeats its atomic operation".into()),

@@ -4,7 +4,7 @@
 use alloc::collections::BTreeMap;
 use core::ops::Range;
 
-use super::open::Garbage;
+use super::garbage::Garbage;
 
 /// How far `$sp` may go down.
 pub(super) const STACK_SIZE: u64 = 8 << 20;
@@ -16,13 +16,13 @@ pub(super) type Doublewords = BTreeMap<u64, u64>;
 pub(super) struct Stack {
     /// The function's frames, and then its arguments.
     range: Range<u64>,
-    /// A multiple of 8.
+    /// `$sp`, which is a multiple of 8.
     pointer: u64,
-    /// None is below `pointer`. One that is missing holds garbage.
+    /// No doubleword is below `pointer`. One that is missing holds garbage.
     pub(super) doublewords: Doublewords,
-    /// It covers every doubleword that was written, and then or later lay below `pointer`.
+    /// A range that covers every doubleword that was written, and then or later lay below `pointer`.
     lost: Range<u64>,
-    /// Whether a load has needed one of those since this was last cleared.
+    /// Whether a load has needed a lost doubleword since this was last cleared.
     pub(super) has_read_lost: bool,
 }
 
@@ -113,7 +113,7 @@ impl Window {
         Self { start: address & !7, accessed: offset..offset + bytes, bytes: [[0; 8]; 3] }
     }
 
-    /// Those that the access touches, with their addresses.
+    /// The doublewords that the access touches, with their addresses.
     fn doublewords(&mut self) -> impl Iterator<Item = (u64, &mut [u8; 8])> {
         (self.start..).step_by(8).zip(&mut self.bytes[..self.accessed.end.div_ceil(8)])
     }

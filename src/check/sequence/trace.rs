@@ -45,14 +45,14 @@ impl Trace {
         let inst = step.inst()?;
         let touch =
             Touch { before: 0, after: 0, is_on_location: true, has_stored: step.has_stored() };
-        let touch = step.access().map(|_| touch);
+        let touch = step.access().is_some().then_some(touch);
         self.0.push(Event {
             pc: step.address(),
             inst,
             kind: inst.opcode().memory()?.kind(),
             touch,
         });
-        touch.map(|_| self.0.len() - 1)
+        touch.is_some().then_some(self.0.len() - 1)
     }
 
     /// Whether other cores see the two accesses in this order. An `sc` stands for its `ll` too.
@@ -68,7 +68,7 @@ impl Trace {
     }
 
     fn access(&self, number: usize) -> Option<Access<'_>> {
-        self.0.get(number)?.touch.map(|_| Access::new(&self.0, number))
+        self.0.get(number)?.touch.is_some().then(|| Access::new(&self.0, number))
     }
 }
 

@@ -7,8 +7,10 @@
 
 use alloc::vec::Vec;
 
+use super::line::{Line, Trend};
 use super::stack::Doublewords;
-use crate::isa::{Inst, MemoryKind, Opcode, RegClass};
+use crate::isa::{Addressing, Gpr, Inst, MemoryKind, Operation, RegClass, Transfer};
+use crate::semantics::partial;
 use crate::sim::Core;
 
 /// The instructions that one iteration may take.
@@ -30,7 +32,7 @@ pub(super) struct State {
 pub(super) struct Skip {
     /// `u64::MAX` if the loop never ends.
     pub(super) iterations: u64,
-    /// The instructions in each.
+    /// The instructions in each iteration.
     pub(super) length: u64,
     pub(super) after: State,
 }
@@ -46,7 +48,7 @@ struct Step {
 pub(super) struct Watch {
     jumps: u32,
     failures: u32,
-    /// At the start of each watched iteration. Empty while no loop is watched.
+    /// The state at the start of each watched iteration. Empty while no loop is watched.
     states: Vec<State>,
     steps: Vec<Step>,
 }
@@ -159,41 +161,6 @@ fn extrapolated(first: &State, second: &State, iterations: u64) -> State {
     state
 }
 
-/// A value that changes by the same amount in each iteration.
-#[derive(Clone, Copy)]
-struct Line {
-    first: i128,
-    slope: i128,
-}
-
-impl Line {
-    fn through(first: u64, second: u64) -> Self {
-        Self { first: (first as i64).into(), slope: (second.wrapping_sub(first) as i64).into() }
-    }
-
-    /// For how many iterations it stays between two neighbouring multiples of 2^`bits`.
-    fn stays_within(self, bits: u32) -> u64 {
-        let offset = self.first.rem_euclid(1 << bits);
-        self.lasts(if self.slope < 0 { offset } else { (1 << bits) - 1 - offset })
-    }
-
-    /// For how many iterations it compares with `other` as it does at first, signed and unsigned.
-    fn compares_alike(self, other: Self) -> u64 {
-        let gap = Self { first: self.first - other.first, slope: self.slope - other.slope };
-        let keeps_order = match gap.first.signum() * gap.slope.signum() {
-            1 => u64::MAX,
-            _ => gap.lasts((gap.first.abs() - 1).max(0)),
-        };
-        keeps_order.min(self.stays_within(63)).min(other.stays_within(63))
-    }
-
-    /// For how many iterations it has moved by no more than `room`.
-    fn lasts(self, room: i128) -> u64 {
-        let further = room.checked_div(self.slope.abs());
-        further.map_or(u64::MAX, |further| u64::try_from(further + 1).unwrap_or(u64::MAX))
-    }
-}
-
 /// One instruction of the loop, in the two watched iterations.
 struct Pair<'a> {
     a: &'a Step,
@@ -203,68 +170,68 @@ struct Pair<'a> {
 }
 
 impl Pair<'_> {
-    /// The register or the immediate that is the operand with this index.
-    fn operand(&self, index: usize) -> Line {
-        let value = self.a.inst.value(index);
-        match self.a.inst.opcode().fields()[index].class() {
-            Some(RegClass::Gpr) => {
-                Line::through(self.a.gpr[value as usize], self.b.gpr[value as usize])
-            }
-            _ => Line { first: value.into(), slope: 0 },
-        }
+    fn register(&self, register: Gpr) -> Line {
+        let number = usize::from(register.number());
+        Line::through(self.a.gpr[number], self.b.gpr[number])
     }
 
-    fn inputs(&self) -> impl Iterator<Item = Line> {
-        let fields = self.a.inst.opcode().fields().iter().enumerate();
-        fields.filter(|(_, field)| field.is_read()).map(|(index, _)| self.operand(index))
+    /// The general registers that the instruction reads, and then its result.
+    fn lines(&self) -> impl Iterator<Item = Line> {
+        let inst = self.a.inst;
+        let fields = inst.opcode().fields().iter();
+        let read = fields.filter(|field| field.is_read() && field.class() == Some(RegClass::Gpr));
+        read.map(move |field| self.register(Gpr(field.value(inst.word()) as u8)))
+            .chain([self.result])
+    }
+
+    /// Whether the instruction's first operand, the data of an access, is a general register.
+    fn moves_gpr(&self) -> bool {
+        self.a
+            .inst
+            .opcode()
+            .fields()
+            .first()
+            .is_some_and(|field| field.class() == Some(RegClass::Gpr))
     }
 
     fn stores_varying(&self) -> bool {
         let kind = self.a.inst.opcode().memory().map(|effect| effect.kind());
-        kind == Some(MemoryKind::Store) && self.operand(0).slope != 0
+        kind == Some(MemoryKind::Store)
+            && self.moves_gpr()
+            && !self.register(self.a.inst.rd()).is_flat()
+    }
+
+    /// Whether it loads or stores a whole `int` or `long` at one address, as for a counter in memory.
+    fn moves_counter(&self) -> bool {
+        let inst = self.a.inst;
+        let opcode = inst.opcode();
+        opcode.operation() == Some(Operation::Access)
+            && opcode.memory().is_some_and(|effect| effect.kind().is_plain() && effect.bytes() >= 4)
+            && opcode.addressing() == Some(Addressing::Offset)
+            && self.moves_gpr()
+            && self.register(inst.rj()).is_flat()
     }
 
     /// For how many iterations the instruction is sure to go on as in the watched ones, from the first of
     /// those. `None` if its result may not be a [`Line`]. With `stores_vary`, the loop counts in memory.
     fn iterations_alike(&self, stores_vary: bool) -> Option<u64> {
-        let opcode = self.a.inst.opcode();
-        let is_zero = |index| matches!(self.operand(index), Line { first: 0, slope: 0 });
-        let without_wrap =
-            || self.inputs().chain([self.result]).map(|line| line.stays_within(31)).min();
-        match opcode {
-            Opcode::RDTIME_D => Some(u64::MAX),
-            Opcode::RDTIMEL_W => without_wrap(),
-            Opcode::RDTIMEH_W => None,
-            Opcode::LD_W
-            | Opcode::LD_WU
-            | Opcode::LD_D
-            | Opcode::LDPTR_W
-            | Opcode::LDPTR_D
-            | Opcode::ST_W
-            | Opcode::ST_D
-            | Opcode::STPTR_W
-            | Opcode::STPTR_D
-                if self.operand(1).slope == 0 =>
-            {
-                without_wrap()
+        let inst = self.a.inst;
+        let opcode = inst.opcode();
+        let without_wrap = || self.lines().map(|line| line.stays_within(31)).min();
+        let trend = |register| Trend::for_ever(self.register(register));
+        match opcode.operation() {
+            // The clock is a line too, though its upper half alone is not.
+            Some(Operation::Rdtime) if opcode.result_type().bits() == 64 => Some(u64::MAX),
+            Some(Operation::Rdtime) => without_wrap(),
+            Some(Operation::Rdtimeh) => None,
+            _ if self.moves_counter() => without_wrap(),
+            // Any other access may see a part of a counter in memory.
+            _ if stores_vary && opcode.addressing().is_some() => None,
+            _ if self.lines().all(Line::is_flat) => Some(u64::MAX),
+            _ if opcode.transfer() == Some(Transfer::Branch) => {
+                partial::is_taken(inst, trend).iterations()
             }
-            _ if stores_vary && opcode.memory().is_some_and(|effect| effect.bytes() > 0) => None,
-            _ if self.inputs().chain([self.result]).all(|line| line.slope == 0) => Some(u64::MAX),
-            Opcode::ADD_D | Opcode::SUB_D | Opcode::ADDI_D => Some(u64::MAX),
-            Opcode::OR | Opcode::ORI if is_zero(1) || is_zero(2) => Some(u64::MAX),
-            Opcode::ADD_W | Opcode::SUB_W | Opcode::ADDI_W => without_wrap(),
-            Opcode::SLLI_W if is_zero(2) => without_wrap(),
-            Opcode::BSTRPICK_D if self.a.inst.value(2) >= 31 && is_zero(3) => without_wrap(),
-            Opcode::SLT | Opcode::SLTU | Opcode::SLTI | Opcode::SLTUI => {
-                Some(self.operand(1).compares_alike(self.operand(2)))
-            }
-            Opcode::BEQ | Opcode::BNE | Opcode::BLT | Opcode::BGE | Opcode::BLTU | Opcode::BGEU => {
-                Some(self.operand(0).compares_alike(self.operand(1)))
-            }
-            Opcode::BEQZ | Opcode::BNEZ => {
-                Some(self.operand(0).compares_alike(Line::through(0, 0)))
-            }
-            _ => None,
+            _ => partial::result(inst, trend).iterations(),
         }
     }
 }

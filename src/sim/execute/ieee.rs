@@ -9,6 +9,8 @@ use core::cmp::Ordering;
 use rustc_apfloat::ieee::{Double, Quad, Single};
 use rustc_apfloat::{Category, Float, FloatConvert, Round, Status, StatusAnd};
 
+use crate::semantics::Domain;
+
 /// `Single` or `Double`.
 pub(super) trait Format: Float + FloatConvert<Quad> {
     fn narrow(value: Quad, round: Round) -> StatusAnd<Self>;
@@ -18,7 +20,7 @@ pub(super) trait Format: Float + FloatConvert<Quad> {
     }
 
     fn from_register(bits: u64) -> Self {
-        Self::from_bits(super::unsigned(bits, Self::BITS as u32).into())
+        Self::from_bits(bits.zero_extend(Self::BITS as u32).into())
     }
 }
 
@@ -77,6 +79,7 @@ impl Unit {
                 let scale = (120 - a.ilogb()) & !1;
                 let square = a.widen().scalbn(scale).to_u128(128).value;
                 let root = square.isqrt();
+                // Rounding to odd: the lowest bit tells that the root is inexact.
                 let odd = root | u128::from(root * root != square);
                 self.rounded(Quad::from_u128(odd).value.scalbn(-scale / 2))
             }
@@ -159,6 +162,7 @@ impl Unit {
             return operands.iter().copied().find(|operand| operand.is_nan());
         };
         self.raised |= Status::INVALID_OP;
+        // The default NaN has only the quiet bit of its fraction set, so this keeps the payload.
         Some(F::from_bits(signaling.to_bits() | F::NAN.to_bits()))
     }
 

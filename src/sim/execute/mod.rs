@@ -1,19 +1,19 @@
-//! One core: its registers, and what each instruction does to them.
+//! One core: its registers, and how it executes an instruction.
 //!
-//! Where the manual leaves a result open, as it does for a division by zero, the result is QEMU's.
-//! A `float` has ones above it in its register.
+//! `semantics` defines the integer, branch and memory instructions, and `concrete` runs those on
+//! numbers. Float and vector arithmetic is defined here.
 
-mod access;
+mod concrete;
 mod float;
 mod ieee;
-mod integer;
 mod vector;
 
-use super::Fault;
-use crate::isa::alias::UD;
-use crate::isa::{Cpu, Gpr, Inst, Opcode, Rule};
+use super::fault::Fault;
+use crate::isa::{Cpu, Gpr, Inst, Vr};
+use crate::semantics::{self, Counter, Next, Open};
+use concrete::Concrete;
 
-/// Memory, as one core sees it. Values are little-endian and zero-extended.
+/// All that is outside a core, as that core sees it. Values are little-endian and zero-extended.
 pub(crate) trait Bus {
     fn load(&mut self, address: u64, bytes: usize) -> Result<u128, Fault>;
 
@@ -27,6 +27,18 @@ pub(crate) trait Bus {
 
     /// Whether the reservation still holds. It does not afterwards.
     fn take_reservation(&mut self) -> bool;
+
+    /// The stable counter. Without one, `rdtime*` is not simulated.
+    fn read_counter(&mut self) -> Option<Counter<u64>> {
+        None
+    }
+
+    /// Settles a result of which the manual leaves the bits of `_mask` open, which may be none.
+    /// `usual` is QEMU's.
+    #[inline(always)]
+    fn choose(&mut self, _reason: Open, _mask: u64, usual: u64) -> u64 {
+        usual
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -50,83 +62,17 @@ impl Core {
     /// Executes `inst` as the instruction at `pc`, and advances `pc`. A fault changes nothing.
     #[inline]
     pub(crate) fn execute(&mut self, inst: Inst, bus: &mut impl Bus) -> Result<(), Fault> {
-        self.admit(inst)?;
-        if let Some(effect) = inst.opcode().memory() {
-            self.access(inst, effect, bus)?;
-        } else if let Some(value) = self.integer(inst) {
-            self.set_gpr(rd(inst), value);
-        } else if let Some(target) = self.branch(inst) {
-            self.pc = target;
-            return Ok(());
-        } else {
-            self.uncommon(inst)?;
-        }
-        self.pc = self.pc.wrapping_add(4);
+        self.pc = match semantics::execute(inst, &mut Concrete { core: self, bus })? {
+            Next::Jump(target) | Next::Branch { is_taken: 1, target } => target,
+            Next::Following | Next::Branch { .. } => self.pc.wrapping_add(4),
+        };
         Ok(())
     }
 
+    /// The address that `inst` would access now. Barriers and prefetches access none.
     #[inline]
-    fn admit(&self, inst: Inst) -> Result<(), Fault> {
-        let opcode = inst.opcode();
-        if opcode.require(self.cpu).is_err()
-            && let Some(feature) = opcode.features().find(|&feature| !self.cpu.has(feature))
-        {
-            return Err(Fault::MissingFeature(feature));
-        }
-        match opcode.rule() {
-            Some(Rule::DistinctResult) if UD.matches(inst) => Err(Fault::Trap),
-            Some(_) => inst.validate().map_err(|_| Fault::RegisterOverlap),
-            None => Ok(()),
-        }
-    }
-
-    /// If `inst` is a branch, links as it asks and returns the next `pc`.
-    #[inline]
-    fn branch(&mut self, inst: Inst) -> Option<u64> {
-        let j = self.gpr[rj(inst)];
-        let d = self.gpr[rd(inst)];
-        let next = self.pc.wrapping_add(4);
-        let is_taken = match inst.opcode() {
-            Opcode::BEQ => j == d,
-            Opcode::BNE => j != d,
-            Opcode::BLT => (j as i64) < d as i64,
-            Opcode::BGE => j as i64 >= d as i64,
-            Opcode::BLTU => j < d,
-            Opcode::BGEU => j >= d,
-            Opcode::BEQZ => j == 0,
-            Opcode::BNEZ => j != 0,
-            Opcode::BCEQZ => !self.fcc[inst.value(0) as usize],
-            Opcode::BCNEZ => self.fcc[inst.value(0) as usize],
-            Opcode::B => true,
-            Opcode::BL => {
-                self.set_gpr(Gpr::RA.number().into(), next);
-                true
-            }
-            Opcode::JIRL => {
-                self.set_gpr(rd(inst), next);
-                return Some(j.wrapping_add(immediate(inst)));
-            }
-            _ => return None,
-        };
-        Some(if is_taken { self.pc.wrapping_add(immediate(inst)) } else { next })
-    }
-
-    fn uncommon(&mut self, inst: Inst) -> Result<(), Fault> {
-        let j = self.gpr[rj(inst)];
-        let k = self.gpr[rk(inst)];
-        match inst.opcode() {
-            Opcode::BREAK => Err(Fault::Trap),
-            Opcode::ASRTLE_D => trap_unless(j as i64 <= k as i64),
-            Opcode::ASRTGT_D => trap_unless(j as i64 > k as i64),
-            opcode if opcode.mnemonic().starts_with('v') => self.vector(inst),
-            _ => self.float(inst),
-        }
-    }
-
-    #[inline]
-    pub(crate) fn set_gpr(&mut self, number: usize, value: u64) {
-        self.gpr[number] = value;
-        self.gpr[0] = 0;
+    pub(crate) fn address_of(&self, inst: Inst) -> Option<u64> {
+        semantics::address(inst, |register| self.get(register))
     }
 
     #[inline]
@@ -134,51 +80,31 @@ impl Core {
         self.gpr[usize::from(register.number())]
     }
 
-    /// Leaves the rest of the vector register as it is.
-    pub(super) fn set_fpr(&mut self, number: usize, value: u64) {
-        self.vr[number] = self.vr[number] >> 64 << 64 | u128::from(value);
+    /// `$zero` stays zero.
+    #[inline]
+    pub(crate) fn set(&mut self, register: Gpr, value: u64) {
+        self.gpr[usize::from(register.number())] = value;
+        self.gpr[0] = 0;
+    }
+
+    #[inline]
+    fn vector(&self, register: Vr) -> u128 {
+        self.vr[usize::from(register.number())]
+    }
+
+    #[inline]
+    fn set_vector(&mut self, register: Vr, value: u128) {
+        self.vr[usize::from(register.number())] = value;
     }
 }
 
-fn trap_unless(holds: bool) -> Result<(), Fault> {
-    if holds { Ok(()) } else { Err(Fault::Trap) }
-}
-
-/// Registers of every large class sit where those of `add.d` do, which the compiler can fold.
-#[inline(always)]
-fn register(inst: Inst, index: usize) -> usize {
-    Opcode::ADD_D.fields()[index].value(inst.word()) as usize % 32
-}
-
-#[inline(always)]
-fn rd(inst: Inst) -> usize {
-    register(inst, 0)
-}
-
-#[inline(always)]
-fn rj(inst: Inst) -> usize {
-    register(inst, 1)
-}
-
-#[inline(always)]
-fn rk(inst: Inst) -> usize {
-    register(inst, 2)
-}
-
-/// The last operand.
+/// The low and the high doubleword.
 #[inline]
-fn immediate(inst: Inst) -> u64 {
-    inst.value(inst.opcode().fields().len() - 1) as u64
+fn split(value: u128) -> [u64; 2] {
+    [value as u64, (value >> 64) as u64]
 }
 
-/// The low `bits` of `value`, sign-extended.
 #[inline]
-fn signed(value: u64, bits: u32) -> i64 {
-    (value << (64 - bits)) as i64 >> (64 - bits)
-}
-
-/// The low `bits` of `value`, zero-extended.
-#[inline]
-fn unsigned(value: u64, bits: u32) -> u64 {
-    value & u64::MAX >> (64 - bits)
+fn join([low, high]: [u64; 2]) -> u128 {
+    u128::from(high) << 64 | u128::from(low)
 }

@@ -1,12 +1,14 @@
-//! What the code under test can reach: the location and its neighbours, a stack, thread-local variables, and
-//! its own file.
+//! What the code under test can reach: the location and its neighbours, a stack, thread-local variables, its
+//! own file, and the stable counter.
 
 use core::ops::Range;
 
 use super::case::Case;
-use super::open::Garbage;
+use super::garbage::Garbage;
+use super::location::Location;
 use super::stack::Stack;
 use crate::isa::Gpr;
+use crate::semantics::{Counter, Open};
 use crate::sim::{Bus, Fault, Image};
 
 const CACHE_LINE: u64 = 64;
@@ -14,39 +16,11 @@ const CACHE_LINE: u64 = 64;
 const THREAD_AREA: Range<i64> = -4096..1 << 31;
 /// The C library's value for the stack protector.
 const STACK_GUARD: &str = "__stack_chk_guard";
+/// The ticks of the stable counter for each instruction. A real one can pass any value between two reads, so
+/// this is a prime: code that waits for one round value misses it.
+const TICKS_PER_STEP: u64 = 127;
 
-/// The object of the operation. It lies within a *block* of 16 aligned bytes, held as one number.
-#[derive(Clone, Copy)]
-pub(super) struct Location {
-    pub(super) address: u64,
-    /// Zero if the specification accesses no memory.
-    pub(super) bytes: u32,
-}
-
-impl Location {
-    fn shift(self) -> u32 {
-        self.address as u32 % 16 * 8
-    }
-
-    /// Its bits within the block.
-    pub(super) fn mask(self) -> u128 {
-        u128::MAX.unbounded_shr(128 - 8 * self.bytes) << self.shift()
-    }
-
-    pub(super) fn value_in(self, block: u128) -> u128 {
-        (block & self.mask()) >> self.shift()
-    }
-
-    pub(super) fn replaced(self, block: u128, value: u128) -> u128 {
-        block & !self.mask() | value << self.shift() & self.mask()
-    }
-
-    pub(super) fn shares_block_with(self, address: u64) -> bool {
-        address / 16 == self.address / 16
-    }
-}
-
-pub(super) struct Memory<'a> {
+pub(super) struct Environment<'a> {
     image: &'a Image,
     pub(super) location: Location,
     pub(super) block: u128,
@@ -57,9 +31,15 @@ pub(super) struct Memory<'a> {
     thread_pointer: u64,
     seed: u64,
     pub(super) garbage: Garbage,
+    /// The instructions that a real core would have executed: the skipped ones too.
+    pub(super) elapsed: u64,
+    /// What the stable counter is ahead of `elapsed`, once the code has read it.
+    pub(super) clock_offset: Option<u64>,
+    /// What a counter-example should say of an open result that the last instruction has had.
+    pub(super) remark: Option<&'static str>,
 }
 
-impl<'a> Memory<'a> {
+impl<'a> Environment<'a> {
     pub(super) fn new(image: &'a Image) -> Self {
         Self {
             image,
@@ -71,6 +51,9 @@ impl<'a> Memory<'a> {
             thread_pointer: 0,
             seed: 0,
             garbage: Garbage::new(0),
+            elapsed: 0,
+            clock_offset: None,
+            remark: None,
         }
     }
 
@@ -82,15 +65,21 @@ impl<'a> Memory<'a> {
         self.thread_pointer = case.entry.get(Gpr::TP);
         self.seed = case.inputs.seed;
         self.garbage = Garbage::new(self.seed);
+        self.elapsed = 0;
+        self.clock_offset = None;
+        self.remark = None;
     }
 
-    /// An access to the block. One that is not aligned is not atomic either.
+    /// The part of the block that an access touches, if any. One that is not aligned is not atomic either.
     fn in_block(&self, address: u64, bytes: usize) -> Result<Option<Location>, Fault> {
         let last = address.wrapping_add(bytes as u64 - 1);
-        match [address, last].into_iter().any(|end| self.location.shares_block_with(end)) {
-            true if !address.is_multiple_of(bytes as u64) => Err(Fault::Misaligned(address)),
-            is_inside => Ok(is_inside.then_some(Location { address, bytes: bytes as u32 })),
+        if !self.location.shares_block_with(address) && !self.location.shares_block_with(last) {
+            return Ok(None);
         }
+        if !address.is_multiple_of(bytes as u64) {
+            return Err(Fault::Misaligned(address));
+        }
+        Ok(Some(Location { address, bytes: bytes as u32 }))
     }
 
     /// A load from outside the block and the stack.
@@ -123,7 +112,7 @@ impl<'a> Memory<'a> {
     }
 }
 
-impl Bus for Memory<'_> {
+impl Bus for Environment<'_> {
     fn load(&mut self, address: u64, bytes: usize) -> Result<u128, Fault> {
         if let Some(part) = self.in_block(address, bytes)? {
             return Ok(part.value_in(self.block));
@@ -159,5 +148,37 @@ impl Bus for Memory<'_> {
 
     fn take_reservation(&mut self) -> bool {
         core::mem::take(&mut self.is_reserved)
+    }
+
+    fn read_counter(&mut self) -> Option<Counter<u64>> {
+        // The counter's top bits are clear, since it starts at zero.
+        let offset = *self.clock_offset.get_or_insert_with(|| self.garbage.bits() >> 8);
+        // The ID is that of a core, and another after each disturbance.
+        Some(Counter { time: offset + self.elapsed * TICKS_PER_STEP, id: offset % 256 })
+    }
+
+    /// Code that relies on QEMU's choice must not pass, so open bits are garbage.
+    #[inline]
+    fn choose(&mut self, reason: Open, mask: u64, usual: u64) -> u64 {
+        let (garbage, remark) = match reason {
+            Open::DivisionByZero | Open::UnextendedDivision | Open::Configuration if mask == 0 => {
+                return usual;
+            }
+            Open::DivisionByZero => {
+                (self.garbage.bits(), Some("a division by zero can give any value"))
+            }
+            Open::UnextendedDivision => (
+                self.garbage.bits(),
+                Some("without `div32`, operands that are not sign-extended can give any value"),
+            ),
+            Open::Estimate => {
+                (usual ^ self.garbage.bits(), Some("an estimate is right to only 14 bits"))
+            }
+            // Every step of these two kinds has open bits, so a remark would tell nothing.
+            Open::AboveFloat => (self.garbage.bits(), None),
+            Open::Configuration => (self.garbage.uniform_word().into(), None),
+        };
+        self.remark = remark.or(self.remark);
+        usual & !mask | garbage & mask
     }
 }
