@@ -8,22 +8,32 @@ pub const MC: [&str; 4] = ["llvm-mc", "-triple=loongarch64", "-mcpu=la664", "-ma
 
 /// What llvm-mc prints for `lines`: its standard output and its standard error.
 pub fn mc(options: &[&str], lines: &[String]) -> (String, String) {
+    run(&[&MC, options].concat(), lines)
+}
+
+/// As [`mc`], for a whole command line.
+pub fn run(command: &[&str], lines: &[String]) -> (String, String) {
     // It writes errors a few bytes at a time, which is slow into a pipe.
     let folder = Folder::new();
     let redirect = ["sh", "-c", "exec \"$@\" 2>errors", "sh"];
-    let output = folder.attempt(&[&redirect, &MC, options].concat(), lines.join("\n") + "\n");
+    let output = folder.attempt(&[&redirect, command].concat(), lines.join("\n") + "\n");
     let errors = text(&folder.read("errors"));
     assert!(matches!(output.status.code(), Some(0 | 1)), "{}: {errors}", output.status);
     (text(&output.stdout), errors)
 }
 
+/// The numbers, from 1, of the lines that llvm-mc complains of.
+pub fn refused_lines(errors: &str) -> HashSet<usize> {
+    errors
+        .lines()
+        .filter_map(|line| line.strip_prefix("<stdin>:")?.split(':').next()?.parse().ok())
+        .collect()
+}
+
 /// The word of each line, or `None` where LLVM refuses it.
 pub fn assemble(lines: &[String]) -> Vec<Option<u32>> {
     let (listing, errors) = mc(&["-show-encoding"], lines);
-    let refused: HashSet<usize> = errors
-        .lines()
-        .filter_map(|line| line.strip_prefix("<stdin>:")?.split(':').next()?.parse().ok())
-        .collect();
+    let refused = refused_lines(&errors);
     let mut words = listing.lines().filter_map(|line| {
         let bytes = line.split_once("encoding: [")?.1.trim_end_matches(']').rsplit(',');
         Some(bytes.fold(0, |word, byte| word << 8 | u32::from_str_radix(&byte[2..], 16).unwrap()))

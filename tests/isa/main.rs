@@ -10,6 +10,7 @@ mod samples;
 mod assembler;
 mod atomics;
 mod branches;
+mod columns;
 mod constants;
 mod go;
 mod linking;

@@ -172,7 +172,11 @@ impl State {
         let written = Set::written_by(inst, flow);
         let is_high_half =
             loads_doubleword(site) && reservation.distance(site, &self.values) == Some(8);
-        let is_zero = partial::result(inst, |register| self.nullness(register)).is_zero;
+        // An immediate that awaits the linker may be anything.
+        let is_zero = match code.relocation(site.place) {
+            Some(_) => None,
+            None => partial::result(inst, |register| self.nullness(register)).is_zero,
+        };
         self.zero = self.zero.updated(written, is_zero == Some(true));
         self.nonzero = self.nonzero.updated(written, is_zero == Some(false));
         self.unread = self.unread.without(read) | written;
