@@ -88,9 +88,11 @@ impl Error {
         self
     }
 
-    /// Line 0 stands for no line.
+    /// Names the line, unless something closer to the cause has done so already. Line 0 stands for none.
     pub(crate) fn on_line(mut self, line: u32) -> Self {
-        self.0.line = self.0.line.or((line != 0).then_some(line));
+        if line != 0 {
+            self.0.line.get_or_insert(line);
+        }
         self
     }
 
@@ -108,6 +110,15 @@ impl Error {
         self
     }
 
+    /// The same fault, with `subject` in front of its message and with no place in a text.
+    #[cold]
+    pub(crate) fn about(self, subject: impl fmt::Display) -> Self {
+        let mut error = Self::new(self.kind(), alloc::format!("{subject}: {}", self.message()));
+        error.0.help = self.0.help;
+        error
+    }
+
+    /// Names the function, unless something closer to the cause has done so already.
     pub(crate) fn in_function(mut self, name: &str) -> Self {
         self.0.function.get_or_insert_with(|| name.into());
         self
@@ -143,7 +154,7 @@ impl Error {
         self.0.quote.as_ref().map(|(file, _)| file.as_str())
     }
 
-    /// With [`file`](Self::file): the line at fault, after any macro expansion.
+    /// The line at fault, after any macro expansion. An error has one if it has a [`file`](Self::file).
     pub fn quote(&self) -> Option<&[u8]> {
         self.0.quote.as_ref().map(|(_, text)| &**text)
     }
@@ -166,7 +177,10 @@ impl fmt::Display for Error {
             write!(f, "in function `{function}`: ")?;
         }
         f.write_str(self.message())?;
-        self.help().map_or(Ok(()), |help| write!(f, "; {help}"))
+        if let Some(help) = self.help() {
+            write!(f, "; {help}")?;
+        }
+        Ok(())
     }
 }
 

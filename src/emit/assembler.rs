@@ -5,9 +5,10 @@ use alloc::vec::Vec;
 use core::hint::cold_path;
 
 use super::branch::{Branch, Reach};
+use super::code::Padding;
 use super::label::UNBOUND;
 use super::push::push;
-use super::relax::{self, Padding};
+use super::relax;
 use super::{Code, Label};
 use crate::error::{Error, Result, error};
 use crate::isa::{Cpu, Fcc, Fcsr, Feature, Field, Fpr, Gpr, Inst, Opcode, Operand, Scr, Vr, Xr};
@@ -30,6 +31,14 @@ pub struct Assembler {
     pub(super) cpu: Cpu,
     pub(super) error: Option<Error>,
     pub(super) keeps_comments: bool,
+}
+
+impl Code {
+    /// An empty assembler that reuses this code's memory.
+    pub fn recycle(mut self, cpu: Cpu) -> Assembler {
+        self.clear();
+        Assembler { code: self, cpu, error: None, keeps_comments: false }
+    }
 }
 
 impl Assembler {
@@ -118,6 +127,7 @@ impl Assembler {
         let at = self.position();
         let align = bytes.div_ceil(4);
         let len = at.next_multiple_of(align) - at;
+        // Labels that are already here must stay in front of this padding, should it ever grow.
         if len == 0 && self.code.labels.last_place == at {
             let padding = self.code.paddings.len();
             let places = self.code.labels.places.iter().enumerate();
@@ -126,7 +136,9 @@ impl Assembler {
             );
         }
         self.code.paddings.push(Padding { at, len, align });
-        (0..len).for_each(|_| self.nop());
+        for _ in 0..len {
+            self.nop();
+        }
     }
 
     /// Makes [`comment`](Self::comment) record its text, which listings of the code then show.
@@ -142,6 +154,7 @@ impl Assembler {
         }
     }
 
+    /// The number of the next word.
     #[inline]
     fn position(&self) -> u32 {
         self.code.words.len() as u32
@@ -153,16 +166,20 @@ impl Assembler {
         &mut self,
         append: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
-        let Code { words, branches, labels, comments, .. } = &self.code;
-        let lengths = [words.len(), branches.len(), labels.places.len(), comments.len()];
-        let last_place = labels.last_place;
-        append(self).inspect_err(|_| {
-            self.code.words.truncate(lengths[0]);
-            self.code.branches.truncate(lengths[1]);
-            self.code.labels.places.truncate(lengths[2]);
-            self.code.comments.truncate(lengths[3]);
+        let word_count = self.code.words.len();
+        let branch_count = self.code.branches.len();
+        let label_count = self.code.labels.places.len();
+        let comment_count = self.code.comments.len();
+        let last_place = self.code.labels.last_place;
+        let outcome = append(self);
+        if outcome.is_err() {
+            self.code.words.truncate(word_count);
+            self.code.branches.truncate(branch_count);
+            self.code.labels.places.truncate(label_count);
+            self.code.comments.truncate(comment_count);
             self.code.labels.last_place = last_place;
-        })
+        }
+        outcome
     }
 
     /// Attaches a relocation to the next instruction.
@@ -189,17 +206,18 @@ impl Assembler {
 
     /// Like `emit`, for a branch. `operands` has a zero in place of the offset.
     pub(crate) fn emit_branch(&mut self, opcode: Opcode, operands: &[Operand], target: Label) {
-        match (
-            opcode.require(self.cpu).and_then(|()| Inst::new(opcode, operands)),
-            Reach::of(opcode),
-        ) {
-            (Ok(inst), Some(reach)) => self.branch(inst.word(), reach, target),
-            (Ok(_), None) => self.fail(error!(Operand, "`{opcode}` takes no label")),
-            (Err(error), _) => self.fail(error.into()),
+        let inst = match opcode.require(self.cpu).and_then(|()| Inst::new(opcode, operands)) {
+            Ok(inst) => inst,
+            Err(error) => return self.fail(error.into()),
+        };
+        match Reach::of(opcode) {
+            Some(reach) => self.branch(inst.word(), reach, target),
+            None => self.fail(error!(Operand, "`{opcode}` takes no label")),
         }
     }
 
-    /// Where a typed method goes when its inline tests fail. `word` has its registers in place.
+    /// Where a typed method goes when its inline tests fail, to find out why they did. `word` has its
+    /// registers in place, and `first` and `second` are its immediates.
     #[cold]
     #[inline(never)]
     fn refuse(&mut self, opcode: Opcode, word: u32, first: i64, second: i64) {
@@ -238,20 +256,16 @@ impl Assembler {
         });
     }
 
+    /// Records the error at the next instruction, unless there has been one before.
     #[cold]
     pub(crate) fn fail(&mut self, error: Error) {
-        let position = self.position();
-        self.error.get_or_insert_with(|| {
-            let placed = Error::new(
-                error.kind(),
-                alloc::format!("instruction {position}: {}", error.message()),
-            );
-            error.help().into_iter().fold(placed, Error::with_help)
-        });
+        if self.error.is_none() {
+            self.error = Some(error.about(format_args!("instruction {}", self.position())));
+        }
     }
 }
 
-/// The register rule of the AM* instructions.
+/// The register rule of the AM* instructions: the result overwrites no source, or is thrown away.
 #[inline]
 fn is_distinct(rd: Gpr, rj: Gpr, rk: Gpr) -> bool {
     rd != rj && rd != rk || rd == Gpr::ZERO

@@ -7,10 +7,12 @@ use crate::isa::{Inst, Opcode, Operand};
 pub(super) struct Branch {
     /// The number of its word.
     pub(super) at: u32,
-    /// The label's index above the two bits of the reach. Two words travel in registers.
+    /// The label's index, above the two bits of the reach. Packed so, a branch is two words, which
+    /// travel in registers.
     target: u32,
 }
 
+/// As many as fit beside the reach in a [`Branch`].
 pub(super) const MAX_LABELS: usize = 1 << 30;
 
 impl Branch {
@@ -67,16 +69,27 @@ pub(crate) fn opposite(opcode: Opcode) -> Option<Opcode> {
         (Opcode::BEQZ, Opcode::BNEZ),
         (Opcode::BCEQZ, Opcode::BCNEZ),
     ];
-    PAIRS.iter().find_map(|&(a, b)| if opcode == a { Some(b) } else { (opcode == b).then_some(a) })
+    for (a, b) in PAIRS {
+        if opcode == a {
+            return Some(b);
+        }
+        if opcode == b {
+            return Some(a);
+        }
+    }
+    None
 }
 
 /// The two words that do what the conditional branch `word` does, over a distance in words that is
 /// measured from the second.
 pub(crate) fn widened(word: u32, words: i64) -> Option<[u32; 2]> {
     let branch = Inst::decode(word)?;
+    // The opposite branch keeps the registers, and its offset of 8 takes it past the `b`.
     let mut operands = [Operand::Imm(8); 3];
     let count = branch.operands().len();
-    operands.iter_mut().zip(branch.operands().take(count - 1)).for_each(|(slot, reg)| *slot = reg);
+    for (slot, register) in operands.iter_mut().zip(branch.operands().take(count - 1)) {
+        *slot = register;
+    }
     let hop = Inst::new(opposite(branch.opcode())?, &operands[..count]).ok()?;
     let jump = Inst::new(Opcode::B, &[Operand::Imm(words * 4)]).ok()?;
     Some([hop.word(), jump.word()])

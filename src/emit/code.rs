@@ -2,16 +2,23 @@
 
 use alloc::vec::Vec;
 
+use super::Label;
 use super::branch::Branch;
 use super::label::{Labels, UNBOUND};
-use super::relax::Padding;
-use super::{Assembler, Label};
 use crate::error::{Result, error};
-use crate::isa::Cpu;
+
 use crate::module::section::Comment;
 use crate::module::{Binding, Module, Relocation, SectionFlags, SectionId, SymbolId, SymbolKind};
 
-/// Machine code in which every branch is resolved, from [`Assembler::finish`].
+/// The `nop`s that one call of `align` emitted. All three numbers count words.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Padding {
+    pub(super) at: u32,
+    pub(super) len: u32,
+    pub(super) align: u32,
+}
+
+/// Machine code in which every branch is resolved, from [`Assembler::finish`](super::Assembler::finish).
 #[derive(Clone, Debug, Default)]
 pub struct Code {
     pub(super) words: Vec<u32>,
@@ -41,7 +48,8 @@ impl Code {
 
     /// The instructions as they lie in memory, ready to run. Fails if any refers to a symbol.
     pub fn try_to_bytes(&self) -> Result<Vec<u8>> {
-        self.try_words().map(|_| self.to_bytes())
+        self.try_words()?;
+        Ok(self.to_bytes())
     }
 
     /// The instructions, to which the caller must apply the [`relocations`](Self::relocations).
@@ -67,7 +75,8 @@ impl Code {
         &self.relocations
     }
 
-    /// What the code's address must be a multiple of, for [`Assembler::align`] to hold.
+    /// What the code's address must be a multiple of, for [`Assembler::align`](super::Assembler::align)
+    /// to hold.
     pub fn alignment(&self) -> usize {
         self.paddings.iter().map(|padding| padding.align as usize * 4).max().unwrap_or(4)
     }
@@ -103,8 +112,9 @@ impl Code {
         start
     }
 
-    /// An empty assembler that reuses this code's memory.
-    pub fn recycle(mut self, cpu: Cpu) -> Assembler {
+    /// Empties the code, but keeps its memory. Its labels are no longer valid.
+    #[inline]
+    pub(super) fn clear(&mut self) {
         self.words.clear();
         self.labels.restart();
         self.branches.clear();
@@ -113,6 +123,5 @@ impl Code {
         self.labels_before_padding.clear();
         self.relocations.clear();
         self.comments.clear();
-        Assembler { code: self, cpu, error: None, keeps_comments: false }
     }
 }

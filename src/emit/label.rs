@@ -15,7 +15,7 @@ pub(super) struct Labels {
     /// The first label. Its upper half tells these labels from another run's, which would silently
     /// stand for wrong places.
     first: u64,
-    /// The number of the word that each is bound to.
+    /// For each label, the number of the word that it is bound to, or [`UNBOUND`].
     pub(super) places: Vec<u32>,
     /// Where a label was last bound.
     pub(super) last_place: u32,
@@ -24,6 +24,7 @@ pub(super) struct Labels {
 pub(super) const UNBOUND: u32 = u32::MAX;
 
 impl Labels {
+    /// Forgets every label, and takes a new upper half for those to come.
     pub(super) fn restart(&mut self) {
         self.first = u64::from(Owner::default().0) << 32;
         self.places.clear();

@@ -31,16 +31,20 @@ impl Shifts {
         self.steps.partition_point(|&(start, _)| start <= place) - 1
     }
 
-    /// What lies outside the code stays where it is.
+    /// How far the word at `place` moves. What lies outside the code stays where it is.
     fn at(&self, place: i64) -> i64 {
         if (0..=self.end).contains(&place) { self.steps[self.step_at(place)].1 } else { 0 }
     }
 
     /// Whether all the code in `places` moves by `shift`.
-    fn is_even(&self, places: RangeInclusive<i64>, shift: i64) -> bool {
+    fn all_move_by(&self, places: RangeInclusive<i64>, shift: i64) -> bool {
         let first = (*places.start()).max(0);
         let last = (*places.end()).min(self.end);
-        first > last || self.step_at(first) == self.step_at(last) && self.at(first) == shift
+        if first > last {
+            // None of the places is within the code.
+            return true;
+        }
+        self.step_at(first) == self.step_at(last) && self.at(first) == shift
     }
 }
 
@@ -61,6 +65,7 @@ pub(super) fn check(code: &Code, shifts: &Shifts) -> Result<()> {
     Ok(())
 }
 
+/// Whether the word is an instruction whose offset comes from neither a label nor a symbol.
 fn has_numeric_offset(code: &Code, at: u32) -> bool {
     let offset = u64::from(at) * 4;
     code.branches.binary_search_by_key(&at, |branch| branch.at).is_err()
@@ -68,12 +73,14 @@ fn has_numeric_offset(code: &Code, at: u32) -> bool {
         && code.data.binary_search(&at).is_err()
 }
 
+/// Whether the instruction at the word `at`, and whatever it may point to, move by the same distance.
 fn keeps_target(code: &Code, shifts: &Shifts, inst: Inst, at: u32) -> bool {
+    /// 4 KiB, in words.
     const PAGE: i64 = 1 << 10;
     let here = i64::from(at);
     let moves_with = |target: i64, slack: i64| {
         let shift = shifts.at(here);
-        shifts.at(target) == shift && shifts.is_even(target - slack..=target + slack, shift)
+        shifts.at(target) == shift && shifts.all_move_by(target - slack..=target + slack, shift)
     };
     // The high part of an address counts in `unit`s, and a signed low part of up to half a unit follows.
     let high_part_moves_with = |unit: i64| {

@@ -17,6 +17,7 @@ pub(super) fn push<T>(items: &mut Vec<T>, item: T) {
 #[cold]
 #[inline(never)]
 fn grow_and_push<T>(items: &mut Vec<T>, item: T) {
+    // Growing fourfold, and not twofold, copies less of a long function.
     items.reserve(3 * items.len().max(32));
     items.push(item);
 }

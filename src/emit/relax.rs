@@ -10,14 +10,6 @@ use super::{Code, constant};
 use crate::error::{Error, Result, error};
 use crate::isa::Inst;
 
-/// The `nop`s that one call of `align` emitted. All three numbers count words.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Padding {
-    pub(super) at: u32,
-    pub(super) len: u32,
-    pub(super) align: u32,
-}
-
 /// Widening one branch can push another out of reach, and so on. After this many rounds, branches
 /// that are merely close to their limit are widened too, which bounds the number of rounds.
 const EXACT_ROUNDS: u32 = 8;
