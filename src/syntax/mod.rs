@@ -26,6 +26,7 @@ pub use listing::{code_listing, module_listing, try_code_listing};
 pub use options::{Assembled, Options};
 
 use crate::error::{Error, Result, error};
+use crate::isa::go::As;
 use crate::isa::{Cpu, Inst, Opcode};
 use crate::text;
 use options::Outcome;
@@ -130,17 +131,23 @@ impl Syntax {
 /// An unknown name gets an error that suggests the nearest.
 pub fn opcodes_named(name: &str) -> Result<Vec<Opcode>> {
     let bytes = name.as_bytes();
-    let manual =
-        Opcode::from_mnemonic(bytes).or_else(|| gnu::alias(bytes).map(|alias| alias.opcode));
-    let go = crate::isa::go::As::from_name(bytes)
-        .map(|go| go.opcodes().to_vec())
-        .filter(|opcodes| !opcodes.is_empty());
-    let go_names =
-        crate::isa::go::As::all().filter(|go| !go.opcodes().is_empty()).map(|go| go.name());
-    let names = Opcode::all().map(Opcode::mnemonic).chain(go_names);
-    manual.map(|opcode| alloc::vec![opcode]).or(go).ok_or_else(|| unknown_mnemonic(bytes, names))
+    if let Some(opcode) = Opcode::from_mnemonic(bytes) {
+        return Ok(alloc::vec![opcode]);
+    }
+    if let Some(alias) = gnu::alias(bytes) {
+        return Ok(alloc::vec![alias.opcode]);
+    }
+    if let Some(go) = As::from_name(bytes)
+        && !go.opcodes().is_empty()
+    {
+        return Ok(go.opcodes().to_vec());
+    }
+    let go_names = As::all().filter(|go| !go.opcodes().is_empty()).map(As::name);
+    Err(unknown_mnemonic(bytes, Opcode::all().map(Opcode::mnemonic).chain(go_names)))
 }
 
+/// The error for a name that is not among `known`. It suggests the nearest, if edits to a third of the
+/// name are enough to reach that.
 pub(crate) fn unknown_mnemonic(name: &[u8], known: impl Iterator<Item = &'static str>) -> Error {
     let name = text::excerpt(name);
     let lower = name.to_ascii_lowercase();
@@ -151,20 +158,26 @@ pub(crate) fn unknown_mnemonic(name: &[u8], known: impl Iterator<Item = &'static
     let mut nearest = None;
     let mut too_far = length.div_ceil(3) + 1;
     for candidate in known {
-        if candidate.len().abs_diff(length) < too_far
-            && own.fewest_edits(length, candidate) < too_far
-            && let found = distance(candidate)
-            && found < too_far
+        if candidate.len().abs_diff(length) >= too_far
+            || own.fewest_edits(length, candidate) >= too_far
         {
+            continue;
+        }
+        let edits = distance(candidate);
+        if edits < too_far {
             nearest = Some(candidate);
-            too_far = found;
+            too_far = edits;
         }
     }
     let error = error!(Syntax, "unknown mnemonic `{name}`");
-    nearest.iter().fold(error, |error, name| error.with_help(format!("did you mean `{name}`?")))
+    match nearest {
+        Some(name) => error.with_help(format!("did you mean `{name}`?")),
+        None => error,
+    }
 }
 
-/// How often each letter occurs, whatever its case. Other characters share those counts.
+/// How often each letter occurs. The index is a character's low five bits, in which the two cases of a
+/// letter agree. Other characters share those counts, which only weakens the bound.
 #[derive(Clone, Copy)]
 struct Letters([u8; 32]);
 
@@ -182,7 +195,7 @@ impl Letters {
         let mut shared = 0;
         for letter in name.bytes() {
             let count = &mut self.0[usize::from(letter) % 32];
-            shared += usize::from((*count).min(1));
+            shared += usize::from(*count > 0);
             *count = count.saturating_sub(1);
         }
         length.max(name.len()) - shared

@@ -5,12 +5,13 @@ use alloc::vec::Vec;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use super::Syntax;
 use crate::error::{Error, Result, error};
 use crate::isa::Cpu;
 use crate::module::{Abi, Module};
 use crate::text::limits::MAX_OUTPUT;
 
-/// The options of [`Syntax::assemble`](super::Syntax::assemble).
+/// The options of [`Syntax::assemble`].
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Options {
@@ -73,12 +74,12 @@ impl Options {
         &self,
         name: &str,
         includer: &str,
-        syntax: super::Syntax,
+        syntax: Syntax,
     ) -> Result<(String, Vec<u8>)> {
         let beside = Path::new(includer).parent().unwrap_or(Path::new(""));
         let current = Path::new("");
         let (first, last) =
-            if syntax == super::Syntax::Go { (beside, current) } else { (current, beside) };
+            if syntax == Syntax::Go { (beside, current) } else { (current, beside) };
         let folders = [first]
             .into_iter()
             .chain(self.include_folders.iter().map(PathBuf::as_path))
@@ -97,12 +98,17 @@ impl Options {
         let mut contents = Vec::new();
         let outcome = std::fs::File::open(&path)
             .and_then(|file| file.take(MAX_OUTPUT + 1).read_to_end(&mut contents));
-        match outcome.map_err(|error| error!(Include, "cannot read {}: {error}", path.display()))?
-            as u64
-        {
-            ..=MAX_OUTPUT => Ok((path.to_string_lossy().into(), contents)),
-            _ => Err(error!(Limit, "{} is larger than {} MiB", path.display(), MAX_OUTPUT >> 20)),
+        let len =
+            outcome.map_err(|error| error!(Include, "cannot read {}: {error}", path.display()))?;
+        if len as u64 > MAX_OUTPUT {
+            return Err(error!(
+                Limit,
+                "{} is larger than {} MiB",
+                path.display(),
+                MAX_OUTPUT >> 20
+            ));
         }
+        Ok((path.to_string_lossy().into(), contents))
     }
 }
 

@@ -18,6 +18,9 @@ pub(super) fn line_marker(line: &[u8]) -> Option<(u32, &str)> {
 
 /// The name of the directive that starts `text`, unless the line reads better as prose, as
 /// `# if it is free` and `# define the frame` do.
+///
+/// This asks whether a line looks meant for the preprocessor, and so spares what may be a comment. The
+/// command's `has_directive` asks whether the preprocessor would obey a line, whatever was meant.
 pub(in crate::syntax) fn directive_name(text: &[u8]) -> Option<&str> {
     let after_hash = text.strip_prefix(b"#")?;
     let rest = after_blanks(after_hash);

@@ -5,21 +5,24 @@ use alloc::vec::Vec;
 
 use hashbrown::HashMap;
 
+use super::cursor::Cursor;
+use super::errors::Origin;
+use super::expression::term;
+use super::flags::Flags;
 use super::names::{NameId, Names, Scope};
 use super::operand::{Arg, Base};
-use super::parse;
-use super::program::{Flags, Origin};
-use super::scan::Scanner;
+use super::{literal, parse};
 use crate::error::{Result, error};
 use crate::module::SectionFlags;
 
 pub(super) enum Value {
     Integer(u64),
-    /// Zeros follow it, up to the width.
+    /// A string, which zeros fill up to the width.
     Text(Vec<u8>),
     Address(NameId, i64),
 }
 
+/// One DATA.
 pub(super) struct Datum {
     pub(super) offset: u64,
     pub(super) width: u64,
@@ -32,7 +35,7 @@ pub(super) struct Variable {
     pub(super) flags: Flags,
     /// `None` until its GLOBL.
     size: Option<u64>,
-    /// In order of offset.
+    /// Its contents, in order of offset. The gaps are zeros.
     pub(super) data: Vec<Datum>,
     /// Its first DATA or GLOBL.
     pub(super) origin: Origin,
@@ -46,8 +49,11 @@ pub(super) struct Variables {
 
 /// The bits of `value` in single precision.
 pub(super) fn single(value: f64) -> Result<u32> {
-    let single = Some(value as f32).filter(|single| single.is_finite());
-    single.map(f32::to_bits).ok_or_else(|| error!(Operand, "{value:e} is too large for 32 bits"))
+    let single = value as f32;
+    if !single.is_finite() {
+        return Err(error!(Operand, "{value:e} is too large for 32 bits"));
+    }
+    Ok(single.to_bits())
 }
 
 impl Variable {
@@ -55,26 +61,33 @@ impl Variable {
         self.size.unwrap_or(0)
     }
 
-    /// Go's linker goes by the size.
+    /// The greatest power of two within its size, up to 32, which is what Go's linker gives it.
     pub(super) fn align(&self) -> u64 {
         1 << self.size().clamp(1, 32).ilog2()
     }
 
     pub(super) fn section(&self) -> (&'static str, SectionFlags) {
         let has_addresses = self.data.iter().any(|datum| matches!(datum.value, Value::Address(..)));
-        match self.flags.has(Flags::RODATA) {
-            _ if self.flags.has(Flags::TLSBSS) => (".tbss", SectionFlags::DATA | SectionFlags::TLS),
-            true if has_addresses => (".data.rel.ro", SectionFlags::DATA),
-            true => (".rodata", SectionFlags::ALLOC),
-            false if self.data.is_empty() => (".bss", SectionFlags::DATA),
-            false => (".data", SectionFlags::DATA),
+        let is_read_only = self.flags.has(Flags::RODATA);
+        if self.flags.has(Flags::TLSBSS) {
+            (".tbss", SectionFlags::DATA | SectionFlags::TLS)
+        } else if is_read_only && has_addresses {
+            (".data.rel.ro", SectionFlags::DATA)
+        } else if is_read_only {
+            (".rodata", SectionFlags::ALLOC)
+        } else if self.data.is_empty() {
+            (".bss", SectionFlags::DATA)
+        } else {
+            (".data", SectionFlags::DATA)
         }
     }
 
+    /// Whether it takes no room in the object file.
     pub(super) fn is_only_reserved(&self) -> bool {
         self.section().0.ends_with("bss")
     }
 
+    /// The offset after its last DATA.
     fn end(&self) -> u64 {
         self.data.last().map_or(0, |last| last.offset + last.width)
     }
@@ -96,6 +109,7 @@ impl Variable {
 }
 
 impl Variables {
+    /// The variable with this name, which is new if this is its first mention.
     fn entry(&mut self, name: NameId, origin: &Origin) -> &mut Variable {
         let index = *self.indices.entry(name).or_insert(self.list.len());
         if index == self.list.len() {
@@ -138,19 +152,20 @@ impl Variables {
     /// Reads what follows DATA: `name+offset(SB)/width, $value`.
     pub(super) fn data(
         &mut self,
-        scanner: &mut Scanner<'_>,
+        cursor: &mut Cursor<'_>,
         names: &mut Names,
         origin: &Origin,
     ) -> Result<()> {
-        let (Base::Symbol(name), offset @ 0..) = parse::symbolic(scanner, names)? else {
+        let (Base::Symbol(name), offset @ 0..) = parse::symbolic(cursor, names)? else {
             return Err(error!(Syntax, "expected `name+offset(SB)`, with no negative offset"));
         };
-        scanner.expect("/")?;
+        cursor.expect("/")?;
         let width =
-            u64::try_from(scanner.term()?).map_err(|_| error!(Operand, "the width is negative"))?;
-        scanner.expect(",")?;
-        let start = scanner.place();
-        let value = value(scanner, names, width).map_err(|error| error.at(scanner.since(start)))?;
+            u64::try_from(term(cursor)?).map_err(|_| error!(Operand, "the width is negative"))?;
+        cursor.expect(",")?;
+        let start = cursor.token_start();
+        let value =
+            value(cursor, names, width).map_err(|error| error.at(cursor.span_since(start)))?;
         let variable = self.entry(name, origin);
         let offset = offset as u64;
         if offset < variable.end() {
@@ -166,28 +181,27 @@ impl Variables {
     }
 }
 
-fn value(scanner: &mut Scanner<'_>, names: &mut Names, width: u64) -> Result<Value> {
-    let mut ahead = *scanner;
+fn value(cursor: &mut Cursor<'_>, names: &mut Names, width: u64) -> Result<Value> {
+    let mut ahead = *cursor;
     if ahead.eat("$") && ahead.peek() == Some(b'"') {
-        *scanner = ahead;
-        return match scanner.quoted(b'"')? {
-            text if text.len() as u64 <= width => Ok(Value::Text(text)),
-            text => Err(error!(
-                Operand,
-                "the string has {} bytes, but the width is {width}",
-                text.len()
-            )),
-        };
-    }
-    match (parse::operand(scanner, names)?, width) {
-        (Arg::Const(value), 8) => Ok(Value::Integer(value as u64)),
-        (Arg::Const(value), 1 | 2 | 4)
-            if (-1 << (width * 8 - 1)..1 << (width * 8)).contains(&value) =>
-        {
-            Ok(Value::Integer(value as u64 & ((1 << (width * 8)) - 1)))
+        *cursor = ahead;
+        let text = literal::string(cursor)?;
+        let len = text.len();
+        if len as u64 > width {
+            return Err(error!(Operand, "the string has {len} bytes, but the width is {width}"));
         }
+        return Ok(Value::Text(text));
+    }
+    match (parse::operand(cursor, names)?, width) {
+        (Arg::Const(value), 8) => Ok(Value::Integer(value as u64)),
         (Arg::Const(value), 1 | 2 | 4) => {
-            Err(error!(Operand, "{value} does not fit {} bits", width * 8))
+            let bits = width * 8;
+            // The value may be meant as signed or as unsigned.
+            if !(-1 << (bits - 1)..1 << bits).contains(&value) {
+                return Err(error!(Operand, "{value} does not fit {bits} bits"));
+            }
+            let mask = (1 << bits) - 1;
+            Ok(Value::Integer(value as u64 & mask))
         }
         (Arg::Float(value), 4) => Ok(Value::Integer(single(value)?.into())),
         (Arg::Float(value), 8) => Ok(Value::Integer(value.to_bits())),

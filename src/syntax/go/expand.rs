@@ -3,13 +3,15 @@
 
 use core::ops::{Range, RangeInclusive};
 
+use super::form::Fields;
 use super::names::NameId;
 use super::operand::{Arg, Base};
 use super::select::{Fault, Piece, Role, Selector, as_general, find, mismatch, reg};
+use crate::emit::constant::signed_bits;
 use crate::error::{Result, error};
 use crate::isa::go::As;
 use crate::isa::{Gpr, Opcode, RegClass};
-use crate::module::RelocKind;
+use crate::module::address::{self, Recipe};
 
 /// R30, which Go reserves for its assembler.
 const SCRATCH: Gpr = Gpr::S7;
@@ -20,27 +22,20 @@ pub(super) const NEAR_OFFSETS: Range<i64> = -2046..2046;
 /// The constants that `addi` or `ori` loads alone.
 const SMALL: RangeInclusive<i64> = -2048..=4095;
 
-type Done = Result<(), Fault>;
-
-/// Bits `low..low + len` of `value`, with their sign.
-fn bits(value: i64, low: u32, len: u32) -> i64 {
-    value << (64 - low - len) >> (64 - len)
-}
-
 fn fits_32_bits(value: i64) -> bool {
     i32::try_from(value).is_ok()
 }
 
-fn check_32_bits(go: As, value: i64) -> Done {
+fn check_32_bits(go: As, value: i64) -> Result<(), Fault> {
     if fits_32_bits(value) {
         return Ok(());
     }
     let error = error!(Operand, "`{go}` takes a signed constant of 32 bits, not {value}");
-    Err(Fault(error, Some(0)))
+    Err(Fault::in_operand(0, error))
 }
 
-/// Go overwrites R30 here without a word, and then reads it.
-fn check_not_scratch(source: Arg) -> Done {
+/// Refuses R30 as a source of an expansion. Go overwrites it without a warning, and then reads it.
+fn check_not_scratch(source: Arg) -> Result<(), Fault> {
     if source != reg(SCRATCH) {
         return Ok(());
     }
@@ -48,20 +43,45 @@ fn check_not_scratch(source: Arg) -> Done {
     Err(error.with_help("keep the value in another register").into())
 }
 
+/// A load or a store, as Go writes it.
+#[derive(Clone, Copy)]
+struct Access {
+    go: As,
+    is_store: bool,
+    base: Base,
+    offset: i64,
+    /// The register that is loaded or stored.
+    data: Arg,
+}
+
+impl Access {
+    /// The instruction that makes the same access at `offset(R30)`.
+    fn through_scratch(self, offset: i64) -> Option<(Opcode, Fields)> {
+        let place = Arg::Memory(Base::Reg(SCRATCH), offset);
+        let args = if self.is_store { [self.data, place] } else { [place, self.data] };
+        find(self.go, &args)
+    }
+}
+
 impl Selector<'_> {
-    /// Assembles the instruction unless it is an access to memory or a plain form of one opcode.
-    pub(super) fn expansion(&mut self, go: As, args: &[Arg]) -> Option<Done> {
+    /// Assembles the instruction, or returns `None` if it is an access to memory or a plain form of one
+    /// opcode.
+    pub(super) fn expansion(&mut self, go: As, args: &[Arg]) -> Option<Result<(), Fault>> {
         use As::*;
         Some(match (go, args) {
             (AWORD, &[Arg::Const(value)]) => self.word(value),
             (ARET, []) => self.epilogue(Arg::Memory(Base::Reg(Gpr::RA), 0)),
             (ARET, &[next @ Arg::Memory(Base::Symbol(_), _)]) => self.epilogue(next),
             (AJMP | AJAL, &[Arg::Memory(Base::Symbol(name), addend)]) => {
-                let opcode = if go == AJMP { Opcode::B } else { Opcode::BL };
-                let role = Role::Relocated(RelocKind::B26, name, addend);
-                self.push(opcode, &[0.into()]).map(|()| self.set_role(role))
+                let recipe = if go == AJMP { address::NEAR_JUMP } else { address::NEAR_CALL };
+                self.recipe(recipe, Gpr::ZERO, name, addend);
+                Ok(())
             }
-            (AMOVV | AMOVW, &[Arg::Const(value), to]) => self.move_constant(go, value, to)?,
+            (AMOVV | AMOVW, &[Arg::Const(value), Arg::Reg(to)])
+                if matches!(to.class(), RegClass::Gpr | RegClass::Fpr) =>
+            {
+                self.move_constant(go, value, Arg::Reg(to))
+            }
             (AMOVV | AMOVW, &[Arg::Address(base, offset), to]) => {
                 self.address(base, offset, as_general(to)?)
             }
@@ -75,10 +95,10 @@ impl Selector<'_> {
                 self.prefetch(base, offset, n, hint)
             }
             (AADDV16, [Arg::Const(value), ..]) if value & 0xffff != 0 => {
-                Err(Fault(error!(Operand, "{value} is not a multiple of 65536"), Some(0)))
+                Err(Fault::in_operand(0, error!(Operand, "{value} is not a multiple of 65536")))
             }
             (AVSHUF4IV | AXVSHUF4IV, [Arg::Const(value), ..]) if !(0..16).contains(value) => {
-                Err(Fault(error!(Operand, "`{go}` takes 0 to 15, not {value}"), Some(0)))
+                Err(Fault::in_operand(0, error!(Operand, "`{go}` takes 0 to 15, not {value}")))
             }
             (
                 AADD | AADDW | AADDV | AADDVU | ASGT | ASGTU | AAND | AOR | AXOR | AORN | AANDN,
@@ -96,37 +116,49 @@ impl Selector<'_> {
         })
     }
 
-    fn word(&mut self, value: i64) -> Done {
-        let word = u32::try_from(value).or(i32::try_from(value).map(i32::cast_unsigned));
-        let word =
-            word.map_err(|_| Fault(error!(Operand, "{value} does not fit 32 bits"), Some(0)))?;
-        self.code.push(Piece { word, role: Role::Data });
+    /// WORD takes a signed or an unsigned value.
+    fn word(&mut self, value: i64) -> Result<(), Fault> {
+        if !(i64::from(i32::MIN)..=i64::from(u32::MAX)).contains(&value) {
+            return Err(Fault::in_operand(0, error!(Operand, "{value} does not fit 32 bits")));
+        }
+        self.code.push(Piece { word: value as u32, role: Role::Data });
         Ok(())
     }
 
-    fn move_constant(&mut self, go: As, value: i64, to: Arg) -> Option<Done> {
-        let checked = if go == As::AMOVW { check_32_bits(go, value) } else { Ok(()) };
-        Some(match to {
-            Arg::Reg(fpr) if fpr.class() == RegClass::Fpr => checked
-                .and_then(|()| self.constant(SCRATCH, value, Opcode::ADDI_W))
-                .and_then(|()| self.instruction(go, &[reg(SCRATCH), to])),
-            _ => {
-                let to = as_general(to)?;
-                checked.and_then(|()| self.constant(to, value, Opcode::ADDI_D))
-            }
-        })
+    /// Appends one of the psABI's sequences for `name + addend`.
+    fn recipe(&mut self, recipe: Recipe, to: Gpr, name: NameId, addend: i64) {
+        for (inst, relocation) in recipe.expand(to, SCRATCH) {
+            let role =
+                relocation.map_or(Role::Instruction, |kind| Role::Relocated(kind, name, addend));
+            self.code.push(Piece { word: inst.word(), role });
+        }
     }
 
-    /// `add` loads a small negative value: either width would do, and Go uses both.
-    fn constant(&mut self, to: Gpr, value: i64, add: Opcode) -> Done {
+    /// A floating-point register gets the constant by way of R30.
+    fn move_constant(&mut self, go: As, value: i64, to: Arg) -> Result<(), Fault> {
+        if go == As::AMOVW {
+            check_32_bits(go, value)?;
+        }
+        if let Some(to) = as_general(to) {
+            return self.constant(to, value, Opcode::ADDI_D);
+        }
+        self.constant(SCRATCH, value, Opcode::ADDI_W)?;
+        self.instruction(go, &[reg(SCRATCH), to])
+    }
+
+    /// Loads `value` in the very words that Go does. `add` is the opcode for a small negative value:
+    /// either width would do, and Go uses both.
+    fn constant(&mut self, to: Gpr, value: i64, add: Opcode) -> Result<(), Fault> {
         let rd = to.into();
         let zero = Gpr::ZERO.into();
-        let low = bits(value, 0, 32);
-        let middle = bits(value, 32, 20);
+        let low = signed_bits(value, 0, 32);
+        let middle = signed_bits(value, 32, 20);
         let top = value >> 52;
         if value != 0 && value.trailing_zeros() >= 52 {
             return self.push(Opcode::LU52I_D, &[rd, zero, top.into()]);
         }
+        // Each step sign-extends what it sets, so the next is needed only if its bits are not all
+        // copies of that sign, which `>> 63` gives.
         let needs_middle = middle != low >> 63;
         match low {
             -2048..=0 if needs_middle => self.push(Opcode::ADDI_W, &[rd, zero, low.into()])?,
@@ -145,20 +177,21 @@ impl Selector<'_> {
         Ok(())
     }
 
-    /// Always two words.
-    fn low_half(&mut self, to: Gpr, value: i64) -> Done {
-        self.push(Opcode::LU12I_W, &[to.into(), bits(value, 12, 20).into()])?;
+    /// Loads the low 32 bits of `value`, with their sign, in two words even where one would do.
+    fn low_half(&mut self, to: Gpr, value: i64) -> Result<(), Fault> {
+        self.push(Opcode::LU12I_W, &[to.into(), signed_bits(value, 12, 20).into()])?;
         self.push(Opcode::ORI, &[to.into(), to.into(), (value & 0xfff).into()])
     }
 
-    /// Always four words.
-    fn whole_scratch(&mut self, value: i64) -> Done {
+    /// Loads `value` into R30, in four words even where fewer would do.
+    fn whole_scratch(&mut self, value: i64) -> Result<(), Fault> {
         self.low_half(SCRATCH, value)?;
-        self.push(Opcode::LU32I_D, &[SCRATCH.into(), bits(value, 32, 20).into()])?;
+        self.push(Opcode::LU32I_D, &[SCRATCH.into(), signed_bits(value, 32, 20).into()])?;
         self.push(Opcode::LU52I_D, &[SCRATCH.into(), SCRATCH.into(), (value >> 52).into()])
     }
 
-    fn operate(&mut self, go: As, value: i64, from: Gpr, to: Gpr) -> Done {
+    /// Arithmetic with a constant that is too large for its field, and so goes through R30.
+    fn operate(&mut self, go: As, value: i64, from: Gpr, to: Gpr) -> Result<(), Fault> {
         if matches!(go, As::AADD | As::AADDW) {
             check_32_bits(go, value)?;
         }
@@ -167,7 +200,7 @@ impl Selector<'_> {
         self.instruction(go, &[reg(SCRATCH), reg(from), reg(to)])
     }
 
-    fn address(&mut self, base: Base, offset: i64, to: Gpr) -> Done {
+    fn address(&mut self, base: Base, offset: i64, to: Gpr) -> Result<(), Fault> {
         let (base, offset, is_near) = match base {
             Base::Symbol(name) => return self.symbol_address(name, offset, to),
             Base::Reg(base) => (base, offset, offset.unsigned_abs() <= NEAR_OFFSETS.end as u64),
@@ -188,34 +221,33 @@ impl Selector<'_> {
         self.push(Opcode::ADD_D, &[to.into(), base.into(), SCRATCH.into()])
     }
 
-    fn symbol_address(&mut self, name: NameId, addend: i64, to: Gpr) -> Done {
+    fn symbol_address(&mut self, name: NameId, addend: i64, to: Gpr) -> Result<(), Fault> {
         if (self.is_thread_local)(name) {
             let error = error!(Operand, "cannot take the address of a thread-local variable");
-            return Err(Fault(error, Some(0)));
+            return Err(Fault::in_operand(0, error));
         }
-        self.push(Opcode::PCALAU12I, &[to.into(), 0.into()])?;
-        self.set_role(Role::Relocated(RelocKind::PCALA_HI20, name, addend));
-        self.push(Opcode::ADDI_D, &[to.into(), to.into(), 0.into()])?;
-        self.set_role(Role::Relocated(RelocKind::PCALA_LO12, name, addend));
+        self.recipe(address::PC_RELATIVE.normal, to, name, addend);
         Ok(())
     }
 
-    fn trap(&mut self, go: As, code: i64, left: Gpr, right: Gpr) -> Done {
+    /// TEQ and TNE, as a branch over a `break`.
+    fn trap(&mut self, go: As, code: i64, left: Gpr, right: Gpr) -> Result<(), Fault> {
         let skip = if go == As::ATEQ { Opcode::BNE } else { Opcode::BEQ };
         self.push(skip, &[left.into(), right.into(), 8.into()])?;
         self.push(Opcode::BREAK, &[code.into()])
     }
 
-    /// `n` packs what `preldx` wants in a register, but at other places and without the biases.
-    fn prefetch(&mut self, base: Gpr, offset: i64, n: i64, hint: i64) -> Done {
+    /// PRELDX. `n` packs what `preldx` wants in a register, but at other places and without the biases.
+    fn prefetch(&mut self, base: Gpr, offset: i64, n: i64, hint: i64) -> Result<(), Fault> {
+        // From the bottom, `n` has 1 bit of direction, 11 of size, 9 of count, and then the stride.
         let descends = n & 1;
         let size = n >> 1 & 0x7ff;
         let count = n >> 12 & 0x1ff;
         let stride = n >> 21;
         if i16::try_from(offset).is_err() {
-            return Err(Fault(
+            return Err(Fault::in_operand(
+                0,
                 error!(Operand, "the offset {offset} does not fit 16 bits"),
-                Some(0),
             ));
         }
         let is_size = (16..=1024).contains(&size) && size % 16 == 0;
@@ -224,80 +256,85 @@ impl Selector<'_> {
                 error!(Operand, "cannot prefetch {count} blocks of {size} bytes, {stride} apart");
             let help = "there are 1 to 256 blocks, their size is a multiple of 16 up to 1024, \
                         and the stride has 16 bits";
-            return Err(Fault(error.with_help(help), Some(1)));
+            return Err(Fault::in_operand(1, error.with_help(help)));
         }
         check_not_scratch(reg(base))?;
+        // `preldx` has the offset at bit 0, the direction at 16, the size at 20, the count at 32 and the
+        // stride at 44. It counts the size in units of 16 bytes, and both it and the count less one.
         let blocks = (size / 16 - 1) << 20 | (count - 1) << 32 | (stride & 0xffff) << 44;
         self.whole_scratch(offset & 0xffff | descends << 16 | blocks)?;
         self.push(Opcode::PRELDX, &[hint.into(), base.into(), SCRATCH.into()])
     }
 
-    /// Assembles a load or a store, if its address takes more than the one instruction.
-    pub(super) fn access(&mut self, go: As, args: &[Arg]) -> Option<Done> {
-        let (is_store, base, offset, data) = match *args {
-            [Arg::Memory(base, offset), data] => (false, base, offset, data),
-            [data, Arg::Memory(base, offset)] => (true, base, offset, data),
+    /// Assembles a load or a store, or returns `None` if its address fits the one instruction.
+    pub(super) fn access(&mut self, go: As, args: &[Arg]) -> Option<Result<(), Fault>> {
+        let access = match *args {
+            // JIRL's target only looks like a place in memory.
+            _ if go == As::AJIRL => return None,
+            [Arg::Memory(base, offset), data] => Access { go, is_store: false, base, offset, data },
+            [data, Arg::Memory(base, offset)] => Access { go, is_store: true, base, offset, data },
             _ => return None,
         };
-        let through_scratch = |offset| {
-            let place = Arg::Memory(Base::Reg(SCRATCH), offset);
-            find(go, &if is_store { [data, place] } else { [place, data] })
-        };
-        let (opcode, _) = through_scratch(0).filter(|_| go != As::AJIRL)?;
+        let (opcode, _) = access.through_scratch(0)?;
         let field = opcode.fields().get(2)?;
-        let is_in_one_word = field.range().contains(&offset)
-            && (NEAR_OFFSETS.contains(&offset) || !expands_early(opcode));
-        if matches!(base, Base::Reg(_)) && (is_in_one_word || offset % field.step() != 0) {
+        let is_in_one_word = field.range().contains(&access.offset)
+            && (NEAR_OFFSETS.contains(&access.offset) || !expands_early(opcode));
+        // The one instruction refuses a misaligned offset, and says why.
+        let is_misaligned = access.offset % field.step() != 0;
+        if matches!(access.base, Base::Reg(_)) && (is_in_one_word || is_misaligned) {
             return None;
         }
-        let is_read = opcode.fields()[0].is_read();
-        let outcome = (if is_read { check_not_scratch(data) } else { Ok(()) }).and_then(|()| {
-            let (rest, role) = match base {
-                Base::Reg(base) => (self.far_base(opcode, base, offset)?, Role::Instruction),
-                Base::Symbol(name) if RelocKind::PCALA_LO12.fits(opcode) => {
-                    (0, self.symbol_base(name, offset)?)
-                }
-                _ => return Err(mismatch(go).into()),
-            };
-            let (opcode, fields) = through_scratch(rest).ok_or_else(|| mismatch(go))?;
-            self.push_fields(opcode, &fields).map(|()| self.set_role(role))
-        });
-        Some(outcome)
+        Some(self.far_access(access, opcode))
+    }
+
+    /// Brings R30 near the address, and makes the access from there.
+    fn far_access(&mut self, access: Access, opcode: Opcode) -> Result<(), Fault> {
+        if opcode.fields()[0].is_read() {
+            check_not_scratch(access.data)?;
+        }
+        let (rest, role) = match access.base {
+            Base::Reg(base) => (self.far_base(opcode, base, access.offset)?, Role::Instruction),
+            Base::Symbol(name) if address::OFFSET_IN_PAGE.fits(opcode) => {
+                (0, self.symbol_base(name, access.offset)?)
+            }
+            _ => return Err(mismatch(access.go).into()),
+        };
+        let (opcode, fields) = access.through_scratch(rest).ok_or_else(|| mismatch(access.go))?;
+        self.push_fields(opcode, &fields)?;
+        self.set_role(role);
+        Ok(())
     }
 
     /// Brings R30 within reach of `offset(base)`, and returns the offset that is left.
     fn far_base(&mut self, opcode: Opcode, base: Gpr, offset: i64) -> Result<i64, Fault> {
         check_not_scratch(reg(base))?;
+        // `ll`, `sc`, `ldptr` and `stptr` reach over 16 bits, and the others over 12.
         let is_wide = *opcode.fields()[2].range().end() > 2047;
-        let rest = bits(offset, 0, if is_wide { 16 } else { 12 });
-        let rest = match offset.checked_sub(rest).filter(|&upper| fits_32_bits(upper)) {
+        let mut rest = signed_bits(offset, 0, if is_wide { 16 } else { 12 });
+        match offset.checked_sub(rest).filter(|&upper| fits_32_bits(upper)) {
             Some(upper) if is_wide => {
                 let operands = [SCRATCH.into(), Gpr::ZERO.into(), (upper >> 16).into()];
-                self.push(Opcode::ADDU16I_D, &operands).map(|()| rest)
+                self.push(Opcode::ADDU16I_D, &operands)?;
             }
-            Some(upper) => {
-                self.push(Opcode::LU12I_W, &[SCRATCH.into(), (upper >> 12).into()]).map(|()| rest)
+            Some(upper) => self.push(Opcode::LU12I_W, &[SCRATCH.into(), (upper >> 12).into()])?,
+            None => {
+                self.whole_scratch(offset)?;
+                rest = 0;
             }
-            None => self.whole_scratch(offset).map(|()| 0),
-        }?;
-        self.push(Opcode::ADD_D, &[SCRATCH.into(), SCRATCH.into(), base.into()]).map(|()| rest)
+        }
+        self.push(Opcode::ADD_D, &[SCRATCH.into(), SCRATCH.into(), base.into()])?;
+        Ok(rest)
     }
 
     /// Brings R30 within reach of a symbol, and returns the role of the access.
     fn symbol_base(&mut self, name: NameId, addend: i64) -> Result<Role, Fault> {
-        let scratch = SCRATCH.into();
-        let role = |kind| Role::Relocated(kind, name, addend);
-        if !(self.is_thread_local)(name) {
-            self.push(Opcode::PCALAU12I, &[scratch, 0.into()])?;
-            self.set_role(role(RelocKind::PCALA_HI20));
-            return Ok(role(RelocKind::PCALA_LO12));
+        if (self.is_thread_local)(name) {
+            self.recipe(address::TLS_LOCAL_EXEC, SCRATCH, name, addend);
+            self.push(Opcode::ADD_D, &[SCRATCH.into(), SCRATCH.into(), Gpr::TP.into()])?;
+            return Ok(Role::Instruction);
         }
-        self.push(Opcode::LU12I_W, &[scratch, 0.into()])?;
-        self.set_role(role(RelocKind::TLS_LE_HI20));
-        self.push(Opcode::ORI, &[scratch, scratch, 0.into()])?;
-        self.set_role(role(RelocKind::TLS_LE_LO12));
-        self.push(Opcode::ADD_D, &[scratch, scratch, Gpr::TP.into()])?;
-        Ok(Role::Instruction)
+        self.recipe(address::PAGE, SCRATCH, name, addend);
+        Ok(Role::Relocated(address::OFFSET_IN_PAGE, name, addend))
     }
 }
 

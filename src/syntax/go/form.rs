@@ -23,11 +23,11 @@ pub(super) enum Slot {
     Upper(usize, u32),
     /// `(R4)`
     Indirect(usize),
-    /// `8(R4)`. This and the next two stand for the second and third fields.
+    /// `8(R4)`, for the second and third fields.
     Displaced,
-    /// `$8(R4)`
+    /// `$8(R4)`, for the second and third fields.
     Pointer,
-    /// `(R4)(R5)`
+    /// `(R4)(R5)`, for the second and third fields.
     Indexed,
     /// `V1.W[2]`, whose index is the third field.
     Element(usize),
@@ -37,24 +37,29 @@ pub(super) enum Slot {
     Branch(usize),
 }
 
-/// The printer tries forms in this order.
+/// How much the printer likes a form. The parser takes them all alike.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Rank {
+    /// For particular operands only, as `MOVV R4, R5` is an `or` with `$zero`. It is tried first.
     Idiom,
+    /// For any operands.
     Usual,
+    /// A shorthand that Go accepts too. It is tried last.
     Spare,
 }
 
+/// One way to write an opcode's operands.
 pub(super) struct Form {
     pub(super) slots: &'static [Slot],
     pub(super) rank: Rank,
-    /// The value of a field that no slot stands for. Any other such field is zero.
+    /// The index and the value of a field that no slot stands for. Any other such field is zero.
     fixed: Option<(usize, i64)>,
 }
 
 /// The fields of an instruction, each with the position of the operand that it came from.
 pub(super) type Fields = SmallVec<[(Operand, Option<usize>); 4]>;
 
+/// A list of forms. Each is its rank, its slots in brackets, and perhaps `index = value` for a fixed field.
 macro_rules! forms {
     ($($rank:ident [$($slot:expr),*] $($field:literal = $value:literal)?),*) => {
         &[$(Form {
@@ -145,7 +150,8 @@ fn lane_forms(opcode: Opcode) -> Option<&'static [Form]> {
     })
 }
 
-/// Data flows from left to right, and a first source that is the destination may be left out.
+/// The forms of most instructions: the manual's operands backwards, so that data flows from left to
+/// right. A first source that is the destination may be left out.
 fn reversed(opcode: Opcode) -> &'static [Form] {
     match opcode.fields().len() {
         2 => forms![Usual [Plain(1), Plain(0)]],
@@ -167,6 +173,7 @@ impl Form {
         let mut fields = self.defaults(opcode)?;
         let has = |lane| Lane::of(opcode.mnemonic()) == Some(lane);
         for (position, (&slot, &arg)) in self.slots.iter().zip(args).enumerate() {
+            // Gives `None` if the field does not hold this kind of operand.
             let mut set = |index: usize, operand: Operand| {
                 let class = if let Operand::Reg(reg) = operand { Some(reg.class()) } else { None };
                 fields[index] = (operand, Some(position));
@@ -198,6 +205,7 @@ impl Form {
         Some(fields)
     }
 
+    /// The fields before any slot has set them.
     fn defaults(&self, opcode: Opcode) -> Option<Fields> {
         let default = |(index, field): (usize, &crate::isa::Field)| {
             let value = self.fixed.filter(|&(fixed, _)| fixed == index).map_or(0, |(_, n)| n);
@@ -240,6 +248,8 @@ impl Form {
             })
         };
         let args: SmallVec<[Arg; 4]> = self.slots.iter().map(arg).collect::<Option<_>>()?;
+        // The form expresses the operands if reading its arguments gives them back. Reading leaves a
+        // branch's offset zero, so that one is not compared.
         let is_kept = |(index, (operand, _)): (usize, &(Operand, _))| {
             *operand == operands[index] || self.slots.last() == Some(&Branch(index))
         };

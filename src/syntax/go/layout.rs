@@ -3,9 +3,11 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
+use super::errors::Errors;
+use super::flags::Flags;
 use super::operand::{Arg, Target};
 use super::parse::Mnemonic;
-use super::program::{Errors, Flags, Function, Program, Statement};
+use super::program::{Function, Program, Statement};
 use super::select::{Code, Frame, Piece, Role, Selector, with_offset};
 use crate::error::{Result, error};
 use crate::isa::go::As;

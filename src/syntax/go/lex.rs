@@ -5,6 +5,10 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use crate::error::{Error, Result, error};
+use crate::text::{ByteSet, Scanner};
+
+/// Names hold `·`, `∕` and the letters of any script.
+static WORD: ByteSet = ByteSet::alphanumeric_and(b"_").and_non_ascii();
 
 /// A line to parse, and to quote in errors.
 pub(super) struct Line {
@@ -12,7 +16,7 @@ pub(super) struct Line {
     pub(super) number: u32,
     /// Its place among the lines of all files, in the order that they were read.
     pub(super) serial: usize,
-    /// With macros expanded, and blanks for comments.
+    /// The line with its macros expanded, and with blanks for its comments.
     pub(super) text: Vec<u8>,
 }
 
@@ -29,6 +33,7 @@ impl Line {
         error.quoting(&self.file, self.number, &self.text[from..to], span)
     }
 
+    /// The span of the line, less its indentation.
     pub(super) fn whole(&self) -> Range<usize> {
         self.text.len() - self.text.trim_ascii_start().len()..self.text.len()
     }
@@ -36,72 +41,70 @@ impl Line {
 
 /// The source up to the next newline that is outside a comment.
 #[derive(Default)]
-pub(super) struct Raw<'a> {
+pub(super) struct RawLine<'a> {
     /// Where `code` starts: after the lines that hold nothing but the start of a comment.
     pub(super) start: usize,
-    /// With a blank for each byte of a comment.
+    /// The line, with a blank for each byte of a comment.
     pub(super) code: Vec<u8>,
+    /// The text inside each comment.
     pub(super) comments: Vec<&'a [u8]>,
-    /// Where the next one starts.
+    /// Where the next line starts.
     pub(super) end: usize,
     pub(super) has_open_comment: bool,
 }
 
-impl Raw<'_> {
+impl RawLine<'_> {
     pub(super) fn check(&self) -> Result<()> {
         if self.has_open_comment { Err(error!(Syntax, "this comment has no `*/`")) } else { Ok(()) }
     }
 }
 
 /// A carriage return ends a line only by itself. Before a newline it is a blank.
-fn ends_line(rest: &[u8]) -> bool {
-    rest.starts_with(b"\n") || rest.starts_with(b"\r") && !matches!(rest.get(1), Some(b'\n'))
-}
-
-pub(super) fn raw_line(source: &[u8], start: usize) -> Raw<'_> {
-    let mut raw = Raw { start, ..Raw::default() };
-    let mut at = start;
-    let mut is_blank = true;
-    while let rest @ [first, ..] = &source[at..]
-        && !ends_line(rest)
-    {
-        at += match rest {
-            [b'/', b'/', text @ ..] => {
-                let len = (0..text.len()).find(|&at| ends_line(&text[at..])).unwrap_or(text.len());
-                raw.comments.push(&text[..len]);
-                len + 2
-            }
-            [b'/', b'*', text @ ..] => {
-                let Some(len) = text.windows(2).position(|pair| pair == b"*/") else {
-                    raw.code.extend(b"/*");
-                    return Raw { end: source.len(), has_open_comment: true, ..raw };
-                };
-                raw.comments.push(&text[..len]);
-                if is_blank && let Some(newline) = text[..len].iter().rposition(|&b| b == b'\n') {
-                    raw.start = at + newline + 3;
-                    raw.code = Vec::new();
-                }
-                raw.code.resize(at + len + 4 - raw.start, b' ');
-                len + 4
-            }
-            _ => {
-                let len = token_len(rest.iter().copied());
-                raw.code.extend(&rest[..len]);
-                is_blank &= first.is_ascii_whitespace();
-                len
-            }
-        };
+fn is_at_end_of_line(scanner: &Scanner<'_>) -> bool {
+    match scanner.peek() {
+        None | Some(b'\n') => true,
+        Some(b'\r') => scanner.peek_at(1) != Some(b'\n'),
+        Some(_) => false,
     }
-    raw.code.truncate(raw.code.trim_ascii_end().len());
-    Raw { end: source.len().min(at + 1), ..raw }
 }
 
-/// Names hold `·`, `∕` and the letters of any script.
+/// Reads the line that begins at the offset `start`.
+pub(super) fn raw_line(source: &[u8], start: usize) -> RawLine<'_> {
+    let mut line = RawLine { start, ..RawLine::default() };
+    let mut scanner = Scanner::starting_at(source, start);
+    let mut is_blank_so_far = true;
+    while !is_at_end_of_line(&scanner) {
+        let offset = scanner.offset();
+        if scanner.eat(b"//") {
+            line.comments.push(scanner.take_line());
+        } else if let Some(comment) = scanner.take_block_comment() {
+            line.comments.push(&comment["/*".len()..comment.len() - "*/".len()]);
+            // Code that follows a comment of several lines belongs to the last of them.
+            if is_blank_so_far && let Some(newline) = comment.iter().rposition(|&b| b == b'\n') {
+                line.start = offset + newline + 1;
+                line.code.clear();
+            }
+            line.code.resize(scanner.offset() - line.start, b' ');
+        } else if scanner.eat(b"/*") {
+            line.code.extend(b"/*");
+            return RawLine { end: source.len(), has_open_comment: true, ..line };
+        } else {
+            let token = take_token(&mut scanner);
+            line.code.extend(token);
+            is_blank_so_far &= token[0].is_ascii_whitespace();
+        }
+    }
+    line.code.truncate(line.code.trim_ascii_end().len());
+    line.end = source.len().min(scanner.offset() + 1);
+    line
+}
+
 pub(super) fn is_in_word(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || byte >= 0x80
+    WORD.contains(byte)
 }
 
-/// The length of the word, the quoted text or the one other byte that comes first.
+/// The length of the word, the quoted text or the one other byte that comes first. It takes an
+/// iterator, since the macro expander keeps its text backwards.
 pub(super) fn token_len(mut bytes: impl Iterator<Item = u8>) -> usize {
     match bytes.next() {
         None => 0,
@@ -122,8 +125,10 @@ pub(super) fn token_len(mut bytes: impl Iterator<Item = u8>) -> usize {
     }
 }
 
-pub(super) fn tokens(mut text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    core::iter::from_fn(move || {
-        text.split_off(..token_len(text.iter().copied())).filter(|token| !token.is_empty())
-    })
+/// Takes the next token, which may be a blank. It is empty only at the end of the text.
+pub(super) fn take_token<'a>(scanner: &mut Scanner<'a>) -> &'a [u8] {
+    let rest = scanner.rest();
+    let token = &rest[..token_len(rest.iter().copied())];
+    scanner.advance(token.len());
+    token
 }

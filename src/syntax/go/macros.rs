@@ -4,11 +4,11 @@ use alloc::vec::Vec;
 
 use hashbrown::HashMap;
 
-use super::lex::{is_in_word, token_len, tokens};
-use super::scan::Scanner;
+use super::cursor::Cursor;
+use super::lex::{is_in_word, take_token, token_len};
 use crate::error::{Result, error};
-use crate::text::excerpt;
 use crate::text::limits::{MAX_DEPTH, MAX_EXPANSION};
+use crate::text::{Scanner, excerpt};
 
 /// What a use of a macro, or a statement that it makes, counts for beyond its text. Each takes time
 /// and memory however short it is.
@@ -57,19 +57,23 @@ impl Macros {
     }
 
     pub(super) fn undefine(&mut self, name: &str) -> Result<()> {
-        let removed = self.definitions.remove(name.as_bytes());
-        removed.map(drop).ok_or_else(|| error!(Symbol, "the macro `{name}` is not defined"))
+        match self.definitions.remove(name.as_bytes()) {
+            Some(_) => Ok(()),
+            None => Err(error!(Symbol, "the macro `{name}` is not defined")),
+        }
     }
 
     /// Reads what follows `#define`.
-    pub(super) fn define(&mut self, scanner: &mut Scanner<'_>) -> Result<()> {
-        let rest = scanner.rest();
-        let name = scanner.name("the name of a macro")?;
+    pub(super) fn define(&mut self, cursor: &mut Cursor<'_>) -> Result<()> {
+        let rest = cursor.rest();
+        let name = cursor.name("the name of a macro")?;
         // After a blank, a parenthesis belongs to the body.
         let has_parameters = rest.get(name.len()) == Some(&b'(');
-        let parameters = if has_parameters { parameters(scanner)? } else { HashMap::new() };
+        let parameters = if has_parameters { parameters(cursor)? } else { HashMap::new() };
         let mut body = Vec::new();
-        for token in tokens(scanner.rest()) {
+        let mut scanner = Scanner::starting_at(cursor.rest(), 0);
+        while !scanner.is_at_end() {
+            let token = take_token(&mut scanner);
             match (parameters.get(token), body.last_mut()) {
                 (Some(&index), _) => body.push(Part::Argument(index)),
                 (None, Some(Part::Text(text))) => text.extend(token),
@@ -92,12 +96,16 @@ impl Macros {
         let mut ends: Vec<usize> = Vec::new();
         let mut out = Vec::with_capacity(line.len());
         while !pending.is_empty() {
-            while ends.pop_if(|end| *end >= pending.len()).is_some() {}
+            while ends.last().is_some_and(|&end| end >= pending.len()) {
+                ends.pop();
+            }
             let start = out.len();
-            take_token(&mut pending, &mut out);
+            move_token(&mut pending, &mut out);
             let name = &out[start..];
-            let found = is_in_word(name[0]).then(|| self.definitions.get(name)).flatten();
-            let Some(definition) = found else { continue };
+            if !is_in_word(name[0]) {
+                continue;
+            }
+            let Some(definition) = self.definitions.get(name) else { continue };
             if ends.len() >= MAX_DEPTH as usize {
                 let error = error!(Limit, "macros nest more than {MAX_DEPTH} deep");
                 return Err(error.with_help(alloc::format!("does `{}` use itself?", excerpt(name))));
@@ -114,12 +122,14 @@ impl Macros {
 }
 
 impl Macro {
+    /// Puts the body, with its arguments filled in, in front of the text that is pending.
     fn push_onto(
         &self,
         pending: &mut Vec<u8>,
         arguments: &[Vec<u8>],
         budget: &mut Budget,
     ) -> Result<()> {
+        // The last word of the body must not run into the word after it.
         if pending.last().is_some_and(|&next| is_in_word(next)) {
             pending.push(b' ');
         }
@@ -136,14 +146,15 @@ impl Macro {
     }
 }
 
-fn parameters<'a>(scanner: &mut Scanner<'a>) -> Result<HashMap<&'a [u8], usize>> {
+/// Reads `(a, b)`, and gives each name its position.
+fn parameters<'a>(cursor: &mut Cursor<'a>) -> Result<HashMap<&'a [u8], usize>> {
     let mut parameters = HashMap::new();
-    scanner.expect("(")?;
-    while !scanner.eat(")") {
+    cursor.expect("(")?;
+    while !cursor.eat(")") {
         if !parameters.is_empty() {
-            scanner.expect(",")?;
+            cursor.expect(",")?;
         }
-        let name = scanner.name("the name of a parameter")?;
+        let name = cursor.name("the name of a parameter")?;
         if parameters.insert(name.as_bytes(), parameters.len()).is_some() {
             return Err(error!(Syntax, "two parameters are called `{name}`"));
         }
@@ -151,36 +162,48 @@ fn parameters<'a>(scanner: &mut Scanner<'a>) -> Result<HashMap<&'a [u8], usize>>
     Ok(parameters)
 }
 
-fn take_token(pending: &mut Vec<u8>, out: &mut Vec<u8>) {
+/// Moves the next token from `pending`, which is backwards, to the end of `out`.
+fn move_token(pending: &mut Vec<u8>, out: &mut Vec<u8>) {
     let len = token_len(pending.iter().rev().copied());
     out.extend(pending.drain(pending.len() - len..).rev());
 }
 
+/// Takes the arguments of the macro `name` from `pending`, if it has parentheses.
 fn arguments(name: &[u8], arity: Option<usize>, pending: &mut Vec<u8>) -> Result<Vec<Vec<u8>>> {
     let Some(arity) = arity else { return Ok(Vec::new()) };
-    let wrong =
+    let wrong_count =
         || error!(Syntax, "the macro `{}` takes {arity} argument(s) in parentheses", excerpt(name));
-    while pending.pop_if(|byte| byte.is_ascii_whitespace()).is_some() {}
-    pending.pop_if(|byte| *byte == b'(').ok_or_else(wrong)?;
+    while pending.last().is_some_and(u8::is_ascii_whitespace) {
+        pending.pop();
+    }
+    if pending.pop() != Some(b'(') {
+        return Err(wrong_count());
+    }
     let mut arguments = Vec::new();
     let mut current = Vec::new();
     let mut depth = 0usize;
-    loop {
-        match *pending.last().filter(|_| arguments.len() <= arity).ok_or_else(wrong)? {
-            end @ (b',' | b')') if depth == 0 => {
+    while arguments.len() <= arity
+        && let Some(&next) = pending.last()
+    {
+        match next {
+            b',' if depth == 0 => {
                 pending.pop();
-                if arity > 0 || end == b',' || !current.trim_ascii().is_empty() {
-                    arguments.push(core::mem::take(&mut current));
-                }
-                if end == b')' {
-                    return if arguments.len() == arity { Ok(arguments) } else { Err(wrong()) };
-                }
+                arguments.push(core::mem::take(&mut current));
                 continue;
+            }
+            b')' if depth == 0 => {
+                pending.pop();
+                // `()` is one empty argument, except to a macro that takes none.
+                if arity > 0 || !current.trim_ascii().is_empty() {
+                    arguments.push(current);
+                }
+                return if arguments.len() == arity { Ok(arguments) } else { Err(wrong_count()) };
             }
             b'(' => depth += 1,
             b')' => depth -= 1,
             _ => {}
         }
-        take_token(pending, &mut current);
+        move_token(pending, &mut current);
     }
+    Err(wrong_count())
 }

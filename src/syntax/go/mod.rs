@@ -4,11 +4,16 @@
 //! `select` and `expand` choose each statement's words, by the operand forms of `form`, which `print`
 //! shares. `layout` places them, and `object` or `to_gnu` writes the result.
 
+mod cursor;
 mod data;
+mod errors;
 mod expand;
+mod expression;
+mod flags;
 mod form;
 mod layout;
 mod lex;
+mod literal;
 mod macros;
 mod names;
 mod object;
@@ -17,7 +22,6 @@ pub(super) mod parse;
 mod preprocess;
 pub(super) mod print;
 mod program;
-mod scan;
 mod select;
 mod syso;
 mod to_gnu;
@@ -30,11 +34,12 @@ use super::options::Outcome;
 use crate::error::{Error, Result, error};
 use crate::text::limits::{MAX_OUTPUT, MAX_RESERVED};
 use data::Value;
+use errors::Errors;
 use layout::Body;
 use operand::{Arg, Base};
 use parse::Mnemonic;
 use preprocess::Preprocessor;
-use program::{Errors, Program};
+use program::Program;
 
 /// A file that has no errors, with the code of each function.
 struct Unit {
@@ -43,14 +48,16 @@ struct Unit {
 }
 
 pub(super) fn assemble(name: &str, source: &[u8], options: &Options) -> Outcome {
-    match Unit::new(name, source, options, false) {
-        Ok(unit) => Outcome {
-            module: object::module(&unit, options.is_syso),
-            warnings: options.is_syso.then(|| syso::warning(&unit)).flatten().into_iter().collect(),
-            errors: Vec::new(),
-        },
-        Err(errors) => Outcome { errors, ..Outcome::default() },
+    let unit = match Unit::new(name, source, options, false) {
+        Ok(unit) => unit,
+        Err(errors) => return Outcome { errors, ..Outcome::default() },
+    };
+    let module = object::module(&unit, options.is_syso);
+    let mut warnings = Vec::new();
+    if options.is_syso {
+        warnings.extend(syso::warning(&unit));
     }
+    Outcome { module, warnings, errors: Vec::new() }
 }
 
 /// GNU assembly that gives the same code and data as [`assemble`].
@@ -74,7 +81,8 @@ impl Unit {
         let unit = Self { program, bodies };
         unit.check_sizes(&mut errors);
         unit.check_statics(&mut errors);
-        errors.check().map(|()| unit)
+        errors.check()?;
+        Ok(unit)
     }
 
     fn check_sizes(&self, errors: &mut Errors) {
@@ -93,18 +101,21 @@ impl Unit {
             Err(error!(Limit, "the object would be larger than {} MiB", limit >> 20))
         };
         for (function, body) in self.program.functions.iter().zip(&self.bodies) {
-            add(body.size().next_multiple_of(body.align()), false)
-                .unwrap_or_else(|error| errors.report(&function.statements[0].origin, error));
+            if let Err(error) = add(body.size().next_multiple_of(body.align()), false) {
+                errors.report(&function.statements[0].origin, error);
+            }
         }
         for variable in &self.program.variables.list {
-            let outcome = variable.check(&self.program.names);
-            outcome
-                .and_then(|()| add(variable.size(), variable.is_only_reserved()))
-                .unwrap_or_else(|error| errors.report(&variable.origin, error));
+            let outcome = variable
+                .check(&self.program.names)
+                .and_then(|()| add(variable.size(), variable.is_only_reserved()));
+            if let Err(error) = outcome {
+                errors.report(&variable.origin, error);
+            }
         }
     }
 
-    /// No other object can define a `name<>`.
+    /// Refuses each use of a `name<>` that this file does not define, since no other object can.
     fn check_statics(&self, errors: &mut Errors) {
         let Program { names, functions, variables, defined, .. } = &self.program;
         let mut check = |name, origin| {

@@ -19,8 +19,9 @@ pub(super) enum Scope {
     Package,
     /// `name<>(SB)`
     File,
-    /// A floating-point constant.
+    /// A floating-point constant, which the assembler names itself.
     Literal,
+    /// A label in a function.
     Label,
 }
 
@@ -53,6 +54,7 @@ impl Names {
             None => (spelling, Scope::Global),
         };
         let name = name.replace('·', ".").replace('∕', "/");
+        // Both `·name` and `name` are `name` in the object, so a file may have only one of them.
         let rival = if scope == Scope::Package { Scope::Global } else { Scope::Package };
         if scope != Scope::File && self.has(&name, rival) {
             return Err(error!(Symbol, "`·{name}` and `{name}` would be one symbol in ELF")
@@ -69,6 +71,7 @@ impl Names {
         &self.entries[id.index()].0
     }
 
+    /// Whether other objects cannot see it.
     pub(super) fn is_local(&self, id: NameId) -> bool {
         !matches!(self.entries[id.index()].1, Scope::Global | Scope::Package)
     }

@@ -4,12 +4,13 @@ use hashbrown::HashMap;
 
 use super::Unit;
 use super::data::{Value, Variable};
+use super::flags::Flags;
 use super::layout::Body;
 use super::names::NameId;
-use super::program::{Flags, Program};
+use super::program::Program;
 use super::select::Role;
 use super::syso;
-use crate::isa::{Gpr, Inst, Opcode};
+use crate::emit::constant::nop;
 use crate::module::{
     Module, RelocKind, Relocation, SectionFlags, SectionId, Symbol, SymbolId, SymbolKind,
 };
@@ -29,11 +30,11 @@ pub(super) fn module(unit: &Unit, is_syso: bool) -> Module {
         }
     }
     for variable in &program.variables.list {
-        let is_with_code = is_syso && syso::goes_with_code(variable);
-        builder.variable(
-            variable,
-            if is_with_code { (".text", SectionFlags::TEXT) } else { variable.section() },
-        );
+        if is_syso && syso::goes_with_code(variable) {
+            builder.variable(variable, (".text", SectionFlags::TEXT));
+        } else {
+            builder.variable(variable, variable.section());
+        }
     }
     if is_syso {
         syso::resolve(&mut builder.module);
@@ -55,15 +56,22 @@ impl Builder<'_> {
         section.relocations.push(Relocation { offset: section.size(), kind, symbol, addend });
     }
 
-    fn define(&mut self, name: NameId, flags: Flags, kind: SymbolKind, at: (SectionId, u64)) {
+    /// Defines a symbol that reaches from `start` to the present end of the section.
+    fn define(
+        &mut self,
+        name: NameId,
+        flags: Flags,
+        kind: SymbolKind,
+        section: SectionId,
+        start: u64,
+    ) {
         let symbol = self.symbol(name);
-        self.module.place(symbol, kind, at.0, at.1).binding = self.program.binding(name, flags);
+        self.module.place(symbol, kind, section, start).binding = self.program.binding(name, flags);
     }
 
     fn function(&mut self, name: NameId, flags: Flags, body: &Body) {
         let id = self.module.section(".text", SectionFlags::TEXT);
-        let nop = Inst::new(Opcode::ANDI, &[Gpr::ZERO.into(), Gpr::ZERO.into(), 0.into()]);
-        let nop = nop.map_or(0, Inst::word).to_le_bytes();
+        let nop = nop().word().to_le_bytes();
         let section = self.module.section_mut(id);
         let align = body.align();
         section.align = section.align.max(align);
@@ -79,7 +87,7 @@ impl Builder<'_> {
                 self.module.section_mut(id).bytes.extend(piece.word.to_le_bytes());
             }
         }
-        self.define(name, flags, SymbolKind::Function, (id, start));
+        self.define(name, flags, SymbolKind::Function, id, start);
     }
 
     fn variable(&mut self, variable: &Variable, (name, flags): (&str, SectionFlags)) {
@@ -97,6 +105,6 @@ impl Builder<'_> {
         self.module.section_mut(id).grow_to(start + variable.size());
         let is_thread_local = flags.has(SectionFlags::TLS);
         let kind = if is_thread_local { SymbolKind::ThreadLocal } else { SymbolKind::Object };
-        self.define(variable.name, variable.flags, kind, (id, start));
+        self.define(variable.name, variable.flags, kind, id, start);
     }
 }

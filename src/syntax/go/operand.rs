@@ -49,6 +49,7 @@ pub(super) enum Arg {
     Target(Target),
 }
 
+/// What the offset of an address counts from.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Base {
     Reg(Gpr),
@@ -84,13 +85,16 @@ impl Lane {
         Self::ALL.into_iter().find(|lane| name.eq_ignore_ascii_case(lane.name.as_bytes()))
     }
 
+    /// The lanes that an instruction of the manual works on: those that its mnemonic ends in.
     pub(super) fn of(mnemonic: &str) -> Option<Self> {
         let (_, suffix) = mnemonic.rsplit_once('.')?;
         Self::ALL.into_iter().find(|lane| lane.suffix == suffix)
     }
 
+    /// How many such lanes a vector register of this class has.
     pub(super) fn count_in(self, class: RegClass) -> u8 {
-        (if class == RegClass::Xr { 32 } else { 16 }) / self.bytes
+        let vector_bytes = if class == RegClass::Xr { 32 } else { 16 };
+        vector_bytes / self.bytes
     }
 }
 
@@ -112,8 +116,9 @@ pub(super) fn register(name: &[u8]) -> Option<Reg> {
     Reg::new(class_with_prefix(prefix)?, core::str::from_utf8(digits).ok()?.parse().ok()?)
 }
 
+/// The register, if it is a general one.
 pub(super) fn general(reg: Reg) -> Option<Gpr> {
-    Gpr::new(reg.number()).filter(|_| reg.class() == RegClass::Gpr)
+    if reg.class() == RegClass::Gpr { Gpr::new(reg.number()) } else { None }
 }
 
 /// Operands that hold names print as placeholders: only the names' table could spell them.

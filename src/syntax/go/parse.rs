@@ -6,10 +6,12 @@ use core::ops::Range;
 
 use smallvec::SmallVec;
 
+use super::cursor::Cursor;
+use super::expression::{expression, term};
 use super::lex::raw_line;
+use super::literal;
 use super::names::{Names, Scope};
 use super::operand::{Arg, Base, Lane, Target, class_with_prefix, general, register};
-use super::scan::Scanner;
 use super::select::{Fault, Role, Selector, with_offset};
 use crate::error::{Error, Result, error};
 use crate::isa::go::As;
@@ -50,10 +52,11 @@ pub(super) struct Operands {
 }
 
 impl Operands {
-    pub(super) fn blame(&self, Fault(error, position): Fault) -> Error {
-        match position.and_then(|position| self.spans.get(position)) {
-            Some(span) => error.at(span.start as usize..span.end as usize),
-            None => error,
+    /// Puts the error on the operand that it is about, if there is one.
+    pub(super) fn blame(&self, fault: Fault) -> Error {
+        match fault.operand.and_then(|position| self.spans.get(position)) {
+            Some(span) => fault.error.at(span.start as usize..span.end as usize),
+            None => fault.error,
         }
     }
 }
@@ -70,12 +73,12 @@ pub(in crate::syntax) fn line(line: &[u8], cpu: Cpu) -> Result<Vec<u32>> {
         // With blanks in front, a place in the code is the same place in the line.
         code.resize(raw.start, b' ');
         code.extend(&raw.code);
-        let mut scanner = Scanner::starting_at(&code, raw.start);
-        while scanner.peek().is_some() {
-            if !scanner.eat(";") {
-                let start = scanner.place();
-                lone_statement(&mut scanner, cpu, &mut words)
-                    .map_err(|error| error.at(scanner.since(start)))?;
+        let mut cursor = Cursor::starting_at(&code, raw.start);
+        while cursor.peek().is_some() {
+            if !cursor.eat(";") {
+                let start = cursor.token_start();
+                lone_statement(&mut cursor, cpu, &mut words)
+                    .map_err(|error| error.at(cursor.span_since(start)))?;
             }
         }
         at = raw.end;
@@ -83,15 +86,15 @@ pub(in crate::syntax) fn line(line: &[u8], cpu: Cpu) -> Result<Vec<u32>> {
     Ok(words)
 }
 
-fn lone_statement(scanner: &mut Scanner<'_>, cpu: Cpu, words: &mut Vec<u32>) -> Result<()> {
+fn lone_statement(cursor: &mut Cursor<'_>, cpu: Cpu, words: &mut Vec<u32>) -> Result<()> {
     let needs_file = |what: &str| {
         error!(Unsupported, "{what} needs a whole file").with_help("assemble it with `as`")
     };
-    let mnemonic = mnemonic(scanner)?;
+    let mnemonic = mnemonic(cursor)?;
     if !matches!(mnemonic, Mnemonic::Machine(_) | Mnemonic::Nothing) {
         return Err(needs_file("a directive"));
     }
-    let operands = operands(scanner, &mut Names::default(), mnemonic)?;
+    let operands = operands(cursor, &mut Names::default(), mnemonic)?;
     let Mnemonic::Machine(go) = mnemonic else { return Ok(()) };
     if operands.args.iter().any(|arg| matches!(arg, Arg::Float(value) if value.to_bits() != 0)) {
         return Err(needs_file("a floating-point constant"));
@@ -110,24 +113,27 @@ fn lone_statement(scanner: &mut Scanner<'_>, cpu: Cpu, words: &mut Vec<u32>) -> 
     Ok(())
 }
 
-pub(super) fn mnemonic(scanner: &mut Scanner<'_>) -> Result<Mnemonic> {
-    let start = scanner.place();
-    let name = scanner.word();
+pub(super) fn mnemonic(cursor: &mut Cursor<'_>) -> Result<Mnemonic> {
+    let start = cursor.token_start();
+    let name = cursor.word();
     if name.is_empty() {
-        return Err(scanner.expected("a mnemonic"));
+        return Err(cursor.expected("a mnemonic"));
     }
-    let portable =
-        || PORTABLE.iter().find(|(known, _)| name.eq_ignore_ascii_case(known.as_bytes()));
-    let found = As::from_name(name).map(Mnemonic::Machine).or_else(|| Some(portable()?.1));
-    found.ok_or_else(|| {
-        let known = As::all().map(As::name).chain(PORTABLE.iter().map(|&(name, _)| name));
-        unknown_mnemonic(name, known).at(scanner.since(start))
-    })
+    if let Some(go) = As::from_name(name) {
+        return Ok(Mnemonic::Machine(go));
+    }
+    for (known, mnemonic) in PORTABLE {
+        if name.eq_ignore_ascii_case(known.as_bytes()) {
+            return Ok(mnemonic);
+        }
+    }
+    let known = As::all().map(As::name).chain(PORTABLE.iter().map(|&(name, _)| name));
+    Err(unknown_mnemonic(name, known).at(cursor.span_since(start)))
 }
 
 /// Reads to the end of the statement.
 pub(super) fn operands(
-    scanner: &mut Scanner<'_>,
+    cursor: &mut Cursor<'_>,
     names: &mut Names,
     mnemonic: Mnemonic,
 ) -> Result<Operands> {
@@ -136,16 +142,20 @@ pub(super) fn operands(
     };
     let branches = matches!(mnemonic, Mnemonic::Machine(go) if go.opcodes().iter().any(is_branch));
     let mut operands = Operands::default();
-    while !scanner.is_at_end_of_statement() {
-        if operands.args.len() == MAX_OPERANDS || !operands.args.is_empty() && !scanner.eat(",") {
-            let is_full = operands.args.len() == MAX_OPERANDS;
-            let comma = if is_full { "" } else { "`,` or " };
-            return Err(scanner.expected(format_args!("{comma}the end of the line")));
+    while !cursor.is_at_end_of_statement() {
+        if operands.args.len() == MAX_OPERANDS {
+            return Err(cursor.expected("the end of the line"));
         }
-        let start = scanner.place();
-        let arg = if branches { label(scanner, names)? } else { None };
-        let arg = arg.map_or_else(|| operand(scanner, names), Ok);
-        let span = scanner.since(start);
+        if !operands.args.is_empty() && !cursor.eat(",") {
+            return Err(cursor.expected("`,` or the end of the line"));
+        }
+        let start = cursor.token_start();
+        let arg = if branches && is_at_label(*cursor) {
+            label(cursor, names)
+        } else {
+            operand(cursor, names)
+        };
+        let span = cursor.span_since(start);
         operands.args.push(arg.map_err(|error| error.at(span.clone()))?);
         operands.spans.push(span.start as u32..span.end as u32);
     }
@@ -153,105 +163,111 @@ pub(super) fn operands(
 }
 
 /// A name that ends a branch is a label, even one such as `x1` that could be a register.
-fn label(scanner: &mut Scanner<'_>, names: &mut Names) -> Result<Option<Arg>> {
-    let mut ahead = *scanner;
-    ahead.word();
-    if !scanner.is_at_name() || !ahead.is_at_end_of_statement() {
-        return Ok(None);
+fn is_at_label(mut ahead: Cursor<'_>) -> bool {
+    if !ahead.is_at_name() {
+        return false;
     }
-    let name = names.intern(scanner.name("a label")?.into(), Scope::Label);
-    Ok(Some(Arg::Target(Target::Label(name))))
+    ahead.word();
+    ahead.is_at_end_of_statement()
 }
 
-pub(super) fn operand(scanner: &mut Scanner<'_>, names: &mut Names) -> Result<Arg> {
-    if scanner.eat("$") {
-        return immediate(scanner, names);
+fn label(cursor: &mut Cursor<'_>, names: &mut Names) -> Result<Arg> {
+    let name = names.intern(cursor.name("a label")?.into(), Scope::Label);
+    Ok(Arg::Target(Target::Label(name)))
+}
+
+pub(super) fn operand(cursor: &mut Cursor<'_>, names: &mut Names) -> Result<Arg> {
+    if cursor.eat("$") {
+        return immediate(cursor, names);
     }
-    if is_at_symbol(*scanner) {
-        return symbolic(scanner, names).map(|(base, offset)| Arg::Memory(base, offset));
+    if is_at_symbol(*cursor) {
+        return symbolic(cursor, names).map(|(base, offset)| Arg::Memory(base, offset));
     }
-    if scanner.is_at_name() {
-        let reg = any_register(scanner)?;
-        return if scanner.eat(".") { lanes(scanner, reg) } else { Ok(Arg::Reg(reg)) };
+    if cursor.is_at_name() {
+        let reg = any_register(cursor)?;
+        return if cursor.eat(".") { lanes(cursor, reg) } else { Ok(Arg::Reg(reg)) };
     }
-    if scanner.is_at_end_of_statement() {
-        return Err(scanner.expected("an operand"));
+    if cursor.is_at_end_of_statement() {
+        return Err(cursor.expected("an operand"));
     }
-    let offset = offset(scanner)?;
-    let mut ahead = *scanner;
+    let offset = offset(cursor)?;
+    let mut ahead = *cursor;
     if !ahead.eat("(") {
         // To Go, a bare number is an absolute address.
         return Ok(Arg::Memory(Base::Reg(Gpr::ZERO), offset));
     }
     if ahead.word().eq_ignore_ascii_case(b"PC") {
-        *scanner = ahead;
-        return scanner.expect(")").map(|()| Arg::Target(Target::Relative(offset)));
+        *cursor = ahead;
+        cursor.expect(")")?;
+        return Ok(Arg::Target(Target::Relative(offset)));
     }
-    let base = base_register(scanner)?;
-    match scanner.peek() {
-        Some(b'(') if offset == 0 => Ok(Arg::Indexed(base, base_register(scanner)?)),
+    let base = base_register(cursor)?;
+    match cursor.peek() {
+        Some(b'(') if offset == 0 => Ok(Arg::Indexed(base, base_register(cursor)?)),
         Some(b'(') => Err(error!(Operand, "an address has an offset or an index, but not both")),
         _ => Ok(Arg::Memory(Base::Reg(base), offset)),
     }
 }
 
 /// What follows a `$`.
-fn immediate(scanner: &mut Scanner<'_>, names: &mut Names) -> Result<Arg> {
-    if is_at_symbol(*scanner) {
-        return symbolic(scanner, names).map(|(base, offset)| Arg::Address(base, offset));
+fn immediate(cursor: &mut Cursor<'_>, names: &mut Names) -> Result<Arg> {
+    if is_at_symbol(*cursor) {
+        return symbolic(cursor, names).map(|(base, offset)| Arg::Address(base, offset));
     }
-    if let Some(value) = scanner.float() {
-        return value.map(Arg::Float);
+    if let Some(value) = literal::float(cursor)? {
+        return Ok(Arg::Float(value));
     }
-    let value = offset(scanner)?;
-    match scanner.peek() {
-        Some(b'(') => Ok(Arg::Address(Base::Reg(base_register(scanner)?), value)),
+    let value = offset(cursor)?;
+    match cursor.peek() {
+        Some(b'(') => Ok(Arg::Address(Base::Reg(base_register(cursor)?), value)),
         _ => Ok(Arg::Const(value)),
     }
 }
 
 /// An expression, or nothing before `(R4)`.
-fn offset(scanner: &mut Scanner<'_>) -> Result<i64> {
-    let mut ahead = *scanner;
-    if ahead.eat("(") && ahead.is_at_name() { Ok(0) } else { scanner.expression() }
+fn offset(cursor: &mut Cursor<'_>) -> Result<i64> {
+    let mut ahead = *cursor;
+    if ahead.eat("(") && ahead.is_at_name() { Ok(0) } else { expression(cursor) }
 }
 
-/// Arguments are often called `r1` or `x0`, so it is what follows a name that tells.
-fn is_at_symbol(mut ahead: Scanner<'_>) -> bool {
-    let (is_name, _) = (ahead.is_at_name(), ahead.word());
-    if !is_name || matches!(ahead.peek(), Some(b'<')) {
-        return is_name;
+/// Whether a symbol is next, and not a register. Arguments are often called `r1` or `x0`, so only what
+/// follows the name can tell.
+fn is_at_symbol(mut ahead: Cursor<'_>) -> bool {
+    if !ahead.is_at_name() {
+        return false;
     }
+    ahead.word();
     if ahead.eat("(") {
+        // `x(FP)` is a symbol, but `R(4)` is a register.
         return ahead.is_at_name();
     }
-    matches!(ahead.peek(), Some(b'+' | b'-'))
+    matches!(ahead.peek(), Some(b'<' | b'+' | b'-'))
 }
 
 /// `name<>+8(SB)`, `name+8(FP)` or `name-8(SP)`.
-pub(super) fn symbolic(scanner: &mut Scanner<'_>, names: &mut Names) -> Result<(Base, i64)> {
-    let start = scanner.place();
-    let name = scanner.name("a symbol")?;
-    let span = scanner.since(start);
+pub(super) fn symbolic(cursor: &mut Cursor<'_>, names: &mut Names) -> Result<(Base, i64)> {
+    let start = cursor.token_start();
+    let name = cursor.name("a symbol")?;
+    let span = cursor.span_since(start);
     let mut is_static = false;
-    if scanner.eat("<") {
+    if cursor.eat("<") {
         // ELF has one symbol for a name, whatever its calling convention.
-        is_static = !(scanner.eat("ABIInternal") || scanner.eat("ABI0"));
-        scanner.expect(">")?;
+        is_static = !(cursor.eat("ABIInternal") || cursor.eat("ABI0"));
+        cursor.expect(">")?;
     }
-    let offset =
-        if matches!(scanner.peek(), Some(b'+' | b'-')) { scanner.expression()? } else { 0 };
-    if !scanner.eat("(") {
-        return Err(scanner.expected("`(SB)`, `(FP)` or `(SP)`").with_help(needs_define(name)));
+    let offset = if matches!(cursor.peek(), Some(b'+' | b'-')) { expression(cursor)? } else { 0 };
+    if !cursor.eat("(") {
+        return Err(cursor.expected("`(SB)`, `(FP)` or `(SP)`").with_help(needs_define(name)));
     }
-    let mut before = *scanner;
-    let base = match &scanner.word().to_ascii_uppercase()[..] {
+    let mut before = *cursor;
+    let base = match &cursor.word().to_ascii_uppercase()[..] {
         b"SB" => Base::Symbol(names.symbol(name, is_static).map_err(|error| error.at(span))?),
         b"FP" => Base::Arguments,
         b"SP" => Base::Locals,
         _ => return Err(before.expected("SB, FP or SP").with_help(needs_define(name))),
     };
-    scanner.expect(")").map(|()| (base, offset))
+    cursor.expect(")")?;
+    Ok((base, offset))
 }
 
 fn needs_define(name: &str) -> alloc::string::String {
@@ -259,13 +275,15 @@ fn needs_define(name: &str) -> alloc::string::String {
 }
 
 /// `R4` or `R(4)`.
-fn any_register(scanner: &mut Scanner<'_>) -> Result<Reg> {
-    let start = scanner.place();
-    let name = scanner.word();
+fn any_register(cursor: &mut Cursor<'_>) -> Result<Reg> {
+    let start = cursor.token_start();
+    let name = cursor.word();
+    if name.is_empty() {
+        return Err(cursor.expected("a register"));
+    }
     let reg = match class_with_prefix(name) {
-        _ if name.is_empty() => return Err(scanner.expected("a register")),
-        Some(class) if scanner.peek() == Some(b'(') => {
-            u8::try_from(scanner.term()?).ok().and_then(|number| Reg::new(class, number))
+        Some(class) if cursor.peek() == Some(b'(') => {
+            u8::try_from(term(cursor)?).ok().and_then(|number| Reg::new(class, number))
         }
         _ => register(name),
     };
@@ -276,33 +294,37 @@ fn any_register(scanner: &mut Scanner<'_>) -> Result<Reg> {
         };
         error!(Operand, "`{}` is not a register", excerpt(name))
             .with_help(help)
-            .at(scanner.since(start))
+            .at(cursor.span_since(start))
     })
 }
 
 /// `(R4)`
-fn base_register(scanner: &mut Scanner<'_>) -> Result<Gpr> {
-    scanner.expect("(")?;
-    let start = scanner.place();
-    let reg = any_register(scanner)?;
+fn base_register(cursor: &mut Cursor<'_>) -> Result<Gpr> {
+    cursor.expect("(")?;
+    let start = cursor.token_start();
+    let reg = any_register(cursor)?;
     let base = general(reg).ok_or_else(|| {
         error!(Operand, "`{}` is not a general register", Arg::Reg(reg))
             .with_help("an address is in R0 to R31, or g")
-            .at(scanner.since(start))
+            .at(cursor.span_since(start))
     })?;
-    scanner.expect(")").map(|()| base)
+    cursor.expect(")")?;
+    Ok(base)
 }
 
 /// What follows the dot of `V1.W4` or `V1.W[2]`.
-fn lanes(scanner: &mut Scanner<'_>, reg: Reg) -> Result<Arg> {
-    let word = scanner.word();
+fn lanes(cursor: &mut Cursor<'_>, reg: Reg) -> Result<Arg> {
+    let word = cursor.word();
     let (name, count) = word.split_at(word.iter().take_while(|b| b.is_ascii_alphabetic()).count());
     let is_whole = |lane: Lane| count == format!("{}", lane.count_in(reg.class())).as_bytes();
-    match Lane::named(name).filter(|_| matches!(reg.class(), RegClass::Vr | RegClass::Xr)) {
-        Some(lane) if is_whole(lane) => Ok(Arg::Lanes(reg, lane)),
-        Some(lane) if count.is_empty() && scanner.eat("[") => {
-            let index = scanner.expression()?;
-            scanner.expect("]").map(|()| Arg::Element(reg, lane, index))
+    let is_vector = matches!(reg.class(), RegClass::Vr | RegClass::Xr);
+    let lane = if is_vector { Lane::named(name) } else { None };
+    match lane {
+Some(lane) if is_whole(lane) => Ok(Arg::Lanes(reg, lane)),
+        Some(lane) if count.is_empty() && cursor.eat("[") => {
+            let index = expression(cursor)?;
+            cursor.expect("]")?;
+Ok(Arg::Element(reg, lane, index))
         }
         _ => Err(error!(Operand, "`{}` has no lanes `{}`", Arg::Reg(reg), excerpt(word)).with_help(
             "V has B16, H8, W4 and V2; X has B32, H16, W8, V4 and Q2; one lane is as in `V1.W[2]`",

@@ -8,18 +8,20 @@ use alloc::vec::Vec;
 
 use hashbrown::HashSet;
 
+use super::cursor::Cursor;
+use super::expression::term;
 use super::lex::{Line, raw_line};
+use super::literal;
 use super::macros::Macros;
-use super::scan::Scanner;
 use crate::error::{ErrorKind, Result, error};
 use crate::syntax::{Options, Syntax};
 use crate::text::{self, excerpt, limits::MAX_DEPTH};
 
-/// Stand-ins for the headers that come with Go, so that simple files need no `-I`.
+/// Our own versions of the headers that come with Go, so that simple files need no `-I`.
 const BUILT_IN: [(&str, &str); 2] =
     [("textflag.h", include_str!("textflag.h")), ("funcdata.h", include_str!("funcdata.h"))];
 
-/// What opening a file again counts for, beyond its text.
+/// The bytes of the expansion budget that opening a file again costs, beyond those of its text.
 const REOPENING: usize = 8192;
 
 /// The longest name that `#line` may give a file. Each error holds a copy.
@@ -27,39 +29,48 @@ const MAX_PATH: usize = 4096;
 
 /// One line of a comment in the main file.
 pub(super) struct Comment {
-    /// That of its [`Line`].
+    /// The serial number of its [`Line`].
     pub(super) serial: usize,
     pub(super) text: String,
 }
 
-struct Source<'a> {
+/// The main file, or one that is being included.
+struct OpenFile<'a> {
     name: Rc<str>,
     text: Cow<'a, [u8]>,
-    at: usize,
-    number: u32,
+    /// Where its next line starts.
+    offset: usize,
+    /// The number of that line.
+    line_number: u32,
 }
 
+/// An `#ifdef` or `#ifndef` whose `#endif` is still to come.
 struct Condition {
     opening: Rc<Line>,
+    /// Whether the present arm is the one to assemble.
     is_met: bool,
+    /// Whether every condition around this one is met.
     is_reached: bool,
     has_else: bool,
 }
 
 pub(super) struct Preprocessor<'a> {
     options: &'a Options,
-    sources: Vec<Source<'a>>,
+    /// The main file, and then each file that the one before it is including.
+    files: Vec<OpenFile<'a>>,
     conditions: Vec<Condition>,
+    /// The path of every file that has been included.
     included: HashSet<String>,
     macros: Macros,
+    /// The serial number of the last line that was read.
     serial: usize,
-    /// `None` unless they are wanted.
+    /// The comments of the main file, or `None` if they are not wanted.
     pub(super) comments: Option<Vec<Comment>>,
 }
 
-impl<'a> Source<'a> {
+impl<'a> OpenFile<'a> {
     fn new(name: &str, text: Cow<'a, [u8]>) -> Self {
-        Self { name: name.into(), at: text::start(&text), text, number: 1 }
+        Self { name: name.into(), offset: text::start(&text), text, line_number: 1 }
     }
 }
 
@@ -71,20 +82,15 @@ impl<'a> Preprocessor<'a> {
         {
             // The last definition wins.
             _ = macros.undefine(name);
-            macros.define(&mut Scanner::new(format!("{name} {value}").as_bytes())).map_err(
-                |error| {
-                    error!(
-                        Syntax,
-                        "cannot define `{}`: {}",
-                        excerpt(name.as_bytes()),
-                        error.message()
-                    )
-                },
-            )?;
+            let definition = format!("{name} {value}");
+            if let Err(error) = macros.define(&mut Cursor::new(definition.as_bytes())) {
+                let name = excerpt(name.as_bytes());
+                return Err(error!(Syntax, "cannot define `{name}`: {}", error.message()));
+            }
         }
         Ok(Self {
             options,
-            sources: alloc::vec![Source::new(name, source.into())],
+            files: alloc::vec![OpenFile::new(name, source.into())],
             conditions: Vec::new(),
             included: HashSet::new(),
             macros,
@@ -109,17 +115,18 @@ impl<'a> Preprocessor<'a> {
         Some(Err(opening.blame(error!(Syntax, "this condition has no #endif"), opening.whole())))
     }
 
+    /// Whether the conditions let the present line be assembled.
     fn is_active(&self) -> bool {
         self.conditions.last().is_none_or(|last| last.is_reached && last.is_met)
     }
 
+    /// Obeys a directive, or expands the macros of a line that has statements and returns that.
     fn process(&mut self, mut line: Line) -> Result<Option<Rc<Line>>> {
         match line.text.trim_ascii_start() {
             [b'#', ..] => {
                 let line = Rc::new(line);
-                self.directive(&line)
-                    .map(|()| None)
-                    .map_err(|error| line.blame(error, line.whole()))
+                self.directive(&line).map_err(|error| line.blame(error, line.whole()))?;
+                Ok(None)
             }
             [_, ..] if self.is_active() => {
                 let expanded = self.macros.expand(&line.text);
@@ -132,32 +139,38 @@ impl<'a> Preprocessor<'a> {
 
     /// A line without its comments. In a directive, `\` joins the next line as another statement.
     fn read(&mut self) -> Option<Result<Line>> {
-        while self.sources.pop_if(|source| source.at == source.text.len()).is_some() {}
-        let keeps_comments = self.sources.len() == 1 && self.is_active();
-        let source = self.sources.last_mut()?;
+        while self.files.last().is_some_and(|file| file.offset == file.text.len()) {
+            self.files.pop();
+        }
+        let keeps_comments = self.files.len() == 1 && self.is_active();
+        let file = self.files.last_mut()?;
         self.serial += 1;
         let mut line =
-            Line { file: source.name.clone(), number: 0, serial: self.serial, text: Vec::new() };
+            Line { file: file.name.clone(), number: 0, serial: self.serial, text: Vec::new() };
         let mut is_directive = false;
         loop {
-            let raw = raw_line(&source.text, source.at);
-            let newlines =
-                |end| source.text[source.at..end].iter().filter(|&&b| b == b'\n').count();
+            let raw = raw_line(&file.text, file.offset);
+            let number_at = |offset: usize| {
+                let passed = &file.text[file.offset..offset];
+                let newlines = passed.iter().filter(|&&byte| byte == b'\n').count();
+                file.line_number.saturating_add(newlines as u32)
+            };
             if line.text.is_empty() {
-                line.number = source.number.saturating_add(newlines(raw.start) as u32);
+                line.number = number_at(raw.start);
                 is_directive = raw.code.trim_ascii_start().starts_with(b"#");
             }
-            source.number = source.number.saturating_add(newlines(raw.end) as u32);
-            source.at = raw.end;
-            if let Some(comments) = self.comments.as_mut().filter(|_| keeps_comments) {
-                let texts = raw.comments.iter().flat_map(|text| text.split(|&b| b == b'\n'));
-                let comment = |text| String::from_utf8_lossy(text).trim_end().into();
-                comments
-                    .extend(texts.map(|text| Comment { serial: line.serial, text: comment(text) }));
+            file.line_number = number_at(raw.end);
+            file.offset = raw.end;
+            if keeps_comments && let Some(comments) = &mut self.comments {
+                for text in raw.comments.iter().flat_map(|text| text.split(|&byte| byte == b'\n')) {
+                    let text = String::from_utf8_lossy(text).trim_end().into();
+                    comments.push(Comment { serial: line.serial, text });
+                }
             }
             line.text.extend(&raw.code);
             if let Err(error) = raw.check() {
-                return Some(Err(line.blame(error, line.text.len() - 2..line.text.len())));
+                let opening = line.text.len() - "/*".len()..line.text.len();
+                return Some(Err(line.blame(error, opening)));
             }
             match line.text.last_mut() {
                 Some(last @ b'\\') if is_directive => *last = b';',
@@ -167,14 +180,14 @@ impl<'a> Preprocessor<'a> {
     }
 
     fn directive(&mut self, line: &Rc<Line>) -> Result<()> {
-        let mut scanner = Scanner::new(&line.text);
-        scanner.expect("#")?;
-        let start = scanner.place();
-        let name = scanner.word();
+        let mut cursor = Cursor::new(&line.text);
+        cursor.expect("#")?;
+        let start = cursor.token_start();
+        let name = cursor.word();
         let stray = || error!(Syntax, "#{} has no #ifdef or #ifndef", excerpt(name));
         match name {
             b"ifdef" | b"ifndef" => {
-                let is_defined = self.macros.is_defined(scanner.name("the name of a macro")?);
+                let is_defined = self.macros.is_defined(cursor.name("the name of a macro")?);
                 let is_met = is_defined == (name == b"ifdef");
                 let is_reached = self.is_active();
                 self.conditions.push(Condition {
@@ -190,39 +203,43 @@ impl<'a> Preprocessor<'a> {
                 last.is_met = !last.is_met;
                 last.has_else = true;
             }
-            b"endif" => drop(self.conditions.pop().ok_or_else(stray)?),
-            _ if !self.is_active() => return Ok(()),
-            b"define" => return self.macros.define(&mut scanner),
-            b"undef" => self.macros.undefine(scanner.name("the name of a macro")?)?,
-            b"include" => {
-                self.include(&String::from_utf8_lossy(&scanner.quoted(b'"')?), &line.file)?
+            b"endif" => {
+                self.conditions.pop().ok_or_else(stray)?;
             }
-            b"line" => self.renumber(&mut scanner)?,
+            _ if !self.is_active() => return Ok(()),
+            b"define" => return self.macros.define(&mut cursor),
+            b"undef" => self.macros.undefine(cursor.name("the name of a macro")?)?,
+            b"include" => {
+                let name = literal::string(&mut cursor)?;
+                self.include(&String::from_utf8_lossy(&name), &line.file)?;
+            }
+            b"line" => self.renumber(&mut cursor)?,
             b"pragma" => return Ok(()),
             _ => {
                 return Err(error!(Syntax, "unknown directive `#{}`", excerpt(name))
                     .with_help("Go has #include, #define, #undef, #ifdef, #ifndef, #else, #endif and #line; a comment starts with `//`")
-                    .at(scanner.since(start)));
+                    .at(cursor.span_since(start)));
             }
         }
-        if scanner.peek().is_some() { Err(scanner.expected("the end of the line")) } else { Ok(()) }
+        if cursor.peek().is_some() { Err(cursor.expected("the end of the line")) } else { Ok(()) }
     }
 
-    fn renumber(&mut self, scanner: &mut Scanner<'_>) -> Result<()> {
-        let number = u32::try_from(scanner.term()?).map_err(|_| error!(Syntax, "no such line"))?;
-        let name = scanner.quoted(b'"')?;
+    /// Reads what follows `#line`.
+    fn renumber(&mut self, cursor: &mut Cursor<'_>) -> Result<()> {
+        let number = u32::try_from(term(cursor)?).map_err(|_| error!(Syntax, "no such line"))?;
+        let name = literal::string(cursor)?;
         if name.len() > MAX_PATH {
             return Err(error!(Limit, "the name of a file is longer than {MAX_PATH} bytes"));
         }
-        if let Some(source) = self.sources.last_mut() {
-            source.number = number;
-            source.name = String::from_utf8_lossy(&name).into();
+        if let Some(file) = self.files.last_mut() {
+            file.line_number = number;
+            file.name = String::from_utf8_lossy(&name).into();
         }
         Ok(())
     }
 
     fn include(&mut self, name: &str, includer: &str) -> Result<()> {
-        if self.sources.len() > MAX_DEPTH as usize {
+        if self.files.len() > MAX_DEPTH as usize {
             return Err(error!(Limit, "included files nest more than {MAX_DEPTH} deep")
                 .with_help(format!("does `{name}` include itself?")));
         }
@@ -236,11 +253,12 @@ impl<'a> Preprocessor<'a> {
             (Err(error), _) => return Err(error),
         };
         text::check(&text)?;
-        let source = Source::new(&path, text);
-        if !self.included.insert(path) {
-            self.macros.budget.spend(REOPENING + source.text.len())?;
+        let file = OpenFile::new(&path, text);
+        let is_first_time = self.included.insert(path);
+        if !is_first_time {
+            self.macros.budget.spend(REOPENING + file.text.len())?;
         }
-        self.sources.push(source);
+        self.files.push(file);
         Ok(())
     }
 }

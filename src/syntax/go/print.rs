@@ -71,6 +71,7 @@ pub(in crate::syntax) fn is_right_in_go(inst: Inst) -> bool {
     }
 }
 
+/// The name and the operands to print: those of the best form that assembles back to `inst`.
 fn spelling(inst: Inst) -> Option<(As, SmallVec<[Arg; 4]>)> {
     let opcode = inst.opcode();
     for rank in [Rank::Idiom, Rank::Usual, Rank::Spare] {
@@ -91,7 +92,8 @@ fn is_return(go: As, args: &[Arg]) -> bool {
     go == As::AJMP && args == [Arg::Memory(Base::Reg(Gpr::RA), 0)]
 }
 
-/// A form may fit and still be read as something else: `ADDV $0, R4` is `add.d`, not `addi.d`.
+/// Whether Go's instruction is this very word. A form may fit and still be read as something else:
+/// `ADDV $0, R4` is `add.d`, not `addi.d`.
 fn assembles_to(go: As, args: &[Arg], inst: Inst) -> bool {
     let mut selector = Selector::new(Cpu::LA664);
     let Ok(()) = selector.instruction(go, args) else { return false };

@@ -2,32 +2,22 @@
 
 use alloc::rc::Rc;
 use alloc::vec::Vec;
-use core::ops::Range;
 
 use hashbrown::{HashMap, HashSet};
 
+use super::cursor::Cursor;
 use super::data::{Variables, single};
+use super::errors::{Errors, Origin};
+use super::expression::{expression, term};
+use super::flags::Flags;
 use super::lex::Line;
 use super::names::{NameId, Names, Scope};
 use super::operand::{Arg, Base};
 use super::parse::{self, Mnemonic, Operands};
 use super::preprocess::{Comment, Preprocessor};
-use super::scan::Scanner;
-use crate::error::{Error, ErrorKind, Result, error};
+use crate::error::{Result, error};
 use crate::isa::go::As;
 use crate::module::Binding;
-use crate::text::limits::MAX_ERRORS;
-
-/// Where a statement is.
-#[derive(Clone)]
-pub(super) struct Origin {
-    pub(super) line: Rc<Line>,
-    pub(super) span: Range<usize>,
-}
-
-/// The flags of `textflag.h`.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Flags(i64);
 
 pub(super) struct Statement {
     pub(super) mnemonic: Mnemonic,
@@ -39,6 +29,7 @@ pub(super) struct Label {
     pub(super) name: NameId,
     /// The index of the statement that follows it.
     pub(super) index: usize,
+    /// The serial number of its line.
     pub(super) serial: usize,
 }
 
@@ -46,18 +37,13 @@ pub(super) struct Function {
     /// `None` if its TEXT is at fault: the body is still read, for its own errors.
     pub(super) name: Option<NameId>,
     pub(super) flags: Flags,
+    /// The bytes of its local variables, as its TEXT gives them.
     pub(super) locals: i64,
-    /// The first is the TEXT.
+    /// Never empty, since the first is the TEXT.
     pub(super) statements: Vec<Statement>,
     pub(super) labels: Vec<Label>,
+    /// For each label, the index of the statement that follows it.
     pub(super) label_indices: HashMap<NameId, usize>,
-}
-
-/// Errors, each with the serial number of its line.
-#[derive(Default)]
-pub(super) struct Errors {
-    list: Vec<(usize, Error)>,
-    has_hit_limit: bool,
 }
 
 #[derive(Default)]
@@ -66,43 +52,14 @@ pub(super) struct Program {
     pub(super) functions: Vec<Function>,
     pub(super) variables: Variables,
     pub(super) comments: Vec<Comment>,
+    /// The names that have a TEXT or a GLOBL, and the floating-point constants.
     pub(super) defined: HashSet<NameId>,
 }
 
-impl Flags {
-    pub(super) const DUPOK: Self = Self(2);
-    pub(super) const NOSPLIT: Self = Self(4);
-    pub(super) const RODATA: Self = Self(8);
-    pub(super) const TLSBSS: Self = Self(256);
-    pub(super) const NOFRAME: Self = Self(512);
-
-    pub(super) fn has(self, flag: Self) -> bool {
-        self.0 & flag.0 != 0
-    }
-}
-
-impl Errors {
-    fn push(&mut self, serial: usize, error: Error) {
-        if !self.is_full() {
-            self.has_hit_limit = error.kind() == ErrorKind::Limit;
-            self.list.push((serial, error));
-        }
-    }
-
-    pub(super) fn report(&mut self, origin: &Origin, error: Error) {
-        self.push(origin.line.serial, origin.line.blame(error, origin.span.clone()));
-    }
-
-    /// Whether to give up.
-    pub(super) fn is_full(&self) -> bool {
-        self.has_hit_limit || self.list.len() >= MAX_ERRORS
-    }
-
-    /// Fails with the errors in the order of the source, if there are any.
-    pub(super) fn check(mut self) -> Result<(), Vec<Error>> {
-        self.list.sort_by_key(|&(serial, _)| serial);
-        let errors: Vec<Error> = self.list.into_iter().map(|(_, error)| error).collect();
-        if errors.is_empty() { Ok(()) } else { Err(errors) }
+impl Statement {
+    /// A statement without operands.
+    fn bare(mnemonic: Mnemonic, origin: &Origin) -> Self {
+        Self { mnemonic, operands: Operands::default(), origin: origin.clone() }
     }
 }
 
@@ -121,47 +78,52 @@ impl Program {
     }
 
     pub(super) fn binding(&self, name: NameId, flags: Flags) -> Binding {
-        match flags.has(Flags::DUPOK) {
-            _ if self.names.is_local(name) => Binding::Local,
-            true => Binding::Weak,
-            false => Binding::Global,
+        if self.names.is_local(name) {
+            Binding::Local
+        } else if flags.has(Flags::DUPOK) {
+            Binding::Weak
+        } else {
+            Binding::Global
         }
     }
 
     fn line(&mut self, line: &Rc<Line>, errors: &mut Errors) {
-        let mut scanner = Scanner::new(&line.text);
-        while scanner.peek().is_some() && !errors.is_full() {
-            if scanner.eat(";") {
+        let mut cursor = Cursor::new(&line.text);
+        while cursor.peek().is_some() && !errors.is_full() {
+            if cursor.eat(";") {
                 continue;
             }
-            let start = scanner.place();
-            let mut ahead = scanner;
+            let start = cursor.token_start();
+            // The end is found first, so that reading can go on from there after an error.
+            let mut ahead = cursor;
             let is_label = !ahead.word().is_empty() && ahead.eat(":");
             if !is_label {
                 ahead.skip_statement();
             }
-            let origin = Origin { line: line.clone(), span: ahead.since(start) };
+            let origin = Origin { line: line.clone(), span: ahead.span_since(start) };
             let outcome = if is_label {
-                self.label(&mut scanner, line.serial)
+                self.label(&mut cursor, line.serial)
             } else {
-                self.statement(&mut scanner, &origin)
+                self.statement(&mut cursor, &origin)
             };
-            outcome.unwrap_or_else(|error| errors.report(&origin, error));
-            scanner = ahead;
+            if let Err(error) = outcome {
+                errors.report(&origin, error);
+            }
+            cursor = ahead;
         }
     }
 
-    fn function(&mut self) -> Result<&mut Function> {
+    fn current_function(&mut self) -> Result<&mut Function> {
         self.functions.last_mut().ok_or_else(|| {
             error!(Syntax, "this is outside any function")
                 .with_help("start one with `TEXT ·name(SB), NOSPLIT, $0`")
         })
     }
 
-    fn label(&mut self, scanner: &mut Scanner<'_>, serial: usize) -> Result<()> {
-        let spelling = scanner.name("a label")?;
+    fn label(&mut self, cursor: &mut Cursor<'_>, serial: usize) -> Result<()> {
+        let spelling = cursor.name("a label")?;
         let name = self.names.intern(spelling.into(), Scope::Label);
-        let function = self.function()?;
+        let function = self.current_function()?;
         let index = function.statements.len();
         if function.label_indices.insert(name, index).is_some() {
             return Err(error!(Label, "the label `{spelling}` is defined twice"));
@@ -170,106 +132,112 @@ impl Program {
         Ok(())
     }
 
-    fn statement(&mut self, scanner: &mut Scanner<'_>, origin: &Origin) -> Result<()> {
-        let parsed = match parse::mnemonic(scanner) {
-            Ok(Mnemonic::Text) => return self.text(scanner, origin),
-            Ok(Mnemonic::Global) => return self.global(scanner, origin),
+    fn statement(&mut self, cursor: &mut Cursor<'_>, origin: &Origin) -> Result<()> {
+        let outcome = match parse::mnemonic(cursor) {
+            Ok(Mnemonic::Text) => return self.text(cursor, origin),
+            Ok(Mnemonic::Global) => return self.global(cursor, origin),
             Ok(Mnemonic::Data) => {
-                self.variables.data(scanner, &mut self.names, origin)?;
-                return end(scanner);
+                self.variables.data(cursor, &mut self.names, origin)?;
+                return cursor.expect_end_of_statement();
             }
-            Ok(mnemonic) => self.operands(scanner, mnemonic, origin).map(|args| (mnemonic, args)),
+            Ok(mnemonic) => self.instruction(cursor, mnemonic, origin),
             Err(error) => Err(error),
         };
-        // One that is at fault keeps its place, so that `n(PC)` around it gives no more errors.
-        let ((mnemonic, operands), outcome) = match parsed {
-            Ok(parsed) => (parsed, Ok(())),
-            Err(error) => ((Mnemonic::Nothing, Operands::default()), Err(error)),
-        };
-        let statement = Statement { mnemonic, operands, origin: origin.clone() };
-        outcome.and(self.function().map(|function| function.statements.push(statement)))
+        // A faulty statement keeps its place, so that an `n(PC)` across it gives no further error.
+        if outcome.is_err()
+            && let Some(function) = self.functions.last_mut()
+        {
+            function.statements.push(Statement::bare(Mnemonic::Nothing, origin));
+        }
+        outcome
     }
 
-    fn operands(
+    fn instruction(
         &mut self,
-        scanner: &mut Scanner<'_>,
+        cursor: &mut Cursor<'_>,
         mnemonic: Mnemonic,
         origin: &Origin,
-    ) -> Result<Operands> {
-        let mut operands = parse::operands(scanner, &mut self.names, mnemonic)?;
+    ) -> Result<()> {
+        let mut operands = parse::operands(cursor, &mut self.names, mnemonic)?;
         if let Mnemonic::Machine(go @ (As::AMOVF | As::AMOVD)) = mnemonic
-            && let [first, _] = &mut operands.args[..]
-            && let Arg::Float(value) = *first
+            && let [source, _] = &mut operands.args[..]
+            && let Arg::Float(value) = *source
             && value.to_bits() != 0
         {
-            let (bits, size) = match go {
-                As::AMOVF => (single(value)?.into(), 4),
-                _ => (value.to_bits(), 8),
-            };
-            let name = self.variables.literal(bits, size, &mut self.names, origin);
-            self.defined.insert(name);
-            *first = if bits == 0 { Arg::Float(0.0) } else { Arg::Memory(Base::Symbol(name), 0) };
+            *source = self.float_constant(go, value, origin)?;
         }
-        Ok(operands)
+        let statement = Statement { mnemonic, operands, origin: origin.clone() };
+        self.current_function()?.statements.push(statement);
+        Ok(())
+    }
+
+    /// No instruction holds a float, so the operand becomes a constant in memory.
+    fn float_constant(&mut self, go: As, value: f64, origin: &Origin) -> Result<Arg> {
+        let (bits, size) = match go {
+            As::AMOVF => (single(value)?.into(), 4),
+            _ => (value.to_bits(), 8),
+        };
+        let name = self.variables.literal(bits, size, &mut self.names, origin);
+        self.defined.insert(name);
+        // A tiny value may round to zero in single precision, and zero comes from R0.
+        Ok(if bits == 0 { Arg::Float(0.0) } else { Arg::Memory(Base::Symbol(name), 0) })
     }
 
     /// `name(SB), flags, $`, with which TEXT and GLOBL start. The flags may be left out.
-    fn definition(&mut self, scanner: &mut Scanner<'_>) -> Result<(NameId, Flags)> {
-        let start = scanner.place();
-        let (Base::Symbol(name), 0) = parse::symbolic(scanner, &mut self.names)? else {
-            return Err(error!(Syntax, "expected `name(SB)`").at(scanner.since(start)));
+    fn definition(&mut self, cursor: &mut Cursor<'_>) -> Result<(NameId, Flags)> {
+        let start = cursor.token_start();
+        let (Base::Symbol(name), 0) = parse::symbolic(cursor, &mut self.names)? else {
+            return Err(error!(Syntax, "expected `name(SB)`").at(cursor.span_since(start)));
         };
         if !self.defined.insert(name) {
             let error = error!(Symbol, "`{}` is defined twice", self.names.name(name));
-            return Err(error.at(scanner.since(start)));
+            return Err(error.at(cursor.span_since(start)));
         }
-        scanner.expect(",")?;
-        if scanner.eat("$") {
+        cursor.expect(",")?;
+        if cursor.eat("$") {
             return Ok((name, Flags::default()));
         }
-        let flags = Flags(scanner.expression()?);
-        scanner.expect(",").and_then(|()| scanner.expect("$")).map(|()| (name, flags))
+        let flags = Flags(expression(cursor)?);
+        cursor.expect(",")?;
+        cursor.expect("$")?;
+        Ok((name, flags))
     }
 
-    fn text(&mut self, scanner: &mut Scanner<'_>, origin: &Origin) -> Result<()> {
-        let header = self.definition(scanner).and_then(|(name, flags)| {
-            let locals = scanner.term()?;
-            // The size of the arguments matters only to Go's run time.
-            if scanner.eat("-") {
-                scanner.term()?;
-            }
-            end(scanner).map(|()| (Some(name), flags, locals))
-        });
-        let (name, flags, locals) = header.clone().unwrap_or((None, Flags::NOSPLIT, 0));
-        let text = Statement {
-            mnemonic: Mnemonic::Text,
-            operands: Operands::default(),
-            origin: origin.clone(),
-        };
-        self.functions.push(Function {
-            name,
-            flags,
-            locals,
-            statements: alloc::vec![text],
+    /// Reads what follows TEXT. It starts a function even if it is at fault.
+    fn text(&mut self, cursor: &mut Cursor<'_>, origin: &Origin) -> Result<()> {
+        let mut function = Function {
+            name: None,
+            flags: Flags::NOSPLIT,
+            locals: 0,
+            statements: alloc::vec![Statement::bare(Mnemonic::Text, origin)],
             labels: Vec::new(),
             label_indices: HashMap::new(),
-        });
-        header.map(drop)
+        };
+        let outcome = self.header(cursor, &mut function);
+        self.functions.push(function);
+        outcome
     }
 
-    fn global(&mut self, scanner: &mut Scanner<'_>, origin: &Origin) -> Result<()> {
-        let (name, flags) = self.definition(scanner)?;
-        let size = scanner.expression()?;
+    /// `name(SB), flags, $locals-arguments`. It changes `function` only if all of that is valid.
+    fn header(&mut self, cursor: &mut Cursor<'_>, function: &mut Function) -> Result<()> {
+        let (name, flags) = self.definition(cursor)?;
+        let locals = term(cursor)?;
+        // The size of the arguments matters only to Go's run time.
+        if cursor.eat("-") {
+            term(cursor)?;
+        }
+        cursor.expect_end_of_statement()?;
+        function.name = Some(name);
+        function.flags = flags;
+        function.locals = locals;
+        Ok(())
+    }
+
+    fn global(&mut self, cursor: &mut Cursor<'_>, origin: &Origin) -> Result<()> {
+        let (name, flags) = self.definition(cursor)?;
+        let size = expression(cursor)?;
         let size = u64::try_from(size).map_err(|_| error!(Operand, "the size is negative"))?;
         self.variables.declare(name, flags, size, origin);
-        end(scanner)
-    }
-}
-
-fn end(scanner: &mut Scanner<'_>) -> Result<()> {
-    if scanner.is_at_end_of_statement() {
-        Ok(())
-    } else {
-        Err(scanner.expected("the end of the line"))
+        cursor.expect_end_of_statement()
     }
 }

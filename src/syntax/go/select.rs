@@ -14,7 +14,7 @@ use crate::isa::go::As;
 use crate::isa::{Cpu, Gpr, Inst, Opcode, Operand, RegClass};
 use crate::module::RelocKind;
 
-/// One word of code.
+/// One word of code, and what is still to be done to it.
 #[derive(Clone, Copy)]
 pub(super) struct Piece {
     pub(super) word: u32,
@@ -25,30 +25,43 @@ pub(super) struct Piece {
 pub(super) enum Role {
     Instruction,
     Data,
-    /// Its offset is yet to be filled in.
+    /// A branch whose offset is yet to be filled in.
     Branch(Target),
+    /// An instruction that the linker completes, from a symbol and an addend.
     Relocated(RelocKind, NameId, i64),
 }
 
+/// The words of one statement.
 pub(super) type Code = SmallVec<[Piece; 1]>;
 
-/// An error, and the position of the operand to blame.
-pub(super) struct Fault(pub(super) Error, pub(super) Option<usize>);
+/// An error in an instruction.
+pub(super) struct Fault {
+    pub(super) error: Error,
+    /// The position of the operand to blame, in Go's order.
+    pub(super) operand: Option<usize>,
+}
+
+impl Fault {
+    pub(super) fn in_operand(position: usize, error: Error) -> Self {
+        Self { error, operand: Some(position) }
+    }
+}
 
 impl<E: Into<Error>> From<E> for Fault {
     fn from(error: E) -> Self {
-        Self(error.into(), None)
+        Self { error: error.into(), operand: None }
     }
 }
 
 /// The stack frame of a function.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Frame {
-    /// With the saved return address.
+    /// Its size in bytes, with the saved return address.
     pub(super) size: i64,
     pub(super) has_calls: bool,
 }
 
+/// Appends the words of Go's instructions to `code`.
 pub(super) struct Selector<'a> {
     cpu: Cpu,
     pub(super) frame: Frame,
@@ -64,10 +77,11 @@ pub(super) fn reg(gpr: Gpr) -> Arg {
 pub(super) fn with_offset(word: u32, offset: i64) -> Result<u32> {
     let field = Inst::decode(word).and_then(|inst| inst.opcode().fields().last());
     let field = field.ok_or_else(|| error!(Internal, "{word:#010x} is not a branch"))?;
-    field.encode(offset.into()).map(|bits| word | bits).map_err(|_| {
-        error!(Label, "the target is {offset} bytes away")
-            .with_help(format!("this branch's offset is {field}"))
-    })
+    match field.encode(offset.into()) {
+        Ok(bits) => Ok(word | bits),
+        Err(_) => Err(error!(Label, "the target is {offset} bytes away")
+            .with_help(format!("this branch's offset is {field}"))),
+    }
 }
 
 impl Selector<'_> {
@@ -83,8 +97,9 @@ impl Selector<'_> {
         }
         for (position, arg) in args.iter_mut().enumerate() {
             if let Arg::Memory(base @ (Base::Arguments | Base::Locals), offset) = *arg {
-                let offset =
-                    self.stack_offset(base, offset).map_err(|e| Fault(e, Some(position)))?;
+                let offset = self
+                    .stack_offset(base, offset)
+                    .map_err(|error| Fault::in_operand(position, error))?;
                 *arg = Arg::Memory(Base::Reg(Gpr::SP), offset);
             }
         }
@@ -110,8 +125,8 @@ impl Selector<'_> {
         opcode.require(self.cpu)?;
         let operands: SmallVec<[Operand; 4]> = fields.iter().map(|field| field.0).collect();
         let inst = Inst::new(opcode, &operands).map_err(|error| {
-            let position = error.operand_index().and_then(|index| fields[index].1);
-            Fault(error.into(), position)
+            let operand = error.operand_index().and_then(|index| fields[index].1);
+            Fault { error: error.into(), operand }
         })?;
         self.code.push(Piece { word: inst.word(), role: Role::Instruction });
         Ok(())
@@ -168,12 +183,14 @@ fn normalize(mut go: As, args: &mut SmallVec<[Arg; 4]>) -> As {
                 go = if go == AMOVF { AMOVW } else { AMOVV };
             }
         }
+        // A comparison with R0 is `beqz` or `bnez`.
         (ABEQ | ABNE, [left, right, _]) if *left == zero || *right == zero => {
-            let position = usize::from(*right == zero);
+            let position = if *right == zero { 1 } else { 0 };
             args.remove(position);
         }
         _ => {}
     }
+    // Go reads `$0` as R0 wherever a register may stand.
     if args.first() == Some(&Arg::Const(0)) && may_start_with_register(go) {
         args[0] = zero;
     }
@@ -199,6 +216,7 @@ pub(super) fn as_general(arg: Arg) -> Option<Gpr> {
     if let Arg::Reg(reg) = arg { general(reg) } else { None }
 }
 
+/// The error for operands of the wrong kinds, which lists the right ones.
 pub(super) fn mismatch(go: As) -> Error {
     let mut patterns: Vec<String> = Vec::new();
     for &opcode in go.opcodes() {
@@ -219,9 +237,9 @@ pub(super) fn mismatch(go: As) -> Error {
     let patterns = patterns.iter().map(String::as_str).chain(expanded.iter().copied());
     let quote =
         |pattern: &str| if pattern.is_empty() { "none".into() } else { format!("`{pattern}`") };
-    match patterns.map(quote).collect::<Vec<String>>().join(" or ") {
-        list if list.is_empty() => error!(Unsupported, "`{go}` stands for no instruction"),
-        list => error!(Operand, "`{go}` does not take these operands")
-            .with_help(format!("it takes {list}")),
+    let list = patterns.map(quote).collect::<Vec<String>>().join(" or ");
+    if list.is_empty() {
+        return error!(Unsupported, "`{go}` stands for no instruction");
     }
+    error!(Operand, "`{go}` does not take these operands").with_help(format!("it takes {list}"))
 }

@@ -17,6 +17,7 @@ const PAGE: u64 = 4096;
 /// The relocations of Go's code whose results are the same wherever the section goes.
 const RELATIVE: [RelocKind; 3] = [RelocKind::B26, RelocKind::PCALA_HI20, RelocKind::PCALA_LO12];
 
+/// Whether the variable is a constant without addresses in it, which can then lie in `.text`.
 pub(super) fn goes_with_code(variable: &Variable) -> bool {
     variable.section().0 == ".rodata"
 }
@@ -69,5 +70,5 @@ pub(super) fn warning(unit: &Unit) -> Option<Error> {
             .with_help(
                 "pass it as an argument, or link dynamically: with cgo, or `-buildmode=pie`",
             );
-    Some(origin.line.blame(warning, origin.span.clone()))
+    Some(origin.blame(warning))
 }

@@ -9,10 +9,12 @@ use hashbrown::{HashMap, HashSet};
 
 use super::Unit;
 use super::data::{Value, Variable};
+use super::flags::Flags;
 use super::layout::{Body, CODE_ALIGN};
 use super::names::NameId;
+use super::operand::Target;
 use super::preprocess::Comment;
-use super::program::{Flags, Function, Program};
+use super::program::{Function, Program};
 use super::select::{Piece, Role};
 use crate::isa::Inst;
 use crate::module::{Binding, RelocKind, SectionFlags};
@@ -25,11 +27,13 @@ const MAX_BORROWED_LABEL: usize = 256;
 struct Writer<'a> {
     program: &'a Program,
     text: String,
-    /// Those not yet written, by the serial number of their line.
+    /// The comments that are still to be written, in the order of their lines.
     comments: &'a [Comment],
-    /// That of the source line that the next line comes from.
+    /// The serial number of the source line that the next line of text comes from.
     serial: usize,
+    /// The name of the section that the text is in so far.
     section: &'static str,
+    /// The symbols that have been given a plain second name, for use in operands.
     aliased: HashSet<NameId>,
 }
 
@@ -51,23 +55,26 @@ pub(super) fn text(unit: &Unit) -> String {
         }
         writer.function(index, function, body);
     }
-    variables.for_each(|variable| writer.variable(variable));
-    writer.reach(usize::MAX);
+    for variable in variables {
+        writer.variable(variable);
+    }
+    writer.advance_to(usize::MAX);
     writer.line("\n\t.section .note.GNU-stack, \"\", @progbits");
     writer.text.trim_start_matches('\n').into()
 }
 
+/// Whether GNU as takes the name without quotes.
 fn is_plain(name: &str) -> bool {
     name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.$".contains(&byte))
         && !name.starts_with(|c: char| c.is_ascii_digit())
 }
 
-/// Go's names hold neither quotes nor backslashes.
+/// The name, in quotes if it needs them. Go's names hold neither quotes nor backslashes.
 fn quoted(name: String) -> String {
     if is_plain(&name) { name } else { format!("\"{name}\"") }
 }
 
-/// Labels are local to a function in Go, but to the file here.
+/// A label's name, with the number of its function: it is local to that in Go, but to the file here.
 fn label_name(function: usize, name: &str) -> String {
     let plain = |c: char| if c.is_ascii() { c.into() } else { format!(".{:x}.", u32::from(c)) };
     format!(".L{function}_{}", name.chars().map(plain).collect::<String>())
@@ -75,7 +82,7 @@ fn label_name(function: usize, name: &str) -> String {
 
 impl Writer<'_> {
     /// Writes the comments that come before a source line.
-    fn reach(&mut self, serial: usize) {
+    fn advance_to(&mut self, serial: usize) {
         while let [comment, rest @ ..] = self.comments
             && comment.serial < serial
         {
@@ -115,18 +122,19 @@ impl Writer<'_> {
     }
 
     /// Starts a definition, and returns its name.
-    fn open(
+    fn start_definition(
         &mut self,
         name: NameId,
         flags: Flags,
-        section: (&'static str, SectionFlags),
+        (section, section_flags): (&'static str, SectionFlags),
         align: u64,
     ) -> String {
-        if core::mem::replace(&mut self.section, section.0) != section.0 {
-            let letters = SectionFlags::LETTERS.iter().filter(|(flag, _)| section.1.has(*flag));
+        if self.section != section {
+            self.section = section;
+            let letters = SectionFlags::LETTERS.iter().filter(|(flag, _)| section_flags.has(*flag));
             let letters: String = letters.map(|&(_, letter)| char::from(letter)).collect();
-            let kind = if section.0.ends_with("bss") { "nobits" } else { "progbits" };
-            _ = writeln!(self.text, "\t.section {}, \"{letters}\", @{kind}", section.0);
+            let kind = if section.ends_with("bss") { "nobits" } else { "progbits" };
+            _ = writeln!(self.text, "\t.section {section}, \"{letters}\", @{kind}");
         }
         let spelling = quoted(self.program.names.linker_name(name));
         _ = match self.program.binding(name, flags) {
@@ -134,32 +142,39 @@ impl Writer<'_> {
             Binding::Weak => writeln!(self.text, "\t.weak {spelling}"),
             _ => writeln!(self.text, "\t.globl {spelling}"),
         };
-        let kind = if section.1.has(SectionFlags::EXECUTE) { "function" } else { "object" };
+        let kind = if section_flags.has(SectionFlags::EXECUTE) { "function" } else { "object" };
         _ = writeln!(self.text, "\t.type {spelling}, @{kind}\n\t.p2align {}", align.ilog2());
         spelling
     }
 
     fn function(&mut self, number: usize, function: &Function, body: &Body) {
         let Some(name) = function.name else { return };
-        let named = |name| label_name(number, self.program.names.name(name));
-        let short = function
-            .labels
-            .iter()
-            .rev()
-            .filter(|label| self.program.names.name(label.name).len() <= MAX_BORROWED_LABEL);
-        let mut targets: HashMap<usize, String> =
-            short.map(|label| (label.index, named(label.name))).collect();
-        let unnamed: HashSet<usize> = body
-            .steps
-            .iter()
-            .filter_map(|step| step.target)
-            .filter(|to| !targets.contains_key(to))
-            .collect();
-        targets.extend(unnamed.iter().map(|&to| (to, format!(".L{number}.{to}"))));
+        let names = &self.program.names;
+        let named = |name| label_name(number, names.name(name));
+        // The label for each step that an `n(PC)` may go to: the first that the source has there, or else
+        // one that is made up.
+        let mut targets = HashMap::new();
+        for label in &function.labels {
+            if names.name(label.name).len() <= MAX_BORROWED_LABEL {
+                targets.entry(label.index).or_insert_with(|| named(label.name));
+            }
+        }
+        let mut unnamed = HashSet::new();
+        for to in body.steps.iter().filter_map(|step| step.target) {
+            targets.entry(to).or_insert_with(|| {
+                unnamed.insert(to);
+                format!(".L{number}.{to}")
+            });
+        }
 
         self.text.push('\n');
-        self.reach(function.statements[0].origin.line.serial);
-        let name = self.open(name, function.flags, (".text", SectionFlags::TEXT), body.align());
+        self.advance_to(function.statements[0].origin.line.serial);
+        let name = self.start_definition(
+            name,
+            function.flags,
+            (".text", SectionFlags::TEXT),
+            body.align(),
+        );
         self.line(format_args!("{name}:"));
         let mut labels = function.labels.iter().peekable();
         for (index, step) in body.steps.iter().enumerate() {
@@ -167,42 +182,37 @@ impl Writer<'_> {
                 _ = writeln!(self.text, "\t.p2align {}", CODE_ALIGN.ilog2());
             }
             while let Some(label) = labels.next_if(|label| label.index == index) {
-                self.reach(label.serial);
-                self.line(format_args!(
-                    "{}:",
-                    label_name(number, self.program.names.name(label.name))
-                ));
+                self.advance_to(label.serial);
+                self.line(format_args!("{}:", named(label.name)));
             }
             if unnamed.contains(&index) {
                 _ = writeln!(self.text, "{}:", targets[&index]);
             }
             if let Some(statement) = function.statements.get(index) {
-                self.reach(statement.origin.line.serial);
+                self.advance_to(statement.origin.line.serial);
             }
             if let Some(align) = step.align {
                 self.line(format_args!("\t.p2align {}", align.ilog2()));
             }
             for piece in &step.code {
-                let target = match piece.role {
-                    Role::Branch(target) => Some(target).zip(step.target),
+                let label = match (piece.role, step.target) {
+                    (Role::Branch(Target::Label(name)), Some(_)) => Some(named(name)),
+                    (Role::Branch(Target::Relative(_)), Some(to)) => Some(targets[&to].clone()),
                     _ => None,
                 };
-                let label = target.map(|(target, to)| match target {
-                    super::operand::Target::Label(name) => {
-                        label_name(number, self.program.names.name(name))
-                    }
-                    _ => targets[&to].clone(),
-                });
                 self.piece(*piece, label);
             }
         }
         _ = writeln!(self.text, "\t.size {name}, . - {name}");
     }
 
+    /// Writes one word. `label` is where it branches to.
     fn piece(&mut self, piece: Piece, label: Option<String>) {
-        let Some(inst) = Inst::decode(piece.word).filter(|_| piece.role != Role::Data) else {
+        let inst = if piece.role == Role::Data { None } else { Inst::decode(piece.word) };
+        let Some(inst) = inst else {
             return self.line(format_args!("\t.word {:#010x}", piece.word));
         };
+        // What replaces the last operand.
         let last = match piece.role {
             Role::Relocated(RelocKind::B26, name, addend) => Some(self.reference(name, addend)),
             Role::Relocated(kind, name, addend) => Some(format!(
@@ -237,8 +247,13 @@ impl Writer<'_> {
 
     fn variable(&mut self, variable: &Variable) {
         self.text.push('\n');
-        self.reach(variable.origin.line.serial);
-        let name = self.open(variable.name, variable.flags, variable.section(), variable.align());
+        self.advance_to(variable.origin.line.serial);
+        let name = self.start_definition(
+            variable.name,
+            variable.flags,
+            variable.section(),
+            variable.align(),
+        );
         _ = writeln!(self.text, "{name}:");
         let mut end = 0;
         for datum in &variable.data {
@@ -247,7 +262,7 @@ impl Writer<'_> {
             // The comments of a function between two DATA stay with that function.
             if self.comments.first().is_some_and(|next| next.serial + 1 >= datum.origin.line.serial)
             {
-                self.reach(datum.origin.line.serial);
+                self.advance_to(datum.origin.line.serial);
             }
             match &datum.value {
                 Value::Integer(value) => {

@@ -3,23 +3,23 @@
 use alloc::string::String;
 use core::fmt::Write;
 
-use super::pieces::{Piece, Pieces};
+use super::definitions::{Definition, Definitions};
 use super::{Comments, check_length, relocations_in};
 use crate::error::{Result, error};
 use crate::module::{RelocKind, Section, SectionFlags};
 
 pub(super) fn variable(
-    pieces: &Pieces<'_>,
+    definitions: &Definitions<'_>,
     section: &Section,
-    piece: &Piece<'_>,
+    definition: &Definition<'_>,
     comments: &mut Comments<'_>,
     out: &mut String,
 ) -> Result<()> {
-    let name = &piece.name;
-    let start = piece.range.start;
+    let name = &definition.name;
+    let start = definition.range.start;
     let mut at = start;
-    let end = piece.range.end.min(section.bytes.len() as u64);
-    let mut labels = piece.labels.iter().peekable();
+    let end = definition.range.end.min(section.bytes.len() as u64);
+    let mut labels = definition.labels.iter().peekable();
     while at < end {
         check_length(out)?;
         let next = relocations_in(section, at..end).first();
@@ -27,16 +27,19 @@ pub(super) fn variable(
             Some(pointer)
                 if pointer.offset == at && pointer.kind == RelocKind::ABS64 && at + 8 <= end =>
             {
-                (8, Some(pieces.reference(pointer)?))
+                (8, Some(definitions.reference(pointer)?))
             }
             Some(other) if other.offset == at => {
                 return Err(error!(Unsupported, "Go has nothing like {} in `{name}`", other.kind));
             }
             _ => {
-                let len = 1 << (next.map_or(end, |next| next.offset) - at).min(8).ilog2();
-                let number = section.bytes[at as usize..][..len]
-                    .iter()
-                    .rfold(0_u64, |number, &byte| number << 8 | u64::from(byte));
+                // A DATA has 1, 2, 4 or 8 bytes, and must stop short of the next relocation.
+                let room = next.map_or(end, |next| next.offset) - at;
+                let len = 1 << room.min(8).ilog2();
+                let mut bytes = [0; 8];
+                bytes[..len].copy_from_slice(&section.bytes[at as usize..][..len]);
+                let number = u64::from_le_bytes(bytes);
+                // Go fills in the zeros by itself.
                 (len as u64, (number != 0).then(|| alloc::format!("{number:#x}")))
             }
         };
@@ -55,17 +58,19 @@ pub(super) fn variable(
     let _ = writeln!(
         out,
         "GLOBL {name}(SB), {access}{}, ${}",
-        if piece.is_weak { "|DUPOK" } else { "" },
-        aligning_size(section, piece)?
+        if definition.is_weak { "|DUPOK" } else { "" },
+        aligning_size(section, definition)?
     );
     Ok(())
 }
 
-/// Go has no way to ask for an alignment. Its linker aligns a variable by its size, up to 32 bytes.
-fn aligning_size(section: &Section, piece: &Piece<'_>) -> Result<u64> {
-    let align = 1 << (section.align.max(1) | piece.range.start).trailing_zeros();
+/// The size to declare, which may be more than the variable has. Go has no way to ask for an
+/// alignment, but its linker aligns a variable by its size, up to 32 bytes.
+fn aligning_size(section: &Section, definition: &Definition<'_>) -> Result<u64> {
+    // The variable is as aligned as both its section and its offset there are.
+    let align = 1 << (section.align.max(1) | definition.range.start).trailing_zeros();
     if align > 32 {
-        return Err(error!(Unsupported, "Go cannot align `{}` to {align} bytes", piece.name));
+        return Err(error!(Unsupported, "Go cannot align `{}` to {align} bytes", definition.name));
     }
-    Ok((piece.range.end - piece.range.start).max(align))
+    Ok((definition.range.end - definition.range.start).max(align))
 }

@@ -1,11 +1,12 @@
 //! Converts GNU assembly to Go's.
 //!
 //! The file is assembled first, so macros and pseudo-instructions are already words. Go has functions
-//! and variables where ELF has sections, so each section is then cut into such pieces.
+//! and variables where ELF has sections, so each section is then cut into such definitions.
 
 mod code;
 mod data;
-mod pieces;
+mod definitions;
+mod names;
 
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -15,12 +16,12 @@ use core::ops::Range;
 use super::gnu::comments::OWN_LINE;
 use super::options::{Options, Outcome};
 use crate::error::{Error, ErrorKind, Result, error};
-use crate::module::section::Comment;
-use crate::module::{RelocKind, Section, SectionFlags};
+use crate::module::section::{Comment, within};
+use crate::module::{RelocKind, Relocation, Section, SectionFlags};
 use crate::text::limits::{MAX_ERRORS, MAX_OUTPUT};
-use pieces::Pieces;
+use definitions::Definitions;
 
-/// The bytes of code and data that one file may hold. Each becomes five to ten of text.
+/// The bytes of code and data that one file may hold. Each becomes five to ten bytes of text.
 const MAX_CONTENTS: u64 = MAX_OUTPUT / 16;
 
 /// The relocations that Go has some way to say. The assembler refuses others, since it knows their lines.
@@ -49,17 +50,17 @@ pub(super) fn convert(name: &str, source: &[u8], options: &Options) -> Result<St
             [error!(Limit, "more than {limit} MiB of code and data cannot be converted")].into()
         );
     }
-    let pieces = Pieces::new(&module).map_err(|error| [error])?;
+    let definitions = Definitions::new(&module).map_err(|error| [error])?;
     let mut out = String::from("#include \"textflag.h\"\n");
-    for (section, own) in module.sections.iter().zip(&pieces.by_section) {
+    for (section, own) in module.sections.iter().zip(&definitions.by_section) {
         let mut comments = Comments(&section.comments);
-        for (index, piece) in own.iter().enumerate() {
+        for (index, definition) in own.iter().enumerate() {
             out.push('\n');
-            comments.write_before(piece.range.start, "", &mut out);
+            comments.write_before(definition.range.start, "", &mut out);
             let written = if section.flags.has(SectionFlags::EXECUTE) {
-                code::function(&pieces, section, own, index, &mut comments, &mut out)
+                code::function(&definitions, section, own, index, &mut comments, &mut out)
             } else {
-                data::variable(&pieces, section, piece, &mut comments, &mut out)
+                data::variable(&definitions, section, definition, &mut comments, &mut out)
             };
             if let Err(error) = written.and_then(|()| check_length(&out)) {
                 let is_fatal = error.kind() == ErrorKind::Limit;
@@ -74,7 +75,7 @@ pub(super) fn convert(name: &str, source: &[u8], options: &Options) -> Result<St
     if errors.is_empty() { Ok(out) } else { Err(errors) }
 }
 
-/// A long name that is used often can make the text far larger than the file.
+/// Refuses too long a text. A long name that is used often can make it far larger than the file.
 fn check_length(out: &str) -> Result<()> {
     if out.len() as u64 <= MAX_OUTPUT {
         return Ok(());
@@ -86,26 +87,30 @@ fn check_length(out: &str) -> Result<()> {
 struct Comments<'a>(&'a [Comment]);
 
 impl Comments<'_> {
-    /// Writes those that have their own lines above what is at `offset`, and all earlier ones.
+    /// Writes every comment before `offset`, and those at `offset` that had lines of their own.
     fn write_before(&mut self, offset: u64, indent: &str, out: &mut String) {
         let is_above =
             |(at, text): &Comment| *at < offset || *at == offset && text.starts_with(OWN_LINE);
-        while let Some((_, text)) = self.0.first().filter(|comment| is_above(comment)) {
+        while let [comment @ (_, text), rest @ ..] = self.0
+            && is_above(comment)
+        {
             let _ = writeln!(out, "{indent}//{}", text.trim_start_matches(OWN_LINE));
-            self.0 = &self.0[1..];
+            self.0 = rest;
         }
     }
 
     /// Ends a line with the comments on what comes before `end`.
     fn end_line(&mut self, end: u64, out: &mut String) {
-        while let Some((_, text)) = self.0.first().filter(|(at, _)| *at < end) {
+        while let [(offset, text), rest @ ..] = self.0
+            && *offset < end
+        {
             let _ = write!(out, "\t//{}", text.trim_start_matches(OWN_LINE));
-            self.0 = &self.0[1..];
+            self.0 = rest;
         }
         out.push('\n');
     }
 }
 
-fn relocations_in(section: &Section, range: Range<u64>) -> &[crate::module::Relocation] {
-    crate::module::section::within(&section.relocations, range, |relocation| relocation.offset)
+fn relocations_in(section: &Section, range: Range<u64>) -> &[Relocation] {
+    within(&section.relocations, range, |relocation| relocation.offset)
 }
