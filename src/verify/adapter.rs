@@ -18,12 +18,13 @@ pub struct Adapter(HashMap<Opcode, Spelling>);
 #[derive(Clone, Debug)]
 struct Spelling {
     name: String,
+    /// False if the encoder is known not to have the instruction.
     is_asked: bool,
-    /// `None` for the manual's operands.
+    /// The operands in the encoder's order, or `None` if they are the manual's.
     operands: Option<Vec<Term>>,
 }
 
-/// `operand / divisor + addend`.
+/// `operand / divisor + addend`, for the manual's operand with this index.
 #[derive(Clone, Copy, Debug)]
 struct Term {
     index: usize,
@@ -39,10 +40,10 @@ impl Adapter {
             let [mnemonics, name, operands @ ..] = words else {
                 return Err(error!(Syntax, "expected the encoder's name for it, `=` or `-`"));
             };
-            mnemonics
-                .opcodes()?
-                .into_iter()
-                .try_for_each(|opcode| adapter.add(opcode, name, operands))
+            for opcode in mnemonics.opcodes()? {
+                adapter.add(opcode, name, operands)?;
+            }
+            Ok(())
         })?;
         Ok(adapter)
     }
@@ -91,6 +92,9 @@ impl Adapter {
         let Some(Spelling { name, is_asked, operands }) = self.0.get(&vector.opcode) else {
             return Some(vector.to_string());
         };
+        if !is_asked {
+            return None;
+        }
         let scaled = |term: &Term| {
             let number = vector.numbers[term.index];
             (number % term.divisor == 0).then(|| number / term.divisor + term.addend)
@@ -99,9 +103,7 @@ impl Adapter {
             Some(terms) => terms.iter().map(scaled).collect::<Option<_>>()?,
             None => vector.numbers.to_vec(),
         };
-        is_asked.then(|| {
-            numbers.iter().fold(name.clone(), |request, number| format!("{request} {number}"))
-        })
+        Some(numbers.iter().fold(name.clone(), |request, number| format!("{request} {number}")))
     }
 }
 
@@ -113,12 +115,11 @@ fn term(opcode: Opcode, text: &str) -> Result<Term> {
     let index =
         index.ok_or_else(|| error!(Operand, "`{}` has no operand `{name}`", opcode.syntax()))?;
     let addend = if addend.is_empty() { Some(0) } else { addend.parse::<i32>().ok() };
-    match divisor.parse::<i32>().ok().filter(|&divisor| divisor > 0).zip(addend) {
-        Some((divisor, addend)) => {
-            Ok(Term { index, divisor: divisor.into(), addend: addend.into() })
-        }
-        None => {
-            Err(error!(Syntax, "expected an operand such as `{name}`, `{name}/4` or `{name}-1`"))
-        }
-    }
+    let (Ok(divisor @ 1..), Some(addend)) = (divisor.parse::<i32>(), addend) else {
+        return Err(error!(
+            Syntax,
+            "expected an operand such as `{name}`, `{name}/4` or `{name}-1`"
+        ));
+    };
+    Ok(Term { index, divisor: divisor.into(), addend: addend.into() })
 }

@@ -6,9 +6,10 @@ use core::fmt;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::cause::{Entry, Line};
+use super::cause::{BaselineLine, Entry};
+use super::failure::Rule;
 use super::lines::{self, VERSION, Word};
-use super::{Report, judge::Rule};
+use super::report::Report;
 use crate::error::{Result, error};
 use crate::isa::{Field, Opcode};
 
@@ -28,6 +29,7 @@ type Key = (Rule, Opcode, Fields);
 struct Limit {
     /// How many of the fixed vectors may fail.
     count: usize,
+    /// The index of the line that sets it.
     line: usize,
 }
 
@@ -43,7 +45,8 @@ impl Baseline {
         let mut baseline = Self::default();
         lines::read(text.as_ref(), |words| match words {
             [Word { text: "has", .. }, mnemonics] => {
-                mnemonics.opcodes().map(|opcodes| baseline.supported.extend(opcodes))
+                baseline.supported.extend(mnemonics.opcodes()?);
+                Ok(())
             }
             [rule, fields, mnemonics] => baseline.add(rule, fields, mnemonics, usize::MAX),
             [rule, fields, mnemonics, limit] => {
@@ -91,7 +94,9 @@ impl Baseline {
             writeln!(f, "version {VERSION}")?;
             for finding in report.findings.iter().chain(&report.known) {
                 writeln!(f, "\n# {}", finding.message().replace(['\n', '\r'], " "))?;
-                let lines = Vec::from_iter(finding.sites.iter().filter_map(|site| site.line));
+                let lines = Vec::from_iter(
+                    finding.occurrences.iter().filter_map(|occurrence| occurrence.line),
+                );
                 if lines.is_empty() {
                     writeln!(f, "# The line for another difference counts this one too.")?;
                 }
@@ -114,12 +119,14 @@ impl Baseline {
         })
     }
 
+    /// The limits that apply to an entry: the one for its very fields, and the one for `*`.
     fn limits_of(&self, Entry { line, .. }: &Entry) -> impl Iterator<Item = &Limit> {
         let bits = line.fields().fold(0, |bits, field| bits | field.mask());
         let keys = [Some(bits), None].map(|fields| (line.rule, line.opcode, fields));
         keys.into_iter().filter_map(|key| self.limits.get(&key))
     }
 
+    /// Whether the baseline excuses the entry.
     pub(super) fn has(&self, entry: &Entry) -> bool {
         self.limits_of(entry).any(|limit| entry.line.fixed <= limit.count)
     }
@@ -149,7 +156,7 @@ fn rule_named(name: &str) -> Result<Rule> {
     })
 }
 
-/// `None` if the opcode lacks one of them.
+/// The fields in a list of names, or `None` if the opcode lacks one of them.
 fn fields_named(opcode: Opcode, names: &str) -> Option<Fields> {
     let add = |bits: u32, name: &str| {
         let field = opcode.fields().iter().find(|field| field.name().eq_ignore_ascii_case(name))?;
@@ -162,7 +169,8 @@ fn fields_named(opcode: Opcode, names: &str) -> Option<Fields> {
     }
 }
 
-fn names(line: &Line) -> String {
+/// The fields at fault, as a baseline file lists them.
+fn names(line: &BaselineLine) -> String {
     let names: Vec<&str> = line.fields().map(Field::name).collect();
     if names.is_empty() { "-".into() } else { names.join(",") }
 }

@@ -3,22 +3,25 @@
 use alloc::vec::Vec;
 
 use super::encoder::Encoder;
-use super::judge::{Failure, Rule, Ruling, Symptom, judge};
+use super::failure::{Failure, Rule, whole_fields};
+use super::generate;
+use super::judge::{Ruling, judge};
 use super::split::{Trigger, split};
-use super::vector::{self, Vector};
+use super::symptom::Symptom;
+use super::vector::Vector;
 use crate::error::Result;
 use crate::isa::{Field, Opcode};
 
 /// The failures of one opcode that one line of a baseline is about. They may have several causes.
 pub(super) struct Entry {
-    pub(super) line: Line,
-    /// The simplest first.
+    pub(super) line: BaselineLine,
+    /// The failures, the simplest first.
     failures: Vec<Failure>,
 }
 
 /// What a baseline says of an [`Entry`]. Users' files have these, so their meaning never changes.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Line {
+pub(super) struct BaselineLine {
     pub(super) rule: Rule,
     pub(super) opcode: Opcode,
     /// Every bit that one of the failures is about.
@@ -27,19 +30,20 @@ pub(super) struct Line {
     pub(super) fixed: usize,
 }
 
-/// The failures of one opcode that have one cause.
+/// One cause as it shows in one opcode.
 #[derive(Clone, Debug)]
-pub(super) struct Site {
+pub(super) struct Occurrence {
     pub(super) simplest: Failure,
+    /// How many vectors fail by it.
     pub(super) count: usize,
-    /// The line of its entry, if it is the first site of that.
-    pub(super) line: Option<Line>,
+    /// The baseline line of its [`Entry`]. Only the first occurrence of an entry has it.
+    pub(super) line: Option<BaselineLine>,
     trigger: Trigger,
     /// Every bit that one of the failures is about.
     bits: u32,
 }
 
-/// Sites that agree in this are taken to share a line of the encoder.
+/// What occurrences must agree in to be taken for one fault of the encoder.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Cause {
     rule: Rule,
@@ -59,20 +63,20 @@ enum Culprit {
     Other(Trigger),
 }
 
-/// `failures` are those of one opcode. The simplest come first and make the entries, since one with
-/// several odd operands may show several causes.
+/// Sorts the failures of one opcode into entries. The simplest come first and make the entries, since a
+/// failure with several odd operands may show several causes.
 pub(super) fn entries(mut failures: Vec<Failure>) -> Vec<Entry> {
     let Some(opcode) = failures.first().map(|failure| failure.vector.opcode) else {
         return Vec::new();
     };
-    let fixed_vectors = vector::fixed(opcode);
+    let fixed_vectors = generate::fixed(opcode);
     let mut entries = Vec::<Entry>::new();
     failures.sort_by_cached_key(|failure| failure.vector.complexity());
     for failure in failures {
         let fixed = fixed_vectors.contains(&failure.vector).into();
         match entries.iter_mut().find(|entry| entry.line.covers(&failure)) {
             None => {
-                let line = Line { rule: failure.rule, opcode, bits: failure.bits, fixed };
+                let line = BaselineLine { rule: failure.rule, opcode, bits: failure.bits, fixed };
                 entries.push(Entry { line, failures: alloc::vec![failure] });
             }
             Some(Entry { line, failures }) => {
@@ -85,17 +89,10 @@ pub(super) fn entries(mut failures: Vec<Failure>) -> Vec<Entry> {
     entries
 }
 
-/// Widens `bits` to the fields that they are in. The opcode's own bits count as one more field.
-pub(super) fn whole_fields(opcode: Opcode, bits: u32) -> u32 {
-    let masks = opcode.fields().iter().map(Field::mask);
-    let own = !masks.clone().fold(0, |all, mask| all | mask);
-    masks.chain([own]).filter(|mask| mask & bits != 0).fold(0, |all, mask| all | mask)
-}
-
 impl Entry {
-    pub(super) fn into_sites(self) -> impl Iterator<Item = Site> {
+    pub(super) fn into_occurrences(self) -> impl Iterator<Item = Occurrence> {
         let mut line = Some(self.line);
-        split(self.failures, self.line.bits).into_iter().map(move |mut part| Site {
+        split(self.failures, self.line.bits).into_iter().map(move |mut part| Occurrence {
             count: part.failures.len(),
             simplest: part.failures.swap_remove(0),
             line: line.take(),
@@ -105,7 +102,8 @@ impl Entry {
     }
 }
 
-impl Line {
+impl BaselineLine {
+    /// Whether the failure is one more of those that this line is about.
     fn covers(&self, failure: &Failure) -> bool {
         self.rule == failure.rule
             && match failure.rule {
@@ -123,7 +121,7 @@ impl Line {
     }
 }
 
-impl Site {
+impl Occurrence {
     pub(super) fn opcode(&self) -> Opcode {
         self.simplest.vector.opcode
     }
@@ -174,20 +172,17 @@ impl Site {
                 return Ok(());
             }
             let answers = encoder.answers(&candidates)?;
-            let failures =
-                candidates.iter().zip(&answers).filter_map(|(vector, answer)| {
-                    match judge(vector, answer, rule != Rule::WrongOpcode) {
-                        Ruling::Wrong(failure)
-                            if failure.rule == rule
-                                && failure.symptom == self.simplest.symptom
-                                && failure.bits & !self.bits == 0 =>
-                        {
-                            Some(failure)
-                        }
-                        _ => None,
-                    }
-                });
-            match failures.min_by_key(|failure| failure.vector.complexity()) {
+            let mut failures = Vec::new();
+            for (vector, answer) in candidates.iter().zip(&answers) {
+                if let Ruling::Wrong(failure) = judge(vector, answer, rule != Rule::WrongOpcode)
+                    && failure.rule == rule
+                    && failure.symptom == self.simplest.symptom
+                    && failure.bits & !self.bits == 0
+                {
+                    failures.push(failure);
+                }
+            }
+            match failures.into_iter().min_by_key(|failure| failure.vector.complexity()) {
                 Some(failure) => self.simplest = failure,
                 None => return Ok(()),
             }
@@ -195,10 +190,12 @@ impl Site {
     }
 }
 
-/// The fixed vectors have already tried small values in each field alone. The plain one leads, so that
-/// an encoder that all the others stop is seen to work.
+/// The simpler vectors to try in place of one that fails. There are none for a vector with one odd
+/// operand, since the fixed vectors have already tried small values in each field alone.
+///
+/// The plain vector leads, so that an encoder that all the others stop is seen to work.
 fn candidates(vector: &Vector) -> Vec<Vector> {
-    if vector.complexity().0 < 2 {
+    if vector.changed().len() < 2 {
         return Vec::new();
     }
     [Vector::plain(vector.opcode)].into_iter().chain(vector.simpler()).collect()

@@ -8,11 +8,13 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::Vector;
-use super::judge::Symptom;
+use super::symptom::Symptom;
 use crate::isa::{Cpu, Gpr, Inst, MemoryKind, Opcode};
 use crate::sim::{Bus, Core, Fault};
 
+/// How many sets of random registers the two are run on.
 const TRIALS: u64 = 24;
+/// The address of the first word.
 const START: u64 = 0x1_2000_0000;
 const MAX_STEPS: usize = 256;
 
@@ -21,22 +23,22 @@ pub(super) enum Comparison {
     Differs(Difference),
     /// The vector asks for nothing that a machine could do.
     Meaningless,
-    /// Holds an opcode that the simulator lacks.
+    /// The simulator lacks this opcode, which one of the two has.
     Unknown(Opcode),
 }
 
 /// What some words do otherwise than they should.
 pub(super) struct Difference {
-    /// As a phrase.
-    pub(super) deed: String,
+    /// What the words do, as a phrase.
+    pub(super) behaviour: String,
     pub(super) symptom: Symptom,
     /// How far off an address or a result is.
     pub(super) distance: Option<u64>,
 }
 
 impl Difference {
-    fn new(symptom: Symptom, deed: impl Into<String>) -> Self {
-        Self { deed: deed.into(), symptom, distance: None }
+    fn new(symptom: Symptom, behaviour: impl Into<String>) -> Self {
+        Self { behaviour: behaviour.into(), symptom, distance: None }
     }
 
     fn between(self, right: u64, wrong: u64) -> Self {
@@ -48,7 +50,7 @@ impl Difference {
 #[derive(Default)]
 struct Trace {
     stores: Vec<(u64, usize, u128)>,
-    /// The kind, the size and the address, or for a barrier its word.
+    /// The kind, the size and the address of each access. A barrier has its word for an address.
     accesses: Vec<(MemoryKind, usize, u64)>,
 }
 
@@ -70,13 +72,10 @@ pub(super) fn compare(vector: &Vector, words: &[u32]) -> Comparison {
         let start = registers(vector, seed);
         let Some(wanted) = meaning(vector, &start) else { return Comparison::Meaningless };
         let found = run(words, start.clone());
-        if let Some(Fault::Unsimulated(opcode)) = wanted
-            .fault
-            .into_iter()
-            .chain(found.fault)
-            .find(|fault| matches!(fault, Fault::Unsimulated(_)))
-        {
-            return Comparison::Unknown(opcode);
+        for fault in [wanted.fault, found.fault] {
+            if let Some(Fault::Unsimulated(opcode)) = fault {
+                return Comparison::Unknown(opcode);
+            }
         }
         // The simulator's faults do not say which code a trap has.
         let is_trap = wanted.fault.is_some() && vector.opcode.memory().is_none();
@@ -99,6 +98,7 @@ fn registers(vector: &Vector, seed: u64) -> Core {
     let mut rng = fastrand::Rng::with_seed(seed);
     let last = vector.numbers.last().copied().unwrap_or(0);
     core.gpr[1..].fill_with(|| match (vector.opcode.memory(), seed % 3) {
+        // An address that is aligned for any access, and that no offset makes wrap around.
         (Some(_), _) => rng.u64(1 << 40..1 << 41) & !0xf_ffff,
         (_, 0) => last.wrapping_add(rng.i64(-1..=1)) as u64,
         (_, 1) => rng.i64(-1..=1) as u64,
@@ -110,6 +110,8 @@ fn registers(vector: &Vector, seed: u64) -> Core {
     core
 }
 
+/// What the vector asks for, run from `start`. If only its last immediate is too large, that is worked
+/// out with a valid instruction of the same meaning.
 fn meaning(vector: &Vector, start: &Core) -> Option<Outcome> {
     let error = match vector.inst() {
         Ok(inst) => return Some(run(&[inst.word()], start.clone())),
@@ -159,23 +161,18 @@ fn by_register(opcode: Opcode) -> Option<Opcode> {
     })
 }
 
+/// Runs the words until control leaves them, or they fault.
 fn run(words: &[u32], mut core: Core) -> Outcome {
     let mut trace = Trace::default();
     let mut fault = None;
     let end = START + 4 * words.len() as u64;
     let mut has_branched = false;
     for _ in 0..MAX_STEPS {
-        let index = core
-            .pc
-            .checked_sub(START)
-            .filter(|offset| offset % 4 == 0)
-            .map(|offset| (offset / 4) as usize);
-        let Some(&word) = index
-            .and_then(|index| words.get(index))
-            .filter(|_| !(has_branched && core.pc == START))
-        else {
+        // A branch to the first word is one whose offset is zero, and it counts as a jump.
+        if has_branched && core.pc == START {
             break;
-        };
+        }
+        let Some(word) = word_at(words, core.pc) else { break };
         let pc = core.pc;
         fault = Inst::decode(word)
             .ok_or(Fault::Undefined(word))
@@ -186,10 +183,19 @@ fn run(words: &[u32], mut core: Core) -> Outcome {
             break;
         }
     }
-    let jump = Some(core.pc).filter(|&pc| pc != end && fault.is_none());
+    let jump = if core.pc == end || fault.is_some() { None } else { Some(core.pc) };
     Outcome { core, trace, fault, jump }
 }
 
+fn word_at(words: &[u32], pc: u64) -> Option<u32> {
+    let offset = pc.checked_sub(START)?;
+    if offset % 4 != 0 {
+        return None;
+    }
+    words.get((offset / 4) as usize).copied()
+}
+
+/// The first way in which `found`, the outcome of `count` words, is not the one that is `wanted`.
 fn difference(
     vector: &Vector,
     start: &Core,
@@ -197,21 +203,22 @@ fn difference(
     found: &Outcome,
     count: usize,
 ) -> Option<Difference> {
-    let addresses = |outcome: &Outcome| {
+    let shapes = |outcome: &Outcome| {
         outcome.trace.accesses.iter().map(|&(kind, bytes, _)| (kind, bytes)).collect::<Vec<_>>()
     };
     if let ([(_, 1.., right)], [(_, _, wrong)]) =
         (&wanted.trace.accesses[..], &found.trace.accesses[..])
         && right != wrong
-        && addresses(wanted) == addresses(found)
+        && shapes(wanted) == shapes(found)
     {
-        let deed = format!("has an address that is off by {}", wrong.wrapping_sub(*right) as i64);
-        return Some(Difference::new(Symptom::Address, deed).between(*right, *wrong));
+        let behaviour =
+            format!("has an address that is off by {}", wrong.wrapping_sub(*right) as i64);
+        return Some(Difference::new(Symptom::Address, behaviour).between(*right, *wrong));
     }
     if found.fault != wanted.fault {
-        let deed =
+        let behaviour =
             found.fault.map_or("does not fault as it should".into(), |fault| format!("{fault}"));
-        return Some(Difference::new(Symptom::Fault, deed));
+        return Some(Difference::new(Symptom::Fault, behaviour));
     }
     if found.trace.accesses != wanted.trace.accesses {
         return Some(Difference::new(Symptom::Access, "makes other accesses or barriers"));
@@ -222,29 +229,46 @@ fn difference(
     if found.jump != wanted.jump {
         return Some(Difference::new(Symptom::Jump, "goes on at the wrong place"));
     }
-    let ours = &wanted.core;
-    let theirs = &found.core;
-    let is_other_wrong = (ours.vr, ours.fcc, ours.fcsr) != (theirs.vr, theirs.fcc, theirs.fcsr);
-    // A call returns to after the last word.
-    let links = wanted.jump.is_some().then_some((START + 4, START + 4 * count as u64));
-    let is_wrong = |&number: &usize| {
-        ours.gpr[number] != theirs.gpr[number]
-            && Some((ours.gpr[number], theirs.gpr[number])) != links
-    };
-    let mut wrong = (0..32).filter(is_wrong).filter(|_| wanted.fault.is_none());
-    let is_scratch = |number: usize| {
-        count > 1 && may_be_scratch(vector, number) && ours.gpr[number] == start.gpr[number]
-    };
-    match (wrong.clone().find(|&number| !is_scratch(number)), wrong.nth(1)) {
-        (Some(number), _) | (None, Some(number)) => {
-            let symptom = if is_named(vector, number) { Symptom::Result } else { Symptom::Clobber };
-            let deed = format!("leaves the wrong value in {}", Gpr(number as u8));
-            Some(Difference::new(symptom, deed).between(ours.gpr[number], theirs.gpr[number]))
-        }
-        _ => is_other_wrong.then(|| {
-            Difference::new(Symptom::Result, "leaves the wrong value in a float or vector register")
-        }),
+    if wanted.fault.is_none()
+        && let Some(number) = wrong_register(vector, start, wanted, found, count)
+    {
+        let symptom = if is_named(vector, number) { Symptom::Result } else { Symptom::Clobber };
+        let behaviour = format!("leaves the wrong value in {}", Gpr(number as u8));
+        let difference = Difference::new(symptom, behaviour);
+        return Some(difference.between(wanted.core.gpr[number], found.core.gpr[number]));
     }
+    let right = &wanted.core;
+    let actual = &found.core;
+    if right.vr != actual.vr || right.fcc != actual.fcc || right.fcsr != actual.fcsr {
+        let behaviour = "leaves the wrong value in a float or vector register";
+        return Some(Difference::new(Symptom::Result, behaviour));
+    }
+    None
+}
+
+/// The number of a general register that ends with the wrong value. An expansion may have one such
+/// register as its scratch, but not two.
+fn wrong_register(
+    vector: &Vector,
+    start: &Core,
+    wanted: &Outcome,
+    found: &Outcome,
+    count: usize,
+) -> Option<usize> {
+    let right = &wanted.core.gpr;
+    let actual = &found.core.gpr;
+    // A call returns to after the last word, so a longer one has another return address.
+    let is_return_address = |number: usize| {
+        wanted.jump.is_some()
+            && right[number] == START + 4
+            && actual[number] == START + 4 * count as u64
+    };
+    let is_scratch = |number: usize| {
+        count > 1 && may_be_scratch(vector, number) && right[number] == start.gpr[number]
+    };
+    let mut wrong =
+        (0..32).filter(|&number| right[number] != actual[number] && !is_return_address(number));
+    wrong.clone().find(|&number| !is_scratch(number)).or_else(|| wrong.nth(1))
 }
 
 /// An expansion may overwrite one register that the request does not name, from `$a0` up. Go's is `$s7`.

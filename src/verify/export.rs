@@ -12,7 +12,7 @@ use super::tool::go_line;
 use crate::isa::{Cpu, Inst};
 use crate::syntax::Syntax;
 
-/// Of the formats. Every one that can says so in its first line.
+/// The version of the formats. Every format that can says so in its first line.
 const VERSION: u32 = 1;
 
 /// A format for [`export`]. `docs/verify.md` describes each.
@@ -31,7 +31,7 @@ pub enum Format {
     LlvmMc,
     /// The words of the valid vectors, as they lie in a LoongArch's memory.
     RawLittleEndian,
-    /// The same, with the most significant byte first.
+    /// The words of the valid vectors, with the most significant byte first.
     RawBigEndian,
 }
 
@@ -72,7 +72,7 @@ fn tsv(vectors: &[Vector], title: &str, out: &mut impl Write) -> io::Result<()> 
     })
 }
 
-/// No text in it needs an escape.
+/// No mnemonic, assembly or error has a character that JSON would have to escape.
 fn json(vectors: &[Vector], seed: u64, out: &mut impl Write) -> io::Result<()> {
     write!(out, r#"{{"version": {VERSION}, "seed": {seed}, "byte_order": "little", "vectors": ["#)?;
     for (index, vector) in vectors.iter().enumerate() {

@@ -5,9 +5,9 @@ use core::ops::Range;
 
 use crate::error::{Result, error};
 use crate::isa::Opcode;
-use crate::text;
+use crate::text::{self, Scanner};
 
-/// Of both formats.
+/// The version of both the adapter's and the baseline's format.
 pub(super) const VERSION: &str = "1";
 
 /// A word of a line, and where it is in the file.
@@ -19,43 +19,56 @@ pub(super) struct Word<'a> {
 /// Calls `take` on the words of each line after the version's.
 pub(super) fn read<'a>(
     source: &'a [u8],
-    mut take: impl FnMut(&[Word<'a>]) -> Result<()>,
+    take: impl FnMut(&[Word<'a>]) -> Result<()>,
 ) -> Result<()> {
     text::check(source)?;
-    let mut at = text::start(source);
-    let mut has_version = false;
-    for line in source[at..].split_inclusive(|&byte| byte == b'\n' || byte == b'\r') {
-        let outcome = words(line, at).and_then(|words| match (&words[..], has_version) {
-            ([], _) => Ok(()),
-            (words, true) => take(words).map_err(|error| error.at(words[0].span.clone())),
-            (words, false) => version(words).map(|()| has_version = true),
-        });
-        outcome.map_err(|error| text::locate(error, source))?;
-        at += line.len();
-    }
-    if has_version {
-        Ok(())
-    } else {
-        Err(error!(Syntax, "the file has no line `version {VERSION}`"))
-    }
+    read_lines(Scanner::new(source), take).map_err(|error| text::locate(error, source))
 }
 
-/// A comment may be in any encoding.
-fn words(line: &[u8], mut at: usize) -> Result<Vec<Word<'_>>> {
-    let mut words = Vec::new();
-    for bytes in
-        line.split(|&byte| byte == b'#').next().unwrap_or_default().split(u8::is_ascii_whitespace)
-    {
-        let span = at..at + bytes.len();
-        at = span.end + 1;
-        let text = core::str::from_utf8(bytes)
-            .map_err(|_| error!(Syntax, "this is not UTF-8").at(span.clone()))?;
-        words.extend((!text.is_empty()).then_some(Word { text, span }));
+fn read_lines<'a>(
+    mut scanner: Scanner<'a>,
+    mut take: impl FnMut(&[Word<'a>]) -> Result<()>,
+) -> Result<()> {
+    let mut has_version = false;
+    while !scanner.is_at_end() {
+        let words = take_words(&mut scanner)?;
+        let Some(first) = words.first() else { continue };
+        if has_version {
+            take(&words).map_err(|error| error.at(first.span.clone()))?;
+        } else {
+            check_version(&words)?;
+            has_version = true;
+        }
     }
+    if !has_version {
+        return Err(error!(Syntax, "the file has no line `version {VERSION}`"));
+    }
+    Ok(())
+}
+
+/// Takes a line, and returns its words. A comment after them may be in any encoding.
+fn take_words<'a>(scanner: &mut Scanner<'a>) -> Result<Vec<Word<'a>>> {
+    let is_line_end = |byte| byte == b'\n' || byte == b'\r';
+    let mut words = Vec::new();
+    loop {
+        scanner.take_while(|byte| byte.is_ascii_whitespace() && !is_line_end(byte));
+        let start = scanner.offset();
+        let bytes = scanner.take_while(|byte| !byte.is_ascii_whitespace() && byte != b'#');
+        if bytes.is_empty() {
+            break;
+        }
+        let span = start..scanner.offset();
+        let Ok(text) = str::from_utf8(bytes) else {
+            return Err(error!(Syntax, "this is not UTF-8").at(span));
+        };
+        words.push(Word { text, span });
+    }
+    scanner.take_line();
+    scanner.take_while(is_line_end);
     Ok(words)
 }
 
-fn version(words: &[Word<'_>]) -> Result<()> {
+fn check_version(words: &[Word<'_>]) -> Result<()> {
     match words {
         [Word { text: "version", .. }, Word { text: VERSION, .. }] => Ok(()),
         [Word { text: "version", .. }, other] => {
@@ -73,8 +86,12 @@ pub fn opcodes_matching(patterns: &str) -> Result<Vec<Opcode>> {
     let mut chosen = alloc::vec![false; Opcode::all().len()];
     for pattern in patterns.split(',').map(str::to_ascii_lowercase) {
         let wildcard = wildmatch::WildMatch::new(&pattern);
-        let fitting = Opcode::all().filter(|opcode| wildcard.matches(opcode.mnemonic()));
-        if fitting.map(|opcode| chosen[opcode.index()] = true).count() == 0 {
+        let mut fits_any = false;
+        for opcode in Opcode::all().filter(|opcode| wildcard.matches(opcode.mnemonic())) {
+            chosen[opcode.index()] = true;
+            fits_any = true;
+        }
+        if !fits_any {
             return Err(crate::syntax::unknown_mnemonic(
                 pattern.as_bytes(),
                 Opcode::all().map(Opcode::mnemonic),

@@ -17,33 +17,39 @@
 //! ```
 
 mod adapter;
+mod answer;
 mod baseline;
 mod cause;
 mod effect;
 mod encoder;
 mod export;
+mod failure;
+mod generate;
 mod judge;
 mod lines;
 mod pipe;
 mod process;
 mod report;
 mod split;
+mod symptom;
 mod tool;
 mod vector;
 
 use alloc::vec::Vec;
 
 pub use adapter::Adapter;
+use answer::Answer;
 pub use baseline::Baseline;
-use cause::{Cause, Entry, Site};
-use encoder::Answer;
+use cause::{Cause, Entry, Occurrence};
 pub use encoder::Encoder;
 pub use export::{Format, export};
-use judge::{Rule, Ruling};
+use failure::Rule;
+pub use generate::vectors;
+use judge::Ruling;
 pub use lines::opcodes_matching;
 pub use report::{Finding, Report};
 pub use tool::Tool;
-pub use vector::{Vector, vectors};
+pub use vector::Vector;
 
 use crate::error::Result;
 use crate::isa::{Inst, Opcode};
@@ -76,13 +82,15 @@ pub fn verify(
     report.stale = baseline.stale(opcodes, &entries);
     report.lost =
         report.unsupported.iter().copied().filter(|&opcode| baseline.requires(opcode)).collect();
-    let finding =
-        |sites: Vec<Site>| Finding { request: encoder.request(&sites[0].simplest.vector), sites };
+    let finding = |occurrences: Vec<Occurrence>| Finding {
+        request: encoder.request(&occurrences[0].simplest.vector),
+        occurrences,
+    };
     let (known, new) = entries.into_iter().partition(|entry| baseline.has(entry));
     report.known = by_cause(known).into_iter().map(finding).collect();
-    for mut sites in by_cause(new) {
-        sites[0].minimise(encoder)?;
-        report.findings.push(finding(sites));
+    for mut occurrences in by_cause(new) {
+        occurrences[0].minimise(encoder)?;
+        report.findings.push(finding(occurrences));
     }
     Ok(report)
 }
@@ -93,12 +101,14 @@ impl Report {
         let opcode = vectors[0].opcode;
         let mut failures = Vec::new();
         let is_this = |word: &u32| Inst::decode(*word).is_some_and(|inst| inst.opcode() == opcode);
+        // The first answer is to the plain vector.
         let has_opcode =
             !matches!(&answers[0], Answer::Words(words) if words.len() == 1 && !is_this(&words[0]));
         let is_supported = answers.iter().any(|answer| {
             !matches!(answer, Answer::Reject | Answer::Unsupported | Answer::Unasked)
         });
         for (vector, answer) in vectors.iter().zip(answers) {
+            // From an encoder that has the opcode, `unsupported` is a refusal of these operands.
             let is_refusal = is_supported && *answer == Answer::Unsupported;
             let answer = if is_refusal { &Answer::Reject } else { answer };
             match judge::judge(vector, answer, has_opcode) {
@@ -110,31 +120,36 @@ impl Report {
             self.answered += 1;
         }
         self.spared += answers.iter().filter(|&answer| *answer == Answer::Spared).count();
-        if is_supported { &mut self.supported } else { &mut self.unsupported }.push(opcode);
+        if is_supported {
+            self.supported.push(opcode);
+        } else {
+            self.unsupported.push(opcode);
+        }
         cause::entries(failures)
     }
 }
 
-/// Errors come first, and otherwise the order is that of the tables.
-fn by_cause(entries: Vec<Entry>) -> Vec<Vec<Site>> {
-    let mut groups = Vec::<Vec<Site>>::new();
+/// Groups the occurrences that have one cause. Errors come first, and otherwise the order is that of
+/// the tables.
+fn by_cause(entries: Vec<Entry>) -> Vec<Vec<Occurrence>> {
+    let mut groups = Vec::<Vec<Occurrence>>::new();
     let mut indices = hashbrown::HashMap::<Cause, Vec<usize>>::new();
-    for site in entries.into_iter().flat_map(Entry::into_sites) {
-        let alike = indices.entry(site.cause()).or_default();
-        // The same wrong bits are one cause. Any other two sites of one opcode have been told apart,
-        // however alike they are from here.
+    for occurrence in entries.into_iter().flat_map(Entry::into_occurrences) {
+        let alike = indices.entry(occurrence.cause()).or_default();
+        // The same wrong bits are one cause. Any other two occurrences in one opcode have been told
+        // apart, however alike they are from here.
         let may_join = |&&index: &&usize| {
-            site.simplest.rule == Rule::WrongField
-                || groups[index].last().map(Site::opcode) != Some(site.opcode())
+            occurrence.simplest.rule == Rule::WrongField
+                || groups[index].last().map(Occurrence::opcode) != Some(occurrence.opcode())
         };
         match alike.iter().find(may_join) {
-            Some(&index) => groups[index].push(site),
+            Some(&index) => groups[index].push(occurrence),
             None => {
                 alike.push(groups.len());
-                groups.push(alloc::vec![site]);
+                groups.push(alloc::vec![occurrence]);
             }
         }
     }
-    groups.sort_by_key(|sites| sites[0].simplest.rule);
+    groups.sort_by_key(|occurrences| occurrences[0].simplest.rule);
     groups
 }

@@ -9,12 +9,12 @@ use std::process::Command;
 use smallvec::SmallVec;
 
 use super::Vector;
-use super::encoder::Answer;
+use super::answer::Answer;
 use super::process::{self, Transcript};
 use crate::error::{Error, Result, error};
 
 /// After so many opcodes have stopped an encoder that has yet to answer, it is given up.
-const HOPELESS: usize = 4;
+const MAX_FAILURES_BEFORE_A_REPLY: usize = 4;
 /// After so many crashes on one opcode, its other vectors are left out.
 const MAX_CRASHES: usize = 4;
 
@@ -23,7 +23,7 @@ type Request = (usize, String);
 
 pub(super) struct Pipe<'a> {
     command: Command,
-    patience: Duration,
+    timeout: Duration,
     vectors: &'a [Vector],
     answers: Vec<Answer>,
     failures: usize,
@@ -34,9 +34,9 @@ pub(super) struct Pipe<'a> {
 type Stop = (usize, Answer);
 
 impl<'a> Pipe<'a> {
-    pub(super) fn new(command: Command, patience: Duration, vectors: &'a [Vector]) -> Self {
+    pub(super) fn new(command: Command, timeout: Duration, vectors: &'a [Vector]) -> Self {
         let answers = alloc::vec![Answer::Unasked; vectors.len()];
-        Self { command, patience, vectors, answers, failures: 0, has_answered: false }
+        Self { command, timeout, vectors, answers, failures: 0, has_answered: false }
     }
 
     pub(super) fn answers(mut self, requests: Vec<Request>) -> Result<Vec<Answer>> {
@@ -47,12 +47,14 @@ impl<'a> Pipe<'a> {
             let (last, _) = pending[done - 1];
             pending = &pending[done..];
             self.check_alive(last)?;
-            if self.is_spent(last) {
+            if self.should_spare_opcode(last) {
                 let opcode = self.vectors[last].opcode;
-                let same =
-                    pending.iter().take_while(|(index, _)| self.vectors[*index].opcode == opcode);
-                pending = &pending
-                    [same.map(|(index, _)| self.answers[*index] = Answer::Spared).count()..];
+                while let [(index, _), rest @ ..] = pending
+                    && self.vectors[*index].opcode == opcode
+                {
+                    self.answers[*index] = Answer::Spared;
+                    pending = rest;
+                }
             }
         }
         Ok(self.answers)
@@ -60,7 +62,7 @@ impl<'a> Pipe<'a> {
 
     /// Whether to leave out the rest of this vector's opcode. A hang costs the whole timeout, and after
     /// a crash on the plain vector or on an illegal one, all that follow would crash too.
-    fn is_spent(&self, last: usize) -> bool {
+    fn should_spare_opcode(&self, last: usize) -> bool {
         let vector = &self.vectors[last];
         let same =
             (0..=last).rev().take_while(|&index| self.vectors[index].opcode == vector.opcode);
@@ -68,16 +70,16 @@ impl<'a> Pipe<'a> {
         match self.answers[last] {
             Answer::Hang => true,
             Answer::Crash(_) => {
-                crashes >= MAX_CRASHES || vector.complexity().0 == 0 || vector.inst().is_err()
+                crashes >= MAX_CRASHES || vector.changed().is_empty() || vector.inst().is_err()
             }
             _ => false,
         }
     }
 
-    /// An encoder that fails on everything has a fault that no vector is the cause of.
+    /// Gives up on an encoder that fails on everything, since no vector is the cause of that.
     fn check_alive(&mut self, last: usize) -> Result<()> {
         self.failures += 1;
-        if self.failures < HOPELESS || self.has_answered {
+        if self.failures < MAX_FAILURES_BEFORE_A_REPLY || self.has_answered {
             return Ok(());
         }
         let how = if let Answer::Crash(ending) = &self.answers[last] { ending } else { "it hangs" };
@@ -118,28 +120,32 @@ impl<'a> Pipe<'a> {
         Ok(end)
     }
 
-    /// Records the answers of one run.
+    /// Runs the encoder once and records its answers. Returns `None` if it answered every request.
     fn ask(&mut self, requests: &[Request]) -> Result<Option<Stop>> {
         if requests.is_empty() {
             return Ok(None);
         }
         let input: Vec<u8> =
             requests.iter().flat_map(|(_, line)| line.bytes().chain([b'\n'])).collect();
-        let transcript = process::run(&mut self.command, input, requests.len(), self.patience)?;
+        let transcript = process::run(&mut self.command, input, requests.len(), self.timeout)?;
         let is_clean = transcript.status.is_some_and(|status| status.success());
+        // An encoder that dies may leave half a line.
         let whole = transcript.lines.iter().take_while(|line| is_clean || line.ends_with('\n'));
-        let answered = whole
-            .zip(requests)
-            .map(|(line, (index, _))| self.answers[*index] = parse(line))
-            .count();
+        let mut answered = 0;
+        for (line, (index, _)) in whole.zip(requests) {
+            self.answers[*index] = parse(line);
+            answered += 1;
+        }
         self.has_answered |= answered > 0;
         if answered < requests.len() {
             return Ok(Some((answered, Answer::failure(&transcript))));
         }
-        self.check_end(&transcript).map(|()| None)
+        self.check_end(&transcript)?;
+        Ok(None)
     }
 
-    /// A line too many shifts all later replies, so that none of them can be judged.
+    /// Refuses a run that ends badly after its last reply. A line too many shifts all later replies, so
+    /// that none of them can be judged.
     fn check_end(&self, transcript: &Transcript) -> Result<()> {
         if transcript.has_surplus {
             let stray = transcript.lines.iter().find_map(|line| match parse(line) {
@@ -157,15 +163,19 @@ impl<'a> Pipe<'a> {
         }
     }
 
-    fn error(&self, deed: &str) -> Error {
-        error!(Tool, "`{}` {deed}", self.command.get_program().display())
+    fn error(&self, behaviour: &str) -> Error {
+        error!(Tool, "`{}` {behaviour}", self.command.get_program().display())
     }
 }
 
 fn parse(line: &str) -> Answer {
     let word = |text: &str| {
         let digits = text.strip_prefix("0x").or(text.strip_prefix("0X")).unwrap_or(text);
-        u32::from_str_radix(digits, 16).ok().filter(|_| !digits.starts_with('+'))
+        // `from_str_radix` would take a sign.
+        if digits.starts_with('+') {
+            return None;
+        }
+        u32::from_str_radix(digits, 16).ok()
     };
     match line.trim() {
         "reject" => Answer::Reject,

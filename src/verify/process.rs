@@ -11,9 +11,11 @@ use std::time::Instant;
 
 use crate::error::{Error, error};
 
-/// The most that is kept of one line of output, and of all the complaints.
+/// The bytes that are kept of one line of standard output.
 const MAX_LINE: u64 = 1 << 12;
+/// The bytes that are kept of standard error.
 const MAX_COMPLAINTS: u64 = 1 << 24;
+/// How long to wait for standard error to close, and the longest pause between two looks at a process.
 const GRACE: Duration = Duration::from_millis(200);
 
 /// What a process did with its input.
@@ -21,8 +23,9 @@ pub(super) struct Transcript {
     pub(super) lines: Vec<String>,
     /// Whether it had more lines than were wanted.
     pub(super) has_surplus: bool,
+    /// Its standard error.
     pub(super) complaints: String,
-    /// `None` if it had to be stopped.
+    /// How it ended, or `None` if it had to be stopped.
     pub(super) status: Option<ExitStatus>,
 }
 
@@ -31,34 +34,33 @@ pub(super) fn cannot_run(command: &Command, error: io::Error) -> Error {
 }
 
 /// Feeds `input` and then closes it, while reading up to `max_lines`. The process is stopped if it is
-/// silent for longer than `patience`.
+/// silent for longer than `timeout`.
 ///
 /// The threads are left to end by themselves, since a grandchild may hold a pipe open for ever.
 pub(super) fn run(
     command: &mut Command,
     input: Vec<u8>,
     max_lines: usize,
-    patience: Duration,
+    timeout: Duration,
 ) -> Result<Transcript, Error> {
     let spawned =
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
     let mut child = spawned.map_err(|error| cannot_run(command, error))?;
-    let pipes = (child.stdin.take(), child.stdout.take(), child.stderr.take());
-    let (Some(mut stdin), Some(stdout), Some(stderr)) = pipes else {
-        unreachable!("all three are piped")
-    };
+    let mut stdin = child.stdin.take().expect("standard input is piped");
+    let stdout = child.stdout.take().expect("standard output is piped");
+    let stderr = child.stderr.take().expect("standard error is piped");
     thread::spawn(move || stdin.write_all(&input));
     let replies = lines_of(stdout);
     let complaints = all_of(stderr);
     let mut lines = Vec::new();
     let stop = loop {
-        match replies.recv_timeout(patience) {
+        match replies.recv_timeout(timeout) {
             Ok(line) if lines.len() < max_lines => lines.push(line),
             other => break other,
         }
     };
     let has_ended = stop == Err(RecvTimeoutError::Disconnected);
-    let status = finish(&mut child, if has_ended { patience } else { Duration::ZERO });
+    let status = finish(&mut child, if has_ended { timeout } else { Duration::ZERO });
     let complaints = complaints.recv_timeout(GRACE).unwrap_or_default();
     let has_surplus = stop.is_ok_and(|line| !line.trim().is_empty());
     Ok(Transcript { lines, has_surplus, complaints, status })
@@ -93,13 +95,14 @@ fn all_of(mut pipe: impl Read + Send + 'static) -> Receiver<String> {
     receiver
 }
 
-fn finish(child: &mut Child, patience: Duration) -> Option<ExitStatus> {
+/// Waits for the process to end, and kills it once the timeout has passed.
+fn finish(child: &mut Child, timeout: Duration) -> Option<ExitStatus> {
     let start = Instant::now();
     let mut pause = Duration::from_micros(50);
     loop {
         match child.try_wait() {
             Ok(Some(status)) => return Some(status),
-            Ok(None) if start.elapsed() < patience => thread::sleep(pause),
+            Ok(None) if start.elapsed() < timeout => thread::sleep(pause),
             _ => break,
         }
         pause = (2 * pause).min(GRACE);

@@ -6,9 +6,9 @@ use alloc::vec::Vec;
 use core::fmt;
 
 use super::Vector;
-use super::cause::Site;
-use super::encoder::Answer;
-use super::judge::Failure;
+use super::answer::Answer;
+use super::cause::Occurrence;
+use super::failure::Failure;
 use crate::isa::{Inst, Opcode};
 
 /// How many other mnemonics the text of a finding names.
@@ -17,8 +17,8 @@ const NAMED: usize = 12;
 /// One cause of wrong answers, with its simplest case. It prints as a report of several lines.
 #[derive(Clone, Debug)]
 pub struct Finding {
-    /// Never empty. The first is the one to show.
-    pub(super) sites: Vec<Site>,
+    /// Where the cause shows. There is always one, and the first is the one to print.
+    pub(super) occurrences: Vec<Occurrence>,
     pub(super) request: String,
 }
 
@@ -39,7 +39,7 @@ pub struct Report {
 
 impl Finding {
     fn failure(&self) -> &Failure {
-        &self.sites[0].simplest
+        &self.occurrences[0].simplest
     }
 
     /// The name of the kind of fault, as listed in `docs/verify.md`.
@@ -54,7 +54,7 @@ impl Finding {
 
     /// What is wrong, on one line.
     pub fn message(&self) -> String {
-        format!("`{}` {}", self.failure().vector.assembly(), self.failure().deed)
+        format!("`{}` {}", self.failure().vector.assembly(), self.failure().behaviour)
     }
 
     /// The simplest vector that shows it.
@@ -69,7 +69,7 @@ impl Finding {
 
     /// Every opcode that shows it.
     pub fn opcodes(&self) -> impl ExactSizeIterator<Item = Opcode> {
-        let mut opcodes = Vec::from_iter(self.sites.iter().map(Site::opcode));
+        let mut opcodes = Vec::from_iter(self.occurrences.iter().map(Occurrence::opcode));
         opcodes.dedup();
         opcodes.into_iter()
     }
@@ -113,7 +113,7 @@ impl fmt::Display for Finding {
             self.message()
         )?;
         self.details().iter().try_for_each(|line| write!(f, "\n   {}", line.trim_end()))?;
-        let count: usize = self.sites.iter().map(|site| site.count).sum();
+        let count: usize = self.occurrences.iter().map(|occurrence| occurrence.count).sum();
         write!(f, "\n   = in {count} of the vectors, of")?;
         self.opcodes().take(NAMED).try_for_each(|opcode| write!(f, " {opcode}"))?;
         match self.opcodes().len().saturating_sub(NAMED) {
@@ -124,12 +124,12 @@ impl fmt::Display for Finding {
 }
 
 impl Report {
-    /// One for each cause that the baseline does not have.
+    /// A finding for each cause that the baseline does not have.
     pub fn findings(&self) -> &[Finding] {
         &self.findings
     }
 
-    /// One for each cause that the baseline has.
+    /// A finding for each cause that the baseline has.
     pub fn known(&self) -> &[Finding] {
         &self.known
     }
@@ -139,7 +139,7 @@ impl Report {
         &self.unsupported
     }
 
-    /// Those of them that the baseline says it has. Each is an error.
+    /// The unsupported opcodes that the baseline says the encoder has. Each is an error.
     pub fn lost(&self) -> &[Opcode] {
         &self.lost
     }
@@ -154,7 +154,7 @@ impl Report {
         self.answered
     }
 
-    /// How many of those got other words with the same effect.
+    /// How many of the answered vectors got other words with the same effect.
     pub fn equivalent(&self) -> usize {
         self.equivalent
     }

@@ -7,9 +7,9 @@ use alloc::vec::Vec;
 
 use hashbrown::HashSet;
 
-use super::cause::whole_fields;
-use super::judge::{Failure, Rule};
-use super::vector::{self, Vector};
+use super::failure::{Failure, Rule, whole_fields};
+use super::generate;
+use super::vector::Vector;
 use crate::isa::Field;
 
 /// The failures that have one cause, the simplest first.
@@ -37,7 +37,7 @@ pub(super) enum Trigger {
     Several,
 }
 
-/// `failures` come the simplest first, and `bits` are all that they are about.
+/// Splits failures by cause. They must come the simplest first, and `bits` are all that they are about.
 pub(super) fn split(failures: Vec<Failure>, bits: u32) -> Vec<Part> {
     let mut parts = match failures[0].rule {
         Rule::WrongOpcode | Rule::WrongField => {
@@ -56,6 +56,8 @@ pub(super) fn split(failures: Vec<Failure>, bits: u32) -> Vec<Part> {
     parts
 }
 
+/// Splits off the failures that are wrong in a field beyond `bits`.
+///
 /// A fault that shows in every word hides another field's. That one shows as wrong bits in the very
 /// field whose operand has changed.
 fn by_field(failures: Vec<Failure>, bits: u32) -> Vec<Part> {
@@ -86,15 +88,17 @@ fn by_field(failures: Vec<Failure>, bits: u32) -> Vec<Part> {
     parts
 }
 
-/// One wrong mask, shift or bias spoils bits that are neighbours, or that go wrong together.
+/// Splits the failures in one field by their wrong bits. One wrong mask, shift or bias spoils bits that
+/// are neighbours, or that go wrong together.
 fn by_run_of_bits(mut part: Part) -> Vec<Part> {
     let mut masks = part.failures[0].vector.opcode.fields().iter().map(Field::mask);
-    // The bits of a field in two pieces are not in the order of their values.
+    // The bits of a field in two pieces are not in the order of their values. A mask is in one piece
+    // if, shifted down to bit 0, it is one less than a power of two.
     let is_one_piece = |mask: u32| ((mask >> mask.trailing_zeros()) + 1).is_power_of_two();
     if !masks.any(|mask| part.bits & !mask == 0 && is_one_piece(mask)) {
         return alloc::vec![part];
     }
-    // Those with the fewest wrong bits are the least likely to show two causes at once.
+    // The failures with the fewest wrong bits are the least likely to show two causes at once.
     part.failures.sort_by_key(|failure| (failure.bits & part.bits).count_ones());
     let mut runs = Vec::<Part>::new();
     for failure in part.failures {
@@ -124,8 +128,9 @@ fn trigger_of(vector: &Vector, index: usize) -> Trigger {
     }
 }
 
+/// Splits failures by the operand that sets them off, and by their symptom.
 fn by_trigger(failures: Vec<Failure>) -> Vec<Part> {
-    let fixed = HashSet::<_>::from_iter(vector::fixed(failures[0].vector.opcode));
+    let fixed = HashSet::<_>::from_iter(generate::fixed(failures[0].vector.opcode));
     let mut parts = Vec::<Part>::new();
     for failure in failures {
         let trigger = trigger(&failure, &fixed);
@@ -175,13 +180,16 @@ fn merge_registers(parts: Vec<Part>) -> Vec<Part> {
         let plain = Vector::plain(part.failures[0].vector.opcode);
         let fields = plain.opcode.fields().iter().zip(&plain.numbers);
         let others = fields.filter(|(field, _)| field.class().is_some());
+        // A register that the plain vector has in another field fails for being used twice.
         let taken = others.fold(0_u32, |taken, (_, number)| taken | 1 << number);
         if numbers != 0 && numbers & !taken == 0 {
             part.trigger = Trigger::Overlap;
         }
         let has_same_cause = |earlier: &&mut Part| {
-            let are_overlaps = [earlier.trigger, part.trigger] == [Trigger::Overlap; 2];
-            let [a, b] = [&earlier.failures[0], &part.failures[0]];
+            let are_overlaps =
+                earlier.trigger == Trigger::Overlap && part.trigger == Trigger::Overlap;
+            let a = &earlier.failures[0];
+            let b = &part.failures[0];
             (are_overlaps || registers(earlier) & numbers != 0)
                 && (a.symptom == b.symptom || a.rule == Rule::WrongEffect)
         };
@@ -206,6 +214,8 @@ fn registers(part: &Part) -> u32 {
     alone.fold(0, |numbers, failure| numbers | 1 << failure.vector.numbers[index])
 }
 
+/// Splits the failures of an expansion by how far off they are.
+///
 /// A lost carry is off by one amount, and an immediate that is cut short by many. Exactly two amounts,
 /// each of which recurs, are two faults.
 fn by_distance(part: Part) -> Vec<Part> {
@@ -214,6 +224,7 @@ fn by_distance(part: Part) -> Vec<Part> {
     let mut distances = Vec::from_iter(part.failures.iter().map(amount));
     distances.sort_unstable();
     let amounts = Vec::from_iter(distances.chunk_by(|a, b| a == b));
+    // The pattern asks for two amounts, each of which is known and occurs at least twice.
     let [&[Some(first), _, ..], &[Some(_), _, ..]] = amounts[..] else { return alloc::vec![part] };
     if !matches!(part.trigger, Trigger::Immediate(_)) {
         return alloc::vec![part];

@@ -13,13 +13,13 @@ use std::fs;
 use std::process::Command;
 
 use super::Vector;
-use super::encoder::Answer;
+use super::answer::Answer;
 use super::process::{self, Transcript};
 use crate::elf::read::{LOONGARCH, Object};
 use crate::error::{Result, error};
 use crate::isa::Opcode;
 
-/// Follows the code of each line. It is no instruction.
+/// The word that follows the code of each line, to tell one line's from the next. It is no instruction.
 const SEPARATOR: u32 = u32::MAX;
 const SOURCE: &str = "vectors.s";
 /// How many lines that must be refused go in one file. GNU as needs a run for each.
@@ -44,11 +44,11 @@ struct Session {
     tool: Tool,
     command: Command,
     folder: tempfile::TempDir,
-    patience: Duration,
+    timeout: Duration,
     answers: Vec<Answer>,
 }
 
-/// Go counts a branch's distance in lines of source, so a branch has no line of its own.
+/// The vector in Go's syntax. A branch has none, since Go counts its distance in lines of source.
 pub(super) fn go_line(vector: &Vector) -> Option<String> {
     let plain =
         Vector::plain(vector.opcode).inst().ok().filter(|inst| inst.target_offset().is_none())?;
@@ -60,13 +60,13 @@ impl Tool {
         self,
         program: Option<&OsStr>,
         vectors: &[Vector],
-        patience: Duration,
+        timeout: Duration,
     ) -> Result<Vec<Answer>> {
         let folder = tempfile::tempdir()
             .map_err(|error| error!(Tool, "cannot make a temporary folder: {error}"))?;
-        let command = self.command(program, patience)?;
+        let command = self.command(program, timeout)?;
         let answers = Vec::new();
-        let mut session = Session { tool: self, command, folder, patience, answers };
+        let mut session = Session { tool: self, command, folder, timeout, answers };
         session.command.current_dir(session.folder.path());
         let known = session.known_opcodes(vectors)?;
         session.answers = alloc::vec![Answer::Unasked; vectors.len()];
@@ -83,7 +83,7 @@ impl Tool {
         if self == Self::Go { go_line(vector) } else { Some(format!("{}", vector.assembly())) }
     }
 
-    fn command(self, program: Option<&OsStr>, patience: Duration) -> Result<Command> {
+    fn command(self, program: Option<&OsStr>, timeout: Duration) -> Result<Command> {
         let (usual, arguments): (_, &[&str]) = match self {
             Self::LlvmMc => (
                 "llvm-mc",
@@ -101,7 +101,7 @@ impl Tool {
         let mut command = Command::new(path.as_deref().or(program).unwrap_or(usual.as_ref()));
         if self == Self::Go {
             // `go tool` takes longer to start than the assembler takes to run.
-            let found = process::run(command.args(["tool", "-n", "asm"]), Vec::new(), 1, patience)?;
+            let found = process::run(command.args(["tool", "-n", "asm"]), Vec::new(), 1, timeout)?;
             let assembler = found
                 .lines
                 .first()
@@ -115,7 +115,7 @@ impl Tool {
 }
 
 impl Session {
-    /// A tool that refuses an opcode's plainest vector does not have that opcode.
+    /// The opcodes that the tool has: those whose plain vector it takes.
     fn known_opcodes(&mut self, vectors: &[Vector]) -> Result<Vec<Opcode>> {
         let opcodes = vectors.chunk_by(|a, b| a.opcode == b.opcode).map(|same| same[0].opcode);
         // Every version has this one, which shows whether the tool works at all.
@@ -143,31 +143,40 @@ impl Session {
         Ok(known.map(|(opcode, _)| opcode).collect())
     }
 
+    /// Records an answer for each line, in as many runs of the tool as that takes.
     fn assemble(&mut self, mut lines: Vec<Line>) -> Result<()> {
-        while let Some(transcript) = if lines.is_empty() { None } else { self.attempt(&lines)? } {
-            let named = named_lines(&transcript);
-            let before = lines.len();
-            // The file's first line is its header.
-            let mut numbers = 2..;
-            let is_named = |_: &mut Line| {
-                numbers.next().is_some_and(|number| named.binary_search(&number).is_ok())
-            };
-            lines
-                .extract_if(.., is_named)
-                .for_each(|(index, _)| self.answers[index] = Answer::Reject);
-            match lines[..] {
-                _ if lines.len() < before => {}
-                [(index, _)] => {
-                    let has_refused =
-                        transcript.status.is_some_and(|status| status.code() == Some(1));
-                    self.answers[index] =
-                        if has_refused { Answer::Reject } else { Answer::failure(&transcript) };
-                    return Ok(());
-                }
-                _ => self.assemble(lines.split_off(before / 2))?,
+        while !lines.is_empty()
+            && let Some(transcript) = self.attempt(&lines)?
+        {
+            let count = lines.len();
+            lines = self.reject_named(lines, &transcript);
+            if lines.len() < count {
+                continue;
             }
+            if let [(index, _)] = lines[..] {
+                let has_refused = transcript.status.is_some_and(|status| status.code() == Some(1));
+                self.answers[index] =
+                    if has_refused { Answer::Reject } else { Answer::failure(&transcript) };
+                return Ok(());
+            }
+            self.assemble(lines.split_off(count / 2))?;
         }
         Ok(())
+    }
+
+    /// Records a refusal of each line that the tool complains of, and returns the other lines.
+    fn reject_named(&mut self, lines: Vec<Line>, transcript: &Transcript) -> Vec<Line> {
+        let named = named_lines(transcript);
+        let mut others = Vec::new();
+        // The file's first line is its header.
+        for ((index, line), number) in lines.into_iter().zip(2..) {
+            if named.binary_search(&number).is_ok() {
+                self.answers[index] = Answer::Reject;
+            } else {
+                others.push((index, line));
+            }
+        }
+        others
     }
 
     /// Records the words of each line, or else returns what the tool said.
@@ -178,12 +187,12 @@ impl Session {
             (".text", ".word ")
         };
         let mut source = format!("{header}\n");
-        lines
-            .iter()
-            .for_each(|(_, line)| _ = writeln!(source, "\t{line}; {separator}{SEPARATOR:#x}"));
+        for (_, line) in lines {
+            let _ = writeln!(source, "\t{line}; {separator}{SEPARATOR:#x}");
+        }
         let failed = |error| error!(Tool, "cannot use a temporary file: {error}");
         fs::write(self.folder.path().join(SOURCE), source).map_err(failed)?;
-        let transcript = process::run(&mut self.command, Vec::new(), usize::MAX, self.patience)?;
+        let transcript = process::run(&mut self.command, Vec::new(), usize::MAX, self.timeout)?;
         if !transcript.status.is_some_and(|status| status.success()) {
             return Ok(Some(transcript));
         }
@@ -194,7 +203,7 @@ impl Session {
         let words: Vec<u32> =
             code.as_chunks().0.iter().map(|&bytes| u32::from_le_bytes(bytes)).collect();
         let groups: Vec<&[u32]> = words.split(|&word| word == SEPARATOR).collect();
-        // Too many come of an operand that was so wrong as to fill its word with ones.
+        // Too many groups come of an operand that was so wrong as to fill its word with ones.
         if groups.len() != lines.len() + 1 && lines.len() > 1 {
             return Ok(Some(transcript));
         }
@@ -223,13 +232,9 @@ fn named_lines(transcript: &Transcript) -> Vec<usize> {
         .chain(reports)
         .filter(|line| !line.to_ascii_lowercase().contains(": warning:"));
     let number = |line: &str| {
-        line.split_once(SOURCE)?
-            .1
-            .strip_prefix(':')?
-            .split(|c: char| !c.is_ascii_digit())
-            .next()?
-            .parse()
-            .ok()
+        let (_, after_file) = line.split_once(SOURCE)?;
+        let digits = after_file.strip_prefix(':')?.split(|c: char| !c.is_ascii_digit()).next()?;
+        digits.parse().ok()
     };
     let mut numbers: Vec<usize> = complaints.filter_map(number).collect();
     numbers.sort_unstable();

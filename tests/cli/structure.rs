@@ -27,7 +27,7 @@ const MAY_READ_SPELLING: [&str; 5] = [
     // Parses an encoder's complaint, to drop the words that quote the request.
     "src/verify/symptom.rs",
     // Hashes the mnemonic into a seed, since the number of an opcode changes as the table grows.
-    "src/verify/vector.rs",
+    "src/verify/generate.rs",
 ];
 
 fn real_crate(root: &str) -> Crate {
