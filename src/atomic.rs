@@ -71,12 +71,26 @@ impl Width {
 
     /// The number of bits.
     pub const fn bits(self) -> u32 {
+        // The variants are in order of size, and each is twice the one before.
         8 << self as u32
     }
 }
 
+/// How a read-modify-write operation takes its inputs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Domain {
+    /// As integers that wrap around. Bits above the width make no difference to those within it.
+    Wrapping,
+    /// As signed integers, which it compares.
+    Signed,
+    /// As unsigned integers, which it compares.
+    Unsigned,
+    Float,
+}
+
+/// Makes [`RmwOp`] from a row for each operation: its variant, LLVM's name and its [`Domain`].
 macro_rules! rmw_ops {
-    ($($(#[$doc:meta])* $op:ident $name:literal)*) => {
+    ($($(#[$doc:meta])* $op:ident $name:literal $domain:ident)*) => {
         /// What a read-modify-write operation stores, given the `old` contents and a `value`.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
@@ -94,62 +108,71 @@ macro_rules! rmw_ops {
                     $(Self::$op => $name,)*
                 }
             }
+
+            #[inline]
+            pub(crate) fn domain(self) -> Domain {
+                match self {
+                    $(Self::$op => Domain::$domain,)*
+                }
+            }
         }
     };
 }
 
 rmw_ops! {
     /// `value`.
-    Xchg "xchg"
+    Xchg "xchg" Wrapping
     /// `old + value`.
-    Add "add"
+    Add "add" Wrapping
     /// `old - value`.
-    Sub "sub"
+    Sub "sub" Wrapping
     /// `old & value`.
-    And "and"
+    And "and" Wrapping
     /// `!(old & value)`.
-    Nand "nand"
+    Nand "nand" Wrapping
     /// `old | value`.
-    Or "or"
+    Or "or" Wrapping
     /// `old ^ value`.
-    Xor "xor"
+    Xor "xor" Wrapping
     /// The greater, as signed integers.
-    Max "max"
+    Max "max" Signed
     /// The lesser, as signed integers.
-    Min "min"
+    Min "min" Signed
     /// The greater, as unsigned integers.
-    UMax "umax"
+    UMax "umax" Unsigned
     /// The lesser, as unsigned integers.
-    UMin "umin"
+    UMin "umin" Unsigned
     /// `if old >= value { 0 } else { old + 1 }`, unsigned.
-    UIncWrap "uinc_wrap"
+    UIncWrap "uinc_wrap" Unsigned
     /// `if old == 0 || old > value { value } else { old - 1 }`, unsigned.
-    UDecWrap "udec_wrap"
+    UDecWrap "udec_wrap" Unsigned
     /// `if old >= value { old - value } else { old }`, unsigned.
-    USubCond "usub_cond"
+    USubCond "usub_cond" Unsigned
     /// `if old >= value { old - value } else { 0 }`, unsigned.
-    USubSat "usub_sat"
+    USubSat "usub_sat" Unsigned
     /// `old + value`, in floating point.
-    FAdd "fadd"
+    FAdd "fadd" Float
     /// `old - value`, in floating point.
-    FSub "fsub"
+    FSub "fsub" Float
     /// The greater float, or the other one if one is a quiet NaN.
-    FMax "fmax"
+    FMax "fmax" Float
     /// The lesser float, or the other one if one is a quiet NaN.
-    FMin "fmin"
+    FMin "fmin" Float
     /// The greater float, or a NaN if either is one.
-    FMaximum "fmaximum"
+    FMaximum "fmaximum" Float
     /// The lesser float, or a NaN if either is one.
-    FMinimum "fminimum"
+    FMinimum "fminimum" Float
 }
 
 impl RmwOp {
     /// Whether it works on floating-point values.
     pub fn is_float(self) -> bool {
-        matches!(
-            self,
-            Self::FAdd | Self::FSub | Self::FMax | Self::FMin | Self::FMaximum | Self::FMinimum
-        )
+        self.domain() == Domain::Float
+    }
+
+    /// Whether it compares integers. In a wider register, both must then be extended alike.
+    pub(crate) fn compares(self) -> bool {
+        matches!(self.domain(), Domain::Signed | Domain::Unsigned)
     }
 }
 
@@ -157,8 +180,9 @@ impl RmwOp {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Atomic {
     pub(crate) kind: Kind,
-    /// Meaningless for a fence.
+    /// The size of the object. A fence has none, and its width means nothing.
     pub(crate) width: Width,
+    /// For a compare-exchange, the ordering on success.
     pub(crate) ordering: Ordering,
 }
 
@@ -276,21 +300,13 @@ impl fmt::Display for Atomic {
             Kind::Load => write!(f, "load atomic i{bits} {ordering}"),
             Kind::Store => write!(f, "store atomic i{bits} {ordering}"),
             Kind::Rmw(op) if op.is_float() => {
-                write!(
-                    f,
-                    "atomicrmw {} {} {ordering}",
-                    op.name(),
-                    if bits == 32 { "float" } else { "double" }
-                )
+                let ty = if self.width == Width::W32 { "float" } else { "double" };
+                write!(f, "atomicrmw {} {ty} {ordering}", op.name())
             }
             Kind::Rmw(op) => write!(f, "atomicrmw {} i{bits} {ordering}", op.name()),
             Kind::CmpXchg { failure, weak } => {
-                write!(
-                    f,
-                    "cmpxchg{} i{bits} {ordering} {}",
-                    if weak { " weak" } else { "" },
-                    failure.name()
-                )
+                let weak = if weak { " weak" } else { "" };
+                write!(f, "cmpxchg{weak} i{bits} {ordering} {}", failure.name())
             }
             Kind::Fence => write!(f, "fence {ordering}"),
         }

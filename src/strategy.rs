@@ -64,7 +64,8 @@ fn operand(field: &'static Field) -> impl Strategy<Value = Operand> {
         .prop_filter_map("no such register", |steps| field.operand(steps * field.step()))
 }
 
-/// An operand is moved past a limit, off its step, or to near another operand.
+/// The invalid lists of operands that come of moving one operand past a limit, off its step, or to
+/// near another operand.
 fn near_misses(inst: Inst) -> Vec<Vec<Operand>> {
     let opcode = inst.opcode();
     let operands = Vec::from_iter(inst.operands());
@@ -78,7 +79,9 @@ fn near_misses(inst: Inst) -> Vec<Vec<Operand>> {
         {
             let mut changed = operands.clone();
             changed[index] = field.operand(number).unwrap_or(operands[index]);
-            misses.extend(Inst::new(opcode, &changed).is_err().then_some(changed));
+            if Inst::new(opcode, &changed).is_err() {
+                misses.push(changed);
+            }
         }
     }
     misses

@@ -33,16 +33,17 @@ impl Sequence<'_> {
         self.between_store_barriers(|this| this.access(opcodes::store(this.width), value, address));
     }
 
-    /// Confirming a read with `sc.q` would write, and so fault on a read-only page.
+    /// Loads 128 bits with `vld`. Confirming a read with `sc.q` would write, and so fault on a read-only
+    /// page.
     pub(super) fn vector_load(&mut self) {
         let vector = Vr(self.regs.float_scratch.number());
         self.asm.comment("one aligned access, so the halves cannot tear");
         self.asm.vld(vector, self.regs.address, 0);
         self.barrier(self.barrier_after_read(self.plan.atomic.ordering));
-        for (half, index) in
-            self.regs.result.into_iter().zip(0..).filter(|&(half, _)| half != Gpr::ZERO)
-        {
-            self.asm.vpickve2gr_d(half, vector, index);
+        for (half, index) in self.regs.result.into_iter().zip(0..) {
+            if half != Gpr::ZERO {
+                self.asm.vpickve2gr_d(half, vector, index);
+            }
         }
     }
 

@@ -22,7 +22,7 @@ impl Sequence<'_> {
         }
         let is_extended =
             self.width == Width::W64 || self.plan.operand_extension == Extension::Sign;
-        if let Some(success) = self.regs.success.filter(|_| !is_extended) {
+        if !is_extended && let Some(success) = self.regs.success {
             self.asm.comment("amcas sign-extends the old value");
             self.extend(success, expected, Extension::Sign);
             expected = success;
@@ -79,11 +79,12 @@ impl Sequence<'_> {
         replace(self);
         if always_writes {
             self.asm.bind(mismatch);
+            return None;
         }
-        (!always_writes).then_some(mismatch)
+        Some(mismatch)
     }
 
-    /// This exit skips `sc`, and with it the barrier that follows the store.
+    /// Binds the exit for a mismatch. It skips `sc` and the barrier in that, so it may need one of its own.
     fn mismatch_exit(&mut self, exit: Option<Label>) {
         let Some(mismatch) = exit else { return };
         let Some(barrier) = self.barrier_after_read(self.plan.failure_ordering()) else {
@@ -96,7 +97,8 @@ impl Sequence<'_> {
         self.asm.bind(done);
     }
 
-    /// The flag comes first, since the result may overwrite the expected value.
+    /// Writes the success flag and the result. The flag comes first, since the result may overwrite the
+    /// expected value.
     fn conclude(&mut self, old: Gpr, expected: Gpr) {
         if let Some(success) = self.regs.success {
             self.asm.comment("it stored if the old value was the expected one");

@@ -28,6 +28,7 @@ impl Sequence<'_> {
                 self.asm.addi_d(new, old, -1);
                 self.choose(new, Opcode::BLTU, [new, value], new, value);
             }
+            // Subtracts `value`, or zero if that would borrow.
             RmwOp::USubCond => {
                 self.asm.sltu(new, old, value);
                 self.asm.masknez(new, value, new);
@@ -40,8 +41,14 @@ impl Sequence<'_> {
             RmwOp::Add => self.asm.add_d(new, old, value),
             RmwOp::Sub if self.plan.variant.is_reversed => self.asm.sub_d(new, value, old),
             RmwOp::Sub => self.asm.sub_d(new, old, value),
-            _ if op.is_float() => self.compute_float(op, new, old),
-            _ => self.bitwise(op, new, old, value),
+            RmwOp::And | RmwOp::Nand | RmwOp::Or | RmwOp::Xor => self.bitwise(op, new, old, value),
+            RmwOp::FAdd
+            | RmwOp::FSub
+            | RmwOp::FMax
+            | RmwOp::FMin
+            | RmwOp::FMaximum
+            | RmwOp::FMinimum => self.compute_float(op, new, old),
+            RmwOp::Xchg => unreachable!("an exchange computes nothing"),
         }
         new
     }
@@ -50,7 +57,8 @@ impl Sequence<'_> {
         match op {
             RmwOp::Or => self.asm.or(new, old, value),
             RmwOp::Xor => self.asm.xor(new, old, value),
-            _ => self.asm.and(new, old, value),
+            RmwOp::And | RmwOp::Nand => self.asm.and(new, old, value),
+            _ => unreachable!("{op:?} is not bitwise"),
         }
         if op == RmwOp::Nand {
             self.asm.nor(new, new, Gpr::ZERO);
@@ -68,7 +76,8 @@ impl Sequence<'_> {
 
     fn compute_float(&mut self, op: RmwOp, new: Gpr, old: Gpr) {
         let float = self.regs.float_scratch;
-        let [add, sub, max, min, unordered, to_float, to_bits] = float_opcodes(self.width);
+        let FloatOpcodes { add, sub, max, min, unordered, to_float, to_bits } =
+            if self.width == Width::W32 { SINGLE } else { DOUBLE };
         self.asm.emit(to_float, &[float.into(), old.into()]);
         match op {
             RmwOp::FAdd => self.float_step(add, float),
@@ -76,16 +85,19 @@ impl Sequence<'_> {
             RmwOp::FMax => self.float_step(max, float),
             RmwOp::FMin => self.float_step(min, float),
             RmwOp::FMaximum => self.float_step_or_nan(max, float, unordered, add),
-            _ => self.float_step_or_nan(min, float, unordered, add),
+            RmwOp::FMinimum => self.float_step_or_nan(min, float, unordered, add),
+            _ => unreachable!("{op:?} has no floating-point step"),
         }
         self.asm.emit(to_bits, &[new.into(), float.into()]);
     }
 
+    /// Combines `float` with the operation's value.
     fn float_step(&mut self, opcode: Opcode, float: Fpr) {
         self.asm.emit(opcode, &[float.into(), float.into(), self.regs.float_value.into()]);
     }
 
-    /// `fmax` and `fmin` put -0 below +0, but drop a quiet NaN. An addition passes it on.
+    /// A step of `fmax` or `fmin` that yields a NaN if either input is one. Those instructions put -0 below
+    /// +0 as they should, but drop a quiet NaN. An addition passes it on.
     fn float_step_or_nan(&mut self, opcode: Opcode, float: Fpr, unordered: Opcode, add: Opcode) {
         let flag = self.regs.flag_scratch;
         let ordered = self.asm.label();
@@ -101,11 +113,36 @@ impl Sequence<'_> {
     }
 }
 
-#[rustfmt::skip]
-fn float_opcodes(width: Width) -> [Opcode; 7] {
-    use Opcode as O;
-    match width {
-        Width::W32 => [O::FADD_S, O::FSUB_S, O::FMAX_S, O::FMIN_S, O::FCMP_CUN_S, O::MOVGR2FR_W, O::MOVFR2GR_S],
-        _          => [O::FADD_D, O::FSUB_D, O::FMAX_D, O::FMIN_D, O::FCMP_CUN_D, O::MOVGR2FR_D, O::MOVFR2GR_D],
-    }
+/// The instructions for one floating-point format.
+struct FloatOpcodes {
+    add: Opcode,
+    sub: Opcode,
+    max: Opcode,
+    min: Opcode,
+    /// Sets a condition flag if either input is a NaN.
+    unordered: Opcode,
+    /// The move from a general register.
+    to_float: Opcode,
+    /// The move to a general register.
+    to_bits: Opcode,
 }
+
+const SINGLE: FloatOpcodes = FloatOpcodes {
+    add: Opcode::FADD_S,
+    sub: Opcode::FSUB_S,
+    max: Opcode::FMAX_S,
+    min: Opcode::FMIN_S,
+    unordered: Opcode::FCMP_CUN_S,
+    to_float: Opcode::MOVGR2FR_W,
+    to_bits: Opcode::MOVFR2GR_S,
+};
+
+const DOUBLE: FloatOpcodes = FloatOpcodes {
+    add: Opcode::FADD_D,
+    sub: Opcode::FSUB_D,
+    max: Opcode::FMAX_D,
+    min: Opcode::FMIN_D,
+    unordered: Opcode::FCMP_CUN_D,
+    to_float: Opcode::MOVGR2FR_D,
+    to_bits: Opcode::MOVFR2GR_D,
+};

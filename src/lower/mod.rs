@@ -129,7 +129,8 @@ impl Lowering {
     /// How many scratch registers of `class` are enough, however the outputs overlap the inputs.
     /// Only general and floating-point registers and condition flags are ever needed.
     pub fn scratch_count(&self, class: RegClass) -> usize {
-        self.temporaries(class) + if class == RegClass::Gpr { self.result_stand_ins() } else { 0 }
+        let for_old = if class == RegClass::Gpr { self.scratch_for_old() } else { 0 };
+        self.temporaries(class) + for_old
     }
 
     /// Appends the sequence. If `regs` does not suit the operation, or the assembler's CPU lacks what
@@ -144,7 +145,8 @@ impl Lowering {
         Ok(())
     }
 
-    /// Without `ld-seq-sa` every instruction would be valid, and a barrier silently missing.
+    /// Refuses an assembler whose CPU lacks a feature that the choice relied on. The assembler could not
+    /// tell by itself: without `ld-seq-sa` every instruction would be valid, and a barrier silently missing.
     fn check_cpu(&self, cpu: Cpu) -> Result<()> {
         let relied_on = [Feature::LamBh, Feature::Lamcas, Feature::Scq, Feature::LdSeqSa];
         match relied_on.into_iter().find(|&feature| self.has(feature) && !cpu.has(feature)) {

@@ -39,7 +39,7 @@ pub(super) fn has_am(op: RmwOp, width: Width, cpu: Cpu) -> bool {
     am_twins(op, width).is_some_and(|[plain, _]| plain.require(cpu).is_ok())
 }
 
-/// The AM* instruction for `op`. That for `Sub` adds.
+/// The AM* instruction for `op`. There is no `amsub`, so for `Sub` it is `amadd`.
 pub(super) fn am(op: RmwOp, width: Width, db: bool) -> O {
     am_twins(op, width).expect("the strategy was chosen because there is one")[usize::from(db)]
 }
@@ -47,7 +47,8 @@ pub(super) fn am(op: RmwOp, width: Width, db: bool) -> O {
 pub(super) fn amcas(width: Width, db: bool) -> O {
     let plain = [O::AMCAS_B, O::AMCAS_H, O::AMCAS_W, O::AMCAS_D];
     let with_db = [O::AMCAS_DB_B, O::AMCAS_DB_H, O::AMCAS_DB_W, O::AMCAS_DB_D];
-    (if db { with_db } else { plain })[width as usize]
+    let by_width = if db { with_db } else { plain };
+    by_width[width as usize]
 }
 
 pub(super) fn ll_sc(width: Width) -> (O, O) {

@@ -55,6 +55,7 @@ impl Sequence<'_> {
         self.copy_pair(self.regs.result, old);
     }
 
+    /// Starts a loop by reading both halves, and returns its head.
     fn load_pair(&mut self, [low, high]: Pair) -> Label {
         let retry = self.load_linked(Opcode::LL_D, low, self.regs.address);
         // Read before the reservation began, the high half could be stale without `sc.q` failing.
@@ -64,7 +65,7 @@ impl Sequence<'_> {
         retry
     }
 
-    /// `sc.q` overwrites its low half, so that goes through `stored`.
+    /// Ends a loop by storing both halves. `sc.q` overwrites its low half, so that goes through `stored`.
     fn store_pair(&mut self, stored: Gpr, [low, high]: Pair, retry: Label) {
         self.copy(stored, low);
         self.asm.comment("the store, then a barrier");
@@ -80,12 +81,14 @@ impl Sequence<'_> {
             RmwOp::Min => self.choose_pair(new, Opcode::BLT, [old, value], old, value),
             RmwOp::UMax => self.choose_pair(new, Opcode::BLTU, [value, old], old, value),
             RmwOp::UMin => self.choose_pair(new, Opcode::BLTU, [old, value], old, value),
+            // The high half gets a carry if the low half becomes zero.
             RmwOp::UIncWrap => {
                 self.asm.addi_d(new[0], old[0], 1);
                 self.asm.sltui(new[1], new[0], 1);
                 self.asm.add_d(new[1], old[1], new[1]);
                 self.choose_pair(new, Opcode::BLTU, [old, value], new, ZERO);
             }
+            // The high half loses a borrow if the low half was zero.
             RmwOp::UDecWrap => {
                 self.asm.addi_d(new[0], old[0], -1);
                 self.asm.sltui(new[1], old[0], 1);
@@ -99,10 +102,21 @@ impl Sequence<'_> {
                 self.sub_pair(new, old, value);
                 self.asm.bind(too_small);
             }
-            _ => (0..2).for_each(|half| self.bitwise(op, new[half], old[half], value[half])),
+            RmwOp::And | RmwOp::Nand | RmwOp::Or | RmwOp::Xor => {
+                self.bitwise(op, new[0], old[0], value[0]);
+                self.bitwise(op, new[1], old[1], value[1]);
+            }
+            RmwOp::Xchg => unreachable!("an exchange computes nothing"),
+            RmwOp::FAdd
+            | RmwOp::FSub
+            | RmwOp::FMax
+            | RmwOp::FMin
+            | RmwOp::FMaximum
+            | RmwOp::FMinimum => unreachable!("no float has 128 bits"),
         }
     }
 
+    /// The low halves carry if their sum is less than either of them.
     fn add_pair(&mut self, new: Pair, a: Pair, b: Pair) {
         self.asm.add_d(new[0], a[0], b[0]);
         self.asm.sltu(new[1], new[0], b[0]);
@@ -110,6 +124,7 @@ impl Sequence<'_> {
         self.asm.add_d(new[1], new[1], b[1]);
     }
 
+    /// The low halves borrow if the first is less than the second.
     fn sub_pair(&mut self, new: Pair, a: Pair, b: Pair) {
         self.asm.sub_d(new[0], a[0], b[0]);
         self.asm.sltu(new[1], a[0], b[0]);
@@ -134,6 +149,7 @@ impl Sequence<'_> {
         self.asm.bind(chosen);
     }
 
+    /// The high halves decide, by `less`. If they are equal the low halves do, and those have no sign.
     fn branch_if_less(&mut self, less: Opcode, [a, b]: [Pair; 2], target: Label) {
         let not_less = self.asm.label();
         self.asm.emit_branch(less, &[a[1].into(), b[1].into(), 0.into()], target);
@@ -142,7 +158,7 @@ impl Sequence<'_> {
         self.asm.bind(not_less);
     }
 
-    /// The pairs are the same, or share no register.
+    /// Copies both halves. The pairs must be the same, or share no register.
     fn copy_pair(&mut self, to: Pair, from: Pair) {
         self.copy(to[0], from[0]);
         self.copy(to[1], from[1]);

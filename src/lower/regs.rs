@@ -103,11 +103,11 @@ impl<'a> Regs<'a> {
             scratch: self.scratch,
             float_scratch: self.float_scratch.unwrap_or(Fpr::FA0),
             flag_scratch: self.flag_scratch.unwrap_or(Fcc::FCC0),
-            needs_stand_in: false,
+            is_old_in_scratch: false,
         };
-        checked.needs_stand_in = checked.needs_stand_in(lowering);
+        checked.is_old_in_scratch = !checked.can_result_hold_old(lowering);
         self.check_overlaps(&checked, lowering)?;
-        self.check_enough_scratch(lowering, checked.needs_stand_in)?;
+        self.check_enough_scratch(lowering, checked.is_old_in_scratch)?;
         Ok(checked)
     }
 
@@ -140,9 +140,12 @@ impl<'a> Regs<'a> {
                 0 => Some("cannot be scratch"),
                 own if outputs & own != 0 => Some("cannot be scratch: it is an output"),
                 own if inputs & own != 0 => Some("cannot be scratch: it is an input"),
-                own => (taken & own != 0).then_some("cannot be scratch twice"),
+                own if taken & own != 0 => Some("cannot be scratch twice"),
+                _ => None,
             };
-            why.map_or(Ok(()), |why| refuse(register.into(), why))?;
+            if let Some(why) = why {
+                return refuse(register.into(), why);
+            }
             taken |= bit(register);
         }
         match self.float_scratch {
@@ -155,10 +158,10 @@ impl<'a> Regs<'a> {
         }
     }
 
-    fn check_enough_scratch(&self, lowering: &Lowering, needs_stand_in: bool) -> Result<()> {
-        let stand_ins = if needs_stand_in { lowering.result_stand_ins() } else { 0 };
+    fn check_enough_scratch(&self, lowering: &Lowering, is_old_in_scratch: bool) -> Result<()> {
+        let for_old = if is_old_in_scratch { lowering.scratch_for_old() } else { 0 };
         let classes = [
-            (RegClass::Gpr, self.scratch.len(), stand_ins),
+            (RegClass::Gpr, self.scratch.len(), for_old),
             (RegClass::Fpr, self.float_scratch.is_some().into(), 0),
             (RegClass::Fcc, self.flag_scratch.is_some().into(), 0),
         ];
@@ -189,19 +192,24 @@ pub(super) struct Checked<'a> {
     pub(super) float_scratch: Fpr,
     pub(super) flag_scratch: Fcc,
     /// Whether scratch registers must hold the old contents, since the result's cannot.
-    pub(super) needs_stand_in: bool,
+    pub(super) is_old_in_scratch: bool,
 }
 
 impl Checked<'_> {
-    fn needs_stand_in(&self, lowering: &Lowering) -> bool {
+    /// Whether the sequence can load the old contents straight into the result. It cannot if that
+    /// would overwrite an input that is still needed, or if it needs them and there is no result.
+    fn can_result_hold_old(&self, lowering: &Lowering) -> bool {
         let mut inputs = bit(self.address) | set(&self.value);
         match lowering.overlap() {
-            Overlap::Free => return false,
+            Overlap::Free => return true,
+            // Only the success flag needs the expected value once the AMCAS has run.
             Overlap::Expected if self.success.is_none() => {}
             _ => inputs |= set(&self.expected),
         }
-        let result = &self.result[..lowering.result_stand_ins()];
-        inputs & set(result) != 0 || lowering.reads_old() && result.contains(&Gpr::ZERO)
+        let result = &self.result[..lowering.scratch_for_old()];
+        let overwrites_input = inputs & set(result) != 0;
+        let is_missing = lowering.reads_old() && result.contains(&Gpr::ZERO);
+        !overwrites_input && !is_missing
     }
 }
 
@@ -220,9 +228,9 @@ fn fpr(location: Option<Shape<Gpr, Fpr>>) -> Option<Fpr> {
     }
 }
 
-/// `$zero` is in no set, since it clashes with nothing.
+/// The register as a member of a set of 32 bits. `$zero` clashes with nothing, so its bit is left out.
 fn bit(register: Gpr) -> u32 {
-    1 << register.number() & !1
+    (1 << register.number()) & !1
 }
 
 fn set(registers: &[Gpr]) -> u32 {

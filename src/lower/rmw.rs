@@ -5,7 +5,7 @@
 
 use super::opcodes;
 use super::sequence::{Lane, Sequence};
-use super::strategy::compares;
+
 use crate::atomic::{Extension, RmwOp};
 use crate::emit::Label;
 use crate::isa::{Gpr, Opcode};
@@ -94,7 +94,7 @@ impl Sequence<'_> {
         let unshift = self.unshift(lane);
         let value = self.comparable(self.regs.value[0]);
         let retry = self.load_lane(lane, word, old);
-        let new = self.compute(op, if compares(op) { old } else { word }, value);
+        let new = self.compute(op, if op.compares() { old } else { word }, value);
         self.replace_lane(word, new);
         self.store_lane(lane, unshift, word, retry);
         self.deliver(old);

@@ -12,6 +12,7 @@ pub(crate) enum Shape<G, F> {
     Float(F),
 }
 
+/// The register for each input and output of an operation.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Roles<G, F> {
     pub(crate) address: Option<G>,
@@ -50,14 +51,12 @@ impl<G, F> Roles<G, F> {
 
     fn check_shapes(&self, atomic: Atomic) -> Result<()> {
         let mut shapes = [&self.value, &self.expected, &self.result].into_iter().flatten();
-        let (is_right, wanted) = match (atomic.is_float(), atomic.width) {
-            (true, _) => {
-                (shapes.all(|shape| matches!(shape, Shape::Float(_))), "a floating-point register")
-            }
-            (_, Width::W128) => {
-                (shapes.all(|shape| matches!(shape, Shape::Pair(_))), "a pair of general registers")
-            }
-            _ => (shapes.all(|shape| matches!(shape, Shape::One(_))), "one general register"),
+        let (is_right, wanted) = if atomic.is_float() {
+            (shapes.all(|shape| matches!(shape, Shape::Float(_))), "a floating-point register")
+        } else if atomic.width == Width::W128 {
+            (shapes.all(|shape| matches!(shape, Shape::Pair(_))), "a pair of general registers")
+        } else {
+            (shapes.all(|shape| matches!(shape, Shape::One(_))), "one general register")
         };
         if is_right {
             Ok(())

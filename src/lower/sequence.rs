@@ -54,7 +54,7 @@ impl<'a> Sequence<'a> {
 
     /// The register that receives one half of the old contents. `$zero` if nothing needs them.
     pub(super) fn old(&mut self, half: usize) -> Gpr {
-        if self.regs.needs_stand_in || self.plan.atomic.is_float() {
+        if self.regs.is_old_in_scratch || self.plan.atomic.is_float() {
             self.temp()
         } else {
             self.regs.result[half]
@@ -105,6 +105,7 @@ impl<'a> Sequence<'a> {
         }
     }
 
+    /// Finds the object's lane in the word around it.
     pub(super) fn lane(&mut self) -> Lane {
         let address = self.regs.address;
         let shift = self.temp();
@@ -114,9 +115,11 @@ impl<'a> Sequence<'a> {
         self.copy(base, address);
         self.asm.comment("the word's address");
         let variant = self.plan.variant;
-        let bytes_log2 = self.width as u8;
-        let kept = if variant.checks_alignment { bytes_log2 } else { 0 };
-        self.asm.bstrins_d(base, Gpr::ZERO, variant.container() as u8 - 1, kept);
+        // A width's number is the logarithm of its bytes. Clearing the address bits below the container's
+        // aligns the address. If those below the object's own are kept, a misaligned object faults.
+        let highest_cleared = variant.container() as u8 - 1;
+        let lowest_cleared = if variant.checks_alignment { self.width as u8 } else { 0 };
+        self.asm.bstrins_d(base, Gpr::ZERO, highest_cleared, lowest_cleared);
         Lane { base, shift }
     }
 

@@ -1,7 +1,7 @@
 //! Which family of sequences serves an operation, and what that family needs.
 
 use super::{Lowering, opcodes};
-use crate::atomic::{Atomic, Extension, Kind, Ordering, RmwOp, Width};
+use crate::atomic::{Atomic, Domain, Extension, Kind, Ordering, RmwOp, Width};
 use crate::error::{Result, error};
 use crate::isa::{Cpu, Feature, RegClass};
 
@@ -14,27 +14,36 @@ pub(super) enum Strategy {
     Am(RmwOp),
     /// A bitwise AM* on the word around a byte or halfword.
     AmOnWord(RmwOp),
+    /// A load, and then AMCAS until the contents are still what was loaded.
     AmcasLoop(RmwOp),
+    /// LL/SC on an object of 32 or 64 bits.
     LlScLoop(RmwOp),
     /// LL/SC on the word around a byte or halfword.
     MaskedLoop(RmwOp),
+    /// A compare-exchange by one AMCAS instruction.
     Amcas,
+    /// A compare-exchange by LL/SC on an object of 32 or 64 bits.
     LlScCas,
+    /// A compare-exchange by LL/SC on the word around a byte or halfword.
     MaskedCas,
+    /// 128 bits by one `vld`.
     VectorLoad,
+    /// 128 bits by one `vst`.
     VectorStore,
+    /// A read-modify-write of 128 bits, by `ll.d` and `sc.q`.
     QuadLoop(RmwOp),
+    /// A compare-exchange of 128 bits, by `ll.d` and `sc.q`.
     QuadCas,
 }
 
-/// How the result's register can relate to the inputs at no cost.
+/// Which inputs the result can share a register with, without the need for a scratch register.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Overlap {
-    /// It is written last, so it can be any of them.
+    /// Any input, since the result is written last.
     Free,
-    /// It is best the expected value's, and none of the others.
+    /// Only the expected value, and sharing with that saves a move.
     Expected,
-    /// It is best none of them.
+    /// No input.
     None,
 }
 
@@ -86,7 +95,8 @@ impl Strategy {
         })
     }
 
-    /// All or nothing: a lock-based store would tear an inline load, and the reverse.
+    /// Either every 128-bit operation is inline or none is: a store under libatomic's lock would tear an
+    /// inline load, and the reverse.
     fn choose_quad(atomic: Atomic, cpu: Cpu) -> Result<Self> {
         if !(cpu.has(Feature::Scq) && cpu.has(Feature::Lsx)) {
             let error = error!(NeedsLibraryCall, "`{atomic}` needs a library call on this CPU");
@@ -109,12 +119,6 @@ impl Variant {
     }
 }
 
-/// Whether `op` compares, and so needs the bits above the width in order.
-pub(super) fn compares(op: RmwOp) -> bool {
-    use RmwOp::*;
-    matches!(op, Max | Min | UMax | UMin | UIncWrap | UDecWrap | USubCond | USubSat)
-}
-
 impl Lowering {
     pub(super) fn has(&self, feature: Feature) -> bool {
         self.options.cpu.has(feature)
@@ -127,6 +131,7 @@ impl Lowering {
             || self.orders_on_failure()
     }
 
+    /// Whether it is a compare-exchange that orders other accesses even when it fails.
     pub(super) fn orders_on_failure(&self) -> bool {
         self.failure_ordering() != Ordering::Relaxed
     }
@@ -175,13 +180,14 @@ impl Lowering {
     /// Sign extension keeps the unsigned order too, so it serves every comparison. Where we cut the
     /// value out of a word ourselves, we choose whichever spares an instruction.
     pub(crate) fn old_extension(&self) -> Extension {
+        // The first of two wishes that is for a particular extension.
         let first_of =
             |a, b| [a, b].into_iter().find(|&e| e != Extension::Any).unwrap_or(Extension::Zero);
         match self.strategy {
             Strategy::AmOnWord(_) => Extension::Any,
             Strategy::Load if self.result_extension == Extension::Zero => Extension::Zero,
-            Strategy::MaskedLoop(RmwOp::Max | RmwOp::Min) => Extension::Sign,
-            Strategy::MaskedLoop(op) if !compares(op) => {
+            Strategy::MaskedLoop(op) if op.domain() == Domain::Signed => Extension::Sign,
+            Strategy::MaskedLoop(op) if !op.compares() => {
                 first_of(self.result_extension, Extension::Any)
             }
             Strategy::MaskedLoop(_) | Strategy::MaskedCas => {
@@ -195,7 +201,7 @@ impl Lowering {
     pub(super) fn extends_operand(&self) -> bool {
         let is_compared = match self.strategy {
             Strategy::AmcasLoop(op) | Strategy::LlScLoop(op) | Strategy::MaskedLoop(op) => {
-                compares(op)
+                op.compares()
             }
             Strategy::LlScCas | Strategy::MaskedCas => true,
             _ => false,
@@ -219,13 +225,19 @@ impl Lowering {
     }
 
     fn gpr_temporaries(&self) -> usize {
+        // An exchange stores its value as it is. Any other operation computes one in a register.
         let new = |op| usize::from(op != RmwOp::Xchg);
         let own = match self.strategy {
+            // The negated value.
             Strategy::Am(op) => (op == RmwOp::Sub).into(),
+            // The lane's shift, and the value in its lane.
             Strategy::AmOnWord(_) => 2,
+            // The guess to compare with, or the low half that `sc.q` overwrites.
             Strategy::AmcasLoop(op) | Strategy::QuadLoop(op) => 1 + new(op),
+            // The word, and the rotations there and back.
             Strategy::MaskedLoop(op) => 3 + new(op),
             Strategy::MaskedCas => 3,
+            // The register that `sc` stores and overwrites.
             Strategy::LlScLoop(_) | Strategy::LlScCas | Strategy::QuadCas => 1,
             _ => 0,
         };
@@ -236,8 +248,8 @@ impl Lowering {
             + usize::from(holds_float_bits)
     }
 
-    /// The general registers that hold the old contents when the result's own cannot.
-    pub(super) fn result_stand_ins(&self) -> usize {
+    /// How many general scratch registers hold the old contents, when the result's own cannot.
+    pub(super) fn scratch_for_old(&self) -> usize {
         match self.overlap() {
             Overlap::Free => 0,
             _ if self.atomic.width == Width::W128 => 2,
@@ -249,7 +261,7 @@ impl Lowering {
     pub(crate) fn reads_old(&self) -> bool {
         match self.strategy {
             Strategy::Am(_) | Strategy::AmOnWord(_) => false,
-            Strategy::MaskedLoop(op) => compares(op),
+            Strategy::MaskedLoop(op) => op.compares(),
             _ => self.overlap() != Overlap::Free,
         }
     }

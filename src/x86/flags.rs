@@ -99,9 +99,10 @@ impl fmt::Display for Flags {
         match names.next() {
             None => f.write_str("none"),
             Some(_) if *self == Self::ALL => f.write_str("all"),
-            Some((_, first)) => f
-                .write_str(first)
-                .and_then(|()| names.try_for_each(|(_, name)| write!(f, ",{name}"))),
+            Some((_, first)) => {
+                f.write_str(first)?;
+                names.try_for_each(|(_, name)| write!(f, ",{name}"))
+            }
         }
     }
 }

@@ -15,7 +15,7 @@ use crate::isa::Barrier;
 pub struct Instruction {
     decoded: iced_x86::Instruction,
     pub(super) operation: Operation,
-    /// Meaningless for a fence.
+    /// The size of the access. A fence has none, and its width means nothing.
     pub(super) width: Width,
 }
 
@@ -45,9 +45,10 @@ pub(super) enum Operation {
 
 /// The operand beside the one in memory.
 #[derive(Clone, Copy)]
-pub(super) enum Source {
-    /// Sign-extended from the operation's width.
+pub(super) enum Operand {
+    /// A constant, sign-extended from the operation's width.
     Immediate(i64),
+    /// As many of a register's low bits as the operation has.
     Low(Reg),
     /// `ah`, `ch`, `dh` or `bh`.
     HighByte(Reg),
@@ -158,21 +159,23 @@ impl Instruction {
         }
     }
 
-    /// The second operand, or what stands for it: 1 for `inc` and `dec`.
-    pub(super) fn source(&self) -> Source {
-        let register = self.decoded.op1_register();
-        let unused = 64u32.saturating_sub(self.width.bits());
-        match (self.operation, Reg::around(register)) {
-            (_, Some(around)) if (Register::AH..=Register::BH).contains(&register) => {
-                Source::HighByte(around)
-            }
-            (_, Some(around)) => Source::Low(around),
-            (Operation::Inc | Operation::Dec, _) => Source::Immediate(1),
-            (Operation::Not, _) => Source::Immediate(-1),
-            _ => Source::Immediate(
-                (self.decoded.try_immediate(1).unwrap_or(0) as i64) << unused >> unused,
-            ),
+    /// The second operand, or the constant that is implied: 1 for `inc` and `dec`, and all ones for `not`.
+    pub(super) fn source(&self) -> Operand {
+        let part = self.decoded.op1_register();
+        if let Some(register) = Reg::around(part) {
+            let is_high_byte = (Register::AH..=Register::BH).contains(&part);
+            return if is_high_byte { Operand::HighByte(register) } else { Operand::Low(register) };
         }
+        Operand::Immediate(match self.operation {
+            Operation::Inc | Operation::Dec => 1,
+            Operation::Not => -1,
+            _ => {
+                let bits = self.decoded.try_immediate(1).unwrap_or(0) as i64;
+                // Shifting to the top and back sign-extends it from the operation's width.
+                let unused = 64u32.saturating_sub(self.width.bits());
+                bits << unused >> unused
+            }
+        })
     }
 
     pub(super) fn address(&self) -> Address {

@@ -46,10 +46,11 @@ impl Reg {
         }
     }
 
-    /// Its low bits.
+    /// The name of its low `width` bits.
     pub(super) fn part(self, width: Width) -> Register {
         let first = match width {
             Width::W8 if self.0 < 4 => Register::AL,
+            // `spl` has the number 4, and iced puts it four places after `ah`.
             Width::W8 => Register::AH,
             Width::W16 => Register::AX,
             Width::W32 => Register::EAX,

@@ -3,6 +3,8 @@
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
+use core::fmt;
+use core::ops::Range;
 
 use iced_x86::{Decoder, DecoderOptions};
 
@@ -57,7 +59,7 @@ pub fn sites(file: &[u8]) -> Result<Vec<Site>> {
     }
     for member in read::members(file, X86)? {
         let member = member?;
-        let place = format!("{}: ", member.name[..member.name.len().min(MAX_NAME)].escape_ascii());
+        let place = format!("{}: ", shortened(member.name));
         match member.other.map(|other| container::describe(member.name, other)) {
             None => scan(&member.object?, &place, &mut sites),
             Some(Some(what)) => {
@@ -75,35 +77,41 @@ fn scan(object: &Object<'_>, member: &str, sites: &mut Vec<Site>) {
     for (number, section) in object.sections.iter().enumerate() {
         let start = |number| symbols.partition_point(|symbol| symbol.place.section < number);
         let mut function: Option<&Symbol<'_>> = None;
-        for (symbol, from, to) in
-            stretches(&symbols[start(number)..start(number + 1)], section.code)
-        {
+        let own_symbols = &symbols[start(number)..start(number + 1)];
+        for (symbol, range) in code_ranges(own_symbols, section.code) {
             function = symbol.filter(|symbol| symbol.is_function).or(function);
-            each_atomic(
-                &section.code[from..to],
-                section.address.wrapping_add(from as u64),
-                |instruction| {
-                    let offset = instruction.rip().wrapping_sub(section.address);
-                    let holder =
-                        function.filter(|it| offset.wrapping_sub(it.place.offset) < it.size);
-                    let name = holder.map_or(section.name, |function| function.name);
-                    let place =
-                        format!("{member}{}", name[..name.len().min(MAX_NAME)].escape_ascii());
-                    sites.push(Site { instruction, place, is_linked: object.is_linked });
-                },
-            );
+            let rip = section.address.wrapping_add(range.start as u64);
+            each_atomic(&section.code[range], rip, |instruction| {
+                let offset = instruction.rip().wrapping_sub(section.address);
+                let name = match function {
+                    Some(function)
+                        if offset.wrapping_sub(function.place.offset) < function.size =>
+                    {
+                        function.name
+                    }
+                    _ => section.name,
+                };
+                let place = format!("{member}{}", shortened(name));
+                sites.push(Site { instruction, place, is_linked: object.is_linked });
+            });
         }
     }
 }
 
-/// Every site has a copy of its function's name, which must not make memory grow with the square.
+/// The bytes of a name that are kept. Every site has a copy of its function's name, so without a limit
+/// memory could grow with the square of the file.
 const MAX_NAME: usize = 1024;
 
-/// The offsets between one symbol and the next, less any data that the first stands for.
-fn stretches<'a>(
+fn shortened(name: &[u8]) -> impl fmt::Display {
+    name[..name.len().min(MAX_NAME)].escape_ascii()
+}
+
+/// Each symbol with the offsets up to the next one, less any data that it names. The first range is
+/// the one before any symbol.
+fn code_ranges<'a>(
     symbols: &'a [&'a Symbol<'a>],
     code: &[u8],
-) -> impl Iterator<Item = (Option<&'a Symbol<'a>>, usize, usize)> {
+) -> impl Iterator<Item = (Option<&'a Symbol<'a>>, Range<usize>)> {
     let within = |offset: u64| offset.min(code.len() as u64) as usize;
     let heads = core::iter::once(None).chain(symbols.iter().copied().map(Some));
     let ends = symbols.iter().map(|next| next.place.offset).chain([u64::MAX]);
@@ -111,7 +119,7 @@ fn stretches<'a>(
         let start = head.map_or(0, |symbol| {
             symbol.place.offset.saturating_add(if symbol.is_data { symbol.size } else { 0 })
         });
-        (head, within(start.min(end)), within(end))
+        (head, within(start.min(end))..within(end))
     })
 }
 

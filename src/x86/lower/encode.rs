@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use iced_x86::{Code, Code::*, Encoder, IcedError, Instruction, MemoryOperand};
 
-use crate::atomic::{Extension, Width};
+use crate::atomic::{Extension, RmwOp, Width};
 use crate::error::{Result, error};
 use crate::x86::Reg;
 
@@ -24,12 +24,25 @@ pub(super) const XADD: Family = [Xadd_rm8_r8, Xadd_rm16_r16, Xadd_rm32_r32, Xadd
 pub(super) const CMPXCHG: Family =
     [Cmpxchg_rm8_r8, Cmpxchg_rm16_r16, Cmpxchg_rm32_r32, Cmpxchg_rm64_r64];
 
+/// The instruction that does `op`, if there is one that takes LOCK.
+pub(super) fn family(op: RmwOp) -> Option<Family> {
+    match op {
+        RmwOp::Add => Some(ADD),
+        RmwOp::Sub => Some(SUB),
+        RmwOp::And => Some(AND),
+        RmwOp::Or => Some(OR),
+        RmwOp::Xor => Some(XOR),
+        _ => None,
+    }
+}
+
+/// Appends instructions to the caller's code.
 pub(super) struct Writer<'a> {
     code: &'a mut Vec<u8>,
     encoder: Encoder,
 }
 
-/// A short jump that waits for its target. Holds the offset after it.
+/// A short jump that waits for its target, as the offset of its end.
 #[must_use]
 pub(super) struct Jump(usize);
 
@@ -66,13 +79,16 @@ impl<'a> Writer<'a> {
         self.encoder.set_buffer(core::mem::take(self.code));
         let outcome = instruction.and_then(|instruction| self.encoder.encode(&instruction, rip));
         *self.code = self.encoder.take_buffer();
-        outcome
-            .map(drop)
-            .map_err(|cause| error!(Internal, "an x86 instruction does not encode: {cause}"))
+        match outcome {
+            Ok(_) => Ok(()),
+            Err(cause) => Err(error!(Internal, "an x86 instruction does not encode: {cause}")),
+        }
     }
 
     pub(super) fn locked(&mut self, mut instruction: Result<Instruction, IcedError>) -> Result<()> {
-        instruction.iter_mut().for_each(|instruction| instruction.set_has_lock_prefix(true));
+        if let Ok(instruction) = &mut instruction {
+            instruction.set_has_lock_prefix(true);
+        }
         self.put(instruction)
     }
 
@@ -99,6 +115,7 @@ impl<'a> Writer<'a> {
             (&[low, high], &[a, b]) if low == b && high == a => {
                 self.binary(XCHG, Width::W64, low, high)
             }
+            // The low half would overwrite the source of the high half, so that goes first.
             (&[low, _], &[_, b]) if low == b => to.iter().zip(from).rev().try_for_each(&mut mov),
             _ => to.iter().zip(from).try_for_each(&mut mov),
         }
@@ -108,14 +125,18 @@ impl<'a> Writer<'a> {
         self.put(Instruction::with_branch(code, target as u64))
     }
 
+    /// A short jump forwards, which points at itself until it is bound.
     pub(super) fn jump(&mut self, code: Code) -> Result<Jump> {
-        self.jump_back(code, self.position()).map(|()| Jump(self.position()))
+        self.jump_back(code, self.position())?;
+        Ok(Jump(self.position()))
     }
 
-    pub(super) fn bind(&mut self, Jump(after): Jump) -> Result<()> {
-        let distance = i8::try_from(self.position() - after);
-        self.code[after - 1] =
-            distance.map_err(|_| error!(Internal, "an x86 jump is too long"))? as u8;
+    /// Makes the jump go to the next instruction. Its last byte is its distance.
+    pub(super) fn bind(&mut self, Jump(end): Jump) -> Result<()> {
+        let Ok(distance) = i8::try_from(self.position() - end) else {
+            return Err(error!(Internal, "an x86 jump is too long"));
+        };
+        self.code[end - 1] = distance as u8;
         Ok(())
     }
 }

@@ -15,6 +15,7 @@ pub use regs::{Location, Regs};
 use super::Reg;
 use crate::atomic::{Atomic, Extension, Kind, Ordering, RmwOp, Width};
 use crate::error::Result;
+use encode::Family;
 use sequence::Sequence;
 
 /// The x86-64 sequence for one atomic operation, not yet given its registers.
@@ -46,12 +47,13 @@ enum Strategy {
     Load,
     Store,
     /// One locked instruction that yields nothing.
-    Locked(RmwOp),
+    Locked(Family),
     /// `xchg` or `xadd`.
     Exchange(RmwOp),
     CmpXchg,
     /// A compare-exchange that stores what it expects.
     QuadLoad,
+    /// A load, and then `cmpxchg` until the contents are still what was loaded.
     Loop(RmwOp),
 }
 
@@ -105,15 +107,18 @@ impl Lowering {
             Kind::Store if ordering == Ordering::SeqCst => Strategy::Exchange(Xchg),
             Kind::Store => Strategy::Store,
             Kind::Rmw(op) if width == Width::W128 => Strategy::Loop(op),
-            Kind::Rmw(op @ (Add | Sub | And | Or | Xor)) if !has_result => Strategy::Locked(op),
+            Kind::Rmw(op) if !has_result && let Some(family) = encode::family(op) => {
+                Strategy::Locked(family)
+            }
             Kind::Rmw(op @ (Add | Sub | Xchg)) => Strategy::Exchange(op),
             Kind::Rmw(op) => Strategy::Loop(op),
         }
     }
 }
 
-/// Where `cmpxchg` has the old value, and where `cmpxchg16b` has the new one.
+/// Where `cmpxchg16b` has the old value. A narrower `cmpxchg` uses only the first.
 const ACCUMULATOR: [Reg; 2] = [Reg::RAX, Reg::RDX];
+/// Where `cmpxchg16b` has the new value.
 const NEW_PAIR: [Reg; 2] = [Reg::RBX, Reg::RCX];
 
 impl Strategy {

@@ -97,42 +97,42 @@ impl<'a> Regs<'a> {
         let Self { roles, scratch, float_scratch } = *self;
         roles.check(lowering.atomic)?;
         let strategy = lowering.strategy(roles.result.is_some());
-        match self.clash(strategy, lowering.atomic.width) {
-            Some((register, why)) => {
-                Err(error!(Operand, "`{}`: {register} {why}", lowering.atomic))
-            }
-            None if float_scratch.is_some_and(|xmm| {
-                [roles.value, roles.result].contains(&Some(Shape::Float(xmm)))
-            }) =>
-            {
-                Err(error!(
-                    Operand,
-                    "`{}`: the scratch SSE register is the value or the result", lowering.atomic
-                ))
-            }
-            None => {
-                Ok(Checked { strategy, roles, scratch: scratch.first().copied(), float_scratch })
-            }
+        let atomic = lowering.atomic;
+        if let Some((register, why)) = self.clash(strategy, atomic.width) {
+            return Err(error!(Operand, "`{atomic}`: {register} {why}"));
         }
+        if let Some(xmm) = float_scratch
+            && [roles.value, roles.result].contains(&Some(Shape::Float(xmm)))
+        {
+            return Err(error!(
+                Operand,
+                "`{atomic}`: the scratch SSE register is the value or the result"
+            ));
+        }
+        Ok(Checked { strategy, roles, scratch: scratch.first().copied(), float_scratch })
     }
 
+    /// A register that has two roles which it cannot have together, and a phrase that says which.
     fn clash(&self, strategy: Strategy, width: Width) -> Option<(Reg, &'static str)> {
         let roles = &self.roles;
         let fixed = strategy.fixed(width);
+        // A value that `cmpxchg16b` stores unchanged may already be where that wants it.
         let is_in_place = matches!(strategy, Strategy::CmpXchg | Strategy::Loop(RmwOp::Xchg))
             && roles.value == Some(Shape::Pair(NEW_PAIR));
-        let kept = || general(&roles.value).iter().filter(|_| !is_in_place).chain(&roles.address);
+        let value = if is_in_place { &[] } else { general(&roles.value) };
+        let kept = || value.iter().chain(&roles.address);
         let outputs = || general(&roles.result).iter().chain(&roles.success);
         let taken = || kept().chain(general(&roles.expected)).chain(outputs()).chain(fixed);
-        let overwritten = kept().find(|input| fixed.contains(input));
-        let doubled =
-            outputs().find(|output| outputs().filter(|other| other == output).count() > 1);
-        let shared = self.scratch.iter().find(|scratch| taken().any(|other| other == *scratch));
-        (overwritten.map(|&register| (register, "is an input, but `cmpxchg` needs it")))
-            .or(doubled.map(|&register| (register, "holds two outputs")))
-            .or(shared.map(|&register| {
-                (register, "cannot be scratch: it is an operand, an output or fixed")
-            }))
+        if let Some(&input) = kept().find(|input| fixed.contains(input)) {
+            return Some((input, "is an input, but `cmpxchg` needs it"));
+        }
+        for output in outputs() {
+            if outputs().filter(|&other| other == output).count() > 1 {
+                return Some((*output, "holds two outputs"));
+            }
+        }
+        let shared = self.scratch.iter().find(|&scratch| taken().any(|other| other == scratch))?;
+        Some((*shared, "cannot be scratch: it is an operand, an output or fixed"))
     }
 }
 

@@ -33,9 +33,7 @@ impl<'a> Sequence<'a> {
             Strategy::Fence => self.out.put(Ok(Instruction::with(Code::Mfence))),
             Strategy::Load => self.load(result.first().copied()),
             Strategy::Store => self.out.put(self.on_memory(encode::MOV, value[0])),
-            Strategy::Locked(op) => {
-                self.out.locked(self.on_memory(super::compute::family(op), value[0]))
-            }
+            Strategy::Locked(family) => self.out.locked(self.on_memory(family, value[0])),
             Strategy::Exchange(op) => self.exchange(op, value[0], result.first().copied()),
             Strategy::CmpXchg => self.cmpxchg(general(&roles.expected), value),
             Strategy::QuadLoad => self.cmpxchg(&ACCUMULATOR, &ACCUMULATOR),
@@ -59,8 +57,11 @@ impl<'a> Sequence<'a> {
     }
 
     fn exchange(&mut self, op: RmwOp, value: Reg, result: Option<Reg>) -> Result<()> {
-        let usable = result.filter(|&result| Some(result) != self.regs.roles.address);
-        let carrier = usable.map_or_else(|| self.scratch(), Ok)?;
+        // The instruction takes the value and leaves the old contents in one register.
+        let carrier = match result {
+            Some(result) if Some(result) != self.regs.roles.address => result,
+            _ => self.scratch()?,
+        };
         self.out.copy(&[carrier], &[value])?;
         if op == RmwOp::Sub {
             self.out.unary(Code::Neg_rm64, carrier)?;
@@ -126,6 +127,7 @@ impl<'a> Sequence<'a> {
         self.out.put(Instruction::with2(code, to.part(wider), from.part(width)))
     }
 
+    /// The registers in which `cmpxchg` has the old contents.
     fn old(&self) -> &'static [Reg] {
         &ACCUMULATOR[..if self.width == Width::W128 { 2 } else { 1 }]
     }

@@ -12,18 +12,20 @@ use crate::x86::instruction::Operation;
 #[derive(Clone, Copy)]
 pub(super) struct Access {
     pub(super) atomic: Atomic,
-    /// Of the expected value.
+    /// The extension that the expected value is promised to have.
     pub(super) operand: Extension,
+    /// The extension that the old contents are to get.
     pub(super) result: Extension,
 }
 
 /// Refuses a width that `cpu` has no atomic sequence for.
 pub(in crate::x86) fn require_atomic(width: Width, cpu: Cpu) -> Result<()> {
     let exchange = Atomic::cmpxchg(width, Ordering::SeqCst, Ordering::SeqCst)?;
-    Lowering::new(exchange, lower::Options::new(cpu)).map(drop).map_err(|_| {
-        error!(MissingFeature, "the CPU cannot change {} bits atomically", width.bits())
-            .with_help("that needs both `scq` and `lsx`, as la664 has")
-    })
+    if Lowering::new(exchange, lower::Options::new(cpu)).is_ok() {
+        return Ok(());
+    }
+    Err(error!(MissingFeature, "the CPU cannot change {} bits atomically", width.bits())
+        .with_help("that needs both `scq` and `lsx`, as la664 has"))
 }
 
 impl Translator<'_> {
@@ -33,9 +35,9 @@ impl Translator<'_> {
             && self.lowering(access, false).is_ok_and(|lowering| lowering.is_one_access())
     }
 
-    /// `regs` lacks only the address and the scratch registers.
+    /// Appends the access. `regs` lacks only the address and the scratch registers.
     pub(super) fn access(&mut self, access: Access, regs: Regs<'static>) -> Result<()> {
-        self.briefly(|this| {
+        self.with_temps(|this| {
             let (address, is_scratch) = this.address()?;
             let sequence = |this: &mut Self, is_unaligned| {
                 let lowering = this.lowering(access, is_unaligned)?;
@@ -53,6 +55,8 @@ impl Translator<'_> {
         })
     }
 
+    /// Tests the alignment at run time, and appends `sequence` for each case that can be atomic. Its
+    /// argument says whether the address is unaligned.
     fn at_any_address(
         &mut self,
         address: Gpr,
@@ -60,7 +64,7 @@ impl Translator<'_> {
         sequence: impl Fn(&mut Self, bool) -> Result<()>,
     ) -> Result<()> {
         let bytes = self.width.bits() / 8;
-        let low_bits = self.briefly(Self::temp)?;
+        let low_bits = self.with_temps(Self::temp)?;
         self.can_cross = true;
         self.asm.comment("is the address aligned?");
         self.asm.andi(low_bits, address, bytes - 1);
@@ -85,11 +89,19 @@ impl Translator<'_> {
 
     /// The caller's label, unless the address is sure to be aligned.
     fn crossing(&self) -> Option<Label> {
+        let crossing = self.options.crossing?;
         let bytes = u64::from(self.width.bits() / 8);
-        self.options.crossing.filter(|_| {
-            let known = self.guest.address().constant().filter(|_| self.options.address.is_none());
-            bytes > 1 && known.is_none_or(|address| !address.is_multiple_of(bytes))
-        })
+        if bytes == 1 {
+            return None;
+        }
+        // An address that the caller gives in a register is never known here.
+        if self.options.address.is_none()
+            && let Some(address) = self.guest.address().constant()
+            && address.is_multiple_of(bytes)
+        {
+            return None;
+        }
+        Some(crossing)
     }
 
     fn lowering(&self, access: Access, is_unaligned: bool) -> Result<Lowering> {

@@ -4,11 +4,13 @@ use super::Translator;
 use crate::atomic::{Extension, Width};
 use crate::error::{Result, error};
 use crate::isa::Gpr;
-use crate::x86::instruction::{Address, Source};
+use crate::x86::instruction::{Address, Operand};
 
 /// A sum in the making. It takes a scratch register only once it has two terms.
 struct Sum {
+    /// The register that has the sum of the terms so far.
     so_far: Gpr,
+    /// The scratch register that it has taken.
     own: Option<Gpr>,
 }
 
@@ -48,19 +50,23 @@ impl Translator<'_> {
             self.asm.comment("the address has 32 bits");
             self.asm.bstrpick_d(rd, rj, 31, 0);
         }
-        address.segment.map_or(Ok(()), |segment| self.add_scaled(sum, self.map.base(segment)?, 0))
+        if let Some(segment) = address.segment {
+            self.add_scaled(sum, self.map.base(segment)?, 0)?;
+        }
+        Ok(())
     }
 
-    /// A bit's number in a register is signed, and may reach far beyond the operand.
+    /// For an instruction on a bit whose number is in a register, adds the offset of the operand that holds
+    /// that bit: the number is signed, and may reach far beyond the address. Returns whether it did.
     fn add_bit_offset(&mut self, sum: &mut Sum) -> Result<bool> {
-        let (true, Source::Low(number)) = (self.guest.operation.is_on_bit(), self.guest.source())
-        else {
+        if !self.guest.operation.is_on_bit() {
             return Ok(false);
-        };
+        }
+        let Operand::Low(number) = self.guest.source() else { return Ok(false) };
         let mut number = self.host(number)?;
         let bits_log2 = self.width.bits().ilog2();
         let (rd, rj) = self.next_term(sum)?;
-        let units = if rd == rj { self.briefly(Self::temp)? } else { rd };
+        let units = if rd == rj { self.with_temps(Self::temp)? } else { rd };
         self.asm.comment("the operand that holds the bit");
         if self.width == Width::W16 {
             self.extend(units, number, Extension::Sign);
@@ -79,16 +85,21 @@ impl Translator<'_> {
             sum.so_far = term;
             return Ok(());
         }
-        match (self.next_term(sum)?, scale) {
-            ((rd, rj), 0) => self.asm.add_d(rd, rj, term),
-            ((rd, rj), _) => self.asm.alsl_d(rd, term, rj, scale),
+        let (rd, rj) = self.next_term(sum)?;
+        if scale == 0 {
+            self.asm.add_d(rd, rj, term);
+        } else {
+            self.asm.alsl_d(rd, term, rj, scale);
         }
         Ok(())
     }
 
     /// Where the next instruction must put the sum, and where it finds it.
     fn next_term(&mut self, sum: &mut Sum) -> Result<(Gpr, Gpr)> {
-        let own = sum.own.map_or_else(|| self.temp(), Ok)?;
+        let own = match sum.own {
+            Some(own) => own,
+            None => self.temp()?,
+        };
         sum.own = Some(own);
         Ok((own, core::mem::replace(&mut sum.so_far, own)))
     }

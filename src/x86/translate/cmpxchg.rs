@@ -7,7 +7,7 @@ use crate::atomic::{Atomic, Extension, Ordering, RmwOp, Width};
 use crate::error::Result;
 use crate::isa::Gpr;
 use crate::lower::Regs;
-use crate::x86::instruction::Source;
+use crate::x86::instruction::Operand;
 use crate::x86::{Flags, Reg};
 
 impl Translator<'_> {
@@ -25,9 +25,9 @@ impl Translator<'_> {
         let needs_only_old = self.width == Width::W64 && self.live == Flags::NONE;
         let old = if needs_only_old && self.is_one_access(access) { rax } else { self.temp()? };
         self.access(access, Regs::new().expected(expected).value(value).result(old))?;
-        self.leave_old(old);
+        self.keep_old_for_deferred_flags(old);
         if self.live == Flags::NONE && self.width != Width::W32 {
-            return self.write_back(Source::Low(Reg::RAX), old);
+            return self.write_back(Operand::Low(Reg::RAX), old);
         }
         let difference = self.result(RmwOp::Sub, expected, old)?;
         self.result_flags(difference)?;
@@ -38,9 +38,13 @@ impl Translator<'_> {
             sum: expected,
             has_carry_in: false,
         })?;
-        // Only 32 bits make the write visible where the values were equal.
-        let difference = (self.width == Width::W32).then_some(difference);
-        self.unless_equal(difference, |this| this.write_back(Source::Low(Reg::RAX), old))
+        // x86 does not write the accumulator on success. Writing an equal value shows only with 32 bits,
+        // where it would clear the upper half.
+        if self.width == Width::W32 {
+            self.unless_equal(difference, |this| this.write_back(Operand::Low(Reg::RAX), old))
+        } else {
+            self.write_back(Operand::Low(Reg::RAX), old)
+        }
     }
 
     pub(super) fn cmpxchg8b(&mut self) -> Result<()> {
@@ -52,10 +56,10 @@ impl Translator<'_> {
             self.compare_exchange()?,
             Regs::new().expected(expected).value(value).result(old),
         )?;
-        self.leave_old(old);
+        self.keep_old_for_deferred_flags(old);
         let difference = self.result(RmwOp::Xor, expected, old)?;
         self.result_flags(difference)?;
-        self.unless_equal(Some(difference), |this| {
+        self.unless_equal(difference, |this| {
             this.asm.bstrpick_d(rax, old, 31, 0);
             this.asm.srli_d(rdx, old, 32);
             Ok(())
@@ -71,9 +75,9 @@ impl Translator<'_> {
         let regs = Regs::new().expected(expected).value(value).result(old).success(success);
         self.access(self.compare_exchange()?, regs)?;
         self.insert_flag(Flags::ZF, success)?;
-        self.leave_old(old[0]);
-        self.write_back(Source::Low(Reg::RAX), old[0])?;
-        self.write_back(Source::Low(Reg::RDX), old[1])
+        self.keep_old_for_deferred_flags(old[0]);
+        self.write_back(Operand::Low(Reg::RAX), old[0])?;
+        self.write_back(Operand::Low(Reg::RDX), old[1])
     }
 
     fn compare_exchange(&self) -> Result<Access> {
@@ -96,12 +100,12 @@ impl Translator<'_> {
         Ok(joined)
     }
 
+    /// Appends `write` so that it runs only if `difference` is not zero.
     fn unless_equal(
         &mut self,
-        difference: Option<Gpr>,
+        difference: Gpr,
         write: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {
-        let Some(difference) = difference else { return write(self) };
         let done = self.asm.label();
         self.asm.comment("on success, the upper 32 bits stay");
         self.asm.beqz(difference, done);

@@ -13,14 +13,14 @@ pub(super) struct Addition {
     pub(super) augend: Gpr,
     pub(super) addend: Term,
     pub(super) sum: Gpr,
-    /// Without one, CF needs `augend` and `sum` sign-extended.
+    /// Whether a carry goes into the sum. If none does, CF needs `augend` and `sum` sign-extended.
     pub(super) has_carry_in: bool,
 }
 
 #[derive(Clone, Copy)]
 pub(super) enum Term {
     Register(Gpr),
-    /// Sign-extended from the operation's width.
+    /// An immediate, sign-extended from the operation's width.
     Constant(i64),
 }
 
@@ -60,7 +60,7 @@ impl Translator<'_> {
         Ok(result)
     }
 
-    /// ZF, SF and PF.
+    /// Sets the flags that the result alone decides: ZF, SF and PF.
     pub(super) fn result_flags(&mut self, result: Gpr) -> Result<()> {
         self.set_flag(Flags::ZF, |this, zero| {
             this.asm.sltui(zero, result, 1);
@@ -78,10 +78,11 @@ impl Translator<'_> {
         })
     }
 
-    /// CF, AF and OF.
+    /// Sets the flags that come from the carries of an addition: CF, AF and OF.
     pub(super) fn carry_flags(&mut self, addition: Addition) -> Result<()> {
         self.set_flag(Flags::CF, |this, carry| this.carry(carry, addition))?;
         self.set_flag(Flags::AF, |this, carries| {
+            // The `xor` of both terms and their sum has the carry into each bit, and AF is that into bit 4.
             this.asm.xor(carries, addition.augend, addition.sum);
             match addition.addend {
                 Term::Register(addend) => this.asm.xor(carries, carries, addend),
@@ -100,6 +101,7 @@ impl Translator<'_> {
         Addition { augend, addend, sum, has_carry_in }: Addition,
     ) -> Result<()> {
         if !has_carry_in {
+            // A sum that has wrapped around is less than either term.
             self.asm.sltu(carry, sum, augend);
             return Ok(());
         }
@@ -151,13 +153,14 @@ impl Translator<'_> {
         if !self.live.has_any(flag) {
             return Ok(());
         }
-        self.briefly(|this| {
+        self.with_temps(|this| {
             let bit = this.temp()?;
             compute(this, bit)?;
             this.insert_flag(flag, bit)
         })
     }
 
+    /// If `flag` is live, sets it from bit 0 of `bit`.
     pub(super) fn insert_flag(&mut self, flag: Flags, bit: Gpr) -> Result<()> {
         if self.live.has_any(flag) {
             let flags = self.map.flags_register()?;

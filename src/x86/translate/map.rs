@@ -14,7 +14,7 @@ use crate::x86::instruction::Segment;
 pub struct RegisterMap<'a> {
     guest: [Option<Gpr>; 16],
     flags: Option<Gpr>,
-    /// Of FS and GS.
+    /// The registers with the bases of FS and GS.
     bases: [Option<Gpr>; 2],
     pub(super) scratch: &'a [Gpr],
 }
@@ -69,25 +69,36 @@ impl<'a> RegisterMap<'a> {
     }
 
     pub(super) fn check(&self, options: &Options) -> Result<()> {
+        // These are sets, with a bit for each register. `$zero` is taken from the start, so that any use
+        // of it is a second one.
         let mut taken = 1u32 << Gpr::ZERO.number();
-        let mut twice = 0;
+        let mut taken_twice = 0;
         let mut take = |register: &Gpr| {
-            twice |= taken & 1 << register.number();
-            taken |= 1 << register.number();
+            let bit = 1 << register.number();
+            taken_twice |= taken & bit;
+            taken |= bit;
         };
-        let others = [self.flags, options.deferred.map(|(register, _)| register)];
-        self.guest.iter().chain(&self.bases).chain(&others).flatten().for_each(&mut take);
+        let old = options.deferred.map(|(register, _)| register);
+        self.guest
+            .iter()
+            .chain(&self.bases)
+            .chain(&[self.flags, old])
+            .flatten()
+            .for_each(&mut take);
         self.scratch.iter().for_each(take);
-        match (Gpr::new(twice.trailing_zeros() as u8), options.address) {
-            (Some(Gpr::ZERO), _) => Err(error!(Operand, "the register map cannot use $zero")),
-            (Some(register), _) => Err(error!(Operand, "{register} has two roles")),
-            (_, Some(address)) if self.scratch.contains(&address) => {
-                Err(error!(Operand, "{address} holds the address, and so cannot be scratch"))
-            }
-            (_, Some(address)) if others[1] == Some(address) => {
-                Err(error!(Operand, "{address} has two roles"))
-            }
-            _ => Ok(()),
+        // An empty set has 32 trailing zeros, which is no register's number.
+        match Gpr::new(taken_twice.trailing_zeros() as u8) {
+            Some(Gpr::ZERO) => return Err(error!(Operand, "the register map cannot use $zero")),
+            Some(register) => return Err(error!(Operand, "{register} has two roles")),
+            None => {}
         }
+        let Some(address) = options.address else { return Ok(()) };
+        if self.scratch.contains(&address) {
+            return Err(error!(Operand, "{address} holds the address, and so cannot be scratch"));
+        }
+        if old == Some(address) {
+            return Err(error!(Operand, "{address} has two roles"));
+        }
+        Ok(())
     }
 }

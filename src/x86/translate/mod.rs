@@ -13,7 +13,7 @@ mod rmw;
 pub(super) use access::require_atomic;
 pub use map::RegisterMap;
 
-use super::instruction::{Instruction, Operation, Source};
+use super::instruction::{Instruction, Operand, Operation};
 use super::{Flags, Reg};
 use crate::atomic::{Extension, Width};
 use crate::emit::{Assembler, Code, Label};
@@ -131,10 +131,7 @@ impl Instruction {
             translator.run()?;
             Ok(Translation { start, can_cross: translator.can_cross, end: asm.here() })
         });
-        translation.map_err(|error| {
-            let placed = Error::new(error.kind(), alloc::format!("`{self}`: {}", error.message()));
-            error.help().into_iter().fold(placed, Error::with_help)
-        })
+        translation.map_err(|error| error.about(format_args!("`{self}`")))
     }
 }
 
@@ -176,8 +173,8 @@ impl Translator<'_> {
             .with_help("seven are enough for any instruction")
     }
 
-    /// Frees the scratch registers that `step` takes.
-    fn briefly<T>(&mut self, step: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    /// Runs `step`, and then frees the scratch registers that it has taken.
+    fn with_temps<T>(&mut self, step: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let free = self.free;
         let outcome = step(self);
         self.free = free;
@@ -189,12 +186,16 @@ impl Translator<'_> {
     }
 
     /// A register with `source` in its low bits.
-    fn fetch(&mut self, source: Source) -> Result<Gpr> {
+    fn fetch(&mut self, source: Operand) -> Result<Gpr> {
         match source {
-            Source::Low(register) => self.host(register),
-            Source::Immediate(0) => Ok(Gpr::ZERO),
-            Source::Immediate(value) => self.temp().inspect(|&temp| self.asm.li(temp, value)),
-            Source::HighByte(register) => {
+            Operand::Low(register) => self.host(register),
+            Operand::Immediate(0) => Ok(Gpr::ZERO),
+            Operand::Immediate(value) => {
+                let constant = self.temp()?;
+                self.asm.li(constant, value);
+                Ok(constant)
+            }
+            Operand::HighByte(register) => {
                 let whole = self.host(register)?;
                 let byte = self.temp()?;
                 self.asm.srli_d(byte, whole, 8);
@@ -209,7 +210,7 @@ impl Translator<'_> {
             self.asm.addi_d(rd, rj, value);
             return Ok(());
         }
-        let constant = if rd == rj { self.briefly(Self::temp)? } else { rd };
+        let constant = if rd == rj { self.with_temps(Self::temp)? } else { rd };
         self.asm.li(constant, value);
         if rj != Gpr::ZERO {
             self.asm.add_d(rd, rj, constant);
@@ -222,11 +223,13 @@ impl Translator<'_> {
     }
 
     /// Writes a part of a guest register, as x86 does: 32 bits clear the rest, and fewer keep it.
-    fn write_back(&mut self, destination: Source, value: Gpr) -> Result<()> {
+    fn write_back(&mut self, destination: Operand, value: Gpr) -> Result<()> {
         let (host, lsb) = match destination {
-            Source::Low(register) => (self.host(register)?, 0),
-            Source::HighByte(register) => (self.host(register)?, 8),
-            Source::Immediate(_) => return Err(error!(Internal, "an immediate cannot be written")),
+            Operand::Low(register) => (self.host(register)?, 0),
+            Operand::HighByte(register) => (self.host(register)?, 8),
+            Operand::Immediate(_) => {
+                return Err(error!(Internal, "an immediate cannot be written"));
+            }
         };
         match self.width {
             Width::W8 | Width::W16 => {
@@ -237,8 +240,8 @@ impl Translator<'_> {
         Ok(())
     }
 
-    /// Hands `old`, which is extended as the caller asked, to deferred flags.
-    fn leave_old(&mut self, old: Gpr) {
+    /// If the flags are deferred, copies `old` to the caller's register. It is already extended as asked.
+    fn keep_old_for_deferred_flags(&mut self, old: Gpr) {
         if let Some((register, _)) = self.options.deferred {
             self.extend(register, old, Extension::Any);
         }

@@ -8,7 +8,7 @@ use crate::error::{Result, error};
 use crate::isa::Gpr;
 use crate::lower::Regs;
 use crate::x86::Flags;
-use crate::x86::instruction::{Operation, Source};
+use crate::x86::instruction::{Operand, Operation};
 
 impl Translator<'_> {
     pub(super) fn rmw(&mut self) -> Result<()> {
@@ -25,7 +25,7 @@ impl Translator<'_> {
         if self.live != Flags::NONE {
             self.flags_of_rmw(op, old, value)?;
         }
-        self.leave_old(old);
+        self.keep_old_for_deferred_flags(old);
         if exchanges {
             self.asm.comment("the register gets the old value");
             self.write_back(self.guest.source(), old)?;
@@ -38,8 +38,8 @@ impl Translator<'_> {
         use Operation::*;
         let source = self.guest.source();
         Ok(match (self.guest.operation, source) {
-            (Sub | Dec, Source::Immediate(value)) => {
-                (RmwOp::Add, self.fetch(Source::Immediate(-value))?)
+            (Sub | Dec, Operand::Immediate(value)) => {
+                (RmwOp::Add, self.fetch(Operand::Immediate(-value))?)
             }
             (Sub | Neg, _) => (RmwOp::Sub, self.fetch(source)?),
             (Adc, _) => (RmwOp::Add, self.with_carry(source)?),
@@ -67,29 +67,33 @@ impl Translator<'_> {
         }
     }
 
-    fn with_carry(&mut self, source: Source) -> Result<Gpr> {
+    /// A scratch register with `source + CF`.
+    fn with_carry(&mut self, source: Operand) -> Result<Gpr> {
         let flags = self.map.flags_register()?;
         let sum = self.temp()?;
         self.asm.comment("the carry goes into the operand");
         self.asm.andi(sum, flags, Flags::CF.eflags());
-        self.briefly(|this| match source {
-            Source::Immediate(0) => Ok(()),
-            Source::Immediate(value) => this.add_constant(sum, sum, value),
-            _ => this.fetch(source).map(|operand| this.asm.add_d(sum, sum, operand)),
-        })?;
+        match source {
+            Operand::Immediate(0) => {}
+            Operand::Immediate(value) => self.add_constant(sum, sum, value)?,
+            _ => {
+                let operand = self.with_temps(|this| this.fetch(source))?;
+                self.asm.add_d(sum, sum, operand);
+            }
+        }
         Ok(sum)
     }
 
     /// The bit that `number` chooses within the operand, or every other bit.
-    fn mask(&mut self, number: Source, is_inverted: bool) -> Result<Gpr> {
-        if let Source::Immediate(number) = number {
+    fn mask(&mut self, number: Operand, is_inverted: bool) -> Result<Gpr> {
+        if let Operand::Immediate(number) = number {
             let bit = 1 << (number & i64::from(self.width.bits() - 1));
-            return self.fetch(Source::Immediate(if is_inverted { !bit } else { bit }));
+            return self.fetch(Operand::Immediate(if is_inverted { !bit } else { bit }));
         }
         let mask = self.temp()?;
         self.asm.comment("the bit");
         self.asm.li(mask, 1);
-        let number = self.briefly(|this| this.shift_count(number))?;
+        let number = self.with_temps(|this| this.shift_count(number))?;
         match self.width {
             Width::W64 => self.asm.sll_d(mask, mask, number),
             _ => self.asm.sll_w(mask, mask, number),
@@ -101,12 +105,15 @@ impl Translator<'_> {
     }
 
     /// A register's bit number, for a shift of 32 or 64 bits.
-    fn shift_count(&mut self, number: Source) -> Result<Gpr> {
+    fn shift_count(&mut self, number: Operand) -> Result<Gpr> {
         let number = self.fetch(number)?;
-        match self.width {
-            Width::W16 => self.temp().inspect(|&count| self.asm.andi(count, number, 15)),
-            _ => Ok(number),
+        if self.width != Width::W16 {
+            return Ok(number);
         }
+        // A shift looks at five or six bits of its count, but a halfword's bits are numbered by four.
+        let count = self.temp()?;
+        self.asm.andi(count, number, 15);
+        Ok(count)
     }
 
     fn flags_of_rmw(&mut self, op: RmwOp, old: Gpr, value: Gpr) -> Result<()> {
@@ -126,27 +133,29 @@ impl Translator<'_> {
         let has_carry_in = matches!(operation, Adc | Sbb);
         let addend = match source {
             _ if operation == Neg => Term::Register(old),
-            Source::Immediate(value) => Term::Constant(value),
+            Operand::Immediate(value) => Term::Constant(value),
             _ if has_carry_in && self.live.has_any(Addition::FLAGS) => {
                 Term::Register(self.fetch(source)?)
             }
             _ => Term::Register(value),
         };
+        // `left - addend = new` has the flags of `new + addend = left`.
         let (augend, sum) =
             if matches!(operation, Sub | Sbb | Dec | Neg) { (new, left) } else { (left, new) };
         self.carry_flags(Addition { augend, addend, sum, has_carry_in })
     }
 
-    fn carry_from_bit(&mut self, old: Gpr, number: Source) -> Result<()> {
+    /// Sets CF to the bit of `old` that `number` chooses.
+    fn carry_from_bit(&mut self, old: Gpr, number: Operand) -> Result<()> {
         self.set_flag(Flags::CF, |this, bit| {
-            match (number, this.width) {
-                (Source::Immediate(number), _) => {
-                    this.asm.srli_d(bit, old, number & i64::from(this.width.bits() - 1))
-                }
-                (_, Width::W64) => {
-                    this.shift_count(number).map(|count| this.asm.srl_d(bit, old, count))?
-                }
-                _ => this.shift_count(number).map(|count| this.asm.srl_w(bit, old, count))?,
+            if let Operand::Immediate(number) = number {
+                this.asm.srli_d(bit, old, number & i64::from(this.width.bits() - 1));
+                return Ok(());
+            }
+            let count = this.shift_count(number)?;
+            match this.width {
+                Width::W64 => this.asm.srl_d(bit, old, count),
+                _ => this.asm.srl_w(bit, old, count),
             }
             Ok(())
         })
