@@ -107,10 +107,14 @@ pub fn without_driver_dialect(mut arguments: Vec<OsString>) -> Vec<OsString> {
     let mut given = arguments.into_iter();
     while let Some(argument) = given.next() {
         match argument.to_str().unwrap_or("") {
+            // The value that follows must stay as it is, even if it looks like an option.
             "-o" | "-I" | "-D" | "--cflags" => {
-                ours.extend([argument].into_iter().chain(given.next()))
+                ours.push(argument);
+                ours.extend(given.next());
             }
-            "--debug-prefix-map" => _ = given.next(),
+            "--debug-prefix-map" => {
+                given.next();
+            }
             "--fatal-warnings" => ours.push("--deny-warnings".into()),
             "-defsym" => ours.push("--defsym".into()),
             flag if flag.starts_with("-mabi=") => ours.push(flag.replacen("-m", "--", 1).into()),
@@ -137,24 +141,26 @@ pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
         report,
     )?;
     let assembled = syntax.assemble(&name, &input.text, &arguments.for_output(input.options));
-    let is_go = || {
-        text.split(|&byte| byte == b'\n')
-            .any(|line| line.starts_with(b"TEXT") && line.windows(4).any(|part| part == b"(SB)"))
-    };
+
     let assembled = assembled.map_err(|errors| match arguments.syntax {
-        SyntaxName::Gnu if is_go() => {
+        SyntaxName::Gnu if looks_like_go(&text) => {
             report.error_in(source, "this is Go's assembly", "pass `--syntax go`")
         }
         _ => report.errors(source, &errors),
     })?;
-    for warning in assembled.warnings().iter().filter(|_| !arguments.no_warn) {
-        report.warning(source, warning);
+    if !arguments.no_warn {
+        report.warnings(source, assembled.warnings());
     }
     if report.has_failed() {
-        Err(Failure::Reported)
-    } else {
-        files::write(&arguments.output, assembled.object())
+        return Err(Failure::Reported);
     }
+    files::write(&arguments.output, assembled.object())
+}
+
+/// Whether some line starts a function as Go's assembly does.
+fn looks_like_go(text: &[u8]) -> bool {
+    let mut lines = text.split(|&byte| byte == b'\n');
+    lines.any(|line| line.starts_with(b"TEXT") && line.windows(4).any(|part| part == b"(SB)"))
 }
 
 impl Arguments {

@@ -74,7 +74,7 @@ impl Reading {
         let input = self.input(Syntax::Gnu, file, source.text, compiler_options, report)?;
         let assembled = Syntax::Gnu.assemble(source.name, &input.text, &input.options);
         let assembled = assembled.map_err(|errors| report.errors(source, &errors))?;
-        assembled.warnings().iter().for_each(|warning| report.warning(source, warning));
+        report.warnings(source, assembled.warnings());
         Ok(assembled.object().to_vec())
     }
 
@@ -88,6 +88,10 @@ impl Reading {
 }
 
 /// Whether the C preprocessor would obey some line of the text.
+///
+/// The assembler's `directive_name` asks something else: whether a line looks meant for the preprocessor.
+/// That one leads to a complaint, and so spares prose such as `# define the frame`. This one decides
+/// whether a `.S` file comes out as it would from GCC, which obeys such a line too.
 fn has_directive(text: &[u8]) -> bool {
     let mut rest = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
     while !rest.is_empty() {
@@ -103,12 +107,13 @@ fn has_directive(text: &[u8]) -> bool {
 
 fn is_directive(after_hash: &[u8]) -> bool {
     let rest = after_blanks(after_hash);
+    let touches_hash = rest.len() == after_hash.len();
     let len = rest.iter().take_while(|&&byte| byte.is_ascii_alphanumeric() || byte == b'_').count();
     match &rest[..len] {
         b"define" | b"undef" | b"include" | b"include_next" | b"import" | b"embed" => true,
         b"ifdef" | b"ifndef" | b"elif" | b"endif" | b"error" | b"warning" | b"pragma" => true,
         // Many a comment starts with `# if`. A real conditional is found by its `#endif`.
-        b"if" | b"else" | b"line" => rest.len() == after_hash.len(),
+        b"if" | b"else" | b"line" => touches_hash,
         _ => false,
     }
 }

@@ -38,7 +38,7 @@ pub struct Arguments {
 /// One file on disk.
 struct File {
     name: String,
-    /// One, or one for each member that has code or may have some.
+    /// The audit of the file, or of each member of an archive that has code or may have some.
     audits: Vec<Audit>,
     /// Why it could not be opened.
     error: Option<String>,
@@ -65,7 +65,7 @@ impl File {
     }
 }
 
-/// Nothing, for a file that could not be read. That is reported apart.
+/// The findings of an audit. A file that could not be read has none, and is reported apart.
 fn found_in(audit: &Audit) -> &[Finding] {
     audit.findings().unwrap_or_default()
 }
@@ -108,7 +108,9 @@ pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
         if file.failures() != 0 {
             bar.suspend(|| report_failures(&file, report));
         }
-        file.findings().for_each(|finding| report.count(finding.severity()));
+        for finding in file.findings() {
+            report.count(finding.severity());
+        }
         files.push(file);
         bar.inc(1);
     }
@@ -123,7 +125,8 @@ pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
         return Ok(findings::print_json(&to_json(&files, &summary))?);
     }
     let mut out = BufWriter::new(io::stdout().lock());
-    Ok(text::write(&mut out, &files, &summary).and_then(|()| out.flush())?)
+    text::write(&mut out, &files, &summary)?;
+    Ok(out.flush()?)
 }
 
 fn audit(path: &Path, options: Options) -> File {

@@ -65,8 +65,8 @@ impl Compiler {
     }
 }
 
-/// Any other compiler is told the target. Clang obeys, and a GCC for another machine refuses, which is
-/// better than its defining that machine's macros.
+/// Whether the compiler is for LoongArch by default. Any other is told the target: clang obeys, and a
+/// GCC for another machine refuses, which is better than its defining that machine's macros.
 fn is_for_loongarch(program: &Path) -> bool {
     let answer = Command::new(program).arg("-dumpmachine").output();
     answer.is_ok_and(|answer| answer.stdout.starts_with(b"loongarch64"))

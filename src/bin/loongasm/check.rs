@@ -40,8 +40,7 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
     if [&arguments.file, &arguments.spec].iter().all(|path| path.as_os_str() == "-") {
-        let message = "only one of FILE and SPEC.ll can be standard input\n";
-        clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, message).exit();
+        crate::options::wrong_usage("only one of FILE and SPEC.ll can be standard input");
     }
     let (name, contents) = files::read(&arguments.file)?;
     let (spec_name, spec_text) = files::read(&arguments.spec)?;
@@ -58,19 +57,24 @@ pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
     }
     let outcomes: Vec<check::Report> = findings::progress(checks.len()).wrap_iter(checks).collect();
     for outcome in &outcomes {
-        outcome.findings().iter().for_each(|finding| report.count(finding.severity()));
-        outcome.notes().iter().for_each(|_| report.count(Severity::Warning));
+        for finding in outcome.findings() {
+            report.count(finding.severity());
+        }
+        for _ in outcome.notes() {
+            report.count(Severity::Warning);
+        }
         if outcome.verdict() != Verdict::Ok {
             report.count(Severity::Error);
         }
     }
-    Ok(match arguments.judging.format {
-        Format::Text => print(&outcomes),
-        Format::Json => findings::print_json(&to_json(&name, &outcomes)),
-    }?)
+    match arguments.judging.format {
+        Format::Text => print(&outcomes)?,
+        Format::Json => findings::print_json(&to_json(&name, &outcomes))?,
+    }
+    Ok(())
 }
 
-/// Assembly may have any instruction: one that the CPU lacks is a finding.
+/// The input as an object file. Assembly may have any instruction: one that the CPU lacks is a finding.
 fn object_of(
     arguments: &Arguments,
     source: Source<'_>,

@@ -2,6 +2,7 @@
 
 mod fields;
 mod paste;
+mod piece;
 mod row;
 
 use std::ffi::OsString;
@@ -15,7 +16,8 @@ use crate::files::{self, Output};
 use crate::findings::count;
 use crate::options::{SyntaxName, Target};
 use crate::report::{Failure, Report, Source};
-use paste::{Piece, Reader};
+use paste::Reader;
+use piece::Piece;
 
 /// Print the instructions of words, of bytes or of a pasted dump, a line for each
 #[derive(clap::Args)]
@@ -154,11 +156,14 @@ impl Decoder {
         self.has_code = true;
         let (text, warning) = describe(word, self.syntax, self.cpu);
         writeln!(sink.out, "{text}")?;
-        warning.map_or(Ok(()), |warning| sink.warn(span, &warning.to_string()))
+        if let Some(warning) = warning {
+            sink.warn(span, &warning.to_string())?;
+        }
+        Ok(())
     }
 }
 
-/// To a CPU that lacks an instruction, its word is undefined.
+/// The text of a word, and any warning about it. To a CPU that lacks an instruction, its word is data.
 fn describe(word: u32, syntax: Syntax, cpu: Cpu) -> (String, Option<loongasm::isa::EncodeError>) {
     let inst = Inst::decode(word);
     match inst.and_then(|inst| inst.opcode().require(cpu).err()) {
@@ -167,13 +172,16 @@ fn describe(word: u32, syntax: Syntax, cpu: Cpu) -> (String, Option<loongasm::is
     }
 }
 
-/// Fewer than eight bare digits might be meant as decimal.
+/// A word in hex: after `0x`, or as eight digits. Fewer bare digits might be meant as decimal.
 pub fn parse_word(text: &[u8]) -> Option<u32> {
     let digits = match text {
         [b'0', b'x' | b'X', digits @ ..] => digits,
         _ if text.len() == 8 => text,
         _ => return None,
     };
-    u32::from_str_radix(str::from_utf8(digits).ok().filter(|digits| !digits.starts_with('+'))?, 16)
-        .ok()
+    // `from_str_radix` would take a sign.
+    if digits.starts_with(b"+") {
+        return None;
+    }
+    u32::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()
 }

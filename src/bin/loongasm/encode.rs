@@ -36,7 +36,12 @@ pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
                 let words = Vec::from_iter(words.iter().map(|word| format!("{word:#010x}")));
                 writeln!(out, "{}", words.join(" "))
             }
-            Err(error) => out.flush().map(|()| _ = report.error(source, &error)),
+            Err(error) => {
+                // The words so far must come out before the complaint.
+                out.flush()?;
+                report.error(source, &error);
+                Ok(())
+            }
         }
     })
 }

@@ -10,10 +10,10 @@ use crate::report::{Failure, Report, Source};
 
 pub const STANDARD_INPUT: &str = "<stdin>";
 
-/// The bytes of an input that is not a file on disk. No text may be longer either.
+/// The most bytes that are read from an input that is not a file on disk. No text may be longer either.
 const MAX_STREAM: u64 = i32::MAX as u64;
 
-/// The bytes of a line, for the commands that answer line by line.
+/// The most bytes in a line, for the commands that answer line by line.
 const MAX_LINE: u64 = 16 << 20;
 
 pub fn is_standard(path: &Path) -> bool {
@@ -31,9 +31,10 @@ pub fn read(path: &Path) -> Result<(String, Contents), Failure> {
     } else {
         fs::File::open(path).and_then(read_file)
     };
-    contents
-        .map(|contents| (name.clone(), contents))
-        .map_err(|error| Failure::Io(format!("cannot read {name}"), error))
+    match contents {
+        Ok(contents) => Ok((name, contents)),
+        Err(error) => Err(Failure::Io(format!("cannot read {name}"), error)),
+    }
 }
 
 /// Reads a pipe, a device or a small file, none of which need ever end.
@@ -71,7 +72,8 @@ fn read_file(file: fs::File) -> io::Result<Contents> {
 pub fn write(path: &Path, contents: &[u8]) -> Result<(), Failure> {
     if is_standard(path) {
         let mut out = io::stdout().lock();
-        return Ok(out.write_all(contents).and_then(|()| out.flush())?);
+        out.write_all(contents)?;
+        return Ok(out.flush()?);
     }
     replace(path, contents)
         .map_err(|error| Failure::Io(format!("cannot write {}", path.display()), error))
@@ -89,8 +91,11 @@ fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
     // Made like any new file, so that it gets the usual permissions rather than a temporary file's.
     let mut file = tempfile::Builder::new().make_in(folder, |name| fs::File::create_new(name))?;
     file.as_file_mut().write_all(contents)?;
-    existing.map_or(Ok(()), |existing| file.as_file().set_permissions(existing.permissions()))?;
-    file.persist(path).map(drop).map_err(|error| error.error)
+    if let Some(existing) = existing {
+        file.as_file().set_permissions(existing.permissions())?;
+    }
+    file.persist(path).map_err(|error| error.error)?;
+    Ok(())
 }
 
 /// Refuses to write a command's output over its own input.
@@ -98,13 +103,13 @@ pub fn check_distinct(input: &Path, output: &Path) -> Result<(), Failure> {
     let real = |path: &Path| {
         fs::canonicalize(path).ok().filter(|real| real.is_file() && !is_standard(path))
     };
-    match real(input) {
-        Some(input) if Some(&input) == real(output).as_ref() => Err(Failure::Io(
-            format!("cannot write {}", output.display()),
-            io::Error::other("it is the input"),
-        )),
-        _ => Ok(()),
+    if let Some(input) = real(input)
+        && real(output) == Some(input)
+    {
+        let cause = io::Error::other("it is the input");
+        return Err(Failure::Io(format!("cannot write {}", output.display()), cause));
     }
+    Ok(())
 }
 
 pub type Output = BufWriter<StdoutLock<'static>>;

@@ -63,7 +63,8 @@ pub fn to_json(file: &str, finding: &Finding) -> Value {
 
 pub fn print_json(report: &Value) -> io::Result<()> {
     let mut out = io::BufWriter::new(io::stdout().lock());
-    writeln!(out, "{report:#}").and_then(|()| out.flush())
+    writeln!(out, "{report:#}")?;
+    out.flush()
 }
 
 /// A bar on standard error, if that is a terminal. It clears itself when dropped.

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use loongasm::isa::go::As;
-use loongasm::isa::{Barrier, Cpu, Field, Inst, Opcode, Operand};
+use loongasm::isa::{Barrier, Cpu, Field, Inst, Opcode, Operand, Reg};
 use loongasm::syntax::{self, Syntax};
 
 use crate::decode::{WORD_FORM, parse_word};
@@ -43,7 +43,9 @@ pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
     }
     let opcodes = syntax::opcodes_named(subject).map_err(|error| report.error(source, &error))?;
     for (index, opcode) in opcodes.into_iter().enumerate() {
-        write!(out, "{}", if index == 0 { "" } else { "\n" })?;
+        if index != 0 {
+            writeln!(out)?;
+        }
         describe(out, opcode, None)?;
     }
     Ok(())
@@ -65,16 +67,20 @@ fn describe(out: &mut impl Write, opcode: Opcode, inst: Option<Inst>) -> io::Res
         row("barrier", barrier.to_string())?;
     }
     row("feature", features(opcode))?;
-    opcode.rule().map_or(Ok(()), |rule| row("rule", rule.to_string()))?;
-    inst.and_then(|inst| inst.validate().err())
-        .map_or(Ok(()), |error| row("INVALID", error.to_string()))
+    if let Some(rule) = opcode.rule() {
+        row("rule", rule.to_string())?;
+    }
+    if let Some(Err(error)) = inst.map(Inst::validate) {
+        row("INVALID", error.to_string())?;
+    }
+    Ok(())
 }
 
 fn go_spelling(opcode: Opcode, inst: Option<Inst>) -> String {
     let Some(name) = As::from_opcode(opcode) else { return "none: Go 1.26 needs WORD".into() };
     let shown = inst.or_else(|| example(opcode)).map(Inst::word);
-    let text = shown.filter(|&word| Syntax::Go.decode(word) != Syntax::Go.data(word));
-    let text = match (text, inst) {
+    let spelled = shown.filter(|&word| Syntax::Go.decode(word) != Syntax::Go.data(word));
+    let text = match (spelled, inst) {
         (Some(word), Some(_)) => Syntax::Go.decode(word),
         (Some(word), None) => {
             format!("{}  for  {}", Syntax::Go.decode(word), Syntax::Gnu.decode(word))
@@ -87,9 +93,7 @@ fn go_spelling(opcode: Opcode, inst: Option<Inst>) -> String {
 /// An instruction whose operands all differ, to show their order.
 fn example(opcode: Opcode) -> Option<Inst> {
     let operand = |(field, number): (&Field, u8)| match field.class() {
-        Some(class) => loongasm::isa::Reg::new(class, number)
-            .or(loongasm::isa::Reg::new(class, 1))
-            .map(Operand::Reg),
+        Some(class) => Reg::new(class, number).or(Reg::new(class, 1)).map(Operand::Reg),
         None => Some(Operand::Imm((16 * field.step()).min(*field.range().end()))),
     };
     Inst::new(opcode, &opcode.fields().iter().zip(4..).map(operand).collect::<Option<Vec<_>>>()?)

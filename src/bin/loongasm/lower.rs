@@ -76,6 +76,7 @@ impl Heading {
         self.0 += &format!("#   {role:<9}{text}\n");
     }
 
+    /// Notes the register's role, and gives the register back.
     fn noted<R: Display>(&mut self, role: &str, register: R) -> R {
         self.note(role, &register);
         register

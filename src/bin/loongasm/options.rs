@@ -31,12 +31,12 @@ impl Target {
         self.cpu.is_some() || !self.features.is_empty()
     }
 
-    /// For generating code.
+    /// The CPU to generate code for, which by default has only what every CPU has.
     pub fn or_generic(&self) -> Cpu {
         self.cpu.unwrap_or(Cpu::GENERIC).changed(self.changes())
     }
 
-    /// For reading code. The LA664 has every instruction.
+    /// The CPU to read code for, which by default is the LA664, since that has every instruction.
     pub fn or_everything(&self) -> Cpu {
         self.cpu.unwrap_or(Cpu::LA664).changed(self.changes())
     }
@@ -52,10 +52,12 @@ impl Target {
             _ => "-march=loongarch64",
         };
         let cpu = self.or_generic();
-        let vectors = match (cpu.has(Feature::Lsx), cpu.has(Feature::Lasx)) {
-            (_, true) => ["-mlsx", "-mlasx"],
-            (true, false) => ["-mlsx", "-mno-lasx"],
-            (false, false) => ["-mno-lsx", "-mno-lasx"],
+        let vectors = if cpu.has(Feature::Lasx) {
+            ["-mlsx", "-mlasx"]
+        } else if cpu.has(Feature::Lsx) {
+            ["-mlsx", "-mno-lasx"]
+        } else {
+            ["-mno-lsx", "-mno-lasx"]
         };
         [architecture].into_iter().chain(vectors).map(OsString::from).collect()
     }

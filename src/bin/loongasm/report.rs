@@ -51,13 +51,15 @@ impl<'a> Source<'a> {
             .next()
             .unwrap_or_default()
             .trim_ascii_end();
-        let span = span.unwrap_or(start + bytes.len() - bytes.trim_ascii_start().len()..usize::MAX);
+        let indentation = bytes.len() - bytes.trim_ascii_start().len();
+        let span = span.unwrap_or(start + indentation..usize::MAX);
         let [from, to] = [span.start, span.end].map(|at| at.saturating_sub(start).min(bytes.len()));
         (bytes, from..to)
     }
 }
 
-/// Finding a line means reading the text up to it, so later warnings do not quote theirs.
+/// How many warnings quote their line. Finding a line means reading the text up to it, so the later
+/// ones do not.
 const MAX_QUOTED_WARNINGS: usize = 100;
 
 /// Reading of standard input stops after so many errors.
@@ -111,7 +113,9 @@ impl Report {
     }
 
     pub fn errors(&mut self, source: Source<'_>, errors: &[loongasm::Error]) -> Failure {
-        errors.iter().for_each(|error| _ = self.error(source, error));
+        for error in errors {
+            self.error(source, error);
+        }
         Failure::Reported
     }
 
@@ -125,7 +129,9 @@ impl Report {
     }
 
     pub fn warnings(&mut self, source: Source<'_>, warnings: &[loongasm::Error]) {
-        warnings.iter().for_each(|warning| self.warning(source, warning));
+        for warning in warnings {
+            self.warning(source, warning);
+        }
     }
 
     pub fn error_at(
@@ -158,11 +164,11 @@ impl Report {
     }
 
     pub fn finish(mut self, outcome: Result<(), Failure>) -> ExitCode {
-        match outcome {
-            Err(Failure::Io(what, error)) if error.kind() != io::ErrorKind::BrokenPipe => {
-                self.plain_error(&format!("{what}: {error}"));
-            }
-            _ => {}
+        // A reader that has gone away, as `head` does, wanted no more.
+        if let Err(Failure::Io(what, error)) = outcome
+            && error.kind() != io::ErrorKind::BrokenPipe
+        {
+            self.plain_error(&format!("{what}: {error}"));
         }
         if self.has_failed() { ExitCode::FAILURE } else { ExitCode::SUCCESS }
     }
@@ -173,14 +179,13 @@ fn print_error(level: Level<'_>, source: Source<'_>, error: &loongasm::Error) {
         Some(function) => format!("in function `{function}`: {}", error.message()),
         None => error.message().into(),
     };
-    let (source, line) =
-        match (error.file().zip(error.quote()), error.line().map(|line| line as usize)) {
-            (Some((name, text)), Some(line)) => (
-                Source { name, text, lines_before: source.lines_before + line.saturating_sub(1) },
-                Some(1),
-            ),
-            (_, line) => (source, line),
-        };
+    let line = error.line().map(|line| line as usize);
+    if let (Some(name), Some(text), Some(line)) = (error.file(), error.quote(), line) {
+        // The error has its own copy of the line, which may be from another file or from a macro.
+        let lines_before = source.lines_before + line.saturating_sub(1);
+        let quoted = Source { name, text, lines_before };
+        return print(level, &title, quoted, Some(1), error.span(), error.help());
+    }
     print(level, &title, source, line, error.span(), error.help());
 }
 

@@ -50,6 +50,7 @@ pub struct Arguments {
     input: Vec<OsString>,
 }
 
+/// The host register for each of x86's, by number.
 const GUEST: [Gpr; 16] = {
     use Gpr as G;
     [
@@ -135,7 +136,9 @@ fn translate(guest: &Instruction, arguments: &Arguments) -> Result<String, loong
     let options = Options::new().live_flags(arguments.flags);
     let options = if arguments.unaligned.is_some() { options.unaligned(crossing) } else { options };
     let translation = guest.translate(&mut asm, &map, options)?;
-    if let Some(name) = arguments.unaligned.as_ref().filter(|_| translation.can_cross()) {
+    if translation.can_cross()
+        && let Some(name) = &arguments.unaligned
+    {
         let done = asm.label();
         asm.b(done);
         asm.bind(crossing);

@@ -85,10 +85,9 @@ fn parse_extension(name: &str) -> Result<Extension, String> {
 
 impl Selection {
     pub fn opcodes(&self, report: &mut Report) -> Result<Vec<Opcode>, Failure> {
-        let is_in = |opcode: Opcode, Extension(feature): Extension| {
-            feature.map_or(opcode.features().next().is_none(), |feature| {
-                opcode.features().any(|needed| needed == feature)
-            })
+        let is_in = |opcode: Opcode, Extension(feature): Extension| match feature {
+            Some(feature) => opcode.features().any(|needed| needed == feature),
+            None => opcode.features().next().is_none(),
         };
         let is_chosen = |&opcode: &Opcode| {
             opcode.require(self.target.or_everything()).is_ok()

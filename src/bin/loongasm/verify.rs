@@ -96,12 +96,17 @@ pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
                 return Ok(());
             }
         }
-        None => outcome.findings().iter().for_each(|finding| report.count(severity(finding))),
+        None => {
+            for finding in outcome.findings() {
+                report.count(severity(finding));
+            }
+        }
     }
-    Ok(match arguments.format {
-        Format::Text => print(&outcome, &opcodes, seed),
-        Format::Json => findings::print_json(&to_json(&outcome, &opcodes, seed)),
-    }?)
+    match arguments.format {
+        Format::Text => print(&outcome, &opcodes, seed)?,
+        Format::Json => findings::print_json(&to_json(&outcome, &opcodes, seed))?,
+    }
+    Ok(())
 }
 
 fn report_coverage(outcome: &verify::Report, opcodes: &[Opcode], report: &mut Report) {
@@ -130,9 +135,13 @@ fn encoder(arguments: &Arguments, report: &mut Report) -> Result<Encoder, Failur
         (Some(tool), program @ ([] | [_])) => Encoder::tool(tool, program.first().cloned()),
         _ => crate::options::wrong_usage("with --tool, COMMAND is only the program"),
     };
-    Ok(arguments.timeout.into_iter().fold(encoder, Encoder::timeout))
+    Ok(match arguments.timeout {
+        Some(timeout) => encoder.timeout(timeout),
+        None => encoder,
+    })
 }
 
+/// The parsed contents of the file at `path`, or the default if there is no path.
 fn parsed<T: Default>(
     path: &Option<PathBuf>,
     parse: fn(&[u8]) -> Result<T, loongasm::Error>,
@@ -147,26 +156,39 @@ fn severity(finding: &Finding) -> Severity {
     if finding.is_error() { Severity::Error } else { Severity::Warning }
 }
 
-/// For each extension: its name, how many of its opcodes the encoder has, and how many were asked for.
-fn coverage(outcome: &verify::Report, opcodes: &[Opcode]) -> Vec<(String, usize, usize)> {
-    let mut rows = Vec::<(String, usize, usize)>::new();
+/// How much of one extension the encoder has.
+struct Coverage {
+    extension: String,
+    supported: usize,
+    asked: usize,
+}
+
+/// A row for each extension, in the order of their first opcodes.
+fn coverage(outcome: &verify::Report, opcodes: &[Opcode]) -> Vec<Coverage> {
+    let mut rows = Vec::<Coverage>::new();
     for opcode in opcodes {
-        let name = opcode.features().last().map_or("base".into(), |feature| feature.to_string());
-        let index = rows.iter().position(|row| row.0 == name).unwrap_or_else(|| {
-            rows.push((name, 0, 0));
-            rows.len() - 1
-        });
-        rows[index].1 += if outcome.unsupported().contains(opcode) { 0 } else { 1 };
-        rows[index].2 += 1;
+        let extension =
+            opcode.features().last().map_or("base".into(), |feature| feature.to_string());
+        let supported = usize::from(!outcome.unsupported().contains(opcode));
+        match rows.iter_mut().find(|row| row.extension == extension) {
+            Some(row) => {
+                row.supported += supported;
+                row.asked += 1;
+            }
+            None => rows.push(Coverage { extension, supported, asked: 1 }),
+        }
     }
     rows
 }
 
 fn print(outcome: &verify::Report, opcodes: &[Opcode], seed: u64) -> io::Result<()> {
     let mut out = io::BufWriter::new(io::stdout().lock());
-    outcome.findings().iter().try_for_each(|finding| writeln!(out, "{finding}\n"))?;
-    let rows =
-        coverage(outcome, opcodes).into_iter().map(|(name, has, of)| format!("{name} {has}/{of}"));
+    for finding in outcome.findings() {
+        writeln!(out, "{finding}\n")?;
+    }
+    let rows = coverage(outcome, opcodes)
+        .into_iter()
+        .map(|row| format!("{} {}/{}", row.extension, row.supported, row.asked));
     writeln!(out, "instructions: {}", rows.collect::<Vec<_>>().join(", "))?;
     writeln!(out, "vectors: {} with seed {seed}", outcome.answered())?;
     if outcome.equivalent() > 0 {
@@ -185,10 +207,9 @@ fn print(outcome: &verify::Report, opcodes: &[Opcode], seed: u64) -> io::Result<
             Vec::from_iter(missing.iter().map(|opcode| opcode.mnemonic())).join(" ")
         )?;
     }
-    outcome
-        .stale()
-        .iter()
-        .try_for_each(|line| writeln!(out, "the baseline no longer needs: {line}"))?;
+    for line in outcome.stale() {
+        writeln!(out, "the baseline no longer needs: {line}")?;
+    }
     if outcome.spared() > 0 {
         writeln!(out, "left out after a crash or a hang: {}", count(outcome.spared(), "vector"))?;
     }

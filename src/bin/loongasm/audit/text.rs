@@ -22,7 +22,8 @@ pub fn write(out: &mut impl Write, files: &[File], summary: &Summary) -> io::Res
     write_summary(out, summary)
 }
 
-/// A name from a file must not drive the terminal, nor pass for a line of the report.
+/// The name with its control characters escaped. A name from a file must not drive the terminal, nor
+/// pass for a line of the report.
 pub fn printable(name: &str) -> String {
     let mut text = String::new();
     for c in name.chars() {
@@ -38,7 +39,7 @@ fn write_findings(out: &mut impl Write, findings: &[Finding]) -> io::Result<()> 
     findings.chunk_by(|a, b| group(a) == group(b)).try_for_each(|group| write_group(out, group))
 }
 
-/// Sites with the same message share it.
+/// Writes the findings of one rule. Each message comes once, above all the places that it is about.
 fn write_group(out: &mut impl Write, group: &[&Finding]) -> io::Result<()> {
     let mut group = group.to_vec();
     let says_the_same = |a: &&Finding, b: &&Finding| a.message() == b.message();
@@ -65,10 +66,12 @@ fn needs(file: &File) -> String {
     features.sort_by_key(|&feature| feature as usize);
     features.dedup();
     let names: Vec<_> = features.iter().map(ToString::to_string).collect();
-    match names[..] {
-        _ if file.audits.iter().all(|audit| audit.instructions() == 0) => "has no code".into(),
-        [] => "needs only LA64".into(),
-        _ => format!("needs {}", names.join(", ")),
+    if file.audits.iter().all(|audit| audit.instructions() == 0) {
+        "has no code".into()
+    } else if names.is_empty() {
+        "needs only LA64".into()
+    } else {
+        format!("needs {}", names.join(", "))
     }
 }
 

@@ -65,19 +65,24 @@ impl Arguments {
     }
 
     fn options(&self) -> Options {
-        let options = Options::new()
+        let mut options = Options::new()
             .elementwise(self.elementwise)
             .derive_edges(self.derive_edges)
             .relax_boundary(self.boundary == Boundary::Relaxed);
-        let options = self.entry.iter().fold(options, |options, name| options.entry(name));
-        let options = self.external.iter().fold(options, |options, op| options.external(op));
-        self.resource
-            .iter()
-            .fold(options, |options, (number, ty)| options.resource(*number, ty.clone()))
+        if let Some(name) = &self.entry {
+            options = options.entry(name);
+        }
+        for op in &self.external {
+            options = options.external(op);
+        }
+        for (number, ty) in &self.resource {
+            options = options.resource(*number, ty.clone());
+        }
+        options
     }
 }
 
-/// By its name or, failing that, by how it starts.
+/// Whether the file is MLIR and not LLVM IR: by its name or, failing that, by how it starts.
 pub fn is_mlir(path: &Path, text: &[u8]) -> bool {
     let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text).trim_ascii_start();
     let starts = ["//", "module attributes", "module {", "module @", "func", "builtin.", "#"];
@@ -109,17 +114,21 @@ pub fn run(
     if report.has_failed() {
         return Err(Failure::Reported);
     }
-    header.iter().try_for_each(|path| files::write(path, program.header().as_bytes()))?;
+    if let Some(path) = header {
+        files::write(path, program.header().as_bytes())?;
+    }
     files::write(&arguments.output, &contents)?;
     if !arguments.graph.explain {
         return Ok(());
     }
     let explanation = codegen::explain(program.module(), arguments.options())
         .map_err(|error| report.error(source, &error))?;
-    let is_taken = files::is_standard(&arguments.output) || header.is_some_and(files::is_standard);
-    Ok(if is_taken {
-        write!(io::stderr(), "{explanation}")
+    let is_stdout_taken =
+        files::is_standard(&arguments.output) || header.is_some_and(files::is_standard);
+    if is_stdout_taken {
+        write!(io::stderr(), "{explanation}")?;
     } else {
-        write!(io::stdout(), "{explanation}")
-    }?)
+        write!(io::stdout(), "{explanation}")?;
+    }
+    Ok(())
 }

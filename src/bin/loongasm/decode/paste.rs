@@ -2,12 +2,11 @@
 //!
 //! A line is read whole or refused whole, so that no address or mnemonic can pass for code.
 
-use std::ops::Range;
-
 use loongasm::isa::Inst;
 use loongasm::syntax::Syntax;
 
 use super::fields::Field;
+use super::piece::{Piece, Refusal};
 use super::row::{self, Order, Row};
 use super::{WORD_FORM, parse_word};
 
@@ -30,50 +29,6 @@ const HEADINGS: [&str; 12] = [
 /// The directives in llvm-mc's output that make no code.
 const INERT_DIRECTIVES: [&str; 8] =
     [".text", ".section", ".globl", ".type", ".size", ".file", ".p2align", ".cfi_"];
-
-/// Something on a line, with its place there.
-pub enum Piece {
-    Word(u32, Range<usize>),
-    /// A word with no more digits than a byte has.
-    ShortWord(u32, Range<usize>),
-    /// In memory order. They may start or end within a word.
-    Bytes(Vec<u8>, Range<usize>),
-    Warning(&'static str, Range<usize>),
-    /// A line that is known to have no code.
-    Heading,
-}
-
-pub struct Refusal {
-    pub span: Range<usize>,
-    pub message: &'static str,
-    pub help: &'static str,
-}
-
-impl Refusal {
-    pub fn no_encoding(field: Field<'_>) -> Self {
-        Self {
-            span: field.span(),
-            message: "this line has an instruction's text, but not its encoding",
-            help: "use gdb's `disassemble /r` or `x/x`, or objdump's `--show-raw-insn`",
-        }
-    }
-
-    pub fn decimal(field: Field<'_>) -> Self {
-        Self {
-            span: field.span(),
-            message: "these numbers have no `0x`, so from gdb they are decimal",
-            help: "use gdb's `x/x`",
-        }
-    }
-
-    pub fn unknown_order(field: Field<'_>) -> Self {
-        Self {
-            span: field.span(),
-            message: "these digits may be numbers, or bytes in memory order",
-            help: "write `0x` before each word, or give `--bytes` for bytes in memory order",
-        }
-    }
-}
 
 /// What the lines so far say about those to come.
 pub struct Reader {
@@ -143,12 +98,14 @@ impl Reader {
         pieces.ok_or_else(|| self.refusal(line))
     }
 
+    /// Remembers a bare address, since `od` and `hexdump` end with a line that has only one like it.
     fn note_address(&mut self, row: &Row<'_>) {
         if !row.is_marked && !row.address.has_prefix() {
             self.address_len = Some(row.address.text.len());
         }
     }
 
+    /// Reads a row whose column of text fits each of `orders`.
     fn dump(
         &mut self,
         row: &Row<'_>,
@@ -216,7 +173,8 @@ impl Reader {
             return None;
         }
         let mut pieces = vec![Piece::Heading];
-        if !std::mem::replace(&mut self.has_warned_of_log, true) {
+        if !self.has_warned_of_log {
+            self.has_warned_of_log = true;
             let warning = "of a kernel's log, only the `Code:` lines are decoded";
             pieces.push(Piece::Warning(warning, line.span()));
         }
@@ -230,8 +188,10 @@ impl Reader {
         let word = |field: Field<'_>| {
             let field = field.without(|c| c == '$');
             // Without `0x`, an assembler takes the digits for decimal.
-            let word = field.has_prefix().then(|| parse_word(field.text.as_bytes()))??;
-            Some(Piece::Word(word, field.span()))
+            if !field.has_prefix() {
+                return None;
+            }
+            Some(Piece::Word(parse_word(field.text.as_bytes())?, field.span()))
         };
         match first.text {
             ".word" | ".long" | ".4byte" | "WORD" => return operands().map(word).collect(),
@@ -251,6 +211,7 @@ impl Reader {
         Some(bytes)
     }
 
+    /// Finds the field to blame in a line that has no known form.
     fn refusal(&self, line: Field<'_>) -> Refusal {
         if self.has_bytes {
             let culprit = line.fields().find(|&field| self.byte_stream(field).is_none());
@@ -280,9 +241,9 @@ fn byte(field: Field<'_>) -> Option<Piece> {
     Some(Piece::Bytes(field.bytes()?, field.span()))
 }
 
-/// In a program's text, digits without `0x` are decimal.
+/// A byte after `0x`. In a program's text, digits without that are decimal.
 fn prefixed_byte(field: Field<'_>) -> Option<Piece> {
-    field.has_prefix().then(|| byte(field))?
+    if field.has_prefix() { byte(field) } else { None }
 }
 
 /// `[0x8c,0x14,0x6a,0x38]`, in which letters stand for bits that a fixup has yet to fill in.

@@ -5,7 +5,7 @@
 //! in memory order, so it settles the matter wherever there is one.
 
 use super::fields::Field;
-use super::paste::{Piece, Refusal};
+use super::piece::{Piece, Refusal};
 
 /// No tool prints more groups on a row, unless it is told to.
 const MAX_GROUPS: usize = 256;
@@ -13,6 +13,7 @@ const MAX_GROUPS: usize = 256;
 /// How the digits of a group stand for bytes.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Order {
+    /// As the bytes lie in memory.
     Memory,
     /// As a number, of which the last two digits are the first byte.
     Number,
@@ -51,7 +52,7 @@ impl<'a> Row<'a> {
         } else if rest.text.starts_with(" <") {
             // A C++ name may have `>` and `>::` in it.
             let ends = [">:\t", ">: ", "> "].into_iter().find_map(|end| rest.past(end));
-            rest.text.ends_with(">:").then(|| rest.after(rest.text.len())).or(ends)
+            if rest.text.ends_with(">:") { Some(rest.after(rest.text.len())) } else { ends }
         } else if rest.text.starts_with(char::is_whitespace) {
             has_source.then_some(rest)
         } else {
@@ -94,7 +95,7 @@ impl<'a> Row<'a> {
         None
     }
 
-    /// The order that the shape of a dump's row implies. That of `xxd` is the same for both.
+    /// The order that the shape of a dump's row implies. `xxd` has the same shape in both orders.
     pub fn usual_order(&self, groups: &[Field<'_>]) -> Option<Order> {
         let is_from_od = self.body.text.trim_end().ends_with('<') && self.is_shaped_like_od();
         if is_from_od {
@@ -117,7 +118,10 @@ impl<'a> Row<'a> {
         let width = first.width();
         if ![2, 4, 8, 16].contains(&width) {
             let is_text = first.text.starts_with(|c: char| c.is_ascii_alphabetic());
-            return (self.is_marked && is_text).then(|| Err(Refusal::no_encoding(first)));
+            if self.is_marked && is_text {
+                return Some(Err(Refusal::no_encoding(first)));
+            }
+            return None;
         }
         let is_alike = |field: &Field<'_>| field.text.len() == first.text.len();
         let groups = Vec::from_iter(
@@ -129,8 +133,12 @@ impl<'a> Row<'a> {
             Some(text) => {
                 let is_instruction = text.text.starts_with(|c: char| !c.is_ascii_digit());
                 let is_one_word = width * groups.len() == 8 && width != 4;
-                (self.is_marked && is_instruction && is_one_word).then_some(Order::Number)?
+                if !(self.is_marked && is_instruction && is_one_word) {
+                    return None;
+                }
+                Order::Number
             }
+            // A first field that is short, or like the others, need not be an address at all.
             None if !self.is_marked && self.address.text.len() < 4 => return None,
             None if !self.is_marked && self.address.text.len() == first.text.len() => return None,
             // Only gdb parts its columns with tabs.

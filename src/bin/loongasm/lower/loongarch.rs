@@ -84,7 +84,8 @@ impl Roles {
     }
 
     fn take_gpr(&mut self) -> Gpr {
+        let register = Gpr::new(self.next_gpr);
         self.next_gpr += 1;
-        Gpr::new(self.next_gpr - 1).expect("an operation has at most eight operands and results")
+        register.expect("an operation has at most eight operands and results")
     }
 }

@@ -20,10 +20,12 @@ pub fn lower(atomic: Atomic) -> Result<String, loongasm::Error> {
         regs = regs.address(Reg::RDI);
     }
     let mut place = |role, float, [low, high]: [Reg; 2]| -> Location {
-        match atomic.width() {
-            _ if atomic.is_float() => heading.noted(role, xmm(float)).into(),
-            Some(Width::W128) => heading.noted_pair(role, [low, high]).into(),
-            _ => heading.noted(role, low).into(),
+        if atomic.is_float() {
+            heading.noted(role, xmm(float)).into()
+        } else if atomic.width() == Some(Width::W128) {
+            heading.noted_pair(role, [low, high]).into()
+        } else {
+            heading.noted(role, low).into()
         }
     };
     if atomic.is_cmpxchg() {
