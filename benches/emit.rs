@@ -69,7 +69,7 @@ fn with_dynasm(blocks: &[Block<u8>]) -> Vec<u8> {
     asm.finalize().expect("the labels are bound")
 }
 
-/// Checks nothing.
+/// The same words from constants and shifts, with no check of any operand.
 #[inline(never)]
 fn by_hand(blocks: &[Block<u32>]) -> Vec<u32> {
     let mut words = Vec::<u32>::new();
@@ -91,6 +91,7 @@ fn by_hand(blocks: &[Block<u32>]) -> Vec<u32> {
     }
     for (at, label) in fixups {
         let distance = labels[label as usize].wrapping_sub(at);
+        // `beqz` has the low 16 bits of its distance at bit 10, and the high 5 at bit 0.
         words[at as usize] |= (distance & 0xffff) << 10 | (distance >> 16) & 0x1f;
     }
     words

@@ -70,6 +70,11 @@ fn nanoseconds(run: impl FnOnce()) -> f64 {
     start.elapsed().as_secs_f64() * 1e9 / COUNT as f64
 }
 
+fn median(mut times: Vec<f64>) -> f64 {
+    times.sort_by(f64::total_cmp);
+    times[times.len() / 2]
+}
+
 fn main() {
     let gpr = |number: u8| Gpr::new(number).expect("it is below 32");
     let scratch = [12, 13, 14, 15, 16, 17, 18].map(gpr);
@@ -80,17 +85,19 @@ fn main() {
     );
     for live in [Flags::NONE, Flags::ZF, Flags::ALL] {
         let mut code = translate(Assembler::new(Cpu::LA664), &map, live);
-        let mut samples = [0; 2].map(|_| Vec::with_capacity(ROUNDS));
+        // These have their room before allocations are counted.
+        let mut our_times = Vec::with_capacity(ROUNDS);
+        let mut iced_times = Vec::with_capacity(ROUNDS);
         let before = ALLOCATIONS.load(Relaxed);
         for _ in 0..ROUNDS {
-            samples[0].push(nanoseconds(|| {
+            our_times.push(nanoseconds(|| {
                 code = translate(std::mem::take(&mut code).recycle(Cpu::LA664), &map, live)
             }));
-            samples[1].push(nanoseconds(decode));
+            iced_times.push(nanoseconds(decode));
         }
         let allocations = ALLOCATIONS.load(Relaxed) - before;
-        let [ours, iced] =
-            samples.map(|mut times| *times.select_nth_unstable_by(ROUNDS / 2, f64::total_cmp).1);
+        let ours = median(our_times);
+        let iced = median(iced_times);
         println!(
             "  live {:<5} {ours:6.1}   iced's decoding alone {iced:5.1}   ratio {:.1}   {allocations} allocations",
             live.to_string(),

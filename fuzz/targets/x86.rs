@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use loongasm::atomic::Extension;
+use loongasm::atomic::{Extension, Width};
 use loongasm::emit::Assembler;
 use loongasm::isa::{Cpu, Gpr};
 use loongasm::x86::{self, Flags, Instruction, Options, Reg, RegisterMap};
@@ -21,15 +21,24 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let scratch = [17, 18, 19, 20, 21, 22, 23].map(gpr);
     let map = RegisterMap::new().flags(gpr(24)).fs_base(gpr(25)).gs_base(gpr(26)).scratch(&scratch);
     let map = Reg::ALL.into_iter().fold(map, |map, reg| map.guest(reg, gpr(reg.number() + 1)));
-    let is_old = choices & 1 == 0 && guest.width() != Some(loongasm::atomic::Width::W128);
-    let mut asm = Assembler::new(if is_old { Cpu::LA464 } else { Cpu::LA664 });
-    let options = Options::new().live_flags(Flags::from_eflags(u32::from(live) * 0x101));
-    let options = if choices & 2 == 0 { options } else { options.unaligned(asm.here()) };
-    let options =
-        if choices & 4 == 0 { options } else { options.defer_flags(gpr(27), Extension::Zero) };
-    let options = if choices & 8 == 0 { options } else { options.address(gpr(choices >> 4)) };
+    // The low four bits of `choices` each turn something on, and the high four number a register.
+    let is_on = |bit: u8| choices >> bit & 1 == 1;
+    let needs_la664 = is_on(0) || guest.width() == Some(Width::W128);
+    let has_address = is_on(3);
+    let mut asm = Assembler::new(if needs_la664 { Cpu::LA664 } else { Cpu::LA464 });
+    // The flags lie in two bytes of EFLAGS, so `live` is put in both.
+    let mut options = Options::new().live_flags(Flags::from_eflags(u32::from(live) * 0x101));
+    if is_on(1) {
+        options = options.unaligned(asm.here());
+    }
+    if is_on(2) {
+        options = options.defer_flags(gpr(27), Extension::Zero);
+    }
+    if has_address {
+        options = options.address(gpr(choices >> 4));
+    }
     let translation = match guest.translate(&mut asm, &map, options) {
-        Err(error) if choices & 8 != 0 && error.kind() == loongasm::ErrorKind::Unsupported => {
+        Err(error) if has_address && error.kind() == loongasm::ErrorKind::Unsupported => {
             return;
         }
         outcome => outcome.expect("seven scratch registers are enough"),

@@ -84,7 +84,8 @@ impl Sequence<'_> {
         Some(mismatch)
     }
 
-    /// Binds the exit for a mismatch. It skips `sc` and the barrier in that, so it may need one of its own.
+    /// Binds the exit for a mismatch. It skips `sc` and the barrier in that, so it may need one of its
+    /// own.
     fn mismatch_exit(&mut self, exit: Option<Label>) {
         let Some(mismatch) = exit else { return };
         let Some(barrier) = self.barrier_after_read(self.plan.failure_ordering()) else {

@@ -96,8 +96,8 @@ impl Sequence<'_> {
         self.asm.emit(opcode, &[float.into(), float.into(), self.regs.float_value.into()]);
     }
 
-    /// A step of `fmax` or `fmin` that yields a NaN if either input is one. Those instructions put -0 below
-    /// +0 as they should, but drop a quiet NaN. An addition passes it on.
+    /// A step of `fmax` or `fmin` that yields a NaN if either input is one. Those instructions put -0
+    /// below +0 as they should, but drop a quiet NaN. An addition passes it on.
     fn float_step_or_nan(&mut self, opcode: Opcode, float: Fpr, unordered: Opcode, add: Opcode) {
         let flag = self.regs.flag_scratch;
         let ordered = self.asm.label();

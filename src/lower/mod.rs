@@ -145,8 +145,9 @@ impl Lowering {
         Ok(())
     }
 
-    /// Refuses an assembler whose CPU lacks a feature that the choice relied on. The assembler could not
-    /// tell by itself: without `ld-seq-sa` every instruction would be valid, and a barrier silently missing.
+    /// Refuses an assembler whose CPU lacks a feature that the choice relied on. The assembler could
+    /// not tell by itself: without `ld-seq-sa` every instruction would be valid, and a barrier silently
+    /// missing.
     fn check_cpu(&self, cpu: Cpu) -> Result<()> {
         let relied_on = [Feature::LamBh, Feature::Lamcas, Feature::Scq, Feature::LdSeqSa];
         match relied_on.into_iter().find(|&feature| self.has(feature) && !cpu.has(feature)) {

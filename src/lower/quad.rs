@@ -65,7 +65,8 @@ impl Sequence<'_> {
         retry
     }
 
-    /// Ends a loop by storing both halves. `sc.q` overwrites its low half, so that goes through `stored`.
+    /// Ends a loop by storing both halves. `sc.q` overwrites its low half, so that goes through
+    /// `stored`.
     fn store_pair(&mut self, stored: Gpr, [low, high]: Pair, retry: Label) {
         self.copy(stored, low);
         self.asm.comment("the store, then a barrier");

@@ -115,8 +115,9 @@ impl<'a> Sequence<'a> {
         self.copy(base, address);
         self.asm.comment("the word's address");
         let variant = self.plan.variant;
-        // A width's number is the logarithm of its bytes. Clearing the address bits below the container's
-        // aligns the address. If those below the object's own are kept, a misaligned object faults.
+        // A width's number is the logarithm of its bytes. Clearing the address bits below the
+        // container's aligns the address. If those below the object's own are kept, a misaligned object
+        // faults.
         let highest_cleared = variant.container() as u8 - 1;
         let lowest_cleared = if variant.checks_alignment { self.width as u8 } else { 0 };
         self.asm.bstrins_d(base, Gpr::ZERO, highest_cleared, lowest_cleared);

@@ -11,7 +11,8 @@ use super::lines::{self, Word};
 use crate::error::{Result, error};
 use crate::isa::Opcode;
 
-/// How requests are spelled for one encoder. The default changes nothing. `docs/verify.md` has the format.
+/// How requests are spelled for one encoder. The default changes nothing. `docs/verify.md` has the
+/// format.
 #[derive(Clone, Debug, Default)]
 pub struct Adapter(HashMap<Opcode, Spelling>);
 
@@ -114,12 +115,11 @@ fn term(opcode: Opcode, text: &str) -> Result<Term> {
     let index = opcode.fields().iter().position(|field| field.name().eq_ignore_ascii_case(name));
     let index =
         index.ok_or_else(|| error!(Operand, "`{}` has no operand `{name}`", opcode.syntax()))?;
-    let addend = if addend.is_empty() { Some(0) } else { addend.parse::<i32>().ok() };
-    let (Ok(divisor @ 1..), Some(addend)) = (divisor.parse::<i32>(), addend) else {
-        return Err(error!(
-            Syntax,
-            "expected an operand such as `{name}`, `{name}/4` or `{name}-1`"
-        ));
-    };
-    Ok(Term { index, divisor: divisor.into(), addend: addend.into() })
+    let addend = if addend.is_empty() { "0" } else { addend };
+    if let Ok(divisor @ 1..) = divisor.parse::<i32>()
+        && let Ok(addend) = addend.parse::<i32>()
+    {
+        return Ok(Term { index, divisor: divisor.into(), addend: addend.into() });
+    }
+    Err(error!(Syntax, "expected an operand such as `{name}`, `{name}/4` or `{name}-1`"))
 }

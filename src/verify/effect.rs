@@ -206,8 +206,9 @@ fn difference(
     let shapes = |outcome: &Outcome| {
         outcome.trace.accesses.iter().map(|&(kind, bytes, _)| (kind, bytes)).collect::<Vec<_>>()
     };
-    if let ([(_, 1.., right)], [(_, _, wrong)]) =
-        (&wanted.trace.accesses[..], &found.trace.accesses[..])
+    // One access of the right kind and size, which is no barrier, at another address.
+    if let [(_, 1.., right)] = &wanted.trace.accesses[..]
+        && let [(_, _, wrong)] = &found.trace.accesses[..]
         && right != wrong
         && shapes(wanted) == shapes(found)
     {

@@ -53,7 +53,8 @@ impl Encoder {
         Self { timeout, ..self }
     }
 
-    /// The line that the encoder gets for a vector. A tool gets assembly, but is shown the protocol's line.
+    /// The line that the encoder gets for a vector. A tool gets assembly, but is shown the protocol's
+    /// line.
     pub(super) fn request(&self, vector: &Vector) -> String {
         let adapted = match &self.interface {
             Interface::Pipe { adapter, .. } => adapter.request(vector),

@@ -21,8 +21,9 @@ pub(super) enum Ruling {
 
 /// Judges the answer to one vector.
 ///
-/// `has_opcode` says whether the encoder gives this opcode for its plain vector. Only then may one other
-/// word pass by its effect, as a shortcut for special operands: a run cannot tell every two opcodes apart.
+/// `has_opcode` says whether the encoder gives this opcode for its plain vector. Only then may one
+/// other word pass by its effect, as a shortcut for special operands: a run cannot tell every two
+/// opcodes apart.
 pub(super) fn judge(vector: &Vector, answer: &Answer, has_opcode: bool) -> Ruling {
     let failure = |rule, bits, behaviour: String| Failure {
         vector: vector.clone(),

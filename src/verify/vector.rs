@@ -18,8 +18,8 @@ pub struct Vector {
 }
 
 impl Vector {
-    /// The simplest vector of an opcode. It is valid, and its operands all differ and are not zero, so that
-    /// a swap shows.
+    /// The simplest vector of an opcode. It is valid, and its operands all differ and are not zero, so
+    /// that a swap shows.
     pub(super) fn plain(opcode: Opcode) -> Self {
         let value = |(field, index): (&Field, i64)| match (field.class(), *field.range().end()) {
             (Some(_), 31) => 4 + index,
@@ -108,8 +108,8 @@ impl Vector {
         })
     }
 
-    /// A key that sorts simpler vectors first: how many operands differ from the plain vector's, and then
-    /// the sum of their sizes.
+    /// A key that sorts simpler vectors first: how many operands differ from the plain vector's, and
+    /// then the sum of their sizes.
     pub(super) fn complexity(&self) -> (usize, u128) {
         let plain = Self::plain(self.opcode);
         let changed = self.numbers.iter().zip(&plain.numbers).filter(|(own, plain)| own != plain);

@@ -159,7 +159,8 @@ impl Instruction {
         }
     }
 
-    /// The second operand, or the constant that is implied: 1 for `inc` and `dec`, and all ones for `not`.
+    /// The second operand, or the constant that is implied: 1 for `inc` and `dec`, and all ones for
+    /// `not`.
     pub(super) fn source(&self) -> Operand {
         let part = self.decoded.op1_register();
         if let Some(register) = Reg::around(part) {

@@ -40,11 +40,17 @@ impl Site {
         let width = self.instruction.width()?;
         let bytes = u64::from(width.bits() / 8);
         let unit = if width == Width::W128 { 16 } else { 8 };
-        let address = self.instruction.address().constant().filter(|_| self.is_linked);
-        let crossing = address.filter(|address| address % unit + bytes > unit);
-        translate::require_atomic(width, cpu).err().or(crossing.map(|address| {
-            error!(Unsupported, "its access at {address:#x} crosses a multiple of {unit} bytes")
-        }))
+        if let Err(error) = translate::require_atomic(width, cpu) {
+            return Some(error);
+        }
+        let address = self.instruction.address().constant()?;
+        if self.is_linked && address % unit + bytes > unit {
+            return Some(error!(
+                Unsupported,
+                "its access at {address:#x} crosses a multiple of {unit} bytes"
+            ));
+        }
+        None
     }
 }
 

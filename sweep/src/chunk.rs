@@ -1,4 +1,4 @@
-//! A stretch of words, and what came of comparing them.
+//! A range of words, and what came of comparing them.
 
 use std::fmt::{self, Write};
 use std::str::FromStr;
@@ -16,7 +16,7 @@ pub const WORDS: u32 = 1 << 20;
 pub struct Chunk {
     pub number: u32,
     pub instructions: u64,
-    /// Those that decode, and that the encoder refuses since they break a rule between operands.
+    /// How many words decode, but are refused by the encoder since they break a rule between operands.
     pub rule_breakers: u64,
     pub differences: u64,
     pub milliseconds: u64,
@@ -61,12 +61,14 @@ impl Chunk {
 /// The encoder must give the word back, or refuse it for just the rule that the decoder says it breaks.
 fn encodes_again(inst: Inst) -> bool {
     let mut operands = [Operand::Imm(0); 4];
-    let count =
-        operands.iter_mut().zip(inst.operands()).map(|(slot, operand)| *slot = operand).count();
+    for (slot, operand) in operands.iter_mut().zip(inst.operands()) {
+        *slot = operand;
+    }
+    let count = inst.operands().len();
     Inst::new(inst.opcode(), &operands[..count]) == inst.validate().map(|()| inst)
 }
 
-/// Of this thread's CPU time.
+/// The CPU time that this thread has taken so far.
 fn milliseconds() -> u64 {
     let time = clock_gettime(ClockId::ThreadCPUTime);
     time.tv_sec as u64 * 1000 + time.tv_nsec as u64 / 1_000_000

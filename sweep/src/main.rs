@@ -69,7 +69,7 @@ fn run(arguments: &Arguments) -> Result<u64, Box<dyn Error>> {
     let journal = Journal::open(&arguments.journal, &header(&llvm)?);
     let mut journal =
         journal.map_err(|error| format!("cannot use {}: {error}", arguments.journal.display()))?;
-    // Shards take turns, since some stretches have no instructions and so are quick.
+    // Shards take turns, since some chunks have no instructions and so are quick.
     let (part, count) = arguments.shard;
     let shard = (part..CHUNKS).step_by(count as usize);
     let pending =
@@ -118,10 +118,9 @@ fn sweep(
 
 fn summarize(chunks: &[&Chunk]) -> u64 {
     let total = |count: fn(&Chunk) -> u64| chunks.iter().map(|chunk| count(chunk)).sum::<u64>();
-    chunks
-        .iter()
-        .filter(|chunk| chunk.differences > 0)
-        .for_each(|chunk| println!("{}", chunk.example));
+    for chunk in chunks.iter().filter(|chunk| chunk.differences > 0) {
+        println!("{}", chunk.example);
+    }
     println!(
         "{} words: {} instructions, of which {} break a rule; {} differences; {} CPU-seconds",
         total(|_| WORDS.into()),

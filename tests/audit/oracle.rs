@@ -18,7 +18,10 @@ fn listed_atomics(folder: &Folder, file: &str) -> Vec<(u64, String)> {
         let (address, text) = line.split_once(':')?;
         let mnemonic = text.split_whitespace().next()?;
         let is_atomic = ["am", "ll.", "sc."].iter().any(|start| mnemonic.starts_with(start));
-        Some((u64::from_str_radix(address.trim(), 16).ok()?, mnemonic.into())).filter(|_| is_atomic)
+        if !is_atomic {
+            return None;
+        }
+        Some((u64::from_str_radix(address.trim(), 16).ok()?, mnemonic.into()))
     };
     let listing = folder.run(&["llvm-objdump", "-d", "--no-show-raw-insn", file]);
     listing.lines().filter_map(atomic).collect()

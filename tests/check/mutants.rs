@@ -62,10 +62,12 @@ fn barriers(inst: Inst) -> Vec<(Change, Option<Inst>)> {
         )];
     }
     let hint = i64::from(inst.word() & 0x7fff);
-    let weaker = [hint | 1, hint | 2, hint | 4, hint | 8].into_iter().filter(|_| hint != 0x700);
-    let weaker = weaker
-        .chain([0x700])
-        .map(|hint| (Change::WeakenBarrier, with_operand(inst, 0, hint.into())));
+    // Each of a hint's low four bits takes one kind of access out of the barrier.
+    let mut hints =
+        if hint == 0x700 { Vec::new() } else { vec![hint | 1, hint | 2, hint | 4, hint | 8] };
+    hints.push(0x700);
+    let weaker =
+        hints.into_iter().map(|hint| (Change::WeakenBarrier, with_operand(inst, 0, hint.into())));
     weaker.chain([(Change::DropBarrier, Some(nop()))]).collect()
 }
 

@@ -203,7 +203,9 @@ impl Prover {
             }
             _ => Some(self.computed(inst, &values)),
         };
-        if let Some(result) = result.filter(|_| names[0] != "$zero") {
+        if let Some(result) = result
+            && names[0] != "$zero"
+        {
             path.registers.insert(names[0].clone(), self.named("W", result));
         }
         self.paths(code, path, at + 1)

@@ -64,7 +64,8 @@ fn mutation() {
         for text in [GLOBALS, &generated] {
             let words: Vec<&str> = text.split_inclusive([' ', ',', '\n', '(', ')']).collect();
             for _ in 0..150 {
-                let (mut words, at) = (words.clone(), rng.below(words.len()));
+                let mut words = words.clone();
+                let at = rng.below(words.len());
                 let (old, end) = words[at].split_at(words[at].len() - 1);
                 // A word of the same sort is the likeliest to get past the parser.
                 let mut others =

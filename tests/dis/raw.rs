@@ -101,7 +101,9 @@ fn the_text_is_what_decode_prints() {
         assert_eq!(listing.lines().count(), words.len());
         for (line, &word) in lines(&listing).zip(&words) {
             assert_eq!((line.word, line.text), (word, &*syntax.decode(word)));
-            if let Some(inst) = Inst::decode(word).filter(|_| line.text.starts_with("WORD")) {
+            if line.text.starts_with("WORD")
+                && let Some(inst) = Inst::decode(word)
+            {
                 assert_eq!(line.remarks[0], inst.to_string());
             }
         }

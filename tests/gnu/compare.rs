@@ -103,12 +103,12 @@ fn meaning(object: &[u8]) -> Meaning {
 fn target(file: &Elf<'_>, target: RelocationTarget, addend: i64) -> (String, i64) {
     let RelocationTarget::Symbol(index) = target else { return (String::new(), addend) };
     let symbol = file.symbol_by_index(index).unwrap();
-    match symbol.section_index().filter(|_| symbol.is_local()) {
-        Some(section) => (
+    match symbol.section_index() {
+        Some(section) if symbol.is_local() => (
             file.section_by_index(section).unwrap().name().unwrap().into(),
             symbol.address() as i64 + addend,
         ),
-        None => (symbol.name().unwrap().into(), addend),
+        _ => (symbol.name().unwrap().into(), addend),
     }
 }
 

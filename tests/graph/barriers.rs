@@ -185,7 +185,9 @@ fn every_edge_is_enforced_and_every_barrier_is_needed() {
             is_fenced,
         );
         assert!(shape.is_enforced(&code, cpu, is_fenced), "seed {seed}: {shape:?}");
-        for (place, word) in removals(&code).into_iter().filter(|_| !has_workaround) {
+        // With the workaround, a `_db` may be there for the erratum and not for any edge.
+        let removals = if has_workaround { Vec::new() } else { removals(&code) };
+        for (place, word) in removals {
             let without = [&code[..place], &[word], &code[place + 1..]].concat();
             assert!(
                 !shape.is_enforced(&without, cpu, is_fenced),

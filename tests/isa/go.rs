@@ -24,7 +24,10 @@ fn test_data() -> Vec<(As, String, u32)> {
     let case = |line: &str| {
         let text = line.split_once("//")?.0.trim();
         let hex = line.rsplit_once("//")?.1.trim();
-        let word = u32::from_str_radix(hex, 16).ok().filter(|_| hex.len() == 8)?;
+        if hex.len() != 8 {
+            return None;
+        }
+        let word = u32::from_str_radix(hex, 16).ok()?;
         let name = text.split_whitespace().next()?;
         // These two are among Go's portable opcodes.
         let name = match name {

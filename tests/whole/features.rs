@@ -69,8 +69,11 @@ fn check_way(name: &str, way: Way, reference: Reference) {
         folder.output(&format!("{} {}", way.link, inputs.join(" ")), &[])
     };
     let expected = output("theirs");
-    let listed = ASSEMBLERS.iter().filter(|_| way.is_listed);
-    for maker in ["ours"].into_iter().chain(listed.map(|&(maker, _)| maker)) {
+    let mut makers = vec!["ours"];
+    if way.is_listed {
+        makers.extend(ASSEMBLERS.iter().map(|&(maker, _)| maker));
+    }
+    for maker in makers {
         assert_same_lines(&output(maker), &expected, &format!("{name}, {}, {maker}", way.flags));
     }
 }

@@ -38,9 +38,11 @@ pub fn forms() -> Vec<Form> {
         add("xchg", &[0x86 + wide], Register);
         add("xadd", &[0x0f, 0xc0 + wide], Register);
         add("cmpxchg", &[0x0f, 0xb0 + wide], Register);
-        for (name, n) in [("bts", 5), ("btr", 6), ("btc", 7)].into_iter().filter(|_| bits > 8) {
-            add(name, &[0x0f, 0x83 + 8 * n], Register);
-            add(name, &[0x0f, 0xba], Fixed(n, 1));
+        if bits > 8 {
+            for (name, n) in [("bts", 5), ("btr", 6), ("btc", 7)] {
+                add(name, &[0x0f, 0x83 + 8 * n], Register);
+                add(name, &[0x0f, 0xba], Fixed(n, 1));
+            }
         }
     }
     let pair = |(name, bits)| Form { name, bits, opcode: vec![0x0f, 0xc7], second: Fixed(1, 0) };

@@ -23,7 +23,7 @@ fn atomics() -> Vec<Atomic> {
     all.into_iter().flatten().collect()
 }
 
-/// Those with no ordering but seq_cst.
+/// The operations that have no ordering but seq_cst.
 pub fn strongest() -> impl Iterator<Item = Atomic> {
     let has = |atomic: &Atomic, ordering: &Ordering| atomic.to_string().contains(ordering.name());
     atomics()
@@ -47,12 +47,12 @@ fn specification(atomic: Atomic, has_result: bool) -> String {
     let align =
         atomic.width().map_or(String::new(), |width| format!(", align {}", width.bits() / 8));
     let operation = text.replacen(&format!(" {ty} "), &format!(" {operands} "), 1) + &align;
-    let body = match atomic.has_result() {
-        _ if atomic.is_cmpxchg() => {
-            format!("%pair = {operation}\n%old = extractvalue {{{ty}, i1}} %pair, 0")
-        }
-        true => format!("%old = {operation}"),
-        false => operation,
+    let body = if atomic.is_cmpxchg() {
+        format!("%pair = {operation}\n%old = extractvalue {{{ty}, i1}} %pair, 0")
+    } else if atomic.has_result() {
+        format!("%old = {operation}")
+    } else {
+        operation
     };
     let (result, returned) =
         if has_result { (ty, format!("{ty} %old")) } else { ("void", "void".into()) };

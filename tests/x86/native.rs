@@ -15,7 +15,7 @@ pub struct State {
     pub gpr: [u64; 16],
     pub eflags: u64,
     pub xmm: [u64; 4],
-    /// Of FS and GS.
+    /// The bases of FS and GS.
     pub bases: [u64; 2],
 }
 

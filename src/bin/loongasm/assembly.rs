@@ -89,9 +89,9 @@ impl Reading {
 
 /// Whether the C preprocessor would obey some line of the text.
 ///
-/// The assembler's `directive_name` asks something else: whether a line looks meant for the preprocessor.
-/// That one leads to a complaint, and so spares prose such as `# define the frame`. This one decides
-/// whether a `.S` file comes out as it would from GCC, which obeys such a line too.
+/// The assembler's `directive_name` asks something else: whether a line looks meant for the
+/// preprocessor. That one leads to a complaint, and so spares prose such as `# define the frame`. This
+/// one decides whether a `.S` file comes out as it would from GCC, which obeys such a line too.
 fn has_directive(text: &[u8]) -> bool {
     let mut rest = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
     while !rest.is_empty() {

@@ -180,7 +180,10 @@ fn print_error(level: Level<'_>, source: Source<'_>, error: &loongasm::Error) {
         None => error.message().into(),
     };
     let line = error.line().map(|line| line as usize);
-    if let (Some(name), Some(text), Some(line)) = (error.file(), error.quote(), line) {
+    if let Some(name) = error.file()
+        && let Some(text) = error.quote()
+        && let Some(line) = line
+    {
         // The error has its own copy of the line, which may be from another file or from a macro.
         let lines_before = source.lines_before + line.saturating_sub(1);
         let quoted = Source { name, text, lines_before };

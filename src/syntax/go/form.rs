@@ -59,7 +59,8 @@ pub(super) struct Form {
 /// The fields of an instruction, each with the position of the operand that it came from.
 pub(super) type Fields = SmallVec<[(Operand, Option<usize>); 4]>;
 
-/// A list of forms. Each is its rank, its slots in brackets, and perhaps `index = value` for a fixed field.
+/// A list of forms. Each is its rank, its slots in brackets, and perhaps `index = value` for a fixed
+/// field.
 macro_rules! forms {
     ($($rank:ident [$($slot:expr),*] $($field:literal = $value:literal)?),*) => {
         &[$(Form {

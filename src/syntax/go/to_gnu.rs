@@ -151,8 +151,8 @@ impl Writer<'_> {
         let Some(name) = function.name else { return };
         let names = &self.program.names;
         let named = |name| label_name(number, names.name(name));
-        // The label for each step that an `n(PC)` may go to: the first that the source has there, or else
-        // one that is made up.
+        // The label for each step that an `n(PC)` may go to: the first that the source has there, or
+        // else one that is made up.
         let mut targets = HashMap::new();
         for label in &function.labels {
             if names.name(label.name).len() <= MAX_BORROWED_LABEL {
@@ -226,7 +226,9 @@ impl Writer<'_> {
         let is_simple = inst.opcode().memory().is_none() && inst.target_offset().is_none();
         let (mnemonic, operands) = inst.spelling(is_simple && last.is_none());
         let mut operands: Vec<String> = operands.map(|operand| operand.to_string()).collect();
-        if let (Some(slot), Some(last)) = (operands.last_mut(), last) {
+        if let Some(last) = last
+            && let Some(slot) = operands.last_mut()
+        {
             *slot = last;
         }
         self.line(format!("\t{mnemonic} {}", operands.join(", ")).trim_end());

@@ -297,8 +297,8 @@ fn branch(inst: Inst, target: &str) -> Result<String> {
     // Go writes a comparison with zero in its shorter form, and chooses the offset itself.
     let mut operands: Vec<Operand> = inst.operands().collect();
     let mut opcode = inst.opcode();
-    if let (Opcode::BEQ | Opcode::BNE, Some(zero)) =
-        (opcode, operands.iter().position(|&operand| operand == Gpr::ZERO.into()))
+    if matches!(opcode, Opcode::BEQ | Opcode::BNE)
+        && let Some(zero) = operands.iter().position(|&operand| operand == Gpr::ZERO.into())
     {
         operands.remove(zero);
         opcode = if opcode == Opcode::BEQ { Opcode::BEQZ } else { Opcode::BNEZ };

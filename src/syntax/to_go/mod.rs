@@ -24,7 +24,8 @@ use definitions::Definitions;
 /// The bytes of code and data that one file may hold. Each becomes five to ten bytes of text.
 const MAX_CONTENTS: u64 = MAX_OUTPUT / 16;
 
-/// The relocations that Go has some way to say. The assembler refuses others, since it knows their lines.
+/// The relocations that Go has some way to say. The assembler refuses others, since it knows their
+/// lines.
 pub(super) const RELOCATIONS: [RelocKind; 9] = [
     RelocKind::B16,
     RelocKind::B21,

@@ -56,8 +56,9 @@ impl Translator<'_> {
         Ok(())
     }
 
-    /// For an instruction on a bit whose number is in a register, adds the offset of the operand that holds
-    /// that bit: the number is signed, and may reach far beyond the address. Returns whether it did.
+    /// For an instruction on a bit whose number is in a register, adds the offset of the operand that
+    /// holds that bit: the number is signed, and may reach far beyond the address. Returns whether it
+    /// did.
     fn add_bit_offset(&mut self, sum: &mut Sum) -> Result<bool> {
         if !self.guest.operation.is_on_bit() {
             return Ok(false);

@@ -82,7 +82,8 @@ impl Translator<'_> {
     pub(super) fn carry_flags(&mut self, addition: Addition) -> Result<()> {
         self.set_flag(Flags::CF, |this, carry| this.carry(carry, addition))?;
         self.set_flag(Flags::AF, |this, carries| {
-            // The `xor` of both terms and their sum has the carry into each bit, and AF is that into bit 4.
+            // The `xor` of both terms and their sum has the carry into each bit, and AF is that into
+            // bit 4.
             this.asm.xor(carries, addition.augend, addition.sum);
             match addition.addend {
                 Term::Register(addend) => this.asm.xor(carries, carries, addend),

@@ -240,7 +240,8 @@ impl Translator<'_> {
         Ok(())
     }
 
-    /// If the flags are deferred, copies `old` to the caller's register. It is already extended as asked.
+    /// If the flags are deferred, copies `old` to the caller's register. It is already extended as
+    /// asked.
     fn keep_old_for_deferred_flags(&mut self, old: Gpr) {
         if let Some((register, _)) = self.options.deferred {
             self.extend(register, old, Extension::Any);

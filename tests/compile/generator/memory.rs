@@ -39,7 +39,7 @@ impl Generator<'_> {
         });
     }
 
-    /// Of 16 bytes that may be read and written.
+    /// The address of 16 bytes that may be read and written.
     pub(super) fn address(&mut self, align: u32) -> String {
         let base = self.base();
         let offset = i64::from(self.rng.below(17) as u32 / align * align);

@@ -143,7 +143,8 @@ impl Reader {
     fn byte_stream(&self, line: Field<'_>) -> Option<Vec<Piece>> {
         // A first field of another width than the second is an address.
         let mut widths = line.fields().map(Field::width);
-        if let (Some(first @ 3..), Some(second)) = (widths.next(), widths.next())
+        if let Some(first @ 3..) = widths.next()
+            && let Some(second) = widths.next()
             && first != second
         {
             return None;
