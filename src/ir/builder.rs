@@ -1,5 +1,6 @@
 //! Builds a function, one block after another.
 
+use alloc::vec::Vec;
 use core::ops::Deref;
 
 use smallvec::SmallVec;
@@ -35,15 +36,22 @@ impl Deref for Values {
 ///
 /// // Sums the numbers from `n` down to 1, in a variable of the frame.
 /// let mut b = Builder::new(Signature::new().param(Type::I8.zeroext()).result(Type::I64));
-/// let (n, total) = (b.params(b.entry())[0], b.stack_slot(8, 8));
-/// let (round, done) = (b.block(&[Type::I64]), b.block(&[]));
-/// let (n, zero, one) = (b.cast(Cast::ZExt, n, Type::I64), b.constant(Type::I64, 0), b.constant(Type::I64, 1));
+/// let n = b.params(b.entry())[0];
+/// let total = b.stack_slot(8, 8);
+/// let round = b.block(&[Type::I64]);
+/// let done = b.block(&[]);
+/// let n = b.cast(Cast::ZExt, n, Type::I64);
+/// let zero = b.constant(Type::I64, 0);
+/// let one = b.constant(Type::I64, 1);
 /// b.store(total, zero, 8);
 /// b.jump(round, &[n]);
 ///
 /// b.switch_to(round);
-/// let (n, so_far) = (b.params(round)[0], b.load(Type::I64, total, 8));
-/// let (sum, next, goes_on) = (b.binary(BinOp::Add, so_far, n), b.binary(BinOp::Sub, n, one), b.compare(Cond::Ugt, n, one));
+/// let n = b.params(round)[0];
+/// let so_far = b.load(Type::I64, total, 8);
+/// let sum = b.binary(BinOp::Add, so_far, n);
+/// let next = b.binary(BinOp::Sub, n, one);
+/// let goes_on = b.compare(Cond::Ugt, n, one);
 /// b.store(total, sum, 8);
 /// b.branch(goes_on, (round, &[next]), (done, &[]));
 ///
@@ -64,13 +72,20 @@ pub struct Builder {
     pub(crate) line: u32,
     /// A fault that the function itself will not show.
     pub(super) misuse: Option<&'static str>,
+    /// The placeholders for the addresses of runtime functions, with their names.
+    pub(super) imports: Vec<(Value, &'static str)>,
 }
 
 impl Builder {
     /// Starts a function. The entry block's parameters are the function's.
     pub fn new(signature: Signature) -> Self {
-        let mut builder =
-            Self { function: Function::default(), current: Block::ENTRY, line: 0, misuse: None };
+        let mut builder = Self {
+            function: Function::default(),
+            current: Block::ENTRY,
+            line: 0,
+            misuse: None,
+            imports: Vec::new(),
+        };
         builder.function.values.reserve(8);
         builder.function.operands.reserve(8);
         builder.block(&[]);
@@ -158,7 +173,8 @@ impl Builder {
     /// // bool exceeds_root(double x, int n) { return x > sqrt(n); }
     /// let signature = Signature::new().param(Type::F64).param(Type::I32.signext());
     /// let mut builder = Builder::new(signature.result(Type::I1.zeroext()));
-    /// let (x, n) = (builder.params(builder.entry())[0], builder.params(builder.entry())[1]);
+    /// let x = builder.params(builder.entry())[0];
+    /// let n = builder.params(builder.entry())[1];
     /// let n = builder.convert(Conversion::FromSigned, n, Type::F64);
     /// let root = builder.float(FloatOp::Sqrt, &[n]);
     /// let exceeds = builder.compare_floats(FloatCond::Ogt, x, root);
@@ -293,7 +309,15 @@ impl Builder {
         value
     }
 
-    /// Those of the last instruction.
+    /// The address of a function of the runtime. The module finds the global when it defines this
+    /// function, so a builder needs no module.
+    pub(super) fn import(&mut self, name: &'static str) -> Value {
+        let placeholder = self.value(Type::PTR, Def::Forward(None));
+        self.imports.push((placeholder, name));
+        placeholder
+    }
+
+    /// The promises of the last instruction.
     pub(crate) fn promises(&mut self) -> &mut Promises {
         &mut self.function.insts.last_mut().expect("an instruction has been added").promises
     }
@@ -362,8 +386,17 @@ impl Builder {
     }
 
     /// Any type will do for another function's value, since the verifier refuses it.
-    fn ty(&self, value: Value) -> Type {
+    pub(crate) fn ty(&self, value: Value) -> Type {
         self.function.values.get(value.index()).map_or(Type::I64, |data| data.ty)
+    }
+
+    /// Whether `values` have just these types.
+    pub(crate) fn are_of_types(
+        &self,
+        values: &[Value],
+        types: impl IntoIterator<Item = Type>,
+    ) -> bool {
+        values.iter().map(|&value| self.ty(value)).eq(types)
     }
 }
 

@@ -37,7 +37,7 @@ impl Block {
     }
 }
 
-/// A stretch of one of the function's vectors.
+/// A range of one of the function's vectors.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Span {
     pub(crate) start: u32,
@@ -127,7 +127,8 @@ pub(crate) enum Def {
     Slot(u32, i64),
     /// Holds an index into `Function::expressions`.
     Expression(u32),
-    /// A front end's stand-in for a value that it has yet to read, and later that value.
+    /// A placeholder: for a value that a front end has yet to read, and later that value, or for the
+    /// address of an import. None is left as an operand of a module's function.
     Forward(Option<Value>),
 }
 

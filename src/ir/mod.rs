@@ -11,7 +11,8 @@
 //!
 //! // bool release(_Atomic uint32_t *count) { return (*count)-- == 1; }
 //! let mut builder = Builder::new(Signature::new().param(Type::PTR).result(Type::I1.zeroext()));
-//! let (count, one) = (builder.params(builder.entry())[0], builder.constant(Type::I32, 1));
+//! let count = builder.params(builder.entry())[0];
+//! let one = builder.constant(Type::I32, 1);
 //! let old = builder.atomic(Atomic::rmw(RmwOp::Sub, Width::W32, Ordering::AcqRel)?, &[count, one])[0];
 //! let was_last = builder.compare(Cond::Eq, old, one);
 //! builder.ret(&[was_last]);
@@ -25,10 +26,12 @@
 
 mod builder;
 pub(crate) mod cfg;
+mod dot;
 pub(crate) mod function;
 pub(crate) mod graph;
 mod inspect;
 pub(crate) mod interpret;
+pub(crate) mod legalize;
 pub(crate) mod module;
 mod numeric;
 mod op;

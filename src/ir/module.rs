@@ -7,7 +7,7 @@ use core::hash::BuildHasher;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
-use super::function::Function;
+use super::function::{Def, Function};
 use super::graph::{Edges, Graph};
 use super::stamp::{Stamp, Stamps};
 use super::{Builder, Signature, verify};
@@ -127,7 +127,7 @@ pub(crate) struct Variable {
     pub(crate) bytes: Vec<u8>,
     /// The addresses that it holds: where, of what, and plus how much. In order of place.
     pub(crate) pointers: Vec<(u64, Global, i64)>,
-    /// Likewise the 32-bit distances that it holds, from its own start.
+    /// The 32-bit distances that it holds, from its own start to an address, in the form of `pointers`.
     pub(crate) distances: Vec<(u64, Global, i64)>,
     pub(crate) is_constant: bool,
 }
@@ -218,9 +218,10 @@ impl Module {
         &mut self,
         global: Global,
         binding: Binding,
-        builder: Builder,
+        mut builder: Builder,
     ) -> Result<()> {
         self.check_undefined(global)?;
+        self.resolve_imports(&mut builder);
         let verdict = match builder.misuse {
             Some(misuse) => Err(error!(InvalidIr, "{misuse}")),
             None => verify::function(&builder.function, self),
@@ -238,6 +239,7 @@ impl Module {
         mut graph: Graph,
     ) -> Result<()> {
         self.check_undefined(global)?;
+        self.resolve_imports(&mut graph.builder);
         let edges = match (graph.builder.misuse, graph.regions[0].tail) {
             (Some(misuse), _) => Err(error!(InvalidIr, "{misuse}")),
             (_, None) => Err(error!(InvalidIr, "the graph does not say what it returns")),
@@ -247,6 +249,13 @@ impl Module {
         };
         let edges = edges.map_err(|error| error.in_function(&self.data(global).name))?;
         self.define(global, binding, Body::Graph(Box::new((graph, edges))))
+    }
+
+    /// Points each runtime function that `builder` calls at the global of that name.
+    fn resolve_imports(&mut self, builder: &mut Builder) {
+        for (placeholder, name) in builder.imports.drain(..) {
+            builder.function.values[placeholder.index()].def = Def::Global(self.global(name), 0);
+        }
     }
 
     /// Defines `global` as writable data, aligned to `align` bytes.

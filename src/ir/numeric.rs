@@ -107,7 +107,7 @@ impl Classes {
     }
 }
 
-/// What one instruction does to the bits of a word. Front ends build other widths out of these.
+/// What one instruction does to the bits of a word. `legalize` builds other widths out of these.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum BitOp {
     LeadingZeros,

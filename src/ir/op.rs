@@ -67,6 +67,17 @@ impl Cond {
     pub(crate) fn is_signed(self) -> bool {
         matches!(self, Self::Slt | Self::Sle | Self::Sgt | Self::Sge)
     }
+
+    /// The same relation between integers that are read as unsigned.
+    pub(crate) fn unsigned(self) -> Self {
+        match self {
+            Self::Slt => Self::Ult,
+            Self::Sle => Self::Ule,
+            Self::Sgt => Self::Ugt,
+            Self::Sge => Self::Uge,
+            _ => self,
+        }
+    }
 }
 
 /// A conversion to another type.

@@ -1,220 +1,137 @@
-//! The atomic instructions.
+//! The words of an atomic instruction, other than its operands.
 //!
 //! `volatile` needs no record, since atomics are never dropped or merged. An operation whose scope is
 //! narrower than the system's, or that is `unordered`, is treated as the stronger ordinary one.
 
 use core::fmt;
 
-use super::body::{Body, Typed};
-use super::float::QUAD;
-use super::lexer::Kind;
-use super::parser::Parser;
-use super::types::Ty;
+use super::lexer::TokenKind;
+use super::tokens::Tokens;
+use super::types::{Ty, Types};
 use crate::atomic::{Atomic, Ordering, RmwOp, Width};
-use crate::error::{Result, error};
-use crate::ir::{Flag, FloatOp, Type, Value, Values};
+use crate::error::{Error, Result, error};
+use crate::ir::Type;
 
-impl Parser<'_> {
-    /// An atomic instruction without operands, and nothing after it.
-    pub(super) fn bare_atomic(mut self) -> Result<Atomic> {
-        let keyword = self.word();
-        if !matches!(keyword, b"atomicrmw" | b"cmpxchg" | b"load" | b"store" | b"fence") {
-            return Err(self.expected("`atomicrmw`, `cmpxchg`, `load`, `store` or `fence`"));
-        }
-        let span = self.advance().span();
-        let is_weak = keyword == b"cmpxchg" && self.eat_word("weak");
-        let _ = (self.eat_word("atomic"), self.eat_word("volatile"));
-        let atomic = match keyword {
-            b"atomicrmw" => {
-                let op = self.rmw_op()?;
-                Atomic::rmw(op, self.rmw_type(op)?.2, self.ordering()?)
-            }
-            b"cmpxchg" => Atomic::any_cmpxchg(
-                self.atomic_type()?.2,
-                self.ordering()?,
-                self.ordering()?,
-                is_weak,
-            ),
-            b"load" => Atomic::load(self.atomic_type()?.2, self.access_ordering()?),
-            b"store" => Atomic::store(self.atomic_type()?.2, self.access_ordering()?),
-            _ => Atomic::fence(self.ordering()?),
-        };
-        self.expect_kind(Kind::End, "nothing more")?;
-        atomic.map_err(|error| crate::Error::from(error).at(span))
-    }
-
-    fn rmw_op(&mut self) -> Result<RmwOp> {
-        let found = RmwOp::ALL.iter().find(|op| op.name().as_bytes() == self.word());
-        let op = *found.ok_or_else(|| {
-            // Not `join`: on a list of constants, that takes LLVM's constraint elimination minutes.
-            let names =
-                fmt::from_fn(|f| RmwOp::ALL.iter().try_for_each(|op| write!(f, " {}", op.name())));
-            self.expected("an operation").with_help(alloc::format!("the operations are:{names}"))
-        })?;
-        self.advance();
-        Ok(op)
-    }
-
-    fn atomic_type(&mut self) -> Result<(Ty, Type, Width)> {
-        let token = self.token;
-        let (ty, scalar) = self.scalar_type()?;
-        let width = Width::from_bits(scalar.bits());
-        Ok((
-            ty,
-            scalar,
-            width.ok_or_else(|| {
-                self.unsupported(token, "atomics of other than 8, 16, 32, 64 or 128 bits are")
-            })?,
-        ))
-    }
-
-    fn rmw_type(&mut self, op: RmwOp) -> Result<(Ty, Type, Width)> {
-        let span = self.token.span();
-        let (ty, scalar, width) = self.atomic_type()?;
-        if op != RmwOp::Xchg && op.is_float() != ty.is_float() {
-            let wanted = if op.is_float() { "a floating-point type" } else { "an integer" };
-            return Err(error!(InvalidIr, "`atomicrmw {}` works on {wanted}", op.name()).at(span));
-        }
-        Ok((ty, scalar, width))
-    }
-
-    /// Reads `syncscope("…")`, if it is next, and tells whether that is `singlethread`.
-    fn is_single_threaded(&mut self) -> Result<bool> {
-        if !self.eat_word("syncscope") {
-            return Ok(false);
-        }
-        self.expect(b'(')?;
-        let scope = self.expect_kind(Kind::String, "a scope")?;
-        self.expect(b')').map(|()| scope.text == b"singlethread")
-    }
-
-    fn ordering(&mut self) -> Result<Ordering> {
-        self.is_single_threaded()?;
-        let ordering = match self.word() {
-            b"monotonic" | b"relaxed" => Ordering::Relaxed,
-            b"acquire" => Ordering::Acquire,
-            b"release" => Ordering::Release,
-            b"acq_rel" => Ordering::AcqRel,
-            b"seq_cst" => Ordering::SeqCst,
-            _ => {
-                return Err(
-                    self.expected("`monotonic`, `acquire`, `release`, `acq_rel` or `seq_cst`")
-                );
-            }
-        };
-        self.advance();
-        Ok(ordering)
-    }
-
-    fn access_ordering(&mut self) -> Result<Ordering> {
-        self.is_single_threaded()?;
-        if self.eat_word("unordered") { Ok(Ordering::Relaxed) } else { self.ordering() }
-    }
+/// The type of the value that an atomic instruction works on.
+#[derive(Clone, Copy)]
+pub(super) struct AtomicType {
+    pub(super) ty: Ty,
+    pub(super) scalar: Type,
+    pub(super) width: Width,
 }
 
-impl Body<'_, '_> {
-    pub(super) fn atomic_load(&mut self) -> Result<Typed> {
-        let (ty, scalar, width) = self.p.atomic_type()?;
-        let address = self.next_address()?;
-        let load = Atomic::load(width, self.p.access_ordering()?)?;
-        let bits = self.access(load, &[address])?[0];
-        Ok(Typed::scalar(ty, self.reinterpreted(bits, scalar)))
+/// Reads a text that is one atomic instruction without operands.
+pub(super) fn read_bare(source: &[u8]) -> Result<Atomic> {
+    let tokens = &mut Tokens::new(source);
+    let types = &mut Types::new();
+    let keyword = tokens.word();
+    if !matches!(keyword, b"atomicrmw" | b"cmpxchg" | b"load" | b"store" | b"fence") {
+        return Err(tokens.expected("`atomicrmw`, `cmpxchg`, `load`, `store` or `fence`"));
     }
-
-    pub(super) fn atomic_store(&mut self) -> Result<Typed> {
-        let (ty, scalar, width) = self.p.atomic_type()?;
-        let value = self.value(ty)?;
-        let address = self.next_address()?;
-        let store = Atomic::store(width, self.p.access_ordering()?)?;
-        let bits = self.reinterpreted(value, scalar.as_int());
-        self.access(store, &[address, bits])?;
-        Ok(Typed::void())
-    }
-
-    pub(super) fn atomicrmw(&mut self) -> Result<Typed> {
-        self.p.eat_word("volatile");
-        let op = self.p.rmw_op()?;
-        let address = self.value_of_type(Ty::PTR)?;
-        self.p.expect(b',')?;
-        let (ty, scalar, width) = self.p.rmw_type(op)?;
-        let value = self.value(ty)?;
-        if op.is_float() && scalar == QUAD {
-            return self.quad_loop(op, address, value).map(|old| Typed::scalar(ty, old));
+    let span = tokens.advance().span();
+    let is_weak = keyword == b"cmpxchg" && tokens.eat_word("weak");
+    tokens.eat_word("atomic");
+    tokens.eat_word("volatile");
+    let atomic = match keyword {
+        b"atomicrmw" => {
+            let op = read_rmw_op(tokens)?;
+            let width = read_rmw_type(tokens, types, op)?.width;
+            Atomic::rmw(op, width, read_ordering(tokens)?)
         }
-        let rmw = Atomic::rmw(op, width, self.p.ordering()?)?;
-        let value = self.reinterpreted(value, if op.is_float() { scalar } else { scalar.as_int() });
-        let old = self.access(rmw, &[address, value])?[0];
-        Ok(Typed::scalar(ty, self.reinterpreted(old, scalar)))
-    }
-
-    /// The arithmetic of `fp128` is a call, which no LL/SC loop may hold. So it goes in a loop of
-    /// compare-exchanges, and the rest of the block after that.
-    fn quad_loop(&mut self, op: RmwOp, address: Value, value: Value) -> Result<Value> {
-        let exchange = Atomic::cmpxchg(Width::W128, self.p.ordering()?, Ordering::Relaxed)?;
-        let guess = self.b.stack_slot(16, 16);
-        let [retry, done] = [(); 2].map(|()| self.b.block(&[]));
-        let first = self.access(Atomic::load(Width::W128, Ordering::Relaxed)?, &[address])?[0];
-        self.b.store(guess, first, 16);
-        self.b.jump(retry, &[]);
-        self.continue_in(retry);
-        let old = self.b.load(QUAD, guess, 16);
-        let new = match op {
-            RmwOp::FAdd => self.arithmetic(FloatOp::Add, &[old, value]),
-            RmwOp::FSub => self.arithmetic(FloatOp::Sub, &[old, value]),
-            RmwOp::FMax => self.arithmetic(FloatOp::MaxNum, &[old, value]),
-            RmwOp::FMin => self.arithmetic(FloatOp::MinNum, &[old, value]),
-            RmwOp::FMaximum => self.extremum(FloatOp::MaxNum, old, value),
-            _ => self.extremum(FloatOp::MinNum, old, value),
-        };
-        let outcome = self.b.atomic(exchange, &[address, old, new]);
-        self.b.store(guess, outcome[0], 16);
-        self.b.branch(outcome[1], (done, &[]), (retry, &[]));
-        self.continue_in(done);
-        Ok(old)
-    }
-
-    pub(super) fn cmpxchg(&mut self) -> Result<Typed> {
-        let (is_weak, _) = (self.p.eat_word("weak"), self.p.eat_word("volatile"));
-        let address = self.value_of_type(Ty::PTR)?;
-        self.p.expect(b',')?;
-        let (ty, _, width) = self.p.atomic_type()?;
-        let expected = self.value(ty)?;
-        self.p.expect(b',')?;
-        let new = self.value_of_type(ty)?;
-        let cmpxchg = Atomic::any_cmpxchg(width, self.p.ordering()?, self.p.ordering()?, is_weak)?;
-        Ok(Typed(
-            self.p.types.with_flag(ty),
-            self.access(cmpxchg, &[address, expected, new])?[..].into(),
-        ))
-    }
-
-    /// A single-threaded fence only stops a compiler from moving accesses, and we never move one.
-    pub(super) fn fence(&mut self) -> Result<Typed> {
-        let is_single_threaded = self.p.is_single_threaded()?;
-        let fence = Atomic::fence(self.p.ordering()?)?;
-        if !is_single_threaded {
-            self.b.atomic(fence, &[]);
+        b"cmpxchg" => {
+            let width = read_type(tokens, types)?.width;
+            let success = read_ordering(tokens)?;
+            let failure = read_ordering(tokens)?;
+            Atomic::any_cmpxchg(width, success, failure, is_weak)
         }
-        Ok(Typed::void())
-    }
+        b"load" | b"store" => {
+            let width = read_type(tokens, types)?.width;
+            let ordering = read_access_ordering(tokens)?;
+            if keyword == b"load" {
+                Atomic::load(width, ordering)
+            } else {
+                Atomic::store(width, ordering)
+            }
+        }
+        _ => Atomic::fence(read_ordering(tokens)?),
+    };
+    tokens.expect_kind(TokenKind::End, "nothing more")?;
+    atomic.map_err(|error| Error::from(error).at(span))
+}
 
-    /// Reads the alignment, and adds the operation.
-    fn access(&mut self, atomic: Atomic, operands: &[Value]) -> Result<Values> {
-        let bytes = atomic.width.bits() / 8;
-        let align = self.optional_alignment()?.unwrap_or(bytes);
-        if align < bytes && !self.p.keeps_refused {
-            let error = error!(
-                Unsupported,
-                "`align {align}`: an atomic that is less aligned than its size is not supported"
-            );
-            return Err(error.with_help(alloc::format!("the hardware needs `align {bytes}`")));
-        }
-        let results = self.b.atomic(atomic, operands);
-        let promises = self.b.promises();
-        promises.align_log2 = align.ilog2() as u8;
-        if align < bytes {
-            *promises = promises.with(Flag::Underaligned);
-        }
-        Ok(results)
+pub(super) fn read_rmw_op(tokens: &mut Tokens<'_>) -> Result<RmwOp> {
+    let found = RmwOp::ALL.iter().find(|op| op.name().as_bytes() == tokens.word());
+    let op = *found.ok_or_else(|| {
+        // Not `join`: on a list of constants, that takes LLVM's constraint elimination minutes.
+        let names =
+            fmt::from_fn(|f| RmwOp::ALL.iter().try_for_each(|op| write!(f, " {}", op.name())));
+        tokens.expected("an operation").with_help(alloc::format!("the operations are:{names}"))
+    })?;
+    tokens.advance();
+    Ok(op)
+}
+
+pub(super) fn read_type<'a>(tokens: &mut Tokens<'a>, types: &mut Types<'a>) -> Result<AtomicType> {
+    let token = tokens.peek();
+    let (ty, scalar) = types.read_scalar(tokens)?;
+    let width = Width::from_bits(scalar.bits()).ok_or_else(|| {
+        tokens.unsupported(token, "atomics of other than 8, 16, 32, 64 or 128 bits are")
+    })?;
+    Ok(AtomicType { ty, scalar, width })
+}
+
+/// Reads a type that `op` works on.
+pub(super) fn read_rmw_type<'a>(
+    tokens: &mut Tokens<'a>,
+    types: &mut Types<'a>,
+    op: RmwOp,
+) -> Result<AtomicType> {
+    let span = tokens.peek().span();
+    let found = read_type(tokens, types)?;
+    if op != RmwOp::Xchg && op.is_float() != found.ty.is_float() {
+        let wanted = if op.is_float() { "a floating-point type" } else { "an integer" };
+        return Err(error!(InvalidIr, "`atomicrmw {}` works on {wanted}", op.name()).at(span));
     }
+    Ok(found)
+}
+
+/// The threads against which an operation is ordered.
+#[derive(PartialEq)]
+pub(super) enum Scope {
+    SingleThread,
+    System,
+}
+
+/// Reads `syncscope("…")`, if it is next.
+pub(super) fn read_scope(tokens: &mut Tokens<'_>) -> Result<Scope> {
+    if !tokens.eat_word("syncscope") {
+        return Ok(Scope::System);
+    }
+    tokens.expect(b'(')?;
+    let name = tokens.expect_kind(TokenKind::String, "a scope")?;
+    tokens.expect(b')')?;
+    Ok(if name.text == b"singlethread" { Scope::SingleThread } else { Scope::System })
+}
+
+/// Reads an ordering, and any scope before it.
+pub(super) fn read_ordering(tokens: &mut Tokens<'_>) -> Result<Ordering> {
+    read_scope(tokens)?;
+    let ordering = match tokens.word() {
+        b"monotonic" | b"relaxed" => Ordering::Relaxed,
+        b"acquire" => Ordering::Acquire,
+        b"release" => Ordering::Release,
+        b"acq_rel" => Ordering::AcqRel,
+        b"seq_cst" => Ordering::SeqCst,
+        _ => {
+            return Err(tokens.expected("`monotonic`, `acquire`, `release`, `acq_rel` or `seq_cst`"));
+        }
+    };
+    tokens.advance();
+    Ok(ordering)
+}
+
+/// Reads the ordering of a load or a store, which may also be `unordered`.
+pub(super) fn read_access_ordering(tokens: &mut Tokens<'_>) -> Result<Ordering> {
+    read_scope(tokens)?;
+    if tokens.eat_word("unordered") { Ok(Ordering::Relaxed) } else { read_ordering(tokens) }
 }

@@ -1,14 +1,15 @@
 //! Reads attributes. Groups of them are defined after the functions that use them, so those of
-//! functions, calls and variables are only collected here, for `contract.rs` to apply at the end.
+//! functions, calls and variables are only collected here, for `module/contract.rs` to apply at the end.
 
 use alloc::vec::Vec;
 
 use hashbrown::HashMap;
 
-use super::lexer::{Kind, Token};
-use super::parser::Parser;
+use super::diagnostics::Diagnostics;
+use super::lexer::{Token, TokenKind};
+use super::tokens::Tokens;
 use super::treatment::{self, Keyword, Setting, Treatment, ValueAttribute};
-use super::types::Ty;
+use super::types::{Ty, Types};
 use crate::atomic::Extension;
 use crate::error::{Result, error};
 use crate::ir::{Global, Param, Type};
@@ -18,9 +19,9 @@ use crate::ir::{Global, Param, Type};
 pub(super) struct Attributes<'a> {
     /// A bit for each `Keyword`.
     keywords: u8,
-    /// Each at most once, with its value. One that has no value has an empty token at its key.
+    /// Each setting at most once, with its value. One that has no value has an empty token at its key.
     settings: Vec<(Setting, Token<'a>)>,
-    /// The first that is refused, and why.
+    /// The first attribute that is refused, and why.
     pub(super) refused: Option<(Token<'a>, &'static str)>,
 }
 
@@ -38,13 +39,14 @@ impl<'a> Attributes<'a> {
         self.settings.push((setting, value));
     }
 
-    pub(super) fn add(&mut self, later: &Self) {
+    /// Where both have a setting, the later one wins.
+    fn add(&mut self, later: &Self) {
         self.keywords |= later.keywords;
         later.settings.iter().for_each(|&(setting, value)| self.set(setting, value));
         self.refused = self.refused.or(later.refused);
     }
 
-    pub(super) fn clear(&mut self) {
+    fn clear(&mut self) {
         self.keywords = 0;
         self.settings.clear();
         self.refused = None;
@@ -53,41 +55,138 @@ impl<'a> Attributes<'a> {
     fn is_empty(&self) -> bool {
         self.keywords == 0 && self.settings.is_empty() && self.refused.is_none()
     }
+
+    /// Reads one attribute, and tells whether one was next.
+    fn read_one(
+        &mut self,
+        tokens: &mut Tokens<'a>,
+        diagnostics: &mut Diagnostics<'a>,
+    ) -> Result<bool> {
+        if tokens.is_at_kind(TokenKind::String) {
+            let (key, value) = key_and_value(tokens)?;
+            match treatment::string_attribute(&key.unescaped(), &value.unescaped()) {
+                Some(Treatment::Honoured(setting)) => self.set(setting, bounded(setting, value)?),
+                Some(Treatment::Ignored) => {}
+                Some(Treatment::Refused(what)) => self.refuse(key, what),
+                None => diagnostics.warn_of_unknown(tokens, "attribute", key),
+            }
+            return Ok(true);
+        }
+        let Some(treatment) = treatment::keyword_attribute(tokens.word()) else { return Ok(false) };
+        let name = tokens.advance();
+        match treatment {
+            Treatment::Honoured(keyword) => self.keywords |= 1 << keyword as u8,
+            Treatment::Ignored => {}
+            Treatment::Refused(what) => self.refuse(name, what),
+        }
+        if tokens.is_at(b'(') {
+            tokens.skip_brackets()?;
+        } else if tokens.eat(b'=') {
+            tokens.number()?;
+        }
+        Ok(true)
+    }
+
+    fn refuse(&mut self, name: Token<'a>, what: &'static str) {
+        self.refused.get_or_insert((name, what));
+    }
 }
 
 /// What attributes can belong to.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Site {
+pub(super) enum Owner {
     Function(Global),
     Variable(Global),
-    /// Holds the caller, and the index of the instruction.
-    Call(Global, u32),
+    Call {
+        caller: Global,
+        /// The index of the instruction.
+        inst: u32,
+    },
     /// A call that becomes no instruction, or several, on which no attribute bears.
     Intrinsic,
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Stated<'a> {
+enum GroupRef<'a> {
     /// `#0`.
-    Group(Token<'a>),
-    /// Written out where they apply. Holds an index into `Groups::inline`.
+    Numbered(Token<'a>),
+    /// Attributes that are written out where they apply. Holds an index into `Groups::inline`.
     Inline(usize),
 }
 
+/// The groups of attributes, and what each applies to.
 #[derive(Default)]
 pub(super) struct Groups<'a> {
-    defined: HashMap<&'a [u8], Attributes<'a>>,
+    numbered: HashMap<&'a [u8], Attributes<'a>>,
     inline: Vec<Attributes<'a>>,
-    /// In the order of the text, so those of one site are adjacent.
-    pub(super) uses: Vec<(Site, Stated<'a>)>,
+    /// In the order of the text, so the groups of one owner are adjacent.
+    uses: Vec<(Owner, GroupRef<'a>)>,
 }
 
 impl<'a> Groups<'a> {
+    /// Reads the attributes of a function, a call or a variable.
+    pub(super) fn read_uses(
+        &mut self,
+        tokens: &mut Tokens<'a>,
+        diagnostics: &mut Diagnostics<'a>,
+        owner: Owner,
+    ) -> Result<()> {
+        let mut inline = Attributes::default();
+        loop {
+            // `#dbg_value` and its kin begin the next statement.
+            if tokens.is_at_kind(TokenKind::Hash) && !tokens.peek().text.starts_with(b"dbg") {
+                self.uses.push((owner, GroupRef::Numbered(tokens.advance())));
+            } else if !inline.read_one(tokens, diagnostics)? {
+                break;
+            }
+        }
+        if !inline.is_empty() {
+            self.uses.push((owner, GroupRef::Inline(self.inline.len())));
+            self.inline.push(inline);
+        }
+        Ok(())
+    }
+
+    /// `attributes #0 = { … }`
+    pub(super) fn read_definition(
+        &mut self,
+        tokens: &mut Tokens<'a>,
+        diagnostics: &mut Diagnostics<'a>,
+    ) -> Result<()> {
+        tokens.advance();
+        let name = tokens.expect_kind(TokenKind::Hash, "a group such as `#0`")?;
+        tokens.expect(b'=')?;
+        tokens.expect(b'{')?;
+        let attributes = self.numbered.entry(name.text).or_default();
+        while attributes.read_one(tokens, diagnostics)? {}
+        if tokens.is_at_kind(TokenKind::Word) {
+            return Err(tokens.next_unsupported("this attribute is"));
+        }
+        tokens.expect(b'}')
+    }
+
+    /// Calls `apply` for each owner, in the order of the text, with all of its attributes.
+    pub(super) fn for_each_owner(
+        &self,
+        mut apply: impl FnMut(Owner, &Attributes<'a>) -> Result<()>,
+    ) -> Result<()> {
+        let mut attributes = Attributes::default();
+        for uses in self.uses.chunk_by(|(a, _), (b, _)| a == b) {
+            attributes.clear();
+            for &(_, group) in uses {
+                attributes.add(self.get(group)?);
+            }
+            let (owner, _) = uses[0];
+            apply(owner, &attributes)?;
+        }
+        Ok(())
+    }
+
     /// Without its group a function might be compiled for the wrong CPU, so that is an error.
-    pub(super) fn get(&self, stated: Stated<'a>) -> Result<&Attributes<'a>> {
-        match stated {
-            Stated::Inline(index) => Ok(&self.inline[index]),
-            Stated::Group(name) => self.defined.get(name.text).ok_or_else(|| {
+    fn get(&self, group: GroupRef<'a>) -> Result<&Attributes<'a>> {
+        match group {
+            GroupRef::Inline(index) => Ok(&self.inline[index]),
+            GroupRef::Numbered(name) => self.numbered.get(name.text).ok_or_else(|| {
                 let number = crate::text::excerpt(name.text);
                 error!(InvalidIr, "the attribute group `#{number}` is not defined").at(name.span())
             }),
@@ -95,121 +194,81 @@ impl<'a> Groups<'a> {
     }
 }
 
-impl<'a> Parser<'a> {
-    /// Reads the attributes of a parameter or a result. Its type is for the caller to fill in. With
-    /// `byval`, also returns the type of what the caller must copy.
-    pub(super) fn value_attributes(&mut self) -> Result<(Param, Option<Ty>)> {
-        let mut param = Param::from(Type::PTR);
-        let mut copied = None;
+/// The attributes of a parameter, an argument or a result.
+#[derive(Clone, Copy)]
+pub(super) struct ValueAttributes {
+    pub(super) extension: Extension,
+    pub(super) align_log2: u8,
+    /// With `byval`: the type of what the caller must copy.
+    pub(super) copied: Option<Ty>,
+}
+
+impl ValueAttributes {
+    pub(super) fn read<'a>(
+        tokens: &mut Tokens<'a>,
+        types: &mut Types<'a>,
+        diagnostics: &mut Diagnostics<'a>,
+    ) -> Result<Self> {
+        let mut attributes = Self { extension: Extension::Any, align_log2: 0, copied: None };
         loop {
-            if self.token.kind == Kind::String {
-                let (key, _) = self.key_and_value()?;
-                self.warn_of_unknown("attribute", key);
+            if tokens.is_at_kind(TokenKind::String) {
+                let (key, _) = key_and_value(tokens)?;
+                diagnostics.warn_of_unknown(tokens, "attribute", key);
                 continue;
             }
-            let Some(treatment) = treatment::value_attribute(self.word()) else {
-                return Ok((param, copied));
+            let Some(treatment) = treatment::value_attribute(tokens.word()) else {
+                return Ok(attributes);
             };
-            let name = self.advance();
+            let name = tokens.advance();
             match treatment {
-                Treatment::Honoured(ValueAttribute::SignExtend) => {
-                    param.extension = Extension::Sign
-                }
-                Treatment::Honoured(ValueAttribute::ZeroExtend) => {
-                    param.extension = Extension::Zero
-                }
-                Treatment::Honoured(ValueAttribute::Align) => {
-                    let has_brackets = self.eat(b'(');
-                    param.align_log2 = self.number()?.trailing_zeros().min(24) as u8;
-                    if has_brackets {
-                        self.expect(b')')?;
-                    }
-                }
-                Treatment::Honoured(ValueAttribute::ByValue) => {
-                    self.expect(b'(')?;
-                    copied = Some(self.ty()?);
-                    param.is_by_value = true;
-                    self.expect(b')')?;
-                }
-                Treatment::Ignored if self.is_at(b'(') => self.skip_brackets()?,
+                Treatment::Honoured(attribute) => attributes.honour(attribute, tokens, types)?,
+                Treatment::Ignored if tokens.is_at(b'(') => tokens.skip_brackets()?,
                 Treatment::Ignored => {}
-                Treatment::Refused(what) => return Err(self.unsupported(name, what)),
+                Treatment::Refused(what) => return Err(tokens.unsupported(name, what)),
             }
         }
     }
 
-    /// Reads the attributes of a function, a call or a variable.
-    pub(super) fn attributes(&mut self, site: Site) -> Result<()> {
-        let mut inline = Attributes::default();
-        loop {
-            if self.token.kind == Kind::Hash && !self.token.text.starts_with(b"dbg") {
-                let group = Stated::Group(self.advance());
-                self.groups.uses.push((site, group));
-            } else if !self.attribute(&mut inline)? {
-                break;
+    /// Reads what follows the name of an attribute.
+    fn honour<'a>(
+        &mut self,
+        attribute: ValueAttribute,
+        tokens: &mut Tokens<'a>,
+        types: &mut Types<'a>,
+    ) -> Result<()> {
+        match attribute {
+            ValueAttribute::SignExtend => self.extension = Extension::Sign,
+            ValueAttribute::ZeroExtend => self.extension = Extension::Zero,
+            ValueAttribute::Align => {
+                let has_brackets = tokens.eat(b'(');
+                self.align_log2 = tokens.number()?.trailing_zeros().min(24) as u8;
+                if has_brackets {
+                    tokens.expect(b')')?;
+                }
+            }
+            ValueAttribute::ByValue => {
+                tokens.expect(b'(')?;
+                self.copied = Some(types.read(tokens)?);
+                tokens.expect(b')')?;
             }
         }
-        if !inline.is_empty() {
-            self.groups.uses.push((site, Stated::Inline(self.groups.inline.len())));
-            self.groups.inline.push(inline);
-        }
         Ok(())
     }
 
-    /// `attributes #0 = { … }`
-    pub(super) fn attribute_group(&mut self) -> Result<()> {
-        self.advance();
-        let name = self.expect_kind(Kind::Hash, "a group such as `#0`")?;
-        self.expect(b'=')?;
-        self.expect(b'{')?;
-        let mut attributes = self.groups.defined.remove(name.text).unwrap_or_default();
-        while self.attribute(&mut attributes)? {}
-        self.groups.defined.insert(name.text, attributes);
-        if self.token.kind == Kind::Word {
-            return Err(self.unsupported(self.token, "this attribute is"));
-        }
-        self.expect(b'}')
+    /// A scalar with these attributes.
+    pub(super) fn on(self, ty: Type) -> Param {
+        let Self { extension, align_log2, copied } = self;
+        Param { ty, extension, align_log2, is_by_value: copied.is_some() }
     }
+}
 
-    /// Reads one attribute, and tells whether one was next.
-    fn attribute(&mut self, attributes: &mut Attributes<'a>) -> Result<bool> {
-        if self.token.kind == Kind::String {
-            return self.string_attribute(attributes).map(|()| true);
-        }
-        let Some(treatment) = treatment::keyword_attribute(self.word()) else { return Ok(false) };
-        let name = self.advance();
-        match treatment {
-            Treatment::Honoured(keyword) => attributes.keywords |= 1 << keyword as u8,
-            Treatment::Ignored => {}
-            Treatment::Refused(what) => _ = attributes.refused.get_or_insert((name, what)),
-        }
-        if self.is_at(b'(') {
-            self.skip_brackets()?;
-        } else if self.eat(b'=') {
-            self.number()?;
-        }
-        Ok(true)
+/// `"key"="value"`, or `"key"` with an empty value.
+fn key_and_value<'a>(tokens: &mut Tokens<'a>) -> Result<(Token<'a>, Token<'a>)> {
+    let key = tokens.advance();
+    if tokens.eat(b'=') {
+        return Ok((key, tokens.expect_kind(TokenKind::String, "a string")?));
     }
-
-    fn string_attribute(&mut self, attributes: &mut Attributes<'a>) -> Result<()> {
-        let (key, value) = self.key_and_value()?;
-        match treatment::string_attribute(&key.unescaped(), &value.unescaped()) {
-            Some(Treatment::Honoured(setting)) => attributes.set(setting, bounded(setting, value)?),
-            Some(Treatment::Ignored) => {}
-            Some(Treatment::Refused(what)) => _ = attributes.refused.get_or_insert((key, what)),
-            None => self.warn_of_unknown("attribute", key),
-        }
-        Ok(())
-    }
-
-    /// `"key"="value"`, or `"key"` with an empty value.
-    fn key_and_value(&mut self) -> Result<(Token<'a>, Token<'a>)> {
-        let key = self.advance();
-        if self.eat(b'=') {
-            return Ok((key, self.expect_kind(Kind::String, "a string")?));
-        }
-        Ok((key, Token { text: &[], ..key }))
-    }
+    Ok((key, Token { text: &[], ..key }))
 }
 
 /// Every user of a group gets a copy of its values, so a long one could fill the memory.

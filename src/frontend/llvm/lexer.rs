@@ -4,10 +4,10 @@ use alloc::borrow::Cow;
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use crate::text;
+use crate::text::{self, ByteSet, Scanner};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Kind {
+pub(super) enum TokenKind {
     /// A keyword, a type or a number.
     Word,
     /// `name:`
@@ -31,7 +31,7 @@ pub(super) enum Kind {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Token<'a> {
-    pub(super) kind: Kind,
+    pub(super) kind: TokenKind,
     /// Without its sigil, quotes or colon. Escapes are still in place.
     pub(super) text: &'a [u8],
     pub(super) start: u32,
@@ -39,9 +39,28 @@ pub(super) struct Token<'a> {
     pub(super) line: u32,
 }
 
+/// What follows the `%` of a value or a block. `%7` and `%"7"` are different names.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) enum LocalName<'a> {
+    Number(u32),
+    Text(Cow<'a, [u8]>),
+}
+
 impl<'a> Token<'a> {
     pub(super) fn span(&self) -> Range<usize> {
         self.start as usize..self.end as usize
+    }
+
+    pub(super) fn local_name(&self) -> LocalName<'a> {
+        // Without quotes, only the sigil or the colon is missing from the text.
+        let is_quoted = self.span().len() > self.text.len() + 1;
+        if is_quoted {
+            return LocalName::Text(self.unescaped());
+        }
+        match decimal(self.text).and_then(|number| u32::try_from(number).ok()) {
+            Some(number) => LocalName::Number(number),
+            None => LocalName::Text(Cow::Borrowed(self.text)),
+        }
     }
 
     /// The text, with `\\` and `\XX` replaced.
@@ -66,117 +85,113 @@ impl<'a> Token<'a> {
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 pub(super) struct Lexer<'a> {
-    pub(super) source: &'a [u8],
-    at: usize,
+    scanner: Scanner<'a>,
     line: u32,
 }
 
 /// The bytes of names, keywords and numbers.
-static IN_WORD: [bool; 256] = {
-    let mut table = [false; 256];
-    let mut byte = 0_u8;
-    while byte < 128 {
-        table[byte as usize] =
-            byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$' | b'-' | b'+');
-        byte += 1;
-    }
-    table
-};
+static WORD_BYTES: ByteSet = ByteSet::alphanumeric_and(b"_.$-+");
 
 impl<'a> Lexer<'a> {
     pub(super) fn new(source: &'a [u8]) -> Self {
-        Self { source, at: text::start(source), line: 1 }
+        Self { scanner: Scanner::new(source), line: 1 }
+    }
+
+    pub(super) fn source(&self) -> &'a [u8] {
+        self.scanner.text()
     }
 
     pub(super) fn next(&mut self) -> Token<'a> {
         self.skip_blanks();
-        let start = self.at;
+        let start = self.scanner.offset() as u32;
         let line = self.line;
-        let (kind, text) = match self.source.get(start) {
-            None => (Kind::End, &[][..]),
-            Some(b'%') => self.name(Kind::Local),
-            Some(b'@') => self.name(Kind::Global),
-            Some(b'$') => self.name(Kind::Comdat),
-            Some(b'!') => self.name(Kind::Metadata),
-            Some(b'#') => self.name(Kind::Hash),
+        let (kind, text) = match self.scanner.peek() {
+            None => (TokenKind::End, &[][..]),
+            Some(b'%') => self.name(TokenKind::Local),
+            Some(b'@') => self.name(TokenKind::Global),
+            Some(b'$') => self.name(TokenKind::Comdat),
+            Some(b'!') => self.name(TokenKind::Metadata),
+            Some(b'#') => self.name(TokenKind::Hash),
             Some(b'"') => {
-                let (kind, text) = self.string(Kind::String);
+                let (kind, text) = self.string(TokenKind::String);
                 (self.label_or(kind), text)
             }
-            Some(&byte) if IN_WORD[usize::from(byte)] => {
-                let text = self.take_while(|byte| IN_WORD[usize::from(byte)]);
-                (self.label_or(Kind::Word), text)
+            Some(byte) if WORD_BYTES.contains(byte) => {
+                let text = self.word();
+                (self.label_or(TokenKind::Word), text)
             }
-            Some(&byte) => {
-                self.at += 1;
-                // The rest of a character that is not ASCII, so that a message can show it whole.
-                self.take_while(|next| !byte.is_ascii() && next & 0xc0 == 0x80);
-                (Kind::Punct(byte), &[][..])
+            Some(byte) => {
+                self.scanner.advance(1);
+                if !byte.is_ascii() {
+                    // Takes UTF-8's continuation bytes, so that a message can show the whole character.
+                    self.scanner.take_while(|next| next & 0xc0 == 0x80);
+                }
+                (TokenKind::Punct(byte), &[][..])
             }
         };
-        Token { kind, text, start: start as u32, end: self.at as u32, line }
+        Token { kind, text, start, end: self.scanner.offset() as u32, line }
     }
 
     fn skip_blanks(&mut self) {
         loop {
-            match self.source.get(self.at) {
-                Some(b' ' | b'\t' | b'\r') => self.at += 1,
+            match self.scanner.peek() {
+                Some(b' ' | b'\t' | b'\r') => self.scanner.advance(1),
                 Some(b'\n') => {
-                    self.at += 1;
+                    self.scanner.advance(1);
                     self.line += 1;
                 }
-                Some(b';') => _ = self.take_while(|byte| byte != b'\n' && byte != b'\r'),
-                Some(b'/') if self.skip_block_comment() => {}
+                Some(b';') => _ = self.scanner.take_line(),
+                Some(b'/') => match self.scanner.take_block_comment() {
+                    Some(comment) => self.line += count_newlines(comment),
+                    None => return,
+                },
                 _ => return,
             }
         }
     }
 
-    fn skip_block_comment(&mut self) -> bool {
-        let inside = self.source[self.at..].strip_prefix(b"/*");
-        let len = inside.and_then(|inside| inside.windows(2).position(|pair| pair == b"*/"));
-        len.map(|len| self.pass(len + 4)).is_some()
+    fn word(&mut self) -> &'a [u8] {
+        self.scanner.take_while(|byte| WORD_BYTES.contains(byte))
     }
 
-    /// Moves over `len` bytes that may span lines.
-    fn pass(&mut self, len: usize) {
-        self.line +=
-            self.source[self.at..][..len].iter().filter(|&&byte| byte == b'\n').count() as u32;
-        self.at += len;
-    }
-
-    fn take_while(&mut self, is_part: impl Fn(u8) -> bool) -> &'a [u8] {
-        let rest = &self.source[self.at..];
-        let len = rest.iter().position(|&byte| !is_part(byte)).unwrap_or(rest.len());
-        self.at += len;
-        &rest[..len]
-    }
-
-    fn name(&mut self, kind: Kind) -> (Kind, &'a [u8]) {
-        self.at += 1;
-        if self.source.get(self.at) == Some(&b'"') {
+    /// A sigil, and then a word or a string.
+    fn name(&mut self, kind: TokenKind) -> (TokenKind, &'a [u8]) {
+        self.scanner.advance(1);
+        if self.scanner.peek() == Some(b'"') {
             return self.string(kind);
         }
-        (kind, self.take_while(|byte| IN_WORD[usize::from(byte)]))
+        (kind, self.word())
     }
 
-    fn string(&mut self, kind: Kind) -> (Kind, &'a [u8]) {
-        let rest = &self.source[self.at + 1..];
-        let Some(len) = rest.iter().position(|&byte| byte == b'"') else {
-            self.at += 1;
-            return (Kind::UnterminatedString, &[]);
-        };
-        self.pass(len + 2);
-        (kind, &rest[..len])
-    }
-
-    fn label_or(&mut self, kind: Kind) -> Kind {
-        if self.source.get(self.at) != Some(&b':') {
-            return kind;
+    /// No escape hides a quote, since LLVM writes one as `\22`.
+    fn string(&mut self, kind: TokenKind) -> (TokenKind, &'a [u8]) {
+        self.scanner.advance(1);
+        let text = self.scanner.peek_while(|byte| byte != b'"');
+        if self.scanner.peek_at(text.len()).is_none() {
+            return (TokenKind::UnterminatedString, &[]);
         }
-        self.at += 1;
-        Kind::Label
+        self.scanner.advance(text.len() + 1);
+        self.line += count_newlines(text);
+        (kind, text)
     }
+
+    fn label_or(&mut self, kind: TokenKind) -> TokenKind {
+        if self.scanner.eat(b":") { TokenKind::Label } else { kind }
+    }
+}
+
+pub(super) fn count_newlines(text: &[u8]) -> u32 {
+    text.iter().filter(|&&byte| byte == b'\n').count() as u32
+}
+
+/// The number that one or more decimal digits stand for, if it fits.
+pub(super) fn decimal(digits: &[u8]) -> Option<u128> {
+    if digits.is_empty() {
+        return None;
+    }
+    digits.iter().try_fold(0, |number: u128, &byte| {
+        number.checked_mul(10)?.checked_add(char::from(byte).to_digit(10)?.into())
+    })
 }

@@ -13,65 +13,61 @@
 //! # Ok::<(), loongasm::Error>(())
 //! ```
 
-mod assembly;
+// The stages, each of which uses only those before it. Whatever is not about LLVM's syntax or its
+// rules for types is in `ir::legalize`.
+//
+// 1. Tokens: `lexer`, `tokens`, and `diagnostics` for what does not stop the reading.
+// 2. Types: `types`.
+// 3. Attributes and metadata: `attribute` and `metadata`, by the rows of `treatment`.
+// 4. The module's names and constants: `globals`, `constant`. `context` bundles the stages up to here.
+// 5. A function's body: `body`, with `signature`, `atomic`, `intrinsic` and `protector`.
+// 6. The module: `module`.
 mod atomic;
 mod attribute;
 mod body;
-mod call;
 mod constant;
-mod contract;
-mod control;
-mod expand;
-mod expression;
-mod float;
-mod frame;
-mod function;
-mod global;
-mod instruction;
+mod context;
+mod diagnostics;
+mod flags;
+mod globals;
 mod intrinsic;
 mod lexer;
-mod memory;
 mod metadata;
-mod parser;
-mod passing;
+mod module;
 mod protector;
-mod settings;
+mod signature;
+mod tokens;
 mod treatment;
-mod type_syntax;
 mod types;
-mod wide;
 
 use crate::atomic::Atomic;
 use crate::error::{Result, error};
 use crate::{ir, text};
-use parser::Parser;
+use diagnostics::Purpose;
 
 /// Reads a module. Whatever `codegen` could not compile is refused here, by function and line. Warnings
 /// come out of [`compile_with_warnings`](crate::codegen::compile_with_warnings).
 pub fn parse(text: impl AsRef<[u8]>) -> Result<ir::Module> {
-    read(text.as_ref(), Parser::module)
+    read(text.as_ref(), |source| module::read(source, Purpose::Compilation))
 }
 
 /// Reads a module of specifications for `check`. A function that [`parse`] would refuse is kept as one
 /// that cannot be checked, so that the others still can.
 pub fn parse_specification(text: impl AsRef<[u8]>) -> Result<ir::Module> {
-    read(text.as_ref(), |mut parser| {
-        parser.keeps_refused = true;
-        parser.module()
-    })
+    read(text.as_ref(), |source| module::read(source, Purpose::Specification))
 }
 
 /// Reads an atomic instruction that is written without its operands, as [`Atomic`] prints it:
 /// `atomicrmw add i8 seq_cst`, `cmpxchg weak i64 acq_rel acquire`, `load i32 acquire`, `fence release`.
 pub fn parse_atomic(text: impl AsRef<[u8]>) -> Result<Atomic> {
-    read(text.as_ref(), Parser::bare_atomic)
+    read(text.as_ref(), atomic::read_bare)
 }
 
-fn read<'a, T>(source: &'a [u8], parse: fn(Parser<'a>) -> Result<T>) -> Result<T> {
+fn read<T>(source: &[u8], parse: fn(&[u8]) -> Result<T>) -> Result<T> {
     text::check(source)?;
     if source.starts_with(b"BC\xc0\xde") {
         return Err(error!(Unsupported, "this is LLVM bitcode, not text")
             .with_help("pass `-S -emit-llvm` to clang, or run llvm-dis"));
     }
-    parse(Parser::new(source)).map_err(|error| text::locate(error, source))
+    parse(source).map_err(|error| text::locate(error, source))
 }

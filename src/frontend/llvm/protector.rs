@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 
 use super::attribute::Attributes;
 use super::treatment::Keyword;
+use super::types::Arrays;
 use crate::ir::function::{Def, Exposure, Function, Inst};
 use crate::ir::{Global, Op, Value};
 
@@ -23,32 +24,14 @@ pub(super) enum Level {
 
 impl Level {
     pub(super) fn of(attributes: &Attributes<'_>) -> Option<Self> {
-        let levels = [
-            (Keyword::SspReq, Self::Always),
-            (Keyword::SspStrong, Self::Strong),
-            (Keyword::Ssp, Self::Basic),
-        ];
-        levels.into_iter().find(|&(keyword, _)| attributes.has(keyword)).map(|(_, level)| level)
-    }
-}
-
-/// The sizes of the largest arrays that a type is, or has among its fields at any depth.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Arrays {
-    pub(super) of_characters: Option<u64>,
-    pub(super) of_any_type: Option<u64>,
-}
-
-impl Arrays {
-    /// `alloca T, N` counts as an array of N characters, whatever T is.
-    pub(super) fn of_count(count: u64) -> Self {
-        Self { of_characters: Some(count), of_any_type: Some(count) }
-    }
-
-    pub(super) fn max(self, other: Self) -> Self {
-        Self {
-            of_characters: self.of_characters.max(other.of_characters),
-            of_any_type: self.of_any_type.max(other.of_any_type),
+        if attributes.has(Keyword::SspReq) {
+            Some(Self::Always)
+        } else if attributes.has(Keyword::SspStrong) {
+            Some(Self::Strong)
+        } else if attributes.has(Keyword::Ssp) {
+            Some(Self::Basic)
+        } else {
+            None
         }
     }
 }
@@ -69,7 +52,7 @@ pub(super) struct Allocas {
 }
 
 impl Allocas {
-    /// Those of one function must be added without any other's between them.
+    /// The `alloca`s of one function must be added without any other's between them.
     pub(super) fn add(&mut self, function: Global, alloca: Alloca) {
         let start = self.all.len();
         self.all.push(alloca);
@@ -120,8 +103,10 @@ fn taken_addresses(function: &Function) -> Vec<bool> {
     };
     for inst in &function.insts {
         // An access has its address as its first operand.
-        let mut accessed_bytes = accessed_bytes(function, inst);
-        function.list(inst.operands).iter().for_each(|&value| take(value, accessed_bytes.take()));
+        if let [first, others @ ..] = function.list(inst.operands) {
+            take(*first, accessed_bytes(function, inst));
+            others.iter().for_each(|&value| take(value, None));
+        }
     }
     for edge in &function.edges {
         function.list(edge.args).iter().for_each(|&value| take(value, None));

@@ -1,9 +1,8 @@
 //! A function whose effects are ordered only by edges.
 //!
-//! Each node is a stretch of ordinary instructions, kept in the order of their making. The code
+//! Each node is a run of ordinary instructions, kept in the order of their making. The code
 //! generator chooses another order, and only then puts them into blocks.
 
-mod dot;
 mod edges;
 mod nested;
 
@@ -161,7 +160,7 @@ impl Graph {
         }
         let key = self.builder.function.insts.len() as u32;
         self.node(Role::Access { atomic, key, retries: false }, |builder| {
-            bare(builder, atomic, operands)
+            without_barrier(builder, atomic, operands)
         })
     }
 
@@ -240,6 +239,7 @@ impl Graph {
         let function = &self.builder.function;
         self.makers.resize(function.values.len(), Some(effect));
         let blocks = function.blocks[first_block..].iter().zip(first_block as u32..);
+        // A block that starts with the node, or that is still empty, is no switch within it.
         let filled = blocks.map(|(data, block)| (data.insts.start, Block::at(block)));
         let switches = Span::append(&mut self.switches, filled.filter(|&(at, _)| at > start));
         self.switches[switches.range()].sort_unstable_by_key(|&(at, _)| at);
@@ -258,7 +258,7 @@ impl Graph {
         })
     }
 
-    fn title(&self, effect: Effect) -> alloc::string::String {
+    pub(super) fn title(&self, effect: Effect) -> alloc::string::String {
         match &self.nodes[effect.index()] {
             Node { name: Some(name), .. } => (**name).into(),
             Node { role: Role::Access { atomic, .. }, .. } => {
@@ -276,7 +276,7 @@ impl Effect {
 }
 
 /// An atomic operation with no barrier of its own.
-fn bare(builder: &mut Builder, atomic: Atomic, operands: &[Value]) -> Values {
+fn without_barrier(builder: &mut Builder, atomic: Atomic, operands: &[Value]) -> Values {
     let results = builder.atomic(atomic, operands);
     let promises = builder.promises();
     *promises = promises.with(Flag::Unordered);

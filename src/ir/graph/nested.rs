@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::{Effect, Graph, Region, Role, bare};
+use super::{Effect, Graph, Region, Role, without_barrier};
 use crate::atomic::{Atomic, Ordering, Width};
 use crate::error::Result;
 use crate::ir::{Block, Builder, Type, Value};
@@ -20,7 +20,7 @@ impl Graph {
         let load = Atomic::load(width, Ordering::Relaxed)?;
         let atomic = Atomic::cmpxchg(width, Ordering::Relaxed, Ordering::Relaxed)?;
         let (effect, (old, key)) = self.node(Role::Private, |builder| {
-            let guess = bare(builder, load, &[address])[0];
+            let guess = without_barrier(builder, load, &[address])[0];
             let retry = builder.block(&[builder.function.ty(guess)]);
             let done = builder.block(&[]);
             builder.jump(retry, &[guess]);
@@ -28,7 +28,7 @@ impl Graph {
             let old = builder.params(retry)[0];
             let new = change(builder, old);
             let key = builder.function.insts.len() as u32;
-            let outcome = bare(builder, atomic, &[address, old, new]);
+            let outcome = without_barrier(builder, atomic, &[address, old, new]);
             builder.branch(outcome[1], (done, &[]), (retry, &[outcome[0]]));
             builder.switch_to(done);
             (old, key)

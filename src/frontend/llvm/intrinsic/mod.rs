@@ -1,93 +1,143 @@
-//! Calls of `@llvm.…`. Each family checks its own arguments, and yields `None` if they are wrong.
+//! What each `@llvm.…` stands for. The file for a family has its names, checks the arguments, and leaves
+//! the expansion to `ir::legalize`. A name here is what follows `llvm.`.
 
-mod bits;
 mod float;
+mod frame;
 mod integer;
 mod machine;
 mod memory;
-mod table;
 
-use smallvec::smallvec;
+pub(super) use frame::FrameIntrinsic;
+pub(super) use integer::with_overflow;
+pub(super) use machine::Machine;
 
-use super::body::{Body, Parts, Typed};
-use super::lexer::Token;
-use super::types::Ty;
-use crate::error::{Error, Result, error};
-use crate::ir::{Op, Signature, Type, Value};
-use machine::Machine;
-use table::Intrinsic;
+use crate::ir::legalize::Parts;
+use crate::ir::{Builder, Op, Param, Type, Value};
+use float::Float;
+use integer::Integer;
+use memory::Memory;
 
-impl Body<'_, '_> {
-    pub(super) fn intrinsic(&mut self, result: Ty) -> Result<Typed> {
-        let name = self.p.advance();
-        let leaves = self.p.types.leaves(result).map_err(|error| error.at(name.span()))?;
-        let intrinsic = table::find(&name.text["llvm.".len()..])
-            .ok_or_else(|| self.p.unsupported(name, "this intrinsic is"))?;
-        let mut signature = Signature::new();
-        let integer = result.scalar().filter(|_| result.is_int());
-        let arguments = match intrinsic {
-            Intrinsic::Hint | Intrinsic::Allow => {
-                self.skip_arguments(name).map(|()| smallvec![])?
-            }
-            // An attribute may name a function to call in place of these.
-            Intrinsic::Trap | Intrinsic::Machine(Machine::Breakpoint) => {
-                self.arguments_passed(&mut signature)?
-            }
-            _ => self.arguments(&mut signature)?,
-        };
-        let parts = match intrinsic {
-            Intrinsic::Memory(transfer) => self.transfer(transfer, name, &arguments, &signature)?,
-            _ => self.expansion(intrinsic, &arguments, integer),
-        };
-        let parts = parts.ok_or_else(|| self.malformed(name, "arguments"))?;
-        if !parts.iter().map(|&part| self.type_of(part)).eq(leaves.iter().map(|&(ty, _)| ty)) {
-            return Err(self.malformed(name, "result type"));
-        }
-        Ok(Typed(result, parts))
+#[derive(Clone, Copy)]
+pub(super) enum Intrinsic {
+    /// Only informs an optimiser or a debugger.
+    Hint,
+    /// Yields its first argument.
+    Identity,
+    /// Yields a handle that only a hint takes.
+    Invariant,
+    /// Asks whether to make a check. Unless the optimiser has decided otherwise, the answer is yes.
+    Allow,
+    IsConstant,
+    ObjectSize,
+    Trap,
+    Memory(Memory),
+    Integer(Integer),
+    Float(Float),
+    Machine(Machine),
+}
+
+/// One call of an intrinsic.
+#[derive(Clone, Copy)]
+pub(super) struct Call<'c> {
+    pub(super) arguments: &'c [Value],
+    /// The attributes of the arguments.
+    pub(super) params: &'c [Param],
+    /// The type of the result, if that is an integer.
+    pub(super) integer_result: Option<Type>,
+}
+
+/// Why a call has no expansion.
+#[derive(Clone, Copy)]
+pub(super) enum Fault {
+    WrongArguments,
+    /// A transfer that must not become a call has a length that is unknown or too great.
+    CannotInline,
+    OuterReturnAddress,
+}
+
+impl Intrinsic {
+    pub(super) fn find(name: &[u8]) -> Option<Self> {
+        let stem = without_types(name);
+        Self::general(stem)
+            .or_else(|| Memory::find(stem).map(Self::Memory))
+            .or_else(|| Integer::find(stem).map(Self::Integer))
+            .or_else(|| Float::find(stem).map(Self::Float))
+            .or_else(|| Machine::find(stem).map(Self::Machine))
     }
 
-    fn malformed(&self, name: Token<'_>, what: &str) -> Error {
-        error!(InvalidIr, "`{}` has the wrong {what}", self.p.spelling(name))
-    }
-
-    /// The arguments of a hint may be metadata.
-    fn skip_arguments(&mut self, name: Token<'_>) -> Result<()> {
-        self.p.skip_brackets()?;
-        self.skip_call_attributes(name.text)
-    }
-
-    /// `integer` is the type of the result, if that is an integer.
-    fn expansion(
-        &mut self,
-        intrinsic: Intrinsic,
-        arguments: &[Value],
-        integer: Option<Type>,
-    ) -> Option<Parts> {
-        let value = match (intrinsic, arguments) {
-            (Intrinsic::Integer(op), _) => return self.integer_intrinsic(op, arguments, integer),
-            (Intrinsic::Float(op), _) => return self.float_intrinsic(op, arguments, integer),
-            (Intrinsic::Machine(op), _) => return self.machine_intrinsic(op, arguments),
-            (Intrinsic::Bits(op), _) => self.bit_intrinsic(op, arguments)?,
-            (Intrinsic::Hint, _) => return Some(Parts::new()),
-            (Intrinsic::Trap, [] | [_]) => {
-                return Some(
-                    self.b.push(Op::Trap, arguments.iter().copied(), []).results().collect(),
-                );
+    #[rustfmt::skip]
+    fn general(stem: &[u8]) -> Option<Self> {
+        Some(match stem {
+            b"lifetime.start" | b"lifetime.end" | b"invariant.end" | b"assume" | b"donothing"
+            | b"sideeffect" | b"prefetch" | b"fake.use" | b"var.annotation" | b"pseudoprobe"
+            | b"dbg.value" | b"dbg.declare" | b"dbg.assign" | b"dbg.label"
+            | b"experimental.noalias.scope.decl" => Self::Hint,
+            b"expect" | b"expect.with.probability" | b"annotation" | b"ptr.annotation"
+            | b"launder.invariant.group" | b"strip.invariant.group" | b"arithmetic.fence" => {
+                Self::Identity
             }
-            (Intrinsic::Identity, &[value, ..]) | (Intrinsic::Invariant, &[.., value]) => value,
-            (Intrinsic::Allow, _) => self.b.constant(Type::I1, 1),
-            (Intrinsic::IsConstant, _) => {
-                let is_known =
-                    arguments.iter().all(|&part| self.b.function.constant(part).is_some());
-                self.b.constant(Type::I1, is_known.into())
-            }
-            // What the optimiser could not find is unknown: at least nothing, and at most everything.
-            (Intrinsic::ObjectSize, &[_, is_minimum, _, _]) => {
-                let size = if self.b.function.constant(is_minimum)? == 0 { -1 } else { 0 };
-                self.b.constant(integer?, size)
-            }
+            b"invariant.start" => Self::Invariant,
+            b"allow.ubsan.check" | b"allow.runtime.check" => Self::Allow,
+            b"is.constant" => Self::IsConstant,
+            b"objectsize" => Self::ObjectSize,
+            b"trap" | b"ubsantrap" => Self::Trap,
             _ => return None,
-        };
-        Some(smallvec![value])
+        })
     }
+
+    /// Adds what the call does, and returns its results. Whether those have the right types is for the
+    /// caller to check.
+    pub(super) fn expand(self, builder: &mut Builder, call: Call<'_>) -> Result<Parts, Fault> {
+        let parts = match (self, call.arguments) {
+            (Self::Memory(op), _) => {
+                op.expand(builder, call)?;
+                Some(Parts::new())
+            }
+            (Self::Integer(op), _) => op.expand(builder, call),
+            (Self::Float(op), _) => op.expand(builder, call),
+            (Self::Machine(op), arguments) => op.expand(builder, arguments),
+            (Self::Hint, _) => Some(Parts::new()),
+            (Self::Trap, code @ ([] | [_])) => {
+                builder.push(Op::Trap, code.iter().copied(), []);
+                Some(Parts::new())
+            }
+            (Self::Identity, &[value, ..]) | (Self::Invariant, &[.., value]) => one(value),
+            (Self::Allow, _) => one(builder.constant(Type::I1, 1)),
+            (Self::IsConstant, parts) => {
+                let is_known = parts.iter().all(|&part| builder.function.constant(part).is_some());
+                one(builder.constant(Type::I1, is_known.into()))
+            }
+            (Self::ObjectSize, &[_, wants_minimum, _, _]) => {
+                unknown_size(builder, wants_minimum, call.integer_result)
+            }
+            _ => None,
+        };
+        parts.ok_or(Fault::WrongArguments)
+    }
+}
+
+/// A name without the types at its end, such as `.p0.i64`.
+fn without_types(mut name: &[u8]) -> &[u8] {
+    while let Some(dot) = name.iter().rposition(|&byte| byte == b'.')
+        && let [b'i' | b'f' | b'p' | b'v', b'0'..=b'9', ..] | b"bf16" = &name[dot + 1..]
+    {
+        name = &name[..dot];
+    }
+    name
+}
+
+/// An object whose size the optimiser could not find has at least nothing, and at most everything.
+fn unknown_size(builder: &mut Builder, wants_minimum: Value, ty: Option<Type>) -> Option<Parts> {
+    let size = if builder.function.constant(wants_minimum)? == 0 { -1 } else { 0 };
+    one(builder.constant(ty?, size))
+}
+
+/// The outcome of an expansion with one result.
+fn one(value: Value) -> Option<Parts> {
+    Some(Parts::from_slice(&[value]))
+}
+
+/// Whether all of `values` have the same type.
+fn have_one_type(builder: &Builder, values: &[Value]) -> bool {
+    values.windows(2).all(|pair| builder.ty(pair[0]) == builder.ty(pair[1]))
 }

@@ -1,0 +1,167 @@
+//! The body of a function.
+//!
+//! [`Body`] reads operands. `instruction` picks the function that reads the rest of an instruction, from
+//! the file for its family. Each of those starts after the instruction's keyword and flags.
+
+mod aggregate;
+mod assembly;
+mod atomic;
+mod budget;
+mod call;
+mod control;
+mod float;
+mod instruction;
+mod integer;
+mod intrinsic;
+mod locals;
+mod memory;
+mod operand;
+mod phi;
+
+use smallvec::SmallVec;
+
+use super::context::Context;
+use super::lexer::{Token, TokenKind};
+use super::protector::Allocas;
+use super::signature::{self, Piece};
+use super::types::Ty;
+use crate::error::{Result, error};
+use crate::ir::legalize::Parts;
+use crate::ir::{Block, Builder, Global, Signature};
+use budget::Budget;
+use locals::{Locals, Typed};
+use operand::Body;
+use phi::Phis;
+
+/// A function's header, as far as its body needs it.
+pub(super) struct Header<'a> {
+    pub(super) global: Global,
+    pub(super) signature: Signature,
+    /// The type of each parameter, and its name if it has one.
+    pub(super) params: SmallVec<[(Ty, Option<Token<'a>>); 4]>,
+    pub(super) result: Ty,
+}
+
+/// Reads one body after another. The tables of names and phis are kept only for their memory.
+pub(super) struct BodyReader<'a> {
+    locals: Locals<'a>,
+    phis: Phis<'a>,
+    budget: Budget,
+    pub(super) allocas: Allocas,
+}
+
+impl<'a> BodyReader<'a> {
+    pub(super) fn new(text_len: usize) -> Self {
+        Self {
+            locals: Locals::default(),
+            phis: Phis::default(),
+            budget: Budget::new(text_len),
+            allocas: Allocas::default(),
+        }
+    }
+
+    /// `{ … }`
+    pub(super) fn read(
+        &mut self,
+        context: &mut Context<'a>,
+        header: Header<'a>,
+    ) -> Result<Builder> {
+        self.locals.clear();
+        self.phis.clear();
+        let mut body = Body {
+            context,
+            builder: Builder::new(header.signature),
+            locals: &mut self.locals,
+            phis: &mut self.phis,
+            allocas: &mut self.allocas,
+            budget: self.budget,
+            global: header.global,
+            result: header.result,
+        };
+        define_parameters(&mut body, &header.params)?;
+        read_blocks(&mut body)?;
+        body.locals.check_all_defined(&body.context.tokens)?;
+        body.phis.connect(&mut body.builder.function, body.budget)?;
+        body.check_budget()?;
+        self.budget.spend(body.expanded_size());
+        body.locals.replace_placeholders(&mut body.builder.function);
+        Ok(body.builder)
+    }
+}
+
+/// Gathers the scalars that have arrived into the parameters of the text.
+fn define_parameters<'a>(
+    body: &mut Body<'_, 'a>,
+    params: &[(Ty, Option<Token<'a>>)],
+) -> Result<()> {
+    let mut arrived = Parts::from_slice(body.builder.params(Block::ENTRY)).into_iter();
+    for &(ty, name) in params {
+        let mut parts = Parts::new();
+        for (piece, value) in signature::pieces(body.types(), ty)?.into_iter().zip(&mut arrived) {
+            match piece {
+                Piece::Scalar(_) => parts.push(value),
+                Piece::Wide(bits) => parts.extend(body.builder.receive_wide(value, bits)),
+            }
+        }
+        body.define(name, Typed { ty, parts })?;
+        body.check_budget()?;
+    }
+    Ok(())
+}
+
+fn read_blocks(body: &mut Body<'_, '_>) -> Result<()> {
+    body.tokens().expect(b'{')?;
+    // The entry block is current already, and may have begun with the loads of wide arguments.
+    let label = body.tokens().take(TokenKind::Label);
+    body.locals.define_block(label, &body.context.tokens, || Block::ENTRY)?;
+    loop {
+        read_statement(body)?;
+        if !has_ended_block(&body.builder) {
+            continue;
+        }
+        if body.tokens().eat(b'}') {
+            return Ok(());
+        }
+        let label = body.tokens().take(TokenKind::Label);
+        let block =
+            body.locals.define_block(label, &body.context.tokens, || body.builder.block(&[]))?;
+        body.builder.switch_to(block);
+    }
+}
+
+fn has_ended_block(builder: &Builder) -> bool {
+    let insts = builder.function.insts_of(builder.current());
+    insts.last().is_some_and(|last| last.op.edges().is_some())
+}
+
+/// Reads one instruction, with the name of its result and its metadata.
+fn read_statement(body: &mut Body<'_, '_>) -> Result<()> {
+    // Skips debug records, such as `#dbg_value(…)`.
+    while body.tokens().take(TokenKind::Hash).is_some() {
+        body.tokens().skip_brackets()?;
+    }
+    body.builder.line = body.tokens().peek().line;
+    let name = body.tokens().take(TokenKind::Local);
+    if name.is_some() {
+        body.tokens().expect(b'=')?;
+    }
+
+    let span = body.tokens().peek().span();
+    let block = body.builder.current();
+    let result = instruction::read(body).map_err(|error| error.at(span.clone()))?;
+    body.check_budget().map_err(|error| error.at(span))?;
+    if body.builder.current() != block {
+        body.phis.note_continuation(block, body.builder.current());
+    }
+
+    while body.tokens().eat(b',') {
+        body.context.attachment(None)?;
+    }
+    match name {
+        _ if result.ty != Ty::VOID => body.define(name, result),
+        Some(name) => {
+            Err(error!(InvalidIr, "this instruction has no result to name").at(name.span()))
+        }
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,100 @@
+//! The initializer of a variable, as its bytes and the addresses among them.
+
+use alloc::vec::Vec;
+
+use super::ConstantReader;
+use super::expression::Constant;
+use crate::error::{Result, error};
+use crate::frontend::llvm::types::Ty;
+use crate::ir::module::Variable;
+use crate::ir::{Global, Type};
+
+/// How many bytes all the initializers of a module may take, trailing zeros aside.
+const MAX_DATA: u64 = 1 << 30;
+
+/// The variable whose initializer is being read.
+pub(crate) struct Initializer<'v> {
+    pub(crate) global: Global,
+    pub(crate) variable: &'v mut Variable,
+}
+
+impl Initializer<'_> {
+    /// Reads a constant of any type into the variable, at `offset`.
+    pub(crate) fn read(
+        &mut self,
+        reader: &mut ConstantReader<'_, '_>,
+        ty: Ty,
+        offset: u64,
+    ) -> Result<()> {
+        let span = reader.tokens.peek().span();
+        let outcome = if matches!(reader.tokens.word(), b"zeroinitializer" | b"undef" | b"poison") {
+            reader.tokens.advance();
+            Ok(())
+        } else if let Some(scalar) = ty.scalar() {
+            let constant = reader.scalar(ty)?;
+            self.write_scalar(reader, offset, scalar, constant)
+        } else if let Some(bits) = reader.types.wide_bits(ty) {
+            let bytes = Vec::from_iter(reader.limbs(bits)?.into_iter().flat_map(u64::to_le_bytes));
+            self.write(reader, offset, &bytes)
+        } else if reader.tokens.word() == b"c" {
+            reader.string(ty).and_then(|bytes| self.write(reader, offset, &bytes))
+        } else {
+            reader.members(ty, |reader, member, at| self.read(reader, member, offset + at))
+        };
+        outcome.map_err(|error| error.at(span))
+    }
+
+    fn write_scalar(
+        &mut self,
+        reader: &mut ConstantReader<'_, '_>,
+        offset: u64,
+        ty: Type,
+        constant: Constant,
+    ) -> Result<()> {
+        match constant {
+            Constant::Bits(bits) => {
+                self.write(reader, offset, &bits.to_le_bytes()[..ty.bytes() as usize])
+            }
+            Constant::Address(global, addend) => {
+                self.variable.pointers.push((offset, global, addend));
+                self.grow_to(reader, offset + 8)
+            }
+            Constant::Expression(id) => {
+                match reader.constants.expressions.as_distance_from(id, self.global) {
+                    Some((global, addend)) if ty == Type::I32 => {
+                        self.variable.distances.push((offset, global, addend));
+                        self.grow_to(reader, offset + 4)
+                    }
+                    _ => Err(error!(
+                        Unsupported,
+                        "an initializer that is neither a number nor an address plus a number is not supported"
+                    )),
+                }
+            }
+        }
+    }
+
+    /// Zeros are left out, since those at the end of a variable take no memory.
+    fn write(
+        &mut self,
+        reader: &mut ConstantReader<'_, '_>,
+        offset: u64,
+        bytes: &[u8],
+    ) -> Result<()> {
+        if bytes.iter().any(|&byte| byte != 0) {
+            self.grow_to(reader, offset + bytes.len() as u64)?;
+            self.variable.bytes[offset as usize..].copy_from_slice(bytes);
+        }
+        Ok(())
+    }
+
+    /// Members come in order, so `end` is beyond all that has been written.
+    fn grow_to(&mut self, reader: &mut ConstantReader<'_, '_>, end: u64) -> Result<()> {
+        reader.constants.data_len += end - self.variable.bytes.len() as u64;
+        if reader.constants.data_len > MAX_DATA {
+            return Err(error!(Limit, "the initializers take more than 1 GiB"));
+        }
+        self.variable.bytes.resize(end as usize, 0);
+        Ok(())
+    }
+}

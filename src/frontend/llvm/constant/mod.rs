@@ -1,0 +1,278 @@
+//! Constants, as operands and as the initializers of variables.
+
+mod expression;
+mod initializer;
+mod literal;
+
+use alloc::vec::Vec;
+
+use hashbrown::HashMap;
+
+pub(super) use expression::{Constant, Expression, Expressions};
+pub(super) use initializer::Initializer;
+
+use super::flags;
+use super::globals::Globals;
+use super::lexer::{LocalName, Token, TokenKind};
+use super::tokens::Tokens;
+use super::types::{IndexWalk, Ty, Types};
+use crate::error::{Result, error};
+use crate::ir::{BinOp, Cast, Global, Type};
+
+/// What the constants of a module refer to.
+#[derive(Default)]
+pub(super) struct Constants<'a> {
+    pub(super) expressions: Expressions,
+    /// The blocks whose addresses are taken, with their functions.
+    block_numbers: HashMap<(Global, LocalName<'a>), u32>,
+    /// By function: how many of its blocks have a number.
+    block_counts: HashMap<Global, u32>,
+    /// The bytes of all initializers so far.
+    data_len: u64,
+}
+
+impl<'a> Constants<'a> {
+    /// The address of a block is opaque in LLVM: good only for `indirectbr`, and unequal to null. So each
+    /// function's are numbered from 1, and no branch needs a place that is both a label and free of moves.
+    pub(super) fn block_address(&mut self, function: Global, block: Token<'a>) -> u32 {
+        *self.block_numbers.entry((function, block.local_name())).or_insert_with(|| {
+            let count = self.block_counts.entry(function).or_insert(0);
+            *count += 1;
+            *count
+        })
+    }
+}
+
+pub(super) struct ConstantReader<'r, 'a> {
+    pub(super) tokens: &'r mut Tokens<'a>,
+    pub(super) types: &'r mut Types<'a>,
+    pub(super) globals: &'r mut Globals,
+    pub(super) constants: &'r mut Constants<'a>,
+}
+
+impl ConstantReader<'_, '_> {
+    /// A constant of a scalar type. One that may be anything is zero.
+    pub(super) fn scalar(&mut self, ty: Ty) -> Result<Constant> {
+        let first = self.tokens.peek();
+        let scalar = ty.scalar().ok_or_else(|| self.types.no_values(ty).at(first.span()))?;
+        if first.kind == TokenKind::Global && ty == Ty::PTR {
+            self.tokens.advance();
+            return Ok(Constant::Address(self.globals.mention(self.tokens, first)?, 0));
+        }
+        let bits = match self.tokens.word() {
+            b"zeroinitializer" | b"undef" | b"poison" => 0,
+            b"null" if ty == Ty::PTR => 0,
+            b"false" if ty == Ty::I1 => 0,
+            b"true" if ty == Ty::I1 => 1,
+            [b'0'..=b'9' | b'-' | b'+', ..] | [b'u', b'0', b'x', ..] if ty != Ty::PTR => {
+                self.number(ty, scalar)?
+            }
+            b"getelementptr" | b"ptrtoint" | b"ptrtoaddr" | b"inttoptr" | b"bitcast" | b"trunc"
+            | b"add" | b"sub" | b"xor" => return self.nested(|this| this.expression(ty)),
+            b"blockaddress" if ty == Ty::PTR => return self.blockaddress(),
+            b"dso_local_equivalent" | b"no_cfi" => {
+                self.tokens.advance();
+                return self.nested(|this| this.scalar(ty));
+            }
+            b"addrspacecast" | b"ptrauth" => {
+                return Err(self.tokens.next_unsupported("this kind of constant is"));
+            }
+            _ => {
+                let name = self.types.name(ty);
+                return Err(self.tokens.expected(format_args!("a value of type `{name}`")));
+            }
+        };
+        self.tokens.advance();
+        Ok(Constant::Bits(bits))
+    }
+
+    /// A constant of a scalar type, or `None` for one that may be anything.
+    pub(super) fn scalar_operand(&mut self, ty: Ty) -> Result<Option<Constant>> {
+        if self.tokens.eat_word("undef") || self.tokens.eat_word("poison") {
+            Ok(None)
+        } else {
+            self.scalar(ty).map(Some)
+        }
+    }
+
+    /// Reads a constant of any type, and appends each of its scalars.
+    pub(super) fn operand(&mut self, ty: Ty, scalars: &mut Vec<Option<Constant>>) -> Result<()> {
+        let known = |bits: u64| Some(Constant::Bits(bits.into()));
+        if ty.scalar().is_some() {
+            scalars.push(self.scalar_operand(ty)?);
+        } else if self.tokens.eat_word("zeroinitializer") {
+            scalars.resize(scalars.len() + self.types.leaves(ty)?.len(), known(0));
+        } else if self.tokens.eat_word("undef") || self.tokens.eat_word("poison") {
+            scalars.resize(scalars.len() + self.types.leaves(ty)?.len(), None);
+        } else if let Some(bits) = self.types.wide_bits(ty) {
+            scalars.extend(self.limbs(bits)?.into_iter().map(known));
+        } else if self.tokens.word() == b"c" {
+            scalars.extend(self.string(ty)?.into_iter().map(|byte| known(byte.into())));
+        } else {
+            self.members(ty, |this, member, _| this.operand(member, scalars))?;
+        }
+        Ok(())
+    }
+
+    /// Reads something that may contain its own kind.
+    fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        self.tokens.enter()?;
+        let inner = read(self)?;
+        self.tokens.leave();
+        Ok(inner)
+    }
+
+    /// The bits of the number that is next.
+    fn number(&self, ty: Ty, scalar: Type) -> Result<u128> {
+        let token = self.tokens.peek();
+        let bits = match ty {
+            Ty::FP128 => literal::quad(token.text),
+            Ty::FLOAT | Ty::DOUBLE => literal::float(token.text, scalar),
+            _ => literal::integer(token.text, scalar),
+        };
+        bits.ok_or_else(|| {
+            let number = self.tokens.spelling(token);
+            let ty = self.types.name(ty);
+            error!(Syntax, "`{number}` is not a number that `{ty}` holds exactly").at(token.span())
+        })
+    }
+
+    /// A number of more than 128 bits.
+    fn limbs(&mut self, bits: u32) -> Result<Vec<u64>> {
+        let limbs = literal::wide(self.tokens.word(), bits)
+            .ok_or_else(|| self.tokens.expected(format_args!("a number that `i{bits}` holds")))?;
+        self.tokens.advance();
+        Ok(limbs)
+    }
+
+    /// `c"…"`
+    fn string(&mut self, ty: Ty) -> Result<Vec<u8>> {
+        self.tokens.advance();
+        let bytes = self.tokens.expect_kind(TokenKind::String, "a string")?.unescaped();
+        let len = bytes.len() as u64;
+        if self.types.element(ty)? != Some(Ty::I8) || self.types.member_count(ty)? != len {
+            let ty = self.types.name(ty);
+            return Err(error!(InvalidIr, "a string of {len} bytes is not of type `{ty}`"));
+        }
+        Ok(bytes.into_owned())
+    }
+
+    /// Reads the brackets and types of an array or struct constant. `read_member` reads each value, given
+    /// its type and offset.
+    fn members(
+        &mut self,
+        ty: Ty,
+        mut read_member: impl FnMut(&mut Self, Ty, u64) -> Result<()>,
+    ) -> Result<()> {
+        let count = self.types.member_count(ty)?;
+        let is_packed = self.tokens.eat(b'<');
+        let close = if self.tokens.eat(b'[') {
+            b']'
+        } else {
+            self.tokens.expect(b'{')?;
+            b'}'
+        };
+        let mut index = 0;
+        let mut has_more = !self.tokens.eat(close);
+        while has_more {
+            let span = self.tokens.peek().span();
+            let (member, offset) = self.types.member(ty, index).map_err(|error| error.at(span))?;
+            self.types.expect(self.tokens, member)?;
+            self.nested(|this| read_member(this, member, offset))?;
+            index += 1;
+            has_more = self.tokens.list_goes_on(close)?;
+        }
+        if index != count {
+            let ty = self.types.name(ty);
+            return Err(error!(InvalidIr, "`{ty}` has {count} members, not {index}"));
+        }
+        if is_packed { self.tokens.expect(b'>') } else { Ok(()) }
+    }
+
+    /// `blockaddress(@function, %block)`
+    fn blockaddress(&mut self) -> Result<Constant> {
+        self.tokens.advance();
+        self.tokens.expect(b'(')?;
+        let name = self.tokens.expect_kind(TokenKind::Global, "a function")?;
+        let function = self.globals.mention(self.tokens, name)?;
+        self.tokens.expect(b',')?;
+        let block = self.tokens.expect_kind(TokenKind::Local, "a block")?;
+        self.tokens.expect(b')')?;
+        Ok(Constant::Bits(self.constants.block_address(function, block).into()))
+    }
+
+    /// `OPERATOR (…)`, whose type must be `ty`.
+    fn expression(&mut self, ty: Ty) -> Result<Constant> {
+        let operator = self.tokens.advance();
+        flags::read(self.tokens)?;
+        self.tokens.expect(b'(')?;
+        let (found, value) = match operator.text {
+            b"getelementptr" => (Type::PTR, self.element_address()?),
+            b"add" => self.binary(BinOp::Add)?,
+            b"sub" => self.binary(BinOp::Sub)?,
+            b"xor" => self.binary(BinOp::Xor)?,
+            _ => self.cast()?,
+        };
+        self.tokens.expect(b')')?;
+        if Some(found) != ty.scalar() {
+            let wrong = error!(InvalidIr, "this has type `{found}`, not `{}`", self.types.name(ty));
+            return Err(wrong.at(operator.span()));
+        }
+        Ok(value)
+    }
+
+    /// A scalar constant after its type.
+    fn typed_scalar(&mut self) -> Result<(Type, Constant)> {
+        let (ty, scalar) = self.types.read_scalar(self.tokens)?;
+        Ok((scalar, self.scalar(ty)?))
+    }
+
+    /// `TYPE a, TYPE b`
+    fn binary(&mut self, op: BinOp) -> Result<(Type, Constant)> {
+        let (ty, scalar) = self.types.read_scalar(self.tokens)?;
+        let a = self.scalar(ty)?;
+        self.tokens.expect(b',')?;
+        self.types.expect(self.tokens, ty)?;
+        let b = self.scalar(ty)?;
+        Ok((scalar, self.constants.expressions.binary(op, scalar, a, b)))
+    }
+
+    /// `TYPE a to TYPE`
+    fn cast(&mut self) -> Result<(Type, Constant)> {
+        let (from, operand) = self.typed_scalar()?;
+        self.tokens.expect_word("to")?;
+        let (_, to) = self.types.read_scalar(self.tokens)?;
+        Ok((to, self.constants.expressions.resize(operand, from, to, Cast::ZExt)))
+    }
+
+    /// The inside of a constant `getelementptr`.
+    fn element_address(&mut self) -> Result<Constant> {
+        let mut walk = IndexWalk::new(self.types.read(self.tokens)?);
+        self.tokens.expect(b',')?;
+        self.types.expect(self.tokens, Ty::PTR)?;
+        let mut address = self.scalar(Ty::PTR)?;
+        while self.tokens.eat(b',') {
+            let span = self.tokens.peek().span();
+            let (ty, index) = self.typed_scalar()?;
+            let known = match index {
+                Constant::Bits(bits) => Some(ty.signed(bits) as i64),
+                _ => None,
+            };
+            let stride = walk.step(self.types, known).map_err(|error| error.at(span))?;
+            if known.is_some() {
+                continue;
+            }
+            if let Constant::Expression(_) = address {
+                // Each would deepen the expression, beyond what the nesting of the text limits.
+                return Err(self.tokens.next_unsupported("a second index that is no number is"));
+            }
+            let expressions = &mut self.constants.expressions;
+            let index = expressions.resize(index, ty, Type::PTR, Cast::SExt);
+            let offset =
+                expressions.binary(BinOp::Mul, Type::PTR, index, Constant::Bits(stride.into()));
+            address = expressions.binary(BinOp::Add, Type::PTR, address, offset);
+        }
+        let offset = Constant::Bits((walk.offset as u64).into());
+        Ok(self.constants.expressions.binary(BinOp::Add, Type::PTR, address, offset))
+    }
+}

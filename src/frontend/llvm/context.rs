@@ -1,0 +1,61 @@
+//! The state of the stages that both the module and the body of a function are read with.
+
+use super::attribute::{Groups, Owner, ValueAttributes};
+use super::constant::{ConstantReader, Constants};
+use super::diagnostics::{Diagnostics, Purpose};
+use super::globals::Globals;
+use super::metadata::Metadata;
+use super::tokens::Tokens;
+use super::types::{Ty, Types};
+use crate::error::Result;
+use crate::ir::Global;
+
+/// Its methods only hand a stage the stages that it builds on.
+pub(super) struct Context<'a> {
+    pub(super) tokens: Tokens<'a>,
+    pub(super) diagnostics: Diagnostics<'a>,
+    pub(super) types: Types<'a>,
+    pub(super) groups: Groups<'a>,
+    pub(super) metadata: Metadata<'a>,
+    pub(super) globals: Globals,
+    pub(super) constants: Constants<'a>,
+}
+
+impl<'a> Context<'a> {
+    pub(super) fn new(source: &'a [u8], purpose: Purpose) -> Self {
+        Self {
+            tokens: Tokens::new(source),
+            diagnostics: Diagnostics::new(purpose),
+            types: Types::new(),
+            groups: Groups::default(),
+            metadata: Metadata::default(),
+            globals: Globals::default(),
+            constants: Constants::default(),
+        }
+    }
+
+    pub(super) fn ty(&mut self) -> Result<Ty> {
+        self.types.read(&mut self.tokens)
+    }
+
+    pub(super) fn expect_type(&mut self, wanted: Ty) -> Result<()> {
+        self.types.expect(&mut self.tokens, wanted)
+    }
+
+    pub(super) fn value_attributes(&mut self) -> Result<ValueAttributes> {
+        ValueAttributes::read(&mut self.tokens, &mut self.types, &mut self.diagnostics)
+    }
+
+    pub(super) fn attributes(&mut self, owner: Owner) -> Result<()> {
+        self.groups.read_uses(&mut self.tokens, &mut self.diagnostics, owner)
+    }
+
+    pub(super) fn attachment(&mut self, function: Option<Global>) -> Result<()> {
+        self.metadata.read_attachment(&mut self.tokens, &mut self.diagnostics, function)
+    }
+
+    pub(super) fn constant_reader(&mut self) -> ConstantReader<'_, 'a> {
+        let Self { tokens, types, globals, constants, .. } = self;
+        ConstantReader { tokens, types, globals, constants }
+    }
+}

@@ -1,0 +1,191 @@
+//! The definitions and declarations of functions, up to their bodies.
+
+use alloc::boxed::Box;
+
+use smallvec::SmallVec;
+
+use super::linkage::{self, Qualifiers};
+use crate::error::{Error, ErrorKind, Result};
+use crate::frontend::llvm::attribute::Owner;
+use crate::frontend::llvm::body::{BodyReader, Header};
+use crate::frontend::llvm::constant::Constant;
+use crate::frontend::llvm::context::Context;
+use crate::frontend::llvm::lexer::{TokenKind, count_newlines};
+use crate::frontend::llvm::signature;
+use crate::frontend::llvm::tokens::Tokens;
+use crate::frontend::llvm::treatment::{self, Treatment};
+use crate::frontend::llvm::types::Ty;
+use crate::ir::module::{Body, Linkage};
+use crate::ir::{Global, Signature};
+use crate::module::Binding;
+
+/// What the text has of a function.
+#[derive(Clone, Copy, PartialEq)]
+enum Form {
+    Definition,
+    /// A body for optimisers alone, which we skip.
+    AvailableExternally,
+    Declaration,
+}
+
+/// `define …` or `declare …`
+pub(super) fn read<'a>(context: &mut Context<'a>, bodies: &mut BodyReader<'a>) -> Result<()> {
+    let keyword = context.tokens.advance();
+    read_attachments(context, None)?;
+    let qualifiers = Qualifiers::read(&mut context.tokens)?;
+    let form = match keyword.text {
+        b"declare" => Form::Declaration,
+        _ if qualifiers.is_available_externally => Form::AvailableExternally,
+        _ => Form::Definition,
+    };
+    signature::read_calling_convention(&mut context.tokens)?;
+    let attributes = context.value_attributes()?;
+    let result_span = context.tokens.peek().span();
+    let result = context.ty()?;
+    let name = context.tokens.expect_kind(TokenKind::Global, "the function's name")?;
+    let global = context.globals.declare(&context.tokens, name, qualifiers.linkage)?;
+
+    let mut header =
+        Header { global, signature: Signature::new(), params: SmallVec::new(), result };
+    let added =
+        signature::add_result(&mut context.types, &mut header.signature, result, attributes);
+    let outcome = match added {
+        _ if form != Form::Definition => read_declaration(context, header, form, added.is_ok()),
+        Ok(()) => read_definition(context, bodies, header, qualifiers.linkage.binding),
+        Err(error) => Err(error.at(result_span)),
+    };
+    outcome.map_err(|error| error.in_function(&context.globals.module.data(global).name))
+}
+
+/// Reads a definition. If it has something unsupported, skips it, and defines the function as refused.
+pub(super) fn read_or_keep_refusal<'a>(
+    context: &mut Context<'a>,
+    bodies: &mut BodyReader<'a>,
+) -> Result<()> {
+    let start = context.tokens.clone();
+    let refusal = match read(context, bodies) {
+        Err(error) if error.kind() == ErrorKind::Unsupported => locate_after(&start, error),
+        outcome => return outcome,
+    };
+    let Context { tokens, globals, .. } = context;
+    *tokens = start;
+    tokens.skip_to(TokenKind::Global);
+    let name = tokens.expect_kind(TokenKind::Global, "the function's name")?;
+    let global = globals.declare(tokens, name, Linkage::default())?;
+    tokens.skip_brackets()?;
+    tokens.skip_to(TokenKind::Punct(b'{'));
+    tokens.skip_brackets()?;
+    globals.module.define(global, Binding::Global, Body::Refused(refusal))
+}
+
+/// Gives an error its line. That is counted from `start`, so that many refusals take linear time.
+fn locate_after(start: &Tokens<'_>, error: Error) -> Error {
+    let first = start.peek();
+    let from = first.span().start;
+    let to = error.span().map_or(from, |span| span.start.max(from));
+    error.on_line(first.line + count_newlines(&start.source()[from..to]))
+}
+
+fn read_definition<'a>(
+    context: &mut Context<'a>,
+    bodies: &mut BodyReader<'a>,
+    mut header: Header<'a>,
+    binding: Binding,
+) -> Result<()> {
+    let global = header.global;
+    read_parameters(context, &mut header)?;
+    read_suffix(context, global, Form::Definition)?;
+    read_attachments(context, Some(global))?;
+    let builder = bodies.read(context, header)?;
+    context.globals.module.define_function(global, binding, builder)
+}
+
+/// Types that we cannot pass matter only if something calls the function, and are refused there. Here
+/// they only leave the signature unknown.
+fn read_declaration<'a>(
+    context: &mut Context<'a>,
+    mut header: Header<'a>,
+    form: Form,
+    is_result_known: bool,
+) -> Result<()> {
+    let start = context.tokens.clone();
+    match read_parameters(context, &mut header) {
+        Ok(()) => {
+            let data = context.globals.module.data_mut(header.global);
+            if is_result_known && !data.is_defined() {
+                data.body = Body::External(Some(Box::new(header.signature)));
+            }
+        }
+        Err(error) if error.kind() == ErrorKind::Syntax => return Err(error),
+        Err(_) => {
+            context.tokens = start;
+            context.tokens.skip_brackets()?;
+        }
+    }
+    read_suffix(context, header.global, form)?;
+    if form == Form::AvailableExternally {
+        read_attachments(context, None)?;
+        context.tokens.skip_brackets()?;
+    }
+    Ok(())
+}
+
+fn read_attachments(context: &mut Context<'_>, definition: Option<Global>) -> Result<()> {
+    while context.tokens.is_at_kind(TokenKind::Metadata) {
+        context.attachment(definition)?;
+    }
+    Ok(())
+}
+
+fn read_parameters<'a>(context: &mut Context<'a>, header: &mut Header<'a>) -> Result<()> {
+    context.tokens.expect(b'(')?;
+    let mut has_more = !context.tokens.eat(b')');
+    while has_more {
+        if context.tokens.eat_word("...") {
+            header.signature.named = Some(header.signature.params.len() as u32);
+        } else {
+            let ty = signature::read_parameter(context, &mut header.signature)?.ty;
+            header.params.push((ty, context.tokens.take(TokenKind::Local)));
+        }
+        has_more = context.tokens.list_goes_on(b')')?;
+    }
+    Ok(())
+}
+
+/// Reads what follows the parameters, up to the metadata.
+fn read_suffix(context: &mut Context<'_>, global: Global, form: Form) -> Result<()> {
+    if matches!(context.tokens.word(), b"unnamed_addr" | b"local_unnamed_addr") {
+        context.tokens.advance();
+    }
+    loop {
+        context.attributes(Owner::Function(global))?;
+        match context.tokens.word() {
+            b"personality" => read_personality(context, form)?,
+            b"gc" | b"prefix" | b"prologue" | b"partition" | b"addrspace" => {
+                return Err(context.tokens.next_unsupported("this part of a function is"));
+            }
+            _ => {
+                if !linkage::read_placement(&mut context.tokens, &mut context.globals, global)? {
+                    return Ok(());
+                }
+            }
+        }
+    }
+}
+
+/// `personality ptr @function`
+fn read_personality(context: &mut Context<'_>, form: Form) -> Result<()> {
+    context.tokens.advance();
+    context.expect_type(Ty::PTR)?;
+    let token = context.tokens.peek();
+    let name = match context.constant_reader().scalar(Ty::PTR)? {
+        Constant::Address(function, 0) => &context.globals.module.data(function).name,
+        _ => "",
+    };
+    match treatment::personality(name) {
+        Treatment::Refused(what) if form == Form::Definition => {
+            context.diagnostics.refuse_to_compile(context.tokens.unsupported(token, what), token)
+        }
+        _ => Ok(()),
+    }
+}

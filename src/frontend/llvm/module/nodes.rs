@@ -1,0 +1,79 @@
+//! Reads the nodes of metadata that matter: the module's flags, and the words before functions.
+
+use alloc::vec::Vec;
+
+use crate::error::Result;
+use crate::frontend::llvm::constant::Constant;
+use crate::frontend::llvm::context::Context;
+use crate::frontend::llvm::lexer::TokenKind;
+use crate::frontend::llvm::metadata::FunctionPrefix;
+use crate::frontend::llvm::treatment::{self, Attachment, ModuleFlag, Treatment};
+use crate::frontend::llvm::types::Ty;
+use crate::ir::module::Body;
+
+/// This leaves the tokens anywhere in the text, so nothing may be left to read.
+pub(super) fn apply(context: &mut Context<'_>) -> Result<()> {
+    for flag in core::mem::take(&mut context.metadata.flags) {
+        context.tokens = context.metadata.members_of(flag)?;
+        read_module_flag(context)?;
+    }
+    let mut prefixes = core::mem::take(&mut context.metadata.prefixes);
+    // The sanitizer's words are the ones next to the entry, as in LLVM.
+    prefixes.sort_by_key(|prefix| prefix.attachment as u8);
+    for FunctionPrefix { function, attachment, node } in prefixes {
+        context.tokens = context.metadata.members_of(node)?;
+        let words = read_prefix(context, attachment)?;
+        if let Body::Function(function) = &mut context.globals.module.data_mut(function).body {
+            function.prefix.extend(words);
+        }
+    }
+    Ok(())
+}
+
+/// `i32 NUMBER`
+fn read_word(context: &mut Context<'_>) -> Result<u32> {
+    context.expect_type(Ty::I32)?;
+    match context.constant_reader().scalar(Ty::I32)? {
+        Constant::Bits(bits) => Ok(bits as u32),
+        _ => Err(context.tokens.expected("a number before this")),
+    }
+}
+
+fn read_prefix(context: &mut Context<'_>, attachment: Attachment) -> Result<Vec<u32>> {
+    let mut words = alloc::vec![read_word(context)?];
+    if let Attachment::SanitizerSignature = attachment {
+        context.tokens.expect(b',')?;
+        words.push(read_word(context)?);
+    }
+    context.tokens.expect(b'}')?;
+    Ok(words)
+}
+
+/// `i32 BEHAVIOUR, !"name", VALUE`. The behaviour says only how to merge two modules.
+fn read_module_flag(context: &mut Context<'_>) -> Result<()> {
+    read_word(context)?;
+    let Context { tokens, diagnostics, globals, .. } = context;
+    tokens.expect(b',')?;
+    let name = tokens.expect_kind(TokenKind::Metadata, "the name of a flag")?;
+    tokens.expect(b',')?;
+    // A value that is a number comes after its type.
+    tokens.take(TokenKind::Word);
+    match treatment::module_flag(&name.unescaped(), tokens.peek().text) {
+        Some(Treatment::Honoured(ModuleFlag::IsForExecutable)) => {
+            globals.module.is_for_executable = true
+        }
+        Some(Treatment::Honoured(ModuleFlag::CallsThroughGot)) => {
+            globals.module.calls_through_got = true
+        }
+        Some(Treatment::Ignored) => {}
+        // A specification for another ABI would hold its code to the wrong registers.
+        Some(Treatment::Refused(what)) if name.text == b"target-abi" => {
+            return Err(tokens.next_unsupported(what));
+        }
+        Some(Treatment::Refused(what)) => {
+            diagnostics.refuse_to_compile(tokens.unsupported(name, what), name)?
+        }
+        None => diagnostics.warn_of_unknown(tokens, "module flag", name),
+    }
+    Ok(())
+}
