@@ -22,6 +22,7 @@ impl Order {
         let mut ranks = vec![UNREACHABLE; function.blocks.len()];
         let mut blocks = Vec::new();
         let mut path = vec![(Block::ENTRY, function.edges_of(Block::ENTRY).iter())];
+        // During the search, a rank of 0 only marks a block as seen.
         ranks[0] = 0;
         while let Some((block, edges)) = path.last_mut() {
             match edges.find(|edge| ranks[edge.target.index()] == UNREACHABLE) {
@@ -36,7 +37,9 @@ impl Order {
             }
         }
         blocks.reverse();
-        blocks.iter().zip(0..).for_each(|(block, rank)| ranks[block.index()] = rank);
+        for (block, rank) in blocks.iter().zip(0..) {
+            ranks[block.index()] = rank;
+        }
         Self { blocks, ranks }
     }
 
@@ -52,10 +55,9 @@ impl Order {
             targets.filter(move |to| self.ranks[to.index()] > self.ranks[from.index()])
         };
         let mut waiting_for = vec![0_u32; function.blocks.len()];
-        self.blocks
-            .iter()
-            .flat_map(|&block| forward(block))
-            .for_each(|to| waiting_for[to.index()] += 1);
+        for to in self.blocks.iter().flat_map(|&block| forward(block)) {
+            waiting_for[to.index()] += 1;
+        }
         let in_source_order = |block: Block| {
             let is_cold = function
                 .insts_of(block)
@@ -81,22 +83,30 @@ impl Order {
 /// The dominator tree, numbered so that each subtree is a range.
 pub(super) struct Dominators<'a> {
     order: &'a Order,
-    /// By rank: the block's number, and the size of its subtree.
-    subtrees: Vec<(u32, u32)>,
+    /// By rank.
+    subtrees: Vec<Subtree>,
+}
+
+/// A block has the first number of its subtree.
+#[derive(Clone, Copy)]
+struct Subtree {
+    first: u32,
+    len: u32,
 }
 
 impl<'a> Dominators<'a> {
     pub(super) fn new(function: &Function, order: &'a Order) -> Self {
+        // A parent has a lower rank than its children, so sizes add up backwards and numbers go forwards.
         let parents = immediate_dominators(function, order);
-        let mut subtrees = vec![(0, 1); parents.len()];
-        (1..parents.len())
-            .rev()
-            .for_each(|rank| subtrees[parents[rank] as usize].1 += subtrees[rank].1);
+        let mut subtrees = vec![Subtree { first: 0, len: 1 }; parents.len()];
+        for rank in (1..parents.len()).rev() {
+            subtrees[parents[rank] as usize].len += subtrees[rank].len;
+        }
         let mut next_free = vec![1; parents.len()];
         for rank in 1..parents.len() {
             let number = next_free[parents[rank] as usize];
-            next_free[parents[rank] as usize] += subtrees[rank].1;
-            subtrees[rank].0 = number;
+            next_free[parents[rank] as usize] += subtrees[rank].len;
+            subtrees[rank].first = number;
             next_free[rank] = number + 1;
         }
         Self { order, subtrees }
@@ -105,9 +115,10 @@ impl<'a> Dominators<'a> {
     /// Whether every path to the reachable block `b` passes through `a`.
     pub(super) fn dominates(&self, a: Block, b: Block) -> bool {
         let subtree = |block: Block| self.subtrees.get(self.order.ranks[block.index()] as usize);
-        subtree(a)
-            .zip(subtree(b))
-            .is_some_and(|(&(first, len), (number, _))| (first..first + len).contains(number))
+        match (subtree(a), subtree(b)) {
+            (Some(a), Some(b)) => (a.first..a.first + a.len).contains(&b.first),
+            _ => false,
+        }
     }
 }
 
@@ -127,7 +138,8 @@ fn immediate_dominators(function: &Function, order: &Order) -> Vec<u32> {
     let mut parents = vec![UNREACHABLE; order.blocks.len()];
     parents[0] = 0;
     let mut changed = true;
-    while core::mem::take(&mut changed) {
+    while changed {
+        changed = false;
         for incoming in edges.chunk_by(|a, b| a.0 == b.0) {
             let known = incoming
                 .iter()
@@ -135,7 +147,9 @@ fn immediate_dominators(function: &Function, order: &Order) -> Vec<u32> {
                 .filter(|&from| parents[from as usize] != UNREACHABLE);
             let parent =
                 known.reduce(|a, b| common_ancestor(&parents, a, b)).unwrap_or(UNREACHABLE);
-            changed |= core::mem::replace(&mut parents[incoming[0].0 as usize], parent) != parent;
+            let (to, _) = incoming[0];
+            changed |= parents[to as usize] != parent;
+            parents[to as usize] = parent;
         }
     }
     parents

@@ -240,15 +240,20 @@ impl Module {
     ) -> Result<()> {
         self.check_undefined(global)?;
         self.resolve_imports(&mut graph.builder);
-        let edges = match (graph.builder.misuse, graph.regions[0].tail) {
-            (Some(misuse), _) => Err(error!(InvalidIr, "{misuse}")),
-            (_, None) => Err(error!(InvalidIr, "the graph does not say what it returns")),
-            _ => {
-                verify::handles(&graph.builder.function, self).and_then(|()| Edges::new(&mut graph))
-            }
-        };
+        let edges = self.verified_edges(&mut graph);
         let edges = edges.map_err(|error| error.in_function(&self.data(global).name))?;
         self.define(global, binding, Body::Graph(Box::new((graph, edges))))
+    }
+
+    fn verified_edges(&self, graph: &mut Graph) -> Result<Edges> {
+        if let Some(misuse) = graph.builder.misuse {
+            return Err(error!(InvalidIr, "{misuse}"));
+        }
+        if graph.regions[0].tail.is_none() {
+            return Err(error!(InvalidIr, "the graph does not say what it returns"));
+        }
+        verify::handles(&graph.builder.function, self)?;
+        Edges::new(graph)
     }
 
     /// Points each runtime function that `builder` calls at the global of that name.

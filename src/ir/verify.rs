@@ -14,16 +14,16 @@ use crate::module::check_alignment;
 
 pub(crate) fn function(function: &Function, module: &Module) -> Result<()> {
     handles(function, module)?;
-    (0..function.blocks.len() as u32)
-        .try_for_each(|block| block_shape(function, Block::at(block)))?;
-    function
-        .insts
-        .iter()
-        .chain(&function.expressions)
-        .try_for_each(|inst| types(function, inst).map_err(|error| error.on_line(inst.line)))?;
+    for block in 0..function.blocks.len() as u32 {
+        block_shape(function, Block::at(block))?;
+    }
+    for inst in function.insts.iter().chain(&function.expressions) {
+        types(function, inst).map_err(|error| error.on_line(inst.line))?;
+    }
     definitions_dominate_uses(function)
 }
 
+/// Checks that every value, block and global that the function names is its own, or its module's.
 pub(super) fn handles(function: &Function, module: &Module) -> Result<()> {
     let has_value = |value: &Value| {
         value.index() < function.values.len() && function.value_stamps.accepts(value.0, value.1)
@@ -75,10 +75,12 @@ fn types(function: &Function, inst: &Inst) -> Result<()> {
         Op::Machine(opcode) => check_immediates(function, opcode, operands),
         Op::Select => expect(&[Type::I1, operand(1), operand(1)]),
         Op::Load(access) => {
-            check_alignment(access.align.into()).and_then(|()| expect(&[Type::PTR]))
+            check_alignment(access.align.into())?;
+            expect(&[Type::PTR])
         }
         Op::Store(access) => {
-            check_alignment(access.align.into()).and_then(|()| expect(&[Type::PTR, operand(1)]))
+            check_alignment(access.align.into())?;
+            expect(&[Type::PTR, operand(1)])
         }
         Op::Atomic(atomic) => {
             let count = usize::from(atomic.width().is_some())
@@ -102,9 +104,13 @@ fn types(function: &Function, inst: &Inst) -> Result<()> {
         }
         Op::Frame(_) | Op::Trap | Op::Unreachable => Ok(()),
         Op::Jump(edges) => check_edges(function, edges),
-        Op::Branch(edges) => expect(&[Type::I1]).and_then(|()| check_edges(function, edges)),
+        Op::Branch(edges) => {
+            expect(&[Type::I1])?;
+            check_edges(function, edges)
+        }
         Op::Switch(edges) => {
-            check_cases(function, operands).and_then(|()| check_edges(function, edges))
+            check_cases(function, operands)?;
+            check_edges(function, edges)
         }
     }
 }
@@ -118,7 +124,8 @@ fn expect_types(
     if found.clone().eq(wanted.clone()) {
         return Ok(());
     }
-    let (wanted, found): (Vec<Type>, Vec<Type>) = (wanted.collect(), found.collect());
+    let wanted = Vec::from_iter(wanted);
+    let found = Vec::from_iter(found);
     Err(error!(InvalidIr, "expected operands of the types {wanted:?}, found {found:?}"))
 }
 
@@ -151,6 +158,7 @@ fn check_conversion(conversion: Conversion, from: Type, to: Type) -> Result<()> 
 }
 
 fn check_immediates(function: &Function, opcode: Opcode, inputs: &[Value]) -> Result<()> {
+    // The inputs are the last fields, after any result.
     for (field, &input) in opcode.fields().iter().rev().zip(inputs.iter().rev()) {
         let range = field.range();
         let number = function.constant(input).map(|bits| bits as i64);

@@ -123,7 +123,9 @@ pub(super) fn read_ordering(tokens: &mut Tokens<'_>) -> Result<Ordering> {
         b"acq_rel" => Ordering::AcqRel,
         b"seq_cst" => Ordering::SeqCst,
         _ => {
-            return Err(tokens.expected("`monotonic`, `acquire`, `release`, `acq_rel` or `seq_cst`"));
+            return Err(
+                tokens.expected("`monotonic`, `acquire`, `release`, `acq_rel` or `seq_cst`")
+            );
         }
     };
     tokens.advance();

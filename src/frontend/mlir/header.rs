@@ -13,7 +13,7 @@ use crate::ir::Type;
 /// A parameter, or a variable.
 pub(super) struct Declarator {
     pub(super) passing: Passing,
-    /// These are unknown for a variable that nothing touches.
+    /// The type and the shape are unknown for a variable that nothing touches.
     pub(super) dtype: Option<Dtype>,
     pub(super) shape: Option<super::types::Shape>,
     pub(super) name: Option<String>,
@@ -46,15 +46,25 @@ const RESERVED: &str = "alignas alignof and asm auto bitand bitor bool break cas
 /// `name` as a C identifier: any other byte becomes `_` and its value in hex. GCC and clang agree on no
 /// way to quote a symbol.
 pub(super) fn identifier(name: &str) -> String {
-    let is_kept = |index: usize, byte: u8| {
-        byte == b'_' || byte.is_ascii_alphabetic() || byte.is_ascii_digit() && index > 0
-    };
-    let part = |(index, byte)| {
-        if is_kept(index, byte) { char::from(byte).into() } else { format!("_{byte:02X}") }
-    };
-    name.bytes().enumerate().map(part).collect()
+    let mut identifier = String::new();
+    for (index, byte) in name.bytes().enumerate() {
+        if byte == b'_' || byte.is_ascii_alphabetic() || (byte.is_ascii_digit() && index > 0) {
+            identifier.push(byte.into());
+        } else {
+            identifier += &format!("_{byte:02X}");
+        }
+    }
+    identifier
 }
 
+/// Whether a parameter may have the name that the source gives it. Macros are mostly in capitals, and we
+/// number the other parameters as `arg0` or `out0`.
+fn is_usable_for_parameter(name: &str) -> bool {
+    let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
+    is_plain(name) && name.starts_with(char::is_lowercase) && stem != "arg" && stem != "out"
+}
+
+/// Whether C can use `name` as it is.
 fn is_plain(name: &str) -> bool {
     identifier(name) == name
         && !name.ends_with("_t")
@@ -64,23 +74,23 @@ fn is_plain(name: &str) -> bool {
 impl Header {
     pub(super) fn function(&mut self, symbol: &str, params: &[Declarator]) -> Result<()> {
         let mut taken = HashSet::new();
-        let mut outputs = 0..;
-        let mut param = |(param, index): (&Declarator, u32)| {
-            let is_like_ours = |name: &str| {
-                ["arg", "out"].contains(&name.trim_end_matches(|c: char| c.is_ascii_digit()))
-            };
-            let is_usable = |name: &&String| {
-                is_plain(name) && name.starts_with(char::is_lowercase) && !is_like_ours(name)
-            };
-            param.text(&match param.name.as_ref().filter(is_usable) {
-                Some(name) if taken.insert(name.clone()) => name.clone(),
+        let mut numbered_outputs = 0;
+        let mut texts = Vec::new();
+        for (index, param) in params.iter().enumerate() {
+            let name = match &param.name {
+                Some(name) if is_usable_for_parameter(name) && taken.insert(name) => name.clone(),
                 _ if matches!(param.passing, Passing::Input | Passing::Resource) => {
                     format!("arg{index}")
                 }
-                _ => format!("out{}", outputs.next().unwrap_or(0)),
-            })
-        };
-        let params = Vec::from_iter(params.iter().zip(0..).map(&mut param)).join(", ");
+                _ => {
+                    let name = format!("out{numbered_outputs}");
+                    numbered_outputs += 1;
+                    name
+                }
+            };
+            texts.push(param.text(&name));
+        }
+        let params = texts.join(", ");
         self.declare(symbol, |name| {
             format!("int32_t {name}({})", if params.is_empty() { "void" } else { &params })
         })

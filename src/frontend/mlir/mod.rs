@@ -137,9 +137,6 @@ fn entries<'f>(file: &'f File<'_>, entry: Option<&str>) -> Result<Vec<(&'f Funct
     if all.iter().any(|function| !used.contains(&function.name)) {
         all.retain(|function| !used.contains(&function.name));
     }
-    let named = |wanted: &str| {
-        all.iter().find(|function| function.name == wanted || name(function) == wanted)
-    };
     match (entry, &all[..]) {
         (_, []) => Err(error!(Symbol, "the module has no public function")),
         (None, _) => Ok(all
@@ -148,15 +145,16 @@ fn entries<'f>(file: &'f File<'_>, entry: Option<&str>) -> Result<Vec<(&'f Funct
             .collect()),
         (Some(entry), &[only]) => Ok(alloc::vec![(only, entry.into())]),
         (Some(entry), _) => {
+            if let Some(&chosen) =
+                all.iter().find(|function| function.name == entry || name(function) == entry)
+            {
+                return Ok(alloc::vec![(chosen, header::identifier(entry))]);
+            }
             let names = Vec::from_iter(
                 all.iter().take(8).map(|function| text::excerpt(name(function).as_bytes())),
             );
-            let chosen =
-                named(entry).map(|&function| alloc::vec![(function, header::identifier(entry))]);
-            chosen.ok_or_else(|| {
-                error!(Symbol, "the module has several public functions, and none is `{entry}`")
-                    .with_help(alloc::format!("choose one of {}", names.join(", ")))
-            })
+            Err(error!(Symbol, "the module has several public functions, and none is `{entry}`")
+                .with_help(alloc::format!("choose one of {}", names.join(", "))))
         }
     }
 }

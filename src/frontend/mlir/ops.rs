@@ -3,7 +3,7 @@
 use crate::ir::{BinOp, Cond};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Kind {
+pub(super) enum OpKind {
     Const,
     /// It yields its operands.
     Identity,
@@ -85,7 +85,7 @@ pub(super) enum Update {
     Max,
 }
 
-impl Kind {
+impl OpKind {
     pub(super) fn named(name: &[u8]) -> Self {
         match name {
             [b't', b'f', b'.', name @ ..] => Self::of_tensorflow(name),
@@ -150,7 +150,7 @@ impl Kind {
 
     /// Whether it may itself touch a variable, or call what does.
     pub(super) fn may_have_effect(self) -> bool {
-        use Kind::*;
+        use OpKind::*;
         matches!(
             self,
             Read | Assign(_)

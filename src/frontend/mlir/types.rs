@@ -1,21 +1,21 @@
 //! Element types and static shapes.
 
 use core::fmt;
-use core::str::FromStr;
 
 use smallvec::SmallVec;
 
-use super::syntax;
 use crate::atomic::Width;
-use crate::error::{Error, Result, error};
+use crate::error::{Result, error};
+use crate::ir::legalize::Sign;
 use crate::ir::{Param, Type};
 
-/// The elements of one tensor that is held in registers.
+/// The most elements of a tensor that is kept in registers.
 pub(super) const MAX_ELEMENTS: u64 = 1 << 12;
-/// The elements of one variable.
+/// The most elements of a variable.
 const MAX_VARIABLE: u64 = 1 << 40;
 pub(super) const MAX_RANK: usize = 32;
 
+/// The type of an element, under TensorFlow's name for that.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Dtype {
     pub(super) ty: Type,
@@ -35,9 +35,14 @@ impl Dtype {
             b"i64" => Type::I64,
             _ if name == b"f32" => Type::F32,
             _ if name == b"f64" => Type::F64,
-            _ => return (name == b"i1").then_some(Self::BOOL),
+            _ if name == b"i1" => return Some(Self::BOOL),
+            _ => return None,
         };
         Some(Self { ty, is_signed: name[0] != b'u' })
+    }
+
+    pub(super) fn sign(self) -> Sign {
+        Sign::signed_if(self.is_signed)
     }
 
     pub(super) fn is_float(self) -> bool {
@@ -81,7 +86,7 @@ impl fmt::Display for Dtype {
 
 pub(super) type Shape = SmallVec<[u64; 2]>;
 
-/// It saturates, and so stays above every limit.
+/// The number of elements. It saturates, and so stays above every limit.
 pub(super) fn count(shape: &[u64]) -> u64 {
     shape.iter().fold(1, |count, &size| count.saturating_mul(size))
 }
@@ -101,19 +106,6 @@ pub(super) fn check_shape(shape: &[u64]) -> Result<()> {
 pub struct TensorType {
     pub(super) dtype: Dtype,
     pub(super) shape: Shape,
-}
-
-impl FromStr for TensorType {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        syntax::tensor_type(text.as_bytes()).ok_or_else(|| {
-            error!(Syntax, "`{}` is no static tensor type", crate::text::excerpt(text.as_bytes()))
-                .with_help(
-                    "write such as `i32` or `8x2xf64`, with i1, i8 to i64, ui8 to ui64, f32 or f64",
-                )
-        })
-    }
 }
 
 impl fmt::Display for TensorType {

@@ -29,8 +29,14 @@ impl Lists {
         pairs: impl DoubleEndedIterator<Item = [u32; 2]> + Clone,
     ) -> Self {
         let mut starts = alloc::vec![0; count + 1];
-        pairs.clone().for_each(|[key, _]| starts[key as usize] += 1);
-        (1..=count).for_each(|key| starts[key] += starts[key - 1]);
+        // A counting sort. Each entry of `starts` is first where its list ends, and moves down to its start as
+        // the list is filled from the back.
+        for [key, _] in pairs.clone() {
+            starts[key as usize] += 1;
+        }
+        for key in 1..=count {
+            starts[key] += starts[key - 1];
+        }
         let mut items = alloc::vec![graph.effect(0); starts[count] as usize];
         for [key, item] in pairs.rev() {
             starts[key as usize] -= 1;
@@ -67,11 +73,14 @@ impl Graph {
         for (node, user) in self.nodes.iter().zip(0..) {
             let insts = function.insts[node.insts.range()].iter();
             for value in insts.flat_map(|inst| uses(&self.builder, inst.op, inst.operands)) {
-                let maker = self.makers.get(value.index()).copied().flatten();
-                let edge =
-                    maker.filter(|_| matches!(function.def(value), Def::Result(_) | Def::Param(_)));
-                let edge = edge.map(|maker| [maker.0, user]);
-                pairs.extend(edge.filter(|edge| edge[0] != user && pairs.last() != Some(edge)));
+                // Constants and addresses belong to no node.
+                if matches!(function.def(value), Def::Result(_) | Def::Param(_))
+                    && let Some(&Some(maker)) = self.makers.get(value.index())
+                    && maker.0 != user
+                    && pairs.last() != Some(&[maker.0, user])
+                {
+                    pairs.push([maker.0, user]);
+                }
             }
         }
     }
@@ -88,6 +97,7 @@ impl Graph {
     }
 }
 
+/// Kahn's algorithm: a node is placed once it waits for no other.
 fn topological(graph: &Graph, before: &Lists, after: &Lists) -> Result<Vec<Effect>> {
     let nodes = (0..graph.nodes.len() as u32).map(|number| graph.effect(number));
     let mut waiting = Vec::from_iter(nodes.clone().map(|node| before.of(node.0).len()));
@@ -97,7 +107,9 @@ fn topological(graph: &Graph, before: &Lists, after: &Lists) -> Result<Vec<Effec
         done += 1;
         for &later in after.of(node.0) {
             waiting[later.index()] -= 1;
-            order.extend((waiting[later.index()] == 0).then_some(later));
+            if waiting[later.index()] == 0 {
+                order.push(later);
+            }
         }
     }
     match nodes.into_iter().find(|node| waiting[node.index()] != 0) {

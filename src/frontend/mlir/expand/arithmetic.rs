@@ -1,23 +1,27 @@
-//! TensorFlow's arithmetic on single elements.
+//! TensorFlow's arithmetic on single elements. What it shares with other languages is in `ir::legalize`.
 
 use crate::frontend::mlir::ops::{Binary, Unary};
 use crate::frontend::mlir::types::Dtype;
-use crate::ir::{BinOp, Builder, Cast, Cond, Conversion, FloatCond, FloatOp, Type, Value};
+use crate::ir::legalize::{Extremum, Sign};
+use crate::ir::{BinOp, Builder, Cond, FloatCond, FloatOp, Type, Value};
 
 /// Arithmetic on one type. It folds the constants that indices and shapes are made of.
 pub(super) struct Arithmetic<'b> {
-    b: &'b mut Builder,
+    builder: &'b mut Builder,
     dtype: Dtype,
 }
 
 impl Dtype {
-    pub(super) fn on(self, b: &mut Builder) -> Arithmetic<'_> {
-        Arithmetic { b, dtype: self }
+    pub(super) fn on(self, builder: &mut Builder) -> Arithmetic<'_> {
+        Arithmetic { builder, dtype: self }
     }
 
     /// The number that an integer constant stands for.
-    pub(super) fn known(self, b: &Builder, value: Value) -> Option<i128> {
-        let bits = b.function.constant(value).filter(|_| !self.is_float())?;
+    pub(super) fn known(self, builder: &Builder, value: Value) -> Option<i128> {
+        if self.is_float() {
+            return None;
+        }
+        let bits = builder.function.constant(value)?;
         Some(if self.is_signed { self.ty.signed(bits) } else { bits as i128 })
     }
 }
@@ -29,11 +33,12 @@ impl Arithmetic<'_> {
             Type::F64 => (number as f64).to_bits().into(),
             _ => number.into(),
         };
-        self.b.constant(self.dtype.ty, bits)
+        self.builder.constant(self.dtype.ty, bits)
     }
 
-    fn both(&self, a: Value, b: Value) -> Option<(i128, i128)> {
-        self.dtype.known(self.b, a).zip(self.dtype.known(self.b, b))
+    /// The numbers of two integers that are both constants.
+    fn both_known(&self, a: Value, b: Value) -> Option<(i128, i128)> {
+        self.dtype.known(self.builder, a).zip(self.dtype.known(self.builder, b))
     }
 
     /// The caller sees to it that no integer is divided by zero.
@@ -41,18 +46,16 @@ impl Arithmetic<'_> {
         match op {
             Binary::Compare(cond) => self.compare(cond, a, b),
             Binary::Logical(op) | Binary::Bitwise(op) => self.integer(op, a, b),
-            Binary::Minimum => self.extremum(a, b, [b, a]),
-            Binary::Maximum => self.extremum(a, b, [a, b]),
+            Binary::Minimum => self.extremum(Extremum::Min, a, b),
+            Binary::Maximum => self.extremum(Extremum::Max, a, b),
             _ if self.dtype.is_float() => self.float(op, a, b),
             Binary::Add => self.integer(BinOp::Add, a, b),
             Binary::Sub => self.integer(BinOp::Sub, a, b),
             Binary::Mul => self.integer(BinOp::Mul, a, b),
             Binary::LeftShift => self.shift(BinOp::Shl, a, b),
-            Binary::RightShift => {
-                self.shift(if self.dtype.is_signed { BinOp::AShr } else { BinOp::LShr }, a, b)
-            }
-            Binary::FloorMod if !self.dtype.is_signed => self.b.binary(BinOp::URem, a, b),
-            _ if !self.dtype.is_signed => self.b.binary(BinOp::UDiv, a, b),
+            Binary::RightShift => self.shift(self.dtype.sign().right_shift(), a, b),
+            Binary::FloorMod if !self.dtype.is_signed => self.builder.binary(BinOp::URem, a, b),
+            _ if !self.dtype.is_signed => self.builder.binary(BinOp::UDiv, a, b),
             _ => self.signed_division(op, a, b),
         }
     }
@@ -63,40 +66,44 @@ impl Arithmetic<'_> {
     }
 
     fn integer(&mut self, op: BinOp, a: Value, b: Value) -> Value {
-        let folded = match (op, self.dtype.known(self.b, a), self.dtype.known(self.b, b)) {
-            (BinOp::Add | BinOp::Sub | BinOp::Or, _, Some(0)) | (BinOp::Mul, _, Some(1)) => {
-                return a;
-            }
-            (BinOp::Add | BinOp::Or, Some(0), _) => return b,
-            (BinOp::Add, Some(a), Some(b)) => a + b,
-            (BinOp::Sub, Some(a), Some(b)) => a - b,
-            (BinOp::Mul, Some(a), Some(b)) => a.wrapping_mul(b),
-            _ => return self.b.binary(op, a, b),
-        };
-        self.b.constant(self.dtype.ty, folded)
+        let folded =
+            match (op, self.dtype.known(self.builder, a), self.dtype.known(self.builder, b)) {
+                (BinOp::Add | BinOp::Sub | BinOp::Or, _, Some(0)) | (BinOp::Mul, _, Some(1)) => {
+                    return a;
+                }
+                (BinOp::Add | BinOp::Or, Some(0), _) => return b,
+                (BinOp::Add, Some(a), Some(b)) => a + b,
+                (BinOp::Sub, Some(a), Some(b)) => a - b,
+                (BinOp::Mul, Some(a), Some(b)) => a.wrapping_mul(b),
+                _ => return self.builder.binary(op, a, b),
+            };
+        self.builder.constant(self.dtype.ty, folded)
     }
 
+    /// `cond` is the condition for signed integers.
     fn compare(&mut self, cond: Cond, a: Value, b: Value) -> Value {
-        use {Cond::*, core::cmp::Ordering as Order};
-        let (float, unsigned, holds): (_, _, fn(Order) -> bool) = match cond {
-            Slt => (FloatCond::Olt, Ult, Order::is_lt),
-            Sle => (FloatCond::Ole, Ule, Order::is_le),
-            Sgt => (FloatCond::Ogt, Ugt, Order::is_gt),
-            Sge => (FloatCond::Oge, Uge, Order::is_ge),
-            Eq => (FloatCond::Oeq, Eq, Order::is_eq),
-            _ => (FloatCond::Une, Ne, Order::is_ne),
+        use core::cmp::Ordering as Order;
+        let (float_cond, holds): (_, fn(Order) -> bool) = match cond {
+            Cond::Slt => (FloatCond::Olt, Order::is_lt),
+            Cond::Sle => (FloatCond::Ole, Order::is_le),
+            Cond::Sgt => (FloatCond::Ogt, Order::is_gt),
+            Cond::Sge => (FloatCond::Oge, Order::is_ge),
+            Cond::Eq => (FloatCond::Oeq, Order::is_eq),
+            _ => (FloatCond::Une, Order::is_ne),
         };
-        match self.both(a, b) {
-            Some((a, b)) => self.b.constant(Type::I1, holds(a.cmp(&b)).into()),
-            None if self.dtype.is_float() => self.b.compare_floats(float, a, b),
-            None => self.b.compare(if self.dtype.is_signed { cond } else { unsigned }, a, b),
+        match self.both_known(a, b) {
+            Some((a, b)) => self.builder.constant(Type::I1, holds(a.cmp(&b)).into()),
+            None if self.dtype.is_float() => self.builder.compare_floats(float_cond, a, b),
+            None if self.dtype.is_signed => self.builder.compare(cond, a, b),
+            None => self.builder.compare(cond.unsigned(), a, b),
         }
     }
 
     pub(super) fn select(&mut self, condition: Value, a: Value, b: Value) -> Value {
-        match self.b.function.constant(condition) {
-            Some(bit) => [b, a][bit as usize],
-            None => self.b.select(condition, a, b),
+        match self.builder.function.constant(condition) {
+            Some(0) => b,
+            Some(_) => a,
+            None => self.builder.select(condition, a, b),
         }
     }
 
@@ -104,21 +111,28 @@ impl Arithmetic<'_> {
         self.with_number(Binary::Compare(Cond::Slt), a, 0)
     }
 
-    /// `b` if the first of `compared` is less than the second or `b` is a NaN, and else `a`.
-    fn extremum(&mut self, a: Value, b: Value, compared: [Value; 2]) -> Value {
-        let is_better = self.compare(Cond::Slt, compared[0], compared[1]);
+    /// It is `b` if that is strictly better or a NaN, and else `a`. No operation of IEEE 754 does just that.
+    fn extremum(&mut self, which: Extremum, a: Value, b: Value) -> Value {
+        if !self.dtype.is_float() && self.both_known(a, b).is_none() {
+            return self.builder.extremum(which, self.dtype.sign(), b, a);
+        }
+        let is_better = match which {
+            Extremum::Min => self.compare(Cond::Slt, b, a),
+            Extremum::Max => self.compare(Cond::Slt, a, b),
+        };
         let chosen = self.select(is_better, b, a);
         if !self.dtype.is_float() {
             return chosen;
         }
-        let is_nan = self.b.compare_floats(FloatCond::Uno, b, b);
+        let is_nan = self.builder.compare_floats(FloatCond::Uno, b, b);
         self.select(is_nan, b, chosen)
     }
 
+    /// TensorFlow clamps the amount to the bits of the type.
     fn shift(&mut self, op: BinOp, a: Value, by: Value) -> Value {
         let by = self.with_number(Binary::Maximum, by, 0);
         let by = self.with_number(Binary::Minimum, by, i64::from(self.dtype.ty.bits()) - 1);
-        self.b.binary(op, a, by)
+        self.builder.binary(op, a, by)
     }
 
     /// The least integer over -1 wraps around, which the IR's division leaves undefined.
@@ -128,8 +142,8 @@ impl Arithmetic<'_> {
         let is_minus_one = self.with_number(Binary::Compare(Cond::Eq), b, -1);
         let a = self.select(is_minus_one, negated, a);
         let b = self.select(is_minus_one, one, b);
-        let quotient = self.b.binary(BinOp::SDiv, a, b);
-        let remainder = self.b.binary(BinOp::SRem, a, b);
+        let quotient = self.builder.binary(BinOp::SDiv, a, b);
+        let remainder = self.builder.binary(BinOp::SRem, a, b);
         match op {
             Binary::FloorMod => self.floored_remainder(remainder, b),
             Binary::FloorDiv => {
@@ -141,6 +155,7 @@ impl Arithmetic<'_> {
         }
     }
 
+    /// Gives the remainder of a division that rounds towards zero the sign of the divisor.
     fn floored_remainder(&mut self, remainder: Value, divisor: Value) -> Value {
         let is_off = self.has_other_sign(remainder, divisor);
         let moved = self.binary(Binary::Add, remainder, divisor);
@@ -150,85 +165,43 @@ impl Arithmetic<'_> {
     /// Whether `remainder` is not zero, and differs from `divisor` in sign.
     fn has_other_sign(&mut self, remainder: Value, divisor: Value) -> Value {
         let signs = [remainder, divisor].map(|value| self.is_negative(value));
-        let differ = self.b.binary(BinOp::Xor, signs[0], signs[1]);
+        let differ = self.builder.binary(BinOp::Xor, signs[0], signs[1]);
         let is_inexact = self.with_number(Binary::Compare(Cond::Ne), remainder, 0);
-        self.b.binary(BinOp::And, differ, is_inexact)
+        self.builder.binary(BinOp::And, differ, is_inexact)
     }
 
     fn float(&mut self, op: Binary, a: Value, b: Value) -> Value {
         match op {
-            Binary::Add => self.b.float(FloatOp::Add, &[a, b]),
-            Binary::Sub => self.b.float(FloatOp::Sub, &[a, b]),
-            Binary::Mul => self.b.float(FloatOp::Mul, &[a, b]),
+            Binary::Add => self.builder.float(FloatOp::Add, &[a, b]),
+            Binary::Sub => self.builder.float(FloatOp::Sub, &[a, b]),
+            Binary::Mul => self.builder.float(FloatOp::Mul, &[a, b]),
             Binary::FloorDiv => {
-                let quotient = self.b.float(FloatOp::Div, &[a, b]);
-                self.unary(Unary::Floor, quotient)
+                let quotient = self.builder.float(FloatOp::Div, &[a, b]);
+                self.builder.inline_floor(quotient)
             }
             Binary::FloorMod => {
-                let remainder = self.fmod(a, b);
+                let remainder = self.builder.inline_fmod(a, b);
                 self.floored_remainder(remainder, b)
             }
-            _ => self.b.float(FloatOp::Div, &[a, b]),
+            _ => self.builder.float(FloatOp::Div, &[a, b]),
         }
-    }
-
-    /// C's `fmod`, by long division, so that the code needs no libm. Every step is exact.
-    fn fmod(&mut self, a: Value, b: Value) -> Value {
-        let ty = self.dtype.ty;
-        let [dividend, divisor] = [a, b].map(|value| self.b.float(FloatOp::Abs, &[value]));
-        let [double, halve, done] =
-            [&[ty][..], &[ty, ty], &[ty]].map(|params| self.b.block(params));
-        // Zero times the dividend over the divisor is a NaN just if the result is one.
-        let zero = self.number(0);
-        let two = self.number(2);
-        let nothing = self.float(Binary::Mul, dividend, zero);
-        let nothing = self.float(Binary::Div, nothing, divisor);
-        let is_nan = self.b.compare_floats(FloatCond::Uno, nothing, nothing);
-        let is_small = self.compare(Cond::Slt, dividend, divisor);
-        let is_settled = self.b.binary(BinOp::Or, is_nan, is_small);
-        let settled = self.select(is_nan, nothing, dividend);
-        self.b.branch(is_settled, (done, &[settled]), (double, &[divisor]));
-
-        self.b.switch_to(double);
-        let step = self.b.params(double)[0];
-        let larger = self.float(Binary::Mul, step, two);
-        let fits = self.compare(Cond::Sle, larger, dividend);
-        self.b.branch(fits, (double, &[larger]), (halve, &[dividend, step]));
-
-        self.b.switch_to(halve);
-        let rest = self.b.params(halve)[0];
-        let step = self.b.params(halve)[1];
-        let fits = self.compare(Cond::Sle, step, rest);
-        let less = self.float(Binary::Sub, rest, step);
-        let rest = self.select(fits, less, rest);
-        let smaller = self.float(Binary::Div, step, two);
-        let goes_on = self.compare(Cond::Sgt, step, divisor);
-        self.b.branch(goes_on, (halve, &[rest, smaller]), (done, &[rest]));
-
-        self.b.switch_to(done);
-        self.b.float(FloatOp::CopySign, &[self.b.params(done)[0], a])
     }
 
     pub(super) fn unary(&mut self, op: Unary, a: Value) -> Value {
         let zero = self.number(0);
         match op {
-            Unary::Neg if self.dtype.is_float() => self.b.float(FloatOp::Neg, &[a]),
-            Unary::Abs if self.dtype.is_float() => self.b.float(FloatOp::Abs, &[a]),
+            Unary::Neg if self.dtype.is_float() => self.builder.float(FloatOp::Neg, &[a]),
+            Unary::Abs if self.dtype.is_float() => self.builder.float(FloatOp::Abs, &[a]),
             Unary::Neg => self.integer(BinOp::Sub, zero, a),
-            Unary::Abs => {
-                let is_negative = self.is_negative(a);
-                let negated = self.unary(Unary::Neg, a);
-                self.select(is_negative, negated, a)
-            }
+            Unary::Abs => match self.dtype.known(self.builder, a) {
+                Some(number) => self.builder.constant(self.dtype.ty, number.abs()),
+                None if self.dtype.is_signed => self.builder.abs(a),
+                None => a,
+            },
             Unary::Square => self.binary(Binary::Mul, a, a),
             Unary::Relu => self.binary(Binary::Maximum, a, zero),
             Unary::Not | Unary::Invert => self.with_number(Binary::Bitwise(BinOp::Xor), a, -1),
-            Unary::Floor => {
-                let nearest = self.b.float(FloatOp::Rint, &[a]);
-                let is_above = self.compare(Cond::Sgt, nearest, a);
-                let below = self.with_number(Binary::Sub, nearest, 1);
-                self.select(is_above, below, nearest)
-            }
+            Unary::Floor => self.builder.inline_floor(a),
         }
     }
 
@@ -237,21 +210,19 @@ impl Arithmetic<'_> {
         match (from.is_float(), to.is_float()) {
             _ if from.ty == to.ty => a,
             _ if to == Dtype::BOOL => self.with_number(Binary::Compare(Cond::Ne), a, 0),
-            (true, true) => self.b.convert(Conversion::Precision, a, to.ty),
-            (false, true) if from.is_signed => self.b.convert(Conversion::FromSigned, a, to.ty),
-            (false, true) => self.b.convert(Conversion::FromUnsigned, a, to.ty),
-            (true, false) if to.ty == Type::I64 && !to.is_signed => {
-                self.b.convert(Conversion::ToUnsigned, a, to.ty)
+            (true, true) => self.builder.change_precision(a, to.ty),
+            (false, true) => self.builder.integer_to_float(from.sign(), a, to.ty),
+            (true, false) if to.ty == Type::I64 => {
+                self.builder.float_to_integer(to.sign(), a, to.ty)
             }
             // As on x86, a value that is somewhat out of a narrow type's range wraps around.
             (true, false) => {
-                let wide = self.b.convert(Conversion::ToSigned, a, Type::I64);
-                Dtype::INDEX.on(self.b).cast(wide, to)
+                let wide = self.builder.float_to_integer(Sign::Signed, a, Type::I64);
+                self.builder.resize(wide, to.ty, Sign::Signed)
             }
-            _ => match from.known(self.b, a) {
-                Some(number) => self.b.constant(to.ty, number),
-                None if to.ty.bits() < from.ty.bits() => self.b.cast(Cast::Trunc, a, to.ty),
-                None => self.b.cast(if from.is_signed { Cast::SExt } else { Cast::ZExt }, a, to.ty),
+            (false, false) => match from.known(self.builder, a) {
+                Some(number) => self.builder.constant(to.ty, number),
+                None => self.builder.resize(a, to.ty, from.sign()),
             },
         }
     }
@@ -260,16 +231,15 @@ impl Arithmetic<'_> {
     pub(super) fn stored(&mut self, a: Value) -> Value {
         match self.dtype {
             Dtype::BOOL => self.cast(a, Dtype::BYTE),
-            dtype if dtype.is_float() => self.b.cast(Cast::Bitcast, a, dtype.ty.as_int()),
-            _ => a,
+            dtype => self.builder.reinterpret(a, dtype.ty.as_int()),
         }
     }
 
+    /// The element that an integer in memory holds.
     pub(super) fn loaded(&mut self, bits: Value) -> Value {
         match self.dtype {
-            Dtype::BOOL => Dtype::BYTE.on(self.b).cast(bits, Dtype::BOOL),
-            dtype if dtype.is_float() => self.b.cast(Cast::Bitcast, bits, dtype.ty),
-            _ => bits,
+            Dtype::BOOL => Dtype::BYTE.on(self.builder).cast(bits, Dtype::BOOL),
+            dtype => self.builder.reinterpret(bits, dtype.ty),
         }
     }
 }

@@ -28,18 +28,20 @@ impl<'a> Expander<'_, 'a> {
         }
         frame.set(region.arguments, arguments.iter().cloned());
         let start = self.last;
-        let mut previous = None;
+        let mut last_observable = None;
         let mut ends = Vec::new();
         let mut conflicts =
-            self.unit.options.derives_edges.then(|| self.conflicts(&region.ops)).transpose()?;
+            if self.unit.options.derives_edges { Some(self.conflicts(&region.ops)?) } else { None };
         for (position, &op) in region.ops.iter().enumerate() {
             let op = self.deeper(|this| this.op(frame, op, start))?;
             match &mut conflicts {
                 Some(conflicts) => self.add_conflicts(conflicts, position, &op)?,
-                None if op.is_observable => previous
-                    .replace(op.exit)
-                    .into_iter()
-                    .for_each(|earlier| self.graph.must_precede(earlier, op.entry)),
+                None if op.is_observable => {
+                    if let Some(earlier) = last_observable {
+                        self.graph.must_precede(earlier, op.entry);
+                    }
+                    last_observable = Some(op.exit);
+                }
                 None => {}
             }
             ends.push(op.exit);
@@ -56,6 +58,7 @@ impl<'a> Expander<'_, 'a> {
         mut ends: Vec<Effect>,
     ) -> Result<Vec<Val>> {
         let yields = frame.get(self.file, region.yields)?;
+        // A value from before the block may be yielded without any op of the block having used it.
         let passed_on =
             yields.iter().filter_map(|value| value.origin.node).filter(|node| node.0 < start.0);
         ends.extend(passed_on);
@@ -82,13 +85,10 @@ impl<'a> Expander<'_, 'a> {
             self.check_types(core::slice::from_ref(&argument.ty), core::slice::from_ref(value))?;
         }
         let mut frame = Frame { function, values: alloc::vec![None; function.makers.len()] };
-        let results = function
-            .body
-            .iter()
-            .map(|body| self.block(&mut frame, body, arguments))
-            .next()
-            .transpose()?
-            .unwrap_or_default();
+        let results = match &function.body {
+            Some(body) => self.block(&mut frame, body, arguments)?,
+            None => Vec::new(),
+        };
         if results.len() != function.results.len() {
             return Err(error!(
                 InvalidIr,
@@ -98,6 +98,7 @@ impl<'a> Expander<'_, 'a> {
                 function.results.len()
             ));
         }
-        self.check_types(self.file.types(function.results), &results).map(|()| results)
+        self.check_types(self.file.types(function.results), &results)?;
+        Ok(results)
     }
 }

@@ -8,7 +8,7 @@ use hashbrown::HashMap;
 use super::value::Handle;
 use super::{Expanded, Expander};
 use crate::error::{Result, error};
-use crate::frontend::mlir::ops::Kind;
+use crate::frontend::mlir::ops::OpKind;
 use crate::frontend::mlir::syntax::Op;
 use crate::ir::Effect;
 use crate::text;
@@ -22,18 +22,44 @@ pub(super) struct Access {
 /// A variable that every access reads. So an op that writes it conflicts with all of them.
 const WORLD: u32 = u32::MAX;
 
-/// Groups such as `p0`, each with the branch of it that an op is in.
-type Branches = Vec<((char, u64), u64)>;
+/// The attribute that says which branches an op is in, as in `r0:1,p2:0`.
+const IDS: &str = "_parallel_execution_ids";
+const MAX_GROUPS: usize = 64;
+
+/// A `parallel_execute` such as `p0`, or a `replicate` such as `r0`.
+type Group = (char, u64);
+
+#[derive(Clone, Copy, PartialEq)]
+struct Branch {
+    group: Group,
+    number: u64,
+}
+
+/// The branches that an op is in.
+type Branches = Vec<Branch>;
+
+/// An access that a later op may need an edge from.
+#[derive(Clone, Copy)]
+struct OpenAccess {
+    /// The position of its op in the list.
+    position: usize,
+    exit: Effect,
+}
+
+#[derive(Default)]
+struct OpenAccesses {
+    writes: Vec<OpenAccess>,
+    reads: Vec<OpenAccess>,
+}
 
 /// The analysis of one list of ops.
 pub(super) struct Conflicts {
     /// By position in the list.
     branches: Vec<Branches>,
     /// The last position that has each group.
-    ends: HashMap<(char, u64), usize>,
-    /// By variable: the writes, and the reads, that a later op may need an edge from. Each has its
-    /// position and its exit.
-    open: HashMap<u32, [Vec<(usize, Effect)>; 2]>,
+    ends: HashMap<Group, usize>,
+    /// By variable.
+    open: HashMap<u32, OpenAccesses>,
 }
 
 impl Expander<'_, '_> {
@@ -52,17 +78,17 @@ impl Expander<'_, '_> {
             .iter()
             .map(|&op| self.branches(&self.file.ops[op as usize]))
             .collect::<Result<Vec<_>>>()?;
-        let groups = branches
-            .iter()
-            .enumerate()
-            .flat_map(|(position, own)| own.iter().map(move |&(group, _)| (group, position)));
-        Ok(Conflicts { ends: groups.collect(), branches, open: HashMap::new() })
+        let mut ends = HashMap::new();
+        for (position, own) in branches.iter().enumerate() {
+            ends.extend(own.iter().map(|branch| (branch.group, position)));
+        }
+        Ok(Conflicts { ends, branches, open: HashMap::new() })
     }
 
     /// The op whose ids hold for `op`: itself, or the one that an island wraps.
     pub(super) fn tagged<'o>(&'o self, op: &'o Op) -> Option<&'o Op> {
         let wrapped = match (op.kind, &op.regions[..]) {
-            (Kind::Island, [region]) if region.ops.len() == 1 => {
+            (OpKind::Island, [region]) if region.ops.len() == 1 => {
                 Some(&self.file.ops[region.ops[0] as usize])
             }
             _ => None,
@@ -72,15 +98,11 @@ impl Expander<'_, '_> {
 
     fn branches(&self, op: &Op) -> Result<Branches> {
         let Some(op) = self.tagged(op) else { return Ok(Vec::new()) };
-        let number = |digits: &str| digits.parse().ok().filter(|_| !digits.starts_with('+'));
-        let branch = |pair: &str| {
-            let kind = pair.chars().next()?;
-            let (group, branch) = pair.strip_prefix(['p', 'r'])?.split_once(':')?;
-            Some(((kind, number(group)?), number(branch)?))
-        };
         let ids = self.file.string(op.attributes, IDS)?.unwrap_or_default();
-        let branches =
-            ids.split(',').filter(|_| !ids.is_empty()).map(branch).collect::<Option<Branches>>();
+        if ids.is_empty() {
+            return Ok(Vec::new());
+        }
+        let branches = ids.split(',').map(parse_branch).collect::<Option<Branches>>();
         branches.filter(|branches| branches.len() <= MAX_GROUPS).ok_or_else(|| {
             error!(Syntax, "`{}` is not valid as `{IDS}`", text::excerpt(ids.as_bytes()))
                 .with_help("write up to 64 pairs, such as `r0:1,p2:0`")
@@ -97,47 +119,65 @@ impl Expander<'_, '_> {
     ) -> Result<()> {
         let mut accesses = Vec::from(&self.accesses[op.accesses.clone()]);
         self.work += accesses.len();
+        // A write sorts before a read, and so is the one that is kept for its variable.
         accesses.sort_unstable();
         accesses.dedup_by_key(|access| access.variable);
         let Conflicts { branches, ends, open } = conflicts;
         let own = &branches[position];
-        let is_parallel =
-            |other: &Branches| own.iter().any(|a| other.iter().any(|b| a.0 == b.0 && a.1 != b.1));
+        let is_parallel = |other: &Branches| {
+            own.iter().any(|a| other.iter().any(|b| a.group == b.group && a.number != b.number))
+        };
         // This op can stand for an earlier one if no later op is parallel to this one alone.
         let covers = |other: &Branches| {
-            own.iter().all(|branch| ends[&branch.0] == position || other.contains(branch))
+            own.iter().all(|branch| ends[&branch.group] == position || other.contains(branch))
         };
         for Access { variable, is_read } in accesses {
-            let lists = open.entry(variable).or_default();
-            for list in &mut lists[..if is_read { 1 } else { 2 }] {
+            let OpenAccesses { writes, reads } = open.entry(variable).or_default();
+            let mut follow = |conflicting: &mut Vec<OpenAccess>| {
                 if !own.is_empty() {
-                    self.join_alike(list, branches);
+                    self.join_alike(conflicting, branches);
                 }
-                self.work += list.len();
-                list.retain(|&(earlier, exit)| {
-                    let is_ordered = !is_parallel(&branches[earlier]);
-                    is_ordered.then(|| self.graph.must_precede(exit, op.entry));
-                    is_read || !is_ordered || !covers(&branches[earlier])
+                self.work += conflicting.len();
+                conflicting.retain(|earlier| {
+                    let theirs = &branches[earlier.position];
+                    if is_parallel(theirs) {
+                        return true;
+                    }
+                    self.graph.must_precede(earlier.exit, op.entry);
+                    is_read || !covers(theirs)
                 });
+            };
+            let access = OpenAccess { position, exit: op.exit };
+            follow(writes);
+            if is_read {
+                reads.push(access);
+            } else {
+                follow(reads);
+                writes.push(access);
             }
-            lists[usize::from(is_read)].push((position, op.exit));
         }
         self.check_size()
     }
 
-    /// An op in a branch leaves many entries open, so neighbours in the same branches become one.
-    fn join_alike(&mut self, list: &mut Vec<(usize, Effect)>, branches: &[Branches]) {
-        list.dedup_by(|next, kept| {
-            let are_alike = branches[next.0] == branches[kept.0];
+    /// An op in a branch leaves many accesses open, so neighbours in the same branches become one.
+    fn join_alike(&mut self, accesses: &mut Vec<OpenAccess>, branches: &[Branches]) {
+        accesses.dedup_by(|next, kept| {
+            let are_alike = branches[next.position] == branches[kept.position];
             if are_alike {
                 let both = self.graph.join();
-                [kept.1, next.1].into_iter().for_each(|exit| self.graph.must_precede(exit, both));
-                kept.1 = both;
+                self.graph.must_precede(kept.exit, both);
+                self.graph.must_precede(next.exit, both);
+                kept.exit = both;
             }
             are_alike
         });
     }
 }
 
-const IDS: &str = "_parallel_execution_ids";
-const MAX_GROUPS: usize = 64;
+/// `p2:0` is branch 0 of the group `p2`.
+fn parse_branch(text: &str) -> Option<Branch> {
+    let number = |digits: &str| if digits.starts_with('+') { None } else { digits.parse().ok() };
+    let letter = text.chars().next()?;
+    let (group, branch) = text.strip_prefix(['p', 'r'])?.split_once(':')?;
+    Some(Branch { group: (letter, number(group)?), number: number(branch)? })
+}

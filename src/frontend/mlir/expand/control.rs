@@ -8,7 +8,7 @@ use super::value::{Handle, Item, Origin, Val};
 use super::variable::Variable;
 use super::{Expander, Frame};
 use crate::error::{Result, error};
-use crate::frontend::mlir::ops::Kind;
+use crate::frontend::mlir::ops::OpKind;
 use crate::frontend::mlir::syntax::Op;
 use crate::frontend::mlir::types::Dtype;
 use crate::ir::{Effect, Value};
@@ -26,7 +26,8 @@ impl<'a> Expander<'_, 'a> {
         let (node, arms) = self.graph.begin_choice(condition);
         let mut arm = |n: usize| {
             self.inside(arms[n], |this| {
-                this.part(frame, op, n, arguments).and_then(|results| this.loaded(results))
+                let results = this.part(frame, op, n, arguments)?;
+                this.loaded(results)
             })
         };
         let mut then = arm(0)?;
@@ -56,24 +57,25 @@ impl<'a> Expander<'_, 'a> {
         let (goes_on, tested) = self.inside(regions[0], |this| {
             let arguments = refilled(&first, &this.graph.region_params(regions[0]));
             let mut yields = this.part(frame, op, 0, &arguments)?.into_iter();
-            let goes_on = this.truth(
-                &yields.next().ok_or_else(|| error!(InvalidIr, "the condition yields nothing"))?,
-            )?;
+            let condition =
+                yields.next().ok_or_else(|| error!(InvalidIr, "the condition yields nothing"))?;
+            let goes_on = this.truth(&condition)?;
             // The region of a condition may hand on values of its own.
-            Ok((
-                goes_on,
-                if yields.len() == 0 { arguments } else { this.loaded(yields.collect())? },
-            ))
+            let tested = if yields.len() == 0 { arguments } else { this.loaded(yields.collect())? };
+            Ok((goes_on, tested))
         })?;
         self.require_carried(&first, &tested)?;
         let mut next = self.inside(regions[1], |this| {
             let arguments = refilled(&tested, &this.graph.region_params(regions[1]));
-            this.part(frame, op, 1, &arguments).and_then(|results| this.loaded(results))
+            let results = this.part(frame, op, 1, &arguments)?;
+            this.loaded(results)
         })?;
         self.require_carried(&first, &next)?;
         let results =
             self.graph.end_loop((node, regions), goes_on, [&flattened(&tested), &flattened(&next)]);
-        next.iter_mut().zip(&tested).for_each(|(value, other)| value.origin.absorb(&other.origin));
+        for (value, other) in next.iter_mut().zip(&tested) {
+            value.origin.absorb(&other.origin);
+        }
         Ok(self.after(node, &next, &results))
     }
 
@@ -85,25 +87,24 @@ impl<'a> Expander<'_, 'a> {
         n: usize,
         arguments: &[Val],
     ) -> Result<Vec<Val>> {
-        match (op.kind, &op.regions[..]) {
-            (Kind::If, _) => self.call(
-                &self.file.symbol(op.attributes, &[["then_branch", "else_branch"][n]])?,
-                arguments,
-            ),
-            (Kind::While, _) => {
-                self.call(&self.file.symbol(op.attributes, &[["cond", "body"][n]])?, arguments)
-            }
-            (_, regions @ [_, _]) => self.block(frame, &regions[n], arguments),
-            _ => Err(error!(InvalidIr, "the op takes two regions")),
-        }
+        let attributes = match (op.kind, &op.regions[..]) {
+            (OpKind::If, _) => ["then_branch", "else_branch"],
+            (OpKind::While, _) => ["cond", "body"],
+            (_, regions @ [_, _]) => return self.block(frame, &regions[n], arguments),
+            _ => return Err(error!(InvalidIr, "the op takes two regions")),
+        };
+        let function = self.file.symbol(op.attributes, &[attributes[n]])?;
+        self.call(&function, arguments)
     }
 
     /// Runs `expand` in a region of the graph.
     fn inside<T>(&mut self, region: u32, expand: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let outer = (core::mem::replace(&mut self.graph.region, region), self.last);
+        let outer_region = core::mem::replace(&mut self.graph.region, region);
+        let outer_last = self.last;
         self.last = self.graph.join();
         let expanded = expand(self);
-        (self.graph.region, self.last) = outer;
+        self.graph.region = outer_region;
+        self.last = outer_last;
         expanded
     }
 
@@ -113,6 +114,7 @@ impl<'a> Expander<'_, 'a> {
         refilled(values, results)
     }
 
+    /// Whether TensorFlow takes a tensor for true, as an `i1`.
     pub(super) fn truth(&mut self, condition: &Val) -> Result<Value> {
         let Tensor { ty, elements } = self.tensor(condition)?;
         match (&elements[..], &ty.shape[..]) {
@@ -150,6 +152,7 @@ impl<'a> Expander<'_, 'a> {
         }
     }
 
+    /// Checks that a round of a loop hands on values like those that the loop began with.
     fn require_carried(&self, first: &[Val], next: &[Val]) -> Result<()> {
         self.require_alike(first, next, "two rounds of the loop")?;
         let variable = |value: &Val| value.handle().ok().map(|handle| handle.variable);
@@ -197,7 +200,9 @@ fn refilled(values: &[Val], parts: &[Value]) -> Vec<Val> {
             Item::Resource(handle) => core::slice::from_mut(&mut handle.address),
             Item::Snapshot(_) | Item::Token => &mut [],
         };
-        slots.iter_mut().zip(&mut parts).for_each(|(slot, &part)| *slot = part);
+        for (slot, &part) in slots.iter_mut().zip(&mut parts) {
+            *slot = part;
+        }
         *origin = Origin { node: None, since: 0, ..origin.clone() };
     }
     values

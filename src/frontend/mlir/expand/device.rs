@@ -28,9 +28,13 @@ impl<'a> Expander<'_, 'a> {
     ) -> Result<Vec<T>> {
         let mut previous = None;
         self.side_by_side(items, |this, item| {
-            let turn = previous.map(|previous| this.graph.turn_after(previous));
-            turn.into_iter().for_each(|turn| this.go_on_after(&[this.last, turn]));
-            each(this, item).inspect(|_| previous = Some(this.last))
+            if let Some(previous) = previous {
+                let turn = this.graph.turn_after(previous);
+                this.go_on_after(&[this.last, turn]);
+            }
+            let outcome = each(this, item)?;
+            previous = Some(this.last);
+            Ok(outcome)
         })
     }
 
@@ -41,13 +45,10 @@ impl<'a> Expander<'_, 'a> {
         op: &'a Op,
         operands: &[Val],
     ) -> Result<Vec<Val>> {
-        let count = self
-            .file
-            .integer(op.attributes, "n")?
-            .filter(|count| (1..=MAX_REPLICAS).contains(count));
-        let count = count
-            .ok_or_else(|| error!(InvalidIr, "`n` must be from 1 to {MAX_REPLICAS}"))?
-            as usize;
+        let Some(count @ 1..=MAX_REPLICAS) = self.file.integer(op.attributes, "n")? else {
+            return Err(error!(InvalidIr, "`n` must be from 1 to {MAX_REPLICAS}"));
+        };
+        let count = count as usize;
         let region = only_region(op)?;
         let mut rest = operands;
         let mut group = |&len: &u32| {
@@ -64,11 +65,10 @@ impl<'a> Expander<'_, 'a> {
         let replicas = self.in_turn(0..count, |this, replica| {
             this.work += 1 + groups.len() + region.yields.len();
             this.check_size()?;
-            this.block(
-                frame,
-                region,
-                &Vec::from_iter(groups.iter().map(|group| group[replica % group.len()].clone())),
-            )
+            // A group of one value is shared by all replicas.
+            let arguments =
+                Vec::from_iter(groups.iter().map(|group| group[replica % group.len()].clone()));
+            this.block(frame, region, &arguments)
         })?;
         Ok((0..region.yields.len())
             .flat_map(|value| replicas.iter().map(move |results| results[value].clone()))

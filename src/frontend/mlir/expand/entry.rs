@@ -29,7 +29,7 @@ enum Parameter {
 }
 
 impl<'a> Unit<'a> {
-    pub(in crate::frontend::mlir) fn new(file: &'a File<'a>, options: &'a Options) -> Self {
+    pub(crate) fn new(file: &'a File<'a>, options: &'a Options) -> Self {
         let module = Module::new();
         let header = Header::default();
         Self {
@@ -47,11 +47,7 @@ impl<'a> Unit<'a> {
 
     /// An op that reads a variable may come before the one that shows its shape. The function is then
     /// expanded with a guess, and again with what that has shown.
-    pub(in crate::frontend::mlir) fn define(
-        &mut self,
-        function: &'a Function,
-        symbol: &str,
-    ) -> Result<()> {
+    pub(crate) fn define(&mut self, function: &'a Function, symbol: &str) -> Result<()> {
         let (params, mut known) = self.parameters(function)?;
         let at_name = |error: crate::Error| error.at(function.name_span.range());
         for passes_left in (0..MAX_PASSES).rev() {
@@ -65,18 +61,22 @@ impl<'a> Unit<'a> {
             let Expander { graph, variables, lacks_op, .. } = expander;
             self.size += size;
             let Some(guess) = variables.guess.clone() else {
-                self.declare(function, symbol, &params, &variables, results.map_err(at_name)?)
-                    .map_err(at_name)?;
+                let results = results.map_err(at_name)?;
+                self.declare(function, symbol, &params, &variables, results).map_err(at_name)?;
                 self.instructions += graph.builder.function.insts.len();
                 let global = self.module.global(symbol);
                 return self.module.define_graph(global, Binding::Global, graph).map_err(at_name);
             };
-            let shapes = |variables: &[Variable]| {
+            let count_shapes = |variables: &[Variable]| {
                 variables.iter().filter(|variable| variable.shape.is_some()).count()
             };
-            if passes_left == 0 || shapes(&variables.all[..known.len()]) == shapes(&known) {
-                // What no type could mend is the better thing to report.
-                return Err(results.err().filter(|_| lacks_op).unwrap_or(guess));
+            let has_learned = count_shapes(&variables.all[..known.len()]) != count_shapes(&known);
+            if passes_left == 0 || !has_learned {
+                return Err(match results {
+                    // What no type could mend is the better thing to report.
+                    Err(error) if lacks_op => error,
+                    _ => guess,
+                });
             }
             known = variables.all[..known.len()].into();
             self.header.truncate(declared);
@@ -134,20 +134,19 @@ impl<'a> Unit<'a> {
             Some(id) => *by_id.entry(id).or_insert_with(new),
             None => new(),
         };
-        let global = self
-            .file
-            .symbol(argument.attributes, &["tf_saved_model.bound_input"])
-            .ok()
-            .and_then(|name| self.file.global(&name));
-        if let Some(Ty::Tensor(bound)) =
-            global.map(|global| self.file.type_attribute(global, "type")).transpose()?.flatten()
+        if let Ok(name) = self.file.symbol(argument.attributes, &["tf_saved_model.bound_input"])
+            && let Some(global) = self.file.global(&name)
+            && let Some(Ty::Tensor(bound)) = self.file.type_attribute(global, "type")?
         {
             variables.learn_declared(variable, &bound)?;
         }
-        declared.iter().try_for_each(|declared| variables.learn_declared(variable, declared))?;
+        if let Some(declared) = declared {
+            variables.learn_declared(variable, declared)?;
+        }
         Ok(Parameter::Resource(variable))
     }
 
+    /// Adds the function, and the variables that it names, to the header.
     fn declare(
         &mut self,
         function: &Function,
@@ -160,24 +159,25 @@ impl<'a> Unit<'a> {
             let Variable { dtype, shape, .. } = &variables.all[*variable as usize];
             self.header.variable(symbol, *dtype, shape.as_deref())?;
         }
-        let typed = |passing, ty: &TensorType| (passing, Some(ty.dtype), Some(ty.shape.clone()));
-        let inputs = params.iter().map(|param| match param {
-            Parameter::Input(ty) => typed(Passing::Input, ty),
-            &Parameter::Resource(variable) => {
-                let Variable { dtype, shape, .. } = variables.all[variable as usize].clone();
-                (Passing::Resource, dtype, shape)
-            }
-        });
-        let mut names = function.arguments.iter().map(|argument| {
-            self.file.string(argument.attributes, "tf._user_specified_name").ok().flatten()
-        });
-        let all = inputs.chain(results.iter().map(|ty| typed(Passing::Output, ty)));
-        let declarators = Vec::from_iter(all.map(|(passing, dtype, shape)| Declarator {
+        let tensor = |passing, ty: &TensorType, name| Declarator {
             passing,
-            dtype,
-            shape,
-            name: names.next().flatten(),
-        }));
+            dtype: Some(ty.dtype),
+            shape: Some(ty.shape.clone()),
+            name,
+        };
+        let mut declarators = Vec::new();
+        for (param, argument) in params.iter().zip(&function.arguments) {
+            let name =
+                self.file.string(argument.attributes, "tf._user_specified_name").ok().flatten();
+            declarators.push(match param {
+                Parameter::Input(ty) => tensor(Passing::Input, ty, name),
+                &Parameter::Resource(variable) => {
+                    let Variable { dtype, shape, .. } = variables.all[variable as usize].clone();
+                    Declarator { passing: Passing::Resource, dtype, shape, name }
+                }
+            });
+        }
+        declarators.extend(results.iter().map(|ty| tensor(Passing::Output, ty, None)));
         self.header.function(symbol, &declarators)
     }
 }
@@ -193,9 +193,9 @@ impl<'u, 'a> Expander<'u, 'a> {
             Parameter::Input(ty) if ty.shape.is_empty() => ty.dtype.param(),
             _ => Type::PTR.into(),
         });
-        let all = inputs.chain(function.results.range().map(|_| Type::PTR.into()));
-        let mut graph =
-            Graph::new(all.fold(Signature::new(), Signature::param).result(Type::I32.signext()));
+        let outputs = function.results.range().map(|_| Type::PTR.into());
+        let signature = inputs.chain(outputs).fold(Signature::new(), Signature::param);
+        let mut graph = Graph::new(signature.result(Type::I32.signext()));
         graph.is_fenced = !unit.options.has_relaxed_boundary;
         Self {
             file: unit.file,
@@ -208,14 +208,14 @@ impl<'u, 'a> Expander<'u, 'a> {
             op: None,
             name: None,
             origin: Origin::default(),
-            stops: 0,
+            steps: 0,
             depth: 0,
             work: 0,
             lacks_op: false,
         }
     }
 
-    /// Returns the types of the results.
+    /// Expands the whole function, and returns the types of its results.
     fn run(&mut self, function: &'a Function, params: &[Parameter]) -> Result<Vec<TensorType>> {
         let values = Vec::from(self.graph.params());
         let mut arguments = Vec::new();
@@ -228,8 +228,9 @@ impl<'u, 'a> Expander<'u, 'a> {
                     Item::Tensor(Tensor::new(ty.dtype, &[], [value]))
                 }
                 Parameter::Input(ty) => {
-                    let len = self.check_size().and_then(|()| checked_count(&ty.shape));
-                    let len = len.map_err(|error| error.at(argument.span.range()))?;
+                    let at_argument = |error: crate::Error| error.at(argument.span.range());
+                    self.check_size().map_err(at_argument)?;
+                    let len = checked_count(&ty.shape).map_err(at_argument)?;
                     let elements =
                         self.compute_each(0..len, |b, n| load_private(b, ty.dtype, value, n));
                     Item::Tensor(Tensor::new(ty.dtype, &ty.shape, elements))
@@ -241,10 +242,9 @@ impl<'u, 'a> Expander<'u, 'a> {
         let results =
             results.iter().map(|result| self.tensor(result)).collect::<Result<Vec<_>>>()?;
         self.graph.leave(0, |b| {
-            results
-                .iter()
-                .zip(&values[params.len()..])
-                .for_each(|(tensor, &out)| store_private(b, tensor, out));
+            for (tensor, &output) in results.iter().zip(&values[params.len()..]) {
+                store_private(b, tensor, output);
+            }
             let ok = b.constant(Type::I32, 0);
             b.ret(&[ok]);
         });

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use super::value::{Item, Val};
 use super::{Expander, Frame, only_region};
 use crate::error::{Result, error};
-use crate::frontend::mlir::ops::Kind;
+use crate::frontend::mlir::ops::OpKind;
 use crate::frontend::mlir::syntax::{Op, Region};
 use crate::ir::function::Span;
 use crate::text;
@@ -37,25 +37,33 @@ impl Walk<'_> {
         self.region.ops.binary_search(&self.makers[self.uses[used as usize] as usize]?).ok()
     }
 
+    /// A depth-first search. Each op on the path has the uses that are still to be followed.
     fn visit(&mut self, root: usize) -> Result<()> {
         let mut path = Vec::<(usize, Span)>::new();
         let mut next = Some(root);
         loop {
-            if let Some(position) = next.filter(|&position| self.visits[position] != Visit::Done) {
-                if core::mem::replace(&mut self.visits[position], Visit::Begun) == Visit::Begun {
-                    let error =
-                        error!(InvalidIr, "the graph has a cycle: this op depends on itself");
-                    return Err(error.at(self.op(position).name.range()));
+            if let Some(position) = next.take() {
+                match self.visits[position] {
+                    Visit::Done => {}
+                    Visit::Begun => {
+                        let error =
+                            error!(InvalidIr, "the graph has a cycle: this op depends on itself");
+                        return Err(error.at(self.op(position).name.range()));
+                    }
+                    Visit::Not => {
+                        self.visits[position] = Visit::Begun;
+                        path.push((position, self.op(position).all_uses));
+                    }
                 }
-                path.push((position, self.op(position).all_uses));
             }
             let Some((position, uses)) = path.last_mut() else { return Ok(()) };
-            next = (uses.len() != 0).then(|| self.maker(uses.start)).flatten();
             if uses.len() != 0 {
+                next = self.maker(uses.start);
                 uses.start += 1;
             } else {
                 self.visits[*position] = Visit::Done;
-                self.order.extend(path.pop().map(|(position, _)| position));
+                self.order.push(*position);
+                path.pop();
             }
         }
     }
@@ -74,13 +82,13 @@ impl<'a> Expander<'_, 'a> {
         let is_whole = frame.function.name == "main"
             && !self.file.has(frame.function.attributes, "tf.entry_function");
         let kept = self.kept_ops(frame, graph, derives || is_whole)?;
-        let mut conflicts = derives.then(|| self.conflicts(&kept)).transpose()?;
+        let mut conflicts = if derives { Some(self.conflicts(&kept)?) } else { None };
         let mut ends = Vec::new();
         for (position, &op) in kept.iter().enumerate() {
             let op = self.deeper(|this| this.op(frame, op, start))?;
-            conflicts
-                .iter_mut()
-                .try_for_each(|conflicts| self.add_conflicts(conflicts, position, &op))?;
+            if let Some(conflicts) = &mut conflicts {
+                self.add_conflicts(conflicts, position, &op)?;
+            }
             ends.push(op.exit);
         }
         let mut results = self.finish_block(frame, region, start, ends)?;
@@ -91,10 +99,12 @@ impl<'a> Expander<'_, 'a> {
     /// Whether the graph is as TensorFlow's analysis takes it: with parallel ids, or with no token in use.
     fn awaits_edges(&self, frame: &Frame<'_>, region: &Region) -> bool {
         let ops = || region.ops.iter().map(|&op| &self.file.ops[op as usize]);
+        // The last result of an island or a trigger is its token.
         let is_token = |&value: &u32| {
             frame.function.makers[value as usize].is_some_and(|maker| {
                 let maker = &self.file.ops[maker as usize];
-                matches!(maker.kind, Kind::Island | Kind::Trigger) && value + 1 == maker.results.end
+                matches!(maker.kind, OpKind::Island | OpKind::Trigger)
+                    && value + 1 == maker.results.end
             })
         };
         let fetches_token = self.file.uses[region.yields.range()].iter().any(is_token);
@@ -117,16 +127,23 @@ impl<'a> Expander<'_, 'a> {
         let mut all = new_walk();
         let mut fetched = new_walk();
         self.work += graph.all_uses.len() + region.ops.len();
-        (0..region.ops.len()).try_for_each(|position| all.visit(position))?;
-        for used in region.yields.start..region.yields.end {
-            fetched.maker(used).into_iter().try_for_each(|root| fetched.visit(root))?;
+        for position in 0..region.ops.len() {
+            all.visit(position)?;
         }
-        let (kept, dropped): (Vec<_>, Vec<_>) = all
-            .order
-            .iter()
-            .partition(|&&position| keeps_all || fetched.visits[position] == Visit::Done);
-        dropped.into_iter().for_each(|position: usize| self.warn_of_dropped(region.ops[position]));
-        Ok(kept.into_iter().map(|position: usize| region.ops[position]).collect())
+        for used in region.yields.start..region.yields.end {
+            if let Some(root) = fetched.maker(used) {
+                fetched.visit(root)?;
+            }
+        }
+        let mut kept = Vec::new();
+        for position in all.order {
+            if keeps_all || fetched.visits[position] == Visit::Done {
+                kept.push(region.ops[position]);
+            } else {
+                self.warn_of_dropped(region.ops[position]);
+            }
+        }
+        Ok(kept)
     }
 
     fn warn_of_dropped(&mut self, index: u32) {

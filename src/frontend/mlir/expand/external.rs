@@ -45,7 +45,9 @@ impl Expander<'_, '_> {
             return Err(error!(Unsupported, "an op with regions cannot be a call"));
         }
         let mut arguments = Arguments::default();
-        operands.iter().try_for_each(|operand| self.pass(operand, &mut arguments))?;
+        for operand in operands {
+            self.pass(operand, &mut arguments)?;
+        }
         let outputs = self
             .file
             .types(op.types)
@@ -61,7 +63,9 @@ impl Expander<'_, '_> {
             .iter()
             .fold(Signature::new(), |signature, &(_, param)| signature.param(param));
         let (call, (status, has_failed)) = self.graph.node(Role::Call, |b| {
-            arguments.stored.iter().for_each(|(tensor, slot)| store_private(b, tensor, *slot));
+            for (tensor, slot) in &arguments.stored {
+                store_private(b, tensor, *slot);
+            }
             let callee = b.address_of(callee);
             let zero = b.constant(Type::I32, 0);
             let values = Vec::from_iter(arguments.values.iter().map(|&(value, _)| value));
@@ -85,13 +89,13 @@ impl Expander<'_, '_> {
             return Ok(());
         }
         let tensor = self.tensor(operand)?;
-        let value = if tensor.ty.shape.is_empty() {
-            tensor.elements[0]
+        if tensor.ty.shape.is_empty() {
+            arguments.push(tensor.elements[0], Passing::Input, Some(&tensor.ty));
         } else {
-            self.slot_for(&tensor.ty)?
-        };
-        arguments.push(value, Passing::Input, Some(&tensor.ty));
-        arguments.stored.extend((!tensor.ty.shape.is_empty()).then_some((tensor, value)));
+            let slot = self.slot_for(&tensor.ty)?;
+            arguments.push(slot, Passing::Input, Some(&tensor.ty));
+            arguments.stored.push((tensor, slot));
+        }
         Ok(())
     }
 
@@ -112,13 +116,11 @@ impl Expander<'_, '_> {
             &Ty::Other(span) => return Err(self.file.unsupported_type(span)),
             Ty::Token => return Err(error!(InvalidIr, "an external op cannot yield a token")),
         };
-        let slot = ty.as_ref().map_or(Ok(None), |ty| self.slot_for(ty).map(Some))?;
-        let slot = slot.unwrap_or_else(|| self.graph.builder.stack_slot(8, 8));
-        arguments.push(
-            slot,
-            if ty.is_some() { Passing::Output } else { Passing::ResourceOutput },
-            ty.as_ref(),
-        );
+        let (slot, passing) = match &ty {
+            Some(ty) => (self.slot_for(ty)?, Passing::Output),
+            None => (self.graph.builder.stack_slot(8, 8), Passing::ResourceOutput),
+        };
+        arguments.push(slot, passing, ty.as_ref());
         Ok((ty, slot))
     }
 
@@ -127,21 +129,25 @@ impl Expander<'_, '_> {
         Ok(self.graph.builder.stack_slot(size, ty.dtype.bytes()))
     }
 
+    /// Loads a result from its slot. Without a type it is a resource, which may be any variable.
     fn fetch_output(&mut self, ty: Option<TensorType>, slot: Value) -> Result<Item> {
-        let variable = ty
-            .is_none()
-            .then(|| self.variables.add(Variable { is_opaque: true, ..Variable::default() }));
-        let (node, item) = self.graph.node(Role::Private, |b| match ty {
-            Some(ty) => checked_count(&ty.shape).map(|len| {
-                let elements = (0..len).map(|n| load_private(b, ty.dtype, slot, n));
-                Item::Tensor(Tensor::new(ty.dtype, &ty.shape, elements))
-            }),
-            None => Ok(Item::Resource(Handle {
-                variable: variable.unwrap_or_default(),
-                address: b.load(Type::PTR, slot, 8),
-            })),
-        });
+        let (node, item) = match ty {
+            Some(ty) => {
+                let len = checked_count(&ty.shape)?;
+                self.graph.node(Role::Private, |b| {
+                    let elements = (0..len).map(|n| load_private(b, ty.dtype, slot, n));
+                    Item::Tensor(Tensor::new(ty.dtype, &ty.shape, elements))
+                })
+            }
+            None => {
+                let variable =
+                    self.variables.add(Variable { is_opaque: true, ..Variable::default() });
+                self.graph.node(Role::Private, |b| {
+                    Item::Resource(Handle { variable, address: b.load(Type::PTR, slot, 8) })
+                })
+            }
+        };
         self.step(node);
-        item
+        Ok(item)
     }
 }

@@ -31,11 +31,9 @@ impl Element {
 
 /// Whether a 64-bit index is negative, or not below `size`.
 pub(super) fn is_outside(b: &mut Builder, index: Value, size: u64) -> Value {
-    Dtype { is_signed: false, ..Dtype::INDEX }.on(b).with_number(
-        Binary::Compare(Cond::Sge),
-        index,
-        size as i64,
-    )
+    // Read as unsigned, a negative index is above every size.
+    let unsigned = Dtype { is_signed: false, ..Dtype::INDEX };
+    unsigned.on(b).with_number(Binary::Compare(Cond::Sge), index, size as i64)
 }
 
 impl Expander<'_, '_> {
@@ -56,20 +54,18 @@ impl Expander<'_, '_> {
     pub(super) fn update(&mut self, element: Element, update: Update, value: Value) -> Result<()> {
         let address = self.address(element);
         let dtype = element.dtype;
-        let (atomic, value) = match single_operation(update, dtype) {
-            _ if update == Update::Set && dtype.is_integer() => {
-                (Atomic::store(dtype.width(), Relaxed)?, value)
-            }
-            _ if update == Update::Set => (
-                Atomic::store(dtype.width(), Relaxed)?,
-                self.compute(|b| dtype.on(b).stored(value)),
-            ),
-            Some(op) => (Atomic::rmw(op, dtype.width(), Relaxed)?, value),
-            None => {
-                return self
-                    .change(element, |b, old| changed(b, dtype, update, old, value))
-                    .map(drop);
-            }
+        let (atomic, value) = if update == Update::Set {
+            let bits = if dtype.is_integer() {
+                value
+            } else {
+                self.compute(|b| dtype.on(b).stored(value))
+            };
+            (Atomic::store(dtype.width(), Relaxed)?, bits)
+        } else if let Some(op) = single_operation(update, dtype) {
+            (Atomic::rmw(op, dtype.width(), Relaxed)?, value)
+        } else {
+            self.change(element, |b, old| changed(b, dtype, update, old, value))?;
+            return Ok(());
         };
         let (effect, _) = self.graph.atomic(atomic, &[address, value]);
         self.effect(effect);
@@ -101,6 +97,7 @@ impl Expander<'_, '_> {
     }
 }
 
+/// The read-modify-write that does `update`, if there is one.
 fn single_operation(update: Update, dtype: Dtype) -> Option<RmwOp> {
     Some(match (update, dtype.is_float(), dtype.is_signed) {
         (Update::Add, true, _) => RmwOp::FAdd,
@@ -115,7 +112,8 @@ fn single_operation(update: Update, dtype: Dtype) -> Option<RmwOp> {
     })
 }
 
-/// A float's minimum and maximum keep the old value unless the other is strictly better.
+/// The new value, for an update that no read-modify-write does. A float's minimum and maximum keep the
+/// old value unless the other is strictly better.
 fn changed(b: &mut Builder, dtype: Dtype, update: Update, old: Value, value: Value) -> Value {
     let mut arithmetic = dtype.on(b);
     let better = match update {
@@ -136,6 +134,7 @@ pub(super) fn load_private(b: &mut Builder, dtype: Dtype, array: Value, offset: 
     if dtype == Dtype::BOOL { dtype.on(b).loaded(value) } else { value }
 }
 
+/// Writes a tensor to memory that no other thread reads.
 pub(super) fn store_private(b: &mut Builder, tensor: &Tensor, array: Value) {
     let dtype = tensor.ty.dtype;
     for (&value, offset) in tensor.elements.iter().zip(0..) {

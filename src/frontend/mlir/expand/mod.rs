@@ -30,7 +30,7 @@ use hashbrown::HashSet;
 
 use super::Options;
 use super::header::Header;
-use super::ops::Kind;
+use super::ops::OpKind;
 use super::syntax::{File, Function, Op};
 use super::types::Dtype;
 use crate::error::{Error, Result, error};
@@ -41,11 +41,11 @@ use conflicts::Access;
 use tensor::Tensor;
 use value::{Item, Origin, Val};
 
-/// The nodes, the values and the other work of expanding all the functions of a module.
+/// The limit on the nodes, the values and the other work of expanding all the functions of a module.
 const MAX_SIZE: usize = 1 << (22 - limits::FUZZING_DISCOUNT);
 
-/// The instructions of all the graphs of a module. Where thousands of values are live, each costs the
-/// code generator over a kilobyte and some twenty microseconds.
+/// The limit on the instructions of all the graphs of a module. Where thousands of values are live, each
+/// costs the code generator over a kilobyte and some twenty microseconds.
 const MAX_INSTRUCTIONS: usize = 1 << (18 - limits::FUZZING_DISCOUNT);
 
 /// Every access has a copy of its op's name, so that is cut after so many bytes.
@@ -85,8 +85,8 @@ struct Expander<'u, 'a> {
     name: Option<Rc<str>>,
     /// What the current op's results follow from, so far.
     origin: Origin,
-    /// How many effects and checks there are so far.
-    stops: u32,
+    /// How many effects and checks `step` has added so far.
+    steps: u32,
     depth: u32,
     /// The work that makes no node or value.
     work: usize,
@@ -121,38 +121,45 @@ impl<'a> Expander<'_, 'a> {
     /// Expands an op after `start`, and defines its results.
     fn op(&mut self, frame: &mut Frame<'a>, index: u32, start: Effect) -> Result<Expanded> {
         let op = &self.file.ops[index as usize];
-        let outer = (self.op, self.name.clone(), self.graph.builder.line);
+        let outer_op = self.op.replace(op);
+        let outer_name = self.name.clone();
+        let outer_line = core::mem::replace(&mut self.graph.builder.line, op.line);
         let outer_origin = core::mem::take(&mut self.origin);
-        self.op = Some(op);
-        self.graph.builder.line = op.line;
+
         self.work += op.operands.len() + op.attributes.len() / READ_PER_UNIT;
         if let Ok(Some(name)) = self.file.string(op.attributes, "name") {
             self.work += name.len() / READ_PER_UNIT;
             self.name = Some(name[..name.floor_char_boundary(MAX_TITLE)].into());
         }
         let expanded = self.placed_op(frame, op, start);
-        (self.op, self.name, self.graph.builder.line) = outer;
+        self.op = outer_op;
+        self.name = outer_name;
+        self.graph.builder.line = outer_line;
         self.origin = outer_origin;
         expanded.map_err(|error| error.at(op.name.range()).in_function(&frame.function.name))
     }
 
+    /// Expands the current op between an entry node of its own and its exit.
     fn placed_op(&mut self, frame: &mut Frame<'a>, op: &'a Op, start: Effect) -> Result<Expanded> {
         self.check_size()?;
         let operands = frame.get(self.file, op.operands)?;
-        let stops = self.stops;
+        let steps = self.steps;
         let first_access = self.accesses.len();
         let entry = self.graph.join();
         for earlier in operands.iter().filter_map(|operand| operand.origin.node).chain([start]) {
             self.graph.must_precede(earlier, entry);
         }
-        operands.iter().for_each(|operand| self.origin.absorb(&operand.origin));
+        for operand in &operands {
+            self.origin.absorb(&operand.origin);
+        }
         self.last = entry;
         let mut results = self.results(frame, op, &operands)?;
-        let is_observable = self.stops != stops || self.accesses.len() != first_access;
+        let is_observable = self.steps != steps || self.accesses.len() != first_access;
         for result in &mut results {
             result.origin.node = Some(self.last);
-            result.origin.since =
-                result.origin.since.max(if is_observable { self.last.0 } else { 0 });
+            if is_observable {
+                result.origin.since = result.origin.since.max(self.last.0);
+            }
         }
         self.check_results(op, &results)?;
         frame.set(op.results, results);
@@ -170,49 +177,60 @@ impl<'a> Expander<'_, 'a> {
             return self.external(op, operands).map(|items| self.made(items));
         }
         match op.kind {
-            Kind::Identity => Ok(operands.into()),
-            Kind::Call => {
+            OpKind::Identity => Ok(operands.into()),
+            OpKind::Call => {
                 self.call(&self.file.symbol(op.attributes, &["f", "callee", "func", ""])?, operands)
             }
-            Kind::If | Kind::IfRegion => self.choice(frame, op, operands),
-            Kind::While | Kind::WhileRegion => self.repetition(frame, op, operands),
-            Kind::Graph => self.executor_graph(frame, op),
-            Kind::Island | Kind::Wrapper => {
+            OpKind::If | OpKind::IfRegion => self.choice(frame, op, operands),
+            OpKind::While | OpKind::WhileRegion => self.repetition(frame, op, operands),
+            OpKind::Graph => self.executor_graph(frame, op),
+            OpKind::Island | OpKind::Wrapper => {
                 let mut results = self.block(frame, only_region(op)?, &[])?;
-                results.extend((op.kind == Kind::Island).then(Val::token));
+                if op.kind == OpKind::Island {
+                    results.push(Val::token());
+                }
                 Ok(results)
             }
-            Kind::Parallel => self.parallel_execute(frame, op),
-            Kind::Replicate => self.replicate(frame, op, operands),
+            OpKind::Parallel => self.parallel_execute(frame, op),
+            OpKind::Replicate => self.replicate(frame, op, operands),
             _ => self.primitive(op, operands).map(|item| self.made(item)),
         }
     }
 
+    /// Expands an op that has no region, calls nothing, and has at most one result.
     fn primitive(&mut self, op: &'a Op, operands: &[Val]) -> Result<Option<Item>> {
         let tensor = match op.kind {
-            Kind::NoOp => return Ok(None),
-            Kind::Trigger => return Ok(Some(Item::Token)),
-            Kind::VarHandle => return self.var_handle(op).map(Some),
-            Kind::Cast => return self.cast(op, exactly(operands)?).map(Some),
-            Kind::Read => return self.read(op, exactly(operands)?).map(Some),
-            Kind::Assign(update) => return self.assign(update, exactly(operands)?).map(|()| None),
-            Kind::SliceAssign => return self.slice_assign(op, exactly(operands)?).map(|()| None),
-            Kind::Scatter(update) => {
-                return self.scatter(update, exactly(operands)?).map(|()| None);
+            OpKind::NoOp => return Ok(None),
+            OpKind::Trigger => return Ok(Some(Item::Token)),
+            OpKind::VarHandle => return self.var_handle(op).map(Some),
+            OpKind::Cast => return self.cast(op, exactly(operands)?).map(Some),
+            OpKind::Read => return self.read(op, exactly(operands)?).map(Some),
+            OpKind::Assign(update) => {
+                self.assign(update, exactly(operands)?)?;
+                return Ok(None);
             }
-            Kind::Gather => self.gather(op, exactly(operands)?),
-            Kind::CountUpTo => self.count_up_to(op, exactly(operands)?),
-            Kind::IsInitialized => self.is_initialized(exactly(operands)?),
-            Kind::ToBool => self
-                .truth(&exactly::<1>(operands)?[0])
-                .map(|truth| Tensor::new(Dtype::BOOL, &[], [truth])),
-            Kind::Const => self.constant(op),
-            Kind::Unary(unary) => self.unary(unary, exactly(operands)?),
-            Kind::Binary(binary) => self.binary(binary, exactly(operands)?),
-            Kind::Select => self.select(exactly(operands)?),
-            Kind::Pack => self.pack(op, operands),
-            Kind::Reshape => self.reshape(exactly(operands)?),
-            Kind::StridedSlice => self.strided_slice(op, exactly(operands)?),
+            OpKind::SliceAssign => {
+                self.slice_assign(op, exactly(operands)?)?;
+                return Ok(None);
+            }
+            OpKind::Scatter(update) => {
+                self.scatter(update, exactly(operands)?)?;
+                return Ok(None);
+            }
+            OpKind::Gather => self.gather(op, exactly(operands)?),
+            OpKind::CountUpTo => self.count_up_to(op, exactly(operands)?),
+            OpKind::IsInitialized => self.is_initialized(exactly(operands)?),
+            OpKind::ToBool => {
+                let [operand] = exactly(operands)?;
+                Ok(Tensor::new(Dtype::BOOL, &[], [self.truth(operand)?]))
+            }
+            OpKind::Const => self.constant(op),
+            OpKind::Unary(unary) => self.unary(unary, exactly(operands)?),
+            OpKind::Binary(binary) => self.binary(binary, exactly(operands)?),
+            OpKind::Select => self.select(exactly(operands)?),
+            OpKind::Pack => self.pack(op, operands),
+            OpKind::Reshape => self.reshape(exactly(operands)?),
+            OpKind::StridedSlice => self.strided_slice(op, exactly(operands)?),
             _ => Err(self.lacking_op()),
         };
         tensor.map(|tensor| Some(Item::Tensor(tensor)))
@@ -225,6 +243,7 @@ impl<'a> Expander<'_, 'a> {
             .with_help(alloc::format!("`--extern {name}` makes it a call of a C function"))
     }
 
+    /// Makes results of the current op.
     fn made(&self, items: impl IntoIterator<Item = Item>) -> Vec<Val> {
         items.into_iter().map(|item| Val { item, origin: self.origin.clone() }).collect()
     }
@@ -255,7 +274,9 @@ impl<'a> Expander<'_, 'a> {
             ));
         }
         self.depth += 1;
-        expand(self).inspect(|_| self.depth -= 1)
+        let expanded = expand(self)?;
+        self.depth -= 1;
+        Ok(expanded)
     }
 
     fn op_name(&self) -> String {
@@ -271,7 +292,7 @@ impl<'a> Expander<'_, 'a> {
     fn step(&mut self, node: Effect) {
         self.graph.must_precede(self.last, node);
         self.last = node;
-        self.stops += 1;
+        self.steps += 1;
     }
 
     /// Runs `each` from the same node for every item, and goes on when all are done.
@@ -292,6 +313,7 @@ impl<'a> Expander<'_, 'a> {
         Ok(outcomes)
     }
 
+    /// Makes the next step of the current op follow all of `ends`.
     fn go_on_after(&mut self, ends: &[Effect]) {
         match *ends {
             [] => {}
@@ -343,10 +365,9 @@ impl Frame<'_> {
     }
 
     fn set(&mut self, numbers: Span, values: impl IntoIterator<Item = Val>) {
-        self.values[numbers.range()]
-            .iter_mut()
-            .zip(values)
-            .for_each(|(slot, value)| *slot = Some(value));
+        for (slot, value) in self.values[numbers.range()].iter_mut().zip(values) {
+            *slot = Some(value);
+        }
     }
 }
 

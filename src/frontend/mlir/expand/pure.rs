@@ -50,20 +50,15 @@ impl Expander<'_, '_> {
     pub(super) fn unary(&mut self, op: Unary, [operand]: &[Val; 1]) -> Result<Tensor> {
         let Tensor { ty, elements } = self.tensor(operand)?;
         let dtype = ty.dtype;
-        self.require_dtype(
-            dtype,
-            match op {
-                Unary::Not => dtype == Dtype::BOOL,
-                Unary::Invert => dtype.is_integer(),
-                Unary::Floor => dtype.is_float(),
-                _ => dtype != Dtype::BOOL,
-            },
-        )?;
-        Ok(Tensor::new(
-            dtype,
-            &ty.shape,
-            self.compute_each(elements, |b, a| dtype.on(b).unary(op, a)),
-        ))
+        let is_allowed = match op {
+            Unary::Not => dtype == Dtype::BOOL,
+            Unary::Invert => dtype.is_integer(),
+            Unary::Floor => dtype.is_float(),
+            _ => dtype != Dtype::BOOL,
+        };
+        self.require_dtype(dtype, is_allowed)?;
+        let elements = self.compute_each(elements, |b, a| dtype.on(b).unary(op, a));
+        Ok(Tensor::new(dtype, &ty.shape, elements))
     }
 
     pub(super) fn binary(&mut self, op: Binary, [a, b]: &[Val; 2]) -> Result<Tensor> {
@@ -71,31 +66,31 @@ impl Expander<'_, '_> {
         let b = self.tensor(b)?;
         let dtype = common_dtype(&a, &b)?;
         let shape = joint_shape(&a.ty.shape, &b.ty.shape)?;
-        self.require_dtype(
-            dtype,
-            match op {
-                Binary::Compare(Cond::Eq | Cond::Ne) => true,
-                Binary::Logical(_) => dtype == Dtype::BOOL,
-                Binary::Bitwise(_) | Binary::LeftShift | Binary::RightShift => dtype.is_integer(),
-                _ => dtype != Dtype::BOOL,
-            },
-        )?;
+        let is_allowed = match op {
+            Binary::Compare(Cond::Eq | Cond::Ne) => true,
+            Binary::Logical(_) => dtype == Dtype::BOOL,
+            Binary::Bitwise(_) | Binary::LeftShift | Binary::RightShift => dtype.is_integer(),
+            _ => dtype != Dtype::BOOL,
+        };
+        self.require_dtype(dtype, is_allowed)?;
         let left = a.spread(&shape)?;
         let right = b.spread(&shape)?;
         let divides =
             dtype.is_integer() && matches!(op, Binary::Div | Binary::FloorDiv | Binary::FloorMod);
-        let check = (divides && !right.is_empty()).then(|| self.fail_on_zero(&b)).flatten();
+        let check = if divides && !right.is_empty() { self.fail_on_zero(&b) } else { None };
         let result = if matches!(op, Binary::Compare(_)) { Dtype::BOOL } else { dtype };
         let element = |(a, b)| {
             let (node, value) =
                 self.graph.node(Role::Private, |builder| dtype.on(builder).binary(op, a, b));
-            check.into_iter().for_each(|check| self.graph.must_precede(check, node));
+            if let Some(check) = check {
+                self.graph.must_precede(check, node);
+            }
             value
         };
         Ok(Tensor::new(result, &shape, left.into_iter().zip(right).map(element)))
     }
 
-    /// Returns the check, unless no element can be zero.
+    /// Makes the function fail if a divisor is zero. Returns the node of that check, unless none can be.
     pub(super) fn fail_on_zero(&mut self, divisors: &Tensor) -> Option<Effect> {
         let dtype = divisors.ty.dtype;
         let before = self.last;
@@ -106,6 +101,7 @@ impl Expander<'_, '_> {
         (self.last != before).then_some(self.last)
     }
 
+    /// Whether `test` holds of any of `values`, as an `i1`.
     pub(super) fn any(
         &mut self,
         values: &[Value],
@@ -151,9 +147,12 @@ impl Expander<'_, '_> {
         let mut shape = ty.shape.clone();
         shape.insert(axis, parts.len() as u64);
         let len = checked_count(&shape)?;
-        let inner = count(&ty.shape[axis..]) as usize;
+        // The result takes a run of elements from each part in turn, and then the next run from each.
+        let run_len = count(&ty.shape[axis..]) as usize;
         let element = |n: usize| {
-            parts[n / inner % parts.len()].elements[n / inner / parts.len() * inner + n % inner]
+            let run = n / run_len;
+            let part = &parts[run % parts.len()];
+            part.elements[run / parts.len() * run_len + n % run_len]
         };
         Ok(Tensor::new(ty.dtype, &shape, (0..len).map(element)))
     }
@@ -166,6 +165,7 @@ impl Expander<'_, '_> {
             .iter()
             .map(|&size| self.known(sizes.ty.dtype, size))
             .collect::<Result<Vec<_>>>()?;
+        // One size may be -1, which stands for whatever the others leave.
         let given = sizes
             .iter()
             .filter(|&&size| size != -1)

@@ -2,6 +2,7 @@
 
 use alloc::string::String;
 use alloc::vec::Vec;
+use core::mem::replace;
 
 use super::memory::{Element, is_outside};
 use super::slice::Slice;
@@ -69,18 +70,18 @@ impl Expander<'_, '_> {
     }
 
     pub(super) fn whole_snapshot(&mut self, index: usize) -> Result<Tensor> {
-        self.see(index, count(&self.snapshots[index].ty.shape))?;
+        self.note_used(index, count(&self.snapshots[index].ty.shape))?;
         self.load_whole(index)
     }
 
-    /// The indices depend on no effect made after the node `since`.
+    /// A slice of a read, whose indices depend on no effect made after the node `since`.
     pub(super) fn part_of_snapshot(
         &mut self,
         index: usize,
         slice: &Slice,
         since: u32,
     ) -> Result<Tensor> {
-        self.see(index, slice.offsets.len() as u64)?;
+        self.note_used(index, slice.offsets.len() as u64)?;
         let snapshot = &self.snapshots[index];
         // Two loads of one element could differ, so uses share their loads wherever that can be.
         let is_only_use =
@@ -98,7 +99,8 @@ impl Expander<'_, '_> {
         Ok(self.pick(&whole, slice))
     }
 
-    fn see(&mut self, index: usize, elements: u64) -> Result<()> {
+    /// Counts elements of a read as used.
+    fn note_used(&mut self, index: usize, elements: u64) -> Result<()> {
         let snapshot = &mut self.snapshots[index];
         snapshot.seen = snapshot.seen.saturating_add(elements);
         let seen = snapshot.seen;
@@ -123,7 +125,8 @@ impl Expander<'_, '_> {
             self.work += whole.elements.len();
             return Ok(whole.clone());
         }
-        let (ty, len) = (ty.clone(), checked_count(&ty.shape)? as u64);
+        let ty = ty.clone();
+        let len = checked_count(&ty.shape)? as u64;
         let whole = Tensor::new(ty.dtype, &ty.shape, self.load_into_snapshot(index, None, 0..len)?);
         Ok(self.snapshots[index].whole.insert(whole).clone())
     }
@@ -138,17 +141,21 @@ impl Expander<'_, '_> {
             self.snapshots[index];
         let dtype = ty.dtype;
         let title = title.clone();
-        let outer = (self.last, self.stops, self.graph.region, self.graph.builder.line);
-        self.last = entry;
-        self.graph.region = region;
-        self.graph.builder.line = line;
+        // The loads belong to the read, and not to the op that asks for them.
+        let outer_steps = self.steps;
+        let outer_last = replace(&mut self.last, entry);
+        let outer_region = replace(&mut self.graph.region, region);
+        let outer_line = replace(&mut self.graph.builder.line, line);
         let loaded = self.side_by_side(offsets, |this, offset| {
             let value = this.load(Element { dtype, array, base, offset })?;
             this.graph.name(this.last, &title);
             Ok(value)
         });
         self.graph.must_precede(self.last, exit);
-        (self.last, self.stops, self.graph.region, self.graph.builder.line) = outer;
+        self.steps = outer_steps;
+        self.last = outer_last;
+        self.graph.region = outer_region;
+        self.graph.builder.line = outer_line;
         loaded
     }
 
@@ -156,11 +163,8 @@ impl Expander<'_, '_> {
         let handle = handle.handle()?;
         let tensor = self.tensor(value)?;
         let TensorType { dtype, ref shape } = tensor.ty;
-        self.variables.learn(
-            handle.variable,
-            dtype,
-            (!value.origin.is_guessed).then_some(shape),
-        )?;
+        let certain_shape = if value.origin.is_guessed { None } else { Some(&shape[..]) };
+        self.variables.learn(handle.variable, dtype, certain_shape)?;
         self.require_elementwise(count(shape), format_args!("`{}`", self.op_name()))?;
         self.note_write(handle, update, dtype, value)?;
         self.update_all(
@@ -327,9 +331,9 @@ impl Expander<'_, '_> {
     ) -> Result<()> {
         self.require_dtype(dtype, update == Update::Set || dtype != Dtype::BOOL)?;
         self.note_access(handle, true);
-        if let Some(op) = self
-            .op
-            .filter(|_| update == Update::Set && value.origin.reads.contains(&handle.variable))
+        if update == Update::Set
+            && value.origin.reads.contains(&handle.variable)
+            && let Some(op) = self.op
         {
             let warning = error!(
                 InvalidIr,
@@ -349,10 +353,11 @@ impl Expander<'_, '_> {
 /// The rows of a variable that a scatter or a gather names.
 struct Rows {
     dtype: Dtype,
-    /// How many the variable has, and how many elements each has.
+    /// How many rows the variable has.
     size: u64,
+    /// How many elements a row has.
     len: usize,
     indices: Vec<Value>,
-    /// Of all the elements that are named.
+    /// The shape of all the elements that are named.
     shape: Shape,
 }

@@ -44,13 +44,20 @@ impl Slice {
 }
 
 impl Expander<'_, '_> {
-    /// Also checks the single indices.
-    pub(super) fn slice(&mut self, op: &Op, sizes: &[u64], bounds: [&Val; 3]) -> Result<Slice> {
-        let [begin, end, steps] =
-            [self.tensor(bounds[0])?, self.tensor(bounds[1])?, self.tensor(bounds[2])?];
+    /// The slice of a tensor of these sizes. The function fails if a single index is out of range.
+    pub(super) fn slice(
+        &mut self,
+        op: &Op,
+        sizes: &[u64],
+        [begin, end, steps]: [&Val; 3],
+    ) -> Result<Slice> {
+        let begin = self.tensor(begin)?;
+        let end = self.tensor(end)?;
+        let steps = self.tensor(steps)?;
         let masks = self.masks(op)?;
         let len = begin.elements.len();
         let is_set = |mask: i64, position: usize| mask >> position & 1 != 0;
+        // The axes that the bounds name. An ellipsis stands for the others.
         let consumed =
             (0..len.min(64)).filter(|&n| !is_set(masks.ellipsis | masks.new_axis, n)).count();
         let are_vectors =
@@ -67,9 +74,9 @@ impl Expander<'_, '_> {
         let mut axes = (0..sizes.len()).map(|axis| (sizes[axis], count(&sizes[axis + 1..])));
         for n in 0..len {
             if is_set(masks.ellipsis, n) {
-                axes.by_ref()
-                    .take(sizes.len() - consumed)
-                    .try_for_each(|(size, stride)| slice.add_axis(0, 1, size, stride))?;
+                for (size, stride) in axes.by_ref().take(sizes.len() - consumed) {
+                    slice.add_axis(0, 1, size, stride)?;
+                }
             } else if is_set(masks.new_axis, n) {
                 slice.add_axis(0, 1, 1, 0)?;
             } else if let Some((size, stride)) = axes.next() {
@@ -87,19 +94,21 @@ impl Expander<'_, '_> {
                     continue;
                 }
                 let bound = |tensor: &Tensor, mask| {
-                    (!is_set(mask, n))
-                        .then(|| self.known(tensor.ty.dtype, tensor.elements[n]))
-                        .transpose()
+                    if is_set(mask, n) {
+                        Ok(None)
+                    } else {
+                        self.known(tensor.ty.dtype, tensor.elements[n]).map(Some)
+                    }
                 };
-                let (first, len) = range(
-                    [bound(&begin, masks.begin)?, bound(&end, masks.end)?],
-                    step,
-                    size as i64,
-                );
+                let (first, len) =
+                    range(bound(&begin, masks.begin)?, bound(&end, masks.end)?, step, size as i64);
                 slice.add_axis(first, step, len, stride)?;
             }
         }
-        axes.try_for_each(|(size, stride)| slice.add_axis(0, 1, size, stride)).map(|()| slice)
+        for (size, stride) in axes {
+            slice.add_axis(0, 1, size, stride)?;
+        }
+        Ok(slice)
     }
 
     fn masks(&self, op: &Op) -> Result<Masks> {
@@ -177,17 +186,18 @@ impl Expander<'_, '_> {
         };
         self.compute(|b| {
             let mut picked = Tensor::new(dtype, &slice.shape, at(bases[0]));
-            for &base in bases[1..].iter().filter(|_| !slice.offsets.is_empty()) {
+            if slice.offsets.is_empty() {
+                return picked;
+            }
+            for &base in &bases[1..] {
                 let is_it = Dtype::INDEX.on(b).with_number(
                     Binary::Compare(Cond::Eq),
                     slice.base,
                     base as i64,
                 );
-                picked
-                    .elements
-                    .iter_mut()
-                    .zip(at(base))
-                    .for_each(|(so_far, other)| *so_far = b.select(is_it, other, *so_far));
+                for (so_far, other) in picked.elements.iter_mut().zip(at(base)) {
+                    *so_far = b.select(is_it, other, *so_far);
+                }
             }
             picked
         })
@@ -195,13 +205,16 @@ impl Expander<'_, '_> {
 }
 
 /// The first index and the number of indices, as for a slice in Python.
-fn range(bounds: [Option<i64>; 2], step: i64, size: i64) -> (i64, u64) {
-    let (least, most) = if step > 0 { (0, size) } else { (-1, size - 1) };
-    let defaults = if step > 0 { [least, most] } else { [most, least] };
-    let [first, end] = [0, 1].map(|n| {
-        bounds[n].map_or(defaults[n], |bound| {
-            if bound < 0 { bound + size } else { bound }.clamp(least, most)
-        })
-    });
-    (first, (((end - first) * step.signum()).max(0) as u64).div_ceil(step.unsigned_abs()))
+fn range(begin: Option<i64>, end: Option<i64>, step: i64, size: i64) -> (i64, u64) {
+    // Going backwards, the end may be just before the first element.
+    let bounds = if step > 0 { 0..=size } else { -1..=size - 1 };
+    let (least, most) = bounds.into_inner();
+    let clamped = |bound: i64| {
+        let from_start = if bound < 0 { bound + size } else { bound };
+        from_start.clamp(least, most)
+    };
+    let first = begin.map_or(if step > 0 { least } else { most }, clamped);
+    let end = end.map_or(if step > 0 { most } else { least }, clamped);
+    let distance = ((end - first) * step.signum()).max(0) as u64;
+    (first, distance.div_ceil(step.unsigned_abs()))
 }

@@ -49,6 +49,7 @@ impl Tensor {
             let mut source = 0;
             let mut stride = 1;
             for (&own, &size) in own.iter().rev().zip(shape.iter().rev()) {
+                // Along an axis that is repeated, `own` is 1, and so the position is 0.
                 source += index % size % own * stride;
                 stride *= own;
                 index /= size;

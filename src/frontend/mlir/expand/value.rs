@@ -56,7 +56,9 @@ impl Origin {
 
     pub(super) fn add_read(&mut self, variable: u32) {
         if !self.reads.contains(&variable) {
-            self.reads.drain(..usize::from(self.reads.len() == MAX_READS));
+            if self.reads.len() == MAX_READS {
+                self.reads.remove(0);
+            }
             self.reads.push(variable);
         }
     }
@@ -81,7 +83,8 @@ impl Expander<'_, '_> {
         match &value.item {
             Item::Tensor(tensor) => {
                 self.work += tensor.elements.len();
-                self.check_size().map(|()| tensor.clone())
+                self.check_size()?;
+                Ok(tensor.clone())
             }
             &Item::Snapshot(index) => self.whole_snapshot(index),
             Item::Resource(_) | Item::Token => Err(error!(
@@ -109,7 +112,9 @@ impl Expander<'_, '_> {
     }
 
     pub(super) fn check_results(&mut self, op: &Op, results: &[Val]) -> Result<()> {
-        if results.len() != op.results.len() && (op.results.len() != 0 || op.regions.is_empty()) {
+        // An op with a region may leave all its results without names.
+        let are_unnamed = op.results.len() == 0 && !op.regions.is_empty();
+        if results.len() != op.results.len() && !are_unnamed {
             return Err(error!(
                 InvalidIr,
                 "the op yields {} values, not {}",
@@ -130,9 +135,9 @@ impl Expander<'_, '_> {
                         && (origin.is_guessed || declared.sizes.admits(&found.shape))
                 }
                 (Ty::Resource(declared), Item::Resource(handle), _) => {
-                    declared.iter().try_for_each(|declared| {
-                        self.variables.learn_declared(handle.variable, declared)
-                    })?;
+                    if let Some(declared) = declared {
+                        self.variables.learn_declared(handle.variable, declared)?;
+                    }
                     true
                 }
                 _ => matches!((ty, item), (Ty::Token, Item::Token)),

@@ -31,17 +31,25 @@ pub(super) struct Variable {
 
 #[derive(Default)]
 pub(super) struct Variables {
-    /// The first are those of the arguments.
+    /// The variables of the arguments come first.
     pub(super) all: Vec<Variable>,
-    /// Those of `VarHandleOp`s, by symbol.
+    /// The variables of `VarHandleOp`s, each with its symbol, in the order of their first use.
     pub(super) named: Vec<(String, u32)>,
     by_symbol: HashMap<String, u32>,
     /// The error for the first shape that had to be guessed.
     pub(super) guess: Option<Error>,
 }
 
-/// By symbol: the container, the name and the device of its variable.
-pub(super) type Symbols = HashMap<String, [String; 3]>;
+/// What tells the variable of one `VarHandleOp` from that of another.
+#[derive(Clone, PartialEq)]
+pub(super) struct VariableKey {
+    container: String,
+    shared_name: String,
+    device: String,
+}
+
+/// The variable that each symbol stands for.
+pub(super) type Symbols = HashMap<String, VariableKey>;
 
 impl Variables {
     pub(super) fn of_arguments(all: Vec<Variable>) -> Self {
@@ -99,35 +107,42 @@ impl Expander<'_, '_> {
             return Ok(TensorType { dtype, shape });
         }
         if self.variables.guess.is_none() {
-            let error = error!(
-                Unsupported,
-                "`{}` needs the shape of its variable, which the file leaves open",
-                self.op_name()
-            );
-            let error = self.variables.all[handle.variable as usize].argument.iter().fold(
-                error,
-                |error, n| {
-                    let scalar = if guess.is_empty() {
-                        format!("`--resource {n}={dtype}` or ")
-                    } else {
-                        String::new()
-                    };
-                    error.with_help(format!(
-                        "give its type, such as {scalar}`--resource {n}=8x{dtype}`"
-                    ))
-                },
-            );
-            self.variables.guess =
-                Some(self.op.iter().fold(error, |error, op| error.at(op.name.range())));
+            self.variables.guess = Some(self.open_shape(handle, dtype, guess));
         }
         self.origin.is_guessed = true;
         Ok(TensorType { dtype, shape: guess.into() })
     }
 
+    /// The error for a variable whose shape nothing settles.
+    fn open_shape(&self, handle: Handle, dtype: Dtype, guess: &[u64]) -> Error {
+        let name = self.op_name();
+        let mut error = error!(
+            Unsupported,
+            "`{name}` needs the shape of its variable, which the file leaves open"
+        );
+        if let Some(n) = self.variables.all[handle.variable as usize].argument {
+            let scalar = if guess.is_empty() {
+                format!("`--resource {n}={dtype}` or ")
+            } else {
+                String::new()
+            };
+            error = error
+                .with_help(format!("give its type, such as {scalar}`--resource {n}=8x{dtype}`"));
+        }
+        match self.op {
+            Some(op) => error.at(op.name.range()),
+            None => error,
+        }
+    }
+
     pub(super) fn var_handle(&mut self, op: &Op) -> Result<Item> {
         let text = |name| self.file.string(op.attributes, name).map(Option::unwrap_or_default);
-        let key = [text("container")?, text("shared_name")?, text("device")?];
-        if key[1] == ANONYMOUS {
+        let key = VariableKey {
+            container: text("container")?,
+            shared_name: text("shared_name")?,
+            device: text("device")?,
+        };
+        if key.shared_name == ANONYMOUS {
             return self.anonymous_variable(op);
         }
         let symbol = self.symbol_of(key)?;
@@ -136,7 +151,8 @@ impl Expander<'_, '_> {
             None => {
                 let variable = self.variables.add(Variable::default());
                 self.variables.by_symbol.insert(symbol.clone(), variable);
-                self.variables.named.push_mut((symbol.clone(), variable)).1
+                self.variables.named.push((symbol.clone(), variable));
+                variable
             }
         };
         let global = self.unit.module.global(&symbol);
@@ -144,8 +160,8 @@ impl Expander<'_, '_> {
     }
 
     /// `container__shared_name`. The device is added only to tell two variables apart.
-    fn symbol_of(&mut self, key: [String; 3]) -> Result<String> {
-        let [container, name, device] = &key;
+    fn symbol_of(&mut self, key: VariableKey) -> Result<String> {
+        let VariableKey { container, shared_name: name, device } = &key;
         if name.is_empty() {
             return Err(error!(
                 Unsupported,
@@ -154,15 +170,13 @@ impl Expander<'_, '_> {
         }
         let plain =
             if container.is_empty() { name.clone() } else { format!("{container}__{name}") };
-        let mut symbols = [plain.clone(), format!("{plain}__{device}")]
-            .into_iter()
-            .map(|name| header::identifier(&name));
-        let symbol = symbols.find(|symbol| {
-            *self.unit.symbols.entry_ref(symbol).or_insert_with(|| key.clone()) == key
-        });
-        symbol.ok_or_else(|| {
-            error!(Symbol, "two variables would have the symbol `{}`", plain.escape_debug())
-        })
+        for candidate in [plain.clone(), format!("{plain}__{device}")] {
+            let symbol = header::identifier(&candidate);
+            if *self.unit.symbols.entry_ref(&symbol).or_insert_with(|| key.clone()) == key {
+                return Ok(symbol);
+            }
+        }
+        Err(error!(Symbol, "two variables would have the symbol `{}`", plain.escape_debug()))
     }
 
     /// Nothing else can name it, and no handle is returned, so it lives in the frame. It starts as zeros.

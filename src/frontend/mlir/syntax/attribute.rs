@@ -20,8 +20,9 @@ impl Parser<'_> {
 
     fn attribute(&mut self) -> Result<()> {
         let name = self.cursor.identifier("an attribute")?;
-        let value = self.cursor.eat("=").then_some(self.cursor.at as u32);
-        if value.is_some() {
+        let mut value = None;
+        if self.cursor.eat("=") {
+            value = Some(self.cursor.offset() as u32);
             self.cursor.skip()?;
             while !matches!(self.cursor.peek(), Some(b',' | b'}')) {
                 self.cursor.skip()?;
@@ -44,7 +45,7 @@ impl Parser<'_> {
     pub(super) fn attribute_alias(&mut self) -> Result<()> {
         let (name, _) = self.cursor.name("#")?;
         self.cursor.expect("=")?;
-        self.file.attribute_aliases.insert(name, self.cursor.at as u32);
+        self.file.attribute_aliases.insert(name, self.cursor.offset() as u32);
         self.cursor.skip()?;
         while !self.cursor.starts_line && self.cursor.peek().is_some() {
             self.cursor.skip()?;
@@ -61,59 +62,44 @@ impl<'a> File<'a> {
             .find(|attribute| self.text(attribute.name) == name.as_bytes())
     }
 
-    pub(in crate::frontend::mlir) fn has(&self, attributes: Span, name: &str) -> bool {
+    pub(crate) fn has(&self, attributes: Span, name: &str) -> bool {
         self.find(attributes, name).is_some()
     }
 
     /// A cursor at the value, behind any aliases.
     pub(super) fn value(&self, attributes: Span, name: &str) -> Option<Cursor<'a>> {
-        let at = |at: u32| Cursor::new(self.source, at as usize);
-        let behind = |cursor: &Cursor<'a>| {
-            Some(at(*self.attribute_aliases.get(cursor.clone().name("#").ok()?.0)?))
-        };
-        core::iter::successors(self.find(attributes, name)?.value.map(at), behind)
-            .take(MAX_DEPTH as usize)
-            .last()
+        let mut cursor = Cursor::new(self.source, self.find(attributes, name)?.value? as usize);
+        // The bound ends a cycle of aliases.
+        for _ in 1..MAX_DEPTH {
+            let Ok((alias, _)) = cursor.clone().name("#") else { break };
+            let Some(&offset) = self.attribute_aliases.get(alias) else { break };
+            cursor = Cursor::new(self.source, offset as usize);
+        }
+        Some(cursor)
     }
 
-    pub(in crate::frontend::mlir) fn integer(
-        &self,
-        attributes: Span,
-        name: &str,
-    ) -> Result<Option<i64>> {
+    pub(crate) fn integer(&self, attributes: Span, name: &str) -> Result<Option<i64>> {
         let read = |cursor: Cursor<'_>| {
             cursor.clone().literal().parse().map_err(|_| cursor.expected("an integer"))
         };
         self.value(attributes, name).map(read).transpose()
     }
 
-    pub(in crate::frontend::mlir) fn is_true(&self, attributes: Span, name: &str) -> bool {
+    pub(crate) fn is_true(&self, attributes: Span, name: &str) -> bool {
         self.value(attributes, name).is_some_and(|mut cursor| cursor.eat_word("true"))
     }
 
-    pub(in crate::frontend::mlir) fn string(
-        &self,
-        attributes: Span,
-        name: &str,
-    ) -> Result<Option<String>> {
+    pub(crate) fn string(&self, attributes: Span, name: &str) -> Result<Option<String>> {
         self.value(attributes, name).map(|mut cursor| cursor.string()).transpose()
     }
 
-    /// The first of the attributes with these names.
-    pub(in crate::frontend::mlir) fn symbol(
-        &self,
-        attributes: Span,
-        names: &[&str],
-    ) -> Result<String> {
+    /// The symbol in the first of the attributes with these names that is there.
+    pub(crate) fn symbol(&self, attributes: Span, names: &[&str]) -> Result<String> {
         let value = names.iter().find_map(|name| self.value(attributes, name));
         value.ok_or_else(|| error!(InvalidIr, "the attribute `{}` is missing", names[0]))?.symbol()
     }
 
-    pub(in crate::frontend::mlir) fn type_attribute(
-        &self,
-        attributes: Span,
-        name: &str,
-    ) -> Result<Option<Ty>> {
+    pub(crate) fn type_attribute(&self, attributes: Span, name: &str) -> Result<Option<Ty>> {
         self.value(attributes, name).map(|mut cursor| self.ty(&mut cursor, false)).transpose()
     }
 }

@@ -7,147 +7,163 @@ use core::fmt::Display;
 use super::span_of;
 use crate::error::{Error, Result, error};
 use crate::ir::function::Span;
-use crate::text;
+use crate::text::{self, ByteSet, Scanner};
 
 /// It always stands at something other than a blank or a comment.
 #[derive(Clone, Copy)]
 pub(super) struct Cursor<'a> {
-    source: &'a [u8],
-    pub(super) at: usize,
+    scanner: Scanner<'a>,
     /// Counted from where it started.
     pub(super) line: u32,
     /// Whether a line ends between the last thing read and the next.
     pub(super) starts_line: bool,
 }
 
-fn is_in_word(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$')
-}
+static WORD_BYTES: ByteSet = ByteSet::alphanumeric_and(b"_.$");
+/// The bytes of a name after a sigil.
+static NAME_BYTES: ByteSet = ByteSet::alphanumeric_and(b"_.$-");
+static LITERAL_BYTES: ByteSet = ByteSet::alphanumeric_and(b"_.$-+");
 
 impl<'a> Cursor<'a> {
-    pub(super) fn new(source: &'a [u8], at: usize) -> Self {
-        let mut cursor = Self { source, at, line: 1, starts_line: false };
-        cursor.advance(0);
+    pub(super) fn new(source: &'a [u8], offset: usize) -> Self {
+        let scanner = Scanner::starting_at(source, offset);
+        let mut cursor = Self { scanner, line: 1, starts_line: false };
+        cursor.skip_blanks();
         cursor
     }
 
-    fn rest(&self) -> &'a [u8] {
-        &self.source[self.at..]
+    pub(super) fn offset(&self) -> usize {
+        self.scanner.offset()
     }
 
+    /// Passes `len` bytes, and the blanks after them.
     fn advance(&mut self, len: usize) {
-        self.at += len;
+        self.scanner.advance(len);
+        self.skip_blanks();
+    }
+
+    fn skip_blanks(&mut self) {
         self.starts_line = false;
         loop {
-            match self.rest() {
-                [b' ' | b'\t', ..] | [b'\r', b'\n', ..] => self.at += 1,
+            match self.scanner.rest() {
+                [b' ' | b'\t', ..] => self.scanner.advance(1),
                 [b'\n', ..] => {
-                    self.at += 1;
+                    self.scanner.advance(1);
                     self.line += 1;
                     self.starts_line = true;
                 }
                 [b'\r', ..] => {
-                    self.at += 1;
+                    self.scanner.advance(1);
                     self.starts_line = true;
                 }
-                [b'/', b'/', ..] => {
-                    self.at += self.length(0, |byte| byte != b'\n' && byte != b'\r')
-                }
+                [b'/', b'/', ..] => _ = self.scanner.take_line(),
                 _ => return,
             }
         }
     }
 
-    fn length(&self, skipped: usize, is_part: impl Fn(u8) -> bool) -> usize {
-        let rest = self.rest().get(skipped..).unwrap_or_default();
-        rest.iter().position(|&byte| !is_part(byte)).unwrap_or(rest.len())
+    /// The run of bytes that follows the next one.
+    fn run_after_first(&self, is_part: impl Fn(u8) -> bool) -> &'a [u8] {
+        let mut ahead = self.scanner;
+        if !ahead.is_at_end() {
+            ahead.advance(1);
+        }
+        ahead.peek_while(is_part)
     }
 
     pub(super) fn peek(&self) -> Option<u8> {
-        self.rest().first().copied()
+        self.scanner.peek()
     }
 
     pub(super) fn is_at(&self, text: &str) -> bool {
-        self.rest().starts_with(text.as_bytes())
+        self.scanner.rest().starts_with(text.as_bytes())
     }
 
     pub(super) fn eat(&mut self, text: &str) -> bool {
-        self.is_at(text).then(|| self.advance(text.len())).is_some()
+        let is_next = self.scanner.eat(text.as_bytes());
+        if is_next {
+            self.skip_blanks();
+        }
+        is_next
     }
 
     pub(super) fn expect(&mut self, text: &str) -> Result<()> {
         if self.eat(text) { Ok(()) } else { Err(self.expected(format_args!("`{text}`"))) }
     }
 
+    /// Eats `word` unless it is only the start of a longer one.
     pub(super) fn eat_word(&mut self, word: &str) -> bool {
-        self.is_at(word) && self.length(word.len(), is_in_word) == 0 && self.eat(word)
+        let goes_on =
+            self.scanner.peek_at(word.len()).is_some_and(|byte| WORD_BYTES.contains(byte));
+        !goes_on && self.eat(word)
     }
 
-    pub(super) fn take(&mut self, is_part: impl Fn(u8) -> bool) -> &'a [u8] {
-        let taken = &self.rest()[..self.length(0, is_part)];
-        if !taken.is_empty() {
-            self.advance(taken.len());
+    fn take_while(&mut self, is_part: impl Fn(u8) -> bool) -> &'a [u8] {
+        let run = self.scanner.take_while(is_part);
+        if !run.is_empty() {
+            self.skip_blanks();
         }
-        taken
+        run
     }
 
     /// Empty if none is next.
     pub(super) fn word(&mut self) -> &'a [u8] {
-        self.take(is_in_word)
+        self.take_while(|byte| WORD_BYTES.contains(byte))
     }
 
-    /// A name after a sigil such as `%`.
+    /// A name after a sigil such as `%`, and the span of both.
     pub(super) fn name(&mut self, sigil: &str) -> Result<(&'a [u8], Span)> {
-        let start = self.at;
-        let len = self.length(1, |byte| is_in_word(byte) || byte == b'-');
-        if !self.is_at(sigil) || len == 0 {
+        let start = self.offset();
+        let name = self.run_after_first(|byte| NAME_BYTES.contains(byte));
+        if !self.is_at(sigil) || name.is_empty() {
             return Err(self.expected(format_args!("a name that starts with `{sigil}`")));
         }
-        self.advance(1 + len);
-        Ok((&self.source[start + 1..][..len], span_of(start..start + 1 + len)))
+        self.advance(1 + name.len());
+        Ok((name, span_of(start..start + 1 + name.len())))
     }
 
     /// A word, or what is between quotes with its escapes in place.
     pub(super) fn identifier(&mut self, what: &str) -> Result<Span> {
-        let start = self.at;
+        let start = self.offset();
         if !self.is_at("\"") {
-            let len = self.word().len();
-            return if len == 0 {
-                Err(self.expected(what))
-            } else {
-                Ok(span_of(start..start + len))
+            return match self.word().len() {
+                0 => Err(self.expected(what)),
+                len => Ok(span_of(start..start + len)),
             };
         }
-        let mut len = 1;
+        let quoted = self.scanner.rest();
+        let mut closing_quote = 1;
         loop {
-            match self.rest()[len..] {
+            match quoted[closing_quote..] {
                 [b'"', ..] => break,
                 [] | [b'\n' | b'\r', ..] => {
                     return Err(
                         error!(Syntax, "this string has no closing quote").at(start..start + 1)
                     );
                 }
-                [b'\\', b'"' | b'\\', ..] => len += 2,
-                _ => len += 1,
+                [b'\\', b'"' | b'\\', ..] => closing_quote += 2,
+                _ => closing_quote += 1,
             }
         }
-        self.advance(len + 1);
-        Ok(span_of(start + 1..start + len))
+        self.advance(closing_quote + 1);
+        Ok(span_of(start + 1..start + closing_quote))
     }
 
     pub(super) fn string(&mut self) -> Result<String> {
-        if self.is_at("\"") { self.text("a string") } else { Err(self.expected("a string")) }
+        if self.is_at("\"") { self.unescaped("a string") } else { Err(self.expected("a string")) }
     }
 
     /// The name in `@name` or `@"name"`.
     pub(super) fn symbol(&mut self) -> Result<String> {
-        self.expect("@").and_then(|()| self.text("a symbol"))
+        self.expect("@")?;
+        self.unescaped("a symbol")
     }
 
-    fn text(&mut self, what: &str) -> Result<String> {
+    /// An identifier, with its escapes replaced.
+    fn unescaped(&mut self, what: &str) -> Result<String> {
         let span = self.identifier(what)?;
         let mut bytes = Vec::new();
-        let mut rest = &self.source[span.range()];
+        let mut rest = &self.scanner.text()[span.range()];
         while let Some(&first) = rest.first() {
             let (byte, len) = match *rest {
                 [b'\\', high, low, ..] if let Some(byte) = text::hex_byte([high, low]) => (byte, 3),
@@ -165,13 +181,14 @@ impl<'a> Cursor<'a> {
 
     /// The text of a number, or of `true` or `false`.
     pub(super) fn literal(&mut self) -> &'a str {
-        str::from_utf8(self.take(|byte| is_in_word(byte) || matches!(byte, b'-' | b'+')))
-            .unwrap_or_default()
+        str::from_utf8(self.take_while(|byte| LITERAL_BYTES.contains(byte))).unwrap_or_default()
     }
 
+    /// A decimal number that is not negative.
     pub(super) fn count(&mut self) -> Result<u64> {
         let before = *self;
-        let digits = str::from_utf8(self.take(|byte| byte.is_ascii_digit())).unwrap_or_default();
+        let digits =
+            str::from_utf8(self.take_while(|byte| byte.is_ascii_digit())).unwrap_or_default();
         digits.parse().map_err(|_| before.expected("a number"))
     }
 
@@ -193,8 +210,10 @@ impl<'a> Cursor<'a> {
                     open -= 1;
                     self.advance(1);
                 }
-                Some(b'-') if self.eat("->") => {}
-                Some(_) => self.advance(self.length(0, is_in_word).max(1)),
+                // The `>` of an arrow closes nothing.
+                Some(b'-') if self.is_at("->") => self.advance(2),
+                Some(byte) if WORD_BYTES.contains(byte) => _ = self.word(),
+                Some(_) => self.advance(1),
             }
             if open == 0 {
                 return Ok(());
@@ -202,17 +221,20 @@ impl<'a> Cursor<'a> {
         }
     }
 
+    /// Skips `loc(…)`, if that is next.
     pub(super) fn skip_location(&mut self) -> Result<()> {
         if self.eat_word("loc") { self.skip() } else { Ok(()) }
     }
 
     #[cold]
     pub(super) fn expected(&self, what: impl Display) -> Error {
-        let len = 1 + self.length(1, |byte| is_in_word(byte) || !byte.is_ascii());
-        match self.rest().get(..len) {
-            Some(found) => error!(Syntax, "expected {what}, found `{}`", text::excerpt(found))
-                .at(self.at..self.at + len),
-            None => error!(Syntax, "expected {what}, but the text ends").at(self.at..self.at),
+        let start = self.offset();
+        if self.scanner.is_at_end() {
+            return error!(Syntax, "expected {what}, but the text ends").at(start..start);
         }
+        let len =
+            1 + self.run_after_first(|byte| WORD_BYTES.contains(byte) || !byte.is_ascii()).len();
+        let found = text::excerpt(&self.scanner.rest()[..len]);
+        error!(Syntax, "expected {what}, found `{found}`").at(start..start + len)
     }
 }

@@ -12,10 +12,7 @@ use crate::text;
 
 impl File<'_> {
     /// The type of a constant op's value, and the bits of each element.
-    pub(in crate::frontend::mlir) fn dense(
-        &self,
-        attributes: Span,
-    ) -> Result<(TensorType, Vec<u64>)> {
+    pub(crate) fn dense(&self, attributes: Span) -> Result<(TensorType, Vec<u64>)> {
         let value = self.value(attributes, "value").or_else(|| self.value(attributes, ""));
         let mut contents =
             value.ok_or_else(|| error!(InvalidIr, "the attribute `value` is missing"))?;
@@ -23,7 +20,7 @@ impl File<'_> {
             return Err(contents.expected("a `dense` constant"));
         }
         let ty = self.dense_type(contents)?;
-        let start = contents.at;
+        let start = contents.offset();
         let len = count(&ty.shape) as usize;
         contents.expect("<")?;
         let mut bits = Vec::new();
@@ -40,12 +37,14 @@ impl File<'_> {
             [splat] if !is_list => Ok((ty, alloc::vec![splat; len])),
             _ if bits.len() == len => Ok((ty, bits)),
             _ => Err(error!(InvalidIr, "`{ty}` has {len} elements, not {}", bits.len())
-                .at(start..contents.at + 1)),
+                .at(start..contents.offset() + 1)),
         }
     }
 
+    /// The type after the contents, which are next.
     fn dense_type<'a>(&'a self, mut cursor: Cursor<'a>) -> Result<TensorType> {
-        cursor.skip().and_then(|()| cursor.expect(":"))?;
+        cursor.skip()?;
+        cursor.expect(":")?;
         let before = cursor;
         let ty = match self.ty(&mut cursor, false)? {
             Ty::Tensor(declared) => {
@@ -62,7 +61,7 @@ impl File<'_> {
         }
     }
 
-    pub(in crate::frontend::mlir) fn unsupported_type(&self, span: Span) -> crate::Error {
+    pub(crate) fn unsupported_type(&self, span: Span) -> crate::Error {
         error!(
             Unsupported,
             "the type `{}` is not supported",
@@ -75,24 +74,28 @@ impl File<'_> {
 fn element(cursor: &mut Cursor<'_>, dtype: Dtype) -> Result<u64> {
     let before = *cursor;
     let text = cursor.literal();
-    let (is_negative, digits) =
-        text.strip_prefix('-').map_or((false, text), |digits| (true, digits));
-    let hex = digits.strip_prefix("0x").map(|digits| u64::from_str_radix(digits, 16).ok());
-    let fits =
-        |number: &i128| (-(1 << (dtype.ty.bits() - 1))..1 << dtype.ty.bits()).contains(number);
-    let bits = match (text, dtype.ty, hex) {
-        ("true" | "false", Type::I1, _) => Some(u64::from(text == "true")),
+    let is_negative = text.starts_with('-');
+    let digits = if is_negative { &text[1..] } else { text };
+    let hex_digits = digits.strip_prefix("0x");
+    let bits = match dtype.ty {
+        Type::I1 if text == "true" || text == "false" => Some(u64::from(text == "true")),
         // MLIR reads a decimal as a double, and rounds that.
-        (_, Type::F32, None) => {
+        Type::F32 if hex_digits.is_none() => {
             text.parse::<f64>().ok().map(|double| (double as f32).to_bits().into())
         }
-        (_, Type::F64, None) => text.parse().ok().map(f64::to_bits),
-        _ if is_negative && dtype.is_float() => None,
+        Type::F64 if hex_digits.is_none() => text.parse().ok().map(f64::to_bits),
+        // A float in hex is its bits, which have no sign before them.
+        Type::F32 | Type::F64 if is_negative => None,
         _ => {
-            let size = hex.unwrap_or_else(|| digits.parse().ok()).map(i128::from);
-            size.map(|size| if is_negative { -size } else { size })
-                .filter(fits)
-                .map(|number| number as u64)
+            let magnitude = match hex_digits {
+                Some(digits) => u64::from_str_radix(digits, 16).ok(),
+                None => digits.parse().ok(),
+            };
+            let number =
+                magnitude.map(i128::from).map(|size| if is_negative { -size } else { size });
+            // It may be in the signed or in the unsigned range of its type.
+            let range = -(1 << (dtype.ty.bits() - 1))..1 << dtype.ty.bits();
+            number.filter(|number| range.contains(number)).map(|number| number as u64)
         }
     };
     bits.ok_or_else(|| before.expected(format_args!("a value of type {dtype}")))
@@ -103,11 +106,7 @@ fn from_hex(cursor: &mut Cursor<'_>, dtype: Dtype, len: usize) -> Result<Vec<u64
     let before = *cursor;
     let text = cursor.string()?;
     let size = dtype.bytes() as usize;
-    let pairs = text.strip_prefix("0x").map(|digits| digits.as_bytes().as_chunks::<2>());
-    let bytes = pairs.filter(|(_, odd)| odd.is_empty()).and_then(|(pairs, _)| {
-        pairs.iter().map(|&pair| text::hex_byte(pair)).collect::<Option<Vec<u8>>>()
-    });
-    let bytes = bytes
+    let bytes = hex_bytes(&text)
         .filter(|bytes| bytes.len() % size == 0)
         .ok_or_else(|| before.expected(format_args!("the bytes of {dtype} values in hex")))?;
     Ok(match dtype {
@@ -120,4 +119,10 @@ fn from_hex(cursor: &mut Cursor<'_>, dtype: Dtype, len: usize) -> Result<Vec<u64
             .map(|bytes| bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte)))
             .collect(),
     })
+}
+
+/// The bytes that `0x` and an even number of hex digits stand for.
+fn hex_bytes(text: &str) -> Option<Vec<u8>> {
+    let (pairs, []) = text.strip_prefix("0x")?.as_bytes().as_chunks::<2>() else { return None };
+    pairs.iter().map(|&pair| text::hex_byte(pair)).collect()
 }

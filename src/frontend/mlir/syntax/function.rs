@@ -1,15 +1,16 @@
 //! Modules and functions.
 
+use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::{Argument, Function, Parser, span_of};
 use crate::error::{Result, error};
-use crate::frontend::mlir::ops::Kind;
+use crate::frontend::mlir::ops::OpKind;
 use crate::ir::function::Span;
 use crate::text::limits::MAX_DEPTH;
 
 impl Parser<'_> {
-    /// What stands in a file or a module, up to and including `close`.
+    /// Reads what stands in a module up to and including `close`, or in the file up to its end.
     pub(super) fn items(&mut self, close: Option<&str>) -> Result<()> {
         while !close.map_or(self.cursor.peek().is_none(), |close| self.cursor.eat(close)) {
             match self.cursor.peek() {
@@ -34,7 +35,9 @@ impl Parser<'_> {
         let (name, _) = self.cursor.name("!")?;
         self.cursor.expect("=")?;
         self.cursor.eat_word("type");
-        self.ty().map(|ty| _ = self.file.type_aliases.insert(name, ty))
+        let ty = self.ty()?;
+        self.file.type_aliases.insert(name, ty);
+        Ok(())
     }
 
     fn module(&mut self) -> Result<()> {
@@ -67,7 +70,7 @@ impl Parser<'_> {
             )
             .at(op.name.range()));
         }
-        if let (Kind::GlobalTensor, Some(name)) =
+        if let (OpKind::GlobalTensor, Some(name)) =
             (op.kind, self.file.string(op.attributes, "sym_name")?)
         {
             self.file.globals.insert(name, op.attributes);
@@ -76,36 +79,38 @@ impl Parser<'_> {
     }
 
     fn function(&mut self) -> Result<()> {
-        let is_hidden = !self.cursor.eat_word("public") && self.eat_any(["private", "nested"]);
-        let start = self.cursor.at;
+        let is_marked_private =
+            !self.cursor.eat_word("public") && self.eat_any(["private", "nested"]);
+        let start = self.cursor.offset();
         let name = self.cursor.symbol()?;
-        let name_span = span_of(start..self.cursor.at);
-        let function = self.signature_and_body().map_err(|error| error.in_function(&name))?;
-        let is_hidden = is_hidden
-            || self
-                .file
-                .string(function.attributes, "sym_visibility")?
-                .is_some_and(|to| to != "public");
-        if self.file.by_name.insert(name.clone(), self.file.functions.len()).is_some() {
+        let name_span = span_of(start..self.cursor.offset());
+        let mut function = self
+            .signature_and_body(name.clone(), name_span)
+            .map_err(|error| error.in_function(&name))?;
+        if !is_marked_private {
+            let visibility = self.file.string(function.attributes, "sym_visibility")?;
+            function.is_public = function.body.is_some()
+                && visibility.is_none_or(|visibility| visibility == "public");
+        }
+        if self.file.function(&name).is_some() {
             return Err(error!(Symbol, "`@{name}` is defined twice").at(name_span.range()));
         }
-        self.file.functions.push(Function {
-            name,
-            name_span,
-            is_public: !is_hidden && function.body.is_some(),
-            ..function
-        });
+        self.file.by_name.insert(name, self.file.functions.len());
+        self.file.functions.push(function);
         Ok(())
     }
 
-    fn signature_and_body(&mut self) -> Result<Function> {
+    /// The rest of a function, after its name. It is private until the caller says otherwise.
+    fn signature_and_body(&mut self, name: String, name_span: Span) -> Result<Function> {
         let mut arguments = Vec::new();
         let mut names = Vec::new();
         self.cursor.expect("(")?;
         self.list(")", |this| {
             let mut span = Span::default();
             if this.cursor.is_at("%") {
-                span = names.push_mut(this.block_argument_name()?).1;
+                let name = this.block_argument_name()?;
+                span = name.span;
+                names.push(name);
             }
             arguments.push(Argument {
                 span,
@@ -118,10 +123,9 @@ impl Parser<'_> {
         let attributes = self.keyword_attributes()?;
         let has_body =
             names.len() == arguments.len() && self.cursor.is_at("{") && !self.cursor.is_at("{-#");
-        let body = has_body.then(|| self.region(names)).transpose()?;
+        let body = if has_body { Some(self.region(names)?) } else { None };
         self.cursor.skip_location()?;
-        let name = Default::default();
-        let name_span = Span::default();
+
         let makers = self.finish_names()?;
         Ok(Function {
             name,
@@ -141,21 +145,23 @@ impl Parser<'_> {
         close: &str,
         mut item: impl FnMut(&mut Self) -> Result<()>,
     ) -> Result<()> {
-        let mut is_first = true;
-        while !(is_first && self.cursor.is_at(close))
-            && (core::mem::take(&mut is_first) || self.cursor.eat(","))
-        {
+        let mut has_more = !self.cursor.is_at(close);
+        while has_more {
             item(self)?;
+            has_more = self.cursor.eat(",");
         }
         self.cursor.expect(close)
     }
 
+    /// Reads something that may contain its own kind.
     pub(super) fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         if self.depth == MAX_DEPTH {
             return Err(error!(Limit, "regions nest at most {MAX_DEPTH} deep")
-                .at(self.cursor.at..self.cursor.at));
+                .at(self.cursor.offset()..self.cursor.offset()));
         }
         self.depth += 1;
-        read(self).inspect(|_| self.depth -= 1)
+        let inner = read(self)?;
+        self.depth -= 1;
+        Ok(inner)
     }
 }

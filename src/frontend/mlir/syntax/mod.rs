@@ -14,9 +14,9 @@ use core::ops::Range;
 
 use hashbrown::{HashMap, HashSet};
 
-pub(super) use ty::{Declared, Ty, tensor_type};
+pub(super) use ty::{Declared, Ty};
 
-use super::ops::Kind;
+use super::ops::OpKind;
 use crate::error::Result;
 use crate::ir::function::Span;
 use cursor::Cursor;
@@ -35,7 +35,7 @@ pub(super) struct File<'a> {
     /// The ops that stand in the module itself, by their `sym_name`.
     globals: HashMap<String, Span>,
     type_aliases: HashMap<&'a [u8], Ty>,
-    /// Where the value of each is.
+    /// By name: the offset of the value in the source.
     attribute_aliases: HashMap<&'a [u8], u32>,
 }
 
@@ -59,18 +59,19 @@ pub(super) struct Argument {
 }
 
 pub(super) struct Op {
-    pub(super) kind: Kind,
-    /// Of its name in the source.
+    pub(super) kind: OpKind,
+    /// Where its name is in the source.
     pub(super) name: Span,
     pub(super) line: u32,
-    /// Spans of `File::uses`: its own operands, and those with all in its regions.
+    /// Its own operands, a span of `File::uses`.
     pub(super) operands: Span,
+    /// Its operands and those of every op in its regions, a span of `File::uses`.
     pub(super) all_uses: Span,
     /// The first op in its regions, or itself.
     pub(super) first_inner: u32,
-    /// The numbers of its values.
+    /// The numbers of the values that it yields.
     pub(super) results: Span,
-    /// Those of its results, if it is in the generic form.
+    /// The types of its results, if it is in the generic form.
     pub(super) types: Span,
     pub(super) attributes: Span,
     pub(super) regions: Vec<Region>,
@@ -79,7 +80,7 @@ pub(super) struct Op {
 /// One block.
 #[derive(Default)]
 pub(super) struct Region {
-    /// The numbers of its values.
+    /// The numbers of the values that it takes.
     pub(super) arguments: Span,
     pub(super) ops: Vec<u32>,
     /// The operands of its terminator, a span of `File::uses`.
@@ -128,9 +129,12 @@ impl<'a> File<'a> {
         self.globals.get(name).copied()
     }
 
+    /// The names of the functions that some op calls.
     pub(super) fn used_functions(&self) -> HashSet<String> {
-        let callers =
-            self.ops.iter().filter(|op| matches!(op.kind, Kind::Call | Kind::If | Kind::While));
+        let callers = self
+            .ops
+            .iter()
+            .filter(|op| matches!(op.kind, OpKind::Call | OpKind::If | OpKind::While));
         let values = callers
             .flat_map(|op| &self.attributes[op.attributes.range()])
             .filter_map(|attribute| attribute.value);
@@ -140,7 +144,8 @@ impl<'a> File<'a> {
     /// The name that a SavedModel gives the function.
     pub(super) fn exported_name(&self, function: &Function) -> Option<String> {
         let mut cursor = self.value(function.attributes, "tf_saved_model.exported_names")?;
-        cursor.expect("[").and_then(|()| cursor.string()).ok()
+        cursor.expect("[").ok()?;
+        cursor.string().ok()
     }
 }
 

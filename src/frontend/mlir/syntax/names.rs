@@ -16,7 +16,7 @@ const MAX_RESULTS: u64 = 1 << 16;
 pub(super) struct Names<'a> {
     /// The numbers of the values behind each name.
     visible: HashMap<&'a [u8], Span>,
-    /// Those of the open regions, in order.
+    /// The names that the open regions have defined, in order.
     defined: Vec<&'a [u8]>,
     unresolved: Vec<Use<'a>>,
     /// By value: the op that makes it.
@@ -34,10 +34,18 @@ struct Use<'a> {
 }
 
 /// `%name`, or `%name:count`.
-pub(super) type Definition<'a> = (&'a [u8], Span, u32);
+#[derive(Clone, Copy)]
+pub(super) struct Definition<'a> {
+    pub(super) name: &'a [u8],
+    pub(super) span: Span,
+    pub(super) count: u32,
+}
 
-/// What there was before a region.
-pub(super) struct Scope([usize; 2]);
+/// How long the lists of `Names` were before a region.
+pub(super) struct Scope {
+    defined: usize,
+    unresolved: usize,
+}
 
 impl<'a> Parser<'a> {
     pub(super) fn operand(&mut self) -> Result<()> {
@@ -72,7 +80,7 @@ impl<'a> Parser<'a> {
         let count = if self.cursor.eat(":") { self.cursor.count()? } else { 1 };
         // Each value takes memory, so their number must stay in proportion to the text.
         if count <= MAX_RESULTS && self.names.makers.len() < self.file.source.len() {
-            Ok((name, span, count as u32))
+            Ok(Definition { name, span, count: count as u32 })
         } else {
             Err(error!(Limit, "these are too many results").at(span.range()))
         }
@@ -85,7 +93,7 @@ impl<'a> Parser<'a> {
         maker: Option<u32>,
     ) -> Result<Span> {
         let start = self.names.makers.len();
-        for &(name, span, count) in definitions {
+        for &Definition { name, span, count } in definitions {
             if self.names.makers.len() > self.file.source.len() {
                 return Err(error!(Limit, "these are too many results").at(span.range()));
             }
@@ -101,15 +109,15 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn open_scope(&self) -> Scope {
-        Scope([self.names.defined.len(), self.names.unresolved.len()])
+        Scope { defined: self.names.defined.len(), unresolved: self.names.unresolved.len() }
     }
 
-    pub(super) fn close_scope(&mut self, Scope([defined, unresolved]): Scope) -> Result<()> {
-        self.names
-            .unresolved
-            .split_off(unresolved)
-            .into_iter()
-            .try_for_each(|used| self.resolve(used))?;
+    /// Resolves the region's early uses, and forgets its names. A use that it does not define is left for
+    /// the regions around it.
+    pub(super) fn close_scope(&mut self, Scope { defined, unresolved }: Scope) -> Result<()> {
+        for used in self.names.unresolved.split_off(unresolved) {
+            self.resolve(used)?;
+        }
         for name in self.names.defined.drain(defined..) {
             self.names.visible.remove(name);
         }

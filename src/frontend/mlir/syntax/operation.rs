@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::names::Definition;
 use super::{Attribute, Op, Parser, Region, span_of};
 use crate::error::{Result, error};
-use crate::frontend::mlir::ops::Kind;
+use crate::frontend::mlir::ops::OpKind;
 use crate::ir::function::Span;
 use crate::text;
 
@@ -16,13 +16,16 @@ impl<'a> Parser<'a> {
     pub(super) fn op(&mut self) -> Result<u32> {
         let mut names = SmallVec::<[Definition<'a>; 2]>::new();
         if self.cursor.is_at("%") {
-            self.list("=", |this| this.definition().map(|definition| names.push(definition)))?;
+            self.list("=", |this| {
+                names.push(this.definition()?);
+                Ok(())
+            })?;
         }
         let line = self.cursor.line;
         let is_generic = self.cursor.is_at("\"");
         let name = self.cursor.identifier("an op")?;
         let first_use = self.file.uses.len();
-        let kind = Kind::named(self.file.text(name));
+        let kind = OpKind::named(self.file.text(name));
         let first_inner = self.file.ops.len() as u32;
         let empty = Span::default();
         let mut op = Op {
@@ -71,7 +74,10 @@ impl<'a> Parser<'a> {
             self.cursor.expect(">")?;
         }
         if self.cursor.eat("(") {
-            self.list(")", |this| this.region(Vec::new()).map(|region| op.regions.push(region)))?;
+            self.list(")", |this| {
+                op.regions.push(this.region(Vec::new())?);
+                Ok(())
+            })?;
         }
         let attributes = self.optional_attributes()?;
         op.attributes = self.merged(properties, attributes);
@@ -83,31 +89,34 @@ impl<'a> Parser<'a> {
         if !self.cursor.is_at("(") {
             return Err(self.cursor.expected("the types of the operands"));
         }
-        self.cursor.skip().and_then(|()| self.cursor.expect("->"))?;
-        self.result_types().map(|types| op.types = types)
+        self.cursor.skip()?;
+        self.cursor.expect("->")?;
+        op.types = self.result_types()?;
+        Ok(())
     }
 
     fn custom(&mut self, op: &mut Op) -> Result<()> {
         match op.kind {
-            Kind::Graph => op.regions.push(self.region(Vec::new())?),
-            Kind::Island => self.island(op)?,
-            Kind::Replicate => return self.replicate(op),
-            Kind::Trigger | Kind::Yield => op.operands = self.bare_operands()?,
-            Kind::Call => {
+            OpKind::Graph => op.regions.push(self.region(Vec::new())?),
+            OpKind::Island => self.island(op)?,
+            OpKind::Replicate => return self.replicate(op),
+            OpKind::Trigger | OpKind::Yield => op.operands = self.bare_operands()?,
+            OpKind::Call => {
                 let callee = self.nameless_attribute();
                 self.cursor.symbol()?;
                 op.operands = self.parenthesized_operands()?;
-                op.attributes =
-                    self.optional_attributes().map(|attributes| self.merged(callee, attributes))?;
+                let attributes = self.optional_attributes()?;
+                op.attributes = self.merged(callee, attributes);
                 return self.function_type(op);
             }
-            Kind::Const => {
+            OpKind::Const => {
                 self.optional_attributes()?;
                 op.attributes = self.nameless_attribute();
                 while !self.cursor.eat(":") {
                     self.cursor.skip()?;
                 }
-                return self.result_types().map(|types| op.types = types);
+                op.types = self.result_types()?;
+                return Ok(());
             }
             _ => {
                 let name = text::excerpt(self.file.text(op.name));
@@ -125,10 +134,11 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
+    /// Notes what is next as the value of an attribute with the empty name.
     fn nameless_attribute(&mut self) -> Span {
         Span::append(
             &mut self.file.attributes,
-            [Attribute { name: Span::default(), value: Some(self.cursor.at as u32) }],
+            [Attribute { name: Span::default(), value: Some(self.cursor.offset() as u32) }],
         )
     }
 
@@ -175,7 +185,8 @@ impl<'a> Parser<'a> {
 
     fn parenthesized_operands(&mut self) -> Result<Span> {
         let start = self.file.uses.len();
-        self.cursor.expect("(").and_then(|()| self.list(")", Self::operand))?;
+        self.cursor.expect("(")?;
+        self.list(")", Self::operand)?;
         Ok(span_of(start..self.file.uses.len()))
     }
 
@@ -193,10 +204,11 @@ impl<'a> Parser<'a> {
     /// `%name:`
     pub(super) fn block_argument_name(&mut self) -> Result<Definition<'a>> {
         let (name, span) = self.cursor.name("%")?;
-        self.cursor.expect(":").map(|()| (name, span, 1))
+        self.cursor.expect(":")?;
+        Ok(Definition { name, span, count: 1 })
     }
 
-    /// `arguments` are those that the op has named already.
+    /// Reads `{ … }`. `arguments` holds the block's arguments if the op has named them already.
     pub(super) fn region(&mut self, mut arguments: Vec<Definition<'a>>) -> Result<Region> {
         self.cursor.expect("{")?;
         if self.cursor.is_at("^") {
@@ -207,7 +219,7 @@ impl<'a> Parser<'a> {
         while !self.cursor.is_at("}") {
             let index = self.nested(Self::op)?;
             let op = &self.file.ops[index as usize];
-            if op.kind == Kind::Yield {
+            if op.kind == OpKind::Yield {
                 region.yields = op.operands;
                 break;
             }
@@ -215,10 +227,11 @@ impl<'a> Parser<'a> {
         }
         if self.cursor.is_at("^") {
             return Err(error!(Unsupported, "a region of several blocks is not supported")
-                .at(self.cursor.at..self.cursor.at + 1));
+                .at(self.cursor.offset()..self.cursor.offset() + 1));
         }
         self.cursor.expect("}")?;
-        self.close_scope(scope).map(|()| region)
+        self.close_scope(scope)?;
+        Ok(region)
     }
 
     fn block_label(&mut self, arguments: &mut Vec<Definition<'a>>) -> Result<()> {
@@ -226,7 +239,8 @@ impl<'a> Parser<'a> {
         if self.cursor.eat("(") {
             self.list(")", |this| {
                 arguments.push(this.block_argument_name()?);
-                this.ty().and_then(|_| this.cursor.skip_location())
+                this.ty()?;
+                this.cursor.skip_location()
             })?;
         }
         self.cursor.expect(":")

@@ -1,40 +1,43 @@
 //! Types.
 
+use core::str::FromStr;
+
 use smallvec::SmallVec;
 
 use super::cursor::Cursor;
 use super::{File, Parser};
-use crate::error::{Result, error};
+use crate::error::{Error, Result, error};
 use crate::frontend::mlir::types::{Dtype, Shape, TensorType, check_shape};
 use crate::ir::function::Span;
 use crate::text;
 
 #[derive(Clone, Debug)]
-pub(in crate::frontend::mlir) enum Ty {
+pub(crate) enum Ty {
     Tensor(Declared),
     /// One handle, and what is said of its variable.
     Resource(Option<Declared>),
     Token,
-    /// Holds where it is written.
+    /// A type that we have no values of. Holds where it is written.
     Other(Span),
 }
 
+/// A tensor type as the text gives it.
 #[derive(Clone, Debug)]
-pub(in crate::frontend::mlir) struct Declared {
-    pub(in crate::frontend::mlir) dtype: Dtype,
-    pub(in crate::frontend::mlir) sizes: Sizes,
+pub(crate) struct Declared {
+    pub(crate) dtype: Dtype,
+    pub(crate) sizes: Sizes,
 }
 
 /// A shape, of which the rank or some sizes may be unknown.
 #[derive(Clone, Debug)]
-pub(in crate::frontend::mlir) struct Sizes(Option<SmallVec<[Option<u64>; 1]>>);
+pub(crate) struct Sizes(Option<SmallVec<[Option<u64>; 1]>>);
 
 impl Sizes {
-    pub(in crate::frontend::mlir) fn fixed(&self) -> Option<Shape> {
+    pub(crate) fn fixed(&self) -> Option<Shape> {
         self.0.as_ref()?.iter().copied().collect()
     }
 
-    pub(in crate::frontend::mlir) fn admits(&self, shape: &[u64]) -> bool {
+    pub(crate) fn admits(&self, shape: &[u64]) -> bool {
         self.0.as_ref().is_none_or(|sizes| {
             sizes.len() == shape.len()
                 && sizes
@@ -45,43 +48,60 @@ impl Sizes {
     }
 }
 
+impl FromStr for TensorType {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        tensor_type(text.as_bytes()).ok_or_else(|| {
+            error!(Syntax, "`{}` is no static tensor type", text::excerpt(text.as_bytes()))
+                .with_help(
+                    "write such as `i32` or `8x2xf64`, with i1, i8 to i64, ui8 to ui64, f32 or f64",
+                )
+        })
+    }
+}
+
 /// The whole of `text`, if it is such as `8xi32`.
-pub(in crate::frontend::mlir) fn tensor_type(text: &[u8]) -> Option<TensorType> {
+fn tensor_type(text: &[u8]) -> Option<TensorType> {
     let mut cursor = Cursor::new(text, 0);
     let shape = sizes(&mut cursor).ok()?.fixed()?;
     let dtype = Dtype::named(cursor.word())?;
     cursor.peek().is_none().then_some(TensorType { dtype, shape })
 }
 
+/// Reads what comes before the element type: `*x`, or sizes such as `8x?x`.
 fn sizes(cursor: &mut Cursor<'_>) -> Result<Sizes> {
     if cursor.eat("*") {
-        return cursor.expect("x").map(|()| Sizes(None));
+        cursor.expect("x")?;
+        return Ok(Sizes(None));
     }
     let mut sizes = SmallVec::new();
-    let start = cursor.at;
+    let start = cursor.offset();
     while let Some(b'?' | b'0'..=b'9') = cursor.peek() {
         sizes.push(if cursor.eat("?") { None } else { Some(cursor.count()?) });
         cursor.expect("x")?;
     }
     let least = Shape::from_iter(sizes.iter().map(|size: &Option<u64>| size.unwrap_or(1)));
-    check_shape(&least).map_err(|error| error.at(start..cursor.at))?;
+    check_shape(&least).map_err(|error| error.at(start..cursor.offset()))?;
     Ok(Sizes(Some(sizes)))
 }
 
 impl<'a> File<'a> {
     /// A resource within a resource is not supported, which bounds the recursion.
     pub(super) fn ty(&self, cursor: &mut Cursor<'a>, is_inner: bool) -> Result<Ty> {
-        let start = cursor.at;
+        let start = cursor.offset();
         if !cursor.eat_word("tensor") {
             return self.element(cursor, is_inner).map(|element| match element {
                 Element::Whole(ty) => ty,
-                Element::Number(_) | Element::Other => Ty::Other(super::span_of(start..cursor.at)),
+                Element::Number(_) | Element::Other => {
+                    Ty::Other(super::span_of(start..cursor.offset()))
+                }
             });
         }
         cursor.expect("<")?;
         let sizes = sizes(cursor)?;
         let element = self.element(cursor, is_inner)?;
-        let end = cursor.at + 1;
+        let end = cursor.offset() + 1;
         cursor.expect(">")?;
         Ok(match element {
             Element::Number(dtype) => Ty::Tensor(Declared { dtype, sizes }),
@@ -101,7 +121,7 @@ impl<'a> File<'a> {
             _ if is_named && !name.contains(&b'.') => {
                 let unknown = || {
                     error!(Symbol, "there is no type `!{}`", text::excerpt(name))
-                        .at(before.at..before.at + 1 + name.len())
+                        .at(before.offset()..before.offset() + 1 + name.len())
                 };
                 return self
                     .type_aliases
@@ -129,8 +149,10 @@ impl<'a> File<'a> {
     }
 }
 
+/// What stands where the element type of a tensor may.
 enum Element {
     Number(Dtype),
+    /// A type that is complete in itself: a resource, a token, or what an alias names.
     Whole(Ty),
     Other,
 }
@@ -143,11 +165,16 @@ impl Parser<'_> {
     /// One type, or any number in parentheses, where each may have attributes.
     pub(super) fn result_types(&mut self) -> Result<Span> {
         let start = self.file.types.len();
-        let add = |this: &mut Self| this.ty().map(|ty| this.file.types.push(ty));
         if self.cursor.eat("(") {
-            self.list(")", |this| add(this).and_then(|()| this.optional_attributes().map(drop)))?
+            self.list(")", |this| {
+                let ty = this.ty()?;
+                this.file.types.push(ty);
+                this.optional_attributes()?;
+                Ok(())
+            })?;
         } else {
-            add(self)?
+            let ty = self.ty()?;
+            self.file.types.push(ty);
         }
         Ok(super::span_of(start..self.file.types.len()))
     }
