@@ -92,6 +92,7 @@ impl Homes {
         if ty.bits() <= 64 {
             return (self.next_word(), None);
         }
+        // A variadic pair starts at an even register, and one that is all on the stack at a multiple of 16.
         if is_variadic {
             self.gprs = self.gprs.next_multiple_of(2);
         }

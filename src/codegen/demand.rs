@@ -22,7 +22,7 @@ pub(super) struct Demand(Vec<Facts>);
 #[derive(Clone, Copy)]
 struct Facts {
     need: Need,
-    /// Up to 2.
+    /// How often it is an operand, counted up to 2.
     uses: u8,
     /// Zero unless it is deferred, and otherwise one more than its user's.
     depth: u8,
@@ -71,6 +71,7 @@ impl Demand {
         self.0[value.index()].depth != 0
     }
 
+    /// The extension in which a user would like `value`.
     pub(super) fn wish(&self, value: Value) -> Extension {
         match self.0[value.index()].need {
             Need::Register(wish) => wish,
@@ -96,19 +97,23 @@ impl Demand {
             },
             Op::Atomic(atomic) if atomic.is_cmpxchg() => {
                 self.add_all(operands, Extension::Any);
-                if self.is_needed(Value::at(inst.result().0 + 1)) {
+                // The flag is made by comparing the old value.
+                let flag = Value::at(inst.result().0 + 1);
+                if self.is_needed(flag) {
                     self.add(inst.result(), Extension::Any);
                 }
             }
             Op::Return => {
-                let results = operands.iter().zip(&function.signature.results);
-                results.for_each(|(&value, result)| self.add(value, result.extension));
+                for (&value, result) in operands.iter().zip(&function.signature.results) {
+                    self.add(value, result.extension);
+                }
             }
             Op::Call(signature, _) => {
                 self.add(operands[0], Extension::Any);
-                let params =
-                    operands[1..].iter().zip(&function.call_signatures[signature as usize].params);
-                params.for_each(|(&value, param)| self.add(value, param.extension));
+                let params = &function.call_signatures[signature as usize].params;
+                for (&value, param) in operands[1..].iter().zip(params) {
+                    self.add(value, param.extension);
+                }
             }
             Op::Compare(cond) => self.add_all(operands, for_comparison(cond)),
             Op::Cast(Cast::SExt) | Op::Binary(BinOp::AShr | BinOp::SDiv | BinOp::SRem) => {
@@ -125,11 +130,12 @@ impl Demand {
         let depth = user.results().next().map_or(0, |result| self.0[result.index()].depth);
         let is_condition =
             matches!(user.op, Op::Branch(_)) || depth > 0 && is_logic(function, user);
+        // No instruction folds in more than its first three operands.
         for (position, &operand) in function.list(user.operands).iter().enumerate().take(3) {
-            let is_single = self.0[operand.index()].uses == 1 && depth < MAX_DEPTH;
-            let Some((index, inst)) = function.producer(operand).filter(|_| is_single) else {
+            if self.0[operand.index()].uses != 1 || depth >= MAX_DEPTH {
                 continue;
-            };
+            }
+            let Some((index, inst)) = function.producer(operand) else { continue };
             let is_near = function.blocks[block.index()].insts.range().contains(&index);
             let may_fold = match (user.op, inst.op) {
                 _ if is_condition && inst.op.is_comparison() => true,
@@ -162,6 +168,7 @@ impl Demand {
     }
 }
 
+/// Whether it combines truth values.
 fn is_logic(function: &Function, inst: &Inst) -> bool {
     matches!(inst.op, Op::Select | Op::Binary(BinOp::And | BinOp::Or | BinOp::Xor))
         && function.ty(inst.result()) == Type::I1
@@ -173,16 +180,23 @@ fn for_comparison(cond: Cond) -> Extension {
 
 /// The base and the offset with which a plain load or store reaches `address`.
 pub(super) fn folded_address(function: &Function, address: Value) -> (Value, i32) {
-    let step = |&(address, offset): &(Value, i64)| {
-        let (_, inst) = function
-            .producer(address)
-            .filter(|(_, inst)| matches!(inst.op, Op::Binary(BinOp::Add)))?;
-        let &[base, more] = function.list(inst.operands) else { return None };
-        let sum = offset.checked_add(function.constant(more)? as i64)?;
-        OFFSETS.contains(&sum).then_some((base, sum))
-    };
-    let steps = core::iter::successors(Some((address, 0)), step).take(MAX_DEPTH.into());
-    steps.last().map_or((address, 0), |(base, offset)| (base, offset as i32))
+    let mut base = address;
+    let mut offset = 0_i64;
+    for _ in 1..MAX_DEPTH {
+        if let Some((_, inst)) = function.producer(base)
+            && let (Op::Binary(BinOp::Add), &[inner, addend]) =
+                (inst.op, function.list(inst.operands))
+            && let Some(addend) = function.constant(addend)
+            && let Some(sum) = offset.checked_add(addend as i64)
+            && OFFSETS.contains(&sum)
+        {
+            base = inner;
+            offset = sum;
+        } else {
+            break;
+        }
+    }
+    (base, offset as i32)
 }
 
 /// If `condition` is the flag of a compare-exchange in `block`: the two values whose equality it is.

@@ -6,7 +6,7 @@ use regalloc2::{Allocation, Block, Edit, Function as _, Inst, InstOrEdit, Output
 use smallvec::SmallVec;
 
 use super::frame::{self, Frame};
-use super::mir::{Area, Arg, AtomicInst, CALL_TARGET, Callee, Kind, Mir, Source};
+use super::mir::{Area, Arg, AtomicInst, CALL_TARGET, Callee, InstKind, Mir, Remat};
 use super::unwind::Unwind;
 use crate::emit::branch::opposite;
 use crate::emit::{Assembler, Label};
@@ -76,7 +76,7 @@ impl Buffers {
         for block in blocks().skip(1).rev() {
             let insts = mir.block_insns(block);
             let only_jumps =
-                insts.len() == 1 && matches!(mir.insts[insts.first().index()].kind, Kind::Jump);
+                insts.len() == 1 && matches!(mir.insts[insts.first().index()].kind, InstKind::Jump);
             if only_jumps && output.block_insts_and_edits(mir, block).count() == 1 {
                 // In a loop of such blocks, the last one to get here leads to itself, and so stays.
                 self.forwards[block.index()] = self.destination(mir.block_succs(block)[0]);
@@ -105,31 +105,31 @@ impl Encoder<'_> {
     fn inst(&mut self, inst: Inst, block: Block) -> Result<()> {
         let successor = |index: usize| self.labels[self.mir.block_succs(block)[index].index()];
         match self.mir.insts[inst.index()].kind {
-            Kind::Enter | Kind::NoReturn => {}
-            Kind::Op(opcode, args) => {
+            InstKind::Enter | InstKind::NoReturn => {}
+            InstKind::Op(opcode, args) => {
                 self.asm.emit(opcode, &args.map(|arg| self.operand(arg))[..opcode.fields().len()])
             }
-            Kind::Make(source) => self.make(self.first(), source),
-            Kind::InPage(opcode, args, symbol, addend) => {
+            InstKind::Make(source) => self.make(self.first(), source),
+            InstKind::InPage(opcode, args, symbol, addend) => {
                 self.asm.relocate(address::OFFSET_IN_PAGE, symbol, addend.into());
                 self.asm.emit(opcode, &[self.operand(args[0]), self.operand(args[1]), 0.into()]);
             }
-            Kind::Frame(opcode, register, area, offset) => {
+            InstKind::Frame(opcode, register, area, offset) => {
                 let register = self.register(register).unwrap_or(Gpr::ZERO.into());
                 frame::access(self.asm, opcode, register, self.frame.address(area, offset.into()));
             }
-            Kind::Atomic(index) => self.atomic(&self.mir.atomics[index as usize])?,
-            Kind::Call(callee, presets) => self.call(callee, presets),
-            Kind::CallTwice(callee, presets, snapshot) => {
+            InstKind::Atomic(index) => self.atomic(&self.mir.atomics[index as usize])?,
+            InstKind::Call(callee, presets) => self.call(callee, presets),
+            InstKind::CallTwice(callee, presets, snapshot) => {
                 self.frame.snapshot(snapshot).for_each(|[spill, copy]| self.transfer(spill, copy));
                 self.call(callee, presets);
                 self.frame.snapshot(snapshot).for_each(|[spill, copy]| self.transfer(copy, spill));
             }
-            Kind::Trap | Kind::Unreachable => self.asm.ud(0),
-            Kind::Jump => self.jump(successor(0)),
-            Kind::Branch(opcode, args) => self.branch(opcode, args, successor(0), successor(1)),
-            Kind::JumpThrough => self.asm.jr(self.first()),
-            Kind::Leave(callee, presets) => self.leave(callee, presets),
+            InstKind::Trap | InstKind::Unreachable => self.asm.ud(0),
+            InstKind::Jump => self.jump(successor(0)),
+            InstKind::Branch(opcode, args) => self.branch(opcode, args, successor(0), successor(1)),
+            InstKind::JumpThrough => self.asm.jr(self.first()),
+            InstKind::Leave(callee, presets) => self.leave(callee, presets),
         }
         Ok(())
     }
@@ -156,19 +156,19 @@ impl Encoder<'_> {
         Gpr(self.register(Arg::Allocated(0)).map_or(0, Reg::number))
     }
 
-    fn make(&mut self, rd: Gpr, source: Source) {
+    fn make(&mut self, rd: Gpr, source: Remat) {
         let (recipe, symbol, addend) = match source {
-            Source::Constant(value) => return self.asm.li(rd, value),
-            Source::Slot(offset) => {
+            Remat::Constant(value) => return self.asm.li(rd, value),
+            Remat::Slot(offset) => {
                 let slot = self.frame.address(Area::Slots, offset.into());
                 return frame::access(self.asm, Opcode::ADDI_D, rd.into(), slot);
             }
-            Source::Near(symbol, addend) => (address::PC_RELATIVE.normal, symbol, addend),
-            Source::Page(symbol, addend) => (address::PAGE, symbol, addend),
-            Source::Far(symbol) => (address::GOT.normal, symbol, 0),
-            Source::LocalExec(symbol) => (address::TLS_LOCAL_EXEC, symbol, 0),
-            Source::InitialExec(symbol) => (address::TLS_INITIAL_EXEC.normal, symbol, 0),
-            Source::GeneralDynamic(symbol) => (address::TLS_GENERAL_DYNAMIC.normal, symbol, 0),
+            Remat::Near(symbol, addend) => (address::PC_RELATIVE.normal, symbol, addend),
+            Remat::Page(symbol, addend) => (address::PAGE, symbol, addend),
+            Remat::Far(symbol) => (address::GOT.normal, symbol, 0),
+            Remat::LocalExec(symbol) => (address::TLS_LOCAL_EXEC, symbol, 0),
+            Remat::InitialExec(symbol) => (address::TLS_INITIAL_EXEC.normal, symbol, 0),
+            Remat::GeneralDynamic(symbol) => (address::TLS_GENERAL_DYNAMIC.normal, symbol, 0),
         };
         self.asm.expand(recipe, rd, Gpr::ZERO, symbol, addend.into());
     }

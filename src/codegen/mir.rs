@@ -27,9 +27,9 @@ pub(super) enum Arg {
 /// Holds the address of an indirect callee. No epilogue restores it, and no argument is passed in it.
 pub(super) const CALL_TARGET: Gpr = Gpr::T8;
 
-/// A value that is made from no register.
+/// A value that is made from no register, and so can be rematerialized wherever it is needed.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Source {
+pub(super) enum Remat {
     Constant(i64),
     /// The address of a symbol that is near, plus an addend.
     Near(SymbolId, i32),
@@ -46,14 +46,14 @@ pub(super) enum Source {
     GeneralDynamic(SymbolId),
 }
 
-/// The spans are of `Mir::presets`.
+/// What a machine instruction does. Each span is of `Mir::presets`.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Kind {
+pub(super) enum InstKind {
     /// Defines the parameters that arrive in registers.
     Enter,
     Op(Opcode, [Arg; 4]),
-    Make(Source),
-    /// A load or store of the first register, where the second has the address's `Source::Page`.
+    Make(Remat),
+    /// A load or store of the first register, where the second has the address's `Remat::Page`.
     InPage(Opcode, [Arg; 2], SymbolId, i32),
     /// A load or store of the register at a place in the frame, or `addi.d` for that place's address.
     Frame(Opcode, Arg, Area, i32),
@@ -107,7 +107,7 @@ pub(super) struct AtomicInst {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct MirInst {
-    pub(super) kind: Kind,
+    pub(super) kind: InstKind,
     pub(super) operands: Span,
 }
 
@@ -131,7 +131,7 @@ pub(super) struct Mir {
     pub(super) links: Vec<Block>,
     pub(super) atomics: Vec<AtomicInst>,
     /// The registers that calls and returns set for themselves, after the allocator's moves.
-    pub(super) presets: Vec<(Gpr, Source)>,
+    pub(super) presets: Vec<(Gpr, Remat)>,
     /// The symbol of each jump table, and its span of `table_entries`.
     pub(super) tables: Vec<(SymbolId, Span)>,
     pub(super) table_entries: Vec<Block>,
@@ -142,15 +142,18 @@ pub(super) struct Mir {
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct FrameNeeds {
-    /// The sizes of areas.
+    /// The size of `Area::Incoming`.
     pub(super) incoming: i64,
+    /// The size of `Area::Slots`.
     pub(super) slots: i64,
+    /// The size of `Area::Outgoing`.
     pub(super) outgoing: i64,
     /// How many argument registers are stored, as the first variadic arguments.
     pub(super) variadic: u8,
+    /// How many calls may return twice. Each has its own copy of the spills.
     pub(super) snapshots: u32,
     pub(super) saves_return_address: bool,
-    /// Even those that the function leaves alone.
+    /// Whether it saves every register that a callee must preserve, even one that it leaves alone.
     pub(super) saves_registers: bool,
     pub(super) frame_pointer: bool,
     /// Whether `$sp` moves after the prologue.
@@ -184,7 +187,7 @@ impl Mir {
         (self.operands.len() - self.insts.last().map_or(0, |last| last.operands.end as usize)) as u8
     }
 
-    pub(super) fn push(&mut self, kind: Kind) {
+    pub(super) fn push(&mut self, kind: InstKind) {
         let start = self.insts.last().map_or(0, |last| last.operands.end);
         self.insts
             .push(MirInst { kind, operands: Span { start, end: self.operands.len() as u32 } });
@@ -193,13 +196,14 @@ impl Mir {
     /// Fills in the predecessors, once every block has its successors.
     pub(super) fn link_predecessors(&mut self) {
         let edge_count = self.links.len();
+        // Counts the predecessors of each block, gives it an empty span with room for them, and fills that.
         let mut next = self.links.len() as u32;
         for index in 0..edge_count {
             self.blocks[self.links[index].index()].predecessors.end += 1;
         }
         for block in &mut self.blocks {
-            let count =
-                core::mem::replace(&mut block.predecessors, Span { start: next, end: next }).end;
+            let count = block.predecessors.end;
+            block.predecessors = Span { start: next, end: next };
             next += count;
         }
         self.links.resize(2 * edge_count, Block::invalid());
@@ -246,12 +250,15 @@ impl regalloc2::Function for Mir {
     fn is_ret(&self, inst: Inst) -> bool {
         matches!(
             self.insts[inst.index()].kind,
-            Kind::Leave(..) | Kind::Unreachable | Kind::NoReturn
+            InstKind::Leave(..) | InstKind::Unreachable | InstKind::NoReturn
         )
     }
 
     fn is_branch(&self, inst: Inst) -> bool {
-        matches!(self.insts[inst.index()].kind, Kind::Jump | Kind::Branch(..) | Kind::JumpThrough)
+        matches!(
+            self.insts[inst.index()].kind,
+            InstKind::Jump | InstKind::Branch(..) | InstKind::JumpThrough
+        )
     }
 
     fn branch_blockparams(&self, block: Block, _: Inst, _: usize) -> &[VReg] {
@@ -263,7 +270,7 @@ impl regalloc2::Function for Mir {
     }
 
     fn inst_clobbers(&self, inst: Inst) -> PRegSet {
-        let (Kind::Call(..) | Kind::CallTwice(..)) = self.insts[inst.index()].kind else {
+        let (InstKind::Call(..) | InstKind::CallTwice(..)) = self.insts[inst.index()].kind else {
             return PRegSet::empty();
         };
         let mut clobbers = abi::CALLER_SAVED;

@@ -42,14 +42,17 @@ fn later(a: Mark, b: Mark) -> Mark {
     if a.time < b.time { b } else { a }
 }
 
-/// Those of one region. The time of a barrier is that of the last access that it follows.
+/// What the barriers of one region keep in order. The time of a barrier is that of the last access that
+/// it follows.
 #[derive(Default)]
 pub(super) struct Barriers {
-    /// Of all the region's accesses so far.
+    /// The latest load and store of the region so far.
     pub(super) latest: Marks,
     /// By earlier and later class: the time of the last barrier that orders the two.
     ordered: [[u32; 2]; 2],
+    /// The time of the last barrier.
     time: u32,
+    /// The time of the last full barrier.
     full_time: u32,
     /// If the last barrier is a `dbar`, the index of its reason.
     dbar: Option<usize>,
@@ -66,7 +69,7 @@ impl Barriers {
         };
     }
 
-    /// It orders nothing until that is required of it.
+    /// A new `dbar` orders nothing until that is required of it.
     pub(super) fn add_dbar(&mut self, time: u32, reason: usize) {
         self.time = time;
         self.dbar = Some(reason);
@@ -82,6 +85,7 @@ impl Barriers {
         self.missing(marks, classes).is_none()
     }
 
+    /// An earlier and a later class that are not yet in order, if there are such.
     fn missing(&self, marks: Marks, classes: Classes) -> Option<[usize; 2]> {
         let mut pairs = classes.indices().flat_map(|later| [[0, later], [1, later]]);
         pairs.find(|&[earlier, later]| marks.0[earlier].time > self.ordered[earlier][later])
@@ -100,11 +104,13 @@ impl Barriers {
             reason.sides =
                 [reason.sides[0] | Classes(1 << earlier), reason.sides[1] | Classes(1 << later)];
             let edge = [marks.0[earlier].node, node];
-            reason.edges.extend(Some(edge).filter(|edge| !reason.edges.contains(edge)));
+            if !reason.edges.contains(&edge) {
+                reason.edges.push(edge);
+            }
             for earlier in reason.sides[0].indices() {
-                reason.sides[1]
-                    .indices()
-                    .for_each(|later| self.ordered[earlier][later] = self.time);
+                for later in reason.sides[1].indices() {
+                    self.ordered[earlier][later] = self.time;
+                }
             }
         }
     }
@@ -152,7 +158,7 @@ impl Reason {
         Self { means: Means::Effect(effect), sides: [Classes::BOTH; 2], edges }
     }
 
-    /// The weakest that orders its sides.
+    /// The weakest barrier that orders its sides.
     pub(super) fn barrier(&self) -> Barrier {
         let [earlier, later] = self
             .sides

@@ -50,11 +50,13 @@ pub(super) fn schedule(
 struct Scheduler<'a> {
     graph: &'a Graph,
     edges: &'a Edges,
-    /// These four are by node.
+    /// By node.
     traits: Vec<Traits>,
+    /// By node: how many of its predecessors are not done.
     waiting: Vec<u32>,
-    /// The latest load and store that must precede it. Once it is placed, it counts itself.
+    /// By node: the latest load and store that must precede it. Once it is placed, it counts itself.
     marks: Vec<Marks>,
+    /// By node.
     is_placed: Vec<bool>,
     out: Replay<'a>,
     reasons: Vec<Reason>,
@@ -65,15 +67,16 @@ struct Scheduler<'a> {
 /// The effects of one region that wait for nothing but their turn.
 #[derive(Default)]
 struct Ready {
-    /// The free ones: those that cannot become a barrier, and those that can. The latter go last, where
-    /// a barrier would be of use.
-    free: [VecDeque<Effect>; 2],
-    /// Those that are a barrier anyway, by the length of the longest chain of effects from them.
+    /// The free effects that cannot become a barrier.
+    free: VecDeque<Effect>,
+    /// The free effects that can become a barrier. They go last, where one would be of use.
+    free_on_request: VecDeque<Effect>,
+    /// The effects that are a barrier anyway, by the length of the longest chain of effects from them.
     fencing: BinaryHeap<(u32, Reverse<u32>)>,
-    /// The others.
+    /// The effects that wait for a barrier.
     blocked: Vec<Effect>,
     barriers: Barriers,
-    /// The effect just placed, if it can still become a barrier.
+    /// The effect just placed and its key instruction, if it can still become a barrier.
     last: Option<(Effect, u32)>,
 }
 
@@ -92,7 +95,11 @@ impl Scheduler<'_> {
         }
         while self.step(&mut ready) {}
         let tail = self.graph.regions[region as usize].tail;
-        nodes.iter().filter(|&&node| Some(node) != tail).for_each(|&node| self.place_private(node));
+        for &node in nodes {
+            if Some(node) != tail {
+                self.place_private(node);
+            }
+        }
         if region == 0 && self.graph.is_fenced {
             let everything = ready.barriers.latest;
             if !ready.barriers.lie_after(everything) {
@@ -100,13 +107,15 @@ impl Scheduler<'_> {
             }
             ready.barriers.require(everything, Classes::BOTH, None, &mut self.reasons);
         }
-        tail.into_iter().for_each(|tail| self.place_private(tail));
+        if let Some(tail) = tail {
+            self.place_private(tail);
+        }
         ready.barriers
     }
 
     /// Places an effect or a barrier. Returns whether there was any left.
     fn step(&mut self, ready: &mut Ready) -> bool {
-        if let Some(node) = ready.free.iter_mut().find_map(VecDeque::pop_front) {
+        if let Some(node) = ready.free.pop_front().or_else(|| ready.free_on_request.pop_front()) {
             let earlier = self.marks[node.index()];
             let classes = self.traits[node.index()].classes;
             ready.barriers.require(earlier, classes, Some(node), &mut self.reasons);
@@ -133,7 +142,7 @@ impl Scheduler<'_> {
         true
     }
 
-    /// The suitable one from which the longest chain of effects starts.
+    /// Takes the blocked effect that suits, and from which the longest chain of effects starts.
     fn take_blocked(&self, ready: &mut Ready, suits: impl Fn(Traits) -> bool) -> Option<Effect> {
         let suitable =
             ready.blocked.iter().enumerate().filter(|(_, node)| suits(self.traits[node.index()]));
@@ -157,12 +166,14 @@ impl Scheduler<'_> {
         }
     }
 
-    /// Returns where the node's key instruction went. A nested one orders itself after `incoming`.
+    /// Places an effect, and returns where its key instruction went. A nested one orders itself after `incoming`.
     fn place(&mut self, node: Effect, ready: &mut Ready, incoming: Marks) -> u32 {
         let Traits { mut classes, fencing, .. } = self.traits[node.index()];
         let earlier = self.marks[node.index()];
         let start = self.clock;
-        self.edges.before.of(node.0).iter().for_each(|&earlier| self.place_private(earlier));
+        for &predecessor in self.edges.before.of(node.0) {
+            self.place_private(predecessor);
+        }
         self.is_placed[node.index()] = true;
         let key = self.out.node(node);
         let mut opens_with_barrier = matches!(fencing, Fencing::Always | Fencing::Before);
@@ -247,11 +258,14 @@ impl Scheduler<'_> {
         match fencing {
             Fencing::Always | Fencing::Before => ready.fencing.push((height, Reverse(node.0))),
             _ if !ready.barriers.lie_after(self.marks[node.index()]) => ready.blocked.push(node),
-            _ => ready.free[usize::from(fencing == Fencing::OnRequest)].push_back(node),
+            Fencing::OnRequest => ready.free_on_request.push_back(node),
+            Fencing::Never | Fencing::Within => ready.free.push_back(node),
         }
     }
 
     fn unblock(&self, ready: &mut Ready) {
-        core::mem::take(&mut ready.blocked).into_iter().for_each(|node| self.enqueue(node, ready));
+        for node in core::mem::take(&mut ready.blocked) {
+            self.enqueue(node, ready);
+        }
     }
 }

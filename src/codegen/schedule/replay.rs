@@ -27,7 +27,7 @@ impl<'a> Replay<'a> {
         self.builder.switch_to(block);
     }
 
-    /// Returns the new index of its key instruction, if it has one.
+    /// Copies a node, and returns the new index of its key instruction, if it has one.
     pub(super) fn node(&mut self, effect: Effect) -> u32 {
         let node = &self.graph.nodes[effect.index()];
         let start = self.builder.function.insts.len() as u32;
@@ -48,9 +48,9 @@ impl<'a> Replay<'a> {
         let current = self.builder.current();
         let function = &mut self.builder.function;
         let index = function.insts.len() as u32;
-        function.values[inst.results.range()]
-            .iter_mut()
-            .for_each(|value| value.def = Def::Result(index));
+        for value in &mut function.values[inst.results.range()] {
+            value.def = Def::Result(index);
+        }
         function.insts.push(inst);
         function.blocks[current.index()].insts.end = index + 1;
     }
@@ -74,7 +74,7 @@ impl<'a> Replay<'a> {
         inst.op = Op::Atomic(Atomic { kind, ordering: Ordering::SeqCst, ..atomic });
     }
 
-    /// Returns its hint, which `finish` may still weaken.
+    /// Adds a full `dbar`, and returns its hint, which `finish` may still weaken.
     pub(super) fn dbar(&mut self) -> Value {
         let hint = self.builder.constant(Type::I32, i64::from(Barrier::FULL).into());
         self.builder.push(Op::Machine(Opcode::DBAR), [hint], []);

@@ -18,7 +18,7 @@ impl Classes {
     pub(super) const LOADS: Self = Self(2);
     pub(super) const BOTH: Self = Self(3);
 
-    /// Each as an index: 0 for stores and 1 for loads.
+    /// Each class as an index: 0 for stores and 1 for loads.
     pub(super) fn indices(self) -> impl Iterator<Item = usize> {
         (0..2).filter(move |index| self.0 >> index & 1 != 0)
     }
@@ -85,17 +85,18 @@ fn of_access(atomic: Atomic, retries: bool, options: Options) -> Result<(Classes
         Kind::Store => {
             let swap =
                 Lowering::new(Atomic::rmw(RmwOp::Xchg, atomic.width, Ordering::SeqCst)?, options)?;
-            (
-                Classes::STORES,
-                if swap.is_one_access() { Fencing::OnRequest } else { Fencing::Never },
-            )
+            // A store becomes a barrier as an exchange.
+            let fencing = if swap.is_one_access() { Fencing::OnRequest } else { Fencing::Never };
+            (Classes::STORES, fencing)
         }
         Kind::Rmw(_) | Kind::CmpXchg { .. } => {
             let lowering = Lowering::new(atomic, options)?;
-            let fencing = match lowering.uses_ll_sc() {
-                true if atomic.is_cmpxchg() && !retries => Fencing::Before,
-                false if !lowering.needs_db() => Fencing::OnRequest,
-                _ => Fencing::Always,
+            let fencing = if lowering.uses_ll_sc() {
+                if atomic.is_cmpxchg() && !retries { Fencing::Before } else { Fencing::Always }
+            } else if lowering.needs_db() {
+                Fencing::Always
+            } else {
+                Fencing::OnRequest
             };
             (Classes::BOTH, fencing)
         }

@@ -5,63 +5,58 @@ use smallvec::SmallVec;
 
 use super::Selector;
 use super::insts::{In, Src};
-use super::value::{Held, Known};
+use super::value::{Known, ValueRegs, extended_constant};
 use crate::atomic::Extension;
-use crate::codegen::mir::{Kind, Source};
+use crate::codegen::mir::{InstKind, Remat};
 use crate::ir::function::Def;
 use crate::ir::module::TlsModel;
 use crate::ir::{Global, Type, Value};
 use crate::isa::{Gpr, Opcode};
 
-/// How many are kept for reuse. Each holds a register until its last use.
+/// How many constants and addresses are kept for reuse. Each holds a register until its last use.
 const KEPT: usize = 6;
 
 /// What has lately been made, at places that every path to the current one passes.
-pub(super) type Recent = SmallVec<[(Source, VReg); KEPT]>;
-
-/// A constant of type `ty` as a register holds it.
-pub(super) fn extended_constant(ty: Type, bits: u128, wanted: Extension) -> i128 {
-    let is_zero_extended = wanted == Extension::Zero || wanted == Extension::Any && ty == Type::I1;
-    if is_zero_extended { bits as i128 } else { ty.signed(bits) }
-}
+pub(super) type Recent = SmallVec<[(Remat, VReg); KEPT]>;
 
 impl Selector<'_, '_> {
-    pub(super) fn made(&mut self, source: Source) -> Src {
-        if source == Source::Constant(0) {
+    /// A register that holds `remat`: a recent one, or else a new one.
+    pub(super) fn materialize(&mut self, remat: Remat) -> Src {
+        if remat == Remat::Constant(0) {
             return Src::Zero;
         }
-        if let Some(&(_, vreg)) = self.recent.iter().find(|(known, _)| *known == source) {
+        if let Some(&(_, vreg)) = self.recent.iter().find(|(known, _)| *known == remat) {
             return Src::Reg(vreg);
         }
-        let vreg = self.defining(Kind::Make(source));
+        let vreg = self.defining(InstKind::Make(remat));
         if self.recent.len() == KEPT {
             self.recent.remove(0);
         }
-        self.recent.push((source, vreg));
+        self.recent.push((remat, vreg));
         Src::Reg(vreg)
     }
 
     pub(super) fn constant(&mut self, value: i64) -> Src {
-        self.made(Source::Constant(value))
+        self.materialize(Remat::Constant(value))
     }
 
     /// How to make `value` in a general register from nothing, if that can be done.
-    pub(super) fn source_of(&mut self, value: Value, extension: Extension) -> Option<Source> {
+    pub(super) fn remat_of(&mut self, value: Value, extension: Extension) -> Option<Remat> {
         let ty = self.function.ty(value);
         match self.function.def(value) {
             Def::Param(_) | Def::Result(_) => None,
-            Def::Slot(slot, offset) => self.slot_offset(slot, offset, 0).map(Source::Slot),
+            Def::Slot(slot, offset) => self.slot_offset(slot, offset, 0).map(Remat::Slot),
             Def::Global(global, offset) => match self.near_addend(global, offset) {
-                Some(addend) => Some(Source::Near(self.symbols.for_code(global), addend)),
+                Some(addend) => Some(Remat::Near(self.symbols.for_code(global), addend)),
                 None if offset == 0 && !self.is_thread_local(global) => {
-                    Some(Source::Far(self.symbols.for_code(global)))
+                    Some(Remat::Far(self.symbols.for_code(global)))
                 }
                 None => None,
             },
+            _ if ty.is_float() || ty.bits() > 64 => None,
             _ => {
-                let bits =
-                    self.function.constant(value).filter(|_| !ty.is_float() && ty.bits() <= 64)?;
-                Some(Source::Constant(extended_constant(ty, bits, extension) as i64))
+                let bits = self.function.constant(value)?;
+                Some(Remat::Constant(extended_constant(ty, bits, extension) as i64))
             }
         }
     }
@@ -80,20 +75,22 @@ impl Selector<'_, '_> {
     pub(super) fn global_address(&mut self, global: Global, offset: i64) -> Src {
         let symbol = self.symbols.for_code(global);
         let base = match (self.symbols.tls_model(global), self.near_addend(global, 0)) {
-            (Some(TlsModel::LocalExec), _) => self.in_thread(Source::LocalExec(symbol)),
-            (Some(TlsModel::InitialExec), _) => self.in_thread(Source::InitialExec(symbol)),
+            (Some(TlsModel::LocalExec), _) => self.in_thread(Remat::LocalExec(symbol)),
+            (Some(TlsModel::InitialExec), _) => self.in_thread(Remat::InitialExec(symbol)),
             (Some(TlsModel::GeneralDynamic), _) => {
-                let index = Held::new(self.made(Source::GeneralDynamic(symbol)), Known::BOTH);
+                let index =
+                    ValueRegs::new(self.materialize(Remat::GeneralDynamic(symbol)), Known::BOTH);
                 self.call_helper("__tls_get_addr", &[(Type::PTR, index)], Some(Type::PTR)).low
             }
-            (None, Some(_)) => self.made(Source::Near(symbol, 0)),
-            (None, None) => self.made(Source::Far(symbol)),
+            (None, Some(_)) => self.materialize(Remat::Near(symbol, 0)),
+            (None, None) => self.materialize(Remat::Far(symbol)),
         };
         self.displaced(base, offset)
     }
 
-    fn in_thread(&mut self, offset: Source) -> Src {
-        let offset = self.made(offset);
+    /// The address of a thread-local variable, from its offset.
+    fn in_thread(&mut self, offset: Remat) -> Src {
+        let offset = self.materialize(offset);
         self.op(Opcode::ADD_D, &[offset.into(), In::Fixed(Gpr::TP)])
     }
 }

@@ -4,7 +4,7 @@ use regalloc2::{Operand, RegClass, VReg};
 
 use super::Selector;
 use super::insts::Src;
-use super::value::Held;
+use super::value::ValueRegs;
 use crate::atomic::{Atomic, Extension, Kind, RmwOp, Width};
 use crate::codegen::mir::{self, Arg, AtomicInst};
 use crate::error::{ErrorKind, Result, error};
@@ -16,8 +16,8 @@ use crate::lower::{Lowering, Overlap, Variant};
 /// The registers that go into a sequence.
 struct Inputs {
     address: Option<Src>,
-    value: Option<Held>,
-    expected: Option<Held>,
+    value: Option<ValueRegs>,
+    expected: Option<ValueRegs>,
 }
 
 impl Selector<'_, '_> {
@@ -26,10 +26,7 @@ impl Selector<'_, '_> {
             return Err(error!(Unsupported, "`{atomic}` is less aligned than its size"));
         }
         let operands = self.function.list(inst.operands);
-        let result = atomic
-            .has_result()
-            .then(|| inst.result())
-            .filter(|&result| self.demand.is_needed(result));
+        let result = inst.results().next().filter(|&result| self.demand.is_needed(result));
         let variant =
             Variant { is_unordered: inst.promises.has(Flag::Unordered), ..Variant::default() };
         let old = match Lowering::varied(atomic, self.atomics, variant) {
@@ -48,8 +45,8 @@ impl Selector<'_, '_> {
             self.define(result, old);
         }
         // As a comparison of its own, the flag can be folded into a branch.
-        if let Some(success) =
-            inst.results().nth(1).filter(|&success| self.demand.is_needed(success))
+        if let Some(success) = inst.results().nth(1)
+            && self.demand.is_needed(success)
         {
             let flag = self.compare(Cond::Eq, inst.result(), operands[1]);
             self.define(success, flag);
@@ -59,7 +56,7 @@ impl Selector<'_, '_> {
 
     /// A 128-bit load or store. An exchange can stand for the store, but nothing for the load: `sc.q`
     /// faults on read-only memory, and libatomic's lock would not exclude the inline operations.
-    fn atomic_without_vector(&mut self, atomic: Atomic, inst: &Inst) -> Result<Option<Held>> {
+    fn atomic_without_vector(&mut self, atomic: Atomic, inst: &Inst) -> Result<Option<ValueRegs>> {
         if atomic.kind == Kind::Load {
             return Err(error!(
                 Unsupported,
@@ -71,22 +68,25 @@ impl Selector<'_, '_> {
         Ok(self.inline_atomic(exchange, lowering, inst, None))
     }
 
+    /// Returns the old contents, if the sequence yields them. `result` is their value, if that is needed.
     fn inline_atomic(
         &mut self,
         atomic: Atomic,
         mut lowering: Lowering,
         inst: &Inst,
         result: Option<Value>,
-    ) -> Option<Held> {
+    ) -> Option<ValueRegs> {
         let operands = self.function.list(inst.operands);
-        if let Some(result) = result.filter(|_| atomic.kind == Kind::Load) {
+        if atomic.kind == Kind::Load
+            && let Some(result) = result
+        {
             lowering = lowering.result_extension(self.load_extension(result));
         }
-        let mut inputs = Inputs {
-            address: operands.first().map(|&address| self.src(address)),
-            value: operands.last().filter(|_| atomic.takes_value()).map(|&value| self.held(value)),
-            expected: atomic.is_cmpxchg().then(|| self.held(operands[1])),
-        };
+        let address = operands.first().map(|&address| self.src(address));
+        let value =
+            if atomic.takes_value() { Some(self.regs(operands[operands.len() - 1])) } else { None };
+        let expected = if atomic.is_cmpxchg() { Some(self.regs(operands[1])) } else { None };
+        let mut inputs = Inputs { address, value, expected };
         if let Some(compared) = inputs.expected.or(inputs.value) {
             lowering = promising(lowering, compared);
         }
@@ -113,46 +113,53 @@ impl Selector<'_, '_> {
         lowering: Lowering,
         inputs: Inputs,
         wants_result: bool,
-    ) -> Option<Held> {
+    ) -> Option<ValueRegs> {
         let overlap = lowering.overlap();
-        let tied = match inputs.expected {
+        let is_wide = atomic.width == Width::W128;
+        let overwritten = match inputs.expected {
             _ if lowering.realigns_address() => inputs.address,
             Some(expected) if overlap == Overlap::Expected => Some(expected.low),
             _ => None,
         };
-        // Operand 0, if there is such a one, is the input that the sequence overwrites.
-        let tied = tied
-            .map(|src| self.allocatable(src))
-            .map(|vreg| self.mir.operand(Operand::reg_use(vreg)));
+        // The input that the sequence overwrites, if there is one, is operand 0. An output is tied to it.
+        let tied = overwritten.map(|src| {
+            let vreg = self.allocatable(src);
+            self.mir.operand(Operand::reg_use(vreg))
+        });
         let used =
             if overlap == Overlap::Free { Operand::reg_use } else { Operand::reg_use_at_end };
-        let is_wide = atomic.width == Width::W128;
-        let mut halves = |held: Option<Held>| {
-            [held.map(|held| held.low), held.filter(|_| is_wide).map(|held| held.high)]
-                .map(|half| half.map_or(Arg::Absent, |half| self.read(half, used)))
+        let value = self.read_halves(inputs.value, is_wide, used);
+        let expected = match tied {
+            Some(tied) if overlap == Overlap::Expected => [tied, Arg::Absent],
+            _ => self.read_halves(inputs.expected, is_wide, used),
         };
-        let value = halves(inputs.value);
-        let expected = tied
-            .filter(|_| overlap == Overlap::Expected)
-            .map_or_else(|| halves(inputs.expected), |tied| [tied, Arg::Absent]);
         let address = match (inputs.address, tied) {
             (_, Some(tied)) if lowering.realigns_address() => {
                 self.output(RegClass::Int, |vreg| Operand::reg_reuse_def(vreg, 0));
                 tied
             }
-            (address, _) => address.map_or(Arg::Absent, |address| self.read(address, used)),
+            (Some(address), _) => self.read(address, used),
+            (None, _) => Arg::Absent,
         };
-        let results =
-            (wants_result || lowering.reads_old()).then(|| self.atomic_result(atomic, overlap));
-        let first_scratch = self.mir.next_operand();
-        for (class, allocator_class) in
-            [(isa::RegClass::Gpr, RegClass::Int), (isa::RegClass::Fpr, RegClass::Float)]
-        {
-            (0..lowering.temporaries(class))
-                .for_each(|_| _ = self.output(allocator_class, Operand::reg_temp));
+        let mut result = [Arg::Absent; 2];
+        let mut old = None;
+        if wants_result || lowering.reads_old() {
+            let class = if atomic.is_float() { RegClass::Float } else { RegClass::Int };
+            let defined: fn(VReg) -> Operand = match overlap {
+                Overlap::Free => Operand::reg_def,
+                Overlap::Expected => |vreg| Operand::reg_reuse_def(vreg, 0),
+                Overlap::None => Operand::reg_def_at_start,
+            };
+            let (low, low_arg) = self.output(class, defined);
+            let (high, high_arg) =
+                if is_wide { self.output(class, defined) } else { (Src::Zero, Arg::Absent) };
+            result = [low_arg, high_arg];
+            old = Some(ValueRegs { low, high, known: lowering.old_extension().into() });
         }
-        let result = results.map_or([Arg::Absent; 2], |results| results.map(|(_, arg)| arg));
-        self.mir.push(mir::Kind::Atomic(self.mir.atomics.len() as u32));
+        let first_scratch = self.mir.next_operand();
+        self.add_scratch(RegClass::Int, lowering.temporaries(isa::RegClass::Gpr));
+        self.add_scratch(RegClass::Float, lowering.temporaries(isa::RegClass::Fpr));
+        self.mir.push(mir::InstKind::Atomic(self.mir.atomics.len() as u32));
         self.mir.atomics.push(AtomicInst {
             lowering,
             address,
@@ -161,31 +168,29 @@ impl Selector<'_, '_> {
             result,
             first_scratch,
         });
-        results.map(|[(low, _), (high, _)]| Held {
-            low,
-            high,
-            known: lowering.old_extension().into(),
-        })
+        old
     }
 
-    fn atomic_result(&mut self, atomic: Atomic, overlap: Overlap) -> [(Src, Arg); 2] {
-        let class = if atomic.is_float() { RegClass::Float } else { RegClass::Int };
-        let defined: fn(VReg) -> Operand = match overlap {
-            Overlap::Free => Operand::reg_def,
-            Overlap::Expected => |vreg| Operand::reg_reuse_def(vreg, 0),
-            Overlap::None => Operand::reg_def_at_start,
-        };
-        let low = self.output(class, defined);
-        [
-            low,
-            if atomic.width == Width::W128 {
-                self.output(class, defined)
-            } else {
-                (Src::Zero, Arg::Absent)
-            },
-        ]
+    /// Makes the one or two registers of an input operands of the next instruction.
+    fn read_halves(
+        &mut self,
+        input: Option<ValueRegs>,
+        is_wide: bool,
+        used: fn(VReg) -> Operand,
+    ) -> [Arg; 2] {
+        let Some(input) = input else { return [Arg::Absent; 2] };
+        let low = self.read(input.low, used);
+        let high = if is_wide { self.read(input.high, used) } else { Arg::Absent };
+        [low, high]
     }
 
+    fn add_scratch(&mut self, class: RegClass, count: usize) {
+        for _ in 0..count {
+            self.output(class, Operand::reg_temp);
+        }
+    }
+
+    /// Makes a new register an operand of the next instruction.
     fn output(&mut self, class: RegClass, operand: fn(VReg) -> Operand) -> (Src, Arg) {
         let vreg = self.vreg(class);
         (Src::Reg(vreg), self.mir.operand(operand(vreg)))
@@ -197,7 +202,7 @@ fn uses_vector(atomic: Atomic, lowering: Lowering) -> bool {
 }
 
 /// Tells `lowering` of an extension that `operand` is known to be in, preferring one that it can use.
-fn promising(lowering: Lowering, operand: Held) -> Lowering {
+fn promising(lowering: Lowering, operand: ValueRegs) -> Lowering {
     let promised = |extension| lowering.operand_extension(extension);
     match (operand.known.sign, operand.known.zero) {
         (true, true) if promised(Extension::Zero).old_extension() == Extension::Sign => {

@@ -1,13 +1,13 @@
 //! Counts, reversals, rotations and high products, each of which is one instruction.
 
 use super::Selector;
-use super::value::{Held, Known};
+use super::value::{Known, ValueRegs};
 use crate::ir::{BitOp, Value};
 use crate::isa::Opcode as O;
 
 impl Selector<'_, '_> {
     /// The instructions for narrow types read only the low bits, so nothing needs extending.
-    pub(super) fn bits(&mut self, op: BitOp, operands: &[Value]) -> Held {
+    pub(super) fn bits(&mut self, op: BitOp, operands: &[Value]) -> ValueRegs {
         let width = self.function.ty(operands[0]).bits();
         let (opcode, known) = match (op, width) {
             (BitOp::LeadingZeros, 32) => (O::CLZ_W, Known::BOTH),
@@ -26,17 +26,17 @@ impl Selector<'_, '_> {
             (BitOp::MulHighUnsigned, _) => (O::MULH_DU, Known::BOTH),
         };
         let a = self.src(operands[0]);
-        let result = match operands.get(1).map(|&b| (b, self.function.constant(b))) {
-            None => self.unary(opcode, a),
-            Some((_, Some(amount))) if op == BitOp::RotateRight => {
+        let Some(&b) = operands.get(1) else { return ValueRegs::new(self.unary(opcode, a), known) };
+        let result = match self.function.constant(b) {
+            Some(amount) if op == BitOp::RotateRight => {
                 let opcode = if width == 32 { O::ROTRI_W } else { O::ROTRI_D };
                 self.ri(opcode, a, (amount as u32 % width) as i32)
             }
-            Some((b, _)) => {
+            _ => {
                 let b = self.src(b);
                 self.rr(opcode, a, b)
             }
         };
-        Held::new(result, known)
+        ValueRegs::new(result, known)
     }
 }

@@ -4,8 +4,8 @@ use regalloc2::Operand;
 
 use super::Selector;
 use super::insts::Src;
-use super::value::{Held, Known};
-use crate::codegen::mir::{Arg, Kind};
+use super::value::{Known, ValueRegs};
+use crate::codegen::mir::{Arg, InstKind};
 use crate::error::Result;
 use crate::ir::Value;
 use crate::ir::function::Inst;
@@ -29,16 +29,18 @@ impl Selector<'_, '_> {
         if let Some(value) = inst.results().next() {
             let result = self.result_of(opcode);
             args[0] = self.mir.operand(Operand::reg_def(result));
-            self.define(value, Held::new(Src::Reg(result), Known::NOTHING));
+            self.define(value, ValueRegs::new(Src::Reg(result), Known::NOTHING));
         }
         for (arg, register) in args.iter_mut().zip(registers) {
-            *arg = register.map_or(*arg, |src| self.read(src, Operand::reg_use));
+            if let Some(src) = register {
+                *arg = self.read(src, Operand::reg_use);
+            }
         }
-        self.mir.push(Kind::Op(opcode, args));
+        self.mir.push(InstKind::Op(opcode, args));
         Ok(())
     }
 
-    /// `None` if `field` takes an allocated register. The verifier has checked the others.
+    /// `None` if `field` takes an allocated register. The verifier has checked that any other gets a constant.
     fn immediate(&self, field: &Field, value: Value) -> Option<Arg> {
         let number = self.signed_constant(value)?;
         match field.class() {

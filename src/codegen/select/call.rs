@@ -6,10 +6,10 @@ use smallvec::SmallVec;
 use super::Selector;
 use super::insts::Src;
 use super::memory::Place;
-use super::value::{Held, Known};
+use super::value::{Known, ValueRegs};
 use crate::atomic::Extension;
 use crate::codegen::abi::{self, Home, Homes};
-use crate::codegen::mir::{Area, CALL_TARGET, Callee, Kind, Source};
+use crate::codegen::mir::{Area, CALL_TARGET, Callee, InstKind, Remat};
 use crate::error::{Result, error};
 use crate::ir::function::{Inst, Span};
 use crate::ir::{Block, CallKind, FrameOp, Op, Param, Signature, Type, Value};
@@ -20,7 +20,7 @@ use crate::module::SymbolId;
 struct Passing {
     allocated: SmallVec<[(VReg, PReg); 8]>,
     /// Constants and addresses are made in place, where they cost the allocator nothing.
-    presets: SmallVec<[(Gpr, Source); 8]>,
+    presets: SmallVec<[(Gpr, Remat); 8]>,
     /// Where the arguments on the stack go.
     area: Area,
 }
@@ -35,7 +35,7 @@ impl Passing {
         if !avoids_plt {
             return Callee::Symbol(symbol);
         }
-        self.presets.push((CALL_TARGET, Source::Far(symbol)));
+        self.presets.push((CALL_TARGET, Remat::Far(symbol)));
         Callee::Indirect
     }
 }
@@ -44,7 +44,8 @@ fn is_fpr(home: Home) -> bool {
     matches!(home, Home::Reg(register) if register.class() == RegClass::Float)
 }
 
-fn homes_of(signature: &Signature) -> impl Iterator<Item = (Param, bool)> {
+/// Each parameter, and whether it is variadic.
+fn params_of(signature: &Signature) -> impl Iterator<Item = (Param, bool)> {
     let is_variadic = |index: usize| signature.named.is_some_and(|named| index >= named as usize);
     signature.params.iter().enumerate().map(move |(index, &param)| (param, is_variadic(index)))
 }
@@ -55,34 +56,39 @@ impl Selector<'_, '_> {
         let function = self.function;
         let mut homes = Homes::new();
         let params = function.params(Block::ENTRY).iter().zip(&function.signature.params);
-        let mut elsewhere = SmallVec::<[_; 2]>::new();
+        // `Enter` must define every register that arrives, before any instruction can overwrite one.
+        let mut needing_instructions = SmallVec::<[_; 2]>::new();
         for (&value, &param) in params {
             let (low, high) = homes.next(param.ty, false);
-            if self.demand.is_needed(value) {
-                let held = self.arriving(low, high, param);
-                self.define(value, held);
-                if matches!(high.unwrap_or(low), Home::Stack(_))
-                    || param.ty.is_float() && !is_fpr(low)
-                {
-                    elsewhere.push((value, param, held, low, high));
-                }
+            if !self.demand.is_needed(value) {
+                continue;
+            }
+            let regs = self.arriving(low, high, param);
+            self.define(value, regs);
+            let ends_on_stack = matches!(high.unwrap_or(low), Home::Stack(_));
+            let is_float_in_gpr = param.ty.is_float() && !is_fpr(low);
+            if ends_on_stack || is_float_in_gpr {
+                needing_instructions.push((value, regs, low, high));
             }
         }
-        self.mir.push(Kind::Enter);
+        self.mir.push(InstKind::Enter);
         self.mir.needs.incoming = homes.stack_size;
         self.free_gprs = homes.free_gprs();
-        for (value, param, mut held, low, high) in elsewhere {
-            held.low = self.fetched(low, held.low);
-            held.high = high.map_or(Src::Zero, |high| self.fetched(high, held.high));
-            if param.ty.is_float() {
-                held.low = self.float_from_bits(held.low, param.ty);
+        for (value, mut regs, low, high) in needing_instructions {
+            regs.low = self.fetched(low, regs.low);
+            if let Some(high) = high {
+                regs.high = self.fetched(high, regs.high);
             }
-            self.define(value, held);
+            let ty = function.ty(value);
+            if ty.is_float() {
+                regs.low = self.float_from_bits(regs.low, ty);
+            }
+            self.define(value, regs);
         }
     }
 
     /// Makes the next instruction define those halves of a value that come in registers.
-    fn arriving(&mut self, low: Home, high: Option<Home>, param: Param) -> Held {
+    fn arriving(&mut self, low: Home, high: Option<Home>, param: Param) -> ValueRegs {
         let [low, high] = [Some(low), high].map(|home| match home {
             Some(Home::Reg(register)) => {
                 let vreg = self.vreg(register.class());
@@ -91,9 +97,10 @@ impl Selector<'_, '_> {
             }
             _ => Src::Zero,
         });
-        Held { low, high, known: param.extension.into() }
+        ValueRegs { low, high, known: param.extension.into() }
     }
 
+    /// One half of a parameter: the register that it came in, or else a load from the stack.
     fn fetched(&mut self, home: Home, in_register: Src) -> Src {
         match home {
             Home::Reg(_) => in_register,
@@ -104,14 +111,14 @@ impl Selector<'_, '_> {
     }
 
     /// Stores the halves of an argument that go on the stack, and notes where the others go.
-    fn pass(&mut self, held: Held, (low, high): (Home, Option<Home>), passing: &mut Passing) {
-        for (half, home) in [(held.low, Some(low)), (held.high, high)] {
+    fn pass(&mut self, regs: ValueRegs, (low, high): (Home, Option<Home>), passing: &mut Passing) {
+        for (half, home) in [(regs.low, Some(low)), (regs.high, high)] {
             match (home, half) {
                 (Some(Home::Reg(register)), Src::Reg(vreg)) => {
                     passing.allocated.push((vreg, register))
                 }
                 (Some(Home::Reg(register)), Src::Zero) => {
-                    passing.presets.push((Gpr(register.hw_enc() as u8), Source::Constant(0)))
+                    passing.presets.push((Gpr(register.hw_enc() as u8), Remat::Constant(0)))
                 }
                 (Some(Home::Stack(offset)), _) => {
                     self.write_to(Opcode::ST_D, Place::Frame(passing.area, offset as i32), half)
@@ -121,6 +128,7 @@ impl Selector<'_, '_> {
         }
     }
 
+    /// Passes an IR value in this extension.
     fn pass_value(
         &mut self,
         value: Value,
@@ -129,16 +137,16 @@ impl Selector<'_, '_> {
         passing: &mut Passing,
     ) {
         if let (Home::Reg(register), None) = homes
-            && let Some(source) = self.source_of(value, extension)
+            && let Some(remat) = self.remat_of(value, extension)
         {
-            return passing.presets.push((Gpr(register.hw_enc() as u8), source));
+            return passing.presets.push((Gpr(register.hw_enc() as u8), remat));
         }
-        let held = if self.function.ty(value).is_float() && !is_fpr(homes.0) {
-            Held::new(self.bits_of_float(value), Known::SIGN)
+        let regs = if self.function.ty(value).is_float() && !is_fpr(homes.0) {
+            ValueRegs::new(self.bits_of_float(value), Known::SIGN)
         } else {
             self.extended(value, extension)
         };
-        self.pass(held, homes, passing);
+        self.pass(regs, homes, passing);
     }
 
     /// Makes the registers operands of the next instruction, and returns its presets.
@@ -159,7 +167,7 @@ impl Selector<'_, '_> {
             self.pass_value(value, result.extension, homes.next(result.ty, false), &mut passing);
         }
         let presets = self.hand_over(passing);
-        self.end_block(Kind::Leave(None, presets), &[]);
+        self.end_block(InstKind::Leave(None, presets), &[]);
         Ok(())
     }
 
@@ -178,9 +186,9 @@ impl Selector<'_, '_> {
             && self.function.ty(value).bits() <= 64
             && self.is_extended(value, extension)
         {
-            let held = self.extended(value, extension);
-            let copy = self.rr(Opcode::OR, held.low, Src::Zero);
-            self.define(value, Held { low: copy, ..held });
+            let regs = self.extended(value, extension);
+            let copy = self.rr(Opcode::OR, regs.low, Src::Zero);
+            self.define(value, ValueRegs { low: copy, ..regs });
         }
     }
 
@@ -199,7 +207,7 @@ impl Selector<'_, '_> {
         let mut homes = Homes::new();
         let mut passing = Passing::new(area);
         for (index, (&value, (param, is_variadic))) in
-            operands[1..].iter().zip(homes_of(signature)).enumerate()
+            operands[1..].iter().zip(params_of(signature)).enumerate()
         {
             // As in LLVM, an extension counts whether the call or the callee's declaration states it.
             let declared = declared
@@ -255,52 +263,60 @@ impl Selector<'_, '_> {
         let (callee, presets) = self.prepare_call(inst, signature, Area::Outgoing);
         for (value, &result) in inst.results().zip(&signature.results) {
             let (low, high) = result_homes.next(result.ty, false);
-            let held = self.arriving(low, high, result);
-            self.define(value, held);
+            let regs = self.arriving(low, high, result);
+            self.define(value, regs);
         }
         if self.returns_twice(inst, kind) {
             // The allocator may reuse a spill's place once the first return is done with it. So the
             // spills are copied before the call, and copied back after each return.
-            self.push_call(Kind::CallTwice(callee, presets, self.mir.needs.snapshots));
+            self.push_call(InstKind::CallTwice(callee, presets, self.mir.needs.snapshots));
             self.mir.needs.snapshots += 1;
         } else {
-            self.push_call(Kind::Call(callee, presets));
+            self.push_call(InstKind::Call(callee, presets));
         }
         Ok(())
     }
 
-    /// Ends the block with `inst` in place of `last`, if that is a call whose results `last` returns.
-    pub(super) fn tail_call(&mut self, inst: &Inst, last: &Inst) -> bool {
-        let Op::Call(signature, kind @ (CallKind::Tail | CallKind::MustTail)) = inst.op else {
+    /// Whether the call `inst` may take this function's place, and `terminator` only returns its results.
+    pub(super) fn can_tail_call(
+        &mut self,
+        inst: &Inst,
+        signature: &Signature,
+        kind: CallKind,
+        terminator: &Inst,
+    ) -> bool {
+        if !matches!(kind, CallKind::Tail | CallKind::MustTail) {
             return false;
-        };
+        }
         let function = self.function;
         let mut homes = Homes::new();
-        let signature = &function.call_signatures[signature as usize];
-        homes_of(signature).for_each(|(param, is_variadic)| _ = homes.next(param.ty, is_variadic));
-        let is_extended = |(ours, theirs): (&Param, &Param)| {
-            [Extension::Any, theirs.extension].contains(&ours.extension)
+        for (param, is_variadic) in params_of(signature) {
+            homes.next(param.ty, is_variadic);
+        }
+        // The callee's arguments on the stack take the place of ours.
+        let arguments_fit = homes.stack_size <= self.mir.needs.incoming;
+        let is_extended_enough = |(ours, theirs): (&Param, &Param)| {
+            ours.extension == Extension::Any || ours.extension == theirs.extension
         };
-        let is_possible = homes.stack_size <= self.mir.needs.incoming
-            && self.is_returned(inst, last)
-            && function.signature.results.iter().zip(&signature.results).all(is_extended)
+        arguments_fit
+            && self.is_returned(inst, terminator)
+            && function.signature.results.iter().zip(&signature.results).all(is_extended_enough)
             && Homes::for_results(signature).is_ok()
             && !self.returns_twice(inst, kind)
             && match kind {
                 CallKind::MustTail => function.signature.named.is_none(),
                 _ => !function.forbids_tail_calls && !self.is_frame_exposed(),
-            };
-        if is_possible {
-            last.op
-                .edges()
-                .unwrap_or_default()
-                .range()
-                .for_each(|edge| self.drop_edge(edge as u32));
-            self.check_stack_guard();
-            let (callee, presets) = self.prepare_call(inst, signature, Area::Incoming);
-            self.end_block(Kind::Leave(Some(callee), presets), &[]);
+            }
+    }
+
+    /// Ends the block with a call in place of `terminator`.
+    pub(super) fn tail_call(&mut self, inst: &Inst, signature: &Signature, terminator: &Inst) {
+        for edge in terminator.op.edges().unwrap_or_default().range() {
+            self.drop_edge(edge as u32);
         }
-        is_possible
+        self.check_stack_guard();
+        let (callee, presets) = self.prepare_call(inst, signature, Area::Incoming);
+        self.end_block(InstKind::Leave(Some(callee), presets), &[]);
     }
 
     /// Whether anything may point into the frame other than at a slot. A `tail` marker speaks only for
@@ -326,7 +342,7 @@ impl Selector<'_, '_> {
     /// Reports a call that lacks a `byval` of its callee's, or whose callee has C's `error` or `warning`
     /// attribute.
     pub(super) fn complain_of(&mut self, call: &Inst, signature: &Signature) -> Result<()> {
-        /// For one function. Each holds a copy of that function's name.
+        /// The most warnings for one function. Each holds a copy of that function's name.
         const MAX_WARNINGS: usize = 100;
         let Some(callee) = self.function.direct_callee(call) else { return Ok(()) };
         let callee = self.symbols.source.data(callee);
@@ -355,56 +371,54 @@ impl Selector<'_, '_> {
         Ok(())
     }
 
-    /// Whether `last` returns nothing or just the results of `call`, itself or by a block that only does.
-    fn is_returned(&self, call: &Inst, last: &Inst) -> bool {
+    /// Whether `terminator` returns nothing or just the results of `call`, itself or by a block that only does.
+    fn is_returned(&self, call: &Inst, terminator: &Inst) -> bool {
         let function = self.function;
-        let (ret, params, args) = match last.op {
-            Op::Jump(edge) => {
-                let edge = function.edges[edge.start as usize];
-                (
-                    &function.insts_of(edge.target)[0],
-                    function.params(edge.target),
-                    function.list(edge.args),
-                )
-            }
-            _ => (last, &[][..], &[][..]),
-        };
-        let passed = |&value: &Value| {
-            params.iter().position(|&param| param == value).map_or(value, |index| args[index])
+        let mut ret = terminator;
+        let mut params: &[Value] = &[];
+        let mut arguments: &[Value] = &[];
+        if let Op::Jump(edge) = terminator.op {
+            let edge = function.edges[edge.start as usize];
+            ret = &function.insts_of(edge.target)[0];
+            params = function.params(edge.target);
+            arguments = function.list(edge.args);
+        }
+        let before_jump = |&value: &Value| {
+            params.iter().position(|&param| param == value).map_or(value, |index| arguments[index])
         };
         let returned = function.list(ret.operands);
         matches!(ret.op, Op::Return)
-            && (returned.is_empty() || returned.iter().map(passed).eq(call.results()))
+            && (returned.is_empty() || returned.iter().map(before_jump).eq(call.results()))
     }
 
-    /// Calls a function of libgcc, libatomic or libc that takes and returns integers.
+    /// Calls a function of libgcc, libatomic or libc with arguments that are in registers already.
     pub(super) fn call_helper(
         &mut self,
         name: &'static str,
-        arguments: &[(Type, Held)],
+        arguments: &[(Type, ValueRegs)],
         result: Option<Type>,
-    ) -> Held {
+    ) -> ValueRegs {
         let mut homes = Homes::new();
         let mut passing = Passing::new(Area::Outgoing);
-        for &(ty, held) in arguments {
-            self.pass(held, homes.next(ty, false), &mut passing);
+        for &(ty, regs) in arguments {
+            self.pass(regs, homes.next(ty, false), &mut passing);
         }
         self.mir.needs.outgoing = self.mir.needs.outgoing.max(homes.stack_size);
         let callee =
             passing.callee(self.symbols.helper(name), self.symbols.source.calls_through_got);
         let presets = self.hand_over(passing);
-        let held = result.map_or(Held::new(Src::Zero, Known::BOTH), |ty| {
+        let regs = result.map_or(ValueRegs::new(Src::Zero, Known::BOTH), |ty| {
             let (low, high) = Homes::new().next(ty, false);
             self.arriving(low, high, ty.into())
         });
-        self.push_call(Kind::Call(callee, presets));
-        held
+        self.push_call(InstKind::Call(callee, presets));
+        regs
     }
 
-    fn push_call(&mut self, kind: Kind) {
+    fn push_call(&mut self, kind: InstKind) {
         self.mir.push(kind);
         self.mir.needs.saves_return_address = true;
-        // Making these again is cheaper than keeping them across the call.
+        // Making constants and addresses again is cheaper than keeping them across the call.
         self.recent.clear();
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Selector;
 use super::insts::{In, Src};
-use super::value::{Held, Known, usual_extension};
+use super::value::{Known, ValueRegs, usual_extension};
 use crate::atomic::Extension;
 use crate::ir::{Cond, Op, Type, Value};
 use crate::isa::Opcode as O;
@@ -20,7 +20,9 @@ pub(super) struct Test {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Relation {
     Equal,
+    /// Signed.
     Less,
+    /// Unsigned.
     Below,
 }
 
@@ -54,27 +56,26 @@ impl Selector<'_, '_> {
         }
     }
 
-    pub(super) fn compare(&mut self, cond: Cond, a: Value, b: Value) -> Held {
+    pub(super) fn compare(&mut self, cond: Cond, a: Value, b: Value) -> ValueRegs {
         let test = self.test(cond, a, b);
-        let result = match (test.relation, test.is_negated) {
-            (Relation::Equal, is_negated) => {
+        let result = match test.relation {
+            Relation::Equal => {
                 let difference = self.difference_of(&test);
-                if is_negated {
+                if test.is_negated {
                     self.rr(O::SLTU, Src::Zero, difference)
                 } else {
                     self.ri(O::SLTUI, difference, 1)
                 }
             }
-            (_, false) => self.less(&test),
-            (_, true) => {
+            Relation::Less | Relation::Below => {
                 let less = self.less(&test);
-                self.ri(O::XORI, less, 1)
+                if test.is_negated { self.ri(O::XORI, less, 1) } else { less }
             }
         };
-        Held::new(result, Known::ZERO)
+        ValueRegs::new(result, Known::ZERO)
     }
 
-    /// `test.b` as it would be in a register, if it is a constant that fits 12 signed bits.
+    /// `test.b` as it would be in a register, if it is a constant that fits 12 signed bits, negated or not.
     fn small_constant(&self, test: &Test) -> Option<i32> {
         let signed = self.signed_constant(test.b)?;
         let extended = if test.extension == Extension::Zero {
@@ -85,6 +86,7 @@ impl Selector<'_, '_> {
         (-2047..2048).contains(&extended).then_some(extended as i32)
     }
 
+    /// A register that is zero exactly if the two sides of `test` are equal.
     fn difference_of(&mut self, test: &Test) -> Src {
         let a = self.extended(test.a, test.extension);
         match self.small_constant(test) {
@@ -104,6 +106,7 @@ impl Selector<'_, '_> {
         }
     }
 
+    /// 1 if `test.a` is less than or below `test.b`, and else 0.
     fn less(&mut self, test: &Test) -> Src {
         let (registers, immediate) =
             if test.relation == Relation::Less { (O::SLT, O::SLTI) } else { (O::SLTU, O::SLTUI) };
@@ -119,7 +122,7 @@ impl Selector<'_, '_> {
         }
     }
 
-    /// A register that is not zero exactly if `condition` holds, or with `true` exactly if it does not.
+    /// A register that is not zero exactly if `condition` holds, and whether it tells the opposite instead.
     fn truth(&mut self, condition: Value) -> (Src, bool) {
         let Some((Op::Compare(cond), &[a, b])) = self.deferred(condition) else {
             return (self.extended(condition, Extension::Zero).low, false);
@@ -131,7 +134,7 @@ impl Selector<'_, '_> {
         }
     }
 
-    fn select_float(&mut self, condition: Value, a: Value, b: Value) -> Held {
+    fn select_float(&mut self, condition: Value, a: Value, b: Value) -> ValueRegs {
         let a = self.src(a);
         let b = self.src(b);
         if let Some((Op::FloatCompare(cond), &[x, y])) = self.deferred(condition) {
@@ -140,19 +143,21 @@ impl Selector<'_, '_> {
             let condition = self.src(condition);
             self.op_without_result(O::MOVGR2CF, &[In::Flag, condition.into()]);
         }
-        Held::new(self.op(O::FSEL, &[b.into(), a.into(), In::Flag]), Known::NOTHING)
+        ValueRegs::new(self.op(O::FSEL, &[b.into(), a.into(), In::Flag]), Known::NOTHING)
     }
 
-    pub(super) fn select(&mut self, condition: Value, a: Value, b: Value) -> Held {
+    pub(super) fn select(&mut self, condition: Value, a: Value, b: Value) -> ValueRegs {
         if self.function.ty(a).is_float() {
             return self.select_float(condition, a, b);
         }
+        // This is how LLVM writes `condition || b`.
         if self.function.ty(a) == Type::I1 && self.function.constant(a) == Some(1) {
             let [a, b] = [condition, b].map(|value| self.extended(value, Extension::Zero).low);
-            return Held::new(self.or(a, b), Known::ZERO);
+            return ValueRegs::new(self.or(a, b), Known::ZERO);
         }
-        match (self.truth(condition), self.held(a), self.held(b)) {
-            ((truth, false), a, b) | ((truth, true), b, a) => self.wide_choose(truth, a, b),
-        }
+        let (truth, is_opposite) = self.truth(condition);
+        let a = self.regs(a);
+        let b = self.regs(b);
+        if is_opposite { self.wide_choose(truth, b, a) } else { self.wide_choose(truth, a, b) }
     }
 }

@@ -11,9 +11,9 @@ use smallvec::SmallVec;
 use super::Selector;
 use super::address::Recent;
 use super::insts::Src;
-use super::value::Held;
+use super::value::ValueRegs;
 use crate::atomic::Extension;
-use crate::codegen::mir::{Kind, MirBlock, Source};
+use crate::codegen::mir::{InstKind, MirBlock, Remat};
 use crate::ir::function::{Function, Span};
 use crate::ir::{Block, Type, Value};
 
@@ -29,17 +29,26 @@ pub(super) enum Way {
     Block(Target),
 }
 
+/// The edges that lead to an IR block.
+#[derive(Clone, Copy, PartialEq)]
+struct Predecessors {
+    count: u32,
+    /// Where the last of them is from.
+    last: Block,
+}
+
 #[derive(Default)]
 pub(super) struct Blocks {
     /// By target: the index of its machine block.
     indices: Vec<u32>,
-    /// By IR block: how many edges lead to it, and where the last of them is from.
-    predecessors: Vec<(u32, Block)>,
+    /// By IR block.
+    predecessors: Vec<Predecessors>,
     /// The edge blocks of the current IR block.
     pending: Vec<(Target, Way)>,
+    /// Whether the current machine block is the first of its IR block, and so dominates the others.
     is_first_of_ir_block: bool,
     /// What was recent as the first machine block of the last IR block ended.
-    bequest: Recent,
+    recent_at_exit: Recent,
 }
 
 impl Blocks {
@@ -47,24 +56,25 @@ impl Blocks {
         self.indices.clear();
         self.indices.resize(function.blocks.len(), 0);
         self.predecessors.clear();
-        self.predecessors.resize(function.blocks.len(), (0, Block::ENTRY));
+        self.predecessors
+            .resize(function.blocks.len(), Predecessors { count: 0, last: Block::ENTRY });
         for &block in layout {
             for edge in function.edges_of(block) {
-                let (count, last) = &mut self.predecessors[edge.target.index()];
-                *count += 1;
-                *last = block;
+                let predecessors = &mut self.predecessors[edge.target.index()];
+                predecessors.count += 1;
+                predecessors.last = block;
             }
         }
-        self.bequest.clear();
+        self.recent_at_exit.clear();
     }
 
     pub(super) fn dominates_rest_of_ir_block(&self) -> bool {
         self.is_first_of_ir_block
     }
 
-    /// Whether every edge to it has been dropped.
+    /// Whether every edge to `block` has been dropped.
     pub(super) fn is_orphan(&self, block: Block) -> bool {
-        block != Block::ENTRY && self.predecessors[block.index()].0 == 0
+        block != Block::ENTRY && self.predecessors[block.index()].count == 0
     }
 }
 
@@ -88,18 +98,25 @@ impl Selector<'_, '_> {
 
     pub(super) fn begin_block(&mut self, block: Block) {
         self.begin(Target(block.0));
-        if self.blocks.predecessors[block.index()] == (1, self.block) {
-            core::mem::swap(&mut self.recent, &mut self.blocks.bequest);
+        // What the last block has made is still there if every path to this one comes straight from it.
+        if self.blocks.predecessors[block.index()] == (Predecessors { count: 1, last: self.block })
+        {
+            core::mem::swap(&mut self.recent, &mut self.blocks.recent_at_exit);
         }
         self.block = block;
         self.blocks.is_first_of_ir_block = true;
         let function = self.function;
         let start = self.mir.vregs.len() as u32;
-        for &param in if block == Block::ENTRY { &[] } else { function.params(block) } {
+        // `enter` defines the entry block's parameters.
+        let params = if block == Block::ENTRY { &[] } else { function.params(block) };
+        for &param in params {
             let ty = function.ty(param);
             let low = self.parameter(ty);
             let high = if ty.bits() > 64 { self.parameter(ty) } else { Src::Zero };
-            self.define(param, Held { low, high, known: self.parameter_extension(param).into() });
+            self.define(
+                param,
+                ValueRegs { low, high, known: self.parameter_extension(param).into() },
+            );
         }
         self.current().params = Span { start, end: self.mir.vregs.len() as u32 };
     }
@@ -120,13 +137,13 @@ impl Selector<'_, '_> {
     }
 
     /// Until `link_blocks`, the links hold targets.
-    pub(super) fn end_block(&mut self, kind: Kind, successors: &[Target]) {
+    pub(super) fn end_block(&mut self, kind: InstKind, successors: &[Target]) {
         self.mir.push(kind);
         let links = successors.iter().map(|target| regalloc2::Block(target.0));
         self.current().successors = Span::append(&mut self.mir.links, links);
         self.current().insts.end = self.mir.insts.len() as u32;
         if self.blocks.is_first_of_ir_block {
-            core::mem::swap(&mut self.recent, &mut self.blocks.bequest);
+            core::mem::swap(&mut self.recent, &mut self.blocks.recent_at_exit);
         }
     }
 
@@ -139,11 +156,12 @@ impl Selector<'_, '_> {
 
     /// Forgets the IR's edge of this index. Its target has no edges of its own.
     pub(super) fn drop_edge(&mut self, edge: u32) {
-        let (count, last) =
-            &mut self.blocks.predecessors[self.function.edges[edge as usize].target.index()];
-        // No block comes just after the one that it is from, since that one has no successors.
-        *count -= 1;
-        *last = self.function.edges[edge as usize].target;
+        let target = self.function.edges[edge as usize].target;
+        let predecessors = &mut self.blocks.predecessors[target.index()];
+        predecessors.count -= 1;
+        // Where the other edges are from is not known. No block follows itself in the layout, so with this the
+        // target takes over nothing that is recent.
+        predecessors.last = target;
     }
 
     /// Makes the arguments of the IR's edge of this index.
@@ -154,8 +172,8 @@ impl Selector<'_, '_> {
         for (&value, &param) in function.list(edge.args).iter().zip(function.params(edge.target)) {
             let extension = self.parameter_extension(param);
             // A constant of its own can share the parameter's register.
-            match self.source_of(value, extension) {
-                Some(source) => arguments.push(self.defining(Kind::Make(source))),
+            match self.remat_of(value, extension) {
+                Some(remat) => arguments.push(self.defining(InstKind::Make(remat))),
                 None => {
                     for half in self.extended(value, extension).halves(function.ty(value)) {
                         arguments.push(self.allocatable(half));
@@ -169,7 +187,7 @@ impl Selector<'_, '_> {
     /// A register that holds `src` and that the allocator can move and overwrite.
     pub(super) fn allocatable(&mut self, src: Src) -> VReg {
         match src {
-            Src::Zero => self.defining(Kind::Make(Source::Constant(0))),
+            Src::Zero => self.defining(InstKind::Make(Remat::Constant(0))),
             Src::Reg(vreg) => vreg,
         }
     }
@@ -182,7 +200,7 @@ impl Selector<'_, '_> {
             }
             Way::Block(target) => target,
         };
-        self.end_block(Kind::Jump, &[target]);
+        self.end_block(InstKind::Jump, &[target]);
     }
 
     /// Where a conditional branch goes to take `way`. With `is_shared`, other branches take it too.
@@ -191,7 +209,7 @@ impl Selector<'_, '_> {
             Way::Block(target) if !is_shared => return target,
             Way::Edge(edge, _) if !is_shared => {
                 let block = self.function.edges[edge as usize].target;
-                if self.blocks.predecessors[block.index()].0 == 1
+                if self.blocks.predecessors[block.index()].count == 1
                     && self.function.params(block).is_empty()
                 {
                     return Target(block.0);

@@ -1,16 +1,16 @@
 //! Division of up to 64 bits. By a constant it is a multiplication, which is several times as fast.
 
 use super::Selector;
-use super::address::extended_constant;
+
 use super::insts::Src;
-use super::value::{Held, Known};
+use super::value::{Known, ValueRegs, extended_constant};
 use crate::atomic::Extension;
 use crate::ir::{BinOp, Value};
 use crate::isa::Opcode as O;
 
 impl Selector<'_, '_> {
-    pub(super) fn divide(&mut self, op: BinOp, a: Value, b: Value) -> Held {
-        let (opcodes, extension) = match op {
+    pub(super) fn divide(&mut self, op: BinOp, a: Value, b: Value) -> ValueRegs {
+        let ([on_words, on_doublewords], extension) = match op {
             BinOp::UDiv => ([O::DIV_WU, O::DIV_DU], Extension::Zero),
             BinOp::URem => ([O::MOD_WU, O::MOD_DU], Extension::Zero),
             BinOp::SDiv => ([O::DIV_W, O::DIV_D], Extension::Sign),
@@ -18,20 +18,19 @@ impl Selector<'_, '_> {
         };
         let ty = self.function.ty(a);
         let divisor = self.function.constant(b).map(|bits| extended_constant(ty, bits, extension));
-        if let Some(divisor) =
-            divisor.and_then(|divisor| i64::try_from(divisor).ok()).filter(|&divisor| divisor > 1)
-        {
+        if let Some(Ok(divisor @ 2..)) = divisor.map(i64::try_from) {
             let a = self.extended(a, extension).low;
-            return Held::new(self.by_constant(op, a, divisor, ty.bits()), extension.into());
+            return ValueRegs::new(self.by_constant(op, a, divisor, ty.bits()), extension.into());
         }
         // Before the LA664, a word's division is unpredictable unless both inputs are sign-extended.
         let (opcode, extension) =
-            if ty.bits() == 32 { (opcodes[0], Extension::Sign) } else { (opcodes[1], extension) };
+            if ty.bits() == 32 { (on_words, Extension::Sign) } else { (on_doublewords, extension) };
         let a = self.extended(a, extension).low;
         let b = self.extended(b, extension).low;
-        Held::new(self.rr(opcode, a, b), Known::from(extension))
+        ValueRegs::new(self.rr(opcode, a, b), Known::from(extension))
     }
 
+    /// `a` has `bits` bits and is extended to 64. `divisor` is at least 2.
     fn by_constant(&mut self, op: BinOp, a: Src, divisor: i64, bits: u32) -> Src {
         let quotient = match op {
             BinOp::UDiv | BinOp::URem => self.unsigned_quotient(a, divisor as u64, bits),
@@ -47,11 +46,13 @@ impl Selector<'_, '_> {
     /// The method of Granlund and Montgomery, "Division by Invariant Integers using Multiplication".
     fn unsigned_quotient(&mut self, a: Src, divisor: u64, bits: u32) -> Src {
         let log2 = divisor.next_power_of_two().ilog2();
-        // Rounded up, the reciprocal errs by less than `divisor`. That is harmless if it is small enough.
+        // The quotient is `a * reciprocal >> (64 + shift)`, with the reciprocal rounded up.
         let reciprocal = |shift: u32| (1_u128 << (64 + shift)).div_ceil(divisor.into());
+        // The rounding is harmless if its error, times the greatest `a`, stays within the bits shifted out.
         let is_exact = |&shift: &u32| {
-            (reciprocal(shift) * u128::from(divisor) - (1 << (64 + shift))) << bits
-                <= 1 << (64 + shift)
+            let scale = 1 << (64 + shift);
+            let error = reciprocal(shift) * u128::from(divisor) - scale;
+            error << bits <= scale
         };
         let shift = (0..log2).find(is_exact);
         let factor = self.constant(reciprocal(shift.unwrap_or(log2)) as i64);
@@ -69,6 +70,7 @@ impl Selector<'_, '_> {
     fn signed_quotient(&mut self, a: Src, divisor: u64) -> Src {
         let log2 = divisor.next_power_of_two().ilog2();
         if divisor.is_power_of_two() {
+            // A shift rounds down, so a negative `a` first gets `divisor - 1` added.
             let signs = self.ri(O::SRAI_D, a, 63);
             let bias = self.ri(O::SRLI_D, signs, 64 - log2 as i32);
             let biased = self.rr(O::ADD_D, a, bias);
@@ -79,6 +81,7 @@ impl Selector<'_, '_> {
         let high = self.rr(O::MULH_D, a, factor);
         let sum = self.rr(O::ADD_D, high, a);
         let floor = self.ri(O::SRAI_D, sum, log2 as i32 - 1);
+        // Adding 1 to a negative quotient rounds it towards zero.
         let is_negative = self.ri(O::SRLI_D, a, 63);
         self.rr(O::ADD_D, floor, is_negative)
     }

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::Selector;
 use super::insts::{In, Src};
-use super::value::{Held, Known};
+use super::value::{Known, ValueRegs};
 use crate::atomic::Extension;
 use crate::ir::{Classes, Conversion, FloatCond, FloatOp, Type, Value};
 use crate::isa::Opcode as O;
@@ -17,7 +17,7 @@ fn by_precision<T>([single, double]: [T; 2], ty: Type) -> T {
 }
 
 impl Selector<'_, '_> {
-    pub(super) fn float(&mut self, op: FloatOp, operands: &[Value]) -> Held {
+    pub(super) fn float(&mut self, op: FloatOp, operands: &[Value]) -> ValueRegs {
         let opcodes = match op {
             FloatOp::Add => [O::FADD_S, O::FADD_D],
             FloatOp::Sub => [O::FSUB_S, O::FSUB_D],
@@ -35,7 +35,7 @@ impl Selector<'_, '_> {
         };
         let opcode = by_precision(opcodes, self.function.ty(operands[0]));
         let inputs: SmallVec<[In; 3]> = operands.iter().map(|&a| self.src(a).into()).collect();
-        Held::new(self.op(opcode, &inputs), Known::NOTHING)
+        ValueRegs::new(self.op(opcode, &inputs), Known::NOTHING)
     }
 
     /// Leaves `a cond b` in `$fcc0`. `fcmp` has every condition or its mirror image.
@@ -53,6 +53,7 @@ impl Selector<'_, '_> {
             Ule | Uge => [O::FCMP_CULE_S, O::FCMP_CULE_D],
             Uno => [O::FCMP_CUN_S, O::FCMP_CUN_D],
         };
+        // The mirror image of a condition takes its operands the other way round.
         let (a, b) = if matches!(cond, Ogt | Oge | Ugt | Uge) { (b, a) } else { (a, b) };
         let opcode = by_precision(opcodes, self.function.ty(a));
         let a = self.src(a);
@@ -60,12 +61,12 @@ impl Selector<'_, '_> {
         self.op_without_result(opcode, &[In::Flag, a.into(), b.into()]);
     }
 
-    pub(super) fn float_compare(&mut self, cond: FloatCond, a: Value, b: Value) -> Held {
+    pub(super) fn float_compare(&mut self, cond: FloatCond, a: Value, b: Value) -> ValueRegs {
         self.float_flag(cond, a, b);
-        Held::new(self.op(O::MOVCF2GR, &[In::Flag]), Known::ZERO)
+        ValueRegs::new(self.op(O::MOVCF2GR, &[In::Flag]), Known::ZERO)
     }
 
-    pub(super) fn is_class(&mut self, classes: Classes, value: Value) -> Held {
+    pub(super) fn is_class(&mut self, classes: Classes, value: Value) -> ValueRegs {
         let wanted = (0..).zip(FCLASS_BITS).filter(|&(class, _)| classes.has(class));
         let mask = wanted.map(|(_, bit)| 1 << bit).sum();
         let ty = self.function.ty(value);
@@ -73,10 +74,10 @@ impl Selector<'_, '_> {
         let class = self.unary(by_precision([O::FCLASS_S, O::FCLASS_D], ty), float);
         let class = self.unary(O::MOVFR2GR_S, class);
         let found = self.ri(O::ANDI, class, mask);
-        Held::new(self.rr(O::SLTU, Src::Zero, found), Known::ZERO)
+        ValueRegs::new(self.rr(O::SLTU, Src::Zero, found), Known::ZERO)
     }
 
-    pub(super) fn convert(&mut self, conversion: Conversion, value: Value, to: Type) -> Held {
+    pub(super) fn convert(&mut self, conversion: Conversion, value: Value, to: Type) -> ValueRegs {
         let float = match conversion {
             Conversion::ToSigned => return self.float_to_signed(value, to),
             Conversion::ToUnsigned => return self.float_to_unsigned(value, to),
@@ -87,30 +88,30 @@ impl Selector<'_, '_> {
                 self.unary(by_precision([O::FCVT_S_D, O::FCVT_D_S], to), float)
             }
         };
-        Held::new(float, Known::NOTHING)
+        ValueRegs::new(float, Known::NOTHING)
     }
 
     /// Nothing is known above a narrow result, since the float may have been out of its range.
-    fn float_to_signed(&mut self, value: Value, to: Type) -> Held {
+    fn float_to_signed(&mut self, value: Value, to: Type) -> ValueRegs {
         let from = self.function.ty(value);
         let float = self.src(value);
         match to.bits() {
             bits @ ..=32 => {
                 let word = self.unary(by_precision([O::FTINTRZ_W_S, O::FTINTRZ_W_D], from), float);
                 let known = if bits == 32 { Known::SIGN } else { Known::NOTHING };
-                Held::new(self.unary(O::MOVFR2GR_S, word), known)
+                ValueRegs::new(self.unary(O::MOVFR2GR_S, word), known)
             }
-            33..=64 => Held::new(self.float_to_long(float, from), Known::NOTHING),
+            33..=64 => ValueRegs::new(self.float_to_long(float, from), Known::NOTHING),
             _ => self.float_to_wide(["__fixsfti", "__fixdfti"], float, from),
         }
     }
 
-    fn float_to_unsigned(&mut self, value: Value, to: Type) -> Held {
+    fn float_to_unsigned(&mut self, value: Value, to: Type) -> ValueRegs {
         let from = self.function.ty(value);
         let float = self.src(value);
         match to.bits() {
-            ..64 => Held::new(self.float_to_long(float, from), Known::NOTHING),
-            64 => Held::new(self.float_to_unsigned_long(float, from), Known::NOTHING),
+            ..64 => ValueRegs::new(self.float_to_long(float, from), Known::NOTHING),
+            64 => ValueRegs::new(self.float_to_unsigned_long(float, from), Known::NOTHING),
             _ => self.float_to_wide(["__fixunssfti", "__fixunsdfti"], float, from),
         }
     }
@@ -136,15 +137,15 @@ impl Selector<'_, '_> {
         self.rr(O::XOR, long, top)
     }
 
-    fn float_to_wide(&mut self, helpers: [&'static str; 2], float: Src, from: Type) -> Held {
-        let argument = (from, Held::new(float, Known::NOTHING));
+    fn float_to_wide(&mut self, helpers: [&'static str; 2], float: Src, from: Type) -> ValueRegs {
+        let argument = (from, ValueRegs::new(float, Known::NOTHING));
         let wide = self.call_helper(by_precision(helpers, from), &[argument], Some(Type::I128));
-        Held { known: Known::NOTHING, ..wide }
+        ValueRegs { known: Known::NOTHING, ..wide }
     }
 
     fn integer_to_float(&mut self, value: Value, extension: Extension, to: Type) -> Src {
         let bits = self.function.ty(value).bits();
-        if (bits, extension) == (32, Extension::Sign) {
+        if bits == 32 && extension == Extension::Sign {
             let word = self.src(value);
             let word = self.unary(O::MOVGR2FR_W, word);
             return self.unary(by_precision([O::FFINT_S_W, O::FFINT_D_W], to), word);

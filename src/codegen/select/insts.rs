@@ -3,7 +3,7 @@
 use regalloc2::{Operand, RegClass, VReg};
 
 use super::Selector;
-use crate::codegen::mir::{Arg, Kind};
+use crate::codegen::mir::{Arg, InstKind};
 use crate::isa::{self, Fcc, Gpr, Opcode};
 
 /// A register to read.
@@ -46,7 +46,7 @@ impl Selector<'_, '_> {
     }
 
     /// Appends an instruction whose only operand is the general register that it sets.
-    pub(super) fn defining(&mut self, kind: Kind) -> VReg {
+    pub(super) fn defining(&mut self, kind: InstKind) -> VReg {
         let vreg = self.vreg(RegClass::Int);
         self.mir.operand(Operand::reg_def(vreg));
         self.mir.push(kind);
@@ -55,11 +55,8 @@ impl Selector<'_, '_> {
 
     /// A new register for the first operand of `opcode`.
     pub(super) fn result_of(&mut self, opcode: Opcode) -> VReg {
-        self.vreg(if opcode.fields()[0].class() == Some(isa::RegClass::Fpr) {
-            RegClass::Float
-        } else {
-            RegClass::Int
-        })
+        let is_float = opcode.fields()[0].class() == Some(isa::RegClass::Fpr);
+        self.vreg(if is_float { RegClass::Float } else { RegClass::Int })
     }
 
     /// Appends an instruction that sets its first operand, and returns that. `inputs` are the others.
@@ -90,7 +87,7 @@ impl Selector<'_, '_> {
                 In::Flag => Arg::Fixed(Fcc::FCC0.into()),
             };
         }
-        self.mir.push(Kind::Op(opcode, args));
+        self.mir.push(InstKind::Op(opcode, args));
     }
 
     /// `a`, with bits `msb` down to `lsb` cleared.
@@ -111,10 +108,12 @@ impl Selector<'_, '_> {
         self.op(opcode, &[a.into()])
     }
 
+    /// An instruction on two registers.
     pub(super) fn rr(&mut self, opcode: Opcode, a: Src, b: Src) -> Src {
         self.op(opcode, &[a.into(), b.into()])
     }
 
+    /// An instruction on a register and an immediate.
     pub(super) fn ri(&mut self, opcode: Opcode, a: Src, imm: i32) -> Src {
         self.op(opcode, &[a.into(), In::Imm(imm)])
     }
@@ -134,6 +133,11 @@ impl Selector<'_, '_> {
                 self.rr(Opcode::ADD_D, a, offset)
             }
         }
+    }
+
+    /// A shift by an immediate, unless it would change nothing.
+    pub(super) fn shifted(&mut self, opcode: Opcode, a: Src, amount: i32) -> Src {
+        if amount == 0 || a == Src::Zero { a } else { self.ri(opcode, a, amount) }
     }
 
     /// `a | b`.

@@ -4,23 +4,26 @@ use regalloc2::Operand;
 
 use super::Selector;
 use super::insts::Src;
-use super::value::{Held, Known, usual_extension};
+use super::value::{Known, ValueRegs, usual_extension};
 use crate::atomic::{Extension, Width};
 use crate::codegen::addressing;
 use crate::codegen::demand::folded_address;
-use crate::codegen::mir::{Area, Arg, Kind, Source};
+use crate::codegen::mir::{Area, Arg, InstKind, Remat};
 use crate::ir::function::Def;
 use crate::ir::{Access, BinOp, Op, Type, Value};
 use crate::isa::{Feature, Opcode};
 use crate::lower::opcodes;
 use crate::module::SymbolId;
 
+/// An address in a form that a load or a store can take.
 #[derive(Clone, Copy)]
 pub(super) enum Place {
+    /// A register plus an offset.
     Pointer(Src, i32),
     Frame(Area, i32),
     /// The sum of two registers. It takes only one access.
     Indexed(Src, Src),
+    /// A symbol that is near, plus an addend.
     Near(SymbolId, i32),
 }
 
@@ -47,6 +50,7 @@ fn pieces(len: u32, most: u32) -> impl Iterator<Item = (u32, Width)> {
 }
 
 impl Selector<'_, '_> {
+    /// Where a value of type `ty` at `address` is, for accesses of at most `most` bytes each.
     fn place(&mut self, address: Value, ty: Type, most: u32) -> Place {
         let (base, offset) = folded_address(self.function, address);
         let is_single = ty.bytes().is_power_of_two() && ty.bytes() <= most;
@@ -96,7 +100,7 @@ impl Selector<'_, '_> {
         let used = Operand::reg_use;
         let kind = match place {
             Place::Pointer(base, offset) => match addressing::reaching(opcode, offset.into()) {
-                Some(opcode) => Kind::Op(
+                Some(opcode) => InstKind::Op(
                     opcode,
                     [register(self), self.read(base, used), Arg::Imm(offset), Arg::Absent],
                 ),
@@ -105,15 +109,15 @@ impl Selector<'_, '_> {
                     return self.access(opcode, Place::Indexed(base, index), register);
                 }
             },
-            Place::Indexed(base, index) => Kind::Op(
+            Place::Indexed(base, index) => InstKind::Op(
                 addressing::indexed(opcode),
                 [register(self), self.read(base, used), self.read(index, used), Arg::Absent],
             ),
             Place::Near(symbol, addend) => {
-                let page = self.made(Source::Page(symbol, addend));
-                Kind::InPage(opcode, [register(self), self.read(page, used)], symbol, addend)
+                let page = self.materialize(Remat::Page(symbol, addend));
+                InstKind::InPage(opcode, [register(self), self.read(page, used)], symbol, addend)
             }
-            Place::Frame(area, offset) => Kind::Frame(opcode, register(self), area, offset),
+            Place::Frame(area, offset) => InstKind::Frame(opcode, register(self), area, offset),
         };
         self.mir.push(kind);
     }
@@ -131,82 +135,70 @@ impl Selector<'_, '_> {
         }
     }
 
-    pub(super) fn load(&mut self, result: Value, address: Value, access: Access) -> Held {
+    pub(super) fn load(&mut self, result: Value, address: Value, access: Access) -> ValueRegs {
         let ty = self.function.ty(result);
-        let place = self.place(address, ty, self.widest(access));
         let most = self.widest(access);
-        match Width::from_bits(ty.bits()).filter(|_| ty.bytes() <= most) {
-            Some(Width::W32) if ty.is_float() => {
-                Held::new(self.read_from(Opcode::FLD_S, place), Known::NOTHING)
-            }
+        let place = self.place(address, ty, most);
+        let width = if ty.bytes() <= most { Width::from_bits(ty.bits()) } else { None };
+        match width {
             Some(_) if ty.is_float() => {
-                Held::new(self.read_from(Opcode::FLD_D, place), Known::NOTHING)
+                let opcode = if ty == Type::F32 { Opcode::FLD_S } else { Opcode::FLD_D };
+                ValueRegs::new(self.read_from(opcode, place), Known::NOTHING)
             }
             Some(width) => {
                 let extension = self.load_extension(result);
-                Held::new(self.read_from(opcodes::load(width, extension), place), extension.into())
+                ValueRegs::new(
+                    self.read_from(opcodes::load(width, extension), place),
+                    extension.into(),
+                )
             }
-            None => {
-                let held = self.load_pieces(place, ty, most);
-                if ty.is_float() {
-                    Held::new(self.float_from_bits(held.low, ty), Known::NOTHING)
-                } else {
-                    held
-                }
+            None if ty.is_float() => {
+                let bits = self.load_pieces(place, ty, most).low;
+                ValueRegs::new(self.float_from_bits(bits, ty), Known::NOTHING)
             }
+            None => self.load_pieces(place, ty, most),
         }
     }
 
-    pub(super) fn load_pieces(&mut self, place: Place, ty: Type, most: u32) -> Held {
-        let [low, high] = [0, 8].map(|start| {
-            pieces(ty.bytes().saturating_sub(start).min(8), most).fold(
-                Src::Zero,
-                |bits, (offset, width)| {
-                    let piece = self.read_from(
-                        opcodes::load(width, Extension::Zero),
-                        place.plus(start + offset),
-                    );
-                    let piece = if offset == 0 {
-                        piece
-                    } else {
-                        self.ri(Opcode::SLLI_D, piece, 8 * offset as i32)
-                    };
-                    self.or(bits, piece)
-                },
-            )
-        });
-        Held::wide(low, high)
+    /// Loads the bits of a value by accesses of at most `most` bytes each.
+    pub(super) fn load_pieces(&mut self, place: Place, ty: Type, most: u32) -> ValueRegs {
+        let mut halves = [Src::Zero; 2];
+        for (half, start) in halves.iter_mut().zip([0, 8]) {
+            for (offset, width) in pieces(ty.bytes().saturating_sub(start).min(8), most) {
+                let piece = self
+                    .read_from(opcodes::load(width, Extension::Zero), place.plus(start + offset));
+                let piece = self.shifted(Opcode::SLLI_D, piece, 8 * offset as i32);
+                *half = self.or(*half, piece);
+            }
+        }
+        ValueRegs::wide(halves[0], halves[1])
     }
 
     pub(super) fn store(&mut self, address: Value, value: Value, access: Access) {
         let ty = self.function.ty(value);
-        let place = self.place(address, ty, self.widest(access));
         let most = self.widest(access);
+        let place = self.place(address, ty, most);
         if ty.is_float() && ty.bytes() <= most && self.function.constant(value).is_none() {
             let float = self.src(value);
-            return self.write_to(
-                if ty.bits() == 32 { Opcode::FST_S } else { Opcode::FST_D },
-                place,
-                float,
-            );
+            let opcode = if ty == Type::F32 { Opcode::FST_S } else { Opcode::FST_D };
+            return self.write_to(opcode, place, float);
         }
-        let bits = match ty.bits() % 8 {
-            _ if ty.is_float() => Held::new(self.bits_of_float(value), Known::SIGN),
-            0 => self.held(value),
+        let bits = if ty.is_float() {
+            ValueRegs::new(self.bits_of_float(value), Known::SIGN)
+        } else if ty.bits().is_multiple_of(8) {
+            self.regs(value)
+        } else {
             // Other compilers read a stored `i1` as a byte that is 0 or 1.
-            _ => self.extended(value, Extension::Zero),
+            self.extended(value, Extension::Zero)
         };
         self.store_pieces(place, ty, bits, most);
     }
 
-    pub(super) fn store_pieces(&mut self, place: Place, ty: Type, value: Held, most: u32) {
+    /// Stores the bits of a value by accesses of at most `most` bytes each.
+    pub(super) fn store_pieces(&mut self, place: Place, ty: Type, value: ValueRegs, most: u32) {
         for (half, start) in value.halves(ty).zip([0, 8]) {
             for (offset, width) in pieces((ty.bytes() - start).min(8), most) {
-                let piece = if offset == 0 || half == Src::Zero {
-                    half
-                } else {
-                    self.ri(Opcode::SRLI_D, half, 8 * offset as i32)
-                };
+                let piece = self.shifted(Opcode::SRLI_D, half, 8 * offset as i32);
                 self.write_to(opcodes::store(width), place.plus(start + offset), piece);
             }
         }

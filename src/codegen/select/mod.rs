@@ -24,7 +24,7 @@ use alloc::vec::Vec;
 use regalloc2::VReg;
 
 use super::demand::Demand;
-use super::mir::{Kind, Mir};
+use super::mir::{InstKind, Mir};
 use super::symbols::Symbols;
 use crate::error::{Result, error};
 use crate::ir::cfg::Order;
@@ -35,7 +35,7 @@ use crate::lower;
 use address::Recent;
 use control::{Blocks, Way};
 use memory::Place;
-use value::{Held, Known, Values};
+use value::{Known, ValueRegs, Values};
 
 /// What selection keeps from one function to the next, for its memory.
 #[derive(Default)]
@@ -66,7 +66,7 @@ struct Selector<'a, 'm> {
     free_gprs: u8,
     /// Where the stack protector keeps its value.
     guard: Option<Place>,
-    /// `None` until a tail call asks.
+    /// Whether anything points into the frame other than at a slot. It is `None` until a tail call asks.
     is_frame_exposed: Option<bool>,
 }
 
@@ -103,14 +103,19 @@ pub(super) fn select<'b>(
         is_frame_exposed: None,
     };
     selector.place_slots()?;
-    layout.iter().try_for_each(|&block| selector.block(block))?;
+    for &block in layout {
+        selector.block(block)?;
+    }
     if selector.mir.vreg_count >= VReg::MAX {
         return Err(error!(Limit, "the function needs more than {} virtual registers", VReg::MAX)
             .with_help("split it into smaller ones"));
     }
     selector.link_blocks();
-    mir.needs.frame_pointer |= function.frame_pointer == FramePointer::Always
-        || function.frame_pointer == FramePointer::WithCalls && mir.needs.saves_return_address;
+    mir.needs.frame_pointer |= match function.frame_pointer {
+        FramePointer::Always => true,
+        FramePointer::WithCalls => mir.needs.saves_return_address,
+        FramePointer::Never | FramePointer::Reserved => false,
+    };
     Ok(mir)
 }
 
@@ -126,21 +131,29 @@ impl Selector<'_, '_> {
         }
         let mut insts = self.function.insts_of(block);
         while let [inst, rest @ ..] = insts {
-            if let Op::Call(signature, _) = inst.op {
-                self.complain_of(inst, &self.function.call_signatures[signature as usize])?;
+            if let Op::Call(signature, kind) = inst.op {
+                let signature = &self.function.call_signatures[signature as usize];
+                self.complain_of(inst, signature)?;
+                if let [terminator] = rest
+                    && self.can_tail_call(inst, signature, kind, terminator)
+                {
+                    self.tail_call(inst, signature, terminator);
+                    break;
+                }
             }
-            if matches!(rest, [last] if self.tail_call(inst, last)) {
-                break;
-            }
-            if !inst.op.is_pure()
-                || self.demand.is_needed(inst.result()) && !self.demand.is_deferred(inst.result())
-            {
+            if self.is_due(inst) {
                 self.inst(inst).map_err(|error| error.on_line(inst.line))?;
             }
             insts = rest;
         }
         self.emit_edge_blocks();
         Ok(())
+    }
+
+    /// Whether an instruction is selected where it stands, rather than by its user or not at all.
+    fn is_due(&self, inst: &Inst) -> bool {
+        !inst.op.is_pure()
+            || (self.demand.is_needed(inst.result()) && !self.demand.is_deferred(inst.result()))
     }
 
     fn inst(&mut self, inst: &Inst) -> Result<()> {
@@ -159,17 +172,17 @@ impl Selector<'_, '_> {
             Op::Branch(_) => self.branch(operands[0], edges.start),
             Op::Switch(_) => self.switch(operands[0], &operands[1..], edges.start),
             Op::Unreachable => self.unreachable(),
-            Op::Trap => self.mir.push(Kind::Trap),
+            Op::Trap => self.mir.push(InstKind::Trap),
             _ => {
-                let held = self.compute(inst);
-                self.define(inst.result(), held);
+                let regs = self.compute(inst);
+                self.define(inst.result(), regs);
             }
         }
         Ok(())
     }
 
     /// An instruction that has one result.
-    fn compute(&mut self, inst: &Inst) -> Held {
+    fn compute(&mut self, inst: &Inst) -> ValueRegs {
         let function = self.function;
         let operands = function.list(inst.operands);
         match inst.op {
@@ -188,7 +201,7 @@ impl Selector<'_, '_> {
             Op::IsClass(classes) => self.is_class(classes, operands[0]),
             Op::Select => self.select(operands[0], operands[1], operands[2]),
             Op::Load(access) => self.load(inst.result(), operands[0], access),
-            Op::Frame(op) => Held::new(self.frame_op(op, operands), Known::BOTH),
+            Op::Frame(op) => ValueRegs::new(self.frame_op(op, operands), Known::BOTH),
             op => unreachable!("{op:?} does not have one result"),
         }
     }
@@ -197,8 +210,8 @@ impl Selector<'_, '_> {
     fn unreachable(&mut self) {
         let follows_call = matches!(
             self.mir.insts.last().map(|last| last.kind),
-            Some(Kind::Call(..) | Kind::Trap)
+            Some(InstKind::Call(..) | InstKind::Trap)
         );
-        self.end_block(if follows_call { Kind::NoReturn } else { Kind::Unreachable }, &[]);
+        self.end_block(if follows_call { InstKind::NoReturn } else { InstKind::Unreachable }, &[]);
     }
 }

@@ -6,7 +6,7 @@ use super::Selector;
 use super::insts::{In, Src};
 use super::memory::Place;
 use crate::codegen::frame;
-use crate::codegen::mir::{Area, Kind, Source};
+use crate::codegen::mir::{Area, InstKind, Remat};
 use crate::error::Result;
 use crate::ir::function::{Exposure, Slot};
 use crate::ir::{FrameOp, Value};
@@ -25,6 +25,7 @@ impl Selector<'_, '_> {
     /// Small slots come first, where a short offset reaches them, and those that are guarded last.
     pub(super) fn place_slots(&mut self) -> Result<()> {
         let slots = &self.function.slots;
+        // The exposed slots sort first, the likeliest to be overrun at the very front.
         let mut order = Vec::from_iter(0..slots.len());
         order.sort_by_key(|&slot| match slots[slot].exposure {
             Exposure::None => (Exposure::None, slots[slot].size),
@@ -56,19 +57,22 @@ impl Selector<'_, '_> {
         }
         let size = depth.next_multiple_of(STACK_ALIGN.into());
         let top = self.reserve(Slot::new(size, STACK_ALIGN))? + size as i32;
-        exposed.iter().for_each(|&slot| self.slot_offsets[slot] += top);
+        for &slot in exposed {
+            self.slot_offsets[slot] += top;
+        }
         self.guard = Some(Place::Frame(Area::Slots, top - GUARD_SIZE as i32));
         Ok(())
     }
 
+    /// Adds a slot to the frame, and returns its offset among the slots.
     pub(super) fn reserve(&mut self, slot: Slot) -> Result<i32> {
         let offset =
             (self.mir.needs.slots as u64).next_multiple_of(slot.align.min(STACK_ALIGN).into());
         let end = offset + room_for(slot);
-        self.mir.needs.slots = i64::try_from(end)
-            .ok()
-            .filter(|&end| end <= frame::MAX_SIZE)
-            .ok_or_else(frame::too_large)?;
+        if end > frame::MAX_SIZE as u64 {
+            return Err(frame::too_large());
+        }
+        self.mir.needs.slots = end as i64;
         Ok(offset as i32)
     }
 
@@ -84,7 +88,7 @@ impl Selector<'_, '_> {
     pub(super) fn slot_address(&mut self, slot: u32, offset: i64) -> Src {
         let align = self.function.slots[slot as usize].align;
         let slack = align.saturating_sub(STACK_ALIGN) as i32;
-        let start = self.made(Source::Slot(self.slot_offsets[slot as usize] + slack));
+        let start = self.materialize(Remat::Slot(self.slot_offsets[slot as usize] + slack));
         let start = self.aligned_down(start, align);
         self.displaced(start, offset)
     }
@@ -110,6 +114,7 @@ impl Selector<'_, '_> {
             }
             FrameOp::VariadicArguments => {
                 self.mir.needs.variadic = self.free_gprs;
+                // The prologue stores the free argument registers just below the arguments on the stack.
                 let first = if self.free_gprs == 0 {
                     self.mir.needs.incoming as i32
                 } else {
@@ -157,7 +162,7 @@ impl Selector<'_, '_> {
 
     fn guard_value(&mut self) -> Src {
         let symbol = self.symbols.helper("__stack_chk_guard");
-        let address = self.defining(Kind::Make(Source::Far(symbol)));
+        let address = self.defining(InstKind::Make(Remat::Far(symbol)));
         self.ri(Opcode::LD_D, Src::Reg(address), 0)
     }
 
@@ -173,11 +178,12 @@ impl Selector<'_, '_> {
         let found = self.read_from(Opcode::LD_D, guard);
         let wanted = self.guard_value();
         let difference = self.difference(found, wanted);
-        let [smashed, intact] = [(); 2].map(|()| self.new_target());
+        let smashed = self.new_target();
+        let intact = self.new_target();
         self.branch_if_set(difference, [smashed, intact]);
         self.begin(smashed);
         self.call_helper("__stack_chk_fail", &[], None);
-        self.end_block(Kind::NoReturn, &[]);
+        self.end_block(InstKind::NoReturn, &[]);
         self.begin(intact);
     }
 }

@@ -7,11 +7,12 @@ use hashbrown::HashMap;
 use regalloc2::Operand;
 
 use super::Selector;
-use super::address::extended_constant;
+
 use super::control::{Target, Way};
 use super::insts::In;
+use super::value::extended_constant;
 use crate::atomic::Extension;
-use crate::codegen::mir::{Kind, Source};
+use crate::codegen::mir::{InstKind, Remat};
 use crate::ir::function::Span;
 use crate::ir::{Block, Cond, Op, Value};
 use crate::isa::Opcode;
@@ -48,7 +49,7 @@ impl Selector<'_, '_> {
         };
         let extension =
             if ty.bits() >= 64 { Extension::Sign } else { self.cheapest_extension(value, first) };
-        // Here, where it is made once for all the comparisons.
+        // The extension is made here, once for all the comparisons.
         self.extended(value, extension);
         let case = |(&constant, edge)| {
             let bits = function.constant(constant).unwrap_or(0);
@@ -75,7 +76,7 @@ impl Selector<'_, '_> {
         {
             return self.table(switch, cases);
         }
-        // At the widest gap near the middle, so that a dense run tends to stay whole.
+        // Splits at the widest gap near the middle, so that a dense run tends to stay whole.
         let gap = |&at: &usize| {
             (cases[at].number.abs_diff(cases[at - 1].number), Reverse(at.abs_diff(cases.len() / 2)))
         };
@@ -90,6 +91,7 @@ impl Selector<'_, '_> {
     }
 
     fn try_in_turn(&mut self, switch: Switch, cases: &[Case]) {
+        // Without a default, the last case needs no test.
         let (tried, otherwise) = match switch.default {
             Some(default) => (cases, default),
             None => (&cases[..cases.len() - 1], cases[cases.len() - 1].edge),
@@ -102,7 +104,7 @@ impl Selector<'_, '_> {
         self.jump(Way::Edge(otherwise, None));
     }
 
-    /// Each entry is the distance from itself to its block.
+    /// Jumps through a table, in which each entry is the distance from itself to its block.
     fn table(&mut self, switch: Switch, cases: &[Case]) {
         let lowest = cases[0].number;
         let highest = cases[cases.len() - 1].number;
@@ -117,12 +119,12 @@ impl Selector<'_, '_> {
             self.begin(targets[1]);
         }
         let (symbol, successors) = self.fill_table(switch, cases, lowest);
-        let start = self.made(Source::Near(symbol, 0));
+        let start = self.materialize(Remat::Near(symbol, 0));
         let entry = self.op(Opcode::ALSL_D, &[index.into(), start.into(), In::Imm(2)]);
         let distance = self.ri(Opcode::LD_W, entry, 0);
         let destination = self.rr(Opcode::ADD_D, entry, distance);
         self.read(destination, Operand::reg_use);
-        self.end_block(Kind::JumpThrough, &successors);
+        self.end_block(InstKind::JumpThrough, &successors);
     }
 
     /// Returns the table's symbol, and each of its targets once.
@@ -132,11 +134,13 @@ impl Selector<'_, '_> {
         cases: &[Case],
         lowest: i128,
     ) -> (SymbolId, Vec<Target>) {
-        let (mut targets, mut successors) = (HashMap::<Block, Target>::new(), Vec::new());
+        let mut targets = HashMap::<Block, Target>::new();
+        let mut successors = Vec::new();
         let mut rest = cases.iter().peekable();
         let start = self.mir.table_entries.len() as u32;
         for number in lowest..=cases[cases.len() - 1].number {
             let case = rest.next_if(|case| case.number == number);
+            // Without a default, no value falls in a gap, so any edge will do there.
             let edge = case.map(|case| case.edge).or(switch.default).unwrap_or(cases[0].edge);
             // Edges to one block have the same arguments.
             let target =

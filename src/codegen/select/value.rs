@@ -1,4 +1,4 @@
-//! Where IR values are held, and what is known of the bits above their width.
+//! The registers of IR values, and what is known of the bits above their width.
 //!
 //! Those bits are left as they fall, and are extended only for a use that looks at them. Constants and
 //! addresses are made near each use, so they never occupy a register for long.
@@ -6,14 +6,15 @@
 use alloc::vec::Vec;
 
 use super::Selector;
-use super::address::extended_constant;
+
 use super::insts::Src;
 use crate::atomic::Extension;
 use crate::ir::function::{Def, Function};
 use crate::ir::{BinOp, Block, Cast, Flag, Op, Promises, Type, Value};
 use crate::isa::Opcode;
 
-/// The extensions that a register is known to be in.
+/// The extensions that a register is known to be in. A value that fills its registers, or whose top bit
+/// is clear, can be in both.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Known {
     pub(super) sign: bool,
@@ -48,13 +49,13 @@ impl From<Extension> for Known {
 
 /// A value in registers. `high` is `$zero` unless it is wider than 64 bits.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Held {
+pub(super) struct ValueRegs {
     pub(super) low: Src,
     pub(super) high: Src,
     pub(super) known: Known,
 }
 
-impl Held {
+impl ValueRegs {
     pub(super) fn new(low: Src, known: Known) -> Self {
         Self { low, high: Src::Zero, known }
     }
@@ -71,10 +72,10 @@ impl Held {
 
 #[derive(Clone, Copy)]
 struct State {
-    held: Held,
+    regs: ValueRegs,
     is_defined: bool,
     /// The last extension made of it, good for the rest of the block that made it.
-    extended: Option<(Block, Held)>,
+    extended: Option<(Block, ValueRegs)>,
 }
 
 /// By value.
@@ -86,8 +87,21 @@ impl Values {
         self.0.clear();
         self.0.resize(
             function.values.len(),
-            State { held: Held::new(Src::Zero, Known::NOTHING), is_defined: false, extended: None },
+            State {
+                regs: ValueRegs::new(Src::Zero, Known::NOTHING),
+                is_defined: false,
+                extended: None,
+            },
         );
+    }
+}
+
+/// A constant of type `ty` as a register holds it. Left to choose, we zero-extend only an `i1`.
+pub(super) fn extended_constant(ty: Type, bits: u128, wanted: Extension) -> i128 {
+    match wanted {
+        Extension::Zero => bits as i128,
+        Extension::Any if ty == Type::I1 => bits as i128,
+        Extension::Any | Extension::Sign => ty.signed(bits),
     }
 }
 
@@ -97,103 +111,115 @@ pub(super) fn usual_extension(ty: Type) -> Extension {
 }
 
 impl<'a> Selector<'a, '_> {
-    pub(super) fn define(&mut self, value: Value, held: Held) {
+    pub(super) fn define(&mut self, value: Value, regs: ValueRegs) {
         let fills_registers = self.function.ty(value).bits().is_multiple_of(64);
         let state = &mut self.values.0[value.index()];
         state.is_defined = true;
-        state.held = if fills_registers { Held { known: Known::BOTH, ..held } } else { held };
+        state.regs = if fills_registers { ValueRegs { known: Known::BOTH, ..regs } } else { regs };
     }
 
     /// The operation and the operands of a value that has been left for its user to fold in.
     pub(super) fn deferred(&self, value: Value) -> Option<(Op, &'a [Value])> {
         let is_pending = self.demand.is_deferred(value) && !self.values.0[value.index()].is_defined;
-        let (_, inst) = self.function.producer(value).filter(|_| is_pending)?;
+        if !is_pending {
+            return None;
+        }
+        let (_, inst) = self.function.producer(value)?;
         Some((inst.op, self.function.list(inst.operands)))
     }
 
     /// `value`, with whatever lies above it.
-    pub(super) fn held(&mut self, value: Value) -> Held {
+    pub(super) fn regs(&mut self, value: Value) -> ValueRegs {
         self.extended(value, Extension::Any)
     }
 
     /// The register of a value of up to 64 bits, with whatever lies above it.
     pub(super) fn src(&mut self, value: Value) -> Src {
-        self.held(value).low
+        self.regs(value).low
     }
 
     /// Whether `extended` would cost nothing extra.
     pub(super) fn is_extended(&self, value: Value, extension: Extension) -> bool {
-        self.function.producer(value).is_none()
-            && !matches!(self.function.def(value), Def::Param(_))
-            || self.ready(value, extension).is_some()
+        match self.function.def(value) {
+            Def::Param(_) | Def::Result(_) => self.ready(value, extension).is_some(),
+            // A constant or an address is made in whichever extension is asked for.
+            _ => true,
+        }
     }
 
-    fn ready(&self, value: Value, extension: Extension) -> Option<Held> {
-        let State { held, extended, .. } = self.values.0[value.index()];
-        let earlier = extended.filter(|&(block, _)| block == self.block).map(|(_, held)| held);
-        Some(held).into_iter().chain(earlier).find(|held| held.known.has(extension))
+    /// Registers that hold `value` in this extension already.
+    fn ready(&self, value: Value, extension: Extension) -> Option<ValueRegs> {
+        let State { regs, extended, .. } = self.values.0[value.index()];
+        match extended {
+            _ if regs.known.has(extension) => Some(regs),
+            Some((block, copy)) if block == self.block && copy.known.has(extension) => Some(copy),
+            _ => None,
+        }
     }
 
-    pub(super) fn extended(&mut self, value: Value, extension: Extension) -> Held {
+    /// `value` in this extension. One that was deferred is made now.
+    pub(super) fn extended(&mut self, value: Value, extension: Extension) -> ValueRegs {
         let ty = self.function.ty(value);
         let function = self.function;
         match function.def(value) {
             Def::Result(index) if !self.values.0[value.index()].is_defined => {
-                let held = self.compute(&function.insts[index as usize]);
-                self.define(value, held);
+                let regs = self.compute(&function.insts[index as usize]);
+                self.define(value, regs);
             }
             Def::Param(_) | Def::Result(_) | Def::Forward(_) => {}
             _ => return self.made_anew(value, extension),
         }
-        if let Some(held) = self
-            .ready(value, extension)
-            .or(ty.is_float().then(|| self.values.0[value.index()].held))
-        {
-            return held;
+        if let Some(regs) = self.ready(value, extension) {
+            return regs;
         }
-        let extended = self.extend(self.values.0[value.index()].held, ty, extension);
+        let regs = self.values.0[value.index()].regs;
+        if ty.is_float() {
+            return regs;
+        }
+        let extended = self.extend(regs, ty, extension);
         if self.blocks.dominates_rest_of_ir_block() {
             self.values.0[value.index()].extended = Some((self.block, extended));
         }
         extended
     }
 
-    /// A value that belongs to no block.
-    fn made_anew(&mut self, value: Value, extension: Extension) -> Held {
+    /// Makes a constant, an address or an expression of those, which belong to no block.
+    fn made_anew(&mut self, value: Value, extension: Extension) -> ValueRegs {
         let function = self.function;
         let ty = self.function.ty(value);
         let address = match function.def(value) {
             Def::Expression(index) => {
-                let held = self.compute(&function.expressions[index as usize]);
+                let regs = self.compute(&function.expressions[index as usize]);
                 let is_ready =
-                    held.known.has(extension) || ty.bits().is_multiple_of(64) || ty.is_float();
-                return if is_ready { held } else { self.extend(held, ty, extension) };
+                    regs.known.has(extension) || ty.bits().is_multiple_of(64) || ty.is_float();
+                return if is_ready { regs } else { self.extend(regs, ty, extension) };
             }
-            Def::Global(global, offset) => match self.source_of(value, extension) {
-                Some(source) => self.made(source),
+            Def::Global(global, offset) => match self.remat_of(value, extension) {
+                Some(remat) => self.materialize(remat),
                 None => self.global_address(global, offset),
             },
-            Def::Slot(slot, offset) => match self.source_of(value, extension) {
-                Some(source) => self.made(source),
+            Def::Slot(slot, offset) => match self.remat_of(value, extension) {
+                Some(remat) => self.materialize(remat),
                 None => self.slot_address(slot, offset),
             },
             _ => return self.constant_value(ty, function.constant(value).unwrap_or(0), extension),
         };
-        Held::new(address, Known::BOTH)
+        ValueRegs::new(address, Known::BOTH)
     }
 
-    fn extend(&mut self, held: Held, ty: Type, extension: Extension) -> Held {
+    fn extend(&mut self, regs: ValueRegs, ty: Type, extension: Extension) -> ValueRegs {
         match ty.bits() {
-            1 if extension == Extension::Sign && held.known.zero => {
-                Held::new(self.rr(Opcode::SUB_D, Src::Zero, held.low), Known::SIGN)
+            // Negation turns 1 into all ones.
+            1 if extension == Extension::Sign && regs.known.zero => {
+                ValueRegs::new(self.rr(Opcode::SUB_D, Src::Zero, regs.low), Known::SIGN)
             }
             bits @ ..=64 => {
-                Held::new(self.extend_register(held.low, bits, extension), extension.into())
+                ValueRegs::new(self.extend_register(regs.low, bits, extension), extension.into())
             }
-            bits => Held {
-                high: self.extend_register(held.high, bits - 64, extension),
+            bits => ValueRegs {
+                high: self.extend_register(regs.high, bits - 64, extension),
                 known: extension.into(),
-                ..held
+                ..regs
             },
         }
     }
@@ -213,7 +239,7 @@ impl<'a> Selector<'a, '_> {
         }
     }
 
-    fn constant_value(&mut self, ty: Type, bits: u128, wanted: Extension) -> Held {
+    fn constant_value(&mut self, ty: Type, bits: u128, wanted: Extension) -> ValueRegs {
         let signed = ty.signed(bits);
         let extended = extended_constant(ty, bits, wanted);
         let known = if ty.bits().is_multiple_of(64) {
@@ -223,16 +249,19 @@ impl<'a> Selector<'a, '_> {
         };
         let low = self.constant(extended as i64);
         match ty.bits() {
-            _ if ty.is_float() => Held::new(self.float_from_bits(low, ty), Known::NOTHING),
-            ..=64 => Held::new(low, known),
-            _ => Held { low, high: self.constant((extended >> 64) as i64), known },
+            _ if ty.is_float() => ValueRegs::new(self.float_from_bits(low, ty), Known::NOTHING),
+            ..=64 => ValueRegs::new(low, known),
+            _ => ValueRegs { low, high: self.constant((extended >> 64) as i64), known },
         }
     }
 
     /// A constant as a signed number, if `value` is a constant of up to 64 bits.
     pub(super) fn signed_constant(&self, value: Value) -> Option<i64> {
         let ty = self.function.ty(value);
-        self.function.constant(value).filter(|_| ty.bits() <= 64).map(|bits| ty.signed(bits) as i64)
+        if ty.bits() > 64 {
+            return None;
+        }
+        self.function.constant(value).map(|bits| ty.signed(bits) as i64)
     }
 
     pub(super) fn float_from_bits(&mut self, bits: Src, ty: Type) -> Src {
@@ -245,28 +274,19 @@ impl<'a> Selector<'a, '_> {
             return self.constant(bits);
         }
         let float = self.src(value);
-        self.unary(
-            if self.function.ty(value).bits() == 32 {
-                Opcode::MOVFR2GR_S
-            } else {
-                Opcode::MOVFR2GR_D
-            },
-            float,
-        )
+        let is_single = self.function.ty(value) == Type::F32;
+        self.unary(if is_single { Opcode::MOVFR2GR_S } else { Opcode::MOVFR2GR_D }, float)
     }
 
     /// A zero extension survives if the bits that are cut off are part of it. `nuw` cannot say so: what is
     /// known of a register must hold of poison too, which `select` and `freeze` let through as a value.
-    fn truncated(&mut self, value: Value, to: Type) -> Held {
-        let held = self.held(value);
+    fn truncated(&mut self, value: Value, to: Type) -> ValueRegs {
+        let regs = self.regs(value);
         let used = self.significant_bits(value);
-        Held::new(
-            held.low,
-            Known {
-                sign: held.known.zero && used < to.bits(),
-                zero: held.known.zero && used <= to.bits(),
-            },
-        )
+        let zero = regs.known.zero && used <= to.bits();
+        // If the new top bit is clear as well, the zeros above it are its sign extension too.
+        let sign = zero && used < to.bits();
+        ValueRegs::new(regs.low, Known { sign, zero })
     }
 
     /// A bound on the bits of `value` that may be set, as the instruction that yields it shows.
@@ -283,30 +303,41 @@ impl<'a> Selector<'a, '_> {
         }
     }
 
-    pub(super) fn cast(&mut self, cast: Cast, promises: Promises, value: Value, to: Type) -> Held {
+    pub(super) fn cast(
+        &mut self,
+        cast: Cast,
+        promises: Promises,
+        value: Value,
+        to: Type,
+    ) -> ValueRegs {
         let from = self.function.ty(value);
         match cast {
-            Cast::Trunc if to.bits() > 64 => Held { known: Known::NOTHING, ..self.held(value) },
+            Cast::Trunc if to.bits() > 64 => {
+                ValueRegs { known: Known::NOTHING, ..self.regs(value) }
+            }
             Cast::Trunc => self.truncated(value, to),
             // Without a sign, either extension will do, and this one is free.
-            Cast::ZExt if promises.has(Flag::NonNegative) && self.held(value).known.sign => {
+            Cast::ZExt if promises.has(Flag::NonNegative) && self.regs(value).known.sign => {
                 self.cast(Cast::SExt, promises, value, to)
             }
-            Cast::ZExt => Held { known: Known::BOTH, ..self.extended(value, Extension::Zero) },
+            // The top bit of the wider type is clear, so it is in both extensions.
+            Cast::ZExt => ValueRegs { known: Known::BOTH, ..self.extended(value, Extension::Zero) },
             Cast::SExt => {
-                let held = self.extended(value, Extension::Sign);
+                let regs = self.extended(value, Extension::Sign);
                 let high = if from.bits() <= 64 && to.bits() > 64 {
-                    self.ri(Opcode::SRAI_D, held.low, 63)
+                    self.ri(Opcode::SRAI_D, regs.low, 63)
                 } else {
-                    held.high
+                    regs.high
                 };
-                Held { low: held.low, high, known: Known::SIGN }
+                ValueRegs { low: regs.low, high, known: Known::SIGN }
             }
-            Cast::Bitcast if from == to => self.held(value),
-            Cast::Bitcast if from.is_float() => Held::new(self.bits_of_float(value), Known::SIGN),
+            Cast::Bitcast if from == to => self.regs(value),
+            Cast::Bitcast if from.is_float() => {
+                ValueRegs::new(self.bits_of_float(value), Known::SIGN)
+            }
             Cast::Bitcast => {
                 let bits = self.src(value);
-                Held::new(self.float_from_bits(bits, to), Known::NOTHING)
+                ValueRegs::new(self.float_from_bits(bits, to), Known::NOTHING)
             }
         }
     }

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use smallvec::{SmallVec, smallvec};
 
-use super::{Contents, Datum, Interpreter, Request, StandIn, integer, numeric, open};
+use super::{AtomicHook, Contents, Datum, Interpreter, Request, integer, numeric, open};
 use crate::atomic::{Atomic, Kind};
 use crate::error::{Result, error};
 use crate::ir::function::{Def, Function, Inst, ValueData};
@@ -15,7 +15,7 @@ use crate::text::limits::MAX_DEPTH;
 pub(super) struct Frame<'a, 'm> {
     interpreter: &'a mut Interpreter<'m>,
     function: &'a Function,
-    stand_in: Option<&'a mut StandIn<'a>>,
+    atomic_hook: Option<&'a mut AtomicHook<'a>>,
     /// By value. `None` is poison.
     values: Vec<Option<u128>>,
     /// By value: its open bits.
@@ -36,7 +36,7 @@ impl<'a, 'm> Frame<'a, 'm> {
         interpreter: &'a mut Interpreter<'m>,
         function: &'a Function,
         arguments: impl Iterator<Item = Option<Datum>>,
-        stand_in: Option<&'a mut StandIn<'a>>,
+        atomic_hook: Option<&'a mut AtomicHook<'a>>,
     ) -> Result<Contents> {
         if interpreter.depth == MAX_DEPTH {
             return Err(error!(Limit, "interpreted calls nest at most {MAX_DEPTH} deep"));
@@ -45,13 +45,16 @@ impl<'a, 'm> Frame<'a, 'm> {
         let mut frame = Self {
             interpreter,
             function,
-            stand_in,
+            atomic_hook,
             values: Vec::new(),
             open: Vec::new(),
             slots: Vec::new(),
         };
         let results = frame.enter(arguments).and_then(|()| frame.blocks());
-        frame.slots.iter().for_each(|&slot| frame.interpreter.memory.unmap(slot));
+        // The slots go after an error too, since the interpreter may be used again.
+        for &slot in &frame.slots {
+            frame.interpreter.memory.unmap(slot);
+        }
         frame.interpreter.depth -= 1;
         results
     }
@@ -134,7 +137,10 @@ impl<'a, 'm> Frame<'a, 'm> {
         let operands = self.function.list(inst.operands);
         match inst.op {
             Op::Jump(edges) => Ok(Next::Edge(edges.start)),
-            Op::Branch(edges) => Ok(Next::Edge(edges.start + 1 - self.get(operands[0])? as u32)),
+            Op::Branch(edges) => {
+                let holds = self.get(operands[0])? != 0;
+                Ok(Next::Edge(if holds { edges.start } else { edges.start + 1 }))
+            }
             Op::Switch(edges) => {
                 let value = Some(self.get(operands[0])?);
                 let case = operands[1..].iter().position(|case| self.values[case.index()] == value);
@@ -179,7 +185,7 @@ impl<'a, 'm> Frame<'a, 'm> {
                     operands.iter().map(|&value| self.datum(value).unwrap_or_default()).collect();
                 let open = open::of_result(inst.op, function.ty(operands[0]), &data);
                 // A specification must allow every machine's choice. A plain run makes the host's.
-                let is_specification = self.stand_in.is_some();
+                let is_specification = self.atomic_hook.is_some();
                 let to = function.ty(inst.result());
                 let chosen = |bits| {
                     if is_specification { open::of_float(inst.op, to, &data, bits) } else { 0 }
@@ -192,6 +198,7 @@ impl<'a, 'm> Frame<'a, 'm> {
         }
     }
 
+    /// The result of an instruction that only computes. `None` is poison.
     fn computed(&self, inst: &Inst, operands: &[Value]) -> Result<Option<u128>> {
         let operand = |index: usize| self.values[operands[index].index()];
         let ty = self.function.ty(operands[0]);
@@ -210,7 +217,7 @@ impl<'a, 'm> Frame<'a, 'm> {
             (Op::Cast(cast), Some(a)) => {
                 integer::cast(cast, promises, ty, self.function.ty(inst.result()), a)
             }
-            (Op::Select, Some(condition)) => operand(2 - condition as usize),
+            (Op::Select, Some(condition)) => operand(if condition != 0 { 1 } else { 2 }),
             (op, _) => {
                 let to = self.function.ty(inst.result());
                 numeric::compute(op, ty, to, (0..operands.len()).map(operand))
@@ -220,8 +227,8 @@ impl<'a, 'm> Frame<'a, 'm> {
 
     fn atomic(&mut self, atomic: Atomic, inst: &Inst, operands: &[Value]) -> Result<Contents> {
         let request = Request::new(atomic, &self.all(operands)?);
-        let (old, has_stored) = match (&mut self.stand_in, atomic.width()) {
-            (Some(stand_in), _) => stand_in(request),
+        let (old, has_stored) = match (&mut self.atomic_hook, atomic.width()) {
+            (Some(atomic_hook), _) => atomic_hook(request),
             (None, None) => (0, false),
             (None, Some(width)) => {
                 let memory = &mut self.interpreter.memory;
@@ -235,7 +242,9 @@ impl<'a, 'm> Frame<'a, 'm> {
                         "an atomic operation reads what nothing has written"
                     ));
                 }
-                new.map_or(Ok(()), |new| memory.store(request.address, len, Datum::known(new)))?;
+                if let Some(new) = new {
+                    memory.store(request.address, len, Datum::known(new))?;
+                }
                 (old.bits, new.is_some())
             }
         };
@@ -260,13 +269,14 @@ impl<'a, 'm> Frame<'a, 'm> {
             .map_err(|error| error.in_function(&callee.name))
     }
 
-    /// The functions that the front end turns intrinsics into.
+    /// Runs one of the functions of the runtime that `legalize` calls.
     fn library_call(&mut self, name: &str, arguments: &[u128]) -> Result<u128> {
         let memory = &mut self.interpreter.memory;
         match (name, arguments) {
             ("memcpy" | "memmove" | "memset", &[to, _, 0]) => Ok(to),
             ("memcpy" | "memmove", &[to, from, len]) => {
-                memory.copy(to as u64, from as u64, len as usize).map(|()| to)
+                memory.copy(to as u64, from as u64, len as usize)?;
+                Ok(to)
             }
             ("memset", &[to, byte, len]) => {
                 let [bytes, open] = memory.part_mut(to as u64, len as usize)?;
@@ -284,6 +294,7 @@ impl<'a, 'm> Frame<'a, 'm> {
         self.values[value.index()].map(|bits| Datum { bits, open: self.open[value.index()] })
     }
 
+    /// The bits of a value, all of which must be defined.
     fn get(&self, value: Value) -> Result<u128> {
         let known = self.datum(value).filter(|datum| datum.open == 0).map(|datum| datum.bits);
         known.ok_or_else(|| error!(Undefined, "it depends on `poison` or `undef`"))

@@ -65,7 +65,8 @@ pub(super) fn compare(cond: Cond, promises: Promises, ty: Type, a: u128, b: u128
         Cond::Ugt => a > b,
         Cond::Uge => a >= b,
     };
-    (!promises.has(Flag::SameSign) || x ^ y >= 0).then_some(holds.into())
+    let is_broken = promises.has(Flag::SameSign) && (x < 0) != (y < 0);
+    (!is_broken).then_some(holds.into())
 }
 
 pub(super) fn cast(cast: Cast, promises: Promises, from: Type, to: Type, a: u128) -> Option<u128> {

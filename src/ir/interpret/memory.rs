@@ -55,7 +55,9 @@ impl Memory {
     /// Makes an object whose every bit is open.
     pub(super) fn map_open(&mut self, start: u64, size: u64) -> Result<()> {
         self.map(start, size, &[])?;
-        self.part_mut(start, size as usize).map(|[_, open]| open.fill(0xff))
+        let [_, open] = self.part_mut(start, size as usize)?;
+        open.fill(0xff);
+        Ok(())
     }
 
     pub(super) fn freeze(&mut self, start: u64) {
@@ -103,10 +105,9 @@ impl Memory {
 
     pub(super) fn copy(&mut self, to: u64, from: u64, len: usize) -> Result<()> {
         let copies = self.part(from, len)?.map(<[u8]>::to_vec);
-        self.part_mut(to, len)?
-            .into_iter()
-            .zip(copies)
-            .for_each(|(to, from)| to.copy_from_slice(&from));
+        for (part, copy) in self.part_mut(to, len)?.into_iter().zip(copies) {
+            part.copy_from_slice(&copy);
+        }
         Ok(())
     }
 }

@@ -58,7 +58,7 @@ pub(crate) type Contents = SmallVec<[Option<Datum>; 2]>;
 
 /// Takes the place of memory in atomic operations. It answers with the old value, and with whether
 /// the operation stored.
-pub(crate) type StandIn<'a> = dyn FnMut(Request) -> (u128, bool) + 'a;
+pub(crate) type AtomicHook<'a> = dyn FnMut(Request) -> (u128, bool) + 'a;
 
 impl<'m> Interpreter<'m> {
     /// Gives the module's variables their first values.
@@ -76,13 +76,16 @@ impl<'m> Interpreter<'m> {
             place(data).unwrap_or_else(|| memory.reserve(data.size().unwrap_or(0), data.align))
         };
         let mut addresses: Vec<u64> = module.globals.iter().map(address).collect();
+        // An alias is where its target is.
         for index in 0..addresses.len() {
             if let Some((target, offset)) = module.resolved(Global::at(index as u32)) {
                 addresses[index] = addresses[target.0 as usize].wrapping_add_signed(offset);
             }
         }
         let mut interpreter = Self { module, memory, addresses, steps_left: 0, depth: 0 };
-        module.definitions.iter().try_for_each(|&global| interpreter.initialize(global))?;
+        for &global in &module.definitions {
+            interpreter.initialize(global)?;
+        }
         Ok(interpreter)
     }
 
@@ -113,7 +116,8 @@ impl<'m> Interpreter<'m> {
     /// The address of a new variable that holds `bytes`. It is a multiple of 16.
     pub fn allocate(&mut self, bytes: &[u8]) -> Result<u64> {
         let start = self.memory.reserve(bytes.len() as u64, 16);
-        self.memory.map(start, bytes.len() as u64, bytes).map(|()| start)
+        self.memory.map(start, bytes.len() as u64, bytes)?;
+        Ok(start)
     }
 
     /// What memory holds.
@@ -149,11 +153,17 @@ impl<'m> Interpreter<'m> {
         function: &Function,
         arguments: &[u128],
         max_steps: u64,
-        stand_in: Option<&mut StandIn<'_>>,
+        atomic_hook: Option<&mut AtomicHook<'_>>,
     ) -> Result<Contents> {
         self.steps_left = max_steps;
-        let stand_in = stand_in.map(|stand_in| stand_in as &mut StandIn<'_>);
-        Frame::run(self, function, arguments.iter().map(|&bits| Some(Datum::known(bits))), stand_in)
+        // The cast shortens the hook's lifetime to that of the frame.
+        let atomic_hook = atomic_hook.map(|hook| hook as &mut AtomicHook<'_>);
+        Frame::run(
+            self,
+            function,
+            arguments.iter().map(|&bits| Some(Datum::known(bits))),
+            atomic_hook,
+        )
     }
 
     pub(crate) fn address_of(&self, global: Global) -> u64 {

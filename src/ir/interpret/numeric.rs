@@ -72,6 +72,7 @@ fn holds(cond: FloatCond, a: f64, b: f64) -> bool {
 }
 
 fn convert(conversion: Conversion, from: Type, to: Type, a: u128) -> Option<u128> {
+    // The float without its fraction, if that is at least `first` and below 2^log2.
     let whole_within = |first, log2| {
         Some(libm::trunc(widened(from, a))).filter(|n| (first..libm::scalbn(1.0, log2)).contains(n))
     };
@@ -89,7 +90,7 @@ fn convert(conversion: Conversion, from: Type, to: Type, a: u128) -> Option<u128
     })
 }
 
-/// Its bit in `Classes`.
+/// The bit in `Classes` for the class of a float.
 fn class(ty: Type, a: u128) -> u32 {
     let category = match ty {
         Type::F32 => f32::from_bits(a as u32).classify(),
@@ -119,7 +120,7 @@ fn bits(op: BitOp, ty: Type, a: u128, b: u128) -> u128 {
     }
 }
 
-/// The functions of libm that front ends call and that every library computes alike.
+/// The functions of libm that `legalize` calls and that every library computes alike.
 pub(super) fn exact_function(name: &str, arguments: &[u128]) -> Option<u128> {
     let (name, ty) = name.strip_suffix('f').map_or((name, Type::F64), |name| (name, Type::F32));
     let function = match (name, arguments) {

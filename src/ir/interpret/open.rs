@@ -32,6 +32,7 @@ pub(super) fn of_result(op: Op, ty: Type, operands: &[Datum]) -> u128 {
         }
         (Op::Cast(Cast::Trunc | Cast::ZExt | Cast::Bitcast), [a]) => a.open,
         (Op::Cast(Cast::SExt), [a]) => ty.signed(a.open) as u128,
+        // A defined 0 settles a bit of an `and`, and a defined 1 a bit of an `or`.
         (Op::Binary(BinOp::And), [a, b]) => {
             (a.open | b.open) & (a.open | a.bits) & (b.open | b.bits)
         }
@@ -51,6 +52,7 @@ pub(super) fn of_result(op: Op, ty: Type, operands: &[Datum]) -> u128 {
 /// The bits of a float result, of type `to`, that the language reference leaves to the machine: the sign
 /// and the payload of a NaN, and all of a minimum or maximum of two zeros or of a signalling NaN.
 pub(super) fn of_float(op: Op, to: Type, operands: &[Datum], result: u128) -> u128 {
+    // The sign, and the fraction below the bit that makes a NaN quiet.
     let payload = if to == Type::F32 { 0x803f_ffff } else { 0x8007_ffff_ffff_ffff };
     let inputs = || operands.iter().map(|operand| operand.bits);
     match op {
