@@ -237,7 +237,8 @@ impl<'a> Cells<'a> {
 fn row(place: &str, cells: &Cells<'_>, fields: &[Field]) -> Result<Row, String> {
     let pattern = cells.get("bits/mask");
     let hex = |text| u32::from_str_radix(text, 16).ok();
-    let (bits, mask) = (pattern.split_once('/'))
+    let (bits, mask) = pattern
+        .split_once('/')
         .and_then(|(bits, mask)| hex(bits).zip(hex(mask)))
         .ok_or(format!("expected BITS/MASK in hex, not `{pattern}`"))?;
     Ok(Row {

@@ -17,7 +17,8 @@
 //! asm.sc_d(Gpr::T0, Gpr::A0, 0);
 //! asm.beqz(Gpr::T0, retry);
 //! asm.ret();
-//! let (image, increment) = (Image::raw(&asm.finish()?.try_to_bytes()?), Image::RAW_START);
+//! let image = Image::raw(&asm.finish()?.try_to_bytes()?);
+//! let increment = Image::RAW_START;
 //!
 //! let mut machine = Machine::new(image, Cpu::LA464).seed(7);
 //! let counter = machine.allocate(&[0; 8], Protection::Writable)?;

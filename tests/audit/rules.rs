@@ -147,6 +147,8 @@ fn a_test_that_cannot_tell_0_from_1() {
         "li.w $t2, 2; beq $t1, $t2, 1b",
         "andi $t1, $t1, 2; bnez $t1, 1b",
         "slti $a0, $t1, 0",
+        "bstrpick.d $t1, $t1, 31, 1; bnez $t1, 1b",
+        "masknez $t1, $t1, $t1; bnez $t1, 1b",
     ] {
         expect("error sc-ignored", &add_then(test));
     }
@@ -160,6 +162,7 @@ fn a_test_that_cannot_tell_0_from_1() {
         "li.w $t2, 1; bltu $t1, $t2, 1b",
         "andi $t1, $t1, 1; beqz $t1, 1b",
         "addi.w $t1, $t1, -1; bltz $t1, 1b",
+        "ext.w.b $t1, $t1; beqz $t1, 1b",
     ] {
         expect("", &add_then(test));
     }

@@ -29,6 +29,12 @@ fn halves_that_are_results() {
 }
 
 #[test]
+fn a_counted_loop_hides_no_exit() {
+    let wait = "li.w $t4, 100; 4: addi.w $t4, $t4, -1; bnez $t4, 4b";
+    expect("warning torn-read", &cas("dbar 0x14", &format!("{wait}; {RETURN}")));
+}
+
+#[test]
 fn halves_that_are_stored_on_failure() {
     let store = format!("{DIFFERENCE}; beqz $t2, 4f; st.d $t0, $a5, 0; st.d $t1, $a5, 8; 4: ret");
     expect("error torn-read", &cas("dbar 0x14", &store));

@@ -85,6 +85,7 @@ fn skipping_keeps_every_value() {
         ("li.w $a0, 0; li.w $t0, 1000; 1: add.d $a0, $a0, $t0; addi.d $t0, $t0, -1; bnez $t0, 1b", 500_500),
         ("li.w $a0, 0; li.w $t0, -500; li.w $t1, 700; 1: sltui $t2, $t0, 300; add.d $a0, $a0, $t2; addi.d $t0, $t0, 1; blt $t0, $t1, 1b", 300),
         ("li.w $a0, 0; li.w $t0, 1000; 1: srli.d $t2, $t0, 9; add.d $a0, $a0, $t2; addi.d $t0, $t0, -1; bnez $t0, 1b", 489),
+        ("li.w $a0, 0; li.w $t0, -500; li.w $t1, 700; li.w $t3, 5; 1: slti $t2, $t0, 0; maskeqz $t2, $t3, $t2; add.d $a0, $a0, $t2; addi.d $t0, $t0, 1; blt $t0, $t1, 1b", 2500),
     ] {
         assert_rules(&format!("define i64 @f() {{ ret i64 {sum} }}"), &[(code, "")]);
     }

@@ -95,7 +95,9 @@ impl Flag {
     }
 
     fn step(&mut self, code: &Code<'_>, site: PlacedInst, flow: Flow) -> Path<Self> {
-        if let (Flow::Branch(_), Some(is_taken)) = (flow, self.always_takes(site.inst)) {
+        if let Flow::Branch(_) = flow
+            && let Some(is_taken) = self.always_takes(site.inst)
+        {
             return Path::decided(is_taken, self.clone());
         }
         self.execute(code, site, flow);

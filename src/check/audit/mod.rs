@@ -3,6 +3,9 @@
 //! `search` tells code from data. `single` then judges each instruction alone, and `sequence` follows
 //! the paths from each `ll`. With no specification the intent is unknown, so a finding is an error
 //! only if no intent would make the code right.
+//!
+//! What a path knows of its registers comes from the definitions in `semantics`, run on constants in
+//! `flag`, on sums in `values`, and on zero or not zero in `nullness`.
 
 mod code;
 mod flag;

@@ -35,7 +35,9 @@ impl State {
         flow: Flow,
         outcome: Outcome,
     ) -> Path<Self> {
-        if let (Flow::Branch(_), Some(is_taken)) = (flow, self.flag.takes(site.inst, outcome)) {
+        if let Flow::Branch(_) = flow
+            && let Some(is_taken) = self.flag.takes(site.inst, outcome)
+        {
             return Path::decided(is_taken, self.clone());
         }
         self.may_be_reserved |= site.is_ll() || matches!(flow, Flow::Call(_));

@@ -4,7 +4,7 @@ use core::ops::Range;
 
 use super::code::{Code, Flow, PlacedInst};
 use super::registers::Set;
-use crate::isa::Gpr;
+use crate::isa::{Addressing, Gpr};
 use crate::semantics::partial::{self, Partial};
 use crate::semantics::{self, Binary, Domain, Unary};
 
@@ -54,8 +54,13 @@ impl Values {
         set.numbers().any(|number| self.0[number] == value)
     }
 
-    /// The address of an access, unless it is the sum of two unknowns.
+    /// The address of an access, unless it is the sum of two unknowns. An access with a bound has none
+    /// here, since it may trap instead, and so is no part of an atomic sequence.
     pub(super) fn address(&self, site: PlacedInst) -> Option<Value> {
+        let addressing = site.inst.opcode().addressing()?;
+        if matches!(addressing, Addressing::AboveBound | Addressing::UpToBound) {
+            return None;
+        }
         semantics::address(site.inst, |register| self.term(register))?.value()
     }
 

@@ -89,7 +89,8 @@ impl<'a> Environment<'a> {
             let own = self.image.read_thread_local(offset, bytes);
             return own.unwrap_or_else(|| Ok(self.unknown(address, bytes)));
         }
-        // A read that stays in the location's cache line cannot fault.
+        // A read that stays in the location's cache line cannot fault. Two addresses are in one line
+        // if they differ only in the bits below its size.
         let is_in_line = (address ^ self.location.address) < CACHE_LINE
             && address % CACHE_LINE + bytes as u64 <= CACHE_LINE;
         match self.image.read(address, bytes) {

@@ -55,7 +55,8 @@ pub(super) fn describe(
     };
     let mut run = Run::new(subject.image, case.entry.clone());
     run.perform(case, schedule, &mut narrator);
-    if let (End::Fault(_), Some((pc, inst))) = (run.end, run.last)
+    if let End::Fault(_) = run.end
+        && let Some((pc, inst)) = run.last
         && pc == run.core.pc
     {
         narrator.step(pc, inst, "faults");

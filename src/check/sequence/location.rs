@@ -9,6 +9,7 @@ pub(super) struct Location {
 }
 
 impl Location {
+    /// Where its lowest bit is in the block.
     fn shift(self) -> u32 {
         self.address as u32 % 16 * 8
     }

@@ -39,7 +39,8 @@ impl<'m> Origins<'m> {
         }
         let mut stored = HashMap::<_, Vec<_>>::new();
         for inst in &function.insts {
-            if let (Op::Store(_), &[to, value]) = (inst.op, function.list(inst.operands))
+            if let Op::Store(_) = inst.op
+                && let &[to, value] = function.list(inst.operands)
                 && let Def::Slot(slot, offset) = function.def(to)
             {
                 stored.entry((slot, offset)).or_default().push(value);

@@ -25,7 +25,8 @@ use crate::sim::Step;
 /// asm.ret();
 ///
 /// let mut machine = Machine::new(Image::raw(&asm.finish()?.try_to_bytes()?), Cpu::GENERIC);
-/// let (mut trace, mut accesses) = (Trace::new(), Vec::new());
+/// let mut trace = Trace::new();
+/// let mut accesses = Vec::new();
 /// machine.spawn(Image::RAW_START)?;
 /// machine.trace(|step| ControlFlow::Continue(accesses.extend(trace.record(step))))?;
 /// assert!(trace.orders(accesses[0], accesses[1]) && !trace.orders(accesses[0], accesses[2]));
