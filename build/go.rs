@@ -15,16 +15,24 @@ pub fn source(table: &Table) -> String {
     let mut sorted: Vec<String> =
         table.go_names.iter().map(|go| format!("As::A{}", go.name)).collect();
     sorted.sort();
+    let by_opcode: String = table.rows.iter().map(names_of).collect();
     format!(
         "/// A mnemonic of Go's loong64 assembler, named and ordered as in Go 1.26's `a.out.go`.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[non_exhaustive]
         pub enum As {{\n{variants}}}
         static ENTRIES: [Entry; {count}] = [\n{entries}];
-        static BY_NAME: [As; {count}] = [{}];",
+        static BY_NAME: [As; {count}] = [{}];
+        static BY_OPCODE: [&[As]; {}] = [\n{by_opcode}];",
         sorted.join(","),
+        table.rows.len(),
         count = sorted.len(),
     )
+}
+
+fn names_of(row: &Row) -> String {
+    let names: String = row.go.iter().map(|name| format!("As::A{name},")).collect();
+    format!("&[{names}],\n")
 }
 
 fn variant(go: &GoName, rows: &[&Row]) -> String {

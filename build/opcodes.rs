@@ -71,10 +71,9 @@ fn row(row: &Row) -> String {
     } else {
         "None"
     };
-    let go: String = row.go.iter().map(|name| format!("As::A{name},")).collect();
     format!(
         "Row {{ mnemonic: {:?}, bits: {:#x}, mask: {:#x}, fields: &{}, features: {}, \
-         memory: {memory}, rule: {rule}, go: &[{go}] }},\n",
+         memory: {memory}, rule: {rule} }},\n",
         row.mnemonic,
         row.bits,
         row.mask,

@@ -57,6 +57,17 @@ const FEATURES: [(Feature, &str); 14] = [
     (Feature::Div32, "div32"),
 ];
 
+/// The names in [`FEATURES`], for an error to list.
+static NAMES: [&str; FEATURES.len()] = {
+    let mut names = [""; FEATURES.len()];
+    let mut index = 0;
+    while index < names.len() {
+        names[index] = FEATURES[index].1;
+        index += 1;
+    }
+    names
+};
+
 /// LLVM's features that make no difference to us, whether on or off.
 const INERT: [&str; 6] = [
     "32s",
@@ -113,7 +124,7 @@ impl FromStr for Feature {
 
     fn from_str(name: &str) -> Result<Self, UnknownName> {
         let found = FEATURES.into_iter().find(|(_, known)| known.eq_ignore_ascii_case(name));
-        found.map(|(feature, _)| feature).ok_or(UnknownName::FEATURE)
+        found.map(|(feature, _)| feature).ok_or(UnknownName::feature(&NAMES))
     }
 }
 

@@ -1,8 +1,8 @@
-//! The errors of this module. They are `Copy` and never allocate.
+//! Why an instruction cannot be encoded. The error is `Copy` and never allocates.
 
 use core::fmt;
 
-use super::{Feature, Opcode, Operand, Rule};
+use super::{Cpu, EncodeErrorKind, Feature, Opcode, Operand, Rule};
 
 /// Why an instruction cannot be encoded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,24 +17,6 @@ enum Cause {
     Operand(EncodeErrorKind, usize, Operand),
     Rule(Rule, usize, Operand),
     Feature(Feature),
-}
-
-/// The kinds of [`EncodeError`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum EncodeErrorKind {
-    /// Too few or too many operands.
-    OperandCount,
-    /// A register of the wrong class, an immediate for a register, or the reverse.
-    OperandClass,
-    /// A value that the field cannot hold.
-    OutOfRange,
-    /// An immediate that is not a multiple of the field's step.
-    Misaligned,
-    /// Operands that break the opcode's [`Rule`].
-    Rule,
-    /// An instruction that the CPU does not have.
-    MissingFeature,
 }
 
 impl EncodeError {
@@ -55,10 +37,6 @@ impl EncodeError {
         Self { opcode, cause: Cause::Rule(rule, index, found) }
     }
 
-    pub(super) fn missing_feature(opcode: Opcode, feature: Feature) -> Self {
-        Self { opcode, cause: Cause::Feature(feature) }
-    }
-
     /// What went wrong.
     pub fn kind(self) -> EncodeErrorKind {
         match self.cause {
@@ -74,6 +52,17 @@ impl EncodeError {
         match self.cause {
             Cause::Operand(_, index, _) | Cause::Rule(_, index, _) => Some(index),
             Cause::Count(_) | Cause::Feature(_) => None,
+        }
+    }
+}
+
+impl Opcode {
+    /// Fails, naming the missing feature, unless `cpu` runs it.
+    #[inline]
+    pub fn require(self, cpu: Cpu) -> Result<(), EncodeError> {
+        match cpu.first_missing(self.feature_set()) {
+            None => Ok(()),
+            Some(feature) => Err(EncodeError { opcode: self, cause: Cause::Feature(feature) }),
         }
     }
 }
@@ -102,37 +91,3 @@ impl fmt::Display for EncodeError {
 }
 
 impl core::error::Error for EncodeError {}
-
-/// A name that failed to parse. It prints what would be valid.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct UnknownName(Wanted);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Wanted {
-    Described(&'static str),
-    Feature,
-}
-
-impl UnknownName {
-    pub(super) const CPU: Self = Self(Wanted::Described("a CPU: generic, la464 or la664"));
-    pub(super) const FEATURE: Self = Self(Wanted::Feature);
-    pub(super) const FEATURE_SIGN: Self = Self(Wanted::Described("`+` or `-` before each feature"));
-    pub(super) const GO_MNEMONIC: Self = Self(Wanted::Described("a Go mnemonic, such as AMADDDBW"));
-    pub(super) const MNEMONIC: Self = Self(Wanted::Described("a mnemonic, such as amadd_db.w"));
-    pub(super) const REGISTER: Self =
-        Self(Wanted::Described("a register, such as $a0, $r4 or $fa0"));
-}
-
-impl fmt::Display for UnknownName {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.0 {
-            Wanted::Described(wanted) => write!(f, "expected {wanted}"),
-            Wanted::Feature => {
-                f.write_str("expected a feature, one of:")?;
-                Feature::all_in(u16::MAX).try_for_each(|feature| write!(f, " {feature}"))
-            }
-        }
-    }
-}
-
-impl core::error::Error for UnknownName {}

@@ -46,12 +46,12 @@ impl As {
 
     /// The usual name of `opcode`, if it has one.
     pub fn from_opcode(opcode: Opcode) -> Option<Self> {
-        opcode.row().go.first().copied()
+        Self::all_for(opcode).first().copied()
     }
 
     /// Every name of `opcode`, the usual one first.
     pub(crate) fn all_for(opcode: Opcode) -> &'static [Self] {
-        opcode.row().go
+        BY_OPCODE[opcode.index()]
     }
 
     /// The instruction that it stands for, if that does not depend on the operands.

@@ -18,7 +18,6 @@
 //! # Ok::<(), loongasm::isa::EncodeError>(())
 //! ```
 
-pub(crate) mod alias;
 mod barrier;
 mod behaviour;
 mod cpu;
@@ -26,13 +25,16 @@ pub(crate) mod cpucfg;
 mod decode;
 mod diagram;
 mod error;
+mod error_kind;
 mod field;
 pub mod go;
 mod inst;
 mod memory;
 mod name_hash;
 mod opcode;
+mod operand;
 mod reg;
+mod unknown_name;
 
 pub use barrier::Barrier;
 pub(crate) use barrier::Pairs;
@@ -41,9 +43,13 @@ pub(crate) use behaviour::{
     Operation, Transfer, VectorOperation,
 };
 pub use cpu::{Cpu, Feature, FeatureChanges};
-pub use error::{EncodeError, EncodeErrorKind, UnknownName};
+pub use error::EncodeError;
+pub use error_kind::EncodeErrorKind;
 pub use field::Field;
-pub use inst::{Inst, Operand};
+pub use inst::Inst;
+pub(crate) use inst::alias;
 pub use memory::{MemoryEffect, MemoryKind};
 pub use opcode::{Opcode, Rule};
+pub use operand::Operand;
 pub use reg::{Fcc, Fcsr, Fpr, Gpr, Reg, RegClass, Scr, Vr, Xr};
+pub use unknown_name::UnknownName;

@@ -4,9 +4,8 @@ use core::fmt;
 use core::str::FromStr;
 
 use super::field::Span;
-use super::go::As;
 use super::name_hash::{SLOTS, first_slot};
-use super::{Cpu, EncodeError, Feature, Field, MemoryEffect, MemoryKind, RegClass, UnknownName};
+use super::{Feature, Field, MemoryEffect, MemoryKind, RegClass, UnknownName};
 
 /// An instruction without its operands. It prints, and parses, as the manual's mnemonic.
 ///
@@ -31,7 +30,6 @@ pub(super) struct Row {
     features: u16,
     memory: Option<MemoryEffect>,
     rule: Option<Rule>,
-    pub(super) go: &'static [As],
 }
 
 include!(concat!(env!("OUT_DIR"), "/opcodes.rs"));
@@ -79,15 +77,6 @@ impl Opcode {
     #[inline]
     pub fn rule(self) -> Option<Rule> {
         self.row().rule
-    }
-
-    /// Fails, naming the missing feature, unless `cpu` runs it.
-    #[inline]
-    pub fn require(self, cpu: Cpu) -> Result<(), EncodeError> {
-        match cpu.first_missing(self.row().features) {
-            None => Ok(()),
-            Some(feature) => Err(EncodeError::missing_feature(self, feature)),
-        }
     }
 
     /// Its position in [`all`](Self::all).

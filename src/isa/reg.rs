@@ -3,7 +3,7 @@
 use core::fmt;
 use core::str::FromStr;
 
-use super::{Operand, UnknownName};
+use super::UnknownName;
 
 /// A register file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -188,13 +188,6 @@ macro_rules! register_types {
             #[inline]
             fn from(register: $class) -> Self {
                 Self { class: RegClass::$class, number: register.0 }
-            }
-        }
-
-        impl From<$class> for Operand {
-            #[inline]
-            fn from(register: $class) -> Self {
-                Self::Reg(register.into())
             }
         }
 

@@ -1,44 +1,14 @@
 //! Instructions: an opcode with operands.
 
+pub(crate) mod alias;
+
 use core::fmt;
 
-use super::alias::{self, UD};
 use super::{
-    Barrier, EncodeError, Gpr, MemoryKind, Opcode, Reg, RegClass, Rule, Transfer, Vr, decode,
+    Barrier, EncodeError, Gpr, MemoryKind, Opcode, Operand, Reg, RegClass, Rule, Transfer, Vr,
+    decode,
 };
-
-/// A register or an immediate. Offsets are in bytes, as in assembly.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Operand {
-    /// A register.
-    Reg(Reg),
-    /// An immediate.
-    Imm(i64),
-}
-
-impl From<Reg> for Operand {
-    #[inline]
-    fn from(reg: Reg) -> Self {
-        Self::Reg(reg)
-    }
-}
-
-impl From<i64> for Operand {
-    #[inline]
-    fn from(value: i64) -> Self {
-        Self::Imm(value)
-    }
-}
-
-impl fmt::Display for Operand {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Reg(reg) => reg.fmt(f),
-            Self::Imm(value) => value.fmt(f),
-        }
-    }
-}
+use alias::UD;
 
 /// One machine instruction.
 ///

@@ -1,6 +1,7 @@
 //! Other names that GNU syntax has for single instructions.
 
-use super::{Field, Inst, Opcode, Operand, RegClass};
+use super::Inst;
+use crate::isa::{Field, Opcode, Operand, RegClass};
 use Source::{Fixed, Given, Numbered};
 
 pub(crate) struct Alias {
