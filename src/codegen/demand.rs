@@ -184,8 +184,8 @@ pub(super) fn folded_address(function: &Function, address: Value) -> (Value, i32
     let mut offset = 0_i64;
     for _ in 1..MAX_DEPTH {
         if let Some((_, inst)) = function.producer(base)
-            && let (Op::Binary(BinOp::Add), &[inner, addend]) =
-                (inst.op, function.list(inst.operands))
+            && let Op::Binary(BinOp::Add) = inst.op
+            && let &[inner, addend] = function.list(inst.operands)
             && let Some(addend) = function.constant(addend)
             && let Some(sum) = offset.checked_add(addend as i64)
             && OFFSETS.contains(&sum)

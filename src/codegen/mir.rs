@@ -275,8 +275,8 @@ impl regalloc2::Function for Mir {
         };
         let mut clobbers = abi::CALLER_SAVED;
         for operand in self.inst_operands(inst) {
-            if let (OperandKind::Def, regalloc2::OperandConstraint::FixedReg(result)) =
-                (operand.kind(), operand.constraint())
+            if operand.kind() == OperandKind::Def
+                && let regalloc2::OperandConstraint::FixedReg(result) = operand.constraint()
             {
                 clobbers.remove(result);
             }

@@ -18,7 +18,7 @@
 //
 // 1. Tokens: `lexer`, `tokens`, and `diagnostics` for what does not stop the reading.
 // 2. Types: `types`.
-// 3. Attributes and metadata: `attribute` and `metadata`, by the rows of `treatment`.
+// 3. Attributes and metadata: `attribute`, `flags` and `metadata`, by the rows of `treatment`.
 // 4. The module's names and constants: `globals`, `constant`. `context` bundles the stages up to here.
 // 5. A function's body: `body`, with `signature`, `atomic`, `intrinsic` and `protector`.
 // 6. The module: `module`.

@@ -138,10 +138,9 @@ impl Graph {
     pub fn compute<T>(&mut self, build: impl FnOnce(&mut Builder) -> T) -> T {
         let (node, made) = self.node(Role::Private, build);
         let insts = &self.builder.function.insts[self.nodes[node.index()].insts.range()];
-        if !insts
-            .iter()
-            .all(|inst| inst.op.is_pure() || inst.op.edges().is_some_and(|edges| edges.len() != 0))
-        {
+        // A terminator without edges is a return, or `unreachable`.
+        let is_branch = |op: Op| op.edges().is_some_and(|edges| edges.len() != 0);
+        if !insts.iter().all(|inst| inst.op.is_pure() || is_branch(inst.op)) {
             self.builder.misuse = Some("what a graph computes must have no effect");
         }
         made

@@ -51,7 +51,7 @@ impl Graph {
 
     /// Starts a choice, and returns the regions for a true and for a false condition.
     pub(crate) fn begin_choice(&mut self, condition: Value) -> (Effect, [u32; 2]) {
-        let starts = [(); 2].map(|()| self.builder.block(&[]));
+        let starts = [self.builder.block(&[]), self.builder.block(&[])];
         self.nest(starts, false, |builder| {
             builder.branch(condition, (starts[0], &[]), (starts[1], &[]))
         })
@@ -75,7 +75,7 @@ impl Graph {
     /// like `first`.
     pub(crate) fn begin_loop(&mut self, first: &[Value]) -> (Effect, [u32; 2]) {
         let types = self.types(first);
-        let starts = [(); 2].map(|()| self.builder.block(&types));
+        let starts = [self.builder.block(&types), self.builder.block(&types)];
         self.nest(starts, true, |builder| builder.jump(starts[0], first))
     }
 
@@ -98,6 +98,7 @@ impl Graph {
         self.builder.params(self.regions[region as usize].start).into()
     }
 
+    /// Adds a node with two regions, which begin in `starts`. `enter` branches into them.
     fn nest(
         &mut self,
         starts: [Block; 2],

@@ -80,11 +80,8 @@ impl Expressions {
     pub(super) fn as_distance_from(&self, id: ExpressionId, base: Global) -> Option<(Global, i64)> {
         use Constant::Address;
         let outer = self.get(id);
-        let (Op::Cast(Cast::Trunc), &[(_, Constant::Expression(inner))]) =
-            (outer.op, &outer.operands[..])
-        else {
-            return None;
-        };
+        let Op::Cast(Cast::Trunc) = outer.op else { return None };
+        let [(_, Constant::Expression(inner))] = outer.operands[..] else { return None };
         let inner = self.get(inner);
         match (inner.op, &inner.operands[..]) {
             (Op::Binary(BinOp::Sub), &[(_, Address(to, a)), (_, Address(from, b))])

@@ -24,11 +24,10 @@ impl Memory {
     }
 
     pub(super) fn expand(self, builder: &mut Builder, call: Call<'_>) -> Result<(), Fault> {
-        let (&[to, from, len, is_volatile], [to_param, from_param, ..]) =
-            (call.arguments, call.params)
-        else {
+        let &[to, from, len, is_volatile] = call.arguments else {
             return Err(Fault::WrongArguments);
         };
+        let [to_param, from_param, ..] = call.params else { return Err(Fault::WrongArguments) };
         let from_type = if let Self::Set(_) = self { Type::I8 } else { Type::PTR };
         if !builder.are_of_types(&[to, from], [Type::PTR, from_type]) || builder.ty(len).is_float()
         {

@@ -122,7 +122,7 @@ impl Layout {
 /// The scalars of a type, each with its offset.
 pub(super) type Leaves = SmallVec<[(ir::Type, u64); 2]>;
 
-/// How large a type may be whose values are held in registers.
+/// How large a type may be whose values are kept in registers.
 const MAX_NODES: u64 = 256;
 
 /// The types that the text has named so far. A layout is worked out when it is first needed.
@@ -317,7 +317,7 @@ impl<'a> Types<'a> {
         }
     }
 
-    /// The width of an integer that is held in limbs.
+    /// The width of an integer that is kept in limbs.
     pub(super) fn wide_bits(&self, ty: Ty) -> Option<u32> {
         if let Shape::Foreign { name, .. } = self.composite(ty)?.shape {
             wide_bits(name)

@@ -70,8 +70,9 @@ impl Parser<'_> {
             )
             .at(op.name.range()));
         }
-        if let (OpKind::GlobalTensor, Some(name)) =
-            (op.kind, self.file.string(op.attributes, "sym_name")?)
+        let name = self.file.string(op.attributes, "sym_name")?;
+        if op.kind == OpKind::GlobalTensor
+            && let Some(name) = name
         {
             self.file.globals.insert(name, op.attributes);
         }
