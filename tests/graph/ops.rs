@@ -62,7 +62,7 @@ fn integer_ops_round_and_clamp_as_tensorflow_does() {
     fn floor(a: i128, b: i128) -> Option<i128> {
         (a * b.signum()).checked_div_euclid(b.abs())
     }
-    let ops: [(&str, Meaning); 11] = [
+    let ops: [(&str, Meaning); 12] = [
         ("FloorDiv", |a, b, _| floor(a, b)),
         ("FloorMod", |a, b, _| Some(a - floor(a, b)? * b)),
         ("Div", |a, b, _| a.checked_div(b)),
@@ -74,6 +74,7 @@ fn integer_ops_round_and_clamp_as_tensorflow_does() {
         ("GreaterEqual", |a, b, _| Some((a >= b).into())),
         ("Relu", |a, _, _| Some(a.max(0))),
         ("Square", |a, _, _| Some(a.wrapping_mul(a))),
+        ("Abs", |a, _, _| Some(a.abs())),
     ];
     let mut rng = Rng::new(3);
     for ((op, meaning), dtype) in ops
@@ -84,7 +85,7 @@ fn integer_ops_round_and_clamp_as_tensorflow_does() {
         let is_test = ["Less", "GreaterEqual"].contains(&op);
         let mut f = on_scalars(
             op,
-            if ["Relu", "Square"].contains(&op) { 1 } else { 2 },
+            if ["Relu", "Square", "Abs"].contains(&op) { 1 } else { 2 },
             dtype,
             if is_test { "i1" } else { dtype },
         );
