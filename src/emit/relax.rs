@@ -10,13 +10,33 @@ use super::{Code, constant};
 use crate::error::{Error, Result, error};
 use crate::isa::Inst;
 
-/// Widening one branch can push another out of reach, and so on. After this many rounds, branches
-/// that are merely close to their limit are widened too, which bounds the number of rounds.
-const EXACT_ROUNDS: u32 = 8;
+/// Code in which some pieces have a length that depends on where others end up.
+pub(crate) trait Relax {
+    /// Widening one branch can push another out of reach, and so on. After this many rounds, branches
+    /// that are merely close to their limit are widened too, which bounds the number of rounds.
+    const EXACT_ROUNDS: u32 = 8;
 
-/// How many words short of its limit a branch must stay in this round.
-pub(crate) fn margin(round: u32) -> i64 {
-    (1 << round.saturating_sub(EXACT_ROUNDS).min(32)) - 1
+    /// Gives everything its address, from the lengths as they are.
+    fn place(&mut self) -> Result<()>;
+
+    /// Gives each piece the length that those addresses need, and tells whether any has changed. A branch
+    /// must stay `margin` words short of its limit.
+    fn resize(&mut self, margin: i64) -> Result<bool>;
+}
+
+/// The one loop of relaxation, for the `Assembler` and both syntaxes. Tells whether the lengths have settled,
+/// as they always do if they only grow.
+pub(crate) fn settle<R: Relax>(code: &mut R) -> Result<bool> {
+    const MAX_ROUNDS: u32 = 64;
+    for round in 0..=MAX_ROUNDS {
+        code.place()?;
+        // It doubles with each round, until it is beyond every branch's reach.
+        let margin = (1 << round.saturating_sub(R::EXACT_ROUNDS).min(32)) - 1;
+        if !code.resize(margin)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// Places in the code are 32-bit numbers, with room to spare for widening and padding.
@@ -55,7 +75,13 @@ fn widen(code: &mut Code, patched: usize) -> Result<()> {
         code.words[branch.at as usize] ^= branch.reach().bits(distance).unwrap_or(0);
     }
     code.labels_before_padding.sort_unstable();
-    let (is_wide, layout) = choose_wide(code);
+    let mut widening = Widening {
+        code,
+        is_wide: alloc::vec![false; code.branches.len()],
+        layout: Layout::default(),
+    };
+    settle(&mut widening)?;
+    let Widening { is_wide, layout, .. } = widening;
     let steps = layout.changes.iter().map(|change| (change.end, change.shift));
     numeric::check(code, &Shifts::new(steps, code.words.len()))?;
     let words = rebuilt_words(code, &is_wide, &layout)?;
@@ -73,39 +99,45 @@ fn target(code: &Code, branch: &Branch) -> u32 {
     code.labels.places[branch.label()]
 }
 
-fn choose_wide(code: &Code) -> (Vec<bool>, Layout) {
-    let mut is_wide = alloc::vec![false; code.branches.len()];
-    let mut round = 0_u32;
-    loop {
-        let layout = Layout::new(code, &is_wide);
-        let margin = margin(round);
-        let mut settled = true;
-        for (branch, is_wide) in code.branches.iter().zip(&mut is_wide) {
-            let distance = layout.distance(code, branch);
-            let reaches =
-                |slack: i64| branch.reach().bits(distance + distance.signum() * slack).is_some();
-            if !*is_wide && branch.reach().can_widen() && !reaches(margin) {
+/// The choice of the branches to widen.
+struct Widening<'a> {
+    code: &'a Code,
+    /// By branch.
+    is_wide: Vec<bool>,
+    layout: Layout,
+}
+
+impl Relax for Widening<'_> {
+    fn place(&mut self) -> Result<()> {
+        self.layout = Layout::new(self.code, &self.is_wide);
+        Ok(())
+    }
+
+    fn resize(&mut self, margin: i64) -> Result<bool> {
+        let mut has_changed = false;
+        for (branch, is_wide) in self.code.branches.iter().zip(&mut self.is_wide) {
+            let distance = self.layout.distance(self.code, branch);
+            let reaches = branch.reach().bits(distance + distance.signum() * margin).is_some();
+            if !*is_wide && branch.reach().can_widen() && !reaches {
                 *is_wide = true;
-                settled = false;
+                has_changed = true;
             }
         }
-        if settled {
-            return (is_wide, layout);
-        }
-        round += 1;
+        Ok(has_changed)
     }
 }
 
 /// Where the old words go.
+#[derive(Default)]
 struct Layout {
-    /// The stretches of old words that change their length, in order.
+    /// The runs of old words that change their length, in order.
     changes: Vec<Change>,
     /// Where each padding now starts.
     padding_starts: Vec<u32>,
 }
 
 struct Change {
-    /// The old stretch.
+    /// The old run.
     start: u32,
     end: u32,
     /// Its new length.

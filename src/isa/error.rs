@@ -20,11 +20,11 @@ enum Cause {
 }
 
 impl EncodeError {
-    pub(super) fn operand_count(opcode: Opcode, found: usize) -> Self {
+    pub(crate) fn operand_count(opcode: Opcode, found: usize) -> Self {
         Self { opcode, cause: Cause::Count(found) }
     }
 
-    pub(super) fn operand(
+    pub(crate) fn operand(
         kind: EncodeErrorKind,
         opcode: Opcode,
         index: usize,

@@ -13,20 +13,25 @@ pub(crate) struct Scanner<'a> {
 pub(crate) struct ByteSet([bool; 256]);
 
 impl ByteSet {
-    /// The ASCII letters and digits, and `others`.
-    pub(crate) const fn alphanumeric_and(others: &[u8]) -> Self {
+    pub(crate) const fn of(bytes: &[u8]) -> Self {
         let mut members = [false; 256];
-        let mut byte = 0_u8;
-        while byte.is_ascii() {
-            members[byte as usize] = byte.is_ascii_alphanumeric();
-            byte += 1;
-        }
         let mut index = 0;
-        while index < others.len() {
-            members[others[index] as usize] = true;
+        while index < bytes.len() {
+            members[bytes[index] as usize] = true;
             index += 1;
         }
         Self(members)
+    }
+
+    /// The ASCII letters and digits, and `others`.
+    pub(crate) const fn alphanumeric_and(others: &[u8]) -> Self {
+        let mut set = Self::of(others);
+        let mut byte = 0_u8;
+        while byte.is_ascii() {
+            set.0[byte as usize] |= byte.is_ascii_alphanumeric();
+            byte += 1;
+        }
+        set
     }
 
     /// Adds the bytes that are not ASCII, and so the letters of every other script.

@@ -38,8 +38,9 @@ impl Inst {
 
     /// An instruction from what its fields have encoded, unless that breaks the opcode's rule.
     #[inline]
-    pub(crate) fn from_fields(opcode: Opcode, bits: u32) -> Option<Self> {
-        Some(Self { word: opcode.row().bits | bits, opcode }).filter(|inst| inst.validate().is_ok())
+    pub(crate) fn from_fields(opcode: Opcode, bits: u32) -> Result<Self, EncodeError> {
+        let inst = Self { word: opcode.row().bits | bits, opcode };
+        inst.validate().map(|()| inst)
     }
 
     /// Decodes a word, if it is an instruction. One that breaks its opcode's [`Rule`] decodes too:

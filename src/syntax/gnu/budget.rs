@@ -2,7 +2,6 @@
 
 use core::cell::Cell;
 
-use super::assembler::Assembler;
 use crate::error::{Result, error};
 use crate::text::limits::{FUZZING_DISCOUNT, MAX_EXPANSION};
 
@@ -16,13 +15,10 @@ const BYTES_PER_RECORD: usize = 8;
 const FREE_STEPS: u64 = 1 << (26 - FUZZING_DISCOUNT);
 const STEPS_PER_BYTE: u64 = 4;
 
-/// Records are counted once in so many calls of `tick`.
-const TICKS_PER_COUNT: u32 = 256;
-
-#[derive(Default)]
 pub(super) struct Budget {
     expanded: u64,
-    ticks: u32,
+    /// Counts round and round, so that the records are counted only once in 256 ticks.
+    ticks: u8,
     max_records: usize,
     steps_left: Cell<u64>,
 }
@@ -31,10 +27,41 @@ impl Budget {
     /// For a file of `len` bytes.
     pub(super) fn new(len: usize) -> Self {
         Self {
+            expanded: 0,
+            ticks: 0,
             max_records: FREE_RECORDS + len / BYTES_PER_RECORD,
             steps_left: Cell::new(FREE_STEPS + len as u64 * STEPS_PER_BYTE),
-            ..Self::default()
         }
+    }
+
+    /// Accounts for text that a macro, a repetition or a repeated inclusion is about to produce.
+    pub(super) fn charge_text(&mut self, bytes: u64) -> Result<()> {
+        self.expanded = self.expanded.saturating_add(bytes);
+        if self.expanded <= MAX_EXPANSION {
+            return Ok(());
+        }
+        Err(error!(
+            Limit,
+            "macros, repetitions and included files expand to more than {} MiB",
+            MAX_EXPANSION >> 20
+        ))
+    }
+
+    /// Tells whether it is time to count the records again.
+    #[inline(always)]
+    pub(super) fn tick(&mut self) -> bool {
+        self.ticks = self.ticks.wrapping_add(1);
+        self.ticks == 0
+    }
+
+    pub(super) fn check_records(&self, count: usize) -> Result<()> {
+        if count <= self.max_records {
+            return Ok(());
+        }
+        Err(error!(
+            Limit,
+            "the file makes more than {} symbols, references and other records", self.max_records
+        ))
     }
 
     /// Accounts for one step in evaluating an expression.
@@ -49,51 +76,5 @@ impl Budget {
         }
         Err(error!(Limit, "the expressions of this file take too many steps to work out")
             .with_help("long chains of `.set` are followed anew at each use"))
-    }
-}
-
-impl Assembler<'_> {
-    /// Accounts for text that a macro, a repetition or a repeated inclusion is about to produce.
-    pub(super) fn charge(&mut self, bytes: u64) -> Result<()> {
-        self.budget.expanded = self.budget.expanded.saturating_add(bytes);
-        if self.budget.expanded <= MAX_EXPANSION {
-            return Ok(());
-        }
-        Err(error!(
-            Limit,
-            "macros, repetitions and included files expand to more than {} MiB",
-            MAX_EXPANSION >> 20
-        ))
-    }
-
-    /// Every loop that makes records calls this on each turn.
-    #[inline]
-    pub(super) fn tick(&mut self) -> Result<()> {
-        self.budget.ticks = self.budget.ticks.wrapping_add(1);
-        if self.budget.ticks.is_multiple_of(TICKS_PER_COUNT) {
-            self.check_records()
-        } else {
-            Ok(())
-        }
-    }
-
-    pub(super) fn check_records(&self) -> Result<()> {
-        let small = self.symbols.all.len()
-            + self.nodes.len()
-            + self.fixups.len()
-            + self.assumptions.len()
-            + self.comments.len()
-            + self.chunks.stretch_count
-            + self.lines.row_count()
-            + self.frames.rule_count;
-        // A subsection takes several times the memory of the others.
-        if small + 4 * self.chunks.all.len() <= self.budget.max_records {
-            return Ok(());
-        }
-        Err(error!(
-            Limit,
-            "the file makes more than {} symbols, references and other records",
-            self.budget.max_records
-        ))
     }
 }

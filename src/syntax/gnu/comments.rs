@@ -1,66 +1,65 @@
-//! Keeps a file's comments, for conversion.
+//! Finds the comments in a piece of text.
 
-use alloc::format;
 use alloc::string::String;
+use alloc::vec::Vec;
 
-use super::assembler::{Assembler, Purpose};
-use super::chunk::Position;
-use super::cursor::Cursor;
+use super::cursor::token_len;
 use super::preprocessor::line_marker;
+use crate::text::Scanner;
 
 /// Leads a comment that has a line to itself, rather than following an instruction.
 pub(in crate::syntax) const OWN_LINE: &str = "\n";
 
-impl<'a> Assembler<'a> {
-    /// Notes the comments from `start` to the cursor: those of one statement, which began at `position`.
-    #[inline]
-    pub(super) fn keep_comments(&mut self, start: Cursor<'a>, position: Position) {
-        if self.purpose == Purpose::Conversion {
-            self.collect_comments(start, position);
-        }
-    }
+pub(super) enum Piece<'a> {
+    /// Without the marks that make it one.
+    Comment(&'a [u8]),
+    /// A byte, a string or a character constant.
+    Code(&'a [u8]),
+}
 
-    #[cold]
-    fn collect_comments(&mut self, start: Cursor<'a>, position: Position) {
-        // A repetition has read its body, comments and all, by now: look only at the first line.
-        let mut first = start.up_to(self.cursor.place());
-        first.skip_blanks();
-        first.skip_statement();
-        first.next_statement();
-        let mut rest = start.up_to(first.place()).rest();
-        let mut position = position;
-        let next = self.chunks.position();
-        while let [byte, after @ ..] = rest {
-            let line_end =
-                |text: &[u8]| text.iter().take_while(|byte| !b"\r\n".contains(byte)).count();
-            let (comment, len) = match (byte, after) {
-                (b'#', _) if line_marker(&rest[..line_end(rest)]).is_some() => {
-                    (None, line_end(rest))
+/// Cuts `text` into comments and the code between them. The preprocessor's line markers are neither.
+pub(super) fn pieces(text: &[u8]) -> impl Iterator<Item = Piece<'_>> {
+    let mut scanner = Scanner::starting_at(text, 0);
+    core::iter::from_fn(move || {
+        let rest = scanner.rest();
+        Some(match rest {
+            [] => return None,
+            [b'#', ..] => match scanner.take_line() {
+                line if line_marker(line).is_some() => Piece::Code(b""),
+                line => Piece::Comment(&line["#".len()..]),
+            },
+            [b'/', b'/', ..] => Piece::Comment(&scanner.take_line()["//".len()..]),
+            [b'/', b'*', unclosed @ ..] => match scanner.take_block_comment() {
+                Some(comment) => Piece::Comment(&comment["/*".len()..comment.len() - "*/".len()]),
+                None => {
+                    scanner.advance(rest.len());
+                    Piece::Comment(unclosed)
                 }
-                (b'#', _) => (Some(&after[..line_end(after)]), line_end(rest)),
-                (b'/', [b'/', text @ ..]) => (Some(&text[..line_end(text)]), line_end(rest)),
-                (b'/', [b'*', text @ ..]) => {
-                    let len = text.windows(2).position(|pair| pair == b"*/").unwrap_or(text.len());
-                    (Some(&text[..len]), len + 4)
-                }
-                (b'"' | b'\'', _) => (None, Cursor::token_len(rest)),
-                _ => (None, 1),
-            };
-            if matches!(byte, b'\n' | b'\r') {
-                position = next;
+            },
+            _ => {
+                let token = &rest[..token_len(rest)];
+                scanner.advance(token.len());
+                Piece::Code(token)
             }
-            let mark = if position == next { OWN_LINE } else { "" };
-            let text = comment.map(String::from_utf8_lossy).unwrap_or_default();
-            for line in text.lines() {
-                // Go's reader refuses some of these, and to ours a carriage return ends the comment.
-                let is_unsafe = |c: char| c.is_control() && c != '\t' || c == '\u{feff}';
-                let line = line.trim_end().replace(is_unsafe, " ");
-                self.comments.push((position, format!("{mark}{line}")));
-                if let Err(error) = self.tick() {
-                    return self.report(error.at(self.cursor.since(start.place())));
-                }
-            }
-            rest = rest.get(len..).unwrap_or_default();
+        })
+    })
+}
+
+/// A part of a statement, with a blank for each comment in it.
+pub(super) fn blanked(text: &[u8]) -> Vec<u8> {
+    let mut kept = Vec::new();
+    for piece in pieces(text) {
+        match piece {
+            Piece::Comment(_) => kept.push(b' '),
+            Piece::Code(code) => kept.extend_from_slice(code),
         }
     }
+    kept
+}
+
+/// A line of a comment as either syntax can hold it. Go's reader refuses some control characters, and to
+/// ours a carriage return ends the comment.
+pub(super) fn printable(line: &str) -> String {
+    let is_unsafe = |c: char| c.is_control() && c != '\t' || c == '\u{feff}';
+    line.trim_end().replace(is_unsafe, " ")
 }

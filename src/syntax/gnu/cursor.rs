@@ -4,148 +4,179 @@ use alloc::vec::Vec;
 use core::fmt::Display;
 use core::ops::Range;
 
+use super::diagnostics::{Place, span};
+use super::word::{Word, run_len};
 use crate::error::{Error, Result, error};
-use crate::text;
-
-/// A byte of any of the texts that one run reads, which `Sources` numbers consecutively.
-pub(super) type Place = u32;
+use crate::text::{self, Scanner};
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Cursor<'a> {
-    text: &'a [u8],
-    at: usize,
+    scanner: Scanner<'a>,
     /// The place of the text's first byte.
     base: Place,
 }
 
-/// Symbols may be in any script.
-static IN_NAME: [bool; 256] = {
-    let mut table = [true; 256];
-    let mut byte = 0_u8;
-    while byte < 128 {
-        table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$');
-        byte += 1;
-    }
-    table
-};
-
-pub(super) fn is_in_name(byte: u8) -> bool {
-    IN_NAME[usize::from(byte)]
+#[inline(always)]
+fn is_blank(byte: u8) -> bool {
+    (byte == b' ') | (byte == b'\t') | (byte == 0x0c)
 }
 
-/// The length of the `/* … */` that starts `text`. One that never ends takes all the rest.
-pub(super) fn block_comment_len(text: &[u8]) -> Option<usize> {
-    let inside = text.strip_prefix(b"/*")?;
-    Some(inside.windows(2).position(|pair| pair == b"*/").map_or(text.len(), |len| len + 4))
+#[inline(always)]
+fn is_in_line(byte: u8) -> bool {
+    (byte != b'\n') & (byte != b'\r')
 }
 
 impl<'a> Cursor<'a> {
     pub(super) fn new(text: &'a [u8], base: Place) -> Self {
-        Self { text, at: text::start(text), base }
+        Self { scanner: Scanner::new(text), base }
     }
 
     /// A cursor over the text from here up to `end`.
     pub(super) fn up_to(self, end: Place) -> Self {
-        Self { text: &self.text[..(end - self.base) as usize], ..self }
+        let text = &self.scanner.text()[..(end - self.base) as usize];
+        Self { scanner: Scanner::starting_at(text, self.scanner.offset()), ..self }
     }
 
+    /// This cursor as it was at the place `start`.
+    pub(super) fn back_at(self, start: Place) -> Self {
+        let offset = (start - self.base) as usize;
+        Self { scanner: Scanner::starting_at(self.scanner.text(), offset), ..self }
+    }
+
+    #[inline(always)]
     pub(super) fn place(&self) -> Place {
-        self.base + self.at as Place
+        self.base + self.scanner.offset() as Place
     }
 
+    #[inline(always)]
     pub(super) fn rest(&self) -> &'a [u8] {
-        &self.text[self.at..]
+        self.scanner.rest()
     }
 
     /// The text from `start` to here, less trailing blanks.
     pub(super) fn text_since(&self, start: Place) -> &'a [u8] {
-        self.text[(start - self.base) as usize..self.at].trim_ascii_end()
+        self.scanner.since((start - self.base) as usize)
     }
 
     pub(super) fn since(&self, start: Place) -> Range<usize> {
-        start as usize..start as usize + self.text_since(start).len()
+        span(start, self.text_since(start).len())
     }
 
+    #[inline(always)]
     pub(super) fn is_at_end(&self) -> bool {
-        self.at >= self.text.len()
+        self.scanner.is_at_end()
     }
 
     /// Whether only blanks, or the end of a comment, come before the cursor on its line.
     pub(super) fn is_first_on_line(&self) -> bool {
-        let before = &self.text[text::start(self.text)..self.at];
-        let end = before.iter().rposition(|byte| !b" \t".contains(byte));
-        end.is_none_or(|end| b"\r\n/".contains(&before[end]))
+        let text = self.scanner.text();
+        let before = &text[text::start(text)..self.scanner.offset()];
+        let last = before.iter().rfind(|byte| !b" \t".contains(byte));
+        last.is_none_or(|last| b"\r\n/".contains(last))
     }
 
     /// The end of the text reads as the end of a line.
-    #[inline]
+    #[inline(always)]
     pub(super) fn peek(&self) -> u8 {
         self.peek_at(0)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn peek_at(&self, ahead: usize) -> u8 {
-        self.text.get(self.at + ahead).copied().unwrap_or(b'\n')
+        self.scanner.peek_at(ahead).unwrap_or(b'\n')
     }
 
     /// Passes a token of `len` bytes.
-    #[inline]
+    #[inline(always)]
     pub(super) fn advance(&mut self, len: usize) {
-        self.at += len;
+        self.scanner.advance(len);
         self.skip_blanks();
     }
 
-    #[inline]
+    /// Compilers put one blank between two tokens, or none. Anything more is left to a call.
+    #[inline(always)]
     pub(super) fn skip_blanks(&mut self) {
+        if !STARTS_GAP.contains(self.peek()) {
+            return;
+        }
+        if self.peek() == b'/' || STARTS_GAP.contains(self.peek_at(1)) {
+            self.skip_gap();
+        } else {
+            self.scanner.advance(1);
+        }
+    }
+
+    /// A comment that never ends is left in place, for `expected` to report.
+    #[inline(never)]
+    fn skip_gap(&mut self) {
         loop {
-            match self.peek() {
-                b' ' | b'\t' | 0x0c => self.at += 1,
-                b'/' if self.skip_block_comment() => {}
-                _ => return,
+            self.scanner.advance(run_len(self.rest(), is_blank));
+            if self.peek() != b'/' || self.scanner.take_block_comment().is_none() {
+                return;
             }
         }
     }
 
-    /// One that never ends is left in place, for `skip_statement` to report.
-    #[cold]
-    fn skip_block_comment(&mut self) -> bool {
-        let inside = self.rest().strip_prefix(b"/*");
-        inside
-            .and_then(|inside| inside.windows(2).position(|pair| pair == b"*/"))
-            .map(|len| self.at += len + 4)
-            .is_some()
-    }
-
-    #[inline]
+    #[inline(always)]
     pub(super) fn eat(&mut self, byte: u8) -> bool {
-        (self.peek() == byte).then(|| self.advance(1)).is_some()
-    }
-
-    #[inline]
-    pub(super) fn expect(&mut self, byte: u8) -> Result<()> {
-        if self.eat(byte) {
-            Ok(())
-        } else {
-            Err(self.expected(format_args!("`{}`", char::from(byte))))
+        let is_next = self.peek() == byte;
+        if is_next {
+            self.advance(1);
         }
+        is_next
     }
 
-    /// The run of name bytes that is next, which may be empty.
-    #[inline]
-    pub(super) fn peek_word(&self) -> &'a [u8] {
-        let rest = self.rest();
-        &rest[..rest.iter().position(|&byte| !is_in_name(byte)).unwrap_or(rest.len())]
+    #[inline(always)]
+    pub(super) fn expect(&mut self, byte: u8) -> Result<()> {
+        if self.eat(byte) { Ok(()) } else { Err(self.expected_byte(byte)) }
     }
 
-    #[inline]
-    pub(super) fn word(&mut self) -> &'a [u8] {
+    /// The word that is next, which may be empty.
+    #[inline(always)]
+    pub(super) fn peek_word(&self) -> Word<'a> {
+        Word::at_start_of(self.rest())
+    }
+
+    #[inline(always)]
+    pub(super) fn word(&mut self) -> Word<'a> {
         let word = self.peek_word();
-        self.advance(word.len());
+        self.advance(word.text.len());
         word
     }
 
+    /// The bytes of the word that is next, where speed does not matter.
+    #[inline(never)]
+    pub(super) fn word_text(&mut self) -> &'a [u8] {
+        self.word().text
+    }
+
     pub(super) fn eat_word(&mut self, word: &str) -> bool {
-        (self.peek_word() == word.as_bytes()).then(|| self.advance(word.len())).is_some()
+        let is_next = self.rest().starts_with(word.as_bytes())
+            && !super::word::is_in_name(self.peek_at(word.len()));
+        if is_next {
+            self.advance(word.len());
+        }
+        is_next
+    }
+
+    /// Passes a number in decimal or hex, if it is the whole of the next word and short enough that it
+    /// cannot overflow. That is how compilers write nearly all of theirs.
+    #[inline(always)]
+    pub(super) fn short_number(&mut self) -> Option<i64> {
+        let (number, len) = match *self.rest() {
+            [b'0', b'x', ref digits @ ..] => {
+                let (number, len) = leading_number::<16>(digits)?;
+                (number, "0x".len() + len)
+            }
+            // Any other digit after this one would make it octal.
+            [b'0', ..] => (0, 1),
+            ref digits => leading_number::<10>(digits)?,
+        };
+        if super::word::is_in_name(self.peek_at(len)) {
+            return None;
+        }
+        self.advance(len);
+        Some(number)
     }
 
     /// The bytes up to a blank, a comma, a comment or the end of the statement.
@@ -160,7 +191,7 @@ impl<'a> Cursor<'a> {
         &rest[..len]
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn is_at_end_of_statement(&self) -> bool {
         match self.peek() {
             b'\n' | b'\r' | b';' | b'#' => true,
@@ -169,42 +200,29 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    /// From the end of a statement to the start of the next.
-    #[inline]
-    pub(super) fn next_statement(&mut self) {
-        if matches!(self.peek(), b'#' | b'/') {
-            self.at += self.rest().iter().take_while(|byte| !matches!(byte, b'\n' | b'\r')).count();
+    pub(super) fn expect_end(&self, of_what: &str) -> Result<()> {
+        if self.is_at_end_of_statement() {
+            return Ok(());
         }
-        self.advance((!self.is_at_end()).into());
+        Err(self.expected(format_args!("the end of the {of_what}")))
     }
 
-    /// The length of the string or character constant that starts `text`, or else 1.
-    pub(super) fn token_len(text: &[u8]) -> usize {
-        let at = |index: usize| text.get(index).filter(|byte| !matches!(byte, b'\n' | b'\r'));
-        let character_len = |index: usize| {
-            at(index).map_or(0, |&byte| 1 + usize::from(byte == b'\\' && at(index + 1).is_some()))
-        };
-        let mut len = 1;
-        match text {
-            [b'"', ..] => {
-                while at(len).is_some_and(|&byte| byte != b'"') {
-                    len += character_len(len);
-                }
-            }
-            [b'\'', ..] => len += character_len(1),
-            _ => return 1,
+    /// From the end of a statement to the start of the next.
+    #[inline(always)]
+    pub(super) fn next_statement(&mut self) {
+        if matches!(self.peek(), b'#' | b'/') {
+            self.scanner.advance(run_len(self.rest(), is_in_line));
         }
-        len + usize::from(at(len) == text.first())
+        if !self.is_at_end() {
+            self.advance(1);
+        }
     }
 
     /// Passes one byte, or a whole string or character constant, without looking for errors.
     pub(super) fn skip_token(&mut self) {
+        let rest = self.rest();
         // A comment that is still here never ends.
-        self.advance(if self.rest().starts_with(b"/*") {
-            self.rest().len()
-        } else {
-            Self::token_len(self.rest())
-        });
+        self.advance(if rest.starts_with(b"/*") { rest.len() } else { token_len(rest) });
     }
 
     /// Goes to the end of the statement, and returns what it passed.
@@ -216,38 +234,39 @@ impl<'a> Cursor<'a> {
         self.text_since(start)
     }
 
-    /// Passes any labels and the first word of a statement, and returns that word and its place.
-    pub(super) fn keyword(&mut self) -> (&'a [u8], Place) {
-        loop {
-            let place = self.place();
-            let word = self.word();
-            if word.is_empty() || !self.eat(b':') {
-                return (word, place);
-            }
-        }
-    }
-
-    /// `"…"`, with its escapes replaced.
-    pub(super) fn string(&mut self) -> Result<Vec<u8>> {
+    /// Reads `"…"`, and appends its bytes to `out` with the escapes replaced.
+    pub(super) fn append_string(&mut self, out: &mut Vec<u8>) -> Result<()> {
         if self.peek() != b'"' {
             return Err(self.expected("a string"));
         }
-        let start = self.place();
-        let mut ahead = Self { at: self.at + 1, ..*self };
-        let mut bytes = Vec::new();
-        while ahead.peek() != b'"' {
-            bytes.push(ahead.character().map_err(|error| error.at(ahead.since(start)))?);
+        // After an error the cursor must still be at the quote, to skip the string as a whole.
+        let mut ahead = *self;
+        ahead.scanner.advance(1);
+        loop {
+            let is_plain = |byte| is_in_line(byte) & (byte != b'"') & (byte != b'\\');
+            let plain_len = run_len(ahead.rest(), is_plain);
+            out.extend_from_slice(&ahead.rest()[..plain_len]);
+            ahead.scanner.advance(plain_len);
+            if ahead.eat(b'"') {
+                *self = ahead;
+                return Ok(());
+            }
+            out.push(ahead.character().map_err(|error| error.at(ahead.since(self.place())))?);
         }
-        self.at = ahead.at;
-        self.advance(1);
+    }
+
+    pub(super) fn string(&mut self) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.append_string(&mut bytes)?;
         Ok(bytes)
     }
 
     /// `'c` or `'c'`.
     pub(super) fn character_constant(&mut self) -> Result<u8> {
-        self.at += 1;
+        self.scanner.advance(1);
         let byte = self.character()?;
-        self.advance((self.peek() == b'\'').into());
+        self.scanner.eat(b"'");
+        self.skip_blanks();
         Ok(byte)
     }
 
@@ -258,52 +277,100 @@ impl<'a> Cursor<'a> {
             }
             [b'\\', b'0'..=b'7', ..] => self.escaped_number(1, 8, 3)?,
             [b'\\', b'x' | b'X', ..] => self.escaped_number(2, 16, usize::MAX)?,
-            [b'\\', letter, ..] => {
-                let known = b"bfnrtv\\\"'".iter().position(|&known| known == letter);
-                let unknown = || {
-                    error!(Syntax, "`\\{}` is not an escape", text::excerpt(&[letter]))
-                        .with_help("write a backslash as `\\\\`")
-                };
-                (b"\x08\x0c\n\r\t\x0b\\\"'"[known.ok_or_else(unknown)?], 2)
-            }
+            [b'\\', letter, ..] => (escaped_letter(letter)?, 2),
             [byte, ..] => (byte, 1),
         };
-        self.at += len;
+        self.scanner.advance(len);
         Ok(byte)
     }
 
-    fn escaped_number(&self, skip: usize, radix: u32, most: usize) -> Result<(u8, usize)> {
-        let digits = self.rest()[skip..]
-            .iter()
-            .take(most)
-            .map_while(|&byte| char::from(byte).to_digit(radix));
-        let (value, count) = digits.fold((0_u32, 0), |(value, count), digit| {
-            (value.saturating_mul(radix).saturating_add(digit), count + 1)
-        });
-        let byte = u8::try_from(value).ok().filter(|_| count > 0);
-        Ok((
-            byte.ok_or_else(|| {
-                error!(Syntax, "an escape in this string is not a number from 0 to 255")
-            })?,
-            skip + count,
-        ))
+    /// The value and the length of an escape that has up to `max_digits` after its first `skip` bytes.
+    fn escaped_number(&self, skip: usize, radix: u32, max_digits: usize) -> Result<(u8, usize)> {
+        let bytes = self.rest()[skip..].iter().take(max_digits);
+        let mut value = 0_u32;
+        let mut count = 0;
+        for digit in bytes.map_while(|&byte| char::from(byte).to_digit(radix)) {
+            value = value.saturating_mul(radix).saturating_add(digit);
+            count += 1;
+        }
+        match u8::try_from(value) {
+            Ok(byte) if count > 0 => Ok((byte, skip + count)),
+            _ => Err(error!(Syntax, "an escape in this string is not a number from 0 to 255")),
+        }
+    }
+
+    #[cold]
+    fn expected_byte(&self, byte: u8) -> Error {
+        self.expected(format_args!("`{}`", char::from(byte)))
     }
 
     #[cold]
     pub(super) fn expected(&self, what: impl Display) -> Error {
-        let start = self.place() as usize;
-        if self.is_at_end_of_statement() {
-            return error!(Syntax, "expected {what}, but the statement ends").at(start..start);
-        }
-        if self.rest().starts_with(b"/*") {
-            return error!(Syntax, "this comment never ends").at(start..start + 2);
-        }
+        let start = self.place();
         let rest = self.rest();
-        let found = &rest[..1 + rest[1..]
-            .iter()
-            .take_while(|byte| !byte.is_ascii_whitespace() && **byte != b',')
-            .count()];
+        if self.is_at_end_of_statement() {
+            return error!(Syntax, "expected {what}, but the statement ends").at(span(start, 0));
+        }
+        if rest.starts_with(b"/*") {
+            return error!(Syntax, "this comment never ends").at(span(start, 2));
+        }
+        let is_part = |byte: &&u8| !byte.is_ascii_whitespace() && **byte != b',';
+        let found = &rest[..1 + rest[1..].iter().take_while(is_part).count()];
         error!(Syntax, "expected {what}, found `{}`", text::excerpt(found))
-            .at(start..start + found.len())
+            .at(span(start, found.len()))
     }
+}
+
+/// The blanks, and the `/` that may start a comment.
+static STARTS_GAP: text::ByteSet = text::ByteSet::of(b" \t\x0c/");
+
+/// The value and the length of the digits that `text` starts with, of which it takes at most 15.
+#[inline(always)]
+fn leading_number<const RADIX: u32>(text: &[u8]) -> Option<(i64, usize)> {
+    let mut number = 0;
+    let mut len = 0;
+    for &byte in text.iter().take(15) {
+        let Some(digit) = char::from(byte).to_digit(RADIX) else { break };
+        number = number * i64::from(RADIX) + i64::from(digit);
+        len += 1;
+    }
+    (len > 0).then_some((number, len))
+}
+
+fn escaped_letter(letter: u8) -> Result<u8> {
+    Ok(match letter {
+        b'b' => 0x08,
+        b'f' => 0x0c,
+        b'n' => b'\n',
+        b'r' => b'\r',
+        b't' => b'\t',
+        b'v' => 0x0b,
+        b'\\' | b'"' | b'\'' => letter,
+        _ => {
+            return Err(error!(Syntax, "`\\{}` is not an escape", text::excerpt(&[letter]))
+                .with_help("write a backslash as `\\\\`"));
+        }
+    })
+}
+
+/// The length of the string or character constant that starts `text`, or else 1.
+pub(super) fn token_len(text: &[u8]) -> usize {
+    let in_line = |index: usize| text.get(index).filter(|&&byte| is_in_line(byte));
+    let character_len = |index: usize| match (in_line(index), in_line(index + 1)) {
+        (None, _) => 0,
+        (Some(b'\\'), Some(_)) => 2,
+        (Some(_), _) => 1,
+    };
+    let mut len = 1;
+    match text {
+        [b'"', ..] => {
+            while in_line(len).is_some_and(|&byte| byte != b'"') {
+                len += character_len(len);
+            }
+        }
+        [b'\'', ..] => len += character_len(1),
+        _ => return 1,
+    }
+    let is_closed = in_line(len) == text.first();
+    len + usize::from(is_closed)
 }

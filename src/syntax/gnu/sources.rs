@@ -4,12 +4,15 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use super::cursor::{Cursor, Place};
+use super::cursor::Cursor;
+use super::diagnostics::Place;
 use super::preprocessor::line_marker;
 use crate::error::{Error, Result, error};
 use crate::text::limits::MAX_TEXT;
 
-struct Source<'a> {
+/// A file's text or an expansion.
+struct Text<'a> {
+    /// The place of its first byte.
     base: Place,
     text: &'a [u8],
     origin: Origin<'a>,
@@ -27,7 +30,7 @@ pub(super) enum Origin<'a> {
 
 #[derive(Default)]
 pub(super) struct Sources<'a> {
-    sources: Vec<Source<'a>>,
+    texts: Vec<Text<'a>>,
     end: Place,
 }
 
@@ -53,18 +56,18 @@ impl<'a> Sources<'a> {
         }
         // One more, so that the place after its last byte is its own.
         self.end += text.len() as Place + 1;
-        self.sources.push(Source { base, text, origin });
+        self.texts.push(Text { base, text, origin });
         Ok(Cursor::new(text, base))
     }
 
     fn index_of(&self, place: Place) -> usize {
-        self.sources.partition_point(|source| source.base <= place).saturating_sub(1)
+        self.texts.partition_point(|source| source.base <= place).saturating_sub(1)
     }
 
     /// The file whose text `place` is, or is a copy of.
     pub(super) fn file_of(&self, mut place: Place) -> &'a str {
         loop {
-            match self.sources[self.index_of(place)].origin {
+            match self.texts[self.index_of(place)].origin {
                 Origin::File(name) => return name,
                 Origin::Expansion { body, .. } => place = body,
             }
@@ -73,7 +76,7 @@ impl<'a> Sources<'a> {
 
     /// The place in a file of the statement that, perhaps through macros, leads to `place`.
     fn outermost(&self, mut place: Place) -> Place {
-        while let Origin::Expansion { call, .. } = self.sources[self.index_of(place)].origin {
+        while let Origin::Expansion { call, .. } = self.texts[self.index_of(place)].origin {
             place = call;
         }
         place
@@ -106,7 +109,7 @@ impl<'a> Locator<'_, 'a> {
         let Some(span) = error.span() else { return error };
         let place = span.start as Place;
         let index = self.sources.index_of(span.start as Place);
-        let source = &self.sources.sources[index];
+        let source = &self.sources.texts[index];
         let offset = (place - source.base) as usize;
         let start = self.line(index, place).start.max(crate::text::start(source.text));
         let start = start.max(offset.saturating_sub(CONTEXT_BYTES));
@@ -131,7 +134,7 @@ impl<'a> Locator<'_, 'a> {
         loop {
             let index = self.sources.index_of(place);
             let line = self.line(index, place);
-            match self.sources.sources[index].origin {
+            match self.sources.texts[index].origin {
                 Origin::File(name) => {
                     return (line.file.unwrap_or(name), line.number.saturating_add(lines_below));
                 }
@@ -144,7 +147,7 @@ impl<'a> Locator<'_, 'a> {
     }
 
     fn line(&mut self, index: usize, place: Place) -> Line<'a> {
-        let Source { base, text, origin } = self.sources.sources[index];
+        let Text { base, text, origin } = self.sources.texts[index];
         let first = Line { at: 0, start: 0, number: 1, file: None };
         let checkpoints = self.checkpoints.entry(index).or_insert_with(|| alloc::vec![first]);
         let offset = (place - base) as usize;

@@ -9,6 +9,7 @@ use super::operand::{Arg, Target};
 use super::parse::Mnemonic;
 use super::program::{Function, Program, Statement};
 use super::select::{Code, Frame, Piece, Role, Selector, with_offset};
+use crate::emit::relax::{self, Relax};
 use crate::error::{Result, error};
 use crate::isa::go::As;
 use crate::isa::{Cpu, Inst, Opcode};
@@ -18,9 +19,6 @@ pub(super) const CODE_ALIGN: u64 = 16;
 
 /// Go keeps this much stack free, so a function that calls nothing may use it unchecked.
 const FREE_STACK: i64 = 128;
-
-/// Widening one branch can put another out of reach. After so many rounds all are widened.
-const MAX_ROUNDS: usize = 32;
 
 /// The code of one statement.
 #[derive(Default)]
@@ -120,7 +118,7 @@ impl Body {
         self.steps.iter().filter_map(|step| step.align).fold(CODE_ALIGN, u64::max)
     }
 
-    fn place(&mut self) {
+    fn place_steps(&mut self) {
         let mut end = 0u64;
         for step in &mut self.steps {
             step.offset = if step.is_loop_head { end.next_multiple_of(CODE_ALIGN) } else { end };
@@ -139,23 +137,13 @@ impl Body {
     /// Fails with the index of a statement whose target is out of reach.
     fn resolve(&mut self) -> Result<(), (usize, crate::Error)> {
         let indices = 0..self.steps.len();
-        self.place();
+        self.place_steps();
         for index in indices.clone() {
             if let (Some(target), Some(..0)) = (self.steps[index].target, self.distance(index)) {
                 self.steps[target].is_loop_head = true;
             }
         }
-        for round in 0.. {
-            self.place();
-            let is_far = |&index: &usize| self.is_far(index, round >= MAX_ROUNDS);
-            let far: Vec<usize> = indices.clone().filter(is_far).collect();
-            if far.is_empty() {
-                break;
-            }
-            for index in far {
-                widen(&mut self.steps[index].code).map_err(|error| (index, error))?;
-            }
-        }
+        relax::settle(self).map_err(|error| (0, error))?;
         for index in indices {
             if let (Some(distance), Some(last)) =
                 (self.distance(index), self.steps[index].code.last_mut())
@@ -174,6 +162,25 @@ impl Body {
             let is_conditional = !matches!(opcode, Opcode::B | Opcode::BL);
             is_conditional && (is_any_far || !reach(opcode).contains(&distance))
         })
+    }
+}
+
+impl Relax for Body {
+    /// Go itself never stops being exact, so this goes on for longer, and then widens every branch.
+    const EXACT_ROUNDS: u32 = 31;
+
+    fn place(&mut self) -> Result<()> {
+        self.place_steps();
+        Ok(())
+    }
+
+    fn resize(&mut self, margin: i64) -> Result<bool> {
+        let far =
+            Vec::from_iter((0..self.steps.len()).filter(|&index| self.is_far(index, margin > 0)));
+        for &index in &far {
+            widen(&mut self.steps[index].code)?;
+        }
+        Ok(!far.is_empty())
     }
 }
 

@@ -40,7 +40,7 @@ pub(super) const RELOCATIONS: [RelocKind; 9] = [
 
 pub(super) fn convert(name: &str, source: &[u8], options: &Options) -> Result<String, Vec<Error>> {
     let Outcome { module, mut errors, .. } =
-        super::gnu::assemble_for_conversion(name, source, options);
+        super::gnu::assemble_for_conversion(name, source, options, &RELOCATIONS);
     if !errors.is_empty() {
         return Err(errors);
     }

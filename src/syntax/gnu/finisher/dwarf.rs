@@ -5,11 +5,10 @@ use alloc::vec::Vec;
 use gimli::write::{Address, EndianVec, RelocateWriter, Relocation, RelocationTarget};
 use gimli::{DW_EH_PE_pcrel, Encoding, Format, LittleEndian};
 
-use super::assembler::Assembler;
-use super::expr::Value;
-use super::symbol::Sym;
+use super::super::expression::{Sym, Value};
+use super::{Finisher, Location};
 use crate::error::{Error, Result, error};
-use crate::module::{self, Binding, Place, RelocKind, SectionFlags, Symbol};
+use crate::module::{self, Binding, Place, RelocKind, Section, SectionFlags, SectionId, Symbol};
 
 pub(super) struct Output {
     bytes: EndianVec<LittleEndian>,
@@ -50,27 +49,27 @@ pub(super) fn failure(error: gimli::write::Error) -> Error {
     error!(Operand, "the debugging or unwinding information cannot be written: {error}")
 }
 
-impl Assembler<'_> {
-    /// Returns the offset at which `output` starts.
+impl Finisher<'_> {
+    /// Appends `output` to the section `name`. If the file has no such section, it is made with `flags`.
     pub(super) fn append_dwarf(
         &mut self,
-        name: &'static str,
+        name: &str,
+        flags: SectionFlags,
         align: u64,
         output: Output,
-    ) -> Result<u64> {
-        let section = self.plain_section(name, SectionFlags::default());
+    ) -> Result<()> {
+        let section = self.plain_section(name, flags);
         let start = self.module.section_mut(section).align_to(align);
         self.module.section_mut(section).bytes.extend_from_slice(output.bytes.slice());
         let mut own_start = None;
         for Relocation { offset, size, target, addend, eh_pe } in output.relocations {
-            let kind = match (
-                eh_pe.is_some_and(|encoding| encoding.application() == DW_EH_PE_pcrel),
-                size,
-            ) {
-                (true, 4) => RelocKind::PCREL32,
-                (true, 8) => RelocKind::PCREL64,
-                (false, 4) => RelocKind::ABS32,
-                (false, 8) => RelocKind::ABS64,
+            let is_relative =
+                eh_pe.is_some_and(|encoding| encoding.application() == DW_EH_PE_pcrel);
+            let kind = match size {
+                4 if is_relative => RelocKind::PCREL32,
+                8 if is_relative => RelocKind::PCREL64,
+                4 => RelocKind::ABS32,
+                8 => RelocKind::ABS64,
                 _ => {
                     return Err(error!(
                         Unsupported,
@@ -80,27 +79,28 @@ impl Assembler<'_> {
             };
             let offset = start + offset as u64;
             if let RelocationTarget::Symbol(sym) = target {
-                self.relocate(
-                    (section, offset),
-                    kind,
-                    self.evaluate(Value::symbol(Sym(sym as u32)).plus(addend))?,
-                )?;
+                let target = self.object.evaluate(Value::symbol(Sym(sym as u32)).plus(addend))?;
+                self.relocate(Location { section, offset }, kind, target)?;
                 continue;
             }
             // With strings written in place, only a section's own start is ever referred to.
-            let own = Symbol {
-                binding: Binding::Local,
-                place: Place::Section { section, offset: start },
-                ..Symbol::undefined(alloc::format!(".L{name}"))
-            };
-            let symbol = *own_start.get_or_insert_with(|| self.module.add_symbol(own));
-            self.module.section_mut(section).relocations.push(module::Relocation {
-                offset,
-                kind,
-                symbol,
-                addend,
+            let symbol = *own_start.get_or_insert_with(|| {
+                self.module.add_symbol(Symbol {
+                    binding: Binding::Local,
+                    place: Place::Section { section, offset: start },
+                    ..Symbol::undefined(alloc::format!(".L{name}"))
+                })
             });
+            let relocation = module::Relocation { offset, kind, symbol, addend };
+            self.module.section_mut(section).relocations.push(relocation);
         }
-        Ok(start)
+        Ok(())
+    }
+
+    fn plain_section(&mut self, name: &str, flags: SectionFlags) -> SectionId {
+        self.object.sections.find_plain(name).unwrap_or_else(|| {
+            self.module.sections.push(Section::new(name, flags));
+            SectionId(self.module.sections.len() as u32 - 1)
+        })
     }
 }

@@ -1,0 +1,123 @@
+//! What the `.cfi_*` directives have said: a frame for each function, with its rules for unwinding.
+
+use alloc::vec::Vec;
+use core::ops::Range;
+
+use gimli::write::CallFrameInstruction as Rule;
+use gimli::{DwEhPe, Register};
+
+use super::super::diagnostics::Place;
+use super::super::expression::Sym;
+use super::fragments::Position;
+use crate::error::{Result, error};
+use crate::isa::Gpr;
+
+/// Saved registers are at multiples of this from the frame's address.
+pub(crate) const DATA_ALIGNMENT: i8 = -4;
+
+#[derive(Default)]
+pub(crate) struct Frames {
+    pub(crate) closed: Vec<Frame>,
+    pub(crate) open: Option<Frame>,
+    /// Of all the frames, each with the place in the code from which it holds.
+    pub(crate) rules: Vec<(Position, Rule)>,
+    /// In the open frame, the offset of the frame's address from its register.
+    pub(crate) cfa_offset: i32,
+    /// That offset at each `.cfi_remember_state` of the open frame.
+    remembered: Vec<i32>,
+    pub(crate) omits_eh_frame: bool,
+    pub(crate) wants_debug_frame: bool,
+}
+
+pub(crate) struct Frame {
+    pub(crate) place: Place,
+    /// A label at `start`.
+    pub(crate) symbol: Sym,
+    pub(crate) start: Position,
+    pub(crate) end: Position,
+    /// Its part of `Frames::rules`.
+    pub(crate) rules: Range<usize>,
+    /// `simple` frames start without the rule that the frame's address is in `$sp`.
+    pub(crate) is_simple: bool,
+    pub(crate) is_signal_frame: bool,
+    pub(crate) return_column: Register,
+    pub(crate) personality: Option<(DwEhPe, Sym)>,
+    pub(crate) lsda: Option<(DwEhPe, Sym)>,
+}
+
+impl Frames {
+    pub(super) fn record_count(&self) -> usize {
+        // A frame takes about twice the memory of a rule.
+        self.rules.len() + 2 * self.closed.len()
+    }
+
+    pub(crate) fn open_frame(&mut self) -> Result<&mut Frame> {
+        self.open.as_mut().ok_or_else(|| error!(Syntax, "no `.cfi_startproc` comes before this"))
+    }
+
+    pub(crate) fn start(
+        &mut self,
+        place: Place,
+        symbol: Sym,
+        start: Position,
+        is_simple: bool,
+    ) -> Result<()> {
+        self.cfa_offset = 0;
+        self.remembered.clear();
+        let unclosed = self.open.replace(Frame {
+            place,
+            symbol,
+            start,
+            end: start,
+            rules: self.rules.len()..self.rules.len(),
+            is_simple,
+            is_signal_frame: false,
+            return_column: Register(Gpr::RA.number().into()),
+            personality: None,
+            lsda: None,
+        });
+        if unclosed.is_some() {
+            return Err(error!(Syntax, "the frame before this one has no `.cfi_endproc`"));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn end(&mut self, end: Position) -> Result<()> {
+        let rule_count = self.rules.len();
+        let frame = self.open_frame()?;
+        frame.end = end;
+        frame.rules.end = rule_count;
+        self.closed.extend(self.open.take());
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn add_rule(&mut self, position: Position, rule: Rule) -> Result<()> {
+        self.open_frame()?;
+        match rule {
+            Rule::Cfa(_, offset) | Rule::CfaOffset(offset) => {
+                self.cfa_offset = offset;
+                // DWARF scales the frame's own offset only if it is negative.
+                check_scalable(offset.min(0))?;
+            }
+            Rule::Offset(_, offset) | Rule::ValOffset(_, offset) => check_scalable(offset)?,
+            Rule::RememberState => self.remembered.push(self.cfa_offset),
+            Rule::RestoreState => {
+                let Some(offset) = self.remembered.pop() else {
+                    return Err(error!(Syntax, "no `.cfi_remember_state` comes before this"));
+                };
+                self.cfa_offset = offset;
+            }
+            _ => {}
+        }
+        self.rules.push((position, rule));
+        Ok(())
+    }
+}
+
+fn check_scalable(offset: i32) -> Result<()> {
+    if offset % i32::from(DATA_ALIGNMENT) != 0 {
+        return Err(error!(Operand, "the offset {offset} is not a multiple of 4"));
+    }
+    Ok(())
+}

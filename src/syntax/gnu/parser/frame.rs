@@ -1,0 +1,191 @@
+//! The `.cfi_*` directives.
+
+use alloc::vec::Vec;
+
+use gimli::write::{CallFrameInstruction as Rule, Expression};
+use gimli::{DW_EH_PE_omit, DwCfa, DwEhPe, EndianSlice, LittleEndian, Reader, Register};
+
+use super::super::diagnostics::Place;
+use super::super::expression::Sym;
+use super::Parser;
+use crate::error::{Result, error};
+use crate::isa::RegClass;
+
+/// DWARF numbers the floating-point registers after the general ones.
+const FIRST_FLOAT_COLUMN: u16 = 32;
+
+impl Parser<'_> {
+    /// `[simple]`
+    pub(super) fn start_frame(&mut self, place: Place) -> Result<()> {
+        let symbol = self.builder.here(self.cursor.place());
+        let is_simple = self.cursor.eat_word("simple");
+        self.builder.frames.start(place, symbol, self.builder.fragments.position(), is_simple)
+    }
+
+    pub(super) fn frame_sections(&mut self) -> Result<()> {
+        self.builder.frames.omits_eh_frame = true;
+        self.builder.frames.wants_debug_frame = false;
+        self.each(|parser| {
+            let before = parser.cursor;
+            match parser.cursor.word_text() {
+                b".eh_frame" => parser.builder.frames.omits_eh_frame = false,
+                b".debug_frame" => parser.builder.frames.wants_debug_frame = true,
+                _ => return Err(before.expected("`.eh_frame` or `.debug_frame`")),
+            }
+            Ok(())
+        })
+    }
+
+    pub(super) fn signal_frame(&mut self) -> Result<()> {
+        self.builder.frames.open_frame()?.is_signal_frame = true;
+        Ok(())
+    }
+
+    pub(super) fn return_column(&mut self) -> Result<()> {
+        self.builder.frames.open_frame()?.return_column = self.column()?;
+        Ok(())
+    }
+
+    pub(super) fn personality(&mut self) -> Result<()> {
+        self.builder.frames.open_frame()?.personality = self.pointer()?;
+        Ok(())
+    }
+
+    pub(super) fn lsda(&mut self) -> Result<()> {
+        self.builder.frames.open_frame()?.lsda = self.pointer()?;
+        Ok(())
+    }
+
+    pub(super) fn add_rule(&mut self, rule: Rule) -> Result<()> {
+        self.builder.frames.add_rule(self.builder.fragments.position(), rule)
+    }
+
+    /// `register`
+    #[inline]
+    pub(super) fn rule_of_column(&mut self, rule: fn(Register) -> Rule) -> Result<()> {
+        let column = self.column()?;
+        self.add_rule(rule(column))
+    }
+
+    /// `register, …`
+    #[inline]
+    pub(super) fn rule_of_each_column(&mut self, rule: fn(Register) -> Rule) -> Result<()> {
+        if self.cursor.is_at_end_of_statement() {
+            return Err(self.cursor.expected("a register"));
+        }
+        self.each(|parser| parser.rule_of_column(rule))
+    }
+
+    /// `register, offset`
+    #[inline]
+    pub(super) fn rule_with_offset(
+        &mut self,
+        rule: impl FnOnce(Register, i32) -> Rule,
+    ) -> Result<()> {
+        let column = self.column()?;
+        self.cursor.expect(b',')?;
+        let offset = self.frame_offset()?;
+        self.add_rule(rule(column, offset))
+    }
+
+    /// `register, offset`, where the offset is from the frame's register rather than from its address.
+    pub(super) fn relative_offset(&mut self) -> Result<()> {
+        let cfa_offset = self.builder.frames.cfa_offset;
+        self.rule_with_offset(|column, offset| {
+            Rule::Offset(column, offset.saturating_sub(cfa_offset))
+        })
+    }
+
+    /// `offset`, which is added to `base`.
+    pub(super) fn cfa_offset_from(&mut self, base: i32) -> Result<()> {
+        let offset = self.frame_offset()?;
+        self.add_rule(Rule::CfaOffset(base.saturating_add(offset)))
+    }
+
+    /// `saved, holder`
+    pub(super) fn saved_in_register(&mut self) -> Result<()> {
+        let saved = self.column()?;
+        self.cursor.expect(b',')?;
+        let holder = self.column()?;
+        self.add_rule(Rule::Register(saved, holder))
+    }
+
+    /// A register, by its name or by its number in DWARF.
+    fn column(&mut self) -> Result<Register> {
+        let before = self.cursor;
+        let register = if before.peek().is_ascii_digit() { None } else { self.register() };
+        Ok(Register(match register.map(|register| (register.class(), register.number())) {
+            Some((RegClass::Gpr, number)) => number.into(),
+            Some((RegClass::Fpr, number)) => FIRST_FLOAT_COLUMN + u16::from(number),
+            Some(_) => return Err(before.expected("a general or floating-point register")),
+            None => self.bounded("a register's number", 0..=u16::MAX.into())? as u16,
+        }))
+    }
+
+    fn frame_offset(&mut self) -> Result<i32> {
+        Ok(self.bounded("the offset", (-i32::MAX).into()..=i32::MAX.into())? as i32)
+    }
+
+    /// `encoding, symbol`, or just the encoding that means none.
+    fn pointer(&mut self) -> Result<Option<(DwEhPe, Sym)>> {
+        use gimli::{
+            DW_EH_PE_absptr, DW_EH_PE_pcrel, DW_EH_PE_sdata4, DW_EH_PE_sdata8, DW_EH_PE_udata4,
+            DW_EH_PE_udata8,
+        };
+        let encoding = DwEhPe(self.bounded("the encoding", 0..=255)? as u8);
+        if encoding == DW_EH_PE_omit {
+            return Ok(None);
+        }
+        let applications = [DW_EH_PE_absptr, DW_EH_PE_pcrel];
+        let formats =
+            [DW_EH_PE_absptr, DW_EH_PE_udata4, DW_EH_PE_udata8, DW_EH_PE_sdata4, DW_EH_PE_sdata8];
+        if !applications.contains(&encoding.application()) || !formats.contains(&encoding.format())
+        {
+            return Err(error!(
+                Unsupported,
+                "the pointer encoding {:#x} is not supported", encoding.0
+            )
+            .with_help("a pointer is absolute or relative, in 4 or 8 bytes"));
+        }
+        self.cursor.expect(b',')?;
+        Ok(Some((encoding, self.symbol()?)))
+    }
+
+    /// `byte, …`. Compilers use this for the rules that have no directive.
+    pub(super) fn escape(&mut self) -> Result<()> {
+        self.builder.frames.open_frame()?;
+        let mut bytes = Vec::new();
+        self.each(|parser| {
+            bytes.push(parser.bounded("a byte", -128..=255)? as u8);
+            Ok(())
+        })?;
+        let mut reader = EndianSlice::new(&bytes, LittleEndian);
+        while !reader.is_empty() {
+            let Ok(Some(rule)) = escaped_rule(&mut reader) else {
+                return Err(error!(Unsupported, "this escape is not supported").with_help(
+                    "it must be whole rules with expressions, or DW_CFA_GNU_args_size",
+                ));
+            };
+            self.add_rule(rule)?;
+        }
+        Ok(())
+    }
+}
+
+fn escaped_rule(reader: &mut EndianSlice<'_, LittleEndian>) -> gimli::Result<Option<Rule>> {
+    let expression = |reader: &mut EndianSlice<'_, LittleEndian>| {
+        let len = reader.read_uleb128_u32()? as usize;
+        reader.split(len).map(|bytes| Expression::raw(bytes.slice().into()))
+    };
+    Ok(Some(match DwCfa(reader.read_u8()?) {
+        gimli::DW_CFA_def_cfa_expression => Rule::CfaExpression(expression(reader)?),
+        gimli::DW_CFA_expression => {
+            Rule::Expression(Register(reader.read_uleb128_u16()?), expression(reader)?)
+        }
+        gimli::DW_CFA_val_expression => {
+            Rule::ValExpression(Register(reader.read_uleb128_u16()?), expression(reader)?)
+        }
+        gimli::DW_CFA_GNU_args_size => Rule::ArgsSize(reader.read_uleb128_u32()?),
+        _ => return Ok(None),
+    }))
+}
