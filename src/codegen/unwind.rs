@@ -5,7 +5,8 @@ use alloc::vec::Vec;
 use crate::emit::{Assembler, Code, Label};
 use crate::error::Result;
 use crate::isa::{Gpr, Reg};
-use crate::module::unwind::{EH_FRAME, Format, Frame, Pointer, Rule, column};
+use crate::module::dwarf::Pointer;
+use crate::module::unwind::{EH_FRAME, Format, Frame, Rule, column};
 use crate::module::{Module, Relocation, SectionFlags, SymbolId};
 
 /// Instructions have 4 bytes, saved registers have 8, and every pointer is relative.

@@ -19,6 +19,8 @@
 //! ```
 
 pub(crate) mod address;
+#[cfg(any(feature = "compile", feature = "syntax"))]
+pub(crate) mod dwarf;
 mod owner;
 mod reloc;
 pub(crate) mod section;

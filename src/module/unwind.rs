@@ -10,13 +10,12 @@ use core::ops::Range;
 /// What changes, at some instruction, in how the caller's registers are found.
 pub(crate) use gimli::write::CallFrameInstruction as Rule;
 use gimli::write::{
-    Address, CommonInformationEntry, DebugFrame, EhFrame, EndianVec, FrameDescriptionEntry,
-    FrameTable, RelocateWriter, RelocationTarget,
+    Address, CommonInformationEntry, DebugFrame, EhFrame, FrameDescriptionEntry, FrameTable,
 };
-use gimli::{DW_EH_PE_pcrel, DW_EH_PE_sdata4, DwEhPe, Encoding, LittleEndian, Register};
+use gimli::{DW_EH_PE_pcrel, DW_EH_PE_sdata4, DwEhPe, Encoding, Register};
 
-use super::RelocKind;
-use crate::error::{Error, Result, error};
+use super::dwarf::{Encoded, Output, unwritable};
+use crate::error::Result;
 use crate::isa::{Gpr, Reg, RegClass};
 
 /// The section that unwinders read at run time.
@@ -70,23 +69,6 @@ pub(crate) struct Format {
     pub(crate) address_size: u8,
 }
 
-/// The contents of a section.
-pub(crate) struct Encoded<S> {
-    pub(crate) bytes: Vec<u8>,
-    /// In order of offset.
-    pub(crate) pointers: Vec<Pointer<S>>,
-}
-
-/// A relocation that an encoded table needs.
-pub(crate) struct Pointer<S> {
-    /// From the start of the table.
-    pub(crate) offset: u64,
-    pub(crate) kind: RelocKind,
-    /// `None` stands for the start of the table, by which `.debug_frame` refers to its own entries.
-    pub(crate) symbol: Option<S>,
-    pub(crate) addend: i64,
-}
-
 impl<S> Frame<S> {
     /// An ordinary function, which has its return address in `$ra` and handles no exceptions.
     pub(crate) fn new(start: S, addend: i64, len: u32) -> Self {
@@ -110,6 +92,11 @@ impl<S> Default for Table<S> {
 }
 
 impl<S: Copy + Ord> Table<S> {
+    /// A table of `frames`, each with its part of `rules`, as `push` describes them.
+    pub(crate) fn new(frames: Vec<(Frame<S>, Range<usize>)>, rules: Vec<(u32, Rule)>) -> Self {
+        Self { frames, rules }
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.frames.is_empty()
     }
@@ -130,7 +117,7 @@ impl<S: Copy + Ord> Table<S> {
     pub(crate) fn encode(&self, format: Format) -> Result<Encoded<S>> {
         let mut symbols = Numbering { symbols: Vec::new(), numbers: BTreeMap::new() };
         let table = self.to_gimli(format, &mut symbols);
-        let output = Output { bytes: EndianVec::new(LittleEndian), relocations: Vec::new() };
+        let output = Output::new();
         let output = if format.is_for_exceptions {
             let mut section = EhFrame(output);
             table.write_eh_frame(&mut section).map_err(unwritable)?;
@@ -141,8 +128,7 @@ impl<S: Copy + Ord> Table<S> {
             section.0
         };
         drop(table);
-        let pointers = output.relocations.iter().map(|relocation| symbols.pointer(relocation));
-        Ok(Encoded { pointers: pointers.collect::<Result<_>>()?, bytes: output.bytes.into_vec() })
+        output.finish(|number| symbols.symbols[number])
     }
 
     fn to_gimli(&self, format: Format, symbols: &mut Numbering<S>) -> FrameTable {
@@ -219,52 +205,4 @@ impl<S: Copy + Ord> Numbering<S> {
         }
         Address::Symbol { symbol: number, addend }
     }
-
-    fn pointer(&self, relocation: &gimli::write::Relocation) -> Result<Pointer<S>> {
-        let is_relative =
-            relocation.eh_pe.is_some_and(|encoding| encoding.application() == DW_EH_PE_pcrel);
-        let kind = match relocation.size {
-            4 if is_relative => RelocKind::PCREL32,
-            8 if is_relative => RelocKind::PCREL64,
-            4 => RelocKind::ABS32,
-            8 => RelocKind::ABS64,
-            size => {
-                return Err(error!(
-                    Unsupported,
-                    "a pointer of {size} bytes in an unwind table is not supported"
-                ));
-            }
-        };
-        let symbol = match relocation.target {
-            RelocationTarget::Symbol(number) => Some(self.symbols[number]),
-            RelocationTarget::Section(_) => None,
-        };
-        Ok(Pointer { offset: relocation.offset as u64, kind, symbol, addend: relocation.addend })
-    }
-}
-
-/// Collects what gimli writes.
-struct Output {
-    bytes: EndianVec<LittleEndian>,
-    relocations: Vec<gimli::write::Relocation>,
-}
-
-impl RelocateWriter for Output {
-    type Writer = EndianVec<LittleEndian>;
-
-    fn writer(&self) -> &Self::Writer {
-        &self.bytes
-    }
-
-    fn writer_mut(&mut self) -> &mut Self::Writer {
-        &mut self.bytes
-    }
-
-    fn relocate(&mut self, relocation: gimli::write::Relocation) {
-        self.relocations.push(relocation);
-    }
-}
-
-fn unwritable(error: gimli::write::Error) -> Error {
-    error!(Operand, "the debugging or unwinding information cannot be written: {error}")
 }

@@ -37,10 +37,13 @@ impl Inst {
     }
 
     /// An instruction from what its fields have encoded, unless that breaks the opcode's rule.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn from_fields(opcode: Opcode, bits: u32) -> Result<Self, EncodeError> {
         let inst = Self { word: opcode.row().bits | bits, opcode };
-        inst.validate().map(|()| inst)
+        if opcode.rule().is_some() {
+            inst.validate()?;
+        }
+        Ok(inst)
     }
 
     /// Decodes a word, if it is an instruction. One that breaks its opcode's [`Rule`] decodes too:

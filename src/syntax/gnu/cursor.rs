@@ -5,7 +5,7 @@ use core::fmt::Display;
 use core::ops::Range;
 
 use super::diagnostics::{Place, span};
-use super::word::{Word, run_len};
+use super::word::{IN_NAME, Word, run_len};
 use crate::error::{Error, Result, error};
 use crate::text::{self, Scanner};
 
@@ -14,11 +14,6 @@ pub(super) struct Cursor<'a> {
     scanner: Scanner<'a>,
     /// The place of the text's first byte.
     base: Place,
-}
-
-#[inline(always)]
-fn is_blank(byte: u8) -> bool {
-    (byte == b' ') | (byte == b'\t') | (byte == 0x0c)
 }
 
 #[inline(always)]
@@ -96,13 +91,13 @@ impl<'a> Cursor<'a> {
     /// Compilers put one blank between two tokens, or none. Anything more is left to a call.
     #[inline(always)]
     pub(super) fn skip_blanks(&mut self) {
-        if !STARTS_GAP.contains(self.peek()) {
+        let Some(next) = self.scanner.peek() else { return };
+        if !STARTS_GAP.contains(next) {
             return;
         }
-        if self.peek() == b'/' || STARTS_GAP.contains(self.peek_at(1)) {
-            self.skip_gap();
-        } else {
-            self.scanner.advance(1);
+        match self.scanner.peek_at(1) {
+            Some(after) if next != b'/' && !STARTS_GAP.contains(after) => self.scanner.advance(1),
+            _ => self.skip_gap(),
         }
     }
 
@@ -110,11 +105,25 @@ impl<'a> Cursor<'a> {
     #[inline(never)]
     fn skip_gap(&mut self) {
         loop {
-            self.scanner.advance(run_len(self.rest(), is_blank));
-            if self.peek() != b'/' || self.scanner.take_block_comment().is_none() {
-                return;
+            // Clang lines its comments up with dozens of spaces, so those are counted eight at a time.
+            while let Some(&bytes) = self.rest().first_chunk() {
+                let others = u64::from_le_bytes(bytes) ^ u64::from_le_bytes([b' '; 8]);
+                self.scanner.advance(others.trailing_zeros() as usize / 8);
+                if others != 0 {
+                    break;
+                }
+            }
+            match self.peek() {
+                b' ' | b'\t' | 0x0c => self.scanner.advance(1),
+                b'/' if self.skip_block_comment() => {}
+                _ => return,
             }
         }
+    }
+
+    #[cold]
+    fn skip_block_comment(&mut self) -> bool {
+        self.scanner.take_block_comment().is_some()
     }
 
     #[inline(always)]
@@ -151,8 +160,8 @@ impl<'a> Cursor<'a> {
     }
 
     pub(super) fn eat_word(&mut self, word: &str) -> bool {
-        let is_next = self.rest().starts_with(word.as_bytes())
-            && !super::word::is_in_name(self.peek_at(word.len()));
+        let is_next =
+            self.rest().starts_with(word.as_bytes()) && !IN_NAME.contains(self.peek_at(word.len()));
         if is_next {
             self.advance(word.len());
         }
@@ -168,11 +177,11 @@ impl<'a> Cursor<'a> {
                 let (number, len) = leading_number::<16>(digits)?;
                 (number, "0x".len() + len)
             }
-            // Any other digit after this one would make it octal.
+            // Any digit after this one would make it octal.
             [b'0', ..] => (0, 1),
             ref digits => leading_number::<10>(digits)?,
         };
-        if super::word::is_in_name(self.peek_at(len)) {
+        if IN_NAME.contains(self.peek_at(len)) {
             return None;
         }
         self.advance(len);
@@ -207,11 +216,22 @@ impl<'a> Cursor<'a> {
         Err(self.expected(format_args!("the end of the {of_what}")))
     }
 
+    /// Goes to the next statement if this one ends as most do, in a newline.
+    #[inline(always)]
+    pub(super) fn eat_newline(&mut self) -> bool {
+        let is_next = self.scanner.peek() == Some(b'\n');
+        if is_next {
+            self.advance(1);
+        }
+        is_next
+    }
+
     /// From the end of a statement to the start of the next.
     #[inline(always)]
     pub(super) fn next_statement(&mut self) {
         if matches!(self.peek(), b'#' | b'/') {
-            self.scanner.advance(run_len(self.rest(), is_in_line));
+            let comment = self.rest();
+            self.scanner.advance(memchr::memchr2(b'\n', b'\r', comment).unwrap_or(comment.len()));
         }
         if !self.is_at_end() {
             self.advance(1);
@@ -324,17 +344,16 @@ impl<'a> Cursor<'a> {
 /// The blanks, and the `/` that may start a comment.
 static STARTS_GAP: text::ByteSet = text::ByteSet::of(b" \t\x0c/");
 
-/// The value and the length of the digits that `text` starts with, of which it takes at most 15.
+/// The value and the length of the digits that `text` starts with, if there are from 1 to 15.
 #[inline(always)]
 fn leading_number<const RADIX: u32>(text: &[u8]) -> Option<(i64, usize)> {
-    let mut number = 0;
+    let mut number = 0_i64;
     let mut len = 0;
-    for &byte in text.iter().take(15) {
-        let Some(digit) = char::from(byte).to_digit(RADIX) else { break };
-        number = number * i64::from(RADIX) + i64::from(digit);
+    while let Some(digit) = text.get(len).and_then(|&byte| char::from(byte).to_digit(RADIX)) {
+        number = number.wrapping_mul(RADIX.into()).wrapping_add(digit.into());
         len += 1;
     }
-    (len > 0).then_some((number, len))
+    (1..=15).contains(&len).then_some((number, len))
 }
 
 fn escaped_letter(letter: u8) -> Result<u8> {

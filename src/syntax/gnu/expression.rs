@@ -3,7 +3,7 @@
 use crate::error::{Result, error};
 
 /// One of the builder's symbols.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Sym(pub(super) u32);
 
 /// `term + addend`.

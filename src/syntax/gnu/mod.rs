@@ -19,6 +19,7 @@ pub(super) mod preprocessor;
 mod reader;
 mod sources;
 mod word;
+mod word_map;
 
 use alloc::vec::Vec;
 

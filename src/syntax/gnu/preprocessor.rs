@@ -24,6 +24,10 @@ pub(super) fn line_marker(line: &[u8]) -> Option<(u32, &str)> {
 pub(in crate::syntax) fn directive_name(text: &[u8]) -> Option<&str> {
     let after_hash = text.strip_prefix(b"#")?;
     let rest = after_blanks(after_hash);
+    // Every comment that has a line to itself comes here.
+    if !matches!(rest.first()?, b'd' | b'e' | b'i' | b'u') {
+        return None;
+    }
     let len = rest.iter().take_while(|&&byte| byte.is_ascii_alphanumeric() || byte == b'_').count();
     let (name, operand) = rest.split_at(len);
     let touches_hash = rest.len() == after_hash.len();

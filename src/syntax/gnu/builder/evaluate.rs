@@ -1,12 +1,12 @@
 //! Works out expressions that involve symbols, from the addresses that labels have so far.
 
-use super::super::diagnostics::Place;
-use super::super::expression::{Node, Operator, Sym, Term, Value};
 use super::fragments::{Fill, Position};
 use super::symbols::{Address, Definition, Linear};
 use super::{Assumption, Builder};
 use crate::error::{Error, Result, error};
 use crate::isa::Reg;
+use crate::syntax::gnu::diagnostics::Place;
+use crate::syntax::gnu::expression::{Node, Operator, Sym, Term, Value};
 use crate::text;
 use crate::text::limits::{MAX_DEPTH, MAX_RESERVED};
 

@@ -5,10 +5,10 @@
 
 use alloc::vec::Vec;
 
-use super::super::diagnostics::Place;
-use super::super::expression::Value;
 use crate::error::{Error, Result, error};
 use crate::module::SectionId;
+use crate::syntax::gnu::diagnostics::Place;
+use crate::syntax::gnu::expression::Value;
 use crate::text::limits::{MAX_OUTPUT, MAX_RESERVED};
 
 /// A place in the output, which stays meaningful when tails before it change their length.
@@ -46,7 +46,7 @@ pub(crate) enum Tail {
     Fill(u32),
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Alignment {
     pub(crate) log2: u8,
     pub(crate) max_skip: u32,
@@ -56,7 +56,8 @@ pub(crate) struct Alignment {
 impl Alignment {
     /// The bytes from `offset` to the boundary, or none if they would be more than `max_skip`.
     pub(crate) fn padding(self, offset: u64) -> u64 {
-        let len = offset.next_multiple_of(1 << self.log2) - offset;
+        // What a number lacks of a multiple of a power of two is the low bits of its negation.
+        let len = offset.wrapping_neg() & ((1 << self.log2) - 1);
         if len <= self.max_skip.into() { len } else { 0 }
     }
 }
@@ -71,7 +72,7 @@ pub(crate) struct Fill {
 }
 
 /// One to eight bytes to repeat.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Pattern {
     bytes: [u8; 8],
     pub(crate) len: u8,
@@ -90,6 +91,12 @@ impl Pattern {
 
     /// Appends `len` bytes. Zeros come first where the pattern does not go into that evenly.
     pub(crate) fn append_to(self, out: &mut Vec<u8>, len: u64) {
+        // Nearly all padding in code is no word, or one.
+        match (len, self.len) {
+            (0, _) => return,
+            (4, 4) => return out.extend_from_slice(&self.bytes[..4]),
+            _ => {}
+        }
         let start = out.len();
         if len > 1 << 20 {
             // Doubling so large a vector could exhaust memory that the exact size fits in.
@@ -250,13 +257,17 @@ impl Fragments {
         if self.current().has_contents { Ok(()) } else { Err(no_contents()) }
     }
 
+    /// Returns the word's offset in the subsection.
     #[inline(always)]
-    pub(super) fn append_word(&mut self, word: u32) -> Result<()> {
-        self.check_has_contents()?;
+    pub(super) fn append_word(&mut self, word: u32) -> Result<usize> {
         let subsection = &mut self.subsections[self.current];
+        if !subsection.has_contents {
+            return Err(no_contents());
+        }
+        let offset = subsection.bytes.len();
         subsection.has_instructions = true;
         subsection.bytes.extend_from_slice(&word.to_le_bytes());
-        Ok(())
+        Ok(offset)
     }
 
     /// Appends the low `size` bytes of `number`.
@@ -331,9 +342,11 @@ impl Fragments {
 
     pub(super) fn end_with_padding(&mut self, alignment: Alignment) -> Result<()> {
         let guess = alignment.padding(self.current().len());
-        self.append_tail(Tail::Padding(self.alignments.len() as u32), alignment.pattern, guess)?;
-        self.alignments.push(alignment);
-        Ok(())
+        // A compiler asks for the same alignment time after time.
+        if self.alignments.last() != Some(&alignment) {
+            self.alignments.push(alignment);
+        }
+        self.append_tail(Tail::Padding(self.alignments.len() as u32 - 1), alignment.pattern, guess)
     }
 
     pub(super) fn end_with_fill(&mut self, fill: Fill, guess: u64) -> Result<()> {

@@ -3,14 +3,11 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use gimli::write::CallFrameInstruction as Rule;
-use gimli::{DwEhPe, Register};
-
-use super::super::diagnostics::Place;
-use super::super::expression::Sym;
 use super::fragments::Position;
 use crate::error::{Result, error};
-use crate::isa::Gpr;
+use crate::module::unwind::{self, Rule};
+use crate::syntax::gnu::diagnostics::Place;
+use crate::syntax::gnu::expression::Sym;
 
 /// Saved registers are at multiples of this from the frame's address.
 pub(crate) const DATA_ALIGNMENT: i8 = -4;
@@ -31,18 +28,12 @@ pub(crate) struct Frames {
 
 pub(crate) struct Frame {
     pub(crate) place: Place,
-    /// A label at `start`.
-    pub(crate) symbol: Sym,
     pub(crate) start: Position,
     pub(crate) end: Position,
     /// Its part of `Frames::rules`.
     pub(crate) rules: Range<usize>,
-    /// `simple` frames start without the rule that the frame's address is in `$sp`.
-    pub(crate) is_simple: bool,
-    pub(crate) is_signal_frame: bool,
-    pub(crate) return_column: Register,
-    pub(crate) personality: Option<(DwEhPe, Sym)>,
-    pub(crate) lsda: Option<(DwEhPe, Sym)>,
+    /// All but its length, which only layout can tell.
+    pub(crate) header: unwind::Frame<Sym>,
 }
 
 impl Frames {
@@ -66,15 +57,10 @@ impl Frames {
         self.remembered.clear();
         let unclosed = self.open.replace(Frame {
             place,
-            symbol,
             start,
             end: start,
             rules: self.rules.len()..self.rules.len(),
-            is_simple,
-            is_signal_frame: false,
-            return_column: Register(Gpr::RA.number().into()),
-            personality: None,
-            lsda: None,
+            header: unwind::Frame { is_simple, ..unwind::Frame::new(symbol, 0, 0) },
         });
         if unclosed.is_some() {
             return Err(error!(Syntax, "the frame before this one has no `.cfi_endproc`"));

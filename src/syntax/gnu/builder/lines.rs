@@ -3,9 +3,9 @@
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 
-use super::super::diagnostics::Place;
 use super::fragments::{Fragments, Position};
 use crate::error::{Result, error};
+use crate::syntax::gnu::diagnostics::Place;
 
 #[derive(Default)]
 pub(crate) struct Lines {

@@ -74,7 +74,8 @@ pub(super) struct Assumption {
 }
 
 impl<'a> Builder<'a> {
-    pub(super) fn new(budget: Budget) -> Self {
+    /// For a file of `source_len` bytes.
+    pub(super) fn new(source_len: usize) -> Self {
         let mut builder = Self {
             sections: Sections::default(),
             fragments: Fragments::default(),
@@ -85,10 +86,17 @@ impl<'a> Builder<'a> {
             frames: Frames::default(),
             lines: Lines::default(),
             comments: Vec::new(),
-            budget,
+            budget: Budget::new(source_len),
         };
+        // Room that is never used costs nothing, while a small vector that grows touches each page twice.
+        let records = (source_len / 64).min(1 << 16);
+        builder.fixups.reserve(records);
+        builder.fragments.all.reserve(records);
+        builder.frames.rules.reserve(records);
+        builder.symbols.reserve(records);
         let text = builder.sections.plain(".text", SectionFlags::default());
         builder.sections.enter(text, 0, &mut builder.fragments);
+        builder.fragments.subsections[0].bytes.reserve(16 * records);
         builder
     }
 
@@ -144,8 +152,9 @@ impl<'a> Builder<'a> {
         self.fixups.push(Fixup { position: self.fragments.position(), kind, value, place });
     }
 
+    /// Returns its offset in the subsection.
     #[inline(always)]
-    pub(super) fn instruction(&mut self, inst: Inst) -> Result<()> {
+    pub(super) fn instruction(&mut self, inst: Inst) -> Result<usize> {
         self.lines.place_pending_row(&self.fragments);
         self.fragments.append_word(inst.word())
     }

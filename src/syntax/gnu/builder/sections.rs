@@ -4,11 +4,11 @@ use alloc::vec::Vec;
 
 use hashbrown::HashMap;
 
-use super::super::expression::Sym;
 use super::fragments::Fragments;
 use crate::error::{Result, error};
 use crate::module::section::{SectionKind, is_in_family};
 use crate::module::{Section, SectionFlags, SectionId};
+use crate::syntax::gnu::expression::Sym;
 
 /// Comes after all that the file itself puts in a section.
 pub(crate) const LAST_SUBSECTION: i64 = i64::MAX;

@@ -5,13 +5,14 @@ use core::cell::Cell;
 
 use hashbrown::HashMap;
 
-use super::super::diagnostics::{Place, span};
-use super::super::expression::{Sym, Term, Value};
-use super::super::word::{Word, WordMap};
 use super::fragments::Position;
 use crate::error::{Error, Result, error};
 use crate::module::symbol::Visibility;
 use crate::module::{Binding, SymbolKind};
+use crate::syntax::gnu::diagnostics::{Place, span};
+use crate::syntax::gnu::expression::{Sym, Term, Value};
+use crate::syntax::gnu::word::Word;
+use crate::syntax::gnu::word_map::WordMap;
 use crate::text;
 
 pub(crate) struct Symbol<'a> {
@@ -196,6 +197,11 @@ impl<'a> Symbols<'a> {
         self.all.len()
     }
 
+    pub(super) fn reserve(&mut self, count: usize) {
+        self.all.reserve(count);
+        self.families.reserve(count / 4);
+    }
+
     pub(crate) fn iter(&self) -> impl Iterator<Item = Sym> + use<> {
         (0..self.all.len() as u32).map(Sym)
     }
@@ -207,6 +213,7 @@ impl<'a> Symbols<'a> {
     }
 
     /// The symbol that has this name now. It is made if need be, with its first mention at `place`.
+    #[inline(always)]
     pub(crate) fn named(&mut self, name: Word<'a>, place: Place) -> Sym {
         let new = Sym(self.all.len() as u32);
         let member = self.member(name);

@@ -5,15 +5,15 @@ use alloc::string::String;
 
 use hashbrown::HashMap;
 
-use super::super::Purpose;
-use super::super::builder::symbols::{Address, Definition, Equate};
-use super::super::diagnostics::{at, utf8};
-use super::super::expression::{Sym, Value};
 use super::{Finisher, Location};
 use crate::error::{Result, error};
 use crate::module::section::Group;
 use crate::module::symbol::Visibility;
 use crate::module::{Binding, Place, SectionFlags, SectionId, Symbol, SymbolId, SymbolKind};
+use crate::syntax::gnu::Purpose;
+use crate::syntax::gnu::builder::symbols::{Address, Definition, Equate};
+use crate::syntax::gnu::diagnostics::{at, utf8};
+use crate::syntax::gnu::expression::{Sym, Value};
 use crate::text::limits::MAX_DEPTH;
 
 impl Finisher<'_> {
@@ -187,6 +187,9 @@ impl Finisher<'_> {
     /// An alias has the type of what it names, unless it has its own.
     #[inline]
     fn kind_of(&self, sym: Sym) -> SymbolKind {
+        if self.object.symbols.equate(sym).is_none() {
+            return self.object.symbols[sym].kind;
+        }
         let mut kinds = self.alias_chain(sym).map(|sym| self.object.symbols[sym].kind);
         kinds.find(|&kind| kind != SymbolKind::Unknown).unwrap_or(SymbolKind::Unknown)
     }

@@ -1,17 +1,17 @@
 //! Fills in what depends on symbols, or leaves it to the linker as a relocation.
 
-use super::super::builder::fragments::{Position, Tail};
-use super::super::builder::numbers::{check_fits, write_leb128};
-use super::super::builder::symbols::{Address, Linear};
-use super::super::builder::{Fixup, FixupKind};
-use super::super::diagnostics::at;
-use super::super::expression::Value;
 use super::layout::WIDE_BRANCH;
 use super::{Finisher, Location};
 use crate::emit::branch::widened;
 use crate::error::{Result, error};
 use crate::isa::{Inst, Opcode, Operand};
 use crate::module::RelocKind;
+use crate::syntax::gnu::builder::fragments::{Position, Tail};
+use crate::syntax::gnu::builder::numbers::{check_fits, write_leb128};
+use crate::syntax::gnu::builder::symbols::{Address, Linear};
+use crate::syntax::gnu::builder::{Fixup, FixupKind};
+use crate::syntax::gnu::diagnostics::at;
+use crate::syntax::gnu::expression::Value;
 
 impl Finisher<'_> {
     pub(super) fn apply_fixups(&mut self) {

@@ -1,82 +1,77 @@
 //! Writes the tables for unwinding, `.eh_frame` and `.debug_frame`.
 
-use gimli::write::{
-    CallFrameInstruction as Rule, CommonInformationEntry, DebugFrame, EhFrame,
-    FrameDescriptionEntry, FrameTable,
-};
-use gimli::{DW_EH_PE_pcrel, DW_EH_PE_sdata4, Register};
+use alloc::vec::Vec;
 
-use super::super::builder::fragments::Position;
-use super::super::builder::frames::{DATA_ALIGNMENT, Frame};
-use super::super::diagnostics::at;
 use super::Finisher;
-use super::dwarf::{self, Output};
 use crate::error::{Result, error};
-use crate::isa::Gpr;
 use crate::module::SectionFlags;
+use crate::module::unwind::{self, EH_FRAME, Format, Rule, Table};
+use crate::syntax::gnu::builder::fragments::Position;
+use crate::syntax::gnu::builder::frames::{DATA_ALIGNMENT, Frame};
+use crate::syntax::gnu::diagnostics::at;
+use crate::syntax::gnu::expression::Sym;
 
 impl Finisher<'_> {
     pub(super) fn write_frames(&mut self) -> Result<()> {
-        if self.object.frames.closed.is_empty() {
+        let frames = &self.object.frames;
+        let wants_eh_frame = !frames.omits_eh_frame;
+        let wants_debug_frame = frames.wants_debug_frame;
+        if frames.closed.is_empty() || !(wants_eh_frame || wants_debug_frame) {
             return Ok(());
         }
-        if !self.object.frames.omits_eh_frame {
-            let mut output = EhFrame(Output::new());
-            self.frame_table(true)?.write_eh_frame(&mut output).map_err(dwarf::failure)?;
-            self.append_dwarf(".eh_frame", SectionFlags::ALLOC, 8, output.0)?;
+        let table = self.unwind_table()?;
+        let format = |is_for_exceptions| Format {
+            is_for_exceptions,
+            code_alignment: 1,
+            data_alignment: DATA_ALIGNMENT,
+            address_size: 8,
+        };
+        if wants_eh_frame {
+            self.append_table(EH_FRAME, SectionFlags::ALLOC, 8, table.encode(format(true))?)?;
         }
-        if self.object.frames.wants_debug_frame {
-            let mut output = DebugFrame(Output::new());
-            self.frame_table(false)?.write_debug_frame(&mut output).map_err(dwarf::failure)?;
-            self.append_dwarf(".debug_frame", SectionFlags::default(), 8, output.0)?;
+        if wants_debug_frame {
+            self.append_table(
+                ".debug_frame",
+                SectionFlags::default(),
+                8,
+                table.encode(format(false))?,
+            )?;
         }
         Ok(())
     }
 
-    fn frame_table(&self, is_for_exceptions: bool) -> Result<FrameTable> {
-        let mut table = FrameTable::default();
+    fn unwind_table(&mut self) -> Result<Table<Sym>> {
+        let mut rules = core::mem::take(&mut self.object.frames.rules);
+        let mut frames = Vec::new();
         for frame in &self.object.frames.closed {
-            let encoding = dwarf::encoding(1);
-            let mut cie =
-                CommonInformationEntry::new(encoding, 1, DATA_ALIGNMENT, frame.return_column);
-            let mut fde = self.description(frame).map_err(|error| at(error, frame.place))?;
-            if is_for_exceptions {
-                cie.fde_address_encoding = DW_EH_PE_pcrel | DW_EH_PE_sdata4;
-                cie.personality =
-                    frame.personality.map(|(encoding, sym)| (encoding, dwarf::address(sym)));
-                cie.lsda_encoding = frame.lsda.map(|(encoding, _)| encoding);
-                cie.signal_trampoline = frame.is_signal_frame;
-                fde.lsda = frame.lsda.map(|(_, sym)| dwarf::address(sym));
-            }
-            if !frame.is_simple {
-                cie.add_instruction(Rule::Cfa(Register(Gpr::SP.number().into()), 0));
-            }
-            let cie = table.add_cie(cie);
-            table.add_fde(cie, fde);
+            let len = self.measure(frame, &mut rules[frame.rules.clone()]);
+            let len = len.map_err(|error| at(error, frame.place))?;
+            frames.push((unwind::Frame { len, ..frame.header }, frame.rules.clone()));
         }
-        Ok(table)
+        let rules = rules.into_iter().map(|(position, rule)| (position.offset, rule)).collect();
+        Ok(Table::new(frames, rules))
     }
 
-    fn description(&self, frame: &Frame) -> Result<FrameDescriptionEntry> {
-        let offset_of = |position: Position, least: u32| {
-            let distance = self.object.fragments.distance(frame.start, position);
-            match distance.map(u32::try_from) {
-                Some(Ok(offset)) if offset >= least => Ok(offset),
-                _ => Err(error!(
-                    Operand,
-                    "the directives of this frame are not all in one section, in order"
-                )),
-            }
+    /// Returns the length of a frame. Each of its rules is left with its offset from the frame's start,
+    /// and no longer from its fragment's, which spares a copy of them all.
+    fn measure(&self, frame: &Frame, rules: &mut [(Position, Rule)]) -> Result<u32> {
+        let offset_of = |position: Position, least: u32| match self
+            .object
+            .fragments
+            .distance(frame.start, position)
+            .map(u32::try_from)
+        {
+            Some(Ok(offset)) if offset >= least => Ok(offset),
+            _ => Err(error!(
+                Operand,
+                "the directives of this frame are not all in one section, in order"
+            )),
         };
-        let mut description =
-            FrameDescriptionEntry::new(dwarf::address(frame.symbol), offset_of(frame.end, 0)?);
         let mut offset = 0;
-        for (position, rule) in &self.object.frames.rules[frame.rules.clone()] {
+        for (position, _) in rules {
             offset = offset_of(*position, offset)?;
-            description.add_instruction(offset, rule.clone());
+            position.offset = offset;
         }
-        // A rule from another subsection may lie past the end.
-        offset_of(frame.end, offset)?;
-        Ok(description)
+        offset_of(frame.end, offset)
     }
 }

@@ -2,15 +2,15 @@
 
 use alloc::vec::Vec;
 
-use super::super::builder::fragments::{
-    Fragment, Fragments, Pattern, Position, Tail, check_output, check_reserved,
-};
-use super::super::builder::numbers::leb128_len;
-use super::super::builder::{Assumption, Builder, Fixup, FixupKind};
-use super::super::diagnostics::{Diagnostics, Place, at};
 use crate::emit::relax::{self, Relax};
 use crate::error::{Result, error};
 use crate::module::Section;
+use crate::syntax::gnu::builder::fragments::{
+    Fragment, Fragments, Pattern, Position, Tail, check_output, check_reserved,
+};
+use crate::syntax::gnu::builder::numbers::leb128_len;
+use crate::syntax::gnu::builder::{Assumption, Builder, Fixup, FixupKind};
+use crate::syntax::gnu::diagnostics::{Diagnostics, Place, at};
 
 /// The length of a conditional branch that has become the opposite branch over a `b`.
 pub(super) const WIDE_BRANCH: u64 = 8;

@@ -3,19 +3,20 @@
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 
-use gimli::LineEncoding;
 use gimli::write::{
-    DebugLine, FileId, FileInfo, LineProgram, LineString, LineStringTable, StringTable,
+    Address, DebugLine, FileId, FileInfo, LineProgram, LineString, LineStringTable, StringTable,
 };
+use gimli::{Encoding, Format, LineEncoding};
 use hashbrown::HashSet;
 
-use super::super::builder::lines::{File, Row};
-use super::super::builder::symbols::Definition;
-use super::super::diagnostics::Place;
 use super::Finisher;
-use super::dwarf::{self, Output};
 use crate::error::{Result, error};
+use crate::module::dwarf::{Output, unwritable};
 use crate::module::{Section, SectionFlags};
+use crate::syntax::gnu::builder::lines::{File, Row};
+use crate::syntax::gnu::builder::symbols::Definition;
+use crate::syntax::gnu::diagnostics::Place;
+use crate::syntax::gnu::expression::Sym;
 
 impl Finisher<'_> {
     /// `order` has the indices of the rows, in order of address.
@@ -47,8 +48,9 @@ impl Finisher<'_> {
         let mut line_strings = LineStringTable::default();
         let written =
             program.write(&mut output, encoding, &mut line_strings, &mut StringTable::default());
-        written.map_err(dwarf::failure)?;
-        self.append_dwarf(".debug_line", SectionFlags::default(), 1, output.0)
+        written.map_err(unwritable)?;
+        let table = output.0.finish(|number| Sym(number as u32))?;
+        self.append_table(".debug_line", SectionFlags::default(), 1, table)
     }
 
     /// Adds the rows of one section. `ids` are by the number of a file.
@@ -66,7 +68,7 @@ impl Finisher<'_> {
             // Setting the address is also how a table says that views start again at the same address.
             if previous.is_none_or(|previous| previous == location.offset && row.resets_view) {
                 let label = self.object.symbols.anonymous(b"", 0, Definition::Label(row.position));
-                program.set_address(dwarf::address(label));
+                program.set_address(Address::Symbol { symbol: label.0 as usize, addend: 0 });
                 base = location.offset;
                 section_size = self.module.section_mut(location.section).size();
             }
@@ -108,7 +110,7 @@ fn file_table(files: &BTreeMap<u32, (File, Place)>) -> (LineProgram, Vec<Option<
     });
     let primary_name = if is_repeated { respelled(&primary.name, 1) } else { primary.name.clone() };
     let mut program = LineProgram::new(
-        dwarf::encoding(version),
+        Encoding { address_size: 8, format: Format::Dwarf32, version },
         LineEncoding::default(),
         text(&primary.folder),
         None,

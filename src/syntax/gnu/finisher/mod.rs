@@ -1,12 +1,12 @@
 //! Turns what the builder holds into a module, once the whole file has been read.
 
-mod dwarf;
 mod export;
 mod fixup;
 mod frames;
 mod layout;
 mod lines;
 mod relocation;
+mod tables;
 
 use alloc::vec::Vec;
 
@@ -90,7 +90,7 @@ fn define_section_names(object: &mut Builder<'_>, diagnostics: &mut Diagnostics)
     let Builder { sections, symbols, fragments, .. } = object;
     let plain = sections.keys.iter().filter(|key| key.group.is_none() && key.unique.is_none());
     let mut namesakes = Vec::from_iter(plain.filter_map(|key| symbols.find(key.name.as_bytes())));
-    namesakes.sort_unstable_by_key(|sym| sym.0);
+    namesakes.sort_unstable();
     namesakes.dedup();
     for symbol in namesakes.into_iter().map(|sym| &symbols[sym]) {
         if symbol.is_defined() {

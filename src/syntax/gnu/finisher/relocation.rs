@@ -4,14 +4,14 @@
 //! and another object may replace a symbol that is not local. In those cases the relocation names the
 //! symbol that the text names, even if that only stands for a number or for another symbol.
 
-use super::super::Purpose;
-use super::super::builder::Fixup;
-use super::super::builder::symbols::{Address, Linear};
-use super::super::diagnostics::at;
-use super::super::expression::Value;
 use super::{Finisher, Location};
 use crate::error::{Result, error};
 use crate::module::{Place, RelocKind, Relocation, SectionFlags, SymbolId, SymbolKind};
+use crate::syntax::gnu::Purpose;
+use crate::syntax::gnu::builder::Fixup;
+use crate::syntax::gnu::builder::symbols::{Address, Linear};
+use crate::syntax::gnu::diagnostics::at;
+use crate::syntax::gnu::expression::Value;
 use crate::text;
 
 fn is_thread_local(kind: RelocKind) -> bool {

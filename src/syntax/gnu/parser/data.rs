@@ -2,15 +2,15 @@
 
 use alloc::vec::Vec;
 
-use super::super::builder::FixupKind;
-use super::super::builder::fragments::{Fill, Pattern};
-use super::super::builder::numbers::check_fits;
-use super::super::expression::Value;
 use super::Parser;
 use super::expression::integer;
 use crate::emit::constant::nop;
 use crate::error::{Result, error};
 use crate::module::{MAX_ALIGN, RelocKind, check_alignment};
+use crate::syntax::gnu::builder::FixupKind;
+use crate::syntax::gnu::builder::fragments::{Fill, Pattern};
+use crate::syntax::gnu::builder::numbers::check_fits;
+use crate::syntax::gnu::expression::Value;
 
 impl Parser<'_> {
     /// With its size a constant, appending a number is one store.

@@ -3,14 +3,13 @@
 
 use alloc::string::String;
 
-use gimli::write::CallFrameInstruction as Rule;
-
-use super::super::builder::sections::LAST_SUBSECTION;
-use super::super::diagnostics::Place;
 use super::Parser;
 use crate::error::{Error, Result, error};
 use crate::module::symbol::Visibility;
+use crate::module::unwind::Rule;
 use crate::module::{Binding, RelocKind, SectionFlags};
+use crate::syntax::gnu::builder::sections::LAST_SUBSECTION;
+use crate::syntax::gnu::diagnostics::Place;
 
 type Row = (&'static str, fn(&mut Parser<'_>, Place) -> Result<()>);
 

@@ -2,12 +2,12 @@
 
 use core::ops::RangeInclusive;
 
-use super::super::diagnostics::Place;
-use super::super::expression::{Node, Operator, Value};
-use super::super::word::is_in_name;
 use super::Parser;
 use crate::error::{Error, Result, error};
 use crate::isa::Reg;
+use crate::syntax::gnu::diagnostics::Place;
+use crate::syntax::gnu::expression::{Node, Operator, Value};
+use crate::syntax::gnu::word::IN_NAME;
 use crate::text::limits::MAX_DEPTH;
 use crate::text::{self, ByteSet};
 
@@ -81,8 +81,11 @@ impl Parser<'_> {
 
     /// Reads an expression whose value is needed at once.
     pub(crate) fn absolute(&mut self) -> Result<i64> {
+        if let Some(number) = self.lone_number() {
+            return Ok(number);
+        }
         let place = self.cursor.place();
-        let value = self.expression()?;
+        let value = self.whole_expression(Dialect::Directive)?;
         self.number_now(value, place)
     }
 
@@ -119,45 +122,44 @@ impl Parser<'_> {
     /// Most expressions are a number alone, so only that much is inlined.
     #[inline(always)]
     fn expression_in(&mut self, dialect: Dialect) -> Result<Value> {
-        let start = self.cursor.place();
-        let first = self.signed_number();
-        match first {
-            Some(number) if !STARTS_OPERATOR.contains(self.cursor.peek()) => {
-                Ok(Value::number(number))
-            }
-            _ => self.rest_of_expression(dialect, start, first),
+        match self.lone_number() {
+            Some(number) => Ok(Value::number(number)),
+            None => self.whole_expression(dialect),
         }
     }
 
+    /// Passes an expression that is just a short number, perhaps negative.
     #[inline(always)]
-    fn signed_number(&mut self) -> Option<i64> {
-        let mut ahead = self.cursor;
-        let is_negative = ahead.eat(b'-');
-        let number = ahead.short_number()?;
-        self.cursor = ahead;
-        Some(if is_negative { -number } else { number })
+    fn lone_number(&mut self) -> Option<i64> {
+        let start = self.cursor.place();
+        let is_negative = match self.cursor.peek() {
+            b'0'..=b'9' => false,
+            b'-' => self.cursor.eat(b'-'),
+            _ => return None,
+        };
+        match self.cursor.short_number() {
+            Some(number) if !STARTS_OPERATOR.contains(self.cursor.peek()) => {
+                Some(if is_negative { -number } else { number })
+            }
+            _ => {
+                self.cursor = self.cursor.back_at(start);
+                None
+            }
+        }
     }
 
-    /// Reads the expression at `start`. `first` is its first operand, if that has been read.
     #[inline(never)]
-    fn rest_of_expression(
-        &mut self,
-        dialect: Dialect,
-        start: Place,
-        first: Option<i64>,
-    ) -> Result<Value> {
+    fn whole_expression(&mut self, dialect: Dialect) -> Result<Value> {
+        let start = self.cursor.place();
         let first_node = self.builder.nodes.len();
-        let is_name = first.is_none() && is_in_name(self.cursor.peek());
-        let left = match first {
-            Some(number) => Value::number(number),
-            None if is_name => self.primary().map_err(|error| self.spanning(error, start))?,
-            None => self.unary(dialect, 0).map_err(|error| self.spanning(error, start))?,
-        };
+        let is_name = IN_NAME.contains(self.cursor.peek());
+        let first = if is_name { self.primary() } else { self.unary(dialect, 0) };
+        let first = first.map_err(|error| self.spanning(error, start))?;
         if is_name && !STARTS_OPERATOR.contains(self.cursor.peek()) {
-            return Ok(left);
+            return Ok(first);
         }
         let value =
-            self.operators(left, dialect, 0, 0).map_err(|error| self.spanning(error, start))?;
+            self.operators(first, dialect, 0, 0).map_err(|error| self.spanning(error, start))?;
         if dialect == Dialect::Operand {
             self.check_unambiguous(value, start, first_node)?;
         }
@@ -188,7 +190,8 @@ impl Parser<'_> {
     /// Operands joined by operators that rank above `floor`.
     #[inline]
     fn binary(&mut self, dialect: Dialect, floor: u8, depth: u32) -> Result<Value> {
-        let left = self.unary(dialect, depth)?;
+        let is_name = IN_NAME.contains(self.cursor.peek()) && depth <= MAX_DEPTH;
+        let left = if is_name { self.primary()? } else { self.unary(dialect, depth)? };
         if !STARTS_OPERATOR.contains(self.cursor.peek()) {
             return Ok(left);
         }

@@ -2,17 +2,15 @@
 
 use alloc::vec::Vec;
 
-use gimli::write::{CallFrameInstruction as Rule, Expression};
+use gimli::write::Expression;
 use gimli::{DW_EH_PE_omit, DwCfa, DwEhPe, EndianSlice, LittleEndian, Reader, Register};
 
-use super::super::diagnostics::Place;
-use super::super::expression::Sym;
 use super::Parser;
 use crate::error::{Result, error};
 use crate::isa::RegClass;
-
-/// DWARF numbers the floating-point registers after the general ones.
-const FIRST_FLOAT_COLUMN: u16 = 32;
+use crate::module::unwind::{self, Rule};
+use crate::syntax::gnu::diagnostics::Place;
+use crate::syntax::gnu::expression::Sym;
 
 impl Parser<'_> {
     /// `[simple]`
@@ -37,22 +35,22 @@ impl Parser<'_> {
     }
 
     pub(super) fn signal_frame(&mut self) -> Result<()> {
-        self.builder.frames.open_frame()?.is_signal_frame = true;
+        self.builder.frames.open_frame()?.header.is_signal_frame = true;
         Ok(())
     }
 
     pub(super) fn return_column(&mut self) -> Result<()> {
-        self.builder.frames.open_frame()?.return_column = self.column()?;
+        self.builder.frames.open_frame()?.header.return_column = self.column()?;
         Ok(())
     }
 
     pub(super) fn personality(&mut self) -> Result<()> {
-        self.builder.frames.open_frame()?.personality = self.pointer()?;
+        self.builder.frames.open_frame()?.header.personality = self.pointer()?;
         Ok(())
     }
 
     pub(super) fn lsda(&mut self) -> Result<()> {
-        self.builder.frames.open_frame()?.lsda = self.pointer()?;
+        self.builder.frames.open_frame()?.header.lsda = self.pointer()?;
         Ok(())
     }
 
@@ -114,12 +112,13 @@ impl Parser<'_> {
     fn column(&mut self) -> Result<Register> {
         let before = self.cursor;
         let register = if before.peek().is_ascii_digit() { None } else { self.register() };
-        Ok(Register(match register.map(|register| (register.class(), register.number())) {
-            Some((RegClass::Gpr, number)) => number.into(),
-            Some((RegClass::Fpr, number)) => FIRST_FLOAT_COLUMN + u16::from(number),
-            Some(_) => return Err(before.expected("a general or floating-point register")),
-            None => self.bounded("a register's number", 0..=u16::MAX.into())? as u16,
-        }))
+        match register {
+            Some(register) if matches!(register.class(), RegClass::Gpr | RegClass::Fpr) => {
+                Ok(unwind::column(register))
+            }
+            Some(_) => Err(before.expected("a general or floating-point register")),
+            None => Ok(Register(self.bounded("a register's number", 0..=u16::MAX.into())? as u16)),
+        }
     }
 
     fn frame_offset(&mut self) -> Result<i32> {

@@ -1,13 +1,17 @@
 //! Instructions. The opcode's fields say what each operand must be.
 
-use super::super::builder::FixupKind;
-use super::super::diagnostics::{Place, span};
-use super::super::expression::Value;
+use alloc::boxed::Box;
+
 use super::Parser;
 use crate::error::{Error, Result, error};
 use crate::isa::alias::{Alias, PRINTED, Source, UNPRINTED};
-use crate::isa::{EncodeError, Field, Inst, MemoryKind, Opcode, Operand, Reg, RegClass, Rule};
+use crate::isa::{
+    EncodeError, EncodeErrorKind, Field, Inst, MemoryKind, Opcode, Operand, Reg, RegClass, Rule,
+};
 use crate::module::RelocKind;
+use crate::syntax::gnu::builder::FixupKind;
+use crate::syntax::gnu::diagnostics::{Place, span};
+use crate::syntax::gnu::expression::Value;
 use crate::text;
 
 pub(in crate::syntax) fn alias(mnemonic: &[u8]) -> Option<&'static Alias> {
@@ -21,7 +25,7 @@ struct Draft {
     /// The operands so far, each in its field.
     bits: u32,
     /// The first operand that its field cannot hold. A fault of syntax in a later one is reported first.
-    misfit: Option<EncodeError>,
+    misfit: Option<Box<EncodeError>>,
     places: [Place; 4],
     /// How many fix-ups there were before this instruction.
     earlier_fixups: usize,
@@ -32,12 +36,22 @@ impl Draft {
     fn put(&mut self, index: usize, field: &Field, operand: Operand) {
         match field.encode(operand) {
             Ok(bits) => self.bits |= bits,
-            Err(kind) => {
-                core::hint::cold_path();
-                self.misfit.get_or_insert(EncodeError::operand(kind, self.opcode, index, operand));
+            Err(kind) if self.misfit.is_none() => {
+                self.misfit = Some(misfit(kind, self.opcode, index, operand));
             }
+            Err(_) => {}
         }
     }
+}
+
+#[cold]
+fn misfit(
+    kind: EncodeErrorKind,
+    opcode: Opcode,
+    index: usize,
+    operand: Operand,
+) -> Box<EncodeError> {
+    Box::new(EncodeError::operand(kind, opcode, index, operand))
 }
 
 impl Parser<'_> {
@@ -177,10 +191,11 @@ impl Parser<'_> {
     /// Whether the operand is one name, after `b` or `bl`. That is an address even if it is equated to a
     /// number, which after other branches is an offset.
     fn is_at_callee(&self, opcode: Opcode) -> bool {
+        if !matches!(opcode, Opcode::B | Opcode::BL) {
+            return false;
+        }
         let mut ahead = self.cursor;
-        matches!(opcode, Opcode::B | Opcode::BL)
-            && !ahead.word_text().is_empty()
-            && ahead.is_at_end_of_statement()
+        !ahead.word_text().is_empty() && ahead.is_at_end_of_statement()
     }
 
     /// Leaves an immediate that depends on labels to the finisher. Returns a valid value for the meantime.
@@ -250,13 +265,10 @@ impl Parser<'_> {
     /// Emits `draft` if its operands were `read` well. If anything fails, its fix-ups are taken back.
     #[inline(always)]
     fn complete(&mut self, draft: &Draft, read: Result<()>) -> Result<()> {
-        let outcome = read.and_then(|()| {
-            let inst = match draft.misfit {
-                None => Inst::from_fields(draft.opcode, draft.bits),
-                Some(misfit) => Err(misfit),
-            };
-            self.emit(inst.map_err(|error| self.blame(error, draft))?)
-        });
+        let outcome = match read {
+            Ok(()) => self.emit_draft(draft),
+            Err(error) => Err(error),
+        };
         if self.builder.fixups.len() > draft.earlier_fixups {
             match outcome {
                 Ok(()) => self.builder.allow_widening(),
@@ -267,10 +279,21 @@ impl Parser<'_> {
     }
 
     #[inline(always)]
+    fn emit_draft(&mut self, draft: &Draft) -> Result<()> {
+        if let Some(misfit) = &draft.misfit {
+            return Err(self.blame(**misfit, draft));
+        }
+        match Inst::from_fields(draft.opcode, draft.bits) {
+            Ok(inst) => self.emit(inst),
+            Err(broken_rule) => Err(self.blame(broken_rule, draft)),
+        }
+    }
+
+    #[inline(always)]
     pub(super) fn emit(&mut self, inst: Inst) -> Result<()> {
         inst.opcode().require(self.cpu)?;
-        self.builder.instruction(inst)?;
-        if !self.builder.fragments.current().bytes.len().is_multiple_of(4) {
+        let offset = self.builder.instruction(inst)?;
+        if !offset.is_multiple_of(4) {
             self.warn_of_misalignment();
         }
         Ok(())

@@ -3,11 +3,11 @@
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use super::super::builder::lines::{File, Row};
-use super::super::builder::symbols::Definition;
 use super::Parser;
 use super::expression::integer;
 use crate::error::{Result, error};
+use crate::syntax::gnu::builder::lines::{File, Row};
+use crate::syntax::gnu::builder::symbols::Definition;
 
 /// Numbers that are skipped still take an entry in the table.
 const MAX_FILE_NUMBER: i64 = 1 << 20;

@@ -20,7 +20,8 @@ use super::builder::Builder;
 use super::cursor::Cursor;
 use super::diagnostics::{Diagnostics, Place, utf8};
 use super::expression::Sym;
-use super::word::{Word, WordMap};
+use super::word::{Word, register_key};
+use super::word_map::WordMap;
 use crate::error::Result;
 use crate::isa::alias::{Alias, PRINTED, UNPRINTED};
 use crate::isa::{Cpu, Opcode, Reg};
@@ -34,6 +35,7 @@ pub(super) struct Parser<'a> {
     pub(super) diagnostics: Diagnostics,
     pub(super) arena: &'a Bump,
     cpu: Cpu,
+    /// By `register_key`.
     registers: WordMap<'a, Reg>,
     /// The names after `%`.
     relocation_operators: WordMap<'a, RelocKind>,
@@ -139,10 +141,25 @@ impl<'a> Parser<'a> {
     /// Passes a register, if one is next. Where only a register can stand, it needs no `$`.
     #[inline(always)]
     fn register(&mut self) -> Option<Reg> {
-        let word = self.cursor.peek_word();
-        let look_up = |name: &[u8]| Reg::from_bare_name(name.strip_prefix(b"$").unwrap_or(name));
-        let register = self.registers.get_or_look_up(word, look_up)?;
-        self.cursor.advance(word.text.len());
+        if let Some((key, len)) = register_key(self.cursor.rest())
+            && let Some(register) = self.registers.get_short(key)
+        {
+            self.cursor.advance(len);
+            return Some(register);
+        }
+        self.new_register()
+    }
+
+    #[cold]
+    fn new_register(&mut self) -> Option<Reg> {
+        let name = self.cursor.peek_word().text;
+        let register = Reg::from_bare_name(name.strip_prefix(b"$").unwrap_or(name))?;
+        if let Some((key, len)) = register_key(self.cursor.rest())
+            && len == name.len()
+        {
+            self.registers.insert_short(key, register);
+        }
+        self.cursor.advance(name.len());
         Some(register)
     }
 

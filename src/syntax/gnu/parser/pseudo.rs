@@ -1,13 +1,13 @@
 //! Pseudo-instructions that load a constant or an address, or that call.
 
-use super::super::builder::{Fixup, FixupKind};
-use super::super::diagnostics::Place;
-use super::super::expression::Value;
 use super::Parser;
 use crate::emit::constant;
 use crate::error::{Result, error};
 use crate::isa::{Gpr, Inst, Opcode, Reg, RegClass};
 use crate::module::address::{self, Paged, Recipe};
+use crate::syntax::gnu::builder::{Fixup, FixupKind};
+use crate::syntax::gnu::diagnostics::Place;
+use crate::syntax::gnu::expression::Value;
 
 pub(crate) enum Pseudo {
     LoadWord,

@@ -1,11 +1,11 @@
 //! Directives that choose the section.
 
-use super::super::builder::sections::{Attributes, SectionKey};
-use super::super::diagnostics::utf8;
 use super::Parser;
 use crate::error::{Result, error};
 use crate::module::section::SectionKind;
 use crate::module::{SectionFlags, SectionId};
+use crate::syntax::gnu::builder::sections::{Attributes, SectionKey};
+use crate::syntax::gnu::diagnostics::utf8;
 
 impl<'a> Parser<'a> {
     fn enter(&mut self, section: SectionId, subsection: i64) {

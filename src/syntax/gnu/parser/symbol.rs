@@ -1,20 +1,20 @@
 //! Labels, and the directives that define symbols or give them attributes.
 
-use super::super::builder::fragments::{Fill, Pattern};
-use super::super::builder::sections::LAST_SUBSECTION;
-use super::super::builder::symbols::Common;
-use super::super::diagnostics::{Place, utf8};
-use super::super::expression::{Sym, Value};
-use super::super::word::Word;
 use super::Parser;
 use crate::error::{Result, error};
 use crate::module::symbol::Visibility;
 use crate::module::{Binding, SectionFlags, SymbolKind};
+use crate::syntax::gnu::builder::fragments::{Fill, Pattern};
+use crate::syntax::gnu::builder::sections::LAST_SUBSECTION;
+use crate::syntax::gnu::builder::symbols::Common;
+use crate::syntax::gnu::diagnostics::{Place, utf8};
+use crate::syntax::gnu::expression::{Sym, Value};
+use crate::syntax::gnu::word::Word;
 use crate::text::limits::MAX_RESERVED;
 
 impl<'a> Parser<'a> {
     /// Defines `name`, which is at `place`, as where the next byte goes.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn label(&mut self, name: Word<'a>, place: Place) -> Result<()> {
         let sym = self.builder.symbols.named(name, place);
         self.builder.symbols.define(sym, self.builder.label())

@@ -2,10 +2,10 @@
 
 use alloc::vec::Vec;
 
-use super::super::diagnostics::{Place, at, span};
 use super::Reader;
 use super::control::{Control, Test};
 use crate::error::{Error, Result, error};
+use crate::syntax::gnu::diagnostics::{Place, at, span};
 
 /// A conditional whose taken branch is being read.
 pub(super) struct Conditional {

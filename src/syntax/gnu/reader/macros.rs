@@ -7,13 +7,14 @@ use std::io::Write;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::super::cursor::{Cursor, token_len};
-use super::super::diagnostics::{Place, span};
-use super::super::sources::Origin;
-use super::super::word::{WordMap, is_in_name};
 use super::control::Control;
 use super::{Reader, Stop};
 use crate::error::{Result, error};
+use crate::syntax::gnu::cursor::{Cursor, token_len};
+use crate::syntax::gnu::diagnostics::{Place, span};
+use crate::syntax::gnu::sources::Origin;
+use crate::syntax::gnu::word::IN_NAME;
+use crate::syntax::gnu::word_map::WordMap;
 use crate::text::excerpt;
 
 /// What one expansion counts as beyond its text, so that empty ones are not free.
@@ -162,7 +163,7 @@ impl<'a> Reader<'a> {
 
     /// One argument. A blank ends it, unless in parentheses or beside an operator. Quotes around it go.
     fn argument(&mut self) -> &'a [u8] {
-        let is_of_operand = |byte: u8| is_in_name(byte) || b"\"'()\\".contains(&byte);
+        let is_of_operand = |byte: u8| IN_NAME.contains(byte) || b"\"'()\\".contains(&byte);
         let cursor = &mut self.parser.cursor;
         let start = cursor.place();
         let mut depth = 0_usize;
@@ -265,7 +266,7 @@ impl<'a> Reader<'a> {
             text.extend_from_slice(&rest[..backslash]);
             let len_before = text.len();
             let after = &rest[backslash + 1..];
-            let name = &after[..after.iter().take_while(|&&byte| is_in_name(byte)).count()];
+            let name = &after[..after.iter().take_while(|&&byte| IN_NAME.contains(byte)).count()];
             rest = match (bindings.named.get(name), after) {
                 (Some(argument), _) => {
                     text.extend_from_slice(argument);

@@ -11,7 +11,6 @@ use alloc::vec::Vec;
 
 use bumpalo::Bump;
 
-use super::budget::Budget;
 use super::builder::Builder;
 use super::builder::fragments::Position;
 use super::comments::{self, OWN_LINE, Piece};
@@ -19,7 +18,8 @@ use super::cursor::Cursor;
 use super::diagnostics::{Diagnostics, Place, at, span};
 use super::parser::{Operation, Parser};
 use super::sources::{Origin, Sources};
-use super::word::{Word, WordMap};
+use super::word::Word;
+use super::word_map::WordMap;
 use super::{Purpose, preprocessor};
 use crate::error::{Error, Result, error};
 use crate::syntax::options::Options;
@@ -72,7 +72,7 @@ impl<'a> Reader<'a> {
         options: &'a Options,
         purpose: Purpose,
     ) -> (Builder<'a>, Diagnostics, Sources<'a>) {
-        let builder = Builder::new(Budget::new(source.len()));
+        let builder = Builder::new(source.len());
         let mut reader = Self {
             parser: Parser::new(arena, builder, options.cpu),
             options,
@@ -141,6 +141,7 @@ impl<'a> Reader<'a> {
             }
             start = self.parser.cursor.place();
             match self.statement() {
+                Ok(()) if self.parser.cursor.eat_newline() => continue,
                 Ok(()) if self.parser.cursor.is_at_end_of_statement() => {}
                 outcome => self.recover(outcome, start),
             }
