@@ -4,6 +4,7 @@
 
 #[path = "../../tests/common/mod.rs"]
 mod common;
+mod compiled;
 #[path = "../../tests/common/libraries.rs"]
 mod libraries;
 mod measure;
@@ -132,6 +133,7 @@ fn main() {
         ("modules", modules::modules),
         ("graph", graph),
         ("as", assemble),
+        ("compiled", |_| compiled::compiled()),
         ("go", assemble_go),
         ("dis", disassemble),
         ("check", check),

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use object::{Object, ObjectSection, SectionKind};
 
-use crate::common::{Folder, GCC, GNU_AS, LOONGASM, repo, sysroot};
+use crate::common::{Folder, GCC, LOONGASM, repo, sysroot};
 use crate::libraries::{LUA, Library, MIMALLOC};
 use crate::measure::{Cost, compare, compare_jobs, cost};
 use crate::workload;
@@ -94,19 +94,9 @@ fn library(library: &Library, arguments: &[&str]) {
 /// Here llc pays only once for starting.
 fn lua_as_one_module() {
     let folder = Folder::new();
-    let settings =
-        ["LUA_CORE", "LUA_LIB", "ltable_c", "lvm_c"].map(|name| format!("#define {name}\n"));
-    let includes =
-        LUA.sources().into_iter().map(|path| format!("#include \"{}\"\n", path.display()));
-    folder.write("all.c", String::from_iter(settings.into_iter().chain(includes)));
+    folder.write("all.c", LUA.as_one_file());
     let stems = translate(&folder, &LUA, &[folder.path("all.c")]);
     compile("modules: compiling lua as one file", &folder, &stems);
-    folder.run(&[GCC, "-O2", "-w", "-S", "all.c"]);
-    let commands: [(&str, &[&str]); 2] = [
-        ("loongasm as", &[LOONGASM, "as", "all.s", "-o", "all.o"]),
-        ("GNU as", &[GNU_AS, "all.s", "-o", "all.o"]),
-    ];
-    compare("modules: assembling what GCC makes of lua", &folder.path(""), &commands);
 }
 
 fn large_function(folder: &Path) {

@@ -34,7 +34,7 @@ use alloc::vec::Vec;
 
 pub(crate) use owner::{Lineage, Owner};
 pub use reloc::{RelocKind, Relocation};
-pub(crate) use section::{Section, SectionFlags, SectionId};
+pub(crate) use section::{Section, SectionFlags};
 pub use symbol::{Binding, SymbolId};
 pub(crate) use symbol::{Place, Symbol, SymbolKind};
 
@@ -42,6 +42,10 @@ use crate::error::{Error, Result, error};
 
 /// The greatest alignment of anything in a module. An object file pads to it with real bytes.
 pub(crate) const MAX_ALIGN: u64 = 1 << 24;
+
+/// An index into `Module::sections`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct SectionId(pub(crate) u32);
 
 /// Which floating-point registers carry arguments. A linker refuses to mix objects that differ in it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

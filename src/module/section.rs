@@ -5,10 +5,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::ops::{BitOr, BitOrAssign, Range};
 
-use super::{Relocation, SymbolId};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct SectionId(pub(crate) u32);
+use super::{Relocation, SectionId, SymbolId};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Section {

@@ -73,6 +73,15 @@ impl Library {
         sources
     }
 
+    /// A C file that includes all the sources. Lua's need the macros, and they do no harm to the others'.
+    pub fn as_one_file(&self) -> String {
+        let macros =
+            ["LUA_CORE", "LUA_LIB", "ltable_c", "lvm_c"].map(|name| format!("#define {name}\n"));
+        let includes =
+            self.sources().into_iter().map(|path| format!("#include \"{}\"\n", path.display()));
+        macros.into_iter().chain(includes).collect()
+    }
+
     pub fn driver(&self) -> PathBuf {
         repo(&format!("tests/data/c-sources/{}.c", self.name))
     }

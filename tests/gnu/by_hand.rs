@@ -171,3 +171,37 @@ fn a_thread_local_offset_keeps_its_addend() {
     let (_, relocation) = file.section_by_name(".data").unwrap().relocations().next().unwrap();
     assert_eq!(relocation.addend(), 4);
 }
+
+/// Each line aims at something that the parser remembers, or takes a short cut for.
+#[test]
+#[ignore = "needs the oracles"]
+fn what_is_remembered_of_words_never_goes_stale() {
+    let source = "
+        nop; NOP
+        .macro nop; .word 7; .endm
+        nop; NOP
+        .purgem nop
+        nop; NOP
+        move $a0,$a1;move $a0 ,$a1/**/;move $r4,$r21
+        a: a1: a10: a01: a_name_of_15_bytes1: a_name_of_15_bytes2: a_name_of_15_bytes: nop
+        fifteen_bytes_1: fifteen_bytes_: sixteen_bytes__1: nop
+        v = .; nop; .word v - a; v = .; .word v - a
+        .data
+        .byte a1 - a, a10 - a01, fifteen_bytes_1 - a_name_of_15_bytes2, sixteen_bytes__1 - a
+        .dword 0, 00, 010, 0x10, 0b10, -0, - 1, -1 - 1, 999999999999999, 9999999999999999, 0xffffffffffffffff
+        .uleb128 0, 127, 128, 0xffffffffffffffff >> 1, 2f - 1f; .sleb128 -1, 63, 64, -64, -65, 1f - 2f
+        1: .zero 200; 2:
+        .bss; .zero 3 << 30; b1: .zero 3 << 30; b2: .zero 8
+        .data; .dword b2 - b1
+    ";
+    let folder = Folder::new();
+    folder.write("test.s", source);
+    folder.run(&[GNU_AS, "-mno-relax", "test.s", "-o", "gnu.o"]);
+    for name in [".text", ".data"] {
+        assert_eq!(
+            section(&assemble(source), name),
+            section(&folder.read("gnu.o"), name),
+            "{name}"
+        );
+    }
+}

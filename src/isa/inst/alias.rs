@@ -2,17 +2,17 @@
 
 use super::Inst;
 use crate::isa::{Field, Opcode, Operand, RegClass};
-use Source::{Fixed, Given, Numbered};
+use OperandSource::{Fixed, Given, Numbered};
 
 pub(crate) struct Alias {
     pub(crate) mnemonic: &'static str,
     pub(crate) opcode: Opcode,
     /// Where each of the opcode's operands comes from.
-    pub(crate) sources: &'static [Source],
+    pub(crate) sources: &'static [OperandSource],
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Source {
+pub(crate) enum OperandSource {
     /// This operand of the alias.
     Given(usize),
     /// The register whose number is the alias's only operand.
@@ -21,7 +21,7 @@ pub(crate) enum Source {
     Fixed(u8),
 }
 
-const fn alias(mnemonic: &'static str, opcode: Opcode, sources: &'static [Source]) -> Alias {
+const fn alias(mnemonic: &'static str, opcode: Opcode, sources: &'static [OperandSource]) -> Alias {
     Alias { mnemonic, opcode, sources }
 }
 

@@ -317,8 +317,7 @@ impl<'a, 'f> Writer<'a, 'f> {
     ) -> fmt::Result {
         let comments = within(&section.comments, at..at + 4, |comment| comment.0);
         let remarks = comments.iter().map(|comment| comment.1.replace(['\n', '\r'], " "));
-        let barrier =
-            (inst.opcode() == Opcode::DBAR).then(|| Barrier::from_hint(inst.value(0))).flatten();
+        let barrier = inst.hint().and_then(Barrier::from_hint);
         let remarks: Vec<String> =
             remarks.chain(barrier.map(|barrier| format!("{barrier}"))).collect();
         let text = instruction(inst, last);

@@ -4,7 +4,7 @@ use alloc::boxed::Box;
 
 use super::Parser;
 use crate::error::{Error, Result, error};
-use crate::isa::alias::{Alias, PRINTED, Source, UNPRINTED};
+use crate::isa::alias::{Alias, OperandSource, PRINTED, UNPRINTED};
 use crate::isa::{
     EncodeError, EncodeErrorKind, Field, Inst, MemoryKind, Opcode, Operand, Reg, RegClass, Rule,
 };
@@ -103,16 +103,16 @@ impl Parser<'_> {
             if given > 0 {
                 self.cursor.expect(b',')?;
             }
-            match alias.sources.iter().position(|&source| source == Source::Given(given)) {
+            match alias.sources.iter().position(|&source| source == OperandSource::Given(given)) {
                 Some(index) => self.operand(draft, index, &fields[index])?,
                 None => code = self.bounded("the code", 0..=31)? as u8,
             }
         }
         for (source, field) in alias.sources.iter().zip(fields) {
             let number = match *source {
-                Source::Given(_) => continue,
-                Source::Numbered => code,
-                Source::Fixed(number) => number,
+                OperandSource::Given(_) => continue,
+                OperandSource::Numbered => code,
+                OperandSource::Fixed(number) => number,
             };
             // Each such field is one plain span, with no scale or bias.
             draft.bits |= u32::from(number) << field.lsb();
