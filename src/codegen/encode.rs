@@ -11,7 +11,7 @@ use super::unwind::Unwind;
 use crate::emit::branch::opposite;
 use crate::emit::{Assembler, Label};
 use crate::error::{Result, error};
-use crate::ir::function::Span;
+use crate::ir::Span;
 use crate::isa::{Fcc, Fpr, Gpr, Opcode, Operand, Reg};
 use crate::lower::{Location, Regs};
 use crate::module::address;

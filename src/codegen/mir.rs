@@ -9,7 +9,7 @@ use regalloc2::{Block, Inst, InstRange, Operand, OperandKind, PRegSet, VReg};
 
 use super::abi;
 use crate::error::Error;
-use crate::ir::function::Span;
+use crate::ir::Span;
 use crate::isa::{Gpr, Opcode, Reg};
 use crate::lower::Lowering;
 use crate::module::SymbolId;

@@ -235,7 +235,7 @@ impl Options {
     ) -> Result<(Function, Vec<schedule::Reason>)> {
         let atomics = self.atomics(self.cpu_of(&graph.builder.function)?);
         let (function, reasons) = schedule::schedule(graph, edges, atomics)?;
-        ir::verify::function(&function, source)?;
+        source.verify(&function)?;
         Ok((function, reasons))
     }
 

@@ -5,10 +5,10 @@ use core::ops::Deref;
 
 use smallvec::SmallVec;
 
-use super::function::{BlockData, Def, Edge, Function, Inst, Slot, Span, ValueData};
+use super::function::{BlockData, Def, Edge, Function, Inst, Slot, ValueData};
 use super::{
     Access, BinOp, Block, CallKind, Cast, Cond, Conversion, FloatCond, FloatOp, Global, Op,
-    Promises, Signature, Type, Value,
+    Promises, Signature, Span, Type, Value,
 };
 use crate::atomic::Atomic;
 

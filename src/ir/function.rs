@@ -1,10 +1,9 @@
 //! A function as data. Lists are spans of a few shared vectors, which keeps small functions cheap.
 
 use alloc::vec::Vec;
-use core::ops::Range;
 
 use super::stamp::{Stamp, Stamps};
-use super::{Global, Op, Promises, Signature, Type};
+use super::{Global, Op, Promises, Signature, Span, Type};
 use crate::isa::{Cpu, FeatureChanges};
 
 /// A value of the function that one [`Builder`](super::Builder) builds. Any other refuses it.
@@ -34,30 +33,6 @@ impl Block {
 
     pub(crate) fn index(self) -> usize {
         self.0 as usize
-    }
-}
-
-/// A range of one of the function's vectors.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Span {
-    pub(crate) start: u32,
-    pub(crate) end: u32,
-}
-
-impl Span {
-    /// Appends `items` to `pool`, and returns where they are.
-    pub(crate) fn append<T>(pool: &mut Vec<T>, items: impl IntoIterator<Item = T>) -> Self {
-        let start = pool.len() as u32;
-        pool.extend(items);
-        Self { start, end: pool.len() as u32 }
-    }
-
-    pub(crate) fn range(self) -> Range<usize> {
-        self.start as usize..self.end as usize
-    }
-
-    pub(crate) fn len(self) -> usize {
-        (self.end - self.start) as usize
     }
 }
 

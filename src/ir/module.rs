@@ -9,22 +9,12 @@ use hashbrown::{DefaultHashBuilder, HashTable};
 
 use super::function::{Def, Function};
 use super::graph::{Edges, Graph};
-use super::stamp::{Stamp, Stamps};
-use super::{Builder, Signature, verify};
+use super::stamp::Stamps;
+use super::{Builder, Global, Signature, verify};
 use crate::error::{Error, Result, error};
 use crate::module::symbol::Visibility;
 use crate::module::{Binding, check_alignment};
 use crate::text::limits::MAX_DEPTH;
-
-/// A function or variable of one [`Module`]. Any other refuses it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Global(pub(crate) u32, Stamp);
-
-impl Global {
-    pub(crate) fn at(index: u32) -> Self {
-        Self(index, Stamp::TRUSTED)
-    }
-}
 
 /// Globals that the linker takes from only one of the objects that have them. Holds an index into
 /// `Module::comdats`.
@@ -224,7 +214,7 @@ impl Module {
         self.resolve_imports(&mut builder);
         let verdict = match builder.misuse {
             Some(misuse) => Err(error!(InvalidIr, "{misuse}")),
-            None => verify::function(&builder.function, self),
+            None => self.verify(&builder.function),
         };
         verdict.map_err(|error| error.in_function(&self.data(global).name))?;
         self.define(global, binding, Body::Function(Box::new(builder.function)))
@@ -245,6 +235,11 @@ impl Module {
         self.define(global, binding, Body::Graph(Box::new((graph, edges))))
     }
 
+    /// Verifies a function that may name the globals of this module.
+    pub(crate) fn verify(&self, function: &Function) -> Result<()> {
+        verify::function(function, |global| self.has(global))
+    }
+
     fn verified_edges(&self, graph: &mut Graph) -> Result<Edges> {
         if let Some(misuse) = graph.builder.misuse {
             return Err(error!(InvalidIr, "{misuse}"));
@@ -252,7 +247,7 @@ impl Module {
         if graph.regions[0].tail.is_none() {
             return Err(error!(InvalidIr, "the graph does not say what it returns"));
         }
-        verify::handles(&graph.builder.function, self)?;
+        verify::handles(&graph.builder.function, |global| self.has(global))?;
         Edges::new(graph)
     }
 
@@ -289,7 +284,7 @@ impl Module {
     }
 
     /// Whether `global` is one of this module's.
-    pub(super) fn has(&self, global: Global) -> bool {
+    fn has(&self, global: Global) -> bool {
         (global.0 as usize) < self.globals.len() && self.stamps.accepts(global.0, global.1)
     }
 

@@ -1,7 +1,6 @@
 //! The operations.
 
-use super::function::Span;
-use super::{BitOp, Classes, Conversion, FloatCond, FloatOp};
+use super::{BitOp, Classes, Conversion, FloatCond, FloatOp, Span};
 use crate::atomic::Atomic;
 use crate::isa::Opcode;
 

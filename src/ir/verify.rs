@@ -6,14 +6,14 @@ use smallvec::SmallVec;
 
 use super::builder::value_type;
 use super::cfg::{Dominators, Order};
-use super::function::{Def, Function, Inst, Span};
-use super::{Block, Cast, Conversion, FrameOp, Module, Op, Type, Value};
+use super::function::{Def, Function, Inst};
+use super::{Block, Cast, Conversion, FrameOp, Global, Op, Span, Type, Value};
 use crate::error::{Result, error};
 use crate::isa::{Opcode, RegClass};
 use crate::module::check_alignment;
 
-pub(crate) fn function(function: &Function, module: &Module) -> Result<()> {
-    handles(function, module)?;
+pub(super) fn function(function: &Function, is_in_module: impl Fn(Global) -> bool) -> Result<()> {
+    handles(function, is_in_module)?;
     for block in 0..function.blocks.len() as u32 {
         block_shape(function, Block::at(block))?;
     }
@@ -24,14 +24,14 @@ pub(crate) fn function(function: &Function, module: &Module) -> Result<()> {
 }
 
 /// Checks that every value, block and global that the function names is its own, or its module's.
-pub(super) fn handles(function: &Function, module: &Module) -> Result<()> {
+pub(super) fn handles(function: &Function, is_in_module: impl Fn(Global) -> bool) -> Result<()> {
     let has_value = |value: &Value| {
         value.index() < function.values.len() && function.value_stamps.accepts(value.0, value.1)
     };
     let has_block = |block: Block| {
         block.index() < function.blocks.len() && function.block_stamps.accepts(block.0, block.1)
     };
-    let is_foreign = |def| matches!(def, Def::Global(global, _) if !module.has(global));
+    let is_foreign = |def| matches!(def, Def::Global(global, _) if !is_in_module(global));
     if !function.operands.iter().all(has_value)
         || !function.edges.iter().all(|edge| has_block(edge.target))
         || function.values.iter().any(|value| is_foreign(value.def))

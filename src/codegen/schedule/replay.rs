@@ -4,9 +4,9 @@ use alloc::vec::Vec;
 
 use super::barriers::{Means, Reason};
 use crate::atomic::{Atomic, Kind, Ordering, RmwOp};
-use crate::ir::function::{Def, Function, Inst, Span, ValueData};
+use crate::ir::function::{Def, Function, Inst, ValueData};
 use crate::ir::graph::{Effect, Graph, Role};
-use crate::ir::{Block, Builder, Op, Type, Value, value_type};
+use crate::ir::{Block, Builder, Op, Span, Type, Value, value_type};
 use crate::isa::{Barrier, Opcode};
 
 pub(super) struct Replay<'a> {

@@ -9,8 +9,7 @@ use super::insts::Src;
 use crate::atomic::Extension;
 use crate::codegen::demand::folded_flag;
 use crate::codegen::mir::{Arg, InstKind};
-use crate::ir::function::Span;
-use crate::ir::{BinOp, Cond, Op, Value};
+use crate::ir::{BinOp, Cond, Op, Span, Value};
 use crate::isa::{Fcc, Opcode};
 
 /// One side of a conditional branch.

@@ -11,8 +11,8 @@ use crate::atomic::Extension;
 use crate::codegen::abi::{self, Home, Homes};
 use crate::codegen::mir::{Area, CALL_TARGET, Callee, InstKind, Remat};
 use crate::error::{Result, error};
-use crate::ir::function::{Inst, Span};
-use crate::ir::{Block, CallKind, FrameOp, Op, Param, Signature, Type, Value};
+use crate::ir::function::Inst;
+use crate::ir::{Block, CallKind, FrameOp, Op, Param, Signature, Span, Type, Value};
 use crate::isa::{Feature, Gpr, Opcode};
 use crate::module::SymbolId;
 

@@ -14,8 +14,8 @@ use super::insts::Src;
 use super::value::ValueRegs;
 use crate::atomic::Extension;
 use crate::codegen::mir::{InstKind, MirBlock, Remat};
-use crate::ir::function::{Function, Span};
-use crate::ir::{Block, Type, Value};
+use crate::ir::function::Function;
+use crate::ir::{Block, Span, Type, Value};
 
 /// A machine block, perhaps before it has begun. The first ones stand for the IR's blocks.
 #[derive(Clone, Copy)]

@@ -13,8 +13,7 @@ use super::insts::In;
 use super::value::extended_constant;
 use crate::atomic::Extension;
 use crate::codegen::mir::{InstKind, Remat};
-use crate::ir::function::Span;
-use crate::ir::{Block, Cond, Op, Value};
+use crate::ir::{Block, Cond, Op, Span, Value};
 use crate::isa::Opcode;
 use crate::module::SymbolId;
 

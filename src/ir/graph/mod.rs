@@ -12,8 +12,7 @@ use core::fmt;
 
 pub(crate) use edges::Edges;
 
-use super::function::Span;
-use super::{Block, Builder, Flag, Op, Signature, Value, Values};
+use super::{Block, Builder, Flag, Op, Signature, Span, Value, Values};
 use crate::atomic::{Atomic, Ordering, Width};
 use crate::module::{Lineage, Owner};
 

@@ -13,9 +13,9 @@ use crate::frontend::llvm::context::Context;
 use crate::frontend::llvm::lexer::{LocalName, Token};
 use crate::frontend::llvm::tokens::Tokens;
 use crate::frontend::llvm::types::Ty;
-use crate::ir::function::{Def, Function, Span};
+use crate::ir::function::{Def, Function};
 use crate::ir::legalize::Parts;
-use crate::ir::{Block, Builder, Value};
+use crate::ir::{Block, Builder, Span, Value};
 
 /// One value of LLVM's, as the scalars that it is split into.
 pub(super) struct Typed {

@@ -7,9 +7,9 @@ use hashbrown::HashMap;
 use super::budget::Budget;
 use crate::error::{Error, Result, error};
 use crate::frontend::llvm::lexer::Token;
-use crate::ir::function::{Function, Span};
+use crate::ir::function::Function;
 use crate::ir::legalize::Parts;
-use crate::ir::{Block, Value};
+use crate::ir::{Block, Span, Value};
 
 /// The phis of one function, split into scalars.
 #[derive(Default)]

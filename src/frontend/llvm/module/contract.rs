@@ -15,9 +15,9 @@ use crate::frontend::llvm::lexer::{Token, decimal};
 use crate::frontend::llvm::protector::{self, Allocas, Level};
 use crate::frontend::llvm::tokens::Tokens;
 use crate::frontend::llvm::treatment::{Keyword, Setting};
-use crate::ir::function::{Def, FramePointer, Function, Span, ValueData};
+use crate::ir::function::{Def, FramePointer, Function, ValueData};
 use crate::ir::module::{Body, Complaint};
-use crate::ir::{CallKind, Global, Module, Op, Signature, Type};
+use crate::ir::{CallKind, Global, Module, Op, Signature, Span, Type};
 use crate::isa::{Cpu, Feature, FeatureChanges};
 
 pub(super) fn apply(context: &mut Context<'_>, allocas: &Allocas) -> Result<()> {

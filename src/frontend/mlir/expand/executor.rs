@@ -7,7 +7,7 @@ use super::{Expander, Frame, only_region};
 use crate::error::{Result, error};
 use crate::frontend::mlir::ops::OpKind;
 use crate::frontend::mlir::syntax::{Op, Region};
-use crate::ir::function::Span;
+use crate::ir::Span;
 use crate::text;
 
 #[derive(Clone, Copy, PartialEq)]

@@ -5,7 +5,7 @@ use alloc::string::String;
 use super::cursor::Cursor;
 use super::{Attribute, File, Parser, Ty, span_of};
 use crate::error::{Result, error};
-use crate::ir::function::Span;
+use crate::ir::Span;
 use crate::text::limits::MAX_DEPTH;
 
 impl Parser<'_> {

@@ -6,7 +6,7 @@ use core::fmt::Display;
 
 use super::span_of;
 use crate::error::{Error, Result, error};
-use crate::ir::function::Span;
+use crate::ir::Span;
 use crate::text::{self, ByteSet, Scanner};
 
 /// It always stands at something other than a blank or a comment.

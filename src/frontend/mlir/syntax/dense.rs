@@ -6,8 +6,7 @@ use super::cursor::Cursor;
 use super::{File, Ty};
 use crate::error::{Result, error};
 use crate::frontend::mlir::types::{Dtype, MAX_ELEMENTS, TensorType, count};
-use crate::ir::Type;
-use crate::ir::function::Span;
+use crate::ir::{Span, Type};
 use crate::text;
 
 impl File<'_> {

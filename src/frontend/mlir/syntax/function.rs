@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use super::{Argument, Function, Parser, span_of};
 use crate::error::{Result, error};
 use crate::frontend::mlir::ops::OpKind;
-use crate::ir::function::Span;
+use crate::ir::Span;
 use crate::text::limits::MAX_DEPTH;
 
 impl Parser<'_> {

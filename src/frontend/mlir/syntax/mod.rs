@@ -18,7 +18,7 @@ pub(super) use ty::{Declared, Ty};
 
 use super::ops::OpKind;
 use crate::error::Result;
-use crate::ir::function::Span;
+use crate::ir::Span;
 use cursor::Cursor;
 
 #[derive(Default)]

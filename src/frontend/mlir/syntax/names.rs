@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 
 use super::{Parser, span_of};
 use crate::error::{Result, error};
-use crate::ir::function::Span;
+use crate::ir::Span;
 use crate::text;
 
 /// Far more results than any op has.

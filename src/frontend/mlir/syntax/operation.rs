@@ -8,7 +8,7 @@ use super::names::Definition;
 use super::{Attribute, Op, Parser, Region, span_of};
 use crate::error::{Result, error};
 use crate::frontend::mlir::ops::OpKind;
-use crate::ir::function::Span;
+use crate::ir::Span;
 use crate::text;
 
 impl<'a> Parser<'a> {

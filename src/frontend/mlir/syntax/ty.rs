@@ -8,7 +8,7 @@ use super::cursor::Cursor;
 use super::{File, Parser};
 use crate::error::{Error, Result, error};
 use crate::frontend::mlir::types::{Dtype, Shape, TensorType, check_shape};
-use crate::ir::function::Span;
+use crate::ir::Span;
 use crate::text;
 
 #[derive(Clone, Debug)]
