@@ -10,7 +10,7 @@ use super::memo::Memo;
 use super::scope::{self, Scope};
 use super::text::GnuText;
 use crate::elf::read::{self, Object, Relocation};
-use crate::isa::{Barrier, Cpu, Inst, Opcode};
+use crate::isa::{Cpu, Inst};
 use crate::syntax::{Syntax, go};
 
 /// How much is written at once: what a pipe holds.
@@ -200,7 +200,7 @@ impl<'w> Listing<'w> {
         }
         if let Some(address) = scope.target(offset, inst) {
             self.target(scope, address);
-        } else if let Some(barrier) = barrier(inst) {
+        } else if let Some(barrier) = inst.hint() {
             self.remark().display(barrier);
         } else if let Some(rule) = inst.opcode().rule()
             && inst.validate().is_err()
@@ -335,11 +335,6 @@ fn address(window: &mut Window<'_>, scope: &Scope<'_>, offset: u64) {
         window.word((address >> 32) as u32);
     }
     window.word(address as u32);
-}
-
-#[inline]
-fn barrier(inst: Inst) -> Option<Barrier> {
-    if inst.opcode() == Opcode::DBAR { Barrier::from_hint(inst.value(0)) } else { None }
 }
 
 /// Removes the items at the front that pass a test.

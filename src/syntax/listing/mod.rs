@@ -14,7 +14,7 @@ use core::fmt;
 use core::ops::Range;
 
 use crate::emit::Code;
-use crate::isa::{Barrier, Inst, Opcode};
+use crate::isa::{Inst, Opcode};
 use crate::module::section::{SectionKind, within};
 use crate::module::symbol::Visibility;
 use crate::module::unwind::EH_FRAME;
@@ -317,7 +317,7 @@ impl<'a, 'f> Writer<'a, 'f> {
     ) -> fmt::Result {
         let comments = within(&section.comments, at..at + 4, |comment| comment.0);
         let remarks = comments.iter().map(|comment| comment.1.replace(['\n', '\r'], " "));
-        let barrier = inst.hint().and_then(Barrier::from_hint);
+        let barrier = inst.hint();
         let remarks: Vec<String> =
             remarks.chain(barrier.map(|barrier| format!("{barrier}"))).collect();
         let text = instruction(inst, last);
