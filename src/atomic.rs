@@ -179,7 +179,7 @@ impl RmwOp {
 /// One atomic operation, without its operands. It prints in the words of LLVM IR.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Atomic {
-    pub(crate) kind: Kind,
+    pub(crate) kind: AtomicKind,
     /// The size of the object. A fence has none, and its width means nothing.
     pub(crate) width: Width,
     /// For a compare-exchange, the ordering on success.
@@ -187,7 +187,7 @@ pub struct Atomic {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Kind {
+pub(crate) enum AtomicKind {
     Load,
     Store,
     Rmw(RmwOp),
@@ -202,7 +202,7 @@ impl Atomic {
             Ordering::Release | Ordering::AcqRel => {
                 Err(InvalidAtomic("a load must be monotonic, acquire or seq_cst"))
             }
-            _ => Ok(Self { kind: Kind::Load, width, ordering }),
+            _ => Ok(Self { kind: AtomicKind::Load, width, ordering }),
         }
     }
 
@@ -212,7 +212,7 @@ impl Atomic {
             Ordering::Acquire | Ordering::AcqRel => {
                 Err(InvalidAtomic("a store must be monotonic, release or seq_cst"))
             }
-            _ => Ok(Self { kind: Kind::Store, width, ordering }),
+            _ => Ok(Self { kind: AtomicKind::Store, width, ordering }),
         }
     }
 
@@ -221,7 +221,7 @@ impl Atomic {
         if op.is_float() && !matches!(width, Width::W32 | Width::W64) {
             return Err(InvalidAtomic("a floating-point operation must be on float or double"));
         }
-        Ok(Self { kind: Kind::Rmw(op), width, ordering })
+        Ok(Self { kind: AtomicKind::Rmw(op), width, ordering })
     }
 
     /// A compare-exchange that fails only if the contents differ. A failure cannot release.
@@ -252,7 +252,7 @@ impl Atomic {
             Ordering::Release | Ordering::AcqRel => {
                 Err(InvalidAtomic("the failure ordering must be monotonic, acquire or seq_cst"))
             }
-            _ => Ok(Self { kind: Kind::CmpXchg { failure, weak }, width, ordering }),
+            _ => Ok(Self { kind: AtomicKind::CmpXchg { failure, weak }, width, ordering }),
         }
     }
 
@@ -262,33 +262,33 @@ impl Atomic {
             Ordering::Relaxed => {
                 Err(InvalidAtomic("a fence must be acquire, release, acq_rel or seq_cst"))
             }
-            _ => Ok(Self { kind: Kind::Fence, width: Width::W64, ordering }),
+            _ => Ok(Self { kind: AtomicKind::Fence, width: Width::W64, ordering }),
         }
     }
 
     /// The size of its object, or `None` for a fence.
     pub fn width(self) -> Option<Width> {
-        (self.kind != Kind::Fence).then_some(self.width)
+        (self.kind != AtomicKind::Fence).then_some(self.width)
     }
 
     /// Whether it takes a value to store or to combine with the old contents.
     pub fn takes_value(self) -> bool {
-        !matches!(self.kind, Kind::Load | Kind::Fence)
+        !matches!(self.kind, AtomicKind::Load | AtomicKind::Fence)
     }
 
     /// Whether it yields the old contents.
     pub fn has_result(self) -> bool {
-        !matches!(self.kind, Kind::Store | Kind::Fence)
+        !matches!(self.kind, AtomicKind::Store | AtomicKind::Fence)
     }
 
     /// Whether it is a compare-exchange, which also takes an expected value and yields a flag.
     pub fn is_cmpxchg(self) -> bool {
-        matches!(self.kind, Kind::CmpXchg { .. })
+        matches!(self.kind, AtomicKind::CmpXchg { .. })
     }
 
     /// Whether it does floating-point arithmetic.
     pub fn is_float(self) -> bool {
-        matches!(self.kind, Kind::Rmw(op) if op.is_float())
+        matches!(self.kind, AtomicKind::Rmw(op) if op.is_float())
     }
 }
 
@@ -297,18 +297,18 @@ impl fmt::Display for Atomic {
         let bits = self.width.bits();
         let ordering = self.ordering.name();
         match self.kind {
-            Kind::Load => write!(f, "load atomic i{bits} {ordering}"),
-            Kind::Store => write!(f, "store atomic i{bits} {ordering}"),
-            Kind::Rmw(op) if op.is_float() => {
+            AtomicKind::Load => write!(f, "load atomic i{bits} {ordering}"),
+            AtomicKind::Store => write!(f, "store atomic i{bits} {ordering}"),
+            AtomicKind::Rmw(op) if op.is_float() => {
                 let ty = if self.width == Width::W32 { "float" } else { "double" };
                 write!(f, "atomicrmw {} {ty} {ordering}", op.name())
             }
-            Kind::Rmw(op) => write!(f, "atomicrmw {} i{bits} {ordering}", op.name()),
-            Kind::CmpXchg { failure, weak } => {
+            AtomicKind::Rmw(op) => write!(f, "atomicrmw {} i{bits} {ordering}", op.name()),
+            AtomicKind::CmpXchg { failure, weak } => {
                 let weak = if weak { " weak" } else { "" };
                 write!(f, "cmpxchg{weak} i{bits} {ordering} {}", failure.name())
             }
-            Kind::Fence => write!(f, "fence {ordering}"),
+            AtomicKind::Fence => write!(f, "fence {ordering}"),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Which family of sequences serves an operation, and what that family needs.
 
 use super::{Lowering, opcodes};
-use crate::atomic::{Atomic, Domain, Extension, Kind, Ordering, RmwOp, Width};
+use crate::atomic::{Atomic, AtomicKind, Domain, Extension, Ordering, RmwOp, Width};
 use crate::error::{Result, error};
 use crate::isa::{Cpu, Feature, RegClass};
 
@@ -81,17 +81,17 @@ impl Strategy {
             opcodes::has_am(op, atomic.width, cpu) && !variant.is_unaligned && !variant.is_reversed
         };
         Ok(match atomic.kind {
-            Kind::Fence => Self::Fence,
-            Kind::Load => Self::Load,
-            Kind::Store => Self::Store,
-            Kind::CmpXchg { .. } if has_amcas => Self::Amcas,
-            Kind::CmpXchg { .. } if is_partial => Self::MaskedCas,
-            Kind::CmpXchg { .. } => Self::LlScCas,
-            Kind::Rmw(op) if has_am(op) => Self::Am(op),
-            Kind::Rmw(op @ (RmwOp::And | RmwOp::Or | RmwOp::Xor)) => Self::AmOnWord(op),
-            Kind::Rmw(op) if has_amcas => Self::AmcasLoop(op),
-            Kind::Rmw(op) if is_partial => Self::MaskedLoop(op),
-            Kind::Rmw(op) => Self::LlScLoop(op),
+            AtomicKind::Fence => Self::Fence,
+            AtomicKind::Load => Self::Load,
+            AtomicKind::Store => Self::Store,
+            AtomicKind::CmpXchg { .. } if has_amcas => Self::Amcas,
+            AtomicKind::CmpXchg { .. } if is_partial => Self::MaskedCas,
+            AtomicKind::CmpXchg { .. } => Self::LlScCas,
+            AtomicKind::Rmw(op) if has_am(op) => Self::Am(op),
+            AtomicKind::Rmw(op @ (RmwOp::And | RmwOp::Or | RmwOp::Xor)) => Self::AmOnWord(op),
+            AtomicKind::Rmw(op) if has_amcas => Self::AmcasLoop(op),
+            AtomicKind::Rmw(op) if is_partial => Self::MaskedLoop(op),
+            AtomicKind::Rmw(op) => Self::LlScLoop(op),
         })
     }
 
@@ -103,11 +103,11 @@ impl Strategy {
             return Err(error.with_help("128-bit operations are inline only with both `scq` and `lsx`; otherwise all of them, loads too, go to libatomic"));
         }
         Ok(match atomic.kind {
-            Kind::Fence => Self::Fence,
-            Kind::Load => Self::VectorLoad,
-            Kind::Store => Self::VectorStore,
-            Kind::Rmw(op) => Self::QuadLoop(op),
-            Kind::CmpXchg { .. } => Self::QuadCas,
+            AtomicKind::Fence => Self::Fence,
+            AtomicKind::Load => Self::VectorLoad,
+            AtomicKind::Store => Self::VectorStore,
+            AtomicKind::Rmw(op) => Self::QuadLoop(op),
+            AtomicKind::CmpXchg { .. } => Self::QuadCas,
         })
     }
 }
@@ -138,7 +138,7 @@ impl Lowering {
 
     pub(super) fn failure_ordering(&self) -> Ordering {
         match self.atomic.kind {
-            Kind::CmpXchg { failure, .. } => failure,
+            AtomicKind::CmpXchg { failure, .. } => failure,
             _ => Ordering::Relaxed,
         }
     }
@@ -218,7 +218,8 @@ impl Lowering {
             RegClass::Gpr => self.gpr_temporaries(),
             RegClass::Fpr => (self.atomic.is_float() || through_vector).into(),
             RegClass::Fcc => {
-                matches!(self.atomic.kind, Kind::Rmw(RmwOp::FMaximum | RmwOp::FMinimum)).into()
+                matches!(self.atomic.kind, AtomicKind::Rmw(RmwOp::FMaximum | RmwOp::FMinimum))
+                    .into()
             }
             _ => 0,
         }

@@ -12,7 +12,7 @@ use super::location::Location;
 use super::operands::Operands;
 use super::origin::Base;
 use super::spec::{Meaning, Spec};
-use crate::atomic::Kind;
+use crate::atomic::AtomicKind;
 use crate::ir::{Interpreter, Type, value_type};
 use crate::isa::Gpr;
 use crate::sim::Core;
@@ -214,7 +214,7 @@ impl<'a, 'm> Cases<'a, 'm> {
 
     fn choices(&mut self, inputs: &Inputs) -> Result<Vec<Choice>, String> {
         let kind = self.subject.spec.atomic.map(|atomic| atomic.kind);
-        let is_weak = matches!(kind, Some(Kind::CmpXchg { weak: true, .. }));
+        let is_weak = matches!(kind, Some(AtomicKind::CmpXchg { weak: true, .. }));
         let mut choices = Vec::<Choice>::new();
         for &old in &inputs.values {
             if choices.iter().all(|choice| choice.old != old) {

@@ -14,7 +14,7 @@ use super::convention::{self, Piece};
 use super::order::{self, Access, Breaches};
 use super::rules::{self, Breach, Flaw};
 use super::run::{End, Event, MAX_STEPS, Run, Touch};
-use crate::atomic::{Kind, Ordering};
+use crate::atomic::{AtomicKind, Ordering};
 use crate::check::finding::{Rule, Severity};
 use crate::isa::{Inst, MemoryKind};
 use crate::sim::Fault;
@@ -86,7 +86,7 @@ impl Judge<'_> {
     }
 
     fn write_in_load(&self, event: &Event) -> Option<Breach> {
-        let is_load = self.subject.spec.atomic?.kind == Kind::Load;
+        let is_load = self.subject.spec.atomic?.kind == AtomicKind::Load;
         let message = "the load writes, so it faults on read-only memory";
         (is_load && event.touch.is_some() && !event.is_read())
             .then(|| Breach::error(rules::LOAD_WRITES, Some((event.pc, event.inst)), message))
@@ -250,13 +250,13 @@ impl Judge<'_> {
         }
         let Some(request) = first.meaning.request else { return Some(Breaches::new()) };
         match (request.atomic.kind, request.atomic.ordering) {
-            (Kind::Fence, ordering) => {
+            (AtomicKind::Fence, ordering) => {
                 let breach = order::fence(&self.run.events, ordering);
                 let placed =
                     |breach: Breach| Breach { site: breach.site.or(self.run.last), ..breach };
                 Some(breach.map(placed).into_iter().collect())
             }
-            (Kind::Load, Ordering::Relaxed) => {
+            (AtomicKind::Load, Ordering::Relaxed) => {
                 self.run.touches().next().is_none().then(Breaches::new)
             }
             _ => None,
@@ -271,7 +271,7 @@ impl Judge<'_> {
         let last = self.run.last;
         let first = &self.case.choices[0];
         let needs_access =
-            first.meaning.request.is_some_and(|request| request.atomic.kind != Kind::Fence);
+            first.meaning.request.is_some_and(|request| request.atomic.kind != AtomicKind::Fence);
         if !needs_access && change.is_none() {
             return if self.has_results(first, Piece::value_mask) {
                 Flaw::outcome(rules::WRONG_EXTENSION, last, UNEXTENDED)

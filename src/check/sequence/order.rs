@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::rules::{self, Breach, Message};
 use super::run::Event;
-use crate::atomic::{Atomic, Kind, Ordering};
+use crate::atomic::{Atomic, AtomicKind, Ordering};
 use crate::check::finding::{Rule, Severity};
 use crate::isa::{Barrier, Cpu, Feature, MemoryKind, Pairs};
 
@@ -123,7 +123,7 @@ impl<'a> Access<'a> {
     /// Each demand of `atomic` that the path fails. `has_stored` is of the specification.
     pub(super) fn judge(&self, atomic: Atomic, has_stored: bool, cpu: Cpu) -> Breaches {
         let ordering = match atomic.kind {
-            Kind::CmpXchg { failure, .. } if !has_stored => failure,
+            AtomicKind::CmpXchg { failure, .. } if !has_stored => failure,
             _ => atomic.ordering,
         };
         let mut breaches = Breaches::new();
@@ -131,7 +131,7 @@ impl<'a> Access<'a> {
             breaches.extend(self.release(ordering));
         }
         // The barrier that mends a missing acquire keeps loads of one address in order too.
-        let acquire = if atomic.kind == Kind::Store { None } else { self.acquire(ordering) };
+        let acquire = if atomic.kind == AtomicKind::Store { None } else { self.acquire(ordering) };
         breaches.extend(acquire.or_else(|| self.coherence(cpu)));
         if has_stored && ordering == Ordering::SeqCst {
             breaches.extend(self.store_load());

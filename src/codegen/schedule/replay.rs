@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use super::barriers::{Means, Reason};
-use crate::atomic::{Atomic, Kind, Ordering, RmwOp};
+use crate::atomic::{Atomic, AtomicKind, Ordering, RmwOp};
 use crate::ir::function::{Def, Function, Inst, ValueData};
 use crate::ir::graph::{Effect, Graph, Role};
 use crate::ir::{Block, Builder, Op, Span, Type, Value, value_type};
@@ -61,13 +61,15 @@ impl<'a> Replay<'a> {
         let inst = &mut insts[key as usize];
         let Op::Atomic(atomic) = inst.op else { unreachable!("the key of an access is atomic") };
         let kind = match atomic.kind {
-            Kind::CmpXchg { weak, .. } => Kind::CmpXchg { failure: Ordering::SeqCst, weak },
-            Kind::Store => {
+            AtomicKind::CmpXchg { weak, .. } => {
+                AtomicKind::CmpXchg { failure: Ordering::SeqCst, weak }
+            }
+            AtomicKind::Store => {
                 inst.results = Span::append(
                     values,
                     [ValueData { ty: value_type(atomic), def: Def::Result(key) }],
                 );
-                Kind::Rmw(RmwOp::Xchg)
+                AtomicKind::Rmw(RmwOp::Xchg)
             }
             other => other,
         };

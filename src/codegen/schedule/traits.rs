@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::ops::BitOr;
 
-use crate::atomic::{Atomic, Kind, Ordering, RmwOp};
+use crate::atomic::{Atomic, AtomicKind, Ordering, RmwOp};
 use crate::error::Result;
 use crate::ir::graph::{Edges, Graph, Role};
 use crate::lower::{Lowering, Options};
@@ -81,15 +81,15 @@ pub(super) fn of_nodes(graph: &Graph, edges: &Edges, options: Options) -> Result
 
 fn of_access(atomic: Atomic, retries: bool, options: Options) -> Result<(Classes, Fencing)> {
     Ok(match atomic.kind {
-        Kind::Load | Kind::Fence => (Classes::LOADS, Fencing::Never),
-        Kind::Store => {
+        AtomicKind::Load | AtomicKind::Fence => (Classes::LOADS, Fencing::Never),
+        AtomicKind::Store => {
             let swap =
                 Lowering::new(Atomic::rmw(RmwOp::Xchg, atomic.width, Ordering::SeqCst)?, options)?;
             // A store becomes a barrier as an exchange.
             let fencing = if swap.is_one_access() { Fencing::OnRequest } else { Fencing::Never };
             (Classes::STORES, fencing)
         }
-        Kind::Rmw(_) | Kind::CmpXchg { .. } => {
+        AtomicKind::Rmw(_) | AtomicKind::CmpXchg { .. } => {
             let lowering = Lowering::new(atomic, options)?;
             let fencing = if lowering.uses_ll_sc() {
                 if atomic.is_cmpxchg() && !retries { Fencing::Before } else { Fencing::Always }

@@ -5,7 +5,7 @@ use regalloc2::{Operand, RegClass, VReg};
 use super::Selector;
 use super::insts::Src;
 use super::value::ValueRegs;
-use crate::atomic::{Atomic, Extension, Kind, RmwOp, Width};
+use crate::atomic::{Atomic, AtomicKind, Extension, RmwOp, Width};
 use crate::codegen::mir::{self, Arg, AtomicInst};
 use crate::error::{ErrorKind, Result, error};
 use crate::ir::function::Inst;
@@ -57,13 +57,13 @@ impl Selector<'_, '_> {
     /// A 128-bit load or store. An exchange can stand for the store, but nothing for the load: `sc.q`
     /// faults on read-only memory, and libatomic's lock would not exclude the inline operations.
     fn atomic_without_vector(&mut self, atomic: Atomic, inst: &Inst) -> Result<Option<ValueRegs>> {
-        if atomic.kind == Kind::Load {
+        if atomic.kind == AtomicKind::Load {
             return Err(error!(
                 Unsupported,
                 "`{atomic}` needs a vector register, which `noimplicitfloat` forbids"
             ));
         }
-        let exchange = Atomic { kind: Kind::Rmw(RmwOp::Xchg), ..atomic };
+        let exchange = Atomic { kind: AtomicKind::Rmw(RmwOp::Xchg), ..atomic };
         let lowering = Lowering::varied(exchange, self.atomics, Variant::default())?;
         Ok(self.inline_atomic(exchange, lowering, inst, None))
     }
@@ -77,7 +77,7 @@ impl Selector<'_, '_> {
         result: Option<Value>,
     ) -> Option<ValueRegs> {
         let operands = self.function.list(inst.operands);
-        if atomic.kind == Kind::Load
+        if atomic.kind == AtomicKind::Load
             && let Some(result) = result
         {
             lowering = lowering.result_extension(self.load_extension(result));

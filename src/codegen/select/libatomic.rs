@@ -4,7 +4,7 @@ use super::Selector;
 use super::insts::Src;
 use super::memory::Place;
 use super::value::{Known, ValueRegs};
-use crate::atomic::{Atomic, Kind, Ordering, RmwOp};
+use crate::atomic::{Atomic, AtomicKind, Ordering, RmwOp};
 use crate::codegen::mir::{self, Area};
 use crate::error::Result;
 use crate::ir::function::Slot;
@@ -33,21 +33,23 @@ impl Selector<'_, '_> {
         let value = operands[operands.len() - 1];
         let order = atomic.ordering;
         Ok(match atomic.kind {
-            Kind::Rmw(op) => match function_for(op) {
+            AtomicKind::Rmw(op) => match function_for(op) {
                 Some(function) => {
                     self.simple_call(function, address, Some(value), order, Some(Type::I128))
                 }
                 None => self.compare_exchange_loop(op, address, value, order)?,
             },
-            Kind::CmpXchg { failure, .. } => {
+            AtomicKind::CmpXchg { failure, .. } => {
                 let expected = self.regs(operands[1]);
                 let new = self.regs(value);
                 let buffer = self.buffer_holding(expected)?;
                 self.compare_exchange(address, buffer, new, [order, failure]);
                 self.load_pieces(buffer, Type::I128, 8)
             }
-            Kind::Store => self.simple_call("__atomic_store_16", address, Some(value), order, None),
-            Kind::Load | Kind::Fence => {
+            AtomicKind::Store => {
+                self.simple_call("__atomic_store_16", address, Some(value), order, None)
+            }
+            AtomicKind::Load | AtomicKind::Fence => {
                 self.simple_call("__atomic_load_16", address, None, order, Some(Type::I128))
             }
         })

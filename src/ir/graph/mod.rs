@@ -149,7 +149,7 @@ impl Graph {
     /// [`Builder::atomic`].
     pub fn atomic(&mut self, atomic: Atomic, operands: &[Value]) -> (Effect, Values) {
         let is_relaxed = match atomic.kind {
-            crate::atomic::Kind::CmpXchg { failure, .. } => failure == Ordering::Relaxed,
+            crate::atomic::AtomicKind::CmpXchg { failure, .. } => failure == Ordering::Relaxed,
             _ => true,
         };
         if !is_relaxed || atomic.ordering != Ordering::Relaxed || atomic.width == Width::W128 {

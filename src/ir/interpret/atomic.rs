@@ -1,7 +1,7 @@
 //! What an atomic operation does at the instant when it happens, after LLVM's language reference.
 
 use super::float;
-use crate::atomic::{Atomic, Kind, RmwOp};
+use crate::atomic::{Atomic, AtomicKind, RmwOp};
 use crate::ir::{Type, value_type};
 
 /// An atomic operation with its operands. Those that it does not take are zero.
@@ -27,10 +27,10 @@ impl Request {
     /// What it stores in a location that holds `old`, if it stores.
     pub(crate) fn stores(self, old: u128) -> Option<u128> {
         match self.atomic.kind {
-            Kind::Load | Kind::Fence => None,
-            Kind::Store => Some(self.value),
-            Kind::CmpXchg { .. } => (old == self.expected).then_some(self.value),
-            Kind::Rmw(op) => Some(modified(op, value_type(self.atomic), old, self.value)),
+            AtomicKind::Load | AtomicKind::Fence => None,
+            AtomicKind::Store => Some(self.value),
+            AtomicKind::CmpXchg { .. } => (old == self.expected).then_some(self.value),
+            AtomicKind::Rmw(op) => Some(modified(op, value_type(self.atomic), old, self.value)),
         }
     }
 
@@ -38,7 +38,7 @@ impl Request {
     /// of zeros and of whether a signalling NaN counts as quiet.
     pub(crate) fn may_leave(self, old: u128, new: u128) -> bool {
         let usual = self.stores(old).unwrap_or(old);
-        let Kind::Rmw(op) = self.atomic.kind else { return new == usual };
+        let AtomicKind::Rmw(op) = self.atomic.kind else { return new == usual };
         if new == usual || !op.is_float() {
             return new == usual;
         }

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use smallvec::{SmallVec, smallvec};
 
 use super::{AtomicHook, Contents, Datum, Interpreter, Request, integer, numeric, open};
-use crate::atomic::{Atomic, Kind};
+use crate::atomic::{Atomic, AtomicKind};
 use crate::error::{Result, error};
 use crate::ir::function::{Def, Function, Inst, ValueData};
 use crate::ir::module::Body;
@@ -236,7 +236,7 @@ impl<'a, 'm> Frame<'a, 'm> {
                 let align = inst.promises.alignment(len);
                 let old = memory.load(aligned(request.address.into(), align)?, len)?;
                 let new = request.stores(old.bits);
-                if old.open != 0 && !matches!(atomic.kind, Kind::Store) {
+                if old.open != 0 && !matches!(atomic.kind, AtomicKind::Store) {
                     return Err(error!(
                         Undefined,
                         "an atomic operation reads what nothing has written"

@@ -13,7 +13,7 @@ use alloc::vec::Vec;
 pub use regs::{Location, Regs};
 
 use super::Reg;
-use crate::atomic::{Atomic, Extension, Kind, Ordering, RmwOp, Width};
+use crate::atomic::{Atomic, AtomicKind, Extension, Ordering, RmwOp, Width};
 use crate::error::Result;
 use encode::Family;
 use sequence::Sequence;
@@ -99,19 +99,19 @@ impl Lowering {
         use RmwOp::*;
         let Atomic { kind, width, ordering } = self.atomic;
         match kind {
-            Kind::Fence => Strategy::Fence,
-            Kind::CmpXchg { .. } => Strategy::CmpXchg,
-            Kind::Load if width == Width::W128 => Strategy::QuadLoad,
-            Kind::Load => Strategy::Load,
-            Kind::Store if width == Width::W128 => Strategy::Loop(Xchg),
-            Kind::Store if ordering == Ordering::SeqCst => Strategy::Exchange(Xchg),
-            Kind::Store => Strategy::Store,
-            Kind::Rmw(op) if width == Width::W128 => Strategy::Loop(op),
-            Kind::Rmw(op) if !has_result && let Some(family) = encode::family(op) => {
+            AtomicKind::Fence => Strategy::Fence,
+            AtomicKind::CmpXchg { .. } => Strategy::CmpXchg,
+            AtomicKind::Load if width == Width::W128 => Strategy::QuadLoad,
+            AtomicKind::Load => Strategy::Load,
+            AtomicKind::Store if width == Width::W128 => Strategy::Loop(Xchg),
+            AtomicKind::Store if ordering == Ordering::SeqCst => Strategy::Exchange(Xchg),
+            AtomicKind::Store => Strategy::Store,
+            AtomicKind::Rmw(op) if width == Width::W128 => Strategy::Loop(op),
+            AtomicKind::Rmw(op) if !has_result && let Some(family) = encode::family(op) => {
                 Strategy::Locked(family)
             }
-            Kind::Rmw(op @ (Add | Sub | Xchg)) => Strategy::Exchange(op),
-            Kind::Rmw(op) => Strategy::Loop(op),
+            AtomicKind::Rmw(op @ (Add | Sub | Xchg)) => Strategy::Exchange(op),
+            AtomicKind::Rmw(op) => Strategy::Loop(op),
         }
     }
 }
