@@ -46,6 +46,14 @@ impl Rule {
         name: "sc-mismatch",
         repair: "give `sc` the address and the width of its `ll`; `sc.q` pairs with `ll.d`",
     };
+    pub(super) const TORN_READ: Self = Self {
+        name: "torn-read",
+        repair: "read with one aligned access, `vld` for 128 bits, or write the halves back with `sc.q` and retry if that fails",
+    };
+    pub(super) const UNORDERED_HALVES: Self = Self {
+        name: "unordered-halves",
+        repair: "put `dbar 0x700` between the `ll` and the other load",
+    };
 }
 
 /// One fault at one place. It prints as a report of several lines.

@@ -180,13 +180,15 @@ impl Layout {
 
     fn place_of(&self, code: &Code, label: usize) -> u32 {
         let before = &code.labels_before_padding;
-        match (
-            before.get(before.partition_point(|&(other, _)| other < label)),
-            code.labels.places[label],
-        ) {
-            (Some(&(found, padding)), _) if found == label => self.padding_starts[padding],
-            (_, UNBOUND) => UNBOUND,
-            (_, old) => self.moved(old),
+        let entry = before.get(before.partition_point(|&(other, _)| other < label));
+        if let Some(&(found, padding)) = entry
+            && found == label
+        {
+            return self.padding_starts[padding];
+        }
+        match code.labels.places[label] {
+            UNBOUND => UNBOUND,
+            old => self.moved(old),
         }
     }
 

@@ -340,7 +340,7 @@ fn signed_bits(value: u64, lsb: u32, count: u32) -> i64 {
 }
 
 fn has_unsigned_immediate(opcode: Opcode) -> bool {
-    matches!(opcode, Opcode::ORI | Opcode::ANDI | Opcode::XORI)
+    opcode.fields().last().is_some_and(|field| *field.range().start() == 0)
 }
 
 pub(super) fn instruction_at(place: u64, memory: &impl Memory) -> Option<Inst> {

@@ -94,7 +94,8 @@ fn checked_access<P: Processor>(
 ) -> Result<Access<P::Value>, P::Stop> {
     let opcode = inst.opcode();
     let effect = opcode.memory().expect("a row that accesses memory has an effect on it");
-    let address = address(inst, |register| processor.gpr(register)).expect("and it has an address");
+    let address = address(inst, |register| processor.gpr(register))
+        .expect("a row that accesses memory has an address");
 
     let is_above_bound = || processor.gpr(inst.rk()).binary(Binary::LessUnsigned, &address);
     let is_out_of_bound = match opcode.addressing() {

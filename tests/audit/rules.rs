@@ -203,3 +203,12 @@ fn a_retry_that_has_lost_its_address() {
     // Each success moves on to the next word.
     expect("", &add_then("slli.d $t1, $t1, 2; add.d $a0, $a0, $t1; bne $a0, $a2, 1b"));
 }
+
+#[test]
+fn a_far_jump_is_followed_as_a_near_one_is() {
+    for jump in ["b k", "tail36 $t1, k"] {
+        let elsewhere =
+            ".section .text.b, \"ax\"; k: sc.d $t0, $a0, 0; beqz $t0, 1b; ret; .previous";
+        expect("error sc-mismatch", &format!("1: ll.w $t0, $a0, 0; {jump}; {elsewhere}"));
+    }
+}

@@ -17,11 +17,13 @@ const JUDGES: [&str; 3] = ["check", "model", "semantics"];
 const CODE_MAKERS: [&str; 2] = ["lower", "codegen"];
 
 /// The folders and files that may take a mnemonic apart.
-const MAY_READ_SPELLING: [&str; 5] = [
+const MAY_READ_SPELLING: [&str; 6] = [
     // The table itself.
     "src/isa/",
-    // The parsers and printers of assembly text.
-    "src/syntax/",
+    // Parses and prints Go's operands, whose forms follow the manual's spelling.
+    "src/syntax/go/",
+    // Prints listings.
+    "src/syntax/dis/",
     // Prints a mnemonic as another encoder spells it.
     "src/verify/adapter.rs",
     // Parses an encoder's complaint, to drop the words that quote the request.

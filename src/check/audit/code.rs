@@ -5,15 +5,6 @@ use object::elf;
 use crate::elf::read::{Object, Place, Relocation};
 use crate::isa::{Gpr, Implicit, Inst, MemoryKind, Opcode, Transfer};
 
-/// The relocations that give a branch its target. The last two are from before psABI 2.0.
-const BRANCH_RELOCATIONS: [elf::RelocationType; 5] = [
-    elf::R_LARCH_B16,
-    elf::R_LARCH_B21,
-    elf::R_LARCH_B26,
-    elf::R_LARCH_SOP_PUSH_PCREL,
-    elf::R_LARCH_SOP_PUSH_PLT_PCREL,
-];
-
 /// Where control goes. A target is `None` if it is not known to be in this file's code.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Flow {
@@ -126,14 +117,10 @@ impl<'a> Code<'a> {
 
     /// With `pcaddu18i` before it, a `jirl` has a known target.
     fn flow_of_jirl(&self, site: PlacedInst) -> Flow {
-        let is_base = |high: &PlacedInst| {
-            high.inst.opcode() == Opcode::PCADDU18I && high.inst.rd() == site.inst.rj()
-        };
-        let high = self.at(site.place.plus(-4)).filter(is_base);
-        let target = high.and_then(|high| {
-            self.target(high.place, (high.inst.value(1) << 18) + site.inst.value(2))
-        });
-        match high {
+        let before = site.place.plus(-4);
+        let distance = self.at(before).and_then(|high| high.inst.far_jump_offset(site.inst));
+        let target = distance.and_then(|distance| self.target(before, distance));
+        match distance {
             _ if site.inst.link().is_some() => Flow::Call(target),
             Some(_) => Flow::Jump(target),
             None if site.inst.rj() == Gpr::RA => Flow::Return,
@@ -146,9 +133,8 @@ impl<'a> Code<'a> {
     }
 
     fn target(&self, from: Place, distance: i64) -> Option<Place> {
-        let is_for_branch = |kind| BRANCH_RELOCATIONS.contains(&elf::RelocationType(kind));
         let target = match self.relocation(from) {
-            Some(to) if is_for_branch(to.kind) => to.definition?.plus(to.addend),
+            Some(to) if to.is_direct() => to.definition?.plus(to.addend),
             Some(_) => return None,
             None if self.object.is_linked && self.word(from.plus(distance)).is_none() => {
                 self.object.place_of(self.address(from).wrapping_add_signed(distance))?

@@ -27,14 +27,6 @@ const EXIT_WITHOUT_BARRIER: Rule = Rule {
     name: "ll-exit-without-barrier",
     repair: "put `dbar 0x14` on the exit, or `dbar 0x700` if a failure is relaxed",
 };
-const TORN_READ: Rule = Rule {
-    name: "torn-read",
-    repair: "write the halves back with `sc.q` and retry if that fails, or read both with one `vld`",
-};
-const UNORDERED_HALVES: Rule = Rule {
-    name: "unordered-halves",
-    repair: "put `dbar 0x700` between `ll.d` and the load of the high half",
-};
 const STALE_HALF: Rule = Rule {
     name: "stale-half",
     repair: "load the high half after `ll.d` and a `dbar 0x700`, on every try",
@@ -223,7 +215,7 @@ impl Judge<'_> {
         };
         let ll = self.mention(ll);
         let message = format!("{cpu} this load may pass {ll}, and `sc.q` succeed on a stale half");
-        self.log.add(severity, UNORDERED_HALVES, half.site, message);
+        self.log.add(severity, Rule::UNORDERED_HALVES, half.site, message);
     }
 
     /// With `ld-seq-sa` a relaxed failure needs no barrier, and a binary does not say which are.
@@ -283,7 +275,7 @@ impl Judge<'_> {
                  memory never held",
                 self.mention(exit)
             );
-            self.log.add(severity, TORN_READ, reservation.ll, message);
+            self.log.add(severity, Rule::TORN_READ, reservation.ll, message);
         }
     }
 }

@@ -309,7 +309,7 @@ impl Judge<'_> {
             (rules::NOT_ATOMIC, site, "once disturbed, it returns without having stored")
         } else if is_split && self.is_torn() {
             (
-                rules::TORN_READ,
+                Rule::TORN_READ,
                 site,
                 "it reads the location in parts, and the result fits no value that it held",
             )

@@ -217,7 +217,7 @@ impl<'a> Subject<'a> {
             rules::MISSING_STORE_LOAD => "writes before the caller's later seq_cst loads",
             rules::SAME_ADDRESS_ORDER => "reads before later loads of its location",
             rules::WEAK_FENCE => "orders the caller's accesses around it",
-            rules::UNORDERED_HALVES => "reads both halves under one reservation",
+            Rule::UNORDERED_HALVES => "reads both halves under one reservation",
             rules::ODD_FRAME => "keeps the stack aligned",
             rules::LOAD_WRITES => "only reads",
             _ => "is right on every core",

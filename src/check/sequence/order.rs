@@ -229,7 +229,7 @@ pub(super) fn unordered_halves(events: &[Event], is_quad: bool, cpu: Cpu) -> Opt
         if is_half && is_exposed && suspect.is_none() {
             let message = "without `ld-seq-sa`, this load can come before the `ll`, and be stale though the `sc` succeeds";
             suspect =
-                Some(Breach::error(rules::UNORDERED_HALVES, Some((event.pc, event.inst)), message));
+                Some(Breach::error(Rule::UNORDERED_HALVES, Some((event.pc, event.inst)), message));
             if is_quad {
                 return suspect;
             }

@@ -29,8 +29,6 @@ rules! {
     ODD_FRAME "odd-frame" "make the frame a multiple of 16 bytes"
     NOT_ATOMIC "not-atomic"
         "use one AM*, or go back to the read when `sc` or `amcas` fails, with every input intact: both overwrite `rd`"
-    TORN_READ "torn-read"
-        "read with one aligned access, `vld` for 128 bits, or write the halves back with `sc.q` and retry if that fails"
     NO_PROGRESS "no-progress"
         "read the location again on each attempt, and leave the loop when `sc` gives 1"
     FAULT "fault"
@@ -44,7 +42,6 @@ rules! {
         "put `dbar 0x18` after the write, or use the `_db` form: the seq_cst loads of LLVM and Go have no barrier before them"
     WEAK_FENCE "weak-fence"
         "use `dbar 0x14` for acquire, `dbar 0x12` for release, and `dbar 0x10` for both or for seq_cst"
-    UNORDERED_HALVES "unordered-halves" "put `dbar 0x700` between the `ll` and the other load"
     SAME_ADDRESS_ORDER "same-address-order" "put `dbar 0x700` after the read"
     UNKNOWN_HINT "unknown-hint" "use a hint from 0 to 0x1e, or 0x700"
 }

@@ -72,6 +72,23 @@ pub(crate) struct Relocation<'a> {
     pub(crate) addend: i64,
 }
 
+impl Relocation<'_> {
+    /// Whether it gives an instruction its target: the symbol plus the addend.
+    pub(crate) fn is_direct(&self) -> bool {
+        const DIRECT: [elf::RelocationType; 7] = [
+            elf::R_LARCH_B16,
+            elf::R_LARCH_B21,
+            elf::R_LARCH_B26,
+            elf::R_LARCH_PCREL20_S2,
+            elf::R_LARCH_CALL36,
+            // These two are from before psABI 2.0.
+            elf::R_LARCH_SOP_PUSH_PCREL,
+            elf::R_LARCH_SOP_PUSH_PLT_PCREL,
+        ];
+        DIRECT.contains(&elf::RelocationType(self.kind))
+    }
+}
+
 impl<'a> Object<'a> {
     pub(crate) fn parse(bytes: &'a [u8], isa: Isa) -> Result<Self> {
         let file = File::parse(bytes, isa)?;

@@ -104,6 +104,15 @@ impl Inst {
         Some((field.value(self.word) >> field.shift) * 4)
     }
 
+    /// If this is a `pcaddu18i` that makes the base of `jirl`: how far from here the two jump.
+    pub(crate) fn far_jump_offset(self, jirl: Self) -> Option<i64> {
+        let is_pair = self.opcode == Opcode::PCADDU18I
+            && jirl.opcode == Opcode::JIRL
+            && self.value(0) == jirl.value(1)
+            && self.value(0) != 0;
+        is_pair.then(|| (self.value(1) << 18) + jirl.value(2))
+    }
+
     #[inline]
     pub(crate) fn operand(self, index: usize) -> Operand {
         self.opcode.fields()[index].decode(self.word)

@@ -82,24 +82,17 @@ impl<'s> Scope<'s> {
 
     /// Until the linker applies a relocation, the instruction's own offset means nothing.
     fn relocated_target(&self, relocation: &Relocation<'_>) -> Option<u64> {
-        let direct = [
-            RelocKind::B16,
-            RelocKind::B21,
-            RelocKind::B26,
-            RelocKind::PCREL20_S2,
-            RelocKind::CALL36,
-        ];
         let place = relocation.definition.filter(|place| place.section == self.index)?;
-        let is_direct = direct.iter().any(|kind| kind.number() == relocation.kind);
-        is_direct.then(|| self.address(place.offset).wrapping_add_signed(relocation.addend))
+        relocation
+            .is_direct()
+            .then(|| self.address(place.offset).wrapping_add_signed(relocation.addend))
     }
 
     /// If a `pcaddu18i` just before a `jirl` makes its base: where that is, and how far they jump.
     fn far_jump(&self, offset: u64, jirl: Inst) -> Option<(u64, i64)> {
         let origin = offset.checked_sub(4)?;
         let high = Inst::decode(LittleEndian::read_u32(&self.section.code[origin as usize..]))?;
-        let is_pair = high.opcode() == Opcode::PCADDU18I && high.value(0) == jirl.value(1);
-        (is_pair && high.value(0) != 0).then(|| (origin, (high.value(1) << 18) + jirl.value(2)))
+        Some((origin, high.far_jump_offset(jirl)?))
     }
 }
 

@@ -150,9 +150,10 @@ pub(super) fn register_key(text: &[u8]) -> Option<(Packed, usize)> {
     let rest = bytes >> 8;
     // The subtraction sets the top bit of the first byte that is too low. The shift has brought in a zero, so
     // there always is one.
-    let too_low = rest.wrapping_sub(EACH_BYTE * u64::from(b'-')) & !rest & EACH_BYTE << 7;
+    let too_low = rest.wrapping_sub(EACH_BYTE * u64::from(b'-')) & !rest & (EACH_BYTE << 7);
     let len = 1 + too_low.trailing_zeros() as usize / 8;
-    let up_to_end = (too_low ^ (too_low - 1)) << 8 | 0xff;
+    // A mask of the bits up to that top bit, moved back past the `$`.
+    let up_to_end = ((too_low ^ (too_low - 1)) << 8) | 0xff;
     Some((Packed(bytes & up_to_end, 0), len))
 }
 

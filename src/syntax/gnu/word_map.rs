@@ -59,7 +59,7 @@ impl<'a, T: Copy> WordMap<'a, T> {
         }
     }
 
-    /// `word` must be new.
+    /// `word` must have no meaning yet.
     pub(super) fn insert(&mut self, word: Word<'a>, meaning: T) {
         if word.packed.is_none() {
             self.long.insert(word.text, meaning);
@@ -70,6 +70,11 @@ impl<'a, T: Copy> WordMap<'a, T> {
 
     #[inline(never)]
     pub(super) fn insert_short(&mut self, key: Packed, meaning: T) {
+        // A word that was removed has kept its slot, lest the words after it be lost.
+        if let Some(index) = self.slot_for(key).filter(|&index| self.slots[index].0 == key) {
+            self.slots[index].1 = Some(meaning);
+            return;
+        }
         self.short_count += 1;
         // While the table is small it stays emptier still, since each collision is a mispredicted branch.
         let slots_per_word = if self.short_count < 256 { 8 } else { 2 };
@@ -82,6 +87,14 @@ impl<'a, T: Copy> WordMap<'a, T> {
             }
         }
         self.occupy(key, meaning);
+    }
+
+    pub(super) fn remove(&mut self, word: Word<'_>) {
+        if word.packed.is_none() {
+            self.long.remove(word.text);
+        } else if let Some(index) = self.slot_for(word.packed) {
+            self.slots[index].1 = None;
+        }
     }
 
     fn occupy(&mut self, key: Packed, meaning: T) {

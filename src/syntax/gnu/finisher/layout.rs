@@ -179,11 +179,8 @@ impl Layout<'_, '_> {
 
     /// Whether a conditional branch is within `margin` words of the end of its reach, or beyond it.
     fn is_too_far(&self, fixup: &Fixup, margin: i64) -> bool {
-        let (FixupKind::Branch(opcode), Ok(target)) =
-            (fixup.kind, self.object.evaluate(fixup.value))
-        else {
-            return false;
-        };
+        let FixupKind::Branch(opcode) = fixup.kind else { return false };
+        let Ok(target) = self.object.evaluate(fixup.value) else { return false };
         let Some(distance) = self.object.distance_to(target, fixup.position) else { return false };
         let with_margin = distance.saturating_add(distance.signum() * 4 * margin);
         opcode.fields().last().is_some_and(|offset| !offset.range().contains(&with_margin))
@@ -254,7 +251,7 @@ fn join(fragments: &mut Fragments, subsection: usize, section: &mut Section) {
         let (kept, pattern) = match fragment.tail {
             Tail::Padding(index) => (0, fragments.alignments[index as usize].pattern),
             Tail::Fill(index) => (0, fragments.fills[index as usize].pattern),
-            Tail::Branch(_) => (4, Pattern::ZERO),
+            Tail::Branch(_) => (size_of::<u32>(), Pattern::ZERO),
             Tail::Leb128(_) | Tail::None => (0, Pattern::ZERO),
         };
         let tail_start = fragment.start as usize + fragment.fixed_len as usize;

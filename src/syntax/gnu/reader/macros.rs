@@ -14,7 +14,6 @@ use crate::syntax::gnu::cursor::{Cursor, token_len};
 use crate::syntax::gnu::diagnostics::{Place, span};
 use crate::syntax::gnu::sources::Origin;
 use crate::syntax::gnu::word::IN_NAME;
-use crate::syntax::gnu::word_map::WordMap;
 use crate::text::excerpt;
 
 /// What one expansion counts as beyond its text, so that empty ones are not free.
@@ -22,7 +21,7 @@ const OVERHEAD: u64 = 16;
 
 #[derive(Default)]
 pub(super) struct Macros<'a> {
-    /// Those that have been purged too.
+    /// Every macro that has been defined, even if it has since been purged.
     all: Vec<Rc<Macro<'a>>>,
     /// By name in lower case: an index into `all`.
     by_name: HashMap<Vec<u8>, u32>,
@@ -73,7 +72,7 @@ impl<'a> Reader<'a> {
         let (name, parameters) = header?;
         let index = self.macros.all.len() as u32;
         self.macros.all.push(Rc::new(Macro { parameters, body, calls: Cell::new(0) }));
-        self.forget_keywords();
+        self.forget_keyword(name);
         if self.macros.by_name.insert(name.to_ascii_lowercase(), index).is_some() {
             let error = error!(Symbol, "the macro `{}` is already defined", excerpt(name));
             return Err(error.at(span(start, ".macro".len())));
@@ -83,7 +82,7 @@ impl<'a> Reader<'a> {
 
     pub(super) fn purge_macro(&mut self) -> Result<()> {
         let name = self.parser.name()?.text;
-        self.forget_keywords();
+        self.forget_keyword(name);
         match self.macros.by_name.remove(&name.to_ascii_lowercase()) {
             Some(_) => Ok(()),
             None => Err(error!(Symbol, "there is no macro `{}`", excerpt(name))),
@@ -91,8 +90,10 @@ impl<'a> Reader<'a> {
     }
 
     /// A macro that comes or goes changes what its name means, in any of the spellings that have been met.
-    fn forget_keywords(&mut self) {
-        self.keywords = WordMap::default();
+    fn forget_keyword(&mut self, name: &[u8]) {
+        for spelling in self.spellings.remove(&name.to_ascii_lowercase()).unwrap_or_default() {
+            self.keywords.remove(spelling);
+        }
     }
 
     pub(super) fn exit_macro(&mut self) -> Result<()> {

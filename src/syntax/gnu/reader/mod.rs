@@ -10,6 +10,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use bumpalo::Bump;
+use hashbrown::HashMap;
 
 use super::builder::Builder;
 use super::builder::fragments::Position;
@@ -37,6 +38,8 @@ pub(super) struct Reader<'a> {
     sources: Sources<'a>,
     /// What each word that has started a statement stands for, as it was spelled.
     keywords: WordMap<'a, Keyword>,
+    /// By a keyword in lower case: its spellings in `keywords`.
+    spellings: HashMap<Vec<u8>, Vec<Word<'a>>>,
     macros: Macros<'a>,
     /// The conditionals that are open in the current text.
     conditionals: Vec<Conditional>,
@@ -79,6 +82,7 @@ impl<'a> Reader<'a> {
             keeps_comments: purpose != Purpose::Object,
             sources: Sources::default(),
             keywords: WordMap::default(),
+            spellings: HashMap::new(),
             macros: Macros::default(),
             conditionals: Vec::new(),
             depth: 0,
@@ -221,12 +225,24 @@ impl<'a> Reader<'a> {
 
     #[inline(always)]
     fn operation(&mut self, name: Word<'a>, start: Place) -> Result<()> {
-        match self.keywords.get_or_look_up(name, |name| keyword(name, &self.macros)) {
+        match self.keywords.get(name).or_else(|| self.learn_keyword(name)) {
             Some(Keyword::Operation(operation)) => self.parser.operands(operation, start),
             Some(Keyword::Control(control)) => self.control(control, start),
             Some(Keyword::Macro(index)) => self.call_macro(index, start),
             None => Err(unknown_keyword(name.text).at(span(start, name.text.len()))),
         }
+    }
+
+    /// What `spelling` stands for, in either letter case. A macro hides anything else of its name.
+    #[cold]
+    fn learn_keyword(&mut self, spelling: Word<'a>) -> Option<Keyword> {
+        let name = spelling.text.to_ascii_lowercase();
+        let keyword = (self.macros.named(&name).map(Keyword::Macro))
+            .or_else(|| Operation::named(&name).map(Keyword::Operation))
+            .or_else(|| Control::named(&name).map(Keyword::Control))?;
+        self.keywords.insert(spelling, keyword);
+        self.spellings.entry(name).or_default().push(spelling);
+        Some(keyword)
     }
 
     /// Reads the operands of a directive whose name is at `start`.
@@ -324,15 +340,6 @@ impl<'a> Reader<'a> {
             self.stop = Some(Stop::File);
         }
     }
-}
-
-/// What `name` stands for, in either letter case. A macro hides anything else of its name.
-#[cold]
-fn keyword(name: &[u8], macros: &Macros<'_>) -> Option<Keyword> {
-    let name = name.to_ascii_lowercase();
-    (macros.named(&name).map(Keyword::Macro))
-        .or_else(|| Operation::named(&name).map(Keyword::Operation))
-        .or_else(|| Control::named(&name).map(Keyword::Control))
 }
 
 #[cold]
