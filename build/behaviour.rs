@@ -8,7 +8,11 @@ use crate::table::{Behaviour, Condition, DataType, Operation, Row, Table, capita
 const DOUBLEWORD: DataType = DataType { class: "Signed", bits: 64 };
 
 pub fn source(table: &Table) -> String {
-    let entries: String = table.rows.iter().map(|row| entry(&row.behaviour)).collect();
+    let indices: BTreeMap<&str, usize> =
+        table.rows.iter().enumerate().map(|(index, row)| (row.mnemonic.as_str(), index)).collect();
+    // The manual names each instruction of LASX after the one of LSX that it does twice.
+    let twin = |row: &Row| indices.get(format!("x{}", row.mnemonic).as_str()).copied();
+    let entries: String = table.rows.iter().map(|row| entry(&row.behaviour, twin(row))).collect();
     format!(
         "{}static BEHAVIOURS: [Behaviour; {}] = [\n{entries}];",
         operation_enums(&table.rows),
@@ -50,13 +54,13 @@ fn declaration(name: &str, variants: &str) -> String {
     )
 }
 
-fn entry(behaviour: &Behaviour) -> String {
+fn entry(behaviour: &Behaviour, lasx_twin: Option<usize>) -> String {
     let result = behaviour.types.first().unwrap_or(&DOUBLEWORD);
     let source = behaviour.types.get(1).unwrap_or(result);
     let written = behaviour.implicit.filter(|implicit| implicit.written);
     format!(
         "Behaviour {{ operation: {}, result_type: {}, source_type: {}, condition: {}, flow: {}, \
-         addressing: {}, implicit_write: {} }},\n",
+         addressing: {}, implicit_write: {}, lasx_twin: {} }},\n",
         optional(behaviour.operation.as_ref().map(operation)),
         data_type(result),
         data_type(source),
@@ -64,6 +68,7 @@ fn entry(behaviour: &Behaviour) -> String {
         optional(behaviour.flow.map(|flow| format!("Transfer::{flow}"))),
         optional(behaviour.addressing.map(|addressing| format!("Addressing::{addressing}"))),
         optional(written.map(|implicit| format!("Implicit::{}", capitalised(implicit.register)))),
+        optional(lasx_twin.map(|index| format!("Opcode({index})"))),
     )
 }
 

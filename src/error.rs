@@ -110,6 +110,14 @@ impl Error {
         self
     }
 
+    /// Gives the file that it quotes another name.
+    pub(crate) fn in_file(mut self, name: &str) -> Self {
+        if let Some((file, _)) = &mut self.0.quote {
+            *file = name.into();
+        }
+        self
+    }
+
     /// The same fault, with `subject` in front of its message and with no place in a text.
     #[cold]
     pub(crate) fn about(self, subject: impl fmt::Display) -> Self {

@@ -4,9 +4,8 @@ use alloc::vec::Vec;
 
 use regalloc2::{MachineEnv, PReg, PRegSet, RegClass};
 
-use crate::error::{Result, error};
-use crate::ir::{Signature, Type};
-use crate::isa::{Fpr, Gpr};
+use crate::ir::Type;
+use crate::isa::{self, Fpr, Gpr, Reg};
 
 pub(super) const fn gpr(register: Gpr) -> PReg {
     PReg::new(register.number() as usize, RegClass::Int)
@@ -25,7 +24,8 @@ const fn with_range(mut set: PRegSet, first: PReg, last: PReg) -> PRegSet {
     set
 }
 
-const CALLER_SAVED_GPRS: PRegSet = with_range(PRegSet::empty(), gpr(Gpr::A0), gpr(Gpr::T8));
+pub(super) const CALLER_SAVED_GPRS: PRegSet =
+    with_range(PRegSet::empty(), gpr(Gpr::A0), gpr(Gpr::T8));
 const CALLER_SAVED_FPRS: PRegSet = with_range(PRegSet::empty(), fpr(Fpr::FA0), fpr(Fpr::FT15));
 const CALLEE_SAVED_GPRS: PRegSet = with_range(PRegSet::empty(), gpr(Gpr::S0), gpr(Gpr::S8));
 const FRAME_POINTER: PReg = gpr(Gpr::FP);
@@ -33,9 +33,29 @@ const CALLEE_SAVED_FPRS: PRegSet = with_range(PRegSet::empty(), fpr(Fpr::FS0), f
 
 pub(super) const CALLER_SAVED: PRegSet =
     with_range(CALLER_SAVED_GPRS, fpr(Fpr::FA0), fpr(Fpr::FT15));
+/// A callee preserves only 64 bits of `$fs0` to `$fs7`, so no register keeps a vector across a call.
+pub(super) const CALLER_SAVED_WITH_VECTORS: PRegSet =
+    with_range(CALLER_SAVED, fpr(Fpr::FS0), fpr(Fpr::FS7));
 pub(super) const CALLEE_SAVED_BUT_FRAME_POINTER: PRegSet =
     with_range(CALLEE_SAVED_GPRS, fpr(Fpr::FS0), fpr(Fpr::FS7));
 pub(super) const CALLEE_SAVED: PRegSet = CALLEE_SAVED_BUT_FRAME_POINTER.with(FRAME_POINTER);
+
+/// The allocator's name for a register that assembly names, if it is sure to have that register. Floats
+/// and vectors are one class, since `$f0` is a part of `$vr0`, and that of `$xr0`.
+pub(super) fn allocated(register: Reg) -> Option<PReg> {
+    match register.class() {
+        isa::RegClass::Gpr => Some(gpr(Gpr(register.number())))
+            .filter(|&it| CALLER_SAVED_GPRS.contains(it) || CALLEE_SAVED_GPRS.contains(it)),
+        isa::RegClass::Fpr | isa::RegClass::Vr | isa::RegClass::Xr => {
+            Some(fpr(Fpr(register.number())))
+        }
+        _ => None,
+    }
+}
+
+pub(super) fn class_of(ty: Type) -> RegClass {
+    if ty.is_float() || ty.is_vector() { RegClass::Float } else { RegClass::Int }
+}
 
 /// `$ra` belongs to the frame, and the psABI reserves `$tp` and `$r21`.
 pub(super) fn allocatable(has_frame_pointer: bool) -> MachineEnv {
@@ -49,7 +69,7 @@ pub(super) fn allocatable(has_frame_pointer: bool) -> MachineEnv {
     }
 }
 
-/// Where 64 bits of an argument or a result travel. A float may be in a general register.
+/// Where a vector, or 64 bits of another argument or result, travel. A float may be in a general register.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Home {
     Reg(PReg),
@@ -57,7 +77,7 @@ pub(super) enum Home {
     Stack(i64),
 }
 
-/// Hands out homes, from left to right.
+/// Hands out homes, from left to right. Results go where the first arguments would.
 pub(super) struct Homes {
     gprs: usize,
     fprs: usize,
@@ -71,23 +91,16 @@ impl Homes {
         Self { gprs: 0, fprs: 0, stack_size: 0 }
     }
 
-    /// Results go where the first arguments would, but only in two registers of each class.
-    pub(super) fn for_results(signature: &Signature) -> Result<Self> {
-        let registers: u32 =
-            signature.results.iter().map(|result| result.ty.bits().div_ceil(64)).sum();
-        if registers > 2 {
-            let error =
-                error!(Unsupported, "results that need more than two registers are not supported");
-            return Err(error.with_help("return them through a pointer"));
-        }
-        Ok(Self::new())
-    }
-
     /// The homes of the low and, if it has one, the high half of the next argument.
     pub(super) fn next(&mut self, ty: Type, is_variadic: bool) -> (Home, Option<Home>) {
-        if ty.is_float() && !is_variadic && self.fprs < ARGUMENT_REGISTERS {
+        if (ty.is_vector() || ty.is_float() && !is_variadic) && self.fprs < ARGUMENT_REGISTERS {
             self.fprs += 1;
             return (Home::Reg(PReg::new(self.fprs - 1, RegClass::Float)), None);
+        }
+        if ty.is_vector() {
+            let offset = (self.stack_size as u64).next_multiple_of(ty.bytes().into()) as i64;
+            self.stack_size = offset + i64::from(ty.bytes());
+            return (Home::Stack(offset), None);
         }
         if ty.bits() <= 64 {
             return (self.next_word(), None);

@@ -34,7 +34,20 @@ pub(super) fn indexed(opcode: O) -> O {
         O::FLD_D => O::FLDX_D,
         O::FST_S => O::FSTX_S,
         O::FST_D => O::FSTX_D,
+        O::VLD => O::VLDX,
+        O::VST => O::VSTX,
+        O::XVLD => O::XVLDX,
+        O::XVST => O::XVSTX,
         O::ADDI_D => O::ADD_D,
         _ => unreachable!("{opcode} has no base and offset"),
+    }
+}
+
+/// The load and the store of a floating-point or vector register that has 8, 16 or 32 bytes.
+pub(super) fn of_float_register(bytes: u32) -> [O; 2] {
+    match bytes {
+        32 => [O::XVLD, O::XVST],
+        16 => [O::VLD, O::VST],
+        _ => [O::FLD_D, O::FST_D],
     }
 }

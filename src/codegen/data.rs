@@ -8,7 +8,7 @@ use crate::ir::Global;
 use crate::ir::module::{Body, Variable};
 use crate::module::section::SectionKind;
 use crate::module::{
-    Place, RelocKind, Relocation, SectionFlags, SectionId, Symbol, SymbolId, SymbolKind,
+    Place, RelocKind, Relocation, Section, SectionFlags, SectionId, Symbol, SymbolId, SymbolKind,
 };
 
 /// The most that a section of zeros may reserve.
@@ -176,4 +176,37 @@ pub(super) fn common(symbols: &mut Symbols<'_>, global: Global, size: u64) -> Re
     symbol.place = Place::Common { align: data.align };
     symbol.size = size.max(1);
     Ok(())
+}
+
+/// Lists the `nop`s at `offset` in `code` for a tracer, in a section that the linker keeps with that one.
+pub(super) fn patchable_entry(symbols: &mut Symbols<'_>, code: SectionId, offset: u64) {
+    const NAME: &str = "__patchable_function_entries";
+    let symbol = symbols.start_of(code);
+    let entry = symbols.local("patch");
+    let module = &mut symbols.module;
+    // A section's list is made with its first function, and so follows it closely.
+    let is_list = |section: &Section| section.link == Some(code) && section.name == NAME;
+    let index = module.sections[code.0 as usize..]
+        .iter()
+        .position(is_list)
+        .map(|after| code.0 as usize + after);
+    let id = SectionId(index.unwrap_or(module.sections.len()) as u32);
+    if index.is_none() {
+        let group = module.section_mut(code).group;
+        let mut flags = SectionFlags::DATA | SectionFlags::LINK_ORDER;
+        if group.is_some() {
+            flags |= SectionFlags::GROUP;
+        }
+        module.sections.push(Section { group, link: Some(code), ..Section::new(NAME, flags) });
+    }
+    let section = module.section_mut(id);
+    let at = section.align_to(8);
+    section.bytes.extend([0; 8]);
+    section.relocations.push(Relocation {
+        offset: at,
+        kind: RelocKind::ABS64,
+        symbol,
+        addend: offset as i64,
+    });
+    module.place(entry, SymbolKind::Object, id, at);
 }

@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 
 use crate::atomic::Extension;
 use crate::ir::function::{Function, Inst};
-use crate::ir::{BinOp, Block, Cast, Cond, Flag, Op, Type, Value};
+use crate::ir::{BinOp, Block, Cast, Cond, Flag, Op, Type, Value, VectorOp};
 
 /// How long a chain of deferred instructions may be. Selection follows one by recursion.
 const MAX_DEPTH: u8 = 8;
@@ -51,7 +51,7 @@ impl Demand {
                 self.add_all(function.list(edge.args), Extension::Any);
             }
             for inst in function.insts_of(block).iter().rev() {
-                if !inst.op.is_pure() || self.is_needed(inst.result()) {
+                if !inst.is_pure() || self.is_needed(inst.result()) {
                     self.need_operands(function, inst, block);
                     self.defer_operands(function, inst, block);
                 }
@@ -138,11 +138,13 @@ impl Demand {
             let Some((index, inst)) = function.producer(operand) else { continue };
             let is_near = function.blocks[block.index()].insts.range().contains(&index);
             let may_fold = match (user.op, inst.op) {
+                _ if !inst.is_pure() => false,
                 _ if is_condition && inst.op.is_comparison() => true,
                 _ if !is_near => false,
                 _ if is_condition => is_logic(function, inst),
                 (Op::Select, op) => position == 0 && op.is_comparison(),
                 (Op::Load(_) | Op::Store(_), Op::Binary(BinOp::Add)) => position == 0,
+                (Op::Store(_), Op::Vector(VectorOp::Extract)) => position == 1,
                 // Accesses in any block look through the addition of a constant, and so use this too.
                 (Op::Binary(BinOp::Add), Op::Binary(BinOp::Mul | BinOp::Shl)) => {
                     function.constant(function.list(user.operands)[1]).is_none()

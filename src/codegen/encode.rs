@@ -2,17 +2,22 @@
 
 use alloc::vec::Vec;
 
-use regalloc2::{Allocation, Block, Edit, Function as _, Inst, InstOrEdit, Output};
+use regalloc2::{Allocation, Block, Edit, Function as _, Inst, InstOrEdit, Output, SpillSlot};
 use smallvec::SmallVec;
 
+use super::addressing;
+use super::exceptions::CallSite;
 use super::frame::{self, Frame};
 use super::mir::{Area, Arg, AtomicInst, CALL_TARGET, Callee, InstKind, Mir, Remat};
+use super::statement::{self, Statement};
 use super::unwind::Unwind;
 use crate::emit::branch::opposite;
 use crate::emit::{Assembler, Label};
 use crate::error::{Result, error};
 use crate::ir::Span;
-use crate::isa::{Fcc, Fpr, Gpr, Opcode, Operand, Reg};
+use crate::ir::debug::LocationId;
+use crate::ir::function::Function;
+use crate::isa::{Fcc, Feature, Fpr, Gpr, Opcode, Operand, Reg, RegClass, Vr, Xr};
 use crate::lower::{Location, Regs};
 use crate::module::address;
 
@@ -27,13 +32,25 @@ pub(super) struct Buffers {
     forwards: Vec<Block>,
     emitted: Vec<Block>,
     pub(super) unwind: Unwind,
+    pub(super) marks: Marks,
+}
+
+/// The places in a function's code that something else must know.
+#[derive(Default)]
+pub(super) struct Marks {
+    pub(super) calls: Vec<CallSite<Label>>,
+    /// Each place in the user's source, with the label from which the code is from there.
+    pub(super) locations: Vec<(Label, LocationId)>,
+    pub(super) statements: Vec<Statement>,
 }
 
 struct Encoder<'a> {
+    function: &'a Function,
     mir: &'a Mir,
     frame: &'a Frame,
     asm: &'a mut Assembler,
     unwind: &'a mut Unwind,
+    marks: &'a mut Marks,
     labels: &'a [Label],
     /// The label of the block that follows the current one.
     next: Option<Label>,
@@ -42,6 +59,7 @@ struct Encoder<'a> {
 }
 
 pub(super) fn encode(
+    function: &Function,
     mir: &Mir,
     output: &Output,
     frame: &Frame,
@@ -49,16 +67,21 @@ pub(super) fn encode(
     buffers: &mut Buffers,
 ) -> Result<()> {
     buffers.skip_empty_blocks(mir, output, asm);
-    let Buffers { labels, emitted, unwind, .. } = buffers;
+    let Buffers { labels, emitted, unwind, marks, .. } = buffers;
+    let mut locations = &mir.locations[..];
+    (0..function.patchable[1]).for_each(|_| asm.nop());
     frame.prologue(asm, unwind);
-    let mut encoder = Encoder { mir, frame, asm, unwind, labels, next: None, allocations: &[] };
+    let mut encoder =
+        Encoder { function, mir, frame, asm, unwind, marks, labels, next: None, allocations: &[] };
     for (position, &block) in emitted.iter().enumerate() {
         encoder.asm.bind(labels[block.index()]);
         encoder.next = emitted.get(position + 1).map(|next| labels[next.index()]);
+        encoder.locate(&mut locations, mir.block_insns(block).first());
         for step in output.block_insts_and_edits(mir, block) {
             match step {
                 InstOrEdit::Edit(&Edit::Move { from, to }) => encoder.copy(from, to)?,
                 InstOrEdit::Inst(inst) => {
+                    encoder.locate(&mut locations, inst);
                     encoder.allocations = output.inst_allocs(inst);
                     encoder.inst(inst, block)?;
                 }
@@ -102,17 +125,26 @@ impl Buffers {
 }
 
 impl Encoder<'_> {
+    /// Takes from `locations` those that hold from `inst` on, or from before it, and marks the last.
+    #[inline]
+    fn locate(&mut self, locations: &mut &[(u32, LocationId)], inst: Inst) {
+        let passed =
+            locations.iter().take_while(|&&(first, _)| first as usize <= inst.index()).count();
+        if let Some(&(_, location)) = locations.split_off(..passed).unwrap_or_default().last() {
+            self.marks.locations.push((self.asm.here(), location));
+        }
+    }
+
     fn inst(&mut self, inst: Inst, block: Block) -> Result<()> {
-        let successor = |index: usize| self.labels[self.mir.block_succs(block)[index].index()];
+        let Self { labels, mir, .. } = *self;
+        let successor = |index: usize| labels[mir.block_succs(block)[index].index()];
         match self.mir.insts[inst.index()].kind {
-            InstKind::Enter | InstKind::NoReturn => {}
-            InstKind::Op(opcode, args) => {
-                self.asm.emit(opcode, &args.map(|arg| self.operand(arg))[..opcode.fields().len()])
-            }
-            InstKind::Make(source) => self.make(self.first(), source),
+            InstKind::Define | InstKind::NoReturn => {}
+            InstKind::Op(opcode, args) => self.emit(opcode, args),
+            InstKind::Make(source) => self.make(self.general(0), source),
             InstKind::InPage(opcode, args, symbol, addend) => {
                 self.asm.relocate(address::OFFSET_IN_PAGE, symbol, addend.into());
-                self.asm.emit(opcode, &[self.operand(args[0]), self.operand(args[1]), 0.into()]);
+                self.emit(opcode, [args[0], args[1], Arg::Imm(0), Arg::Absent]);
             }
             InstKind::Frame(opcode, register, area, offset) => {
                 let register = self.register(register).unwrap_or(Gpr::ZERO.into());
@@ -125,10 +157,27 @@ impl Encoder<'_> {
                 self.call(callee, presets);
                 self.frame.snapshot(snapshot).for_each(|[spill, copy]| self.transfer(copy, spill));
             }
+            InstKind::Invoke(callee, presets, handler) => {
+                let start = self.asm.here();
+                self.call(callee, presets);
+                let end = self.asm.here();
+                self.marks.calls.push(CallSite { start, end, landing_pad: successor(1), handler });
+                self.jump(successor(0));
+            }
+            InstKind::Assembly(index) => self.assembly(index, Vec::new()),
+            InstKind::AssemblyGoto(index) => {
+                let labels = (1..self.mir.block_succs(block).len()).map(successor).collect();
+                self.assembly(index, labels);
+                self.jump(successor(0));
+            }
+            InstKind::Probe(interval) => {
+                let scratch = [1, 2, 3].map(|index| self.general(index));
+                frame::allocate_with_probes(self.asm, self.general(0), scratch, interval);
+            }
             InstKind::Trap | InstKind::Unreachable => self.asm.ud(0),
             InstKind::Jump => self.jump(successor(0)),
             InstKind::Branch(opcode, args) => self.branch(opcode, args, successor(0), successor(1)),
-            InstKind::JumpThrough => self.asm.jr(self.first()),
+            InstKind::JumpThrough => self.asm.jr(self.general(0)),
             InstKind::Leave(callee, presets) => self.leave(callee, presets),
         }
         Ok(())
@@ -151,9 +200,37 @@ impl Encoder<'_> {
         }
     }
 
-    /// The general register of the instruction's first operand.
-    fn first(&self) -> Gpr {
-        Gpr(self.register(Arg::Allocated(0)).map_or(0, Reg::number))
+    fn emit(&mut self, opcode: Opcode, args: [Arg; 4]) {
+        let mut operands = args.map(|arg| self.operand(arg));
+        if self.mir.vector_bytes != 0 {
+            for (operand, field) in operands.iter_mut().zip(opcode.fields()) {
+                if let Operand::Reg(register) = operand {
+                    *register = frame::named_for(field, *register);
+                }
+            }
+        }
+        self.asm.emit(opcode, &operands[..opcode.fields().len()]);
+    }
+
+    /// The general register of one of the instruction's operands.
+    fn general(&self, index: u8) -> Gpr {
+        Gpr(self.register(Arg::Allocated(index)).map_or(0, Reg::number))
+    }
+
+    /// Leaves a `nop`, in whose place the statement's text goes.
+    fn assembly(&mut self, index: u32, labels: Vec<Label>) {
+        let inst = &self.mir.assemblies[index as usize];
+        let registers = |operands: &[(Arg, RegClass)]| {
+            let named =
+                |&(arg, class): &(Arg, RegClass)| Reg::new(class, self.register(arg)?.number());
+            Vec::from_iter(operands.iter().filter_map(named))
+        };
+        let source = &self.function.assemblies[inst.source as usize];
+        let template =
+            statement::with_registers(source, &registers(&inst.inputs), &registers(&inst.outputs));
+        let place = self.asm.here();
+        self.marks.statements.push(Statement { place, line: inst.line, template, labels });
+        self.asm.nop();
     }
 
     fn make(&mut self, rd: Gpr, source: Remat) {
@@ -207,13 +284,22 @@ impl Encoder<'_> {
 
     fn copy(&mut self, from: Allocation, to: Allocation) -> Result<()> {
         let register = |allocation: Allocation| allocation.as_reg().map(frame::register);
+        let [load_float, store_float] = addressing::of_float_register(self.mir.vector_bytes);
         match (register(from), register(to), from.as_stack().or(to.as_stack())) {
-            (Some(from), Some(to), _) if frame::is_float(to) => {
-                self.asm.fmov_d(Fpr(to.number()), Fpr(from.number()))
-            }
+            (Some(from), Some(to), _) if frame::is_float(to) => match self.mir.vector_bytes {
+                32 => self.asm.xvori_b(Xr(to.number()), Xr(from.number()), 0),
+                16 => self.asm.vori_b(Vr(to.number()), Vr(from.number()), 0),
+                _ => self.asm.fmov_d(Fpr(to.number()), Fpr(from.number())),
+            },
             (Some(from), Some(to), _) => self.asm.move_(Gpr(to.number()), Gpr(from.number())),
-            (Some(from), None, Some(slot)) => frame::store(self.asm, from, self.frame.spill(slot)),
-            (None, Some(to), Some(slot)) => frame::load(self.asm, to, self.frame.spill(slot)),
+            (Some(from), None, Some(slot)) => {
+                let opcode = if frame::is_float(from) { store_float } else { Opcode::ST_D };
+                self.access_spill(opcode, from, slot)?;
+            }
+            (None, Some(to), Some(slot)) => {
+                let opcode = if frame::is_float(to) { load_float } else { Opcode::LD_D };
+                self.access_spill(opcode, to, slot)?;
+            }
             _ => {
                 return Err(error!(
                     Internal,
@@ -221,6 +307,19 @@ impl Encoder<'_> {
                 ));
             }
         }
+        Ok(())
+    }
+
+    fn access_spill(&mut self, opcode: Opcode, register: Reg, slot: SpillSlot) -> Result<()> {
+        // The stack is aligned to only 16 bytes. Every CPU that has LASX can do without that.
+        if matches!(opcode, Opcode::XVLD | Opcode::XVST) && !self.asm.cpu().has(Feature::Ual) {
+            return Err(error!(
+                Unsupported,
+                "spilling 256 bits without unaligned accesses is not supported"
+            )
+            .with_help("compile without `lasx`, or with `ual`"));
+        }
+        frame::access(self.asm, opcode, register, self.frame.spill(slot));
         Ok(())
     }
 

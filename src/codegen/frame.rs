@@ -10,7 +10,8 @@ use super::mir::{Area, Mir};
 use super::unwind::{Unwind, frame_at, restored, saved_at};
 use crate::emit::Assembler;
 use crate::error::{Error, Result, error};
-use crate::isa::{Fpr, Gpr, Opcode, Reg};
+use crate::ir::function::Function;
+use crate::isa::{self, Field, Fpr, Gpr, Opcode, Reg};
 use crate::module::unwind::Rule;
 
 pub(super) const MAX_SIZE: i64 = 1 << 30;
@@ -40,6 +41,7 @@ pub(super) struct Frame {
     size: i64,
     sets_frame_pointer: bool,
     is_dynamic: bool,
+    probe_interval: Option<i64>,
 }
 
 pub(super) fn register(preg: PReg) -> Reg {
@@ -59,8 +61,14 @@ fn aligned(size: i64) -> i64 {
 }
 
 impl Frame {
-    pub(super) fn new(mir: &Mir, allocation: &Output) -> Result<Self> {
+    pub(super) fn new(function: &Function, mir: &Mir, allocation: &Output) -> Result<Self> {
         let needs = mir.needs;
+        if needs.overwrites_fp && needs.frame_pointer {
+            return Err(error!(
+                Unsupported,
+                "assembly overwrites `$fp`, which this function needs for its frame"
+            ));
+        }
         let spills_start = aligned(needs.outgoing);
         let spills_size = 8 * allocation.num_spillslots as i64;
         if spills_size / 8 * i64::from(needs.snapshots) > MAX_SNAPSHOT_WORDS {
@@ -74,11 +82,14 @@ impl Frame {
         }
         let slots_start = aligned(spills_start + spills_size * (1 + i64::from(needs.snapshots)));
         let locals_end = aligned(slots_start + needs.slots);
-        let callee_saved = if needs.saves_registers {
+        let mut callee_saved = if needs.saves_registers {
             abi::CALLEE_SAVED_BUT_FRAME_POINTER
         } else {
-            written_registers(allocation) & abi::CALLEE_SAVED
+            (written_registers(allocation) | needs.clobbered) & abi::CALLEE_SAVED
         };
+        if needs.overwrites_fp {
+            callee_saved.add(abi::gpr(Gpr::FP));
+        }
         // Whether `$ra` is saved depends on the size, so this counts `$ra` and `$fp` in any case.
         let most_on_top = aligned(8 * (i64::from(callee_saved.len()) + 2))
             + aligned(8 * i64::from(needs.variadic));
@@ -92,6 +103,12 @@ impl Frame {
             saved.push(Gpr::FP.into());
         }
         saved.extend(callee_saved.into_iter().map(register));
+        if function.is_naked {
+            if locals_end != 0 || needs.is_dynamic {
+                return Err(error!(InvalidIr, "a naked function has no frame for its values"));
+            }
+            saved.clear();
+        }
         let size =
             locals_end + aligned(8 * saved.len() as i64) + aligned(8 * i64::from(needs.variadic));
         if size > MAX_SIZE {
@@ -106,6 +123,7 @@ impl Frame {
             size,
             sets_frame_pointer: needs.frame_pointer,
             is_dynamic: needs.is_dynamic,
+            probe_interval: function.probe_interval.map(i64::from),
         })
     }
 
@@ -187,10 +205,39 @@ impl Frame {
             asm.addi_d(Gpr::FP, Gpr::SP, first_step - self.variadic_size());
             unwind.note(asm, [frame_at(Gpr::FP, self.variadic_size())]);
         }
-        if first_step != self.size {
-            set_stack_pointer(asm, Address(Gpr::SP, first_step - self.size));
+        let interval = self.probe_interval.filter(|&interval| self.size > interval);
+        let allocated = interval.map_or(first_step, |interval| self.probe(asm, unwind, interval));
+        if allocated != self.size {
+            set_stack_pointer(asm, Address(Gpr::SP, allocated - self.size));
             unwind.note(asm, (!self.sets_frame_pointer).then_some(frame_at(Gpr::SP, self.size)));
+            if interval.is_some() {
+                asm.st_d(Gpr::ZERO, Gpr::SP, 0);
+            }
         }
+    }
+
+    /// After the first step, lowers `$sp` by whole intervals and touches the stack after each. Returns how
+    /// much of the frame is then allocated. No temporary register is in use yet.
+    fn probe(&self, asm: &mut Assembler, unwind: &mut Unwind, interval: i64) -> i64 {
+        const END: Gpr = Gpr::T8;
+        const STEP: Gpr = Gpr::T7;
+        let distance = (self.size - self.first_step()) / interval * interval;
+        let allocated = self.first_step() + distance;
+        if distance == 0 {
+            return allocated;
+        }
+        let frame_from =
+            |register| (!self.sets_frame_pointer).then_some(frame_at(register, allocated));
+        asm.li(END, distance);
+        asm.sub_d(END, Gpr::SP, END);
+        unwind.note(asm, frame_from(END));
+        asm.li(STEP, interval);
+        let again = asm.here();
+        asm.sub_d(Gpr::SP, Gpr::SP, STEP);
+        asm.st_d(Gpr::ZERO, Gpr::SP, 0);
+        asm.bne(Gpr::SP, END, again);
+        unwind.note(asm, frame_from(Gpr::SP));
+        allocated
     }
 
     /// Undoes the prologue, and then `leave` emits the way out.
@@ -220,6 +267,38 @@ impl Frame {
     }
 }
 
+/// Lowers `$sp` by `size`, and reads the stack at least once in each interval and at the end. The frame
+/// pointer is set, so the unwind rules stay as they are.
+pub(super) fn allocate_with_probes(
+    asm: &mut Assembler,
+    size: Gpr,
+    [end, step, left]: [Gpr; 3],
+    interval: u32,
+) {
+    let test = asm.label();
+    asm.sub_d(end, Gpr::SP, size);
+    asm.li(step, interval.into());
+    asm.b(test);
+    let again = asm.here();
+    asm.sub_d(Gpr::SP, Gpr::SP, step);
+    asm.ld_d(left, Gpr::SP, 0);
+    asm.bind(test);
+    asm.sub_d(left, Gpr::SP, end);
+    asm.bltu(step, left, again);
+    asm.move_(Gpr::SP, end);
+    asm.ld_d(left, Gpr::SP, 0);
+}
+
+/// A floating-point register, by the name that `field` has for it. Any other stays as it is.
+pub(super) fn named_for(field: &Field, register: Reg) -> Reg {
+    match field.class() {
+        Some(class @ (isa::RegClass::Vr | isa::RegClass::Xr)) => {
+            Reg::new(class, register.number()).unwrap_or(register)
+        }
+        _ => register,
+    }
+}
+
 fn written_registers(allocation: &Output) -> PRegSet {
     let moved_to = allocation.edits.iter().map(|(_, Edit::Move { to, .. })| *to);
     allocation.allocs.iter().copied().chain(moved_to).filter_map(Allocation::as_reg).collect()
@@ -240,7 +319,7 @@ pub(super) fn store(asm: &mut Assembler, register: Reg, to: Address) {
 }
 
 pub(super) fn is_float(register: Reg) -> bool {
-    register.class() == crate::isa::RegClass::Fpr
+    register.class() == isa::RegClass::Fpr
 }
 
 /// `opcode register, base, offset`, for any offset.
@@ -250,6 +329,7 @@ pub(super) fn access(
     register: Reg,
     Address(base, offset): Address,
 ) {
+    let register = named_for(&opcode.fields()[0], register);
     match super::addressing::reaching(opcode, offset) {
         Some(opcode) => asm.emit(opcode, &[register.into(), base.into(), offset.into()]),
         None => {

@@ -10,7 +10,8 @@ use regalloc2::{Block, Inst, InstRange, Operand, OperandKind, PRegSet, VReg};
 use super::abi;
 use crate::error::Error;
 use crate::ir::Span;
-use crate::isa::{Gpr, Opcode, Reg};
+use crate::ir::debug::LocationId;
+use crate::isa::{self, Gpr, Opcode, Reg};
 use crate::lower::Lowering;
 use crate::module::SymbolId;
 
@@ -49,8 +50,9 @@ pub(super) enum Remat {
 /// What a machine instruction does. Each span is of `Mir::presets`.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum InstKind {
-    /// Defines the parameters that arrive in registers.
-    Enter,
+    /// Emits nothing, and defines its operands: the parameters that arrive in registers, or a vector that
+    /// may be anything.
+    Define,
     Op(Opcode, [Arg; 4]),
     Make(Remat),
     /// A load or store of the first register, where the second has the address's `Remat::Page`.
@@ -62,6 +64,15 @@ pub(super) enum InstKind {
     Call(Callee, Span),
     /// A call that may return twice. Holds the number of its snapshot of the spills.
     CallTwice(Callee, Span, u32),
+    /// A call that goes on at the first successor, or with an exception at the second. Holds the index of
+    /// the handler.
+    Invoke(Callee, Span, u32),
+    /// Holds an index into `Mir::assemblies`.
+    Assembly(u32),
+    /// The same, but it goes on at the first successor, unless it jumps to another.
+    AssemblyGoto(u32),
+    /// Lowers `$sp` by the first operand, touching the stack at this interval. It has three scratch registers.
+    Probe(u32),
     Trap,
     Jump,
     /// Goes to the first successor if the branch is taken, and else to the second.
@@ -105,6 +116,19 @@ pub(super) struct AtomicInst {
     pub(super) first_scratch: u8,
 }
 
+/// A statement of inline assembly.
+#[derive(Clone, Debug)]
+pub(super) struct AssemblyInst {
+    /// An index into `Function::assemblies`.
+    pub(super) source: u32,
+    /// The line of the IR's text.
+    pub(super) line: u32,
+    /// The register of each input and of each output, with the class by which the template names it.
+    pub(super) inputs: Vec<(Arg, isa::RegClass)>,
+    pub(super) outputs: Vec<(Arg, isa::RegClass)>,
+    pub(super) clobbers: PRegSet,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(super) struct MirInst {
     pub(super) kind: InstKind,
@@ -130,6 +154,11 @@ pub(super) struct Mir {
     pub(super) vregs: Vec<VReg>,
     pub(super) links: Vec<Block>,
     pub(super) atomics: Vec<AtomicInst>,
+    pub(super) assemblies: Vec<AssemblyInst>,
+    /// Each place in the user's source, with the first instruction that is from there.
+    pub(super) locations: Vec<(u32, LocationId)>,
+    /// The size of the largest vector, or 0. Each move and spill of a float takes as much along.
+    pub(super) vector_bytes: u32,
     /// The registers that calls and returns set for themselves, after the allocator's moves.
     pub(super) presets: Vec<(Gpr, Remat)>,
     /// The symbol of each jump table, and its span of `table_entries`.
@@ -155,7 +184,13 @@ pub(super) struct FrameNeeds {
     pub(super) saves_return_address: bool,
     /// Whether it saves every register that a callee must preserve, even one that it leaves alone.
     pub(super) saves_registers: bool,
+    /// What assembly overwrites, besides its outputs.
+    pub(super) clobbered: PRegSet,
     pub(super) frame_pointer: bool,
+    /// Whether the source uses `$fp` for itself, so that it is neither allocated nor set.
+    pub(super) overwrites_fp: bool,
+    /// Whether `$fp` must keep the caller's value, unless it is the frame pointer.
+    pub(super) reserves_fp: bool,
     /// Whether `$sp` moves after the prologue.
     pub(super) is_dynamic: bool,
 }
@@ -168,6 +203,9 @@ impl Mir {
         self.vregs.clear();
         self.links.clear();
         self.atomics.clear();
+        self.assemblies.clear();
+        self.locations.clear();
+        self.vector_bytes = 0;
         self.presets.clear();
         self.tables.clear();
         self.table_entries.clear();
@@ -257,7 +295,11 @@ impl regalloc2::Function for Mir {
     fn is_branch(&self, inst: Inst) -> bool {
         matches!(
             self.insts[inst.index()].kind,
-            InstKind::Jump | InstKind::Branch(..) | InstKind::JumpThrough
+            InstKind::Jump
+                | InstKind::Branch(..)
+                | InstKind::JumpThrough
+                | InstKind::Invoke(..)
+                | InstKind::AssemblyGoto(_)
         )
     }
 
@@ -270,10 +312,21 @@ impl regalloc2::Function for Mir {
     }
 
     fn inst_clobbers(&self, inst: Inst) -> PRegSet {
-        let (InstKind::Call(..) | InstKind::CallTwice(..)) = self.insts[inst.index()].kind else {
-            return PRegSet::empty();
+        let mut clobbers = match self.insts[inst.index()].kind {
+            InstKind::Call(..) | InstKind::CallTwice(..) | InstKind::Invoke(..) => {
+                if self.vector_bytes == 0 {
+                    abi::CALLER_SAVED
+                } else {
+                    abi::CALLER_SAVED_WITH_VECTORS
+                }
+            }
+            // Linux returns in `$a0`, and does not preserve the temporaries.
+            InstKind::Op(Opcode::SYSCALL, _) => abi::CALLER_SAVED_GPRS,
+            InstKind::Assembly(index) | InstKind::AssemblyGoto(index) => {
+                self.assemblies[index as usize].clobbers
+            }
+            _ => return PRegSet::empty(),
         };
-        let mut clobbers = abi::CALLER_SAVED;
         for operand in self.inst_operands(inst) {
             if operand.kind() == OperandKind::Def
                 && let regalloc2::OperandConstraint::FixedReg(result) = operand.constraint()
@@ -288,7 +341,11 @@ impl regalloc2::Function for Mir {
         self.vreg_count
     }
 
-    fn spillslot_size(&self, _: regalloc2::RegClass) -> usize {
-        1
+    fn spillslot_size(&self, class: regalloc2::RegClass) -> usize {
+        if class == regalloc2::RegClass::Float {
+            (self.vector_bytes as usize / 8).max(1)
+        } else {
+            1
+        }
     }
 }

@@ -13,14 +13,20 @@
 
 mod abi;
 mod addressing;
+#[cfg(feature = "syntax")]
+mod assembly;
 mod data;
 mod demand;
 mod encode;
+mod exceptions;
 mod frame;
+mod lines;
 mod mir;
 mod schedule;
 mod select;
+mod statement;
 mod symbols;
+mod tables;
 mod unwind;
 
 use alloc::format;
@@ -28,18 +34,21 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt::{self, Write};
 
-use regalloc2::{Block, Ctx, MachineEnv, RegallocOptions};
+use regalloc2::{Ctx, MachineEnv, RegAllocError, RegallocOptions};
 
 use crate::emit::Code;
+use crate::emit::constant::nop;
 use crate::error::{Error, Result, error};
-use crate::ir::function::{FramePointer, Function};
+use crate::ir::function::Function;
 use crate::ir::graph::{Edges, Graph};
+use crate::ir::legalize::pass;
 use crate::ir::module::Body;
 use crate::ir::{self, Global};
 use crate::isa::{Cpu, Feature, FeatureChanges};
 use crate::lower;
 use crate::module::{Module, SymbolKind};
 use symbols::Symbols;
+use tables::Tables;
 
 /// How to compile.
 #[derive(Clone, Copy, Debug)]
@@ -112,8 +121,15 @@ pub fn compile_with_warnings(
         allocator: Ctx::default(),
         encoding: encode::Buffers::default(),
         code: Code::default(),
+        lines: Vec::new(),
+        #[cfg(feature = "syntax")]
+        assembly: assembly::Text::new(source),
         warnings: source.warnings.clone(),
     };
+    #[cfg(not(feature = "syntax"))]
+    if let Some(&(line, _)) = source.assembly.first() {
+        return Err(needs_assembler().on_line(line));
+    }
     for &global in &source.definitions {
         let data = source.data(global);
         let outcome = match &data.body {
@@ -130,11 +146,14 @@ pub fn compile_with_warnings(
         };
         outcome.map_err(|error| error.on_line(data.line))?;
     }
+    unwind::write_table(&mut compiler.symbols.module)?;
+    #[cfg(feature = "syntax")]
+    compiler.assembly.finish(&mut compiler.symbols, &mut compiler.lines, &mut compiler.warnings)?;
     for &global in &source.definitions {
         data::alias(&mut compiler.symbols, global)
             .map_err(|error| error.on_line(source.data(global).line))?;
     }
-    unwind::write_table(&mut compiler.symbols.module)?;
+    lines::write(&mut compiler.symbols, &compiler.lines)?;
     Ok((compiler.symbols.finish(), compiler.warnings))
 }
 
@@ -165,6 +184,9 @@ struct Compiler<'a> {
     allocator: Ctx,
     encoding: encode::Buffers,
     code: Code,
+    lines: lines::Lines,
+    #[cfg(feature = "syntax")]
+    assembly: assembly::Text,
     warnings: Vec<Error>,
 }
 
@@ -172,6 +194,7 @@ impl Compiler<'_> {
     fn function(&mut self, global: Global, function: &Function) -> Result<()> {
         let data = self.symbols.source.data(global);
         let cpu = self.options.cpu_of(function)?;
+        let function = &*pass::run(function, pass::Target::Machine(cpu))?;
         let section = self.symbols.text_section(global)?;
         let atomics = self.options.atomics(cpu);
         let mir =
@@ -181,46 +204,74 @@ impl Compiler<'_> {
 
         let checks =
             RegallocOptions { validate_ssa: cfg!(debug_assertions), ..RegallocOptions::default() };
-        let reserves_fp = mir.needs.frame_pointer || function.frame_pointer != FramePointer::Never;
+        let reserves_fp = mir.needs.frame_pointer || mir.needs.reserves_fp;
         let registers = &self.registers[usize::from(reserves_fp)];
         let allocation = regalloc2::run_with_ctx(mir, registers, &checks, &mut self.allocator)
-            .map_err(|error| error!(Internal, "register allocation failed: {error}"))?;
+            .map_err(|error| {
+                match (
+                    error,
+                    mir.assemblies.iter().max_by_key(|it| it.inputs.len() + it.outputs.len()),
+                ) {
+                    (RegAllocError::TooManyLiveRegs, Some(largest)) => {
+                        error!(InvalidIr, "the assembly needs more registers than there are")
+                            .on_line(largest.line)
+                    }
+                    (error, _) => error!(Internal, "register allocation failed: {error}"),
+                }
+            })?;
 
         let mut asm = core::mem::take(&mut self.code).recycle(cpu);
         if self.options.keeps_comments {
             asm.keep_comments();
         }
-        let frame = frame::Frame::new(mir, allocation)?;
+        let frame = frame::Frame::new(function, mir, allocation)?;
         if let Some(limit) = function.warned_frame_size.filter(|&limit| frame.size() > limit) {
             let size = frame.size();
             let warning = error!(Limit, "the stack frame has {size} bytes, more than {limit}");
             warn(warning.on_line(data.line));
         }
-        encode::encode(mir, allocation, &frame, &mut asm, &mut self.encoding)?;
+        encode::encode(function, mir, allocation, &frame, &mut asm, &mut self.encoding)?;
         self.code = asm.finish()?;
+
+        let tables =
+            Tables::new((global, function), mir, &self.code, &mut self.encoding, &mut self.symbols);
+        let mut prefix = function.prefix.clone();
+        prefix.extend((0..function.patchable[0]).map(|_| nop().word()));
+        let rules = self.encoding.unwind.take(&self.code);
+        if !self.encoding.marks.statements.is_empty() {
+            #[cfg(not(feature = "syntax"))]
+            return Err(needs_assembler().on_line(self.encoding.marks.statements[0].line));
+            #[cfg(feature = "syntax")]
+            return self.assembly.add_function(
+                &mut self.symbols,
+                assembly::Unfinished {
+                    section,
+                    prefix,
+                    code: &self.code,
+                    rules: rules.collect(),
+                    statements: core::mem::take(&mut self.encoding.marks.statements),
+                    tables,
+                },
+            );
+        }
 
         let align = data.align.max(self.code.alignment() as u64);
         let end = self.symbols.module.section_mut(section).size();
-        let entry = (end + 4 * function.prefix.len() as u64).next_multiple_of(align);
+        let entry = (end + 4 * prefix.len() as u64).next_multiple_of(align);
         self.symbols.account_for(entry - end + 4 * self.code.words().len() as u64)?;
-        data::function_prefix(&mut self.symbols, section, &function.prefix, align);
+        data::function_prefix(&mut self.symbols, section, &prefix, align);
         let offset = self.code.append_to(&mut self.symbols.module, section);
         self.symbols.place(global, SymbolKind::Function, section, offset);
         let start = self.symbols.start_of(section);
-        self.encoding.unwind.finish(&self.code, start, offset as i64, &mut self.symbols.module);
-        for &(table, entries) in &mir.tables {
-            let place = |block: &Block| self.code.offset(self.encoding.labels[block.index()]);
-            let places = mir.table_entries[entries.range()].iter().filter_map(place);
-            data::jump_table(
-                &mut self.symbols,
-                global,
-                table,
-                start,
-                places.map(|place| (offset as usize + place) as i64),
-            );
-        }
+        unwind::add_frame(&mut self.symbols.module, tables.frame(start, offset as i64), rules);
+        tables.write(section, offset, &mut self.symbols, &mut self.lines);
         Ok(())
     }
+}
+
+#[cfg(not(feature = "syntax"))]
+fn needs_assembler() -> Error {
+    error!(Unsupported, "assembly needs the cargo feature `syntax`")
 }
 
 impl Options {

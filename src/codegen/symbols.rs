@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 use alloc::{format, vec};
 
 use hashbrown::HashMap;
+use smallvec::SmallVec;
 
 use crate::error::{Result, error};
 use crate::ir::module::{Body, Comdat, TlsModel};
@@ -12,12 +13,16 @@ use crate::ir::{self, Global};
 use crate::module::section::{Group, SectionKind};
 use crate::module::symbol::Visibility;
 use crate::module::{
-    Binding, Module, Place, Section, SectionFlags, SectionId, Symbol, SymbolId, SymbolKind,
+    Binding, Module, Place, RelocKind, Relocation, Section, SectionFlags, SectionId, Symbol,
+    SymbolId, SymbolKind,
 };
 use crate::text::limits::FUZZING_DISCOUNT;
 
 /// The most that the sections with contents may hold in all.
 const MAX_CONTENTS: u64 = 1 << (30 - FUZZING_DISCOUNT);
+
+/// The 16 or 32 bytes of a constant vector.
+pub(super) type VectorBits = SmallVec<[u8; 32]>;
 
 pub(super) struct Symbols<'a> {
     pub(super) source: &'a ir::Module,
@@ -31,6 +36,9 @@ pub(super) struct Symbols<'a> {
     locals_made: u32,
     /// By global: the local symbol at its place, if anything has asked for one.
     local_aliases: HashMap<Global, SymbolId>,
+    pool: HashMap<VectorBits, SymbolId>,
+    /// By global: a variable that holds its address.
+    pointers: HashMap<Global, SymbolId>,
     /// By comdat: its index among the module's groups, once it has a member.
     groups: Vec<Option<usize>>,
     /// Several groups may each have a section of one name.
@@ -49,6 +57,8 @@ impl<'a> Symbols<'a> {
             starts: Vec::new(),
             locals_made: 0,
             local_aliases: HashMap::new(),
+            pool: HashMap::new(),
+            pointers: HashMap::new(),
             groups: vec![None; source.comdats.len()],
             grouped_sections: HashMap::new(),
             contents: 0,
@@ -136,6 +146,38 @@ impl<'a> Symbols<'a> {
         self.module.add_symbol(Symbol { binding: Binding::Local, ..Symbol::undefined(name) })
     }
 
+    /// A constant that has these bytes.
+    pub(super) fn pooled(&mut self, bits: &VectorBits) -> SymbolId {
+        if let Some(&known) = self.pool.get(bits) {
+            return known;
+        }
+        let symbol = self.local("vector");
+        let id = self.module.section(".rodata", SectionFlags::ALLOC);
+        let section = self.module.section_mut(id);
+        let offset = section.align_to(bits.len() as u64);
+        section.bytes.extend_from_slice(bits);
+        self.module.place(symbol, SymbolKind::Object, id, offset);
+        self.pool.insert(bits.clone(), symbol);
+        symbol
+    }
+
+    /// A variable that holds the address of `global`, by which a read-only table can reach another library.
+    pub(super) fn pointer_to(&mut self, global: Global) -> SymbolId {
+        if let Some(&known) = self.pointers.get(&global) {
+            return known;
+        }
+        let symbol = self.of(global);
+        let pointer = self.local("pointer");
+        let id = self.module.section(".data.rel.ro", SectionFlags::DATA);
+        let section = self.module.section_mut(id);
+        let offset = section.align_to(8);
+        section.bytes.extend([0; 8]);
+        section.relocations.push(Relocation { offset, kind: RelocKind::ABS64, symbol, addend: 0 });
+        self.module.place(pointer, SymbolKind::Object, id, offset);
+        self.pointers.insert(global, pointer);
+        pointer
+    }
+
     /// What places in code are counted from. A function's own symbol will not do, since another
     /// object's may override it.
     pub(super) fn start_of(&mut self, section: SectionId) -> SymbolId {
@@ -157,12 +199,17 @@ impl<'a> Symbols<'a> {
         data.linkage.tls_model.map(|asked| asked.max(safe))
     }
 
+    /// The symbol of the runtime that has this name, if the code refers to it.
+    pub(super) fn known_helper(&self, name: &str) -> Option<SymbolId> {
+        self.helpers.iter().find(|(known, _)| *known == name).map(|&(_, id)| id)
+    }
+
     /// A function or variable of libgcc, libatomic or libc.
     pub(super) fn helper(&mut self, name: &'static str) -> SymbolId {
         if let Some(global) = self.source.find(name) {
             return self.of(global);
         }
-        if let Some(&(_, id)) = self.helpers.iter().find(|(known, _)| *known == name) {
+        if let Some(id) = self.known_helper(name) {
             return id;
         }
         let id = self.module.add_symbol(Symbol::undefined(name.into()));

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use crate::emit::{Assembler, Code, Label};
 use crate::error::Result;
 use crate::isa::{Gpr, Reg};
-use crate::module::dwarf::Pointer;
+use crate::module::dwarf::{Pointer, Target};
 use crate::module::unwind::{EH_FRAME, Format, Frame, Rule, column};
 use crate::module::{Module, Relocation, SectionFlags, SymbolId};
 
@@ -39,26 +39,27 @@ impl Unwind {
         self.0.extend(rules.into_iter().map(|rule| (here, rule)));
     }
 
-    /// Moves the rules to `module`, as those of `code`, which starts `addend` bytes after `symbol`.
-    pub(super) fn finish(
-        &mut self,
-        code: &Code,
-        symbol: SymbolId,
-        addend: i64,
-        module: &mut Module,
-    ) {
-        if module.unwind.is_empty() {
-            // This puts the table's section after that of the first function.
-            module.section(EH_FRAME, SectionFlags::ALLOC);
-        }
+    /// Takes the rules, each with the offset in `code` from which it holds.
+    pub(super) fn take(&mut self, code: &Code) -> impl Iterator<Item = (u32, Rule)> {
         let len = 4 * code.words().len();
         // A rule after the last instruction describes nothing.
-        let rules = self.0.drain(..).filter_map(|(label, rule)| {
+        self.0.drain(..).filter_map(move |(label, rule)| {
             let offset = code.offset(label).filter(|&offset| offset < len)?;
             Some((offset as u32, rule))
-        });
-        module.unwind.push(Frame::new(symbol, addend, len as u32), rules);
+        })
     }
+}
+
+pub(super) fn add_frame(
+    module: &mut Module,
+    frame: Frame<SymbolId>,
+    rules: impl Iterator<Item = (u32, Rule)>,
+) {
+    if module.unwind.is_empty() {
+        // This puts the table's section after that of the first function.
+        module.section(EH_FRAME, SectionFlags::ALLOC);
+    }
+    module.unwind.push(frame, rules);
 }
 
 /// Writes `.eh_frame`, once `module` has the rules of all its functions.
@@ -71,8 +72,10 @@ pub(super) fn write_table(module: &mut Module) -> Result<()> {
     let section = module.section_mut(id);
     let start = section.align_to(FORMAT.address_size.into());
     section.bytes.append(&mut table.bytes);
-    for Pointer { offset, kind, symbol, addend } in table.pointers {
-        let symbol = symbol.expect("`.eh_frame` refers to its own entries by distance");
+    for Pointer { offset, kind, target, addend } in table.pointers {
+        let Target::Symbol(symbol) = target else {
+            unreachable!("`.eh_frame` refers to its own entries by distance")
+        };
         section.relocations.push(Relocation { offset: start + offset, kind, symbol, addend });
     }
     Ok(())

@@ -1,10 +1,10 @@
 //! Builds a function, one block after another.
 
-use alloc::vec::Vec;
 use core::ops::Deref;
 
 use smallvec::SmallVec;
 
+use super::debug::LocationId;
 use super::function::{BlockData, Def, Edge, Function, Inst, Slot, ValueData};
 use super::{
     Access, BinOp, Block, CallKind, Cast, Cond, Conversion, FloatCond, FloatOp, Global, Op,
@@ -28,7 +28,8 @@ impl Deref for Values {
 /// verifies it and reports any misuse.
 ///
 /// Instructions go to the end of the current block, at first the entry. Each block is filled in one
-/// go, and ends with `jump`, `branch`, `switch`, `ret` or `unreachable`.
+/// go, and ends with `jump`, `branch`, `switch`, `ret`, `tail_call`, `trap` or `unreachable`. Arithmetic,
+/// comparisons and conversions take vectors too, and then work lane by lane.
 ///
 /// ```
 /// use loongasm::ir::{BinOp, Builder, Cast, Cond, Interpreter, Module, Signature, Type};
@@ -68,12 +69,11 @@ impl Deref for Values {
 pub struct Builder {
     pub(crate) function: Function,
     current: Block,
-    /// The line of the source that instructions come from.
+    /// The line of the IR's text that instructions come from.
     pub(crate) line: u32,
+    pub(crate) location: Option<LocationId>,
     /// A fault that the function itself will not show.
     pub(super) misuse: Option<&'static str>,
-    /// The placeholders for the addresses of runtime functions, with their names.
-    pub(super) imports: Vec<(Value, &'static str)>,
 }
 
 impl Builder {
@@ -83,8 +83,8 @@ impl Builder {
             function: Function::default(),
             current: Block::ENTRY,
             line: 0,
+            location: None,
             misuse: None,
-            imports: Vec::new(),
         };
         builder.function.values.reserve(8);
         builder.function.operands.reserve(8);
@@ -132,10 +132,24 @@ impl Builder {
         }
     }
 
-    /// A constant: the low bits of `bits`. For a float they are its encoding.
+    /// A constant: the low bits of `bits`. For a float they are its encoding. A vector has them in each lane.
     pub fn constant(&mut self, ty: Type, bits: i128) -> Value {
+        if ty.is_vector() {
+            let lane = self.constant(ty.lane(), bits);
+            return self.constant_vector(ty, core::iter::repeat_n(lane, ty.lanes() as usize));
+        }
         let bits = ty.truncate(bits as u128);
         self.value(ty, Def::Constant([bits as u64, (bits >> 64) as u64]))
+    }
+
+    /// A vector of constants and addresses.
+    pub(crate) fn constant_vector(
+        &mut self,
+        ty: Type,
+        lanes: impl Iterator<Item = Value>,
+    ) -> Value {
+        let lanes = Span::append(&mut self.function.lanes, lanes);
+        self.value(ty, Def::Lanes(lanes))
     }
 
     /// The address of a function or variable.
@@ -156,7 +170,7 @@ impl Builder {
 
     /// Whether `a cond b` holds, as an `i1`.
     pub fn compare(&mut self, cond: Cond, a: Value, b: Value) -> Value {
-        self.compute(Op::Compare(cond), [a, b], Type::I1)
+        self.compute(Op::Compare(cond), [a, b], self.ty(a).with_lane(Type::I1))
     }
 
     /// `value` as type `to`.
@@ -194,7 +208,7 @@ impl Builder {
 
     /// Whether `a cond b` holds of two floats, as an `i1`.
     pub fn compare_floats(&mut self, cond: FloatCond, a: Value, b: Value) -> Value {
-        self.compute(Op::FloatCompare(cond), [a, b], Type::I1)
+        self.compute(Op::FloatCompare(cond), [a, b], self.ty(a).with_lane(Type::I1))
     }
 
     /// The number that `value` stands for, as type `to`.
@@ -202,7 +216,7 @@ impl Builder {
         self.compute(Op::Convert(conversion), [value], to)
     }
 
-    /// `if condition { a } else { b }`.
+    /// `if condition { a } else { b }`. A vector of conditions chooses lane by lane.
     pub fn select(&mut self, condition: Value, a: Value, b: Value) -> Value {
         self.compute(Op::Select, [condition, a, b], self.ty(a))
     }
@@ -241,6 +255,14 @@ impl Builder {
     /// Calls the function at the address `callee`, under the C calling convention.
     pub fn call(&mut self, callee: Value, signature: Signature, args: &[Value]) -> Values {
         self.call_as(CallKind::Plain, callee, signature, args)
+    }
+
+    /// Ends the block with a call that takes this function's place, and so returns to its caller. The
+    /// callee must not use this function's slots. If it cannot take the place, as when it has more
+    /// arguments on the stack or other results, compiling fails.
+    pub fn tail_call(&mut self, callee: Value, signature: Signature, args: &[Value]) {
+        let results = self.call_as(CallKind::MustTail, callee, signature, args);
+        self.ret(&results);
     }
 
     pub(crate) fn call_as(
@@ -290,6 +312,12 @@ impl Builder {
         self.push(Op::Return, results.iter().copied(), []);
     }
 
+    /// Ends the block with an instruction that raises `SIGILL`.
+    pub fn trap(&mut self) {
+        self.push(Op::Trap, [], []);
+        self.unreachable();
+    }
+
     /// Ends a block whose end is never reached.
     pub fn unreachable(&mut self) {
         self.push(Op::Unreachable, [], []);
@@ -305,16 +333,9 @@ impl Builder {
         let value = self.value(ty, Def::Expression(self.function.expressions.len() as u32));
         let results = Span { start: value.0, end: value.0 + 1 };
         let promises = Promises::default();
-        self.function.expressions.push(Inst { op, operands, results, line: self.line, promises });
+        let inst = Inst { op, operands, results, line: self.line, location: None, promises };
+        self.function.expressions.push(inst);
         value
-    }
-
-    /// The address of a function of the runtime. The module finds the global when it defines this
-    /// function, so a builder needs no module.
-    pub(super) fn import(&mut self, name: &'static str) -> Value {
-        let placeholder = self.value(Type::PTR, Def::Forward(None));
-        self.imports.push((placeholder, name));
-        placeholder
     }
 
     /// The promises of the last instruction.
@@ -332,7 +353,7 @@ impl Builder {
         Value(index, self.function.value_stamps.issue(index))
     }
 
-    fn set_params(&mut self, block: Block, types: impl Iterator<Item = Type>) {
+    pub(super) fn set_params(&mut self, block: Block, types: impl Iterator<Item = Type>) {
         let params = Span::append(
             &mut self.function.values,
             types.map(|ty| ValueData { ty, def: Def::Param(block) }),
@@ -344,7 +365,12 @@ impl Builder {
     }
 
     /// Adds an instruction that has one result, of type `ty`.
-    fn compute(&mut self, op: Op, operands: impl IntoIterator<Item = Value>, ty: Type) -> Value {
+    pub(super) fn compute(
+        &mut self,
+        op: Op,
+        operands: impl IntoIterator<Item = Value>,
+        ty: Type,
+    ) -> Value {
         let result = self.push(op, operands, [ty]).result();
         self.stamped(result.0)
     }
@@ -369,6 +395,7 @@ impl Builder {
                 results.into_iter().map(|ty| ValueData { ty, def }),
             ),
             line: self.line,
+            location: self.location,
             promises: Promises::default(),
         };
         function.insts.push(inst);
@@ -376,7 +403,10 @@ impl Builder {
         inst
     }
 
-    fn edges<'a>(&mut self, edges: impl IntoIterator<Item = (Block, &'a [Value])>) -> Span {
+    pub(crate) fn edges<'a>(
+        &mut self,
+        edges: impl IntoIterator<Item = (Block, &'a [Value])>,
+    ) -> Span {
         let Function { operands, edges: pool, .. } = &mut self.function;
         let edge = |(target, args): (Block, &[Value])| Edge {
             target,
@@ -388,6 +418,24 @@ impl Builder {
     /// Any type will do for another function's value, since the verifier refuses it.
     pub(crate) fn ty(&self, value: Value) -> Type {
         self.function.values.get(value.index()).map_or(Type::I64, |data| data.ty)
+    }
+
+    /// Whether `values` are this builder's and `are_valid` holds of them. If not, it notes `misuse`.
+    pub(super) fn accepts(
+        &mut self,
+        values: &[Value],
+        are_valid: impl FnOnce(&Self) -> bool,
+        misuse: &'static str,
+    ) -> bool {
+        if !values.iter().all(|&value| self.function.has_value(value)) {
+            self.misuse = Some("a value belongs to another function");
+            return false;
+        }
+        let is_accepted = are_valid(self);
+        if !is_accepted {
+            self.misuse = Some(misuse);
+        }
+        is_accepted
     }
 
     /// Whether `values` have just these types.

@@ -48,7 +48,7 @@ impl Order {
     }
 
     /// Another order in which dominators come first, as close to the source's as that allows. Blocks
-    /// that end in `unreachable`, as after a failed assertion, come last.
+    /// that end in `unreachable`, as after a failed assertion, come last, and so do landing pads.
     pub(crate) fn layout(&self, function: &Function) -> Vec<Block> {
         let forward = |from: Block| {
             let targets = function.edges_of(from).iter().map(|edge| edge.target);
@@ -59,10 +59,9 @@ impl Order {
             waiting_for[to.index()] += 1;
         }
         let in_source_order = |block: Block| {
-            let is_cold = function
-                .insts_of(block)
-                .last()
-                .is_some_and(|last| matches!(last.op, Op::Unreachable));
+            let insts = function.insts_of(block);
+            let is_cold = insts.last().is_some_and(|last| matches!(last.op, Op::Unreachable))
+                || insts.first().is_some_and(|first| matches!(first.op, Op::Catch(_)));
             Reverse((is_cold, function.blocks[block.index()].insts.start, block.0))
         };
         let mut ready = BinaryHeap::from([in_source_order(Block::ENTRY)]);

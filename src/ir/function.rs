@@ -1,9 +1,13 @@
 //! A function as data. Lists are spans of a few shared vectors, which keeps small functions cheap.
 
+use alloc::boxed::Box;
 use alloc::vec::Vec;
 
+use super::assembly::Assembly;
+use super::debug::LocationId;
+use super::exceptions::Exceptions;
 use super::stamp::{Stamp, Stamps};
-use super::{Global, Op, Promises, Signature, Span, Type};
+use super::{Flag, Global, Op, Pick, Promises, Signature, Span, Type};
 use crate::isa::{Cpu, FeatureChanges};
 
 /// A value of the function that one [`Builder`](super::Builder) builds. Any other refuses it.
@@ -48,6 +52,14 @@ pub(crate) struct Function {
     pub(crate) expressions: Vec<Inst>,
     /// The operands of instructions, the arguments of edges and the parameters of blocks.
     pub(crate) operands: Vec<Value>,
+    /// The scalars of constant vectors.
+    pub(crate) lanes: Vec<Value>,
+    pub(crate) picks: Vec<Pick>,
+    pub(crate) assemblies: Vec<Assembly>,
+    /// Set if it has a personality.
+    pub(crate) exceptions: Option<Box<Exceptions>>,
+    /// Where the source has its opening brace.
+    pub(crate) location: Option<LocationId>,
     pub(crate) edges: Vec<Edge>,
     pub(crate) slots: Vec<Slot>,
     pub(crate) call_signatures: Vec<Signature>,
@@ -65,8 +77,14 @@ pub(crate) struct Function {
     pub(crate) forbids_implicit_float: bool,
     /// A frame that is larger than this gets a warning.
     pub(crate) warned_frame_size: Option<u64>,
-    /// The words that stand just before the entry.
+    /// The most that `$sp` may move without touching the stack, so that it cannot pass a guard page.
+    pub(crate) probe_interval: Option<u32>,
+    /// Whether it gets no prologue, and consists of assembly alone.
+    pub(crate) is_naked: bool,
+    /// The words that stand before the entry, and before any `nop`s there.
     pub(crate) prefix: Vec<u32>,
+    /// How many `nop`s stand before the entry, and how many after it, for a tracer to patch.
+    pub(crate) patchable: [u16; 2],
 }
 
 /// When `$fp` must link the frames, for profilers and debuggers.
@@ -97,13 +115,17 @@ pub(crate) enum Def {
     Constant([u64; 2]),
     /// `undef` or `poison`. It counts as the constant zero.
     Undefined,
+    /// A vector. Holds a span of `Function::lanes`, of scalars that belong to no block either.
+    Lanes(Span),
     Global(Global, i64),
+    /// The function of libc, libm or libgcc that has this name. It can only be called.
+    Runtime(&'static str),
     /// Holds an index into `Function::slots`, and an offset.
     Slot(u32, i64),
     /// Holds an index into `Function::expressions`.
     Expression(u32),
-    /// A placeholder: for a value that a front end has yet to read, and later that value, or for the
-    /// address of an import. None is left as an operand of a module's function.
+    /// A placeholder for a value that a front end has yet to read, and later that value. None is left as
+    /// an operand of a module's function.
     Forward(Option<Value>),
 }
 
@@ -113,8 +135,9 @@ pub(crate) struct Inst {
     pub(crate) operands: Span,
     /// A span of `Function::values`.
     pub(crate) results: Span,
-    /// The line of the source, or 0.
+    /// The line of the IR's text, or 0.
     pub(crate) line: u32,
+    pub(crate) location: Option<LocationId>,
     pub(crate) promises: Promises,
 }
 
@@ -125,6 +148,11 @@ impl Inst {
 
     pub(crate) fn result(&self) -> Value {
         Value::at(self.results.start)
+    }
+
+    /// Whether it can be dropped when nothing uses its result, or be done later.
+    pub(crate) fn is_pure(&self) -> bool {
+        self.op.is_pure() && !self.promises.has(Flag::Strict)
     }
 }
 
@@ -179,6 +207,10 @@ impl Function {
         }
     }
 
+    pub(super) fn has_value(&self, value: Value) -> bool {
+        value.index() < self.values.len() && self.value_stamps.accepts(value.0, value.1)
+    }
+
     pub(crate) fn ty(&self, value: Value) -> Type {
         self.values[value.index()].ty
     }
@@ -194,6 +226,20 @@ impl Function {
             Def::Undefined => Some(0),
             _ => None,
         }
+    }
+
+    /// The bits of a constant scalar, or of every defined lane of a constant vector.
+    pub(crate) fn splat_constant(&self, value: Value) -> Option<u128> {
+        let Def::Lanes(span) = self.def(value) else { return self.constant(value) };
+        let lanes = self.lanes[span.range()].iter();
+        let mut defined = lanes.filter(|&&lane| self.def(lane) != Def::Undefined);
+        let first = self.constant(*defined.next()?)?;
+        defined.all(|&lane| self.constant(lane) == Some(first)).then_some(first)
+    }
+
+    /// Whether `value` is a constant or an address, and so can be used anywhere.
+    pub(crate) fn is_blockless(&self, value: Value) -> bool {
+        !matches!(self.def(value), Def::Param(_) | Def::Result(_) | Def::Forward(_))
     }
 
     /// The instruction that yields `value`, and its index.

@@ -1,6 +1,6 @@
 //! A small SSA form with side-effect operations, which [`codegen`](crate::codegen) compiles.
 //!
-//! Values are integers of 1 to 128 bits, floats and doubles. A pointer is a 64-bit integer, and front
+//! Values are integers of 1 to 128 bits, floats, doubles, and vectors of those. A pointer is a 64-bit integer, and front
 //! ends split aggregates into their members. Blocks take parameters where LLVM has `phi`. Operations
 //! with effects happen in the order given, except in a [`Graph`]. The meanings are those of LLVM's operations.
 //!
@@ -24,9 +24,12 @@
 //! # Ok::<(), loongasm::Error>(())
 //! ```
 
+pub(crate) mod assembly;
 mod builder;
 pub(crate) mod cfg;
+pub(crate) mod debug;
 mod dot;
+pub(crate) mod exceptions;
 pub(crate) mod function;
 mod global;
 pub(crate) mod graph;
@@ -36,9 +39,11 @@ pub(crate) mod legalize;
 pub(crate) mod module;
 mod numeric;
 mod op;
+mod sign;
 mod span;
 pub(crate) mod stamp;
 mod types;
+mod vector;
 mod verify;
 
 pub(crate) use builder::value_type;
@@ -47,10 +52,14 @@ pub use function::{Block, Value};
 pub use global::Global;
 pub use graph::{Effect, Graph};
 pub use interpret::Interpreter;
+pub use legalize::{CheckedOp, Direction, Reduction};
 pub use module::Module;
 pub(crate) use numeric::{BitOp, Classes};
 pub use numeric::{Conversion, FloatCond, FloatOp};
 pub(crate) use op::{Access, CallKind, Flag, FrameOp, Op, Promises};
 pub use op::{BinOp, Cast, Cond};
+pub use sign::{Extremum, Sign};
 pub(crate) use span::Span;
+pub(crate) use types::{Float16, MAX_LANES};
 pub use types::{Param, Signature, Type};
+pub(crate) use vector::{LaneOp, Pick, VectorOp};

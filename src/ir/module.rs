@@ -7,7 +7,8 @@ use core::hash::BuildHasher;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
-use super::function::{Def, Function};
+use super::debug::DebugInfo;
+use super::function::Function;
 use super::graph::{Edges, Graph};
 use super::stamp::Stamps;
 use super::{Builder, Global, Signature, verify};
@@ -41,6 +42,9 @@ pub struct Module {
     pub(crate) calls_through_got: bool,
     /// The names of the comdats.
     pub(crate) comdats: Vec<String>,
+    /// Each line of assembly that stands outside the functions, with the line of the IR's text that has it.
+    pub(crate) assembly: Vec<(u32, Vec<u8>)>,
+    pub(crate) debug: Option<Box<DebugInfo>>,
     /// What the front end has to say.
     pub(crate) warnings: Vec<Error>,
     /// Why a module that was read as a specification cannot be compiled.
@@ -208,10 +212,9 @@ impl Module {
         &mut self,
         global: Global,
         binding: Binding,
-        mut builder: Builder,
+        builder: Builder,
     ) -> Result<()> {
         self.check_undefined(global)?;
-        self.resolve_imports(&mut builder);
         let verdict = match builder.misuse {
             Some(misuse) => Err(error!(InvalidIr, "{misuse}")),
             None => self.verify(&builder.function),
@@ -229,7 +232,6 @@ impl Module {
         mut graph: Graph,
     ) -> Result<()> {
         self.check_undefined(global)?;
-        self.resolve_imports(&mut graph.builder);
         let edges = self.verified_edges(&mut graph);
         let edges = edges.map_err(|error| error.in_function(&self.data(global).name))?;
         self.define(global, binding, Body::Graph(Box::new((graph, edges))))
@@ -249,13 +251,6 @@ impl Module {
         }
         verify::handles(&graph.builder.function, |global| self.has(global))?;
         Edges::new(graph)
-    }
-
-    /// Points each runtime function that `builder` calls at the global of that name.
-    fn resolve_imports(&mut self, builder: &mut Builder) {
-        for (placeholder, name) in builder.imports.drain(..) {
-            builder.function.values[placeholder.index()].def = Def::Global(self.global(name), 0);
-        }
     }
 
     /// Defines `global` as writable data, aligned to `align` bytes.

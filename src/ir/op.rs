@@ -1,8 +1,8 @@
 //! The operations.
 
-use super::{BitOp, Classes, Conversion, FloatCond, FloatOp, Span};
+use super::{BitOp, Classes, Conversion, FloatCond, FloatOp, Span, VectorOp};
 use crate::atomic::Atomic;
-use crate::isa::Opcode;
+use crate::isa::{Gpr, Opcode};
 
 /// Arithmetic on two integers of one type. It wraps around.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -93,7 +93,7 @@ pub enum Cast {
     Bitcast,
 }
 
-/// What an instruction does. The comments list its operands.
+/// What an instruction does. The comments list its operands. On vectors, arithmetic works lane by lane.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Op {
     Binary(BinOp),
@@ -102,8 +102,15 @@ pub(crate) enum Op {
     Bits(BitOp),
     Float(FloatOp),
     FloatCompare(FloatCond),
+    /// A comparison for which even a quiet NaN is an invalid operation.
+    SignalingCompare(FloatCond),
     Convert(Conversion),
     IsClass(Classes),
+    Vector(VectorOp),
+    /// Two vectors of one type. Holds a span of `Function::picks`, with an entry for each lane of the result.
+    Shuffle(Span),
+    /// The inputs. Holds an index into `Function::assemblies`.
+    Assembly(u32),
     /// The inputs of this instruction. What it does not take from a register is a constant.
     Machine(Opcode),
     /// The condition, the value if true, the value if false.
@@ -119,6 +126,9 @@ pub(crate) enum Op {
     Frame(FrameOp),
     /// Any code that tells one trap from another.
     Trap,
+    /// Begins the block that an `Invoke` unwinds to, and yields the exception and its selector. Holds an
+    /// index into `Exceptions::handlers`.
+    Catch(u32),
     /// The results.
     Return,
     Unreachable,
@@ -128,6 +138,11 @@ pub(crate) enum Op {
     Branch(Span),
     /// The value, the cases' constants. Holds the default edge and then the cases'.
     Switch(Span),
+    /// Follows a call. Holds the edges for its return and for an exception. Each leads to a block without
+    /// parameters that nothing else leads to.
+    Invoke(Span),
+    /// Follows `Assembly`. Holds the edge for its end, and then those for the labels that it may jump to.
+    AssemblyGoto(Span),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -140,7 +155,7 @@ pub(crate) enum CallKind {
     ReturnsTwice,
 }
 
-/// What concerns the frame or the thread. All but `Restore` yield an address.
+/// What concerns the frame or the thread. All but `Restore` and `Write` yield an address.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum FrameOp {
     /// Storage with this alignment, until the function returns. Its operand is the size.
@@ -156,7 +171,10 @@ pub(crate) enum FrameOp {
     CallersStack,
     /// Has the frame save every register that a callee must preserve.
     SaveRegisters,
-    ThreadPointer,
+    /// What is in a register that is never allocated, such as `$tp`.
+    Read(Gpr),
+    /// Puts its operand in such a register.
+    Write(Gpr),
 }
 
 /// How a plain load or store accesses memory.
@@ -169,7 +187,7 @@ pub(crate) struct Access {
 /// What the source says always holds of an instruction. Where it does not, the result is poison.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Promises {
-    flags: u8,
+    flags: u16,
     /// The base-2 logarithm of what an atomic's address is a multiple of.
     pub(crate) align_log2: u8,
 }
@@ -187,6 +205,8 @@ pub(crate) enum Flag {
     Underaligned,
     /// An atomic read may pass later ones of its address, since a graph orders those that matter.
     Unordered,
+    /// The program may look at the floating-point exceptions that it raises, or change the rounding mode.
+    Strict,
 }
 
 impl Promises {
@@ -209,6 +229,7 @@ impl Op {
     pub(crate) fn edges(self) -> Option<Span> {
         match self {
             Self::Jump(edges) | Self::Branch(edges) | Self::Switch(edges) => Some(edges),
+            Self::Invoke(edges) | Self::AssemblyGoto(edges) => Some(edges),
             Self::Return | Self::Unreachable => Some(Span::default()),
             _ => None,
         }
@@ -219,11 +240,11 @@ impl Op {
     }
 
     /// Whether it can be dropped when nothing uses its result.
-    pub(crate) fn is_pure(self) -> bool {
+    pub(super) fn is_pure(self) -> bool {
         match self {
             Self::Binary(_) | Self::Compare(_) | Self::Cast(_) | Self::Select => true,
             Self::Bits(_) | Self::Float(_) | Self::FloatCompare(_) => true,
-            Self::Convert(_) | Self::IsClass(_) => true,
+            Self::Convert(_) | Self::IsClass(_) | Self::Vector(_) | Self::Shuffle(_) => true,
             Self::Load(access) => !access.is_volatile,
             _ => false,
         }

@@ -1,5 +1,6 @@
 //! Types and signatures.
 
+use alloc::boxed::Box;
 use core::fmt;
 
 use smallvec::SmallVec;
@@ -9,57 +10,86 @@ use crate::atomic::Extension;
 /// The type of a value. It prints as in LLVM IR.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Type {
+    /// Of a vector, the bits of one lane.
     bits: u8,
     is_float: bool,
+    /// Zero for a scalar.
+    lanes: u16,
 }
+
+/// The most lanes that a vector may have.
+pub(crate) const MAX_LANES: u32 = 1024;
 
 impl Type {
     /// A truth value.
-    pub const I1: Self = Self { bits: 1, is_float: false };
+    pub const I1: Self = Self::scalar(1, false);
     /// An 8-bit integer.
-    pub const I8: Self = Self { bits: 8, is_float: false };
+    pub const I8: Self = Self::scalar(8, false);
     /// A 16-bit integer.
-    pub const I16: Self = Self { bits: 16, is_float: false };
+    pub const I16: Self = Self::scalar(16, false);
     /// A 32-bit integer.
-    pub const I32: Self = Self { bits: 32, is_float: false };
+    pub const I32: Self = Self::scalar(32, false);
     /// A 64-bit integer.
-    pub const I64: Self = Self { bits: 64, is_float: false };
+    pub const I64: Self = Self::scalar(64, false);
     /// A 128-bit integer.
-    pub const I128: Self = Self { bits: 128, is_float: false };
+    pub const I128: Self = Self::scalar(128, false);
     /// An address: the same as [`I64`](Self::I64).
     pub const PTR: Self = Self::I64;
     /// `float`.
-    pub const F32: Self = Self { bits: 32, is_float: true };
+    pub const F32: Self = Self::scalar(32, true);
     /// `double`.
-    pub const F64: Self = Self { bits: 64, is_float: true };
+    pub const F64: Self = Self::scalar(64, true);
+
+    const fn scalar(bits: u8, is_float: bool) -> Self {
+        Self { bits, is_float, lanes: 0 }
+    }
 
     /// The integer type of 1 to 128 bits.
     pub const fn int(bits: u32) -> Option<Self> {
-        if matches!(bits, 1..=128) {
-            Some(Self { bits: bits as u8, is_float: false })
-        } else {
-            None
+        if matches!(bits, 1..=128) { Some(Self::scalar(bits as u8, false)) } else { None }
+    }
+
+    /// The vector that has from 1 to 1,024 lanes of this scalar type.
+    pub const fn vector(self, lanes: u32) -> Option<Self> {
+        if self.is_vector() || lanes == 0 || lanes > MAX_LANES {
+            return None;
         }
+        Some(Self { lanes: lanes as u16, ..self })
     }
 
-    /// The number of bits.
+    /// Whether it is a vector.
+    pub const fn is_vector(self) -> bool {
+        self.lanes != 0
+    }
+
+    /// The type of a vector's lanes. A scalar is its own lane.
+    pub const fn lane(self) -> Self {
+        Self { lanes: 0, ..self }
+    }
+
+    /// How many lanes a vector has. A scalar has one.
+    pub const fn lanes(self) -> u32 {
+        if self.is_vector() { self.lanes as u32 } else { 1 }
+    }
+
+    /// The number of bits, in all lanes together.
     pub const fn bits(self) -> u32 {
-        self.bits as u32
+        self.bits as u32 * self.lanes()
     }
 
-    /// Whether it is `float` or `double`.
+    /// Whether it is `float` or `double`, or a vector of those.
     pub const fn is_float(self) -> bool {
         self.is_float
     }
 
     /// As a parameter or result that is sign-extended to the width of its register.
     pub const fn signext(self) -> Param {
-        Param { ty: self, extension: Extension::Sign, align_log2: 0, is_by_value: false }
+        Param::new(self, Extension::Sign)
     }
 
     /// As a parameter or result that is zero-extended to the width of its register.
     pub const fn zeroext(self) -> Param {
-        Param { ty: self, extension: Extension::Zero, align_log2: 0, is_by_value: false }
+        Param::new(self, Extension::Zero)
     }
 
     /// The bytes that a load or store accesses.
@@ -67,7 +97,21 @@ impl Type {
         self.bits().div_ceil(8)
     }
 
-    /// The integer type of the same size.
+    pub(crate) const fn lane_bits(self) -> u32 {
+        self.bits as u32
+    }
+
+    /// The type that has as many lanes as this one, of the scalar type `lane`.
+    pub(crate) const fn with_lane(self, lane: Self) -> Self {
+        Self { lanes: self.lanes, ..lane }
+    }
+
+    /// The vector of `lanes` lanes like this type's. The caller knows that the number is allowed.
+    pub(crate) const fn with_lanes(self, lanes: u32) -> Self {
+        Self { lanes: lanes as u16, ..self }
+    }
+
+    /// The integer type of the same size, lane by lane.
     pub(crate) const fn as_int(self) -> Self {
         Self { is_float: false, ..self }
     }
@@ -86,6 +130,7 @@ impl Type {
 impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
+            _ if self.is_vector() => write!(f, "<{} x {}>", self.lanes, self.lane()),
             Self::F32 => f.write_str("float"),
             Self::F64 => f.write_str("double"),
             _ => write!(f, "i{}", self.bits),
@@ -111,11 +156,28 @@ pub struct Param {
     pub(crate) align_log2: u8,
     /// `byval`: the pointer is to a copy that the caller makes.
     pub(crate) is_by_value: bool,
+    /// Set if `ty`, or each of its lanes, is an `i16` that stands for a float.
+    pub(crate) float16: Option<Float16>,
+}
+
+/// The floats of 16 bits. They are kept as the integers with their bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Float16 {
+    /// IEEE 754's binary16.
+    Half,
+    /// The upper half of a `float`.
+    Brain,
+}
+
+impl Param {
+    const fn new(ty: Type, extension: Extension) -> Self {
+        Self { ty, extension, align_log2: 0, is_by_value: false, float16: None }
+    }
 }
 
 impl From<Type> for Param {
     fn from(ty: Type) -> Self {
-        Self { ty, extension: Extension::Any, align_log2: 0, is_by_value: false }
+        Self::new(ty, Extension::Any)
     }
 }
 
@@ -127,6 +189,8 @@ pub struct Signature {
     pub(crate) results: SmallVec<[Param; 2]>,
     /// In a variadic signature, how many parameters come before the `...`.
     pub(crate) named: Option<u32>,
+    /// Where each result is if they must go through memory. Without these, each is aligned to its size.
+    pub(crate) result_offsets: Option<Box<[u64]>>,
 }
 
 impl Signature {
@@ -141,7 +205,7 @@ impl Signature {
         self
     }
 
-    /// Adds a result. The results together must fit two registers.
+    /// Adds a result. Results that need more than two registers are returned as C returns a struct of them.
     pub fn result(mut self, result: impl Into<Param>) -> Self {
         self.results.push(result.into());
         self

@@ -7,9 +7,8 @@ use smallvec::SmallVec;
 use super::builder::value_type;
 use super::cfg::{Dominators, Order};
 use super::function::{Def, Function, Inst};
-use super::{Block, Cast, Conversion, FrameOp, Global, Op, Span, Type, Value};
+use super::{Block, Cast, Conversion, FrameOp, Global, Op, Span, Type, Value, VectorOp};
 use crate::error::{Result, error};
-use crate::isa::{Opcode, RegClass};
 use crate::module::check_alignment;
 
 pub(super) fn function(function: &Function, is_in_module: impl Fn(Global) -> bool) -> Result<()> {
@@ -25,14 +24,11 @@ pub(super) fn function(function: &Function, is_in_module: impl Fn(Global) -> boo
 
 /// Checks that every value, block and global that the function names is its own, or its module's.
 pub(super) fn handles(function: &Function, is_in_module: impl Fn(Global) -> bool) -> Result<()> {
-    let has_value = |value: &Value| {
-        value.index() < function.values.len() && function.value_stamps.accepts(value.0, value.1)
-    };
     let has_block = |block: Block| {
         block.index() < function.blocks.len() && function.block_stamps.accepts(block.0, block.1)
     };
     let is_foreign = |def| matches!(def, Def::Global(global, _) if !is_in_module(global));
-    if !function.operands.iter().all(has_value)
+    if !function.operands.iter().all(|&value| function.has_value(value))
         || !function.edges.iter().all(|edge| has_block(edge.target))
         || function.values.iter().any(|value| is_foreign(value.def))
     {
@@ -67,12 +63,20 @@ fn types(function: &Function, inst: &Inst) -> Result<()> {
         Op::Bits(op) if op.takes(operand(0)) => expect(&[operand(0); 2][..op.operand_count()]),
         Op::Bits(op) => Err(error!(InvalidIr, "{op:?} does not take {}", operand(0))),
         Op::Float(op) => expect(&[float(function.ty(inst.result())); 3][..op.operand_count()]),
-        Op::FloatCompare(_) => expect(&[float(operand(0)); 2]),
+        Op::FloatCompare(_) | Op::SignalingCompare(_) => expect(&[float(operand(0)); 2]),
         Op::IsClass(_) => expect(&[float(operand(0))]),
         Op::Convert(conversion) => {
             check_conversion(conversion, operand(0), function.ty(inst.result()))
         }
-        Op::Machine(opcode) => check_immediates(function, opcode, operands),
+        Op::Vector(VectorOp::Extract) => expect(&[vector(operand(0)), operand(1).lane().as_int()]),
+        Op::Vector(VectorOp::Insert) => {
+            expect(&[vector(operand(0)), operand(0).lane(), operand(2).lane().as_int()])
+        }
+        // Whatever adds one of these has checked it.
+        Op::Vector(_) | Op::Shuffle(_) | Op::Machine(_) | Op::Assembly(_) | Op::Catch(_) => Ok(()),
+        Op::Select if operand(0).is_vector() => {
+            expect(&[operand(1).with_lane(Type::I1), operand(1), operand(1)])
+        }
         Op::Select => expect(&[Type::I1, operand(1), operand(1)]),
         Op::Load(access) => {
             check_alignment(access.align.into())?;
@@ -98,12 +102,16 @@ fn types(function: &Function, inst: &Inst) -> Result<()> {
             operands,
             function.signature.results.iter().map(|result| result.ty),
         ),
-        Op::Frame(FrameOp::Allocate(_) | FrameOp::Restore) => expect(&[Type::I64]),
+        Op::Frame(FrameOp::Allocate(_) | FrameOp::Restore | FrameOp::Write(_)) => {
+            expect(&[Type::I64])
+        }
         Op::Frame(FrameOp::VariadicArguments) if function.signature.named.is_none() => {
             Err(error!(InvalidIr, "`va_start` is in a function that is not variadic"))
         }
         Op::Frame(_) | Op::Trap | Op::Unreachable => Ok(()),
-        Op::Jump(edges) => check_edges(function, edges),
+        Op::Jump(edges) | Op::Invoke(edges) | Op::AssemblyGoto(edges) => {
+            check_edges(function, edges)
+        }
         Op::Branch(edges) => {
             expect(&[Type::I1])?;
             check_edges(function, edges)
@@ -130,7 +138,7 @@ fn expect_types(
 }
 
 fn check_cast(cast: Cast, from: Type, to: Type) -> Result<()> {
-    let are_integers = !from.is_float() && !to.is_float();
+    let are_integers = !from.is_float() && to == from.with_lane(to.lane().as_int());
     let is_valid = match cast {
         Cast::Trunc => are_integers && to.bits() < from.bits(),
         Cast::ZExt | Cast::SExt => are_integers && to.bits() > from.bits(),
@@ -141,7 +149,12 @@ fn check_cast(cast: Cast, from: Type, to: Type) -> Result<()> {
 
 /// `ty` if the machine computes with such floats, and else the type to ask for instead.
 fn float(ty: Type) -> Type {
-    if ty == Type::F32 { ty } else { Type::F64 }
+    if ty.lane() == Type::F32 { ty } else { ty.with_lane(Type::F64) }
+}
+
+/// `ty` if it is a vector, and else the type to ask for instead.
+fn vector(ty: Type) -> Type {
+    ty.with_lanes(ty.lanes())
 }
 
 fn check_conversion(conversion: Conversion, from: Type, to: Type) -> Result<()> {
@@ -150,25 +163,11 @@ fn check_conversion(conversion: Conversion, from: Type, to: Type) -> Result<()> 
         Conversion::FromSigned | Conversion::FromUnsigned => !from.is_float() && to == float(to),
         Conversion::ToSigned | Conversion::ToUnsigned => from == float(from) && !to.is_float(),
     };
-    if is_valid {
+    if is_valid && to == from.with_lane(to.lane()) {
         Ok(())
     } else {
         Err(error!(InvalidIr, "{conversion:?} cannot turn {from} into {to}"))
     }
-}
-
-fn check_immediates(function: &Function, opcode: Opcode, inputs: &[Value]) -> Result<()> {
-    // The inputs are the last fields, after any result.
-    for (field, &input) in opcode.fields().iter().rev().zip(inputs.iter().rev()) {
-        let range = field.range();
-        let number = function.constant(input).map(|bits| bits as i64);
-        let is_allocated = matches!(field.class(), Some(RegClass::Gpr | RegClass::Fpr));
-        if !is_allocated && !number.is_some_and(|number| range.contains(&number)) {
-            let (least, most) = range.into_inner();
-            return Err(error!(InvalidIr, "`{opcode}` takes a constant from {least} to {most}"));
-        }
-    }
-    Ok(())
 }
 
 fn check_edges(function: &Function, edges: Span) -> Result<()> {
@@ -184,7 +183,7 @@ fn check_edges(function: &Function, edges: Span) -> Result<()> {
 
 fn check_cases(function: &Function, operands: &[Value]) -> Result<()> {
     let ty = function.ty(operands[0]);
-    expect_types(function, &operands[..1], [ty.as_int()].into_iter())?;
+    expect_types(function, &operands[..1], [ty.lane().as_int()].into_iter())?;
     let mut cases: SmallVec<[u128; 8]> =
         operands[1..].iter().filter_map(|&case| function.constant(case)).collect();
     cases.sort_unstable();
@@ -228,7 +227,9 @@ fn check_uses(
             Def::Forward(_) => false,
             Def::Constant(_)
             | Def::Undefined
+            | Def::Lanes(_)
             | Def::Global(..)
+            | Def::Runtime(_)
             | Def::Slot(..)
             | Def::Expression(_) => true,
         };

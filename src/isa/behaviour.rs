@@ -13,6 +13,7 @@ struct Behaviour {
     flow: Option<Transfer>,
     addressing: Option<Addressing>,
     implicit_write: Option<Implicit>,
+    lasx_twin: Option<Opcode>,
 }
 
 include!(concat!(env!("OUT_DIR"), "/behaviour.rs"));
@@ -154,6 +155,12 @@ impl Opcode {
     #[inline]
     pub(crate) fn addressing(self) -> Option<Addressing> {
         self.behaviour().addressing
+    }
+
+    /// The instruction of LASX that does for 256 bits what this one of LSX does for 128.
+    #[inline]
+    pub(crate) fn lasx_twin(self) -> Option<Self> {
+        self.behaviour().lasx_twin
     }
 
     /// The register that it writes besides those among its operands.

@@ -20,12 +20,18 @@ pub(crate) struct Pointer<S> {
     /// From the start of the table.
     pub(crate) offset: u64,
     pub(crate) kind: RelocKind,
-    /// `None` stands for the start of the table, by which `.debug_frame` refers to its own entries.
-    pub(crate) symbol: Option<S>,
+    pub(crate) target: Target<S>,
     pub(crate) addend: i64,
 }
 
+pub(crate) enum Target<S> {
+    Symbol(S),
+    /// The start of a table: of another, or of the same, as `.debug_frame` refers to its own entries.
+    Section(gimli::SectionId),
+}
+
 /// Collects what gimli writes.
+#[derive(Clone)]
 pub(crate) struct Output {
     bytes: EndianVec<LittleEndian>,
     relocations: Vec<gimli::write::Relocation>,
@@ -49,13 +55,14 @@ impl Output {
                 8 => RelocKind::ABS64,
                 _ => return Err(error!(Unsupported, "a pointer of {size} bytes is not supported")),
             };
-            // With strings written in place, only a section's own start is ever referred to.
-            let symbol = match target {
-                RelocationTarget::Symbol(number) => Some(symbol_of(number)),
-                RelocationTarget::Section(_) => None,
+            let target = match target {
+                RelocationTarget::Symbol(number) => Target::Symbol(symbol_of(number)),
+                RelocationTarget::Section(section) => Target::Section(section),
             };
-            pointers.push(Pointer { offset: offset as u64, kind, symbol, addend });
+            pointers.push(Pointer { offset: offset as u64, kind, target, addend });
         }
+        // gimli goes back to fill in some.
+        pointers.sort_by_key(|pointer| pointer.offset);
         Ok(Encoded { bytes: self.bytes.into_vec(), pointers })
     }
 }

@@ -167,6 +167,11 @@ impl Module {
         id
     }
 
+    /// The section that [`section`](Self::section) has made for this name.
+    pub(crate) fn find_section(&self, name: &str) -> Option<SectionId> {
+        self.section_ids.get(name).copied()
+    }
+
     pub(crate) fn section_mut(&mut self, id: SectionId) -> &mut Section {
         &mut self.sections[id.0 as usize]
     }

@@ -27,6 +27,9 @@ pub(crate) struct Section {
     pub(crate) relocations: Vec<Relocation>,
     /// In order of offset.
     pub(crate) comments: Vec<Comment>,
+    /// From this offset on, the contents are not only functions and variables, so a listing must give
+    /// every byte and relocation as it is.
+    pub(crate) verbatim_from: Option<u64>,
 }
 
 /// A remark on the instruction at an offset, for listings.
@@ -165,6 +168,7 @@ impl Section {
             reserved: 0,
             relocations: Vec::new(),
             comments: Vec::new(),
+            verbatim_from: None,
         }
     }
 

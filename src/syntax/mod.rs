@@ -13,7 +13,7 @@
 mod dis;
 mod gnu;
 mod go;
-mod listing;
+pub(crate) mod listing;
 mod options;
 mod to_go;
 
@@ -29,7 +29,7 @@ use crate::error::{Error, Result, error};
 use crate::isa::go::As;
 use crate::isa::{Cpu, Inst, Opcode};
 use crate::text;
-use options::Outcome;
+pub(crate) use options::Outcome;
 
 /// An assembly language for LoongArch.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -82,7 +82,7 @@ impl Syntax {
         Ok((image, warnings))
     }
 
-    fn outcome(self, name: &str, source: &[u8], options: &Options) -> Outcome {
+    pub(crate) fn outcome(self, name: &str, source: &[u8], options: &Options) -> Outcome {
         if let Err(error) = text::check(source) {
             return Outcome { errors: [error].into(), ..Outcome::default() };
         }

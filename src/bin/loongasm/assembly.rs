@@ -25,7 +25,7 @@ pub struct Reading {
     defsym: Vec<String>,
 
     #[command(flatten)]
-    compiler: Compiler,
+    pub compiler: Compiler,
 }
 
 /// What to give to the assembler.
@@ -53,14 +53,19 @@ impl Reading {
             return Ok(Input { text: contents.into(), options });
         }
         compiler_options.extend(["-E", "-x", "assembler-with-cpp"].map(OsString::from));
+        let text = self.compiler.run(&self.with_macros(compiler_options), file, report)?;
+        Ok(Input { text: text.into(), options: self.options(self.defsym.iter()) })
+    }
+
+    /// `compiler_options`, and then `-I` and `-D` for the C preprocessor.
+    pub fn with_macros(&self, mut compiler_options: Vec<OsString>) -> Vec<OsString> {
         for folder in &self.include {
             compiler_options.extend(["-I".into(), folder.into()]);
         }
         for definition in &self.define {
             compiler_options.extend(["-D".into(), definition.into()]);
         }
-        let text = self.compiler.run(&compiler_options, file, report)?;
-        Ok(Input { text: text.into(), options: self.options(self.defsym.iter()) })
+        compiler_options
     }
 
     /// The object of a file in GNU syntax, which may have the instructions of any CPU.

@@ -7,6 +7,7 @@ use std::process::{Command, Stdio};
 
 use loongasm::check::Severity;
 
+use crate::files::{self, Contents};
 use crate::report::{Failure, Report};
 
 const DEFAULT_PROGRAM: &str = "clang";
@@ -18,7 +19,7 @@ const MAX_OUTPUT: u64 = 512 << 20;
 /// Which C compiler to run, and how.
 #[derive(clap::Args)]
 pub struct Compiler {
-    /// The C compiler, which preprocesses a .S file [default: clang]
+    /// The C compiler, for a .c, .cc or .cpp file and to preprocess a .S file [default: clang]
     #[arg(long, value_name = "PROGRAM")]
     cc: Option<PathBuf>,
 
@@ -31,7 +32,64 @@ fn words(text: &str) -> Result<Box<[String]>, &'static str> {
     shlex::split(text).map(Into::into).ok_or("a quotation is not closed")
 }
 
+/// Whether `file` is named as C or C++ is.
+pub fn is_source(file: &Path) -> bool {
+    file.extension()
+        .is_some_and(|extension| ["c", "cc", "cpp", "cxx", "C"].iter().any(|it| extension == *it))
+}
+
+/// What a C or C++ file is compiled to.
+#[derive(Clone, Copy)]
+pub enum Product {
+    Ir,
+    Object,
+}
+
 impl Compiler {
+    /// Compiles a C or C++ file, at `-O2` unless `--cflags` says otherwise.
+    pub fn compile(
+        &self,
+        file: &Path,
+        product: Product,
+        mut options: Vec<OsString>,
+        report: &mut Report,
+    ) -> Result<Vec<u8>, Failure> {
+        options.push("-O2".into());
+        if let Product::Ir = product {
+            options.extend(["-S", "-emit-llvm", "-o", "-"].map(OsString::from));
+            return self.run(&options, file, report);
+        }
+        // GCC cannot write an object to a pipe.
+        let folder = tempfile::tempdir()?;
+        let object = folder.path().join("source.o");
+        options.extend(["-c".into(), "-o".into(), object.clone().into()]);
+        self.run(&options, file, report)?;
+        let action = || format!("cannot read the object of {}", file.display());
+        std::fs::read(object).map_err(|error| Failure::Io(action(), error))
+    }
+
+    /// The name for messages and the text of a file of IR, or of the IR of a C or C++ file.
+    pub fn ir(
+        &self,
+        file: &Path,
+        options: Vec<OsString>,
+        report: &mut Report,
+    ) -> Result<(String, Contents), Failure> {
+        let (name, contents) = files::read(file)?;
+        if !is_source(file) {
+            return Ok((name, contents));
+        }
+        Ok((
+            format!("{name} (as LLVM IR)"),
+            Box::new(self.compile(file, Product::Ir, options, report)?),
+        ))
+    }
+
+    /// Whether it is the default, clang, which is sure to print LLVM's IR.
+    pub fn is_default(&self) -> bool {
+        self.cc.is_none()
+    }
+
     pub fn has_flags(&self) -> bool {
         self.cflags.iter().any(|flags| !flags.is_empty())
     }

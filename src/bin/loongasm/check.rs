@@ -8,6 +8,7 @@ use loongasm::frontend::llvm;
 use serde_json::Value;
 
 use crate::assembly::Reading;
+use crate::cc::{self, Product};
 use crate::files;
 use crate::findings::{self, Format, Judging, count};
 use crate::report::{Failure, Report, Source};
@@ -21,13 +22,14 @@ use crate::report::{Failure, Report, Source};
 Examples:
   loongasm check cas.s --spec cas.ll
   llc -O2 -mcpu=la664 -filetype=obj ops.ll && loongasm check --cpu la664 ops.o --spec ops.ll
+  loongasm check atomics.c --spec atomics.c
   loongasm check libjit.so --spec ops.ll --format json"
 )]
 pub struct Arguments {
-    /// An ELF file or GNU assembly, or - for standard input
+    /// An ELF file, GNU assembly, C or C++, or - for standard input
     file: PathBuf,
 
-    /// LLVM IR. Each function that it defines is checked against the symbol of the same name
+    /// LLVM IR, C or C++. Each function that it defines is checked against the symbol of the same name
     #[arg(long, value_name = "SPEC.ll")]
     spec: PathBuf,
 
@@ -43,7 +45,10 @@ pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
         crate::options::wrong_usage("only one of FILE and SPEC.ll can be standard input");
     }
     let (name, contents) = files::read(&arguments.file)?;
-    let (spec_name, spec_text) = files::read(&arguments.spec)?;
+    let compiler_options =
+        arguments.reading.with_macros(arguments.judging.target.compiler_options());
+    let (spec_name, spec_text) =
+        arguments.reading.compiler.ir(&arguments.spec, compiler_options, report)?;
     let source = Source::new(&name, &contents);
     let spec_source = Source::new(&spec_name, &spec_text);
     let spec = llvm::parse_specification(spec_source.text)
@@ -84,6 +89,15 @@ fn object_of(
         return Ok(source.text.to_vec());
     }
     let compiler_options = arguments.judging.target.compiler_options();
+    if cc::is_source(&arguments.file) {
+        let options = arguments.reading.with_macros(compiler_options);
+        return arguments.reading.compiler.compile(
+            &arguments.file,
+            Product::Object,
+            options,
+            report,
+        );
+    }
     arguments.reading.object(&arguments.file, source, compiler_options, report)
 }
 

@@ -7,24 +7,26 @@ use std::path::PathBuf;
 use loongasm::frontend::llvm;
 use loongasm::{Error, codegen, elf, ir, syntax};
 
+use crate::cc::Compiler;
 use crate::files;
 use crate::options::{Erratum, Target};
 use crate::report::{Failure, Report, Source};
 
-/// Compile LLVM IR or TensorFlow's MLIR to an ELF object
+/// Compile C, C++, LLVM IR or TensorFlow's MLIR to an ELF object
 #[derive(clap::Args)]
 #[command(
     after_help = "Without --cpu, each function is compiled for the CPU and features that the IR gives it.
 
 Examples:
-  clang --target=loongarch64-linux-gnu -O2 -mno-lsx -S -emit-llvm queue.c
+  loongasm compile queue.c -o queue.o
+  loongasm compile --cflags '-O3 -g -DNDEBUG' queue.cpp -o queue.o
   loongasm compile queue.ll -o queue.o
   loongasm compile --cpu la664 queue.ll -S -o -
   loongasm compile histogram.mlir --entry histogram --resource 1=8xi32 --header histogram.h -o histogram.o
   loongasm compile publish.mlir --emit dot | dot -Tsvg >publish.svg"
 )]
 pub struct Arguments {
-    /// LLVM IR or MLIR as text, or - for standard input
+    /// LLVM IR or MLIR as text, C or C++ for clang to turn into IR, or - for standard input
     file: PathBuf,
 
     /// The file to write, or - for standard output, where a drawing goes by default
@@ -46,6 +48,9 @@ pub struct Arguments {
     #[command(flatten)]
     erratum: Erratum,
 
+    #[command(flatten)]
+    compiler: Compiler,
+
     #[command(flatten, next_help_heading = "Options for MLIR")]
     graph: graph::Arguments,
 }
@@ -63,7 +68,8 @@ enum Emit {
 
 pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
     files::check_distinct(&arguments.file, &arguments.output)?;
-    let (name, text) = files::read(&arguments.file)?;
+    let (name, text) =
+        arguments.compiler.ir(&arguments.file, arguments.target.compiler_options(), report)?;
     let source = Source::new(&name, &text);
     if graph::is_mlir(&arguments.file, &text) {
         return graph::run(arguments, source, report);

@@ -39,7 +39,7 @@ Examples:
   loongasm run queue.ll --call push mem:i64x16 7 --trace
   loongasm run counter.ll --call increment mem:i32 --threads 4 --seed 1")]
 pub struct Arguments {
-    /// LLVM IR, GNU assembly or an ELF file, or - for standard input
+    /// LLVM IR, GNU assembly, an ELF file, C or C++, or - for standard input
     file: PathBuf,
 
     /// The function's arguments

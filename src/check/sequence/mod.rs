@@ -168,6 +168,10 @@ impl<'a> Subject<'a> {
         if function.signature.params.len() > MAX_PARAMETERS {
             return Err(format!("it has more than {MAX_PARAMETERS} parameters"));
         }
+        let mut passed = function.signature.params.iter().chain(&function.signature.results);
+        if passed.any(|param| param.ty.is_vector() || param.float16.is_some()) {
+            return Err("it takes or returns a vector, or a float of 16 bits".into());
+        }
         let spec = Spec::new(module, function)?;
         let [arguments, results] =
             [&function.signature.params[..], &function.signature.results].map(convention::pieces);

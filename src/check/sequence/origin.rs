@@ -76,9 +76,12 @@ impl<'m> Origins<'m> {
                 },
                 Def::Global(global, _) => Some(Base::Global(global)),
                 Def::Slot(..) => Some(Base::Slot),
-                Def::Constant(_) | Def::Undefined | Def::Expression(_) | Def::Forward(_) => {
-                    Some(Base::Unknown)
-                }
+                Def::Constant(_)
+                | Def::Undefined
+                | Def::Lanes(_)
+                | Def::Runtime(_)
+                | Def::Expression(_)
+                | Def::Forward(_) => Some(Base::Unknown),
             });
         }
         found.into_iter().collect()

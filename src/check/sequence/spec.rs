@@ -87,6 +87,7 @@ impl<'m> Spec<'m> {
             }
             Op::Call(..) => return Err("has a call"),
             Op::Machine(_) => return Err("has a LoongArch builtin"),
+            Op::Assembly(_) => return Err("has inline assembly"),
             Op::Frame(_) => return Err("depends on the machine's frame"),
             _ => {}
         }

@@ -45,6 +45,7 @@ impl Selector<'_, '_> {
         let ty = self.function.ty(value);
         match self.function.def(value) {
             Def::Param(_) | Def::Result(_) => None,
+            _ if ty.is_vector() => None,
             Def::Slot(slot, offset) => self.slot_offset(slot, offset, 0).map(Remat::Slot),
             Def::Global(global, offset) => match self.near_addend(global, offset) {
                 Some(addend) => Some(Remat::Near(self.symbols.for_code(global), addend)),

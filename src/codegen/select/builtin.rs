@@ -1,52 +1,55 @@
 //! An instruction that the source asks for by name. Its row says what each operand is.
 
-use regalloc2::Operand;
+use smallvec::SmallVec;
 
 use super::Selector;
-use super::insts::Src;
+use super::insts::{In, Src};
 use super::value::{Known, ValueRegs};
-use crate::codegen::mir::{Arg, InstKind};
+use crate::atomic::Extension;
 use crate::error::Result;
 use crate::ir::Value;
 use crate::ir::function::Inst;
-use crate::isa::{Field, Opcode, Reg, RegClass};
+use crate::isa::{Fcsr, Field, Opcode, RegClass};
 
 impl Selector<'_, '_> {
     pub(super) fn builtin(&mut self, opcode: Opcode, inst: &Inst) -> Result<()> {
         opcode.require(self.cpu)?;
         let values = self.function.list(inst.operands);
-        let first = inst.results.len();
-        let fields = &opcode.fields()[first..];
-        let mut args = [Arg::Absent; 4];
-        // Making an input may take instructions, so all are made before any becomes an operand.
-        let mut registers = [None; 4];
-        for (index, (field, &value)) in (first..).zip(fields.iter().zip(values)) {
-            match self.immediate(field, value) {
-                Some(arg) => args[index] = arg,
-                None => registers[index] = Some(self.src(value)),
+        // The inputs are the last fields. The first is among them if it is both read and written.
+        let fields = &opcode.fields()[opcode.fields().len() - values.len()..];
+        let mut inputs: SmallVec<[In; 4]> =
+            fields.iter().zip(values).map(|(field, &value)| self.input(field, value)).collect();
+        let Some(result) = inst.results().next() else {
+            self.op_without_result(opcode, &inputs);
+            return Ok(());
+        };
+        let first = &opcode.fields()[0];
+        let register = match inputs[..] {
+            [In::Src(old), ref others @ ..] if first.is_read() => {
+                self.op_in_place(opcode, old, others)
             }
-        }
-        if let Some(value) = inst.results().next() {
-            let result = self.result_of(opcode);
-            args[0] = self.mir.operand(Operand::reg_def(result));
-            self.define(value, ValueRegs::new(Src::Reg(result), Known::NOTHING));
-        }
-        for (arg, register) in args.iter_mut().zip(registers) {
-            if let Some(src) = register {
-                *arg = self.read(src, Operand::reg_use);
+            _ if first.class() == Some(RegClass::Fcc) => {
+                inputs.insert(0, In::Flag);
+                self.op_without_result(opcode, &inputs);
+                self.op(Opcode::MOVCF2GR, &[In::Flag])
             }
-        }
-        self.mir.push(InstKind::Op(opcode, args));
+            _ => self.op(opcode, &inputs),
+        };
+        self.define(result, ValueRegs::new(register, Known::NOTHING));
         Ok(())
     }
 
-    /// `None` if `field` takes an allocated register. The verifier has checked that any other gets a constant.
-    fn immediate(&self, field: &Field, value: Value) -> Option<Arg> {
-        let number = self.signed_constant(value)?;
-        match field.class() {
-            Some(RegClass::Gpr | RegClass::Fpr) => None,
-            Some(class) => Reg::new(class, number as u8).map(Arg::Fixed),
-            None => Some(Arg::Imm(number as i32)),
+    /// The front end has checked that a field which takes no allocated register gets a constant.
+    fn input(&mut self, field: &Field, value: Value) -> In {
+        match (field.class(), self.signed_constant(value)) {
+            (None, Some(number)) => In::Imm(number as i32),
+            (Some(RegClass::Fcsr), Some(number)) => In::Fcsr(Fcsr(number as u8)),
+            // With `$zero` for its mask, `csrxchg` would be another instruction.
+            (Some(RegClass::Gpr), Some(0)) if *field.range().start() > 0 => {
+                Src::Reg(self.allocatable(Src::Zero)).into()
+            }
+            // Some read all 64 bits of what the source gives as an `int`, such as an address or a mask.
+            _ => self.extended(value, Extension::Sign).low.into(),
         }
     }
 }

@@ -11,7 +11,7 @@ use crate::atomic::Extension;
 use crate::codegen::abi::{self, Home, Homes};
 use crate::codegen::mir::{Area, CALL_TARGET, Callee, InstKind, Remat};
 use crate::error::{Result, error};
-use crate::ir::function::Inst;
+use crate::ir::function::{Def, Inst};
 use crate::ir::{Block, CallKind, FrameOp, Op, Param, Signature, Span, Type, Value};
 use crate::isa::{Feature, Gpr, Opcode};
 use crate::module::SymbolId;
@@ -56,7 +56,7 @@ impl Selector<'_, '_> {
         let function = self.function;
         let mut homes = Homes::new();
         let params = function.params(Block::ENTRY).iter().zip(&function.signature.params);
-        // `Enter` must define every register that arrives, before any instruction can overwrite one.
+        // One instruction must define every register that arrives, before any instruction can overwrite one.
         let mut needing_instructions = SmallVec::<[_; 2]>::new();
         for (&value, &param) in params {
             let (low, high) = homes.next(param.ty, false);
@@ -71,15 +71,22 @@ impl Selector<'_, '_> {
                 needing_instructions.push((value, regs, low, high));
             }
         }
-        self.mir.push(InstKind::Enter);
+        self.mir.push(InstKind::Define);
         self.mir.needs.incoming = homes.stack_size;
         self.free_gprs = homes.free_gprs();
         for (value, mut regs, low, high) in needing_instructions {
+            let ty = function.ty(value);
+            if ty.is_vector()
+                && let Home::Stack(offset) = low
+            {
+                regs.low = self.load_vector(Place::Frame(Area::Incoming, offset as i32), ty);
+                self.define(value, regs);
+                continue;
+            }
             regs.low = self.fetched(low, regs.low);
             if let Some(high) = high {
                 regs.high = self.fetched(high, regs.high);
             }
-            let ty = function.ty(value);
             if ty.is_float() {
                 regs.low = self.float_from_bits(regs.low, ty);
             }
@@ -141,6 +148,11 @@ impl Selector<'_, '_> {
         {
             return passing.presets.push((Gpr(register.hw_enc() as u8), remat));
         }
+        if let (Home::Stack(offset), _) = homes
+            && self.function.ty(value).is_vector()
+        {
+            return self.store_vector(Place::Frame(passing.area, offset as i32), value);
+        }
         let regs = if self.function.ty(value).is_float() && !is_fpr(homes.0) {
             ValueRegs::new(self.bits_of_float(value), Known::SIGN)
         } else {
@@ -157,10 +169,10 @@ impl Selector<'_, '_> {
         Span::append(&mut self.mir.presets, passing.presets)
     }
 
-    pub(super) fn ret(&mut self, values: &[Value]) -> Result<()> {
+    pub(super) fn ret(&mut self, values: &[Value]) {
         self.check_stack_guard();
         let signature = &self.function.signature;
-        let mut homes = Homes::for_results(signature)?;
+        let mut homes = Homes::new();
         let mut passing = Passing::new(Area::Outgoing);
         for (&value, result) in values.iter().zip(&signature.results) {
             self.untie(value, result.extension);
@@ -168,7 +180,6 @@ impl Selector<'_, '_> {
         }
         let presets = self.hand_over(passing);
         self.end_block(InstKind::Leave(None, presets), &[]);
-        Ok(())
     }
 
     /// `amcas` leaves its result where the expected value was. Asked for that very value in `$a0`,
@@ -200,7 +211,9 @@ impl Selector<'_, '_> {
     fn prepare_call(&mut self, inst: &Inst, signature: &Signature, area: Area) -> (Callee, Span) {
         let operands = self.function.list(inst.operands);
         let source = self.symbols.source;
-        let direct = self.function.direct_callee(inst);
+        let runtime =
+            if let Def::Runtime(name) = self.function.def(operands[0]) { Some(name) } else { None };
+        let direct = runtime.map_or(self.function.direct_callee(inst), |name| source.find(name));
         let declared = direct
             .and_then(|global| source.data(global).signature())
             .map_or(&[][..], |callee| &callee.params);
@@ -228,6 +241,9 @@ impl Selector<'_, '_> {
                 let avoids_plt = data.is_called_through_got || source.calls_through_got;
                 let symbol = self.symbols.for_code(global);
                 passing.callee(symbol, avoids_plt && !data.is_near())
+            }
+            None if let Some(name) = runtime => {
+                passing.callee(self.symbols.helper(name), source.calls_through_got)
             }
             None => {
                 self.pass_value(
@@ -257,15 +273,10 @@ impl Selector<'_, '_> {
         if kind == CallKind::MustTail {
             let error = error!(Unsupported, "this `musttail` call cannot take its caller's place");
             return Err(error
-                .with_help("it must come just before `ret`, in a function that is not variadic"));
+                .with_help("it must come just before `ret`, in a function that is not variadic, and pass no more on the stack than that gets"));
         }
-        let mut result_homes = Homes::for_results(signature)?;
         let (callee, presets) = self.prepare_call(inst, signature, Area::Outgoing);
-        for (value, &result) in inst.results().zip(&signature.results) {
-            let (low, high) = result_homes.next(result.ty, false);
-            let regs = self.arriving(low, high, result);
-            self.define(value, regs);
-        }
+        self.take_results(inst, signature);
         if self.returns_twice(inst, kind) {
             // The allocator may reuse a spill's place once the first return is done with it. So the
             // spills are copied before the call, and copied back after each return.
@@ -274,6 +285,55 @@ impl Selector<'_, '_> {
         } else {
             self.push_call(InstKind::Call(callee, presets));
         }
+        Ok(())
+    }
+
+    /// Makes the next instruction define the results of a call. Returns what is in `$a0` and `$a1`.
+    fn take_results(&mut self, call: &Inst, signature: &Signature) -> SmallVec<[Src; 2]> {
+        let mut homes = Homes::new();
+        let mut general = SmallVec::new();
+        for (value, &result) in call.results().zip(&signature.results) {
+            let (low, high) = homes.next(result.ty, false);
+            let regs = self.arriving(low, high, result);
+            self.define(value, regs);
+            if !is_fpr(low) {
+                general.extend(regs.halves(result.ty));
+            }
+        }
+        general
+    }
+
+    /// Ends the block with a call that may unwind along the second of `edges`.
+    ///
+    /// The unwinder restores what a callee must preserve, and passes the exception in `$a0` and `$a1`. So
+    /// that edge is like a return, and one pair of registers serves both.
+    pub(super) fn invoke(
+        &mut self,
+        call: &Inst,
+        signature: &Signature,
+        kind: CallKind,
+        edges: Span,
+    ) -> Result<()> {
+        if self.returns_twice(call, kind) {
+            return Err(error!(
+                Unsupported,
+                "`invoke` of a function that returns twice is not supported"
+            ));
+        }
+        let function = self.function;
+        let (callee, presets) = self.prepare_call(call, signature, Area::Outgoing);
+        let returned = self.take_results(call, signature);
+        let catch = &function.insts_of(function.edges[edges.start as usize + 1].target)[0];
+        let Op::Catch(handler) = catch.op else { unreachable!("an `Invoke` unwinds to a `Catch`") };
+        for (index, (value, register)) in catch.results().zip([Gpr::A0, Gpr::A1]).enumerate() {
+            let caught = match returned.get(index) {
+                Some(&shared) => shared,
+                None => self.arriving(Home::Reg(abi::gpr(register)), None, Type::PTR.into()).low,
+            };
+            self.define(value, ValueRegs::new(caught, Known::NOTHING));
+        }
+        self.note_call();
+        self.end_block(InstKind::Invoke(callee, presets, handler), &self.sole_targets(edges));
         Ok(())
     }
 
@@ -301,7 +361,6 @@ impl Selector<'_, '_> {
         arguments_fit
             && self.is_returned(inst, terminator)
             && function.signature.results.iter().zip(&signature.results).all(is_extended_enough)
-            && Homes::for_results(signature).is_ok()
             && !self.returns_twice(inst, kind)
             && match kind {
                 CallKind::MustTail => function.signature.named.is_none(),
@@ -417,8 +476,13 @@ impl Selector<'_, '_> {
 
     fn push_call(&mut self, kind: InstKind) {
         self.mir.push(kind);
+        self.note_call();
+    }
+
+    fn note_call(&mut self) {
         self.mir.needs.saves_return_address = true;
         // Making constants and addresses again is cheaper than keeping them across the call.
         self.recent.clear();
+        self.recent_vectors.clear();
     }
 }

@@ -5,14 +5,15 @@
 
 use alloc::vec::Vec;
 
-use regalloc2::{RegClass, VReg};
+use regalloc2::VReg;
 use smallvec::SmallVec;
 
 use super::Selector;
 use super::address::Recent;
 use super::insts::Src;
-use super::value::ValueRegs;
+use super::value::{ValueRegs, is_pair};
 use crate::atomic::Extension;
+use crate::codegen::abi;
 use crate::codegen::mir::{InstKind, MirBlock, Remat};
 use crate::ir::function::Function;
 use crate::ir::{Block, Span, Type, Value};
@@ -89,6 +90,7 @@ impl Selector<'_, '_> {
         self.blocks.indices[target.0 as usize] = self.mir.blocks.len() as u32;
         self.blocks.is_first_of_ir_block = false;
         self.recent.clear();
+        self.recent_vectors.clear();
         self.mir.blocks.push(MirBlock { insts: Span { start, end: start }, ..MirBlock::default() });
     }
 
@@ -112,7 +114,7 @@ impl Selector<'_, '_> {
         for &param in params {
             let ty = function.ty(param);
             let low = self.parameter(ty);
-            let high = if ty.bits() > 64 { self.parameter(ty) } else { Src::Zero };
+            let high = if is_pair(ty) { self.parameter(ty) } else { Src::Zero };
             self.define(
                 param,
                 ValueRegs { low, high, known: self.parameter_extension(param).into() },
@@ -131,7 +133,7 @@ impl Selector<'_, '_> {
     }
 
     fn parameter(&mut self, ty: Type) -> Src {
-        let vreg = self.vreg(if ty.is_float() { RegClass::Float } else { RegClass::Int });
+        let vreg = self.vreg(abi::class_of(ty));
         self.mir.vregs.push(vreg);
         Src::Reg(vreg)
     }
@@ -220,6 +222,11 @@ impl Selector<'_, '_> {
         let target = self.new_target();
         self.blocks.pending.push((target, way));
         target
+    }
+
+    /// Where the IR's edges of these indices lead. No other edge leads there, and they have no arguments.
+    pub(super) fn sole_targets(&self, edges: Span) -> SmallVec<[Target; 2]> {
+        self.function.edges[edges.range()].iter().map(|edge| Target(edge.target.0)).collect()
     }
 
     pub(super) fn emit_edge_blocks(&mut self) {

@@ -12,8 +12,14 @@ use crate::isa::Opcode as O;
 /// By bit of `Classes`: the bit that `fclass` sets.
 const FCLASS_BITS: [u32; Classes::COUNT as usize] = [0, 1, 2, 3, 4, 5, 9, 8, 7, 6];
 
-fn by_precision<T>([single, double]: [T; 2], ty: Type) -> T {
-    if ty == Type::F32 { single } else { double }
+pub(super) fn by_precision<T>([single, double]: [T; 2], ty: Type) -> T {
+    if ty.lane_bits() == 32 { single } else { double }
+}
+
+/// The mirror image of a condition takes its operands the other way round.
+pub(super) fn in_machine_order(cond: FloatCond, [a, b]: [Value; 2]) -> [Value; 2] {
+    use FloatCond::*;
+    if matches!(cond, Ogt | Oge | Ugt | Uge) { [b, a] } else { [a, b] }
 }
 
 impl Selector<'_, '_> {
@@ -53,8 +59,29 @@ impl Selector<'_, '_> {
             Ule | Uge => [O::FCMP_CULE_S, O::FCMP_CULE_D],
             Uno => [O::FCMP_CUN_S, O::FCMP_CUN_D],
         };
-        // The mirror image of a condition takes its operands the other way round.
-        let (a, b) = if matches!(cond, Ogt | Oge | Ugt | Uge) { (b, a) } else { (a, b) };
+        self.set_flag(opcodes, cond, a, b);
+    }
+
+    pub(super) fn signaling_compare(&mut self, cond: FloatCond, a: Value, b: Value) -> ValueRegs {
+        use FloatCond::*;
+        let opcodes = match cond {
+            Oeq => [O::FCMP_SEQ_S, O::FCMP_SEQ_D],
+            One => [O::FCMP_SNE_S, O::FCMP_SNE_D],
+            Olt | Ogt => [O::FCMP_SLT_S, O::FCMP_SLT_D],
+            Ole | Oge => [O::FCMP_SLE_S, O::FCMP_SLE_D],
+            Ord => [O::FCMP_SOR_S, O::FCMP_SOR_D],
+            Ueq => [O::FCMP_SUEQ_S, O::FCMP_SUEQ_D],
+            Une => [O::FCMP_SUNE_S, O::FCMP_SUNE_D],
+            Ult | Ugt => [O::FCMP_SULT_S, O::FCMP_SULT_D],
+            Ule | Uge => [O::FCMP_SULE_S, O::FCMP_SULE_D],
+            Uno => [O::FCMP_SUN_S, O::FCMP_SUN_D],
+        };
+        self.set_flag(opcodes, cond, a, b);
+        ValueRegs::new(self.op(O::MOVCF2GR, &[In::Flag]), Known::ZERO)
+    }
+
+    fn set_flag(&mut self, opcodes: [O; 2], cond: FloatCond, a: Value, b: Value) {
+        let [a, b] = in_machine_order(cond, [a, b]);
         let opcode = by_precision(opcodes, self.function.ty(a));
         let a = self.src(a);
         let b = self.src(b);

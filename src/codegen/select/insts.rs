@@ -4,7 +4,7 @@ use regalloc2::{Operand, RegClass, VReg};
 
 use super::Selector;
 use crate::codegen::mir::{Arg, InstKind};
-use crate::isa::{self, Fcc, Gpr, Opcode};
+use crate::isa::{self, Fcc, Fcsr, Gpr, Opcode};
 
 /// A register to read.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,6 +20,7 @@ pub(super) enum In {
     Imm(i32),
     /// A register that is never allocated.
     Fixed(Gpr),
+    Fcsr(Fcsr),
     /// `$fcc0`. It is never allocated, and lives only from one instruction to the next.
     Flag,
 }
@@ -55,8 +56,8 @@ impl Selector<'_, '_> {
 
     /// A new register for the first operand of `opcode`.
     pub(super) fn result_of(&mut self, opcode: Opcode) -> VReg {
-        let is_float = opcode.fields()[0].class() == Some(isa::RegClass::Fpr);
-        self.vreg(if is_float { RegClass::Float } else { RegClass::Int })
+        let is_general = opcode.fields()[0].class() == Some(isa::RegClass::Gpr);
+        self.vreg(if is_general { RegClass::Int } else { RegClass::Float })
     }
 
     /// Appends an instruction that sets its first operand, and returns that. `inputs` are the others.
@@ -84,24 +85,27 @@ impl Selector<'_, '_> {
                 In::Src(src) => self.read(src, Operand::reg_use),
                 In::Imm(value) => Arg::Imm(value),
                 In::Fixed(register) => Arg::Fixed(register.into()),
+                In::Fcsr(register) => Arg::Fixed(register.into()),
                 In::Flag => Arg::Fixed(Fcc::FCC0.into()),
             };
         }
         self.mir.push(InstKind::Op(opcode, args));
     }
 
+    /// Appends an instruction that changes its first operand, which starts as `first`, and returns that.
+    pub(super) fn op_in_place(&mut self, opcode: Opcode, first: Src, inputs: &[In]) -> Src {
+        let first = self.allocatable(first);
+        let result = self.result_of(opcode);
+        self.mir.operand(Operand::reg_use(first));
+        let tied = self.mir.operand(Operand::reg_reuse_def(result, 0));
+        self.append(opcode, Some(tied), inputs);
+        Src::Reg(result)
+    }
+
     /// `a`, with bits `msb` down to `lsb` cleared.
     pub(super) fn cleared(&mut self, a: Src, msb: u32, lsb: u32) -> Src {
-        let a = self.allocatable(a);
-        let result = self.vreg(RegClass::Int);
-        self.mir.operand(Operand::reg_use(a));
-        let tied = self.mir.operand(Operand::reg_reuse_def(result, 0));
-        self.append(
-            Opcode::BSTRINS_D,
-            Some(tied),
-            &[Src::Zero.into(), In::Imm(msb as i32), In::Imm(lsb as i32)],
-        );
-        Src::Reg(result)
+        let inputs = [Src::Zero.into(), In::Imm(msb as i32), In::Imm(lsb as i32)];
+        self.op_in_place(Opcode::BSTRINS_D, a, &inputs)
     }
 
     pub(super) fn unary(&mut self, opcode: Opcode, a: Src) -> Src {

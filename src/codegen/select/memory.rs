@@ -51,7 +51,7 @@ fn pieces(len: u32, most: u32) -> impl Iterator<Item = (u32, Width)> {
 
 impl Selector<'_, '_> {
     /// Where a value of type `ty` at `address` is, for accesses of at most `most` bytes each.
-    fn place(&mut self, address: Value, ty: Type, most: u32) -> Place {
+    pub(super) fn place(&mut self, address: Value, ty: Type, most: u32) -> Place {
         let (base, offset) = folded_address(self.function, address);
         let is_single = ty.bytes().is_power_of_two() && ty.bytes() <= most;
         match (self.function.def(base), self.deferred(base)) {
@@ -176,7 +176,14 @@ impl Selector<'_, '_> {
 
     pub(super) fn store(&mut self, address: Value, value: Value, access: Access) {
         let ty = self.function.ty(value);
+        if ty.is_vector() {
+            let place = self.place(address, ty, ty.bytes());
+            return self.store_vector(place, value);
+        }
         let most = self.widest(access);
+        if ty.bytes() <= most && self.store_lane(address, value) {
+            return;
+        }
         let place = self.place(address, ty, most);
         if ty.is_float() && ty.bytes() <= most && self.function.constant(value).is_none() {
             let float = self.src(value);

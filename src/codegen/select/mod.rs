@@ -1,6 +1,7 @@
 //! Instruction selection: one pass over a function's blocks, dominators first, that makes machine IR.
 
 mod address;
+mod assembly;
 mod atomic;
 mod bits;
 mod branch;
@@ -17,6 +18,7 @@ mod memory;
 mod stack;
 mod switch;
 mod value;
+mod vector;
 mod wide;
 
 use alloc::vec::Vec;
@@ -25,15 +27,17 @@ use regalloc2::VReg;
 
 use super::demand::Demand;
 use super::mir::{InstKind, Mir};
-use super::symbols::Symbols;
-use crate::error::{Result, error};
+use super::symbols::{Symbols, VectorBits};
+use crate::error::{Error, Result, error};
 use crate::ir::cfg::Order;
+use crate::ir::debug::LocationId;
 use crate::ir::function::{FramePointer, Function, Inst};
 use crate::ir::{Block, Global, Op};
 use crate::isa::Cpu;
 use crate::lower;
 use address::Recent;
 use control::{Blocks, Way};
+use insts::Src;
 use memory::Place;
 use value::{Known, ValueRegs, Values};
 
@@ -62,6 +66,8 @@ struct Selector<'a, 'm> {
     /// The IR block that is being selected.
     block: Block,
     recent: Recent,
+    /// The constant vectors that have been made since the last call or the start of the block.
+    recent_vectors: Vec<(VectorBits, Src)>,
     /// How many argument registers the named parameters leave.
     free_gprs: u8,
     /// Where the stack protector keeps its value.
@@ -98,6 +104,7 @@ pub(super) fn select<'b>(
         slot_offsets,
         block: Block::ENTRY,
         recent: Recent::new(),
+        recent_vectors: Vec::new(),
         free_gprs: 0,
         guard: None,
         is_frame_exposed: None,
@@ -111,6 +118,7 @@ pub(super) fn select<'b>(
             .with_help("split it into smaller ones"));
     }
     selector.link_blocks();
+    mir.needs.reserves_fp |= function.frame_pointer != FramePointer::Never;
     mir.needs.frame_pointer |= match function.frame_pointer {
         FramePointer::Always => true,
         FramePointer::WithCalls => mir.needs.saves_return_address,
@@ -130,29 +138,63 @@ impl Selector<'_, '_> {
             self.set_stack_guard();
         }
         let mut insts = self.function.insts_of(block);
+        // What has no place of its own must not seem to be from the block that happens to come before.
+        if self.function.location.is_some() {
+            self.locate(insts.iter().find_map(|inst| inst.location));
+        }
         while let [inst, rest @ ..] = insts {
-            if let Op::Call(signature, kind) = inst.op {
-                let signature = &self.function.call_signatures[signature as usize];
-                self.complain_of(inst, signature)?;
-                if let [terminator] = rest
-                    && self.can_tail_call(inst, signature, kind, terminator)
-                {
-                    self.tail_call(inst, signature, terminator);
-                    break;
-                }
-            }
-            if self.is_due(inst) {
-                self.inst(inst).map_err(|error| error.on_line(inst.line))?;
-            }
             insts = rest;
+            if !self.is_due(inst) {
+                continue;
+            }
+            self.locate(inst.location);
+            let on_line = |error: Error| error.on_line(inst.line);
+            if let Op::Call(signature, _) = inst.op {
+                self.complain_of(inst, &self.function.call_signatures[signature as usize])?;
+            }
+            if let [terminator] = rest
+                && self.with_terminator(inst, terminator).map_err(on_line)?
+            {
+                break;
+            }
+            self.inst(inst).map_err(on_line)?;
         }
         self.emit_edge_blocks();
         Ok(())
     }
 
+    fn locate(&mut self, location: Option<LocationId>) {
+        if let Some(location) = location
+            && self.mir.locations.last().is_none_or(|&(_, last)| last != location)
+        {
+            self.mir.locations.push((self.mir.insts.len() as u32, location));
+        }
+    }
+
+    /// Selects `inst` and the `terminator` after it as one, and tells whether it could.
+    fn with_terminator(&mut self, inst: &Inst, terminator: &Inst) -> Result<bool> {
+        match (inst.op, terminator.op) {
+            (Op::Call(signature, kind), _) => {
+                let signature = &self.function.call_signatures[signature as usize];
+                match terminator.op {
+                    Op::Invoke(edges) => self.invoke(inst, signature, kind, edges)?,
+                    _ if self.can_tail_call(inst, signature, kind, terminator) => {
+                        self.tail_call(inst, signature, terminator)
+                    }
+                    _ => return Ok(false),
+                }
+            }
+            (Op::Assembly(index), Op::AssemblyGoto(edges)) => {
+                self.assembly(index, inst, Some(edges))?
+            }
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
     /// Whether an instruction is selected where it stands, rather than by its user or not at all.
     fn is_due(&self, inst: &Inst) -> bool {
-        !inst.op.is_pure()
+        !inst.is_pure()
             || (self.demand.is_needed(inst.result()) && !self.demand.is_deferred(inst.result()))
     }
 
@@ -167,7 +209,10 @@ impl Selector<'_, '_> {
                 self.call(inst, &function.call_signatures[signature as usize], kind)?
             }
             Op::Machine(opcode) => self.builtin(opcode, inst)?,
-            Op::Return => self.ret(operands)?,
+            Op::Assembly(index) => self.assembly(index, inst, None)?,
+            // The call that unwinds to here has defined its results.
+            Op::Catch(_) => {}
+            Op::Return => self.ret(operands),
             Op::Jump(_) => self.jump(Way::Edge(edges.start, None)),
             Op::Branch(_) => self.branch(operands[0], edges.start),
             Op::Switch(_) => self.switch(operands[0], &operands[1..], edges.start),
@@ -185,19 +230,21 @@ impl Selector<'_, '_> {
     fn compute(&mut self, inst: &Inst) -> ValueRegs {
         let function = self.function;
         let operands = function.list(inst.operands);
+        let ty = function.ty(inst.result());
         match inst.op {
+            _ if ty.is_vector() => ValueRegs::new(self.vector(inst.op, operands, ty), Known::BOTH),
+            Op::Vector(op) => self.scalar_of_vector(op, operands, inst.result()),
             Op::Binary(op) if function.ty(operands[0]).bits() > 64 => {
                 self.wide_binary(op, operands[0], operands[1])
             }
             Op::Binary(op) => self.binary(op, inst.promises, operands[0], operands[1]),
             Op::Compare(cond) => self.compare(cond, operands[0], operands[1]),
-            Op::Cast(cast) => {
-                self.cast(cast, inst.promises, operands[0], function.ty(inst.result()))
-            }
+            Op::Cast(cast) => self.cast(cast, inst.promises, operands[0], ty),
             Op::Bits(op) => self.bits(op, operands),
             Op::Float(op) => self.float(op, operands),
             Op::FloatCompare(cond) => self.float_compare(cond, operands[0], operands[1]),
-            Op::Convert(how) => self.convert(how, operands[0], function.ty(inst.result())),
+            Op::SignalingCompare(cond) => self.signaling_compare(cond, operands[0], operands[1]),
+            Op::Convert(how) => self.convert(how, operands[0], ty),
             Op::IsClass(classes) => self.is_class(classes, operands[0]),
             Op::Select => self.select(operands[0], operands[1], operands[2]),
             Op::Load(access) => self.load(inst.result(), operands[0], access),
@@ -206,12 +253,14 @@ impl Selector<'_, '_> {
         }
     }
 
-    /// After a call, `unreachable` only says that the callee does not return.
+    /// After a call, `unreachable` only says that the callee does not return. A naked function must have
+    /// nothing but its assembly.
     fn unreachable(&mut self) {
-        let follows_call = matches!(
-            self.mir.insts.last().map(|last| last.kind),
-            Some(InstKind::Call(..) | InstKind::Trap)
-        );
+        let follows_call = self.function.is_naked
+            || matches!(
+                self.mir.insts.last().map(|last| last.kind),
+                Some(InstKind::Call(..) | InstKind::Trap)
+            );
         self.end_block(if follows_call { InstKind::NoReturn } else { InstKind::Unreachable }, &[]);
     }
 }

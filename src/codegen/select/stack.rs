@@ -2,6 +2,8 @@
 
 use alloc::vec::Vec;
 
+use regalloc2::{Operand, RegClass};
+
 use super::Selector;
 use super::insts::{In, Src};
 use super::memory::Place;
@@ -138,7 +140,16 @@ impl Selector<'_, '_> {
                 self.mir.needs.frame_pointer = true;
                 Src::Zero
             }
-            FrameOp::ThreadPointer => self.op(Opcode::OR, &[In::Fixed(Gpr::TP), zero]),
+            FrameOp::Read(register) => {
+                self.mir.needs.reserves_fp |= register == Gpr::FP;
+                self.op(Opcode::OR, &[In::Fixed(register), zero])
+            }
+            FrameOp::Write(register) => {
+                self.mir.needs.reserves_fp |= register == Gpr::FP;
+                let value = self.src(operands[0]);
+                self.op_without_result(Opcode::OR, &[In::Fixed(register), value.into(), zero]);
+                Src::Zero
+            }
         }
     }
 
@@ -151,10 +162,17 @@ impl Selector<'_, '_> {
         let padded = self.displaced(size, (slack + STACK_ALIGN - 1).into());
         let mask = self.constant(-i64::from(STACK_ALIGN));
         let rounded = self.rr(Opcode::AND, padded, mask);
-        self.op_without_result(
-            Opcode::SUB_D,
-            &[In::Fixed(Gpr::SP), In::Fixed(Gpr::SP), rounded.into()],
-        );
+        if let Some(interval) = self.function.probe_interval {
+            self.read(rounded, Operand::reg_use_at_end);
+            for _ in 0..3 {
+                let scratch = self.vreg(RegClass::Int);
+                self.mir.operand(Operand::reg_temp(scratch));
+            }
+            self.mir.push(InstKind::Probe(interval));
+        } else {
+            let sp = In::Fixed(Gpr::SP);
+            self.op_without_result(Opcode::SUB_D, &[sp, sp, rounded.into()]);
+        }
         let start = self.read_from(Opcode::ADDI_D, Place::Frame(Area::Allocated, 0));
         let start = self.displaced(start, slack.into());
         self.aligned_down(start, align)

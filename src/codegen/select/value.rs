@@ -66,8 +66,13 @@ impl ValueRegs {
 
     /// The registers that a value of type `ty` takes, the low one first.
     pub(super) fn halves(self, ty: Type) -> impl Iterator<Item = Src> {
-        [self.low, self.high].into_iter().take(ty.bits().div_ceil(64) as usize)
+        [self.low, self.high].into_iter().take(1 + usize::from(is_pair(ty)))
     }
+}
+
+/// Whether a value of this type takes two registers.
+pub(super) fn is_pair(ty: Type) -> bool {
+    ty.lane_bits() > 64
 }
 
 #[derive(Clone, Copy)]
@@ -112,7 +117,11 @@ pub(super) fn usual_extension(ty: Type) -> Extension {
 
 impl<'a> Selector<'a, '_> {
     pub(super) fn define(&mut self, value: Value, regs: ValueRegs) {
-        let fills_registers = self.function.ty(value).bits().is_multiple_of(64);
+        let ty = self.function.ty(value);
+        if ty.is_vector() {
+            self.note_vector(ty);
+        }
+        let fills_registers = ty.bits().is_multiple_of(64);
         let state = &mut self.values.0[value.index()];
         state.is_defined = true;
         state.regs = if fills_registers { ValueRegs { known: Known::BOTH, ..regs } } else { regs };
@@ -194,6 +203,7 @@ impl<'a> Selector<'a, '_> {
                     regs.known.has(extension) || ty.bits().is_multiple_of(64) || ty.is_float();
                 return if is_ready { regs } else { self.extend(regs, ty, extension) };
             }
+            _ if ty.is_vector() => self.vector_constant(value),
             Def::Global(global, offset) => match self.remat_of(value, extension) {
                 Some(remat) => self.materialize(remat),
                 None => self.global_address(global, offset),

@@ -73,7 +73,7 @@ pub(super) fn read_rmw_op(tokens: &mut Tokens<'_>) -> Result<RmwOp> {
 
 pub(super) fn read_type<'a>(tokens: &mut Tokens<'a>, types: &mut Types<'a>) -> Result<AtomicType> {
     let token = tokens.peek();
-    let (ty, scalar) = types.read_scalar(tokens)?;
+    let (ty, scalar) = types.read_single(tokens)?;
     let width = Width::from_bits(scalar.bits()).ok_or_else(|| {
         tokens.unsupported(token, "atomics of other than 8, 16, 32, 64 or 128 bits are")
     })?;
@@ -88,7 +88,9 @@ pub(super) fn read_rmw_type<'a>(
 ) -> Result<AtomicType> {
     let span = tokens.peek().span();
     let found = read_type(tokens, types)?;
-    if op != RmwOp::Xchg && op.is_float() != found.ty.is_float() {
+    let is_float = found.ty.lane().is_float();
+    let is_valid = if op.is_float() { is_float } else { !is_float && !found.ty.is_vector() };
+    if op != RmwOp::Xchg && !is_valid {
         let wanted = if op.is_float() { "a floating-point type" } else { "an integer" };
         return Err(error!(InvalidIr, "`atomicrmw {}` works on {wanted}", op.name()).at(span));
     }

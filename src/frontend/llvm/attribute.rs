@@ -201,6 +201,8 @@ pub(super) struct ValueAttributes {
     pub(super) align_log2: u8,
     /// With `byval`: the type of what the caller must copy.
     pub(super) copied: Option<Ty>,
+    /// With `elementtype`: the type of what an operand of inline assembly points at.
+    pub(super) element: Option<Ty>,
 }
 
 impl ValueAttributes {
@@ -209,7 +211,8 @@ impl ValueAttributes {
         types: &mut Types<'a>,
         diagnostics: &mut Diagnostics<'a>,
     ) -> Result<Self> {
-        let mut attributes = Self { extension: Extension::Any, align_log2: 0, copied: None };
+        let mut attributes =
+            Self { extension: Extension::Any, align_log2: 0, copied: None, element: None };
         loop {
             if tokens.is_at_kind(TokenKind::String) {
                 let (key, _) = key_and_value(tokens)?;
@@ -246,20 +249,25 @@ impl ValueAttributes {
                     tokens.expect(b')')?;
                 }
             }
-            ValueAttribute::ByValue => {
-                tokens.expect(b'(')?;
-                self.copied = Some(types.read(tokens)?);
-                tokens.expect(b')')?;
-            }
+            ValueAttribute::ByValue => self.copied = Some(bracketed_type(tokens, types)?),
+            ValueAttribute::ElementType => self.element = Some(bracketed_type(tokens, types)?),
         }
         Ok(())
     }
 
     /// A scalar with these attributes.
     pub(super) fn on(self, ty: Type) -> Param {
-        let Self { extension, align_log2, copied } = self;
-        Param { ty, extension, align_log2, is_by_value: copied.is_some() }
+        let Self { extension, align_log2, copied, .. } = self;
+        Param { ty, extension, align_log2, is_by_value: copied.is_some(), float16: None }
     }
+}
+
+/// `(TYPE)`
+fn bracketed_type<'a>(tokens: &mut Tokens<'a>, types: &mut Types<'a>) -> Result<Ty> {
+    tokens.expect(b'(')?;
+    let ty = types.read(tokens)?;
+    tokens.expect(b')')?;
+    Ok(ty)
 }
 
 /// `"key"="value"`, or `"key"` with an empty value.

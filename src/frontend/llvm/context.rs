@@ -4,11 +4,11 @@ use super::attribute::{Groups, Owner, ValueAttributes};
 use super::constant::{ConstantReader, Constants};
 use super::diagnostics::{Diagnostics, Purpose};
 use super::globals::Globals;
-use super::metadata::Metadata;
+use super::metadata::{Holder, Metadata};
 use super::tokens::Tokens;
 use super::types::{Ty, Types};
 use crate::error::Result;
-use crate::ir::Global;
+use crate::ir::debug::LocationId;
 
 /// Its methods only hand a stage the stages that it builds on.
 pub(super) struct Context<'a> {
@@ -16,7 +16,7 @@ pub(super) struct Context<'a> {
     pub(super) diagnostics: Diagnostics<'a>,
     pub(super) types: Types<'a>,
     pub(super) groups: Groups<'a>,
-    pub(super) metadata: Metadata<'a>,
+    pub(super) metadata: Metadata,
     pub(super) globals: Globals,
     pub(super) constants: Constants<'a>,
 }
@@ -50,8 +50,8 @@ impl<'a> Context<'a> {
         self.groups.read_uses(&mut self.tokens, &mut self.diagnostics, owner)
     }
 
-    pub(super) fn attachment(&mut self, function: Option<Global>) -> Result<()> {
-        self.metadata.read_attachment(&mut self.tokens, &mut self.diagnostics, function)
+    pub(super) fn attachment(&mut self, holder: Holder) -> Result<Option<LocationId>> {
+        self.metadata.read_attachment(&mut self.tokens, &mut self.diagnostics, holder)
     }
 
     pub(super) fn constant_reader(&mut self) -> ConstantReader<'_, 'a> {

@@ -51,6 +51,10 @@ impl<'a> Diagnostics<'a> {
         }
     }
 
+    pub(super) fn warn(&mut self, warning: Error) {
+        self.warnings.push(warning);
+    }
+
     /// The code generator reports what is left in the module.
     pub(super) fn leave_in(self, module: &mut ir::Module) {
         module.warnings = self.warnings;

@@ -99,6 +99,11 @@ impl<'a> Lexer<'a> {
         Self { scanner: Scanner::new(source), line: 1 }
     }
 
+    /// A lexer that is `offset` bytes into `source`, on this line.
+    pub(super) fn starting_at(source: &'a [u8], offset: u32, line: u32) -> Self {
+        Self { scanner: Scanner::starting_at(source, offset as usize), line }
+    }
+
     pub(super) fn source(&self) -> &'a [u8] {
         self.scanner.text()
     }

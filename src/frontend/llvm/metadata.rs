@@ -1,78 +1,137 @@
 //! Metadata: what is attached to instructions and globals, and the named lists.
 //!
-//! Nodes are defined at the end of the text. So the few that matter are noted where they are named, and
-//! `module/nodes.rs` reads them once the module is whole.
+//! Nodes are defined at the end of the text. So those that matter are noted where they are named, and
+//! `module/` reads them once the module is whole.
 
 use alloc::vec::Vec;
 
 use hashbrown::HashMap;
 
 use super::diagnostics::Diagnostics;
-use super::lexer::TokenKind;
-use super::tokens::Tokens;
+use super::lexer::{TokenKind, decimal};
+use super::tokens::{Mark, Tokens};
 use super::treatment::{self, Attachment, Treatment};
 use crate::error::{Result, error};
 use crate::ir::Global;
+use crate::ir::debug::LocationId;
 
-/// A bookmark at a node, or at the name of one.
-#[derive(Clone)]
-pub(super) struct Node<'a>(Tokens<'a>);
+/// A node, by its number or written out where it is used.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Node {
+    Numbered(u32),
+    Inline(Mark),
+}
+
+/// A node, and where the text names it.
+#[derive(Clone, Copy)]
+pub(super) struct Reference {
+    pub(super) node: Node,
+    mention: Mark,
+}
+
+impl Reference {
+    /// The node that is next.
+    pub(super) fn next_in(tokens: &Tokens<'_>) -> Self {
+        let mention = tokens.mark();
+        let number = decimal(tokens.peek().text).and_then(|number| u32::try_from(number).ok());
+        Self { node: number.map_or(Node::Inline(mention), Node::Numbered), mention }
+    }
+}
+
+/// What metadata is attached to.
+#[derive(Clone, Copy)]
+pub(super) enum Holder {
+    Instruction,
+    Definition(Global),
+    /// A variable, or a function that another object defines.
+    Other,
+}
 
 /// A node whose words go before the entry of a function.
-pub(super) struct FunctionPrefix<'a> {
+pub(super) struct FunctionPrefix {
     pub(super) function: Global,
     pub(super) attachment: Attachment,
-    pub(super) node: Node<'a>,
+    pub(super) node: Reference,
+}
+
+/// An instruction that reads or writes the register that a node names.
+pub(super) struct RegisterUse {
+    pub(super) function: Global,
+    pub(super) inst: usize,
+    pub(super) node: Reference,
 }
 
 #[derive(Default)]
-pub(super) struct Metadata<'a> {
-    /// By name: the nodes that are tuples and begin with a number, as every one that we read does.
-    tuples: HashMap<&'a [u8], Node<'a>>,
+pub(super) struct Metadata {
+    /// Each node's number and place. They are in order of number once the text has been read.
+    definitions: Vec<(u32, Mark)>,
     /// The members of `!llvm.module.flags`.
-    pub(super) flags: Vec<Node<'a>>,
-    pub(super) prefixes: Vec<FunctionPrefix<'a>>,
+    pub(super) flags: Vec<Reference>,
+    pub(super) prefixes: Vec<FunctionPrefix>,
+    pub(super) registers: Vec<RegisterUse>,
+    /// By location: its `DILocation`, or the `DISubprogram` whose opening brace it is.
+    pub(super) locations: Vec<Reference>,
+    location_ids: HashMap<Node, LocationId>,
 }
 
-impl<'a> Metadata<'a> {
-    /// `!name !node`. `function` is the definition that it is attached to, if it is to one.
-    pub(super) fn read_attachment(
+impl Metadata {
+    /// `!name !node`. Returns the place in the user's source, if that is what it gives to code.
+    pub(super) fn read_attachment<'a>(
         &mut self,
         tokens: &mut Tokens<'a>,
         diagnostics: &mut Diagnostics<'a>,
-        function: Option<Global>,
-    ) -> Result<()> {
+        holder: Holder,
+    ) -> Result<Option<LocationId>> {
         let name = tokens.expect_kind(TokenKind::Metadata, "metadata")?;
-        match treatment::attachment(name.text) {
-            Some(Treatment::Ignored) => {}
-            Some(Treatment::Honoured(attachment)) => {
-                // On a declaration these only describe what another object defines.
-                if let Some(function) = function {
-                    let node = Node(tokens.clone());
-                    self.prefixes.push(FunctionPrefix { function, attachment, node });
-                }
+        let mut location = None;
+        match (treatment::attachment(name.text), holder) {
+            (
+                Some(Treatment::Honoured(Attachment::Location)),
+                Holder::Instruction | Holder::Definition(_),
+            ) => {
+                location = Some(self.location_id(Reference::next_in(tokens)));
             }
-            Some(Treatment::Refused(what)) => {
+            (Some(Treatment::Honoured(attachment)), Holder::Definition(function)) => {
+                self.prefixes.push(FunctionPrefix {
+                    function,
+                    attachment,
+                    node: Reference::next_in(tokens),
+                });
+            }
+            (Some(Treatment::Honoured(_) | Treatment::Ignored), _) => {}
+            (Some(Treatment::Refused(what)), _) => {
                 diagnostics.refuse_to_compile(tokens.unsupported(name, what), name)?
             }
-            None => diagnostics.warn_of_unknown(tokens, "metadata", name),
+            (None, _) => diagnostics.warn_of_unknown(tokens, "metadata", name),
         }
-        skip_node(tokens)
+        skip_node(tokens)?;
+        Ok(location)
+    }
+
+    pub(super) fn location_id(&mut self, reference: Reference) -> LocationId {
+        *self.location_ids.entry(reference.node).or_insert_with(|| {
+            self.locations.push(reference);
+            LocationId::new(self.locations.len() - 1)
+        })
+    }
+
+    /// The node that is next in `name` says which register an instruction of `function` is about.
+    pub(super) fn note_register(&mut self, function: Global, inst: usize, name: &Tokens<'_>) {
+        self.registers.push(RegisterUse { function, inst, node: Reference::next_in(name) });
     }
 
     /// `!0 = …` or `!name = !{…}`
-    pub(super) fn read_definition(
+    pub(super) fn read_definition<'a>(
         &mut self,
         tokens: &mut Tokens<'a>,
         diagnostics: &mut Diagnostics<'a>,
     ) -> Result<()> {
+        let own = Reference::next_in(tokens);
         let name = tokens.advance();
         tokens.expect(b'=')?;
         tokens.eat_word("distinct");
-        if name.text.first().is_some_and(u8::is_ascii_digit) {
-            if is_at_tuple_of_number(tokens) {
-                self.tuples.insert(name.text, Node(tokens.clone()));
-            }
+        if let Node::Numbered(number) = own.node {
+            self.definitions.push((number, tokens.mark()));
             return skip_node(tokens);
         }
         let mut members = read_list(tokens)?;
@@ -90,51 +149,53 @@ impl<'a> Metadata<'a> {
         Ok(())
     }
 
-    /// The tokens from the first member of a tuple on. `node` is the tuple itself, or its name.
-    pub(super) fn members_of(&self, Node(node): Node<'a>) -> Result<Tokens<'a>> {
-        let name = node.peek();
-        let mut tokens = match self.tuples.get(name.text) {
-            Some(Node(tuple)) => tuple.clone(),
-            None if name.text.is_empty() => node,
-            None => {
-                let spelling = node.spelling(name);
-                let error =
-                    error!(InvalidIr, "`{spelling}` is not a tuple that begins with an `i32`");
-                return Err(error.at(name.span()));
-            }
+    /// Comes after the last definition, and before any node is read.
+    pub(super) fn close(&mut self) {
+        self.definitions.sort_unstable_by_key(|&(number, _)| number);
+    }
+
+    /// The tokens from a node itself on. `text` is any tokens of the same text.
+    pub(super) fn read<'a>(&self, reference: Reference, text: &Tokens<'a>) -> Result<Tokens<'a>> {
+        let number = match reference.node {
+            Node::Inline(mark) => return Ok(text.at(mark)),
+            Node::Numbered(number) => number,
         };
+        match self.definitions.binary_search_by_key(&number, |&(number, _)| number) {
+            Ok(index) => Ok(text.at(self.definitions[index].1)),
+            Err(_) => {
+                let name = text.at(reference.mention).peek();
+                Err(error!(InvalidIr, "`!{number}` is not defined")
+                    .at(name.span())
+                    .on_line(name.line))
+            }
+        }
+    }
+
+    /// The tokens from the first member of a tuple on.
+    pub(super) fn members_of<'a>(&self, tuple: Reference, text: &Tokens<'a>) -> Result<Tokens<'a>> {
+        let mut tokens = self.read(tuple, text)?;
         tokens.advance();
         tokens.expect(b'{')?;
         Ok(tokens)
     }
 }
 
-/// Whether `!{i32` is next.
-fn is_at_tuple_of_number(tokens: &Tokens<'_>) -> bool {
-    if !tokens.peek().text.is_empty() {
-        return false;
-    }
-    let mut ahead = tokens.clone();
-    ahead.advance();
-    ahead.eat(b'{') && ahead.peek().text == b"i32"
-}
-
 /// `!{!0, !1}`
-fn read_list<'a>(tokens: &mut Tokens<'a>) -> Result<Vec<Node<'a>>> {
+fn read_list(tokens: &mut Tokens<'_>) -> Result<Vec<Reference>> {
     tokens.expect_kind(TokenKind::Metadata, "a list of metadata")?;
     tokens.expect(b'{')?;
     let mut members = Vec::new();
     let mut has_more = !tokens.eat(b'}');
     while has_more {
-        members.push(Node(tokens.clone()));
+        members.push(Reference::next_in(tokens));
         skip_node(tokens)?;
         has_more = tokens.list_goes_on(b'}')?;
     }
     Ok(members)
 }
 
-/// Skips `!0`, `!{…}` or `!DILocation(…)`.
-fn skip_node(tokens: &mut Tokens<'_>) -> Result<()> {
+/// Skips `!0`, `!"text"`, `!{…}` or `!DILocation(…)`.
+pub(super) fn skip_node(tokens: &mut Tokens<'_>) -> Result<()> {
     let node = tokens.expect_kind(TokenKind::Metadata, "metadata")?;
     let bracket = if node.text.is_empty() { b'{' } else { b'(' };
     if tokens.is_at(bracket) {

@@ -8,7 +8,7 @@
 //!     }";
 //! let module = loongasm::frontend::llvm::parse(text)?;
 //!
-//! let error = loongasm::frontend::llvm::parse(text.replace("i8 0", "half 0.0")).unwrap_err();
+//! let error = loongasm::frontend::llvm::parse(text.replace("i8 0", "x86_fp80 0.0")).unwrap_err();
 //! assert_eq!((error.function(), error.line()), (Some("unlock"), Some(3)));
 //! # Ok::<(), loongasm::Error>(())
 //! ```
@@ -16,11 +16,11 @@
 // The stages, each of which uses only those before it. Whatever is not about LLVM's syntax or its
 // rules for types is in `ir::legalize`.
 //
-// 1. Tokens: `lexer`, `tokens`, and `diagnostics` for what does not stop the reading.
+// 1. Tokens: `lexer`, `tokens`, `keyword`, and `diagnostics` for what does not stop the reading.
 // 2. Types: `types`.
 // 3. Attributes and metadata: `attribute`, `flags` and `metadata`, by the rows of `treatment`.
 // 4. The module's names and constants: `globals`, `constant`. `context` bundles the stages up to here.
-// 5. A function's body: `body`, with `signature`, `atomic`, `intrinsic` and `protector`.
+// 5. A function's body: `body`, with `signature`, `atomic`, `float`, `intrinsic` and `protector`.
 // 6. The module: `module`.
 mod atomic;
 mod attribute;
@@ -29,8 +29,10 @@ mod constant;
 mod context;
 mod diagnostics;
 mod flags;
+mod float;
 mod globals;
 mod intrinsic;
+mod keyword;
 mod lexer;
 mod metadata;
 mod module;

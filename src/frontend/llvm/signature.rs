@@ -12,7 +12,8 @@ use super::tokens::Tokens;
 use super::treatment::{self, Treatment};
 use super::types::{Ty, Types};
 use crate::error::{Result, error};
-use crate::ir::{Signature, Type};
+use crate::ir::legalize::wide;
+use crate::ir::{Float16, Param, Signature, Type};
 
 /// The most scalars that a function may take. One aggregate in the text can stand for hundreds.
 const MAX_PARAMETERS: usize = 1 << 20;
@@ -20,7 +21,7 @@ const MAX_PARAMETERS: usize = 1 << 20;
 /// What takes one place in a signature.
 #[derive(Clone, Copy)]
 pub(super) enum Piece {
-    Scalar(Type),
+    Single(Type, Option<Float16>),
     /// The address of an integer of so many bits.
     Wide(u32),
 }
@@ -36,13 +37,15 @@ pub(super) struct Parameter {
 
 /// How an argument of this type is passed.
 pub(super) fn pieces(types: &mut Types<'_>, ty: Ty) -> Result<Pieces> {
+    if let Some(single) = ty.single() {
+        return Ok(Pieces::from_slice(&[Piece::Single(single, ty.float16())]));
+    }
     let leaves = types.leaves(ty)?;
     if let Some(bits) = types.wide_bits(ty) {
         return Ok(Pieces::from_slice(&[Piece::Wide(bits)]));
     }
-    // A wide integer has at least three limbs, so most types need no search for one.
-    if leaves.len() <= 2 || !types.has_wide_part(ty) {
-        return Ok(leaves.iter().map(|&(ty, _)| Piece::Scalar(ty)).collect());
+    if !types.has_special_part(ty) {
+        return Ok(leaves.iter().map(|&(leaf, _)| Piece::Single(leaf, None)).collect());
     }
     let mut of_members = Pieces::new();
     for index in 0..types.member_count(ty)? {
@@ -75,7 +78,7 @@ pub(super) fn read_parameter(
         return Err(error!(InvalidIr, "`byval` belongs on a pointer").at(span));
     }
     signature.params.extend(pieces.iter().map(|&piece| match piece {
-        Piece::Scalar(ty) => attributes.on(ty),
+        Piece::Single(ty, float16) => Param { float16, ..attributes.on(ty) },
         Piece::Wide(_) => Type::PTR.into(),
     }));
     if signature.params.len() > MAX_PARAMETERS {
@@ -91,6 +94,23 @@ pub(super) fn add_result(
     ty: Ty,
     attributes: ValueAttributes,
 ) -> Result<()> {
-    signature.results.extend(types.leaves(ty)?.iter().map(|&(ty, _)| attributes.on(ty)));
+    for piece in pieces(types, ty)? {
+        match piece {
+            Piece::Single(ty, float16) => {
+                signature.results.push(Param { float16, ..attributes.on(ty) })
+            }
+            Piece::Wide(bits) => {
+                signature.results.extend(wide::limbs(bits).map(|(limb, _)| attributes.on(limb)))
+            }
+        }
+    }
+    // Two results of up to 64 bits always fit the registers.
+    let results = &signature.results;
+    if results.len() > 2
+        || results.len() == 2 && results.iter().any(|it| it.ty.bits() > 64 || it.ty.is_vector())
+    {
+        signature.result_offsets =
+            Some(types.leaves(ty)?.iter().map(|&(_, offset)| offset).collect());
+    }
     Ok(())
 }

@@ -19,9 +19,27 @@ pub(super) struct Tokens<'a> {
     depth: u32,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Mark {
+    offset: u32,
+    line: u32,
+}
+
 impl<'a> Tokens<'a> {
     pub(super) fn new(source: &'a [u8]) -> Self {
         let mut lexer = Lexer::new(source);
+        let next = lexer.next();
+        Self { next, lexer, depth: 0 }
+    }
+
+    /// Where the next token is, in less memory than a clone takes.
+    pub(super) fn mark(&self) -> Mark {
+        Mark { offset: self.next.start, line: self.next.line }
+    }
+
+    /// The tokens of the same text from `mark` on.
+    pub(super) fn at(&self, mark: Mark) -> Self {
+        let mut lexer = Lexer::starting_at(self.source(), mark.offset, mark.line);
         let next = lexer.next();
         Self { next, lexer, depth: 0 }
     }

@@ -21,6 +21,7 @@ pub(super) enum ValueAttribute {
     ZeroExtend,
     Align,
     ByValue,
+    ElementType,
 }
 
 /// An attribute of a parameter, an argument or a result.
@@ -31,6 +32,7 @@ pub(super) fn value_attribute(name: &[u8]) -> Option<Treatment<ValueAttribute>> 
         b"zeroext" => Honoured(ValueAttribute::ZeroExtend),
         b"align" => Honoured(ValueAttribute::Align),
         b"byval" => Honoured(ValueAttribute::ByValue),
+        b"elementtype" => Honoured(ValueAttribute::ElementType),
 
         b"byref" | b"inalloca" | b"preallocated" | b"nest" | b"swiftself" | b"swiftasync"
         | b"swifterror" => Refused("this way of passing an argument is"),
@@ -39,7 +41,7 @@ pub(super) fn value_attribute(name: &[u8]) -> Option<Treatment<ValueAttribute>> 
         b"alignstack" | b"inreg" | b"noext" | b"sret" => Ignored,
         // Facts for an optimiser.
         b"allocalign" | b"allocptr" | b"captures" | b"dead_on_return" | b"dead_on_unwind"
-        | b"dereferenceable" | b"dereferenceable_or_null" | b"elementtype" | b"immarg"
+        | b"dereferenceable" | b"dereferenceable_or_null" | b"immarg"
         | b"initializes" | b"noalias" | b"nocapture" | b"nofpclass" | b"nofree" | b"nonnull"
         | b"noundef" | b"range" | b"readnone" | b"readonly" | b"returned" | b"writable"
         | b"writeonly" => Ignored,
@@ -49,6 +51,7 @@ pub(super) fn value_attribute(name: &[u8]) -> Option<Treatment<ValueAttribute>> 
 
 #[derive(Clone, Copy)]
 pub(super) enum Keyword {
+    Naked,
     NoImplicitFloat,
     NonLazyBind,
     ReturnsTwice,
@@ -61,6 +64,7 @@ pub(super) enum Keyword {
 #[rustfmt::skip]
 pub(super) fn keyword_attribute(name: &[u8]) -> Option<Treatment<Keyword>> {
     Some(match name {
+        b"naked" => Honoured(Keyword::Naked),
         b"noimplicitfloat" => Honoured(Keyword::NoImplicitFloat),
         b"nonlazybind" => Honoured(Keyword::NonLazyBind),
         b"returns_twice" => Honoured(Keyword::ReturnsTwice),
@@ -71,7 +75,6 @@ pub(super) fn keyword_attribute(name: &[u8]) -> Option<Treatment<Keyword>> {
         b"alignstack" => Refused("realigning the stack is"),
         b"fn_ret_thunk_extern" => Refused("return thunks are"),
         b"hybrid_patchable" => Refused("patchable functions are"),
-        b"naked" => Refused("functions without a frame of ours are"),
         b"preallocated" => Refused("this way of passing arguments is"),
         b"presplitcoroutine" => Refused("coroutines that no pass has split are"),
         b"safestack" | b"shadowcallstack" => Refused("a second stack is"),
@@ -109,6 +112,10 @@ pub(super) enum Setting {
     DisableTailCalls,
     ProtectorBufferSize,
     WarnStackSize,
+    ProbeStack,
+    ProbeSize,
+    PatchableEntry,
+    PatchablePrefix,
     TrapFunction,
     DontCallError,
     DontCallWarn,
@@ -137,6 +144,10 @@ pub(super) fn string_attribute(key: &[u8], value: &[u8]) -> Option<Treatment<Set
         (b"disable-tail-calls", _) => Honoured(Setting::DisableTailCalls),
         (b"stack-protector-buffer-size", _) => Honoured(Setting::ProtectorBufferSize),
         (b"warn-stack-size", _) => Honoured(Setting::WarnStackSize),
+        (b"probe-stack", b"inline-asm") => Honoured(Setting::ProbeStack),
+        (b"stack-probe-size", _) => Honoured(Setting::ProbeSize),
+        (b"patchable-function-entry", _) => Honoured(Setting::PatchableEntry),
+        (b"patchable-function-prefix", _) => Honoured(Setting::PatchablePrefix),
         (b"trap-func-name", _) => Honoured(Setting::TrapFunction),
         (b"dontcall-error", _) => Honoured(Setting::DontCallError),
         (b"dontcall-warn", _) => Honoured(Setting::DontCallWarn),
@@ -151,12 +162,12 @@ pub(super) fn string_attribute(key: &[u8], value: &[u8]) -> Option<Treatment<Set
             Refused("conventions that save other registers than C's are")
         }
         (b"stackrealign", _) => Refused("realigning the stack is"),
-        (b"probe-stack", _) => Refused("stack probes are"),
+        (b"probe-stack", _) => Refused("stack probes that call a function are"),
         (b"split-stack", _) => Refused("split stacks are"),
         (b"zero-call-used-regs", _) => Refused("clearing registers on return is"),
-        (b"patchable-function" | b"patchable-function-entry" | b"patchable-function-prefix"
+        (b"patchable-function" | b"patchable-function-entry-section"
             | b"loader-replaceable" | b"marked_for_windows_hot_patching", _) => {
-            Refused("patchable functions are")
+            Refused("this way of patching functions is")
         }
         (b"fentry-call" | b"function-instrument" | b"xray-instruction-threshold"
             | b"instrument-function-entry" | b"instrument-function-entry-inlined"
@@ -165,8 +176,7 @@ pub(super) fn string_attribute(key: &[u8], value: &[u8]) -> Option<Treatment<Set
         }
 
         // Details of what a row above refuses.
-        (b"no-stack-arg-probe" | b"stack-probe-size" | b"patchable-function-entry-section"
-            | b"xray-ignore-loops" | b"xray-log-args" | b"xray-skip-entry" | b"xray-skip-exit"
+        (b"no-stack-arg-probe" | b"xray-ignore-loops" | b"xray-log-args" | b"xray-skip-entry" | b"xray-skip-exit"
             | b"thunk", _) => Ignored,
         // We never realign `$sp`, and never outline.
         (b"no-realign-stack" | b"nooutline", _) => Ignored,
@@ -209,16 +219,14 @@ pub(super) fn operand_bundles(callee: &[u8]) -> Treatment<()> {
     if callee == b"llvm.assume" { Ignored } else { Refused("operand bundles are") }
 }
 
-/// The function that an unwinder asks about a frame. These do nothing for a frame without a landing
-/// pad, and landing pads are refused. Any other might.
+/// The function that an unwinder asks about a frame. Like LLVM, we give any that we do not know GCC's table.
 #[rustfmt::skip]
 pub(super) fn personality(name: &str) -> Treatment<()> {
     match name {
-        "__gcc_personality_v0" | "__gnat_eh_personality" | "__gxx_personality_v0"
-        | "__objc_personality_v0" => Ignored,
-        // rustc mangles this name.
-        _ if name.ends_with("rust_eh_personality") => Ignored,
-        _ => Refused("personalities other than those of C, C++, Ada, Objective-C and Rust are"),
+        "__gcc_personality_sj0" | "__gxx_personality_sj0" | "__gxx_wasm_personality_v0"
+        | "__C_specific_handler" | "__CxxFrameHandler3" | "_except_handler3" | "_except_handler4"
+        | "ProcessCLRException" => Refused("personalities that do not unwind by tables are"),
+        _ => Honoured(()),
     }
 }
 
@@ -228,6 +236,8 @@ pub(super) enum Attachment {
     /// Words that stand before a function's entry, where checked calls look for the callee's type.
     KcfiType,
     SanitizerSignature,
+    /// A place in the user's source.
+    Location,
 }
 
 /// Metadata on an instruction, a function or a variable.
@@ -236,6 +246,7 @@ pub(super) fn attachment(name: &[u8]) -> Option<Treatment<Attachment>> {
     Some(match name {
         b"kcfi_type" => Honoured(Attachment::KcfiType),
         b"func_sanitize" => Honoured(Attachment::SanitizerSignature),
+        b"dbg" => Honoured(Attachment::Location),
 
         b"absolute_symbol" => Refused("symbols that stand for numbers are"),
         b"associated" | b"implicit.ref" => Refused("globals that the linker keeps with another are"),
@@ -243,7 +254,7 @@ pub(super) fn attachment(name: &[u8]) -> Option<Treatment<Attachment>> {
         b"pcsections" => Refused("tables of instructions' addresses are"),
 
         // For a debugger, or for messages.
-        b"dbg" | b"DIAssignID" | b"annotation" | b"heapallocsite" | b"srcloc" => Ignored,
+        b"DIAssignID" | b"annotation" | b"heapallocsite" | b"srcloc" => Ignored,
         // Leave to be less exact, less ordered or less protected, and hints on where to put code.
         b"fpmath" | b"make.implicit" | b"mmra" | b"nontemporal" | b"section_prefix"
         | b"stack-protector" => Ignored,
@@ -269,7 +280,7 @@ pub(super) fn named_metadata(name: &[u8]) -> Option<Treatment<()>> {
         b"llvm.embedded.objects" => Refused("embedded objects are"),
         b"llvm.pseudo_probe_desc" => Refused("tables of probes for a profiler are"),
 
-        // Records of how the module was made, and debug information.
+        // Records of how the module was made. Each function names its own unit of debug information.
         b"llvm.commandline" | b"llvm.dbg.cu" | b"llvm.debugify" | b"llvm.ident" | b"llvm.stats" => Ignored,
         // For an optimiser, or a pass that runs before a back end.
         b"llvm.asan.globals" | b"llvm.errno.tbaa" | b"llvm.gcov" | b"llvm.tysan.globals" => Ignored,
@@ -281,6 +292,7 @@ pub(super) fn named_metadata(name: &[u8]) -> Option<Treatment<()>> {
 pub(super) enum ModuleFlag {
     IsForExecutable,
     CallsThroughGot,
+    DwarfVersion,
 }
 
 /// A module flag, with its value: a number, a string without its quotes, or else nothing.
@@ -288,7 +300,7 @@ pub(super) enum ModuleFlag {
 pub(super) fn module_flag(name: &[u8], value: &[u8]) -> Option<Treatment<ModuleFlag>> {
     Some(match (name, value) {
         // These values ask for what we always do.
-        (b"PIE Level" | b"RtLibUseGOT" | b"kcfi-offset" | b"cf-protection-branch"
+        (b"PIE Level" | b"RtLibUseGOT" | b"cf-protection-branch"
             | b"cf-protection-return" | b"cfguard" | b"function_return_thunk_extern", b"0")
         | (b"target-abi", b"lp64d" | b"")
         | (b"Code Model", b"0" | b"1" | b"2" | b"3")
@@ -298,6 +310,7 @@ pub(super) fn module_flag(name: &[u8], value: &[u8]) -> Option<Treatment<ModuleF
 
         (b"PIE Level", _) => Honoured(ModuleFlag::IsForExecutable),
         (b"RtLibUseGOT", _) => Honoured(ModuleFlag::CallsThroughGot),
+        (b"Dwarf Version", _) => Honoured(ModuleFlag::DwarfVersion),
 
         (b"target-abi", _) => Refused("ABIs other than lp64d are"),
         // The linkers do not notice when our shorter reach fails.
@@ -305,7 +318,6 @@ pub(super) fn module_flag(name: &[u8], value: &[u8]) -> Option<Treatment<ModuleF
         (b"override-stack-alignment", _) => Refused("a stack that is aligned to more than 16 bytes is"),
         (b"stack-protector-guard" | b"stack-protector-guard-offset" | b"stack-protector-guard-reg"
             | b"stack-protector-guard-symbol", _) => Refused("a guard other than `__stack_chk_guard` is"),
-        (b"kcfi-offset", _) => Refused("patchable functions are"),
         (b"cf-protection-branch" | b"cf-protection-return" | b"cfguard"
             | b"function_return_thunk_extern", _) => Refused("this protection of control flow is"),
 
@@ -315,10 +327,10 @@ pub(super) fn module_flag(name: &[u8], value: &[u8]) -> Option<Treatment<ModuleF
         // For x86 alone, though clang prints them for any target.
         (b"indirect_branch_cs_prefix" | b"winx64-eh-unwindv2", _) => Ignored,
         // Defaults for the functions that a pass adds. Each function states its own.
-        (b"frame-pointer" | b"probe-stack" | b"stack-probe-size" | b"uwtable", _) => Ignored,
-        // For debug information, and hints to the linker on where to put code.
+        (b"frame-pointer" | b"kcfi-offset" | b"probe-stack" | b"stack-probe-size" | b"uwtable", _) => Ignored,
+        // Details of debug information, and hints to the linker on where to put code.
         (b"CG Profile" | b"CodeView" | b"CodeViewGHash" | b"DWARF64" | b"Debug Info Version"
-            | b"Dwarf Version" | b"debug-info-assignment-tracking" | b"SDK Version", _) => Ignored,
+            | b"debug-info-assignment-tracking" | b"SDK Version", _) => Ignored,
         // For an optimiser, or a pass that runs before a back end.
         (b"CFI Canonical Jump Tables" | b"CSProfileSummary" | b"Cross-DSO CFI" | b"EnableDataAccessProf"
             | b"EnableSplitLTOUnit" | b"EnableValueProfiling" | b"MemProfProfileFilename"

@@ -8,6 +8,7 @@ use super::{AtomicHook, Contents, Datum, Interpreter, Request, integer, numeric,
 use crate::atomic::{Atomic, AtomicKind};
 use crate::error::{Result, error};
 use crate::ir::function::{Def, Function, Inst, ValueData};
+use crate::ir::legalize::pass::{self, Target};
 use crate::ir::module::Body;
 use crate::ir::{Block, FrameOp, Op, Signature, Value};
 use crate::text::limits::MAX_DEPTH;
@@ -136,7 +137,8 @@ impl<'a, 'm> Frame<'a, 'm> {
             left.ok_or_else(|| error!(Limit, "it takes too many steps"))?;
         let operands = self.function.list(inst.operands);
         match inst.op {
-            Op::Jump(edges) => Ok(Next::Edge(edges.start)),
+            // Nothing that the interpreter calls can throw.
+            Op::Jump(edges) | Op::Invoke(edges) => Ok(Next::Edge(edges.start)),
             Op::Branch(edges) => {
                 let holds = self.get(operands[0])? != 0;
                 Ok(Next::Edge(if holds { edges.start } else { edges.start + 1 }))
@@ -178,6 +180,7 @@ impl<'a, 'm> Frame<'a, 'm> {
             Op::Machine(opcode) => {
                 Err(error!(Unsupported, "the interpreter has no machine to run `{opcode}` on"))
             }
+            Op::Assembly(_) => Err(error!(Unsupported, "the interpreter cannot run assembly")),
             Op::Frame(op) => self.frame_op(op, operands).map(|address| known(&[address.into()])),
             Op::Call(index, _) => self.call(&function.call_signatures[index as usize], operands),
             _ => {
@@ -252,21 +255,27 @@ impl<'a, 'm> Frame<'a, 'm> {
     }
 
     fn call(&mut self, signature: &Signature, operands: &[Value]) -> Result<Contents> {
-        let callee = self.interpreter.global_at(self.get(operands[0])? as u64);
-        let callee = callee.ok_or_else(|| error!(Undefined, "it calls what is no function"))?;
-        let Body::Function(function) = &callee.body else {
-            let arguments = self.all(&operands[1..])?;
-            return self.library_call(&callee.name, &arguments).map(|bits| known(&[bits]));
+        let module = self.interpreter.module;
+        let (name, callee) = match self.function.def(operands[0]) {
+            Def::Runtime(name) => (name, module.find(name).map(|global| module.data(global))),
+            _ => {
+                let callee = self.interpreter.global_at(self.get(operands[0])? as u64);
+                let callee =
+                    callee.ok_or_else(|| error!(Undefined, "it calls what is no function"))?;
+                (callee.name.as_str(), Some(callee))
+            }
         };
+        let Some(Body::Function(function)) = callee.map(|callee| &callee.body) else {
+            let arguments = self.all(&operands[1..])?;
+            return self.library_call(name, &arguments).map(|bits| known(&[bits]));
+        };
+        let function = &*pass::run(function, Target::Interpreter)?;
         if !signature.suits(&function.signature) {
-            return Err(error!(
-                Undefined,
-                "it calls `{}` with other types than its own", callee.name
-            ));
+            return Err(error!(Undefined, "it calls `{name}` with other types than its own"));
         }
         let arguments = self.contents(&operands[1..]).into_iter();
         Frame::run(self.interpreter, function, arguments, None)
-            .map_err(|error| error.in_function(&callee.name))
+            .map_err(|error| error.in_function(name))
     }
 
     /// Runs one of the functions of the runtime that `legalize` calls.

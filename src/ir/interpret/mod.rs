@@ -18,6 +18,7 @@ pub(crate) use open::Datum;
 use smallvec::SmallVec;
 
 use super::function::Function;
+use super::legalize::pass::{self, Target};
 use super::module::{Body, GlobalData};
 use super::{Global, Module};
 use crate::error::{Result, error};
@@ -27,7 +28,7 @@ const MAX_STEPS: u64 = 100_000_000;
 
 /// Runs the functions of a [`Module`], on one thread.
 ///
-/// Arguments and results are the bits of their types, zero-extended. Whatever LLVM leaves undefined,
+/// Arguments and results are the bits of their types, zero-extended, and a vector is its lanes. Whatever LLVM leaves undefined,
 /// such as a division by zero, a stray access or a use of poison, is an error. Bits of a result
 /// that are `undef` come back as zeros.
 ///
@@ -131,6 +132,7 @@ impl<'m> Interpreter<'m> {
         let Some(Body::Function(function)) = body else {
             return Err(error!(Symbol, "the module defines no function `{name}`"));
         };
+        let function = &*pass::run(function, Target::Interpreter)?;
         let wanted = function.signature.params.len();
         if arguments.len() != wanted {
             return Err(error!(
@@ -155,6 +157,7 @@ impl<'m> Interpreter<'m> {
         max_steps: u64,
         atomic_hook: Option<&mut AtomicHook<'_>>,
     ) -> Result<Contents> {
+        let function = &*pass::run(function, Target::Interpreter)?;
         self.steps_left = max_steps;
         // The cast shortens the hook's lifetime to that of the frame.
         let atomic_hook = atomic_hook.map(|hook| hook as &mut AtomicHook<'_>);

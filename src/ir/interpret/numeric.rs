@@ -22,7 +22,9 @@ pub(super) fn compute(
     let c = operands[2];
     match op {
         Op::Float(op) => Some(arithmetic(op, ty, a, b, c)),
-        Op::FloatCompare(cond) => Some(holds(cond, widened(ty, a), widened(ty, b)).into()),
+        Op::FloatCompare(cond) | Op::SignalingCompare(cond) => {
+            Some(holds(cond, widened(ty, a), widened(ty, b)).into())
+        }
         Op::Convert(conversion) => convert(conversion, ty, to, a),
         Op::IsClass(classes) => Some(classes.has(class(ty, a)).into()),
         Op::Bits(op) => Some(ty.truncate(bits(op, ty, a, b))),

@@ -17,21 +17,17 @@ impl Builder {
             Def::Slot(slot, base) => {
                 self.value(Type::PTR, Def::Slot(slot, base.wrapping_add(offset)))
             }
-            _ => {
-                let offset = self.constant(Type::PTR, offset.into());
-                self.binary(BinOp::Add, address, offset)
-            }
+            _ => self.with_constant(BinOp::Add, address, offset),
         }
     }
 
     /// The bytes that `count` elements of `stride` bytes take. `count` is an integer of any width.
     pub(crate) fn scale(&mut self, count: Value, sign: Sign, stride: u64) -> Value {
-        let count = self.resize(count, Type::PTR, sign);
+        let count = self.resize(count, self.ty(count).with_lane(Type::PTR), sign);
         if stride == 1 {
             return count;
         }
-        let stride = self.constant(Type::PTR, stride.into());
-        self.binary(BinOp::Mul, count, stride)
+        self.with_constant(BinOp::Mul, count, stride)
     }
 
     /// Loads one part of an object. `whole` describes the access to all of it, at `address`.

@@ -2,18 +2,26 @@
 
 use super::Sign;
 use super::integer::{container, in_each_byte};
-use crate::ir::{BinOp, BitOp, Builder, Cast, Cond, Op, Type, Value};
+use crate::ir::{BinOp, BitOp, Builder, Cast, Cond, LaneOp, Op, Type, Value};
 
-/// Where a shift moves the bits. Left is towards the most significant.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Direction {
+/// Where a shift moves the bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    /// Towards the most significant bit.
     Left,
+    /// Towards the least significant bit.
     Right,
 }
 
 impl Builder {
     /// The number of zeros above the highest one. For zero it is the width.
-    pub(crate) fn leading_zeros(&mut self, value: Value) -> Value {
+    pub fn leading_zeros(&mut self, value: Value) -> Value {
+        if !self.accepts_integers(&[value]) {
+            return value;
+        }
+        if self.ty(value).is_vector() {
+            return self.lane_op(LaneOp::LeadingZeros, &[value]);
+        }
         let (padded, padding) = self.pad(value);
         let mut count = self.zeros_in_container(BitOp::LeadingZeros, padded);
         if padding != 0 {
@@ -23,7 +31,17 @@ impl Builder {
     }
 
     /// The number of zeros below the lowest one. For zero it is the width.
-    pub(crate) fn trailing_zeros(&mut self, value: Value) -> Value {
+    pub fn trailing_zeros(&mut self, value: Value) -> Value {
+        if !self.accepts_integers(&[value]) {
+            return value;
+        }
+        if self.ty(value).is_vector() {
+            // Subtracting one sets just those zeros.
+            let below = self.with_constant(BinOp::Sub, value, 1);
+            let zeros = self.with_constant(BinOp::Xor, value, -1);
+            let trailing = self.binary(BinOp::And, below, zeros);
+            return self.count_ones(trailing);
+        }
         let ty = self.ty(value);
         let (mut padded, padding) = self.pad(value);
         if padding != 0 {
@@ -34,7 +52,14 @@ impl Builder {
         self.resize(count, ty, Sign::Unsigned)
     }
 
-    pub(crate) fn count_ones(&mut self, value: Value) -> Value {
+    /// The number of ones.
+    pub fn count_ones(&mut self, value: Value) -> Value {
+        if !self.accepts_integers(&[value]) {
+            return value;
+        }
+        if self.ty(value).is_vector() {
+            return self.lane_op(LaneOp::CountOnes, &[value]);
+        }
         let ty = self.ty(value);
         let (padded, _) = self.pad(value);
         let mut count = if self.ty(padded) == Type::I128 {
@@ -51,44 +76,62 @@ impl Builder {
         self.resize(count, ty, Sign::Unsigned)
     }
 
-    /// `value` has an even number of bytes.
-    pub(crate) fn swap_bytes(&mut self, value: Value) -> Value {
+    /// Reverses the order of the bytes, of which there must be an even number.
+    pub fn swap_bytes(&mut self, value: Value) -> Value {
+        let is_valid = |this: &Self| this.ty(value).lane_bits().is_multiple_of(16);
+        if !self.accepts_integers(&[value])
+            || !self.accepts(&[], is_valid, "a swap needs an even number of bytes")
+        {
+            return value;
+        }
+        if self.ty(value).is_vector() {
+            return self.lane_op(LaneOp::SwapBytes, &[value]);
+        }
         self.mirror(BitOp::SwapBytes, value)
     }
 
-    pub(crate) fn reverse_bits(&mut self, value: Value) -> Value {
-        self.mirror(BitOp::Reverse, value)
+    /// Reverses the order of the bits.
+    pub fn reverse_bits(&mut self, value: Value) -> Value {
+        if !self.accepts_integers(&[value]) {
+            return value;
+        }
+        self.each_lane(&[value], |this, lane| this.mirror(BitOp::Reverse, lane[0]))
+    }
+
+    /// Rotates `value` by `amount` modulo the width.
+    pub fn rotate(&mut self, direction: Direction, value: Value, amount: Value) -> Value {
+        self.funnel_shift(direction, value, value, amount)
     }
 
     /// Shifts `high:low` by `amount` modulo the width, and yields the half that the bits move towards.
     /// With one value as both halves, that is a rotate.
-    pub(crate) fn funnel_shift(
+    pub fn funnel_shift(
         &mut self,
         direction: Direction,
         high: Value,
         low: Value,
         amount: Value,
     ) -> Value {
+        if !self.accepts_integers(&[high, low, amount]) {
+            return high;
+        }
         let ty = self.ty(high);
-        let known = match ty {
-            Type::I1 => Some(0),
-            _ => {
-                self.function.constant(amount).map(|amount| (amount % u128::from(ty.bits())) as u32)
-            }
+        let width = ty.lane_bits();
+        let known = match width {
+            1 => Some(0),
+            _ => self.function.splat_constant(amount).map(|by| (by % u128::from(width)) as u32),
         };
-        let is_machine_rotate = high == low && BitOp::RotateRight.takes(ty);
+        let is_machine_rotate = high == low && has_rotate(ty);
         match (known, direction) {
             (Some(0), Direction::Left) => high,
             (Some(0), Direction::Right) => low,
-            (Some(amount), Direction::Left) => self.known_funnel(high, low, ty.bits() - amount),
+            (Some(amount), Direction::Left) => self.known_funnel(high, low, width - amount),
             (Some(amount), Direction::Right) => self.known_funnel(high, low, amount),
             (None, Direction::Left) if is_machine_rotate => {
                 let rightwards = self.subtract_from(0, amount);
-                self.bit_op(BitOp::RotateRight, &[low, rightwards])
+                self.machine_rotate(low, rightwards)
             }
-            (None, Direction::Right) if is_machine_rotate => {
-                self.bit_op(BitOp::RotateRight, &[low, amount])
-            }
+            (None, Direction::Right) if is_machine_rotate => self.machine_rotate(low, amount),
             (None, Direction::Left) => {
                 self.variable_funnel((high, BinOp::Shl), (low, BinOp::LShr), amount)
             }
@@ -96,6 +139,13 @@ impl Builder {
                 self.variable_funnel((low, BinOp::LShr), (high, BinOp::Shl), amount)
             }
         }
+    }
+
+    fn machine_rotate(&mut self, value: Value, rightwards: Value) -> Value {
+        if self.ty(value).is_vector() {
+            return self.lane_op(LaneOp::RotateRight, &[value, rightwards]);
+        }
+        self.bit_op(BitOp::RotateRight, &[value, rightwards])
     }
 
     /// One instruction, on a type that `op` takes.
@@ -168,11 +218,11 @@ impl Builder {
     /// The low half of `high:low >> amount`, for an amount above zero and below the width.
     fn known_funnel(&mut self, high: Value, low: Value, amount: u32) -> Value {
         let ty = self.ty(high);
-        if high == low && BitOp::RotateRight.takes(ty) {
+        if high == low && has_rotate(ty) {
             let amount = self.constant(ty, amount.into());
-            return self.bit_op(BitOp::RotateRight, &[low, amount]);
+            return self.machine_rotate(low, amount);
         }
-        let high = self.with_constant(BinOp::Shl, high, ty.bits() - amount);
+        let high = self.with_constant(BinOp::Shl, high, ty.lane_bits() - amount);
         let low = self.with_constant(BinOp::LShr, low, amount);
         self.binary(BinOp::Or, high, low)
     }
@@ -185,7 +235,7 @@ impl Builder {
         (other, back): (Value, BinOp),
         amount: Value,
     ) -> Value {
-        let width = self.ty(kept).bits();
+        let width = self.ty(kept).lane_bits();
         // The second step is `width - 1 - amount`, which for a power of two only flips the low bits.
         let (amount, second_step) = if width.is_power_of_two() {
             let amount = self.with_constant(BinOp::And, amount, width - 1);
@@ -199,4 +249,8 @@ impl Builder {
         let filler = self.binary(back, after_first_step, second_step);
         self.binary(BinOp::Or, kept, filler)
     }
+}
+
+fn has_rotate(ty: Type) -> bool {
+    BitOp::RotateRight.takes(ty) || ty.is_vector() && matches!(ty.lane_bits(), 8 | 16 | 32 | 64)
 }

@@ -18,9 +18,13 @@ impl Extremum {
 impl Builder {
     /// As [`float`](Self::float). The operands have one type, and are as many as `op` takes.
     pub(crate) fn float_arithmetic(&mut self, op: FloatOp, operands: &[Value]) -> Value {
-        if self.ty(operands[0]) != QUAD {
+        if self.ty(operands[0]).lane() != QUAD {
             return self.float(op, operands);
         }
+        self.each_lane(operands, |this, lanes| this.quad_arithmetic(op, lanes))
+    }
+
+    fn quad_arithmetic(&mut self, op: FloatOp, operands: &[Value]) -> Value {
         let sign_bit = Format::of(QUAD).sign_bit();
         let function = match op {
             FloatOp::Add => "__addtf3",
@@ -108,10 +112,22 @@ impl Builder {
 
     /// As [`compare_floats`](Self::compare_floats).
     pub(crate) fn float_comparison(&mut self, cond: FloatCond, a: Value, b: Value) -> Value {
-        use FloatCond::*;
-        if self.ty(a) != QUAD {
+        if self.ty(a).lane() != QUAD {
             return self.compare_floats(cond, a, b);
         }
+        self.each_lane(&[a, b], |this, lanes| this.quad_comparison(cond, lanes[0], lanes[1]))
+    }
+
+    /// As [`float_comparison`](Self::float_comparison) on scalars, but any NaN is an invalid operation.
+    pub(crate) fn signaling_comparison(&mut self, cond: FloatCond, a: Value, b: Value) -> Value {
+        if self.ty(a) == QUAD {
+            return self.quad_comparison(cond, a, b);
+        }
+        self.compute(Op::SignalingCompare(cond), [a, b], Type::I1)
+    }
+
+    fn quad_comparison(&mut self, cond: FloatCond, a: Value, b: Value) -> Value {
+        use FloatCond::*;
         // Each function answers as `memcmp` does, and for a NaN so that its own relation fails.
         let (function, relation) = match cond {
             Oeq => ("__eqtf2", Cond::Eq),
@@ -143,7 +159,16 @@ impl Builder {
         if self.ty(value) != QUAD {
             return self.push(Op::IsClass(classes), [value], [Type::I1]).result();
         }
-        let format = Format::of(QUAD);
+        self.is_class_by_bits(Format::of(QUAD), classes, value)
+    }
+
+    /// `value` is the integer with the bits of a float.
+    pub(super) fn is_class_by_bits(
+        &mut self,
+        format: Format,
+        classes: Classes,
+        value: Value,
+    ) -> Value {
         let magnitude = self.with_constant(BinOp::And, value, !format.sign_bit());
         let mut is_in_any = self.constant(Type::I1, 0);
         for ClassRange { positive, negative, first, last } in class_ranges(format) {
@@ -163,24 +188,28 @@ impl Builder {
 
     /// The nearest float of another precision.
     pub(crate) fn change_precision(&mut self, value: Value, to: Type) -> Value {
-        let function = match (self.ty(value), to) {
+        let function = match (self.ty(value).lane(), to.lane()) {
             (Type::F32, QUAD) => "__extendsftf2",
             (Type::F64, QUAD) => "__extenddftf2",
             (QUAD, Type::F32) => "__trunctfsf2",
             (QUAD, Type::F64) => "__trunctfdf2",
             _ => return self.convert(Conversion::Precision, value, to),
         };
-        self.call_runtime(function, &[value], to)
+        self.each_lane(&[value], |this, lane| this.call_runtime(function, lane, to.lane()))
     }
 
     /// Rounds towards zero. A float that is out of range gives some value.
     pub(crate) fn float_to_integer(&mut self, sign: Sign, value: Value, to: Type) -> Value {
-        if self.ty(value) != QUAD {
+        if self.ty(value).lane() != QUAD {
             return self.convert(
                 sign.pick(Conversion::ToSigned, Conversion::ToUnsigned),
                 value,
                 to,
             );
+        }
+        if to.is_vector() {
+            return self
+                .each_lane(&[value], |this, lane| this.float_to_integer(sign, lane[0], to.lane()));
         }
         let function = match container(to) {
             Type::I32 => sign.pick("__fixtfsi", "__fixunstfsi"),
@@ -189,6 +218,23 @@ impl Builder {
         };
         let integer = self.call_runtime(function, &[value], container(to));
         self.resize(integer, to, sign)
+    }
+
+    /// As [`float_to_integer`](Self::float_to_integer) on a scalar, but it raises no exception that the
+    /// conversion itself does not.
+    pub(crate) fn strict_float_to_integer(&mut self, sign: Sign, value: Value, to: Type) -> Value {
+        let ty = self.ty(value);
+        if sign == Sign::Signed || to != Type::I64 || ty == QUAD {
+            return self.float_to_integer(sign, value, to);
+        }
+        // The machine has only signed conversions. Taking off 2^63, or else nothing, is exact.
+        let limit = self.constant(ty, Format::of(ty).power_of_two(63));
+        let is_small = self.compare_floats(FloatCond::Olt, value, limit);
+        let excess = self.constant_if(is_small, 0, limit);
+        let reduced = self.float(FloatOp::Sub, &[value, excess]);
+        let low = self.convert(Conversion::ToSigned, reduced, to);
+        let with_top = self.with_constant(BinOp::Xor, low, i64::MIN);
+        self.select(is_small, low, with_top)
     }
 
     /// Rounds towards zero. A float that is out of range gives the nearest integer, and a NaN gives 0.
@@ -201,7 +247,7 @@ impl Builder {
         let ty = self.ty(value);
         let format = Format::of(ty);
         let (least, greatest) = sign.limits(to);
-        let too_high = format.power_of_two(sign.pick(to.bits() - 1, to.bits()));
+        let too_high = format.power_of_two(sign.pick(to.lane_bits() - 1, to.lane_bits()));
         let lowest = sign.pick(too_high | format.sign_bit(), 0);
 
         let mut integer = self.float_to_integer(sign, value, to);
@@ -221,9 +267,13 @@ impl Builder {
 
     /// The float nearest to an integer.
     pub(crate) fn integer_to_float(&mut self, sign: Sign, value: Value, to: Type) -> Value {
-        if to != QUAD {
+        if to.lane() != QUAD {
             let conversion = sign.pick(Conversion::FromSigned, Conversion::FromUnsigned);
             return self.convert(conversion, value, to);
+        }
+        if to.is_vector() {
+            return self
+                .each_lane(&[value], |this, lane| this.integer_to_float(sign, lane[0], QUAD));
         }
         let ty = container(self.ty(value));
         let function = match ty {
@@ -267,6 +317,11 @@ fn class_ranges(format: Format) -> [ClassRange; 6] {
         ClassRange { positive: 8, negative: 3, first: normal, last: infinity - 1 },
         ClassRange { positive: 9, negative: 2, first: infinity, last: infinity },
         ClassRange { positive: 0, negative: 0, first: infinity + 1, last: quiet - 1 },
-        ClassRange { positive: 1, negative: 1, first: quiet, last: !format.sign_bit() },
+        ClassRange {
+            positive: 1,
+            negative: 1,
+            first: quiet,
+            last: format.sign_bit().wrapping_sub(1),
+        },
     ]
 }

@@ -3,7 +3,7 @@
 use core::cmp::Ordering;
 
 use super::{Extremum, Sign};
-use crate::ir::{BinOp, Builder, Cast, Cond, Type, Value};
+use crate::ir::{BinOp, Builder, Cast, Cond, LaneOp, Type, Value};
 
 impl Builder {
     /// `value` as type `to`: truncated, unchanged or extended.
@@ -20,8 +20,21 @@ impl Builder {
         if self.ty(value) == to { value } else { self.cast(Cast::Bitcast, value, to) }
     }
 
+    /// Whether `values` are integers of one type, or vectors of them. If not, it notes the misuse.
+    pub(super) fn accepts_integers(&mut self, values: &[Value]) -> bool {
+        let are_valid =
+            |this: &Self| values.iter().all(|&value| this.ty(value) == this.ty(values[0]).as_int());
+        self.accepts(values, are_valid, "an operation on integers of one type is given others")
+    }
+
     /// The lesser or the greater of two integers.
-    pub(crate) fn extremum(&mut self, which: Extremum, sign: Sign, a: Value, b: Value) -> Value {
+    pub fn extremum(&mut self, which: Extremum, sign: Sign, a: Value, b: Value) -> Value {
+        if !self.accepts_integers(&[a, b]) {
+            return a;
+        }
+        if self.ty(a).is_vector() {
+            return self.lane_op(LaneOp::Extremum(which, sign), &[a, b]);
+        }
         let cond = match which {
             Extremum::Min => sign.pick(Cond::Slt, Cond::Ult),
             Extremum::Max => sign.pick(Cond::Sgt, Cond::Ugt),
@@ -31,7 +44,13 @@ impl Builder {
     }
 
     /// The magnitude of a signed integer. That of the least one wraps around to itself.
-    pub(crate) fn abs(&mut self, value: Value) -> Value {
+    pub fn abs(&mut self, value: Value) -> Value {
+        if !self.accepts_integers(&[value]) {
+            return value;
+        }
+        if self.ty(value).is_vector() {
+            return self.lane_op(LaneOp::Abs, &[value]);
+        }
         // With a mask of all ones this is `!value + 1`, and with one of zero it changes nothing.
         let mask = self.sign_mask(value);
         let flipped = self.binary(BinOp::Xor, value, mask);
@@ -49,7 +68,7 @@ impl Builder {
     }
 
     /// `a op constant`.
-    pub(super) fn with_constant(
+    pub(crate) fn with_constant(
         &mut self,
         op: BinOp,
         a: Value,
@@ -66,7 +85,7 @@ impl Builder {
     }
 
     /// `a cond constant`.
-    pub(super) fn compare_with(&mut self, cond: Cond, a: Value, constant: i128) -> Value {
+    pub(crate) fn compare_with(&mut self, cond: Cond, a: Value, constant: i128) -> Value {
         let constant = self.constant(self.ty(a), constant);
         self.compare(cond, a, constant)
     }
@@ -84,7 +103,7 @@ impl Builder {
 
     /// All ones if `value` is negative, and else zero.
     pub(super) fn sign_mask(&mut self, value: Value) -> Value {
-        self.with_constant(BinOp::AShr, value, self.ty(value).bits() - 1)
+        self.with_constant(BinOp::AShr, value, self.ty(value).lane_bits() - 1)
     }
 
     /// The low and the high 64 bits of an `i128`.

@@ -1,7 +1,7 @@
 //! The functions of libm, and the powers of libgcc.
 
 use super::format::{Format, by_precision};
-use crate::ir::{BinOp, Builder, FloatCond, FloatOp, Type, Value};
+use crate::ir::{BinOp, Builder, FloatCond, FloatOp, LaneOp, Type, Value};
 
 /// Up to this exponent, multiplying in line is no longer than a call.
 const MAX_INLINE_EXPONENT: u128 = 64;
@@ -49,6 +49,16 @@ impl MathFunction {
         matches!(self, Self::Lrint | Self::Llrint | Self::Lround | Self::Llround)
     }
 
+    fn lane_op(self) -> Option<LaneOp> {
+        match self {
+            Self::Floor => Some(LaneOp::Floor),
+            Self::Ceil => Some(LaneOp::Ceil),
+            Self::Trunc => Some(LaneOp::Trunc),
+            Self::Roundeven => Some(LaneOp::RoundEven),
+            _ => None,
+        }
+    }
+
     /// Its names for `float`, `double` and `fp128`.
     fn names(self) -> [&'static str; 3] {
         match self {
@@ -86,8 +96,17 @@ impl MathFunction {
 
 impl Builder {
     pub(crate) fn call_math(&mut self, function: MathFunction, operands: &[Value]) -> Value {
-        let result = if function.returns_long() { Type::I64 } else { self.ty(operands[0]) };
-        self.call_by_precision(function.names(), operands, result)
+        let ty = self.ty(operands[0]);
+        if ty.is_vector()
+            && ty.is_float()
+            && let Some(op) = function.lane_op()
+        {
+            return self.lane_op(op, operands);
+        }
+        let result = if function.returns_long() { Type::I64 } else { ty.lane() };
+        self.each_lane(operands, |this, lanes| {
+            this.call_by_precision(function.names(), lanes, result)
+        })
     }
 
     /// `base` to the power of an `i32`.

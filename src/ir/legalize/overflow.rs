@@ -1,14 +1,19 @@
 //! Arithmetic that detects overflow or saturates, at any width up to 128 bits.
 
 use super::Sign;
-use crate::ir::{BinOp, BitOp, Builder, Cast, Cond, Type, Value};
+use crate::ir::{BinOp, BitOp, Builder, Cast, Cond, LaneOp, Type, Value};
 
 /// An operation whose exact result may not fit its type.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum CheckedOp {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CheckedOp {
+    /// `a + b`.
     Add,
+    /// `a - b`.
     Sub,
+    /// `a * b`.
     Mul,
+    /// `a << b`. A shift by the width or more gives some value.
     Shl,
 }
 
@@ -25,15 +30,39 @@ impl CheckedOp {
 
 impl Builder {
     /// The wrapped result, and an `i1` that tells whether it differs from the exact one.
-    pub(crate) fn with_overflow(
-        &mut self,
-        op: CheckedOp,
-        sign: Sign,
-        a: Value,
-        b: Value,
-    ) -> [Value; 2] {
+    ///
+    /// ```
+    /// use loongasm::ir::{Builder, CheckedOp, Interpreter, Module, Sign, Signature, Type};
+    /// use loongasm::module::Binding;
+    ///
+    /// // Adds two bytes, and traps if the sum is no byte.
+    /// let mut b = Builder::new(Signature::new().param(Type::I8).param(Type::I8).result(Type::I8));
+    /// let &[x, y] = b.params(b.entry()) else { unreachable!() };
+    /// let fits = b.block(&[]);
+    /// let overflow = b.block(&[]);
+    /// let [sum, overflows] = b.with_overflow(CheckedOp::Add, Sign::Unsigned, x, y);
+    /// b.branch(overflows, (overflow, &[]), (fits, &[]));
+    /// b.switch_to(fits);
+    /// b.ret(&[sum]);
+    /// b.switch_to(overflow);
+    /// b.trap();
+    ///
+    /// let mut module = Module::new();
+    /// let add = module.global("add");
+    /// module.define_function(add, Binding::Global, b)?;
+    /// assert_eq!(Interpreter::new(&module)?.call("add", &[200, 55])?, [255]);
+    /// assert!(Interpreter::new(&module)?.call("add", &[200, 56]).is_err());
+    /// # Ok::<(), loongasm::Error>(())
+    /// ```
+    pub fn with_overflow(&mut self, op: CheckedOp, sign: Sign, a: Value, b: Value) -> [Value; 2] {
+        if !self.accepts_integers(&[a, b]) {
+            return [a, a];
+        }
         if op == CheckedOp::Mul {
-            return self.product_with_overflow(sign, a, b);
+            let results = self.each_lane_of_many(&[a, b], |this, lanes| {
+                this.product_with_overflow(sign, lanes[0], lanes[1]).into()
+            });
+            return [results[0], results[1]];
         }
         let result = self.binary(op.wrapping(), a, b);
         let overflows = match (op, sign) {
@@ -54,8 +83,17 @@ impl Builder {
         [result, overflows]
     }
 
-    /// The number of the type that is nearest to the exact sum, difference or left shift.
-    pub(crate) fn saturating(&mut self, op: CheckedOp, sign: Sign, a: Value, b: Value) -> Value {
+    /// The number of the type that is nearest to the exact result.
+    pub fn saturating(&mut self, op: CheckedOp, sign: Sign, a: Value, b: Value) -> Value {
+        if !self.accepts_integers(&[a, b]) {
+            return a;
+        }
+        match op {
+            _ if !self.ty(a).is_vector() => {}
+            CheckedOp::Add => return self.lane_op(LaneOp::SaturatingAdd(sign), &[a, b]),
+            CheckedOp::Sub => return self.lane_op(LaneOp::SaturatingSub(sign), &[a, b]),
+            CheckedOp::Mul | CheckedOp::Shl => {}
+        }
         let (least, greatest) = sign.limits(self.ty(a));
         let [result, overflows] = self.with_overflow(op, sign, a, b);
         match (op, sign) {
@@ -64,10 +102,11 @@ impl Builder {
                 let ones_if_overflows = self.resize(overflows, self.ty(a), Sign::Signed);
                 self.binary(BinOp::Or, result, ones_if_overflows)
             }
-            // A sum, a difference or a shift can only overflow on the side where `a` is. The least
-            // number is the greatest with all its bits flipped.
+            // A sum, a difference or a shift can only overflow on the side where `a` is, and a product
+            // on the side of its sign. The least number is the greatest with all its bits flipped.
             (_, Sign::Signed) => {
-                let side = self.sign_mask(a);
+                let signed = if op == CheckedOp::Mul { self.binary(BinOp::Xor, a, b) } else { a };
+                let side = self.sign_mask(signed);
                 let limit = self.with_constant(BinOp::Xor, side, greatest);
                 self.select(overflows, limit, result)
             }

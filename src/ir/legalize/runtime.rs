@@ -1,5 +1,6 @@
 //! Calls of libc, libm and libgcc.
 
+use crate::ir::function::Def;
 use crate::ir::{Builder, Param, Signature, Type, Value, Values};
 
 impl Builder {
@@ -13,7 +14,7 @@ impl Builder {
     }
 
     /// Calls a function that returns nothing, or nothing that we use.
-    pub(super) fn call_runtime_procedure(&mut self, name: &'static str, arguments: &[Value]) {
+    pub(crate) fn call_runtime_procedure(&mut self, name: &'static str, arguments: &[Value]) {
         self.call_by_name(name, arguments, Signature::new());
     }
 
@@ -25,7 +26,7 @@ impl Builder {
         mut signature: Signature,
     ) -> Values {
         signature.params.extend(arguments.iter().map(|&argument| c_param(self.ty(argument))));
-        let callee = self.import(name);
+        let callee = self.value(Type::PTR, Def::Runtime(name));
         self.call(callee, signature, arguments)
     }
 }

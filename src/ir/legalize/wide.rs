@@ -93,6 +93,28 @@ impl Builder {
         parts
     }
 
+    /// The vector of type `ty` that has the bits of these limbs.
+    pub(crate) fn vector_of_limbs(&mut self, parts: &[Value], ty: Type) -> Value {
+        if ty.bits().is_multiple_of(64) {
+            let words = self.vector(parts);
+            return self.reinterpret(words, ty);
+        }
+        let copy = self.pass_wide(parts, Sign::Unsigned);
+        self.load(ty, copy, 16)
+    }
+
+    /// The limbs of the integer that has the bits of a vector.
+    pub(crate) fn limbs_of_vector(&mut self, vector: Value) -> Parts {
+        let bits = self.ty(vector).bits();
+        if bits.is_multiple_of(64) {
+            let words = self.reinterpret(vector, Type::I64.with_lanes(bits / 64));
+            return (0..bits / 64).map(|index| self.lane(words, index)).collect();
+        }
+        let copy = self.stack_slot(bits.next_multiple_of(64).div_ceil(8).into(), 16);
+        self.store(copy, vector, 16);
+        self.receive_wide(copy, bits)
+    }
+
     fn total_bits(&self, parts: &[Value]) -> u32 {
         parts.iter().map(|&part| self.ty(part).bits()).sum()
     }

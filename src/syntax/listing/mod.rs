@@ -2,8 +2,10 @@
 //!
 //! The text is made by decoding the finished bytes, so it cannot differ from the object file.
 
+mod declare;
 mod quote;
 mod unwind;
+mod verbatim;
 
 use alloc::collections::BTreeSet;
 use alloc::format;
@@ -16,13 +18,14 @@ use core::ops::Range;
 use crate::emit::Code;
 use crate::isa::{Inst, Opcode};
 use crate::module::section::{SectionKind, within};
-use crate::module::symbol::Visibility;
 use crate::module::unwind::EH_FRAME;
 use crate::module::{
-    Binding, Module, Place, RelocKind, Relocation, Section, SectionFlags, SectionId, Symbol,
-    SymbolKind,
+    Module, Place, RelocKind, Relocation, Section, SectionFlags, SectionId, Symbol, SymbolKind,
 };
-use quote::{escaped, is_plain, quoted};
+pub(crate) use declare::{declaration, section_directive};
+pub(crate) use quote::quoted;
+use quote::{escaped, is_plain};
+pub(crate) use unwind::{handling, rule_directive};
 
 /// The whole of a module, as an assembly file.
 pub fn module_listing(module: &Module) -> impl fmt::Display {
@@ -62,8 +65,10 @@ struct Writer<'a, 'f> {
     prefix: String,
     labels_made: usize,
     unwinding: unwind::Functions<'a>,
-    /// The places in code that jump tables lead to.
+    /// The places in code that tables lead to, and that have no label yet.
     cases: BTreeSet<(SectionId, u64)>,
+    /// The sections that others are kept with.
+    linked: BTreeSet<SectionId>,
 }
 
 /// A symbol that is defined in a section.
@@ -90,7 +95,16 @@ impl<'a, 'f> Writer<'a, 'f> {
             .flat_map(|section| &section.relocations)
             .filter_map(|entry| case(module, entry))
             .collect();
-        Self { module, out, prefix, labels_made: 0, unwinding: unwind::functions(module), cases }
+        let linked = module.sections.iter().filter_map(|section| section.link).collect();
+        Self {
+            module,
+            out,
+            prefix,
+            labels_made: 0,
+            unwinding: unwind::functions(module),
+            cases,
+            linked,
+        }
     }
 
     /// GNU as cannot read a quoted name in an instruction, so those go by another.
@@ -102,22 +116,26 @@ impl<'a, 'f> Writer<'a, 'f> {
     }
 
     fn module(&mut self) -> fmt::Result {
-        // GNU as lets the linker shorten such a call, but leaves the unwind table as it was.
+        // GNU as lets the linker shorten such a call, but leaves the unwind table as it was. Tables that we
+        // give as bytes need every distance to stay too.
         let mut relocations = self.module.sections.iter().flat_map(|section| &section.relocations);
-        if relocations.any(|relocation| relocation.kind == RelocKind::CALL36) {
+        let has_tables = self.module.sections.iter().any(|section| section.verbatim_from.is_some())
+            || self.module.unwind.frames().any(|(frame, _)| frame.lsda.is_some());
+        if has_tables || relocations.any(|relocation| relocation.kind == RelocKind::CALL36) {
             writeln!(self.out, "\t.option norelax")?;
         }
         let mut members = alloc::vec![Vec::new(); self.module.sections.len()];
         for (index, symbol) in self.module.symbols.iter().enumerate() {
             self.rename(index)?;
             match symbol.place {
-                Place::Section { .. } if symbol.kind == SymbolKind::Unknown => {}
+                Place::Section { .. } if is_bare(self.module, symbol) => {}
                 Place::Section { section, offset } => {
                     members[section.0 as usize].push(Member { index, offset, size: symbol.size })
                 }
-                Place::Undefined | Place::Absolute(_) => self.attributes(index)?,
+                Place::Undefined => write!(self.out, "{}", declare::attributes(symbol, false))?,
+                Place::Absolute(value) => self.alias(index, &format!("{value}"))?,
                 Place::Common { align } => {
-                    self.attributes(index)?;
+                    write!(self.out, "{}", declare::attributes(symbol, true))?;
                     writeln!(
                         self.out,
                         "\t.comm {}, {}, {align}",
@@ -135,37 +153,30 @@ impl<'a, 'f> Writer<'a, 'f> {
                 (offset, size != 0, Reverse(size), is_indirect(index), index)
             });
             // The assembler makes the unwind table again, from each function's directives.
-            if section.name != EH_FRAME || !members.is_empty() {
+            if section.name != EH_FRAME || !members.is_empty() || section.verbatim_from.is_some() {
                 self.section(SectionId(id), &members)?;
             }
         }
+        if self.module.sections.iter().any(|section| section.name == ".note.GNU-stack") {
+            return Ok(());
+        }
         writeln!(self.out, "\t.section .note.GNU-stack, \"\", @progbits")
-    }
-
-    fn attributes(&mut self, index: usize) -> fmt::Result {
-        let symbol = &self.module.symbols[index];
-        let binding = match symbol.binding {
-            Binding::Global | Binding::Unique if symbol.place != Place::Undefined => Some("globl"),
-            Binding::Weak => Some("weak"),
-            _ => None,
-        };
-        let visibility = match symbol.visibility {
-            Visibility::Default => None,
-            Visibility::Internal => Some("internal"),
-            Visibility::Hidden => Some("hidden"),
-            Visibility::Protected => Some("protected"),
-        };
-        binding
-            .into_iter()
-            .chain(visibility)
-            .try_for_each(|directive| writeln!(self.out, "\t.{directive} {}", quoted(&symbol.name)))
     }
 
     /// `members` are in order. Between them is only padding,
     /// and one that starts within another is an alias.
     fn section(&mut self, id: SectionId, members: &[Member]) -> fmt::Result {
         let section = &self.module.sections[id.0 as usize];
-        self.section_directive(section)?;
+        writeln!(self.out, "{}", section_directive(self.module, id))?;
+        if self.linked.contains(&id) {
+            writeln!(self.out, "{}:", declare::link_label(id))?;
+        }
+        let verbatim_from = section.verbatim_from.unwrap_or(u64::MAX);
+        let (members, rest) =
+            members.split_at(members.partition_point(|member| member.offset < verbatim_from));
+        if section.verbatim_from.is_some() && section.name != EH_FRAME {
+            writeln!(self.out, "\t.p2align {}", section.align.ilog2())?;
+        }
         let mut end = 0;
         let mut last = Member::default();
         for &member in members {
@@ -186,38 +197,14 @@ impl<'a, 'f> Writer<'a, 'f> {
             last = member;
             self.definition(id, index, offset..end)?;
         }
-        Ok(())
-    }
-
-    fn section_directive(&mut self, section: &Section) -> fmt::Result {
-        let letters =
-            SectionFlags::LETTERS.into_iter().filter(|&(flag, _)| section.flags.has(flag));
-        let flags: String = letters.map(|(_, letter)| char::from(letter)).collect();
-        let kind = SectionKind::NAMES
-            .into_iter()
-            .find(|&(kind, _)| kind == section.kind)
-            .map_or("progbits", |(_, name)| name);
-        write!(self.out, "\t.section {}, \"{flags}\", @{kind}", quoted(&section.name))?;
-        if let Some(group) = section.group.map(|group| self.module.groups[group]) {
-            let signature = quoted(&self.module.symbols[group.signature.0 as usize].name);
-            write!(self.out, ", {signature}{}", if group.is_comdat { ", comdat" } else { "" })?;
-        }
-        writeln!(self.out)
+        section.verbatim_from.map_or(Ok(()), |start| self.verbatim(id, start, rest))
     }
 
     /// Writes the attributes and the type of a symbol, and returns its name.
     fn declaration(&mut self, index: usize) -> Result<String, fmt::Error> {
         let symbol = &self.module.symbols[index];
-        let kind = match (symbol.kind, symbol.binding) {
-            (SymbolKind::Function, _) => "function",
-            (SymbolKind::Indirect, _) => "gnu_indirect_function",
-            (_, Binding::Unique) => "gnu_unique_object",
-            _ => "object",
-        };
-        self.attributes(index)?;
-        let name = quoted(&symbol.name);
-        writeln!(self.out, "\t.type {name}, @{kind}")?;
-        Ok(name)
+        write!(self.out, "{}", declaration(symbol))?;
+        Ok(quoted(&symbol.name))
     }
 
     fn alias(&mut self, index: usize, target: &str) -> fmt::Result {
@@ -231,6 +218,17 @@ impl<'a, 'f> Writer<'a, 'f> {
         let symbol = &self.module.symbols[index];
         let name = self.declaration(index)?;
         writeln!(self.out, "{name}:")?;
+        if symbol.kind != SymbolKind::Function {
+            while let Some(&place) = self.cases.range((id, range.start)..(id, range.end)).next() {
+                self.cases.remove(&place);
+                writeln!(
+                    self.out,
+                    "\t.set {}, . + {}",
+                    self.case_label(place),
+                    place.1 - range.start
+                )?;
+            }
+        }
         match section.kind {
             SectionKind::NO_BITS => self.zeros(symbol.size)?,
             _ if symbol.kind == SymbolKind::Function => self.code(section, Some(id), range)?,
@@ -241,6 +239,22 @@ impl<'a, 'f> Writer<'a, 'f> {
 
     fn case_label(&self, (section, offset): (SectionId, u64)) -> String {
         format!("{}case{}_{offset}", self.prefix, section.0)
+    }
+
+    /// Defines the label for this place, if anything needs one and it has not been defined yet.
+    fn case_label_at(&mut self, section: SectionId, offset: u64) -> fmt::Result {
+        if !self.cases.remove(&(section, offset)) {
+            return Ok(());
+        }
+        writeln!(self.out, "{}:", self.case_label((section, offset)))
+    }
+
+    /// What a relocation refers to, as an operand.
+    fn target_of(&self, relocation: &Relocation) -> String {
+        match case(self.module, relocation) {
+            Some(place) => self.case_label(place),
+            None => self.reference(relocation.symbol.0 as usize, relocation.addend),
+        }
     }
 
     /// `symbol + addend`, as an operand.
@@ -273,23 +287,21 @@ impl<'a, 'f> Writer<'a, 'f> {
         };
         self.labels_made += targets.len();
 
-        let rules = id.and_then(|id| self.unwinding.remove(&(id, range.start)));
-        if rules.is_some() {
-            writeln!(self.out, "\t.cfi_startproc")?;
+        let unwinding = id.and_then(|id| self.unwinding.remove(&(id, range.start)));
+        let rules = unwinding.map(|(_, rules)| rules);
+        if let Some((frame, _)) = unwinding {
+            let handling = handling(frame, |symbol| self.reference(symbol.0 as usize, 0));
+            write!(self.out, "\t.cfi_startproc\n{handling}")?;
         }
         for (at, word) in words() {
             let offsets = at - range.start..at - range.start + 4;
             for (_, rule) in within(rules.unwrap_or_default(), offsets, |rule| rule.0.into()) {
-                writeln!(self.out, "\t{}", unwind::directive(rule))?;
+                writeln!(self.out, "\t{}", rule_directive(rule))?;
             }
             if let Some(label) = label(at) {
                 writeln!(self.out, "{label}:")?;
             }
-            if let Some(id) = id
-                && self.cases.contains(&(id, at))
-            {
-                writeln!(self.out, "{}:", self.case_label((id, at)))?;
-            }
+            id.map_or(Ok(()), |id| self.case_label_at(id, at))?;
             let inst = Inst::decode(word).filter(|inst| inst.validate().is_ok());
             let last = relocation_at(at).map(|relocation| self.relocated_operand(relocation));
             match inst {
@@ -302,6 +314,8 @@ impl<'a, 'f> Writer<'a, 'f> {
         if let Some(label) = label(range.end) {
             writeln!(self.out, "{label}:")?;
         }
+        // A range of DWARF's may end here. If the next function starts here too, the label serves both.
+        id.map_or(Ok(()), |id| self.case_label_at(id, range.end))?;
         if rules.is_some() {
             writeln!(self.out, "\t.cfi_endproc")?;
         }
@@ -331,7 +345,7 @@ impl<'a, 'f> Writer<'a, 'f> {
     }
 
     fn relocated_operand(&self, relocation: &Relocation) -> String {
-        let reference = self.reference(relocation.symbol.0 as usize, relocation.addend);
+        let reference = self.target_of(relocation);
         match relocation.kind.operator() {
             Some(operator) if relocation.kind != RelocKind::B26 => {
                 format!("%{operator}({reference})")
@@ -344,9 +358,7 @@ impl<'a, 'f> Writer<'a, 'f> {
         let mut at = range.start as usize;
         for pointer in within(&section.relocations, range.clone(), |relocation| relocation.offset) {
             self.bytes(&section.bytes[at..pointer.offset as usize])?;
-            let target = case(self.module, pointer).map(|place| self.case_label(place));
-            let target =
-                target.unwrap_or_else(|| self.reference(pointer.symbol.0 as usize, pointer.addend));
+            let target = self.target_of(pointer);
             let (directive, origin, len) = if pointer.kind == RelocKind::PCREL32 {
                 ("word", " - .", 4)
             } else {
@@ -379,18 +391,24 @@ impl<'a, 'f> Writer<'a, 'f> {
     }
 }
 
-/// Where an entry of a jump table leads. It counts from a bare label, which the listing does without.
+/// Whether `symbol` only marks a place among the functions and variables. The listing does without those.
+fn is_bare(module: &Module, symbol: &Symbol) -> bool {
+    let Place::Section { section, offset } = symbol.place else { return false };
+    let is_verbatim =
+        module.sections[section.0 as usize].verbatim_from.is_some_and(|start| offset >= start);
+    symbol.kind == SymbolKind::Unknown && !is_verbatim
+}
+
+/// Where a relocation leads that counts from a bare label, as an entry of a jump table does.
 fn case(module: &Module, entry: &Relocation) -> Option<(SectionId, u64)> {
-    match module.symbols.get(entry.symbol.0 as usize)? {
-        &Symbol {
-            kind: SymbolKind::Unknown, place: Place::Section { section, offset }, ..
-        } => Some((section, offset.checked_add_signed(entry.addend)?)),
-        _ => None,
-    }
+    let symbol =
+        module.symbols.get(entry.symbol.0 as usize).filter(|symbol| is_bare(module, symbol))?;
+    let Place::Section { section, offset } = symbol.place else { return None };
+    Some((section, offset.checked_add_signed(entry.addend)?))
 }
 
 /// `last` replaces the last operand, or follows it if that is a register.
-fn instruction(inst: Inst, last: Option<String>) -> String {
+pub(crate) fn instruction(inst: Inst, last: Option<String>) -> String {
     let is_branch = inst.target_offset().is_some();
     let (mnemonic, operands) = inst.spelling(last.is_none() || is_branch);
     let mut operands: Vec<String> = operands.map(|operand| format!("{operand}")).collect();

@@ -14,7 +14,7 @@ pub(super) fn is_plain(name: &str) -> bool {
         && !looks_like_a_number
 }
 
-pub(super) fn quoted(name: &str) -> String {
+pub(crate) fn quoted(name: &str) -> String {
     if is_plain(name) { name.into() } else { format!("\"{}\"", escaped(name.as_bytes())) }
 }
 

@@ -9,6 +9,7 @@ use loongasm::sim::Image;
 use loongasm::syntax::Syntax;
 
 use super::Arguments;
+use crate::cc::{self, Product};
 use crate::report::{Failure, Report, Source};
 
 pub struct Program {
@@ -22,6 +23,7 @@ enum Format {
     Elf,
     Ir,
     Assembly,
+    Source,
 }
 
 impl Program {
@@ -41,6 +43,7 @@ impl Program {
                 (image, signature)
             }
             Format::Assembly => (assemble(arguments, source, report)?, None),
+            Format::Source => build(arguments, source, report)?,
         };
         let name = arguments.call.as_str();
         if let Some(entry) = image.symbol(name)
@@ -62,6 +65,7 @@ fn format_of(path: &Path, contents: &[u8]) -> Format {
     };
     match extension.as_encoded_bytes() {
         _ if contents.starts_with(b"\x7fELF") => Format::Elf,
+        _ if cc::is_source(path) => Format::Source,
         b"ll" | b"bc" => Format::Ir,
         b"s" | b"sx" => Format::Assembly,
         b"o" | b"so" | b"a" => Format::Elf,
@@ -91,6 +95,26 @@ fn assemble(
         report.warning(source, warning);
     }
     Ok(image)
+}
+
+/// Loads the C compiler's own object. Clang's IR tells the function's signature.
+fn build(
+    arguments: &Arguments,
+    source: Source<'_>,
+    report: &mut Report,
+) -> Result<(Image, Option<Signature>), Failure> {
+    let compiler = &arguments.reading.compiler;
+    let mut options = arguments.reading.with_macros(arguments.target.compiler_options());
+    let object = compiler.compile(&arguments.file, Product::Object, options.clone(), report)?;
+    let image = Image::load(&object).map_err(|error| report.error(source, &error))?;
+    if !compiler.is_default() {
+        return Ok((image, None));
+    }
+    // Any warnings have been shown once.
+    options.push("-w".into());
+    let ir = compiler.compile(&arguments.file, Product::Ir, options, report)?;
+    let module = llvm::parse_specification(ir).ok();
+    Ok((image, module.and_then(|module| module.signature_of(&arguments.call).cloned())))
 }
 
 fn compile(

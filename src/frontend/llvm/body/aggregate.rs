@@ -7,9 +7,22 @@ use super::operand::Body;
 use crate::error::{Result, error};
 use crate::frontend::llvm::context::Context;
 use crate::frontend::llvm::types::Ty;
+use crate::ir::Cast;
+
+/// `freeze`. Our `undef` is one number wherever it is used, but the lanes of a vector have to be settled.
+pub(super) fn freeze(body: &mut Body<'_, '_>) -> Result<Typed> {
+    let mut value = body.typed_parts()?;
+    for part in &mut value.parts {
+        let ty = body.builder.ty(*part);
+        if ty.is_vector() {
+            *part = body.builder.cast(Cast::Bitcast, *part, ty);
+        }
+    }
+    Ok(value)
+}
 
 pub(super) fn select(body: &mut Body<'_, '_>) -> Result<Typed> {
-    let condition = body.value_of_type(Ty::I1)?;
+    let (_, condition) = body.typed_value()?;
     body.tokens().expect(b',')?;
     let Typed { ty, parts: then } = body.typed_parts()?;
     body.tokens().expect(b',')?;

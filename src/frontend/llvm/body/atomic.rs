@@ -48,7 +48,8 @@ pub(super) fn rmw(body: &mut Body<'_, '_>) -> Result<Typed> {
     let value = body.value(ty)?;
     let ordering = read_ordering(body.tokens())?;
     let align = read_alignment(body, width)?;
-    Ok(Typed::scalar(ty, body.builder.atomic_rmw(op, ordering, address, value, align)?))
+    let old = body.builder.atomic_rmw((op, ordering), address, (value, ty.float16()), align)?;
+    Ok(Typed::scalar(ty, old))
 }
 
 pub(super) fn cmpxchg(body: &mut Body<'_, '_>) -> Result<Typed> {
@@ -58,6 +59,9 @@ pub(super) fn cmpxchg(body: &mut Body<'_, '_>) -> Result<Typed> {
     body.tokens().expect(b',')?;
     let AtomicType { ty, width, .. } =
         read_type(&mut body.context.tokens, &mut body.context.types)?;
+    if ty.is_vector() {
+        return Err(body.types().no_values(ty));
+    }
     let expected = body.value(ty)?;
     body.tokens().expect(b',')?;
     let new = body.value_of_type(ty)?;

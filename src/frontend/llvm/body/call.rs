@@ -1,5 +1,6 @@
 //! Calls of functions, and the parts that calls of intrinsics and of assembly share with them.
 
+use alloc::vec::Vec;
 use core::ops::Range;
 
 use smallvec::SmallVec;
@@ -10,7 +11,9 @@ use crate::atomic::Extension;
 use crate::error::{Result, error};
 use crate::frontend::llvm::attribute::{Owner, ValueAttributes};
 use crate::frontend::llvm::context::Context;
+use crate::frontend::llvm::metadata;
 use crate::frontend::llvm::signature::{self, Parameter, Piece};
+use crate::frontend::llvm::tokens::Tokens;
 use crate::frontend::llvm::treatment::{self, Treatment};
 use crate::frontend::llvm::types::Ty;
 use crate::ir::function::Def;
@@ -77,14 +80,37 @@ pub(super) fn function(body: &mut Body<'_, '_>, kind: CallKind, head: Head) -> R
     Ok(Typed { ty: head.result, parts: results[..].into() })
 }
 
-/// Reads the arguments of an intrinsic or of assembly, as their scalars, and the attributes after them.
-pub(super) fn read_arguments(
-    body: &mut Body<'_, '_>,
-    signature: &mut Signature,
-) -> Result<Arguments> {
-    let arguments = read_list(body, signature, |body, parameter| body.parts(parameter.ty))?;
+/// The arguments of an intrinsic or of assembly.
+#[derive(Default)]
+pub(super) struct Listed<'a> {
+    /// Their scalars and vectors.
+    pub(super) values: Arguments,
+    /// The attributes of those.
+    pub(super) signature: Signature,
+    /// The type of each that is not metadata.
+    pub(super) types: SmallVec<[Ty; 4]>,
+    /// For each of those, its `elementtype`.
+    pub(super) elements: SmallVec<[Option<Ty>; 4]>,
+    pub(super) metadata: Vec<Tokens<'a>>,
+}
+
+/// Reads the arguments of an intrinsic or of assembly, and the attributes after them.
+pub(super) fn read_arguments<'a>(body: &mut Body<'_, 'a>) -> Result<Listed<'a>> {
+    let mut listed = Listed::default();
+    listed.values = read_list(body, |body| {
+        if body.tokens().eat_word("metadata") {
+            listed.metadata.push(body.tokens().clone());
+            metadata::skip_node(body.tokens())?;
+            return Ok(Parts::new());
+        }
+        let Parameter { ty, attributes, .. } =
+            signature::read_parameter(body.context, &mut listed.signature)?;
+        listed.types.push(ty);
+        listed.elements.push(attributes.element);
+        body.parts(ty)
+    })?;
     read_attributes(body.context, Owner::Intrinsic, b"")?;
-    Ok(arguments)
+    Ok(listed)
 }
 
 /// Reads the arguments of a function, and returns what the calling convention passes for them. The
@@ -93,7 +119,10 @@ pub(super) fn read_passed_arguments(
     body: &mut Body<'_, '_>,
     signature: &mut Signature,
 ) -> Result<Arguments> {
-    let arguments = read_list(body, signature, read_passed_argument)?;
+    let arguments = read_list(body, |body| {
+        let parameter = signature::read_parameter(body.context, signature)?;
+        read_passed_argument(body, parameter)
+    })?;
     let inst = body.builder.function.insts.len() as u32;
     read_attributes(body.context, Owner::Call { caller: body.global, inst }, b"")?;
     Ok(arguments)
@@ -118,7 +147,7 @@ fn read_passed_argument(body: &mut Body<'_, '_>, parameter: Parameter) -> Result
     let mut rest = &parts[..];
     for piece in pieces {
         match piece {
-            Piece::Scalar(_) => passed.extend(rest.split_off_first().copied()),
+            Piece::Single(..) => passed.extend(rest.split_off_first().copied()),
             Piece::Wide(bits) => {
                 let limbs = rest.split_off(..bits.div_ceil(64) as usize).unwrap_or_default();
                 passed.push(body.builder.pass_wide(limbs, sign));
@@ -128,11 +157,10 @@ fn read_passed_argument(body: &mut Body<'_, '_>, parameter: Parameter) -> Result
     Ok(passed)
 }
 
-/// `(TYPE VALUE, …)`. The types go into `signature`, and `read_value` reads what follows each.
+/// `(ARGUMENT, …)`
 fn read_list<'r, 'a>(
     body: &mut Body<'r, 'a>,
-    signature: &mut Signature,
-    read_value: impl Fn(&mut Body<'r, 'a>, Parameter) -> Result<Parts>,
+    mut read_argument: impl FnMut(&mut Body<'r, 'a>) -> Result<Parts>,
 ) -> Result<Arguments> {
     let mut arguments = Arguments::new();
     body.tokens().expect(b'(')?;
@@ -141,8 +169,7 @@ fn read_list<'r, 'a>(
         if body.tokens().word() == b"..." {
             return Err(body.tokens().next_unsupported("passing on variadic arguments is"));
         }
-        let parameter = signature::read_parameter(body.context, signature)?;
-        arguments.extend(read_value(body, parameter)?);
+        arguments.extend(read_argument(body)?);
         body.check_budget()?;
         has_more = body.tokens().list_goes_on(b')')?;
     }

@@ -44,7 +44,7 @@ pub(super) fn br(body: &mut Body<'_, '_>) -> Result<Typed> {
 }
 
 pub(super) fn switch(body: &mut Body<'_, '_>) -> Result<Typed> {
-    let (ty, value) = body.typed_value()?;
+    let (ty, value) = body.typed_scalar()?;
     let default = next_label(body)?;
     body.tokens().expect(b'[')?;
     let mut cases = Vec::new();

@@ -2,12 +2,18 @@
 
 use super::locals::Typed;
 use super::operand::Body;
-use super::{aggregate, assembly, atomic, call, control, float, integer, intrinsic, memory};
+use super::{
+    aggregate, assembly, atomic, call, control, exception, float, integer, intrinsic, memory,
+    vector,
+};
 use crate::error::{Error, Result, error};
 use crate::frontend::llvm::flags;
+use crate::frontend::llvm::float::Conversion;
+use crate::frontend::llvm::keyword::binary_op;
 use crate::frontend::llvm::lexer::{Token, TokenKind};
 use crate::frontend::llvm::tokens::Tokens;
-use crate::ir::{BinOp, CallKind, FloatOp};
+use crate::frontend::llvm::types::Ty;
+use crate::ir::{CallKind, FloatOp};
 
 pub(super) fn read(body: &mut Body<'_, '_>) -> Result<Typed> {
     let keyword = body.tokens().expect_kind(TokenKind::Word, "an instruction")?;
@@ -29,6 +35,9 @@ pub(super) fn read(body: &mut Body<'_, '_>) -> Result<Typed> {
         b"musttail" => marked_call(body, CallKind::MustTail),
         b"notail" => marked_call(body, CallKind::Plain),
         b"callbr" => assembly::callbr(body),
+        b"invoke" => invoke(body),
+        b"landingpad" => exception::landing_pad(body, keyword),
+        b"resume" => exception::resume(body),
 
         b"ret" => control::ret(body),
         b"br" => control::br(body),
@@ -47,12 +56,12 @@ pub(super) fn read(body: &mut Body<'_, '_>) -> Result<Typed> {
         b"frem" => float::remainder(body),
         b"fneg" => float::negation(body),
         b"fcmp" => float::comparison(body),
-        b"fpext" | b"fptrunc" | b"fptosi" | b"fptoui" | b"sitofp" | b"uitofp" => {
-            float::conversion(body, keyword.text, promises)
-        }
 
         b"select" => aggregate::select(body),
-        b"freeze" => body.typed_parts(),
+        b"freeze" => aggregate::freeze(body),
+        b"extractelement" => vector::extract(body),
+        b"insertelement" => vector::insert(body),
+        b"shufflevector" => vector::shuffle(body),
         b"extractvalue" => aggregate::extract(body),
         b"insertvalue" => aggregate::insert(body),
 
@@ -60,10 +69,11 @@ pub(super) fn read(body: &mut Body<'_, '_>) -> Result<Typed> {
         b"trunc" | b"zext" | b"sext" | b"bitcast" | b"ptrtoint" | b"ptrtoaddr" | b"inttoptr" => {
             integer::cast(body, keyword.text, promises)
         }
-        name => match binary_op(name) {
-            Some(op) => integer::binary(body, op, keyword, promises),
-            None => Err(refusal(body.tokens(), keyword)),
-        },
+        name if let Some(op) = binary_op(name) => integer::binary(body, op, keyword, promises),
+        name if let Some(conversion) = Conversion::named(name) => {
+            float::conversion(body, name, conversion, promises)
+        }
+        _ => Err(refusal(body.tokens(), keyword)),
     }
 }
 
@@ -77,43 +87,39 @@ fn marked_call(body: &mut Body<'_, '_>, kind: CallKind) -> Result<Typed> {
 /// A call of an intrinsic, of inline assembly or of a function.
 fn any_call(body: &mut Body<'_, '_>, kind: CallKind) -> Result<Typed> {
     let head = call::read_head(body)?;
-    let callee = body.tokens().peek();
-    match callee.kind {
-        TokenKind::Global if callee.text.starts_with(b"llvm.") => {
-            intrinsic::call(body, head.result)
-        }
-        TokenKind::Word if callee.text == b"asm" => assembly::call(body, head.result),
-        _ => call::function(body, kind, head),
+    match builtin_call(body, head.result) {
+        Some(outcome) => outcome,
+        None => call::function(body, kind, head),
     }
 }
 
-fn binary_op(keyword: &[u8]) -> Option<BinOp> {
-    Some(match keyword {
-        b"add" => BinOp::Add,
-        b"sub" => BinOp::Sub,
-        b"mul" => BinOp::Mul,
-        b"udiv" => BinOp::UDiv,
-        b"sdiv" => BinOp::SDiv,
-        b"urem" => BinOp::URem,
-        b"srem" => BinOp::SRem,
-        b"and" => BinOp::And,
-        b"or" => BinOp::Or,
-        b"xor" => BinOp::Xor,
-        b"shl" => BinOp::Shl,
-        b"lshr" => BinOp::LShr,
-        b"ashr" => BinOp::AShr,
-        _ => return None,
-    })
+/// The rest of a call from its callee on, unless that is a function.
+fn builtin_call(body: &mut Body<'_, '_>, result: Ty) -> Option<Result<Typed>> {
+    let callee = body.tokens().peek();
+    match callee.kind {
+        TokenKind::Global if callee.text.starts_with(b"llvm.") => {
+            Some(intrinsic::call(body, result))
+        }
+        TokenKind::Word if callee.text == b"asm" => Some(assembly::call(body, result)),
+        _ => None,
+    }
+}
+
+fn invoke(body: &mut Body<'_, '_>) -> Result<Typed> {
+    let head = call::read_head(body)?;
+    let builtin = builtin_call(body, head.result);
+    let may_throw = builtin.is_none();
+    let result = builtin.unwrap_or_else(|| call::function(body, CallKind::Plain, head))?;
+    exception::destinations(body, may_throw)?;
+    Ok(result)
 }
 
 #[cold]
 fn refusal(tokens: &Tokens<'_>, keyword: Token<'_>) -> Error {
     match keyword.text {
-        b"extractelement" | b"insertelement" | b"shufflevector" => {
-            tokens.unsupported(keyword, "vectors are").with_help("pass `-mno-lsx` to clang")
+        b"catchswitch" | b"catchpad" | b"catchret" | b"cleanuppad" | b"cleanupret" => {
+            tokens.unsupported(keyword, "the exceptions of Windows and WebAssembly are")
         }
-        b"invoke" | b"landingpad" | b"resume" | b"catchswitch" | b"catchpad" | b"catchret"
-        | b"cleanuppad" | b"cleanupret" => tokens.unsupported(keyword, "exceptions are"),
         b"addrspacecast" => tokens.unsupported(keyword, "address spaces are"),
         _ => error!(Syntax, "`{}` is not an instruction", tokens.spelling(keyword))
             .at(keyword.span()),

@@ -3,10 +3,11 @@
 use super::locals::Typed;
 use super::operand::Body;
 use crate::error::{Result, error};
+use crate::frontend::llvm::keyword;
 use crate::frontend::llvm::lexer::Token;
 use crate::frontend::llvm::types::{Ty, wide_bits};
 use crate::ir::legalize::{Parts, Sign};
-use crate::ir::{BinOp, Cast, Cond, Promises, Type, Value};
+use crate::ir::{BinOp, Cast, Promises, Type, Value};
 
 fn is_at_wide_type(body: &Body<'_, '_>) -> bool {
     wide_bits(body.context.tokens.word()).is_some()
@@ -16,7 +17,7 @@ fn is_at_wide_type(body: &Body<'_, '_>) -> bool {
 fn operands(body: &mut Body<'_, '_>) -> Result<(Ty, Value, Value)> {
     let span = body.tokens().peek().span();
     let (ty, a) = body.typed_value()?;
-    if ty.is_float() {
+    if ty.lane().is_float() {
         let name = body.types().name(ty);
         return Err(error!(InvalidIr, "expected an integer type, found `{name}`").at(span));
     }
@@ -52,28 +53,15 @@ pub(super) fn binary(
 
 /// `icmp`
 pub(super) fn comparison(body: &mut Body<'_, '_>, promises: Promises) -> Result<Typed> {
-    let cond = match body.tokens().word() {
-        b"eq" => Cond::Eq,
-        b"ne" => Cond::Ne,
-        b"slt" => Cond::Slt,
-        b"sle" => Cond::Sle,
-        b"sgt" => Cond::Sgt,
-        b"sge" => Cond::Sge,
-        b"ult" => Cond::Ult,
-        b"ule" => Cond::Ule,
-        b"ugt" => Cond::Ugt,
-        b"uge" => Cond::Uge,
-        _ => return Err(body.tokens().expected("a condition such as `eq`, `slt` or `uge`")),
-    };
-    body.tokens().advance();
+    let cond = keyword::read_condition(body.tokens())?;
     if is_at_wide_type(body) {
         let (_, a, b) = wide_operands(body)?;
         return Ok(Typed::scalar(Ty::I1, body.builder.wide_compare(cond, &a, &b)));
     }
-    let (_, a, b) = operands(body)?;
+    let (ty, a, b) = operands(body)?;
     let holds = body.builder.compare(cond, a, b);
     *body.builder.promises() = promises;
-    Ok(Typed::scalar(Ty::I1, holds))
+    Ok(Typed::scalar(ty.with_lane(Ty::I1), holds))
 }
 
 /// `TYPE a to TYPE`, for the casts that only keep, drop or add bits.
@@ -88,8 +76,10 @@ pub(super) fn cast(body: &mut Body<'_, '_>, keyword: &[u8], promises: Promises) 
     if is_at_wide_type(body) {
         return wide_cast(body, keyword, Typed::scalar(from, value));
     }
-    let (to, scalar) = body.scalar_type()?;
-    if (from.is_float() || to.is_float()) && keyword != b"bitcast" {
+    let (to, scalar) = body.single_type()?;
+    let is_lanewise =
+        !from.lane().is_float() && !to.lane().is_float() && to == from.with_lane(to.lane());
+    if !is_lanewise && keyword != b"bitcast" {
         return Err(body.impossible_cast(keyword, from, to));
     }
     let builder = &mut body.builder;
@@ -110,6 +100,19 @@ pub(super) fn cast(body: &mut Body<'_, '_>, keyword: &[u8], promises: Promises) 
 /// The rest of a cast from or to an integer of more than 128 bits, after `to`.
 fn wide_cast(body: &mut Body<'_, '_>, keyword: &[u8], operand: Typed) -> Result<Typed> {
     let to = body.context.ty()?;
+    if keyword == b"bitcast" {
+        let wide = [operand.ty, to].map(|ty| body.context.types.wide_bits(ty));
+        let parts = match (wide, operand.ty.single(), to.single()) {
+            ([Some(bits), _], _, Some(vector)) if vector.bits() == bits => {
+                Parts::from_slice(&[body.builder.vector_of_limbs(&operand.parts, vector)])
+            }
+            ([_, Some(bits)], Some(vector), _) if vector.bits() == bits => {
+                body.builder.limbs_of_vector(operand.parts[0])
+            }
+            _ => return Err(body.impossible_cast(keyword, operand.ty, to)),
+        };
+        return Ok(Typed { ty: to, parts });
+    }
     let bits_of = |ty: Ty| {
         if ty.is_int() { ty.scalar().map(Type::bits) } else { body.context.types.wide_bits(ty) }
     };

@@ -50,7 +50,7 @@ fn read_count(body: &mut Body<'_, '_>) -> Result<Count> {
     {
         return Ok(Count::Known(1));
     }
-    let (_, count) = body.typed_value()?;
+    let (_, count) = body.typed_scalar()?;
     Ok(match body.builder.function.constant(count) {
         Some(known) => Count::Known(u64::try_from(known).unwrap_or(u64::MAX)),
         None => Count::Computed(count),
@@ -88,31 +88,43 @@ fn read_alignment(body: &mut Body<'_, '_>, ty: Ty) -> Result<u32> {
     }
 }
 
-/// `getelementptr`
+/// `getelementptr`. If its base or any index is a vector, so is its result.
 pub(super) fn element_address(body: &mut Body<'_, '_>) -> Result<Typed> {
     let mut walk = IndexWalk::new(body.context.ty()?);
-    let mut address = body.next_address()?;
+    body.tokens().expect(b',')?;
+    let span = body.tokens().peek().span();
+    let (mut result, mut address) = body.typed_value()?;
+    if result.lane() != Ty::PTR {
+        let name = body.types().name(result);
+        return Err(error!(InvalidIr, "expected the type `ptr`, found `{name}`").at(span));
+    }
     while body.tokens().eat_operand_comma() {
         let span = body.tokens().peek().span();
         let (ty, index) = body.typed_value()?;
-        if !ty.is_int() {
+        if !ty.lane().is_int() {
             return Err(error!(InvalidIr, "an index must be an integer").at(span));
         }
-        let function = &body.builder.function;
-        let known = function.constant(index).map(|bits| function.ty(index).signed(bits) as i64);
-        let stride = walk.step(body.types(), known).map_err(|error| error.at(span))?;
+        let builder = &mut body.builder;
+        if ty.is_vector() && !result.is_vector() {
+            result = ty.with_lane(Ty::PTR);
+            address = builder.spread_like(address, builder.ty(index));
+        }
+        let known = builder.function.splat_constant(index);
+        let known = known.map(|bits| builder.ty(index).signed(bits) as i64);
+        let stride = walk.step(&mut body.context.types, known).map_err(|error| error.at(span))?;
         if known.is_none() {
-            let offset = body.builder.scale(index, Sign::Signed, stride);
-            address = body.builder.binary(BinOp::Add, address, offset);
+            let offset = builder.scale(index, Sign::Signed, stride);
+            let offset = builder.spread_like(offset, builder.ty(address));
+            address = builder.binary(BinOp::Add, address, offset);
         }
     }
-    Ok(Typed::scalar(Ty::PTR, body.builder.displace(address, walk.offset)))
+    Ok(Typed::scalar(result, body.builder.displace(address, walk.offset)))
 }
 
 /// `va_arg ptr LIST, TYPE`
 pub(super) fn va_arg(body: &mut Body<'_, '_>) -> Result<Typed> {
     let list = body.value_of_type(Ty::PTR)?;
     body.tokens().expect(b',')?;
-    let (ty, scalar) = body.scalar_type()?;
+    let (ty, scalar) = body.context.types.read_scalar(&mut body.context.tokens)?;
     Ok(Typed::scalar(ty, body.builder.va_arg(list, scalar)))
 }

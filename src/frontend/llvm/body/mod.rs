@@ -9,26 +9,36 @@ mod atomic;
 mod budget;
 mod call;
 mod control;
+mod exception;
 mod float;
 mod instruction;
 mod integer;
 mod intrinsic;
+mod landing;
 mod locals;
 mod memory;
 mod operand;
 mod phi;
+mod vector;
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
 
 use smallvec::SmallVec;
 
 use super::context::Context;
 use super::lexer::{Token, TokenKind};
+use super::metadata::Holder;
 use super::protector::Allocas;
 use super::signature::{self, Piece};
 use super::types::Ty;
 use crate::error::{Result, error};
+use crate::ir::debug::LocationId;
+use crate::ir::exceptions::Exceptions;
 use crate::ir::legalize::Parts;
 use crate::ir::{Block, Builder, Global, Signature};
 use budget::Budget;
+use landing::LandingPads;
 use locals::{Locals, Typed};
 use operand::Body;
 use phi::Phis;
@@ -40,6 +50,8 @@ pub(super) struct Header<'a> {
     /// The type of each parameter, and its name if it has one.
     pub(super) params: SmallVec<[(Ty, Option<Token<'a>>); 4]>,
     pub(super) result: Ty,
+    pub(super) personality: Option<Global>,
+    pub(super) location: Option<LocationId>,
 }
 
 /// Reads one body after another. The tables of names and phis are kept only for their memory.
@@ -74,13 +86,20 @@ impl<'a> BodyReader<'a> {
             locals: &mut self.locals,
             phis: &mut self.phis,
             allocas: &mut self.allocas,
+            pads: LandingPads::default(),
             budget: self.budget,
+            lane_count: 0,
             global: header.global,
             result: header.result,
         };
+        body.builder.function.location = header.location;
+        body.builder.function.exceptions = header.personality.map(|personality| {
+            Box::new(Exceptions { personality, types: Vec::new(), handlers: Vec::new() })
+        });
         define_parameters(&mut body, &header.params)?;
         read_blocks(&mut body)?;
         body.locals.check_all_defined(&body.context.tokens)?;
+        body.pads.check_all_defined()?;
         body.phis.connect(&mut body.builder.function, body.budget)?;
         body.check_budget()?;
         self.budget.spend(body.expanded_size());
@@ -99,7 +118,7 @@ fn define_parameters<'a>(
         let mut parts = Parts::new();
         for (piece, value) in signature::pieces(body.types(), ty)?.into_iter().zip(&mut arrived) {
             match piece {
-                Piece::Scalar(_) => parts.push(value),
+                Piece::Single(..) => parts.push(value),
                 Piece::Wide(bits) => parts.extend(body.builder.receive_wide(value, bits)),
             }
         }
@@ -148,6 +167,7 @@ fn read_statement(body: &mut Body<'_, '_>) -> Result<()> {
 
     let span = body.tokens().peek().span();
     let block = body.builder.current();
+    let first_inst = body.builder.function.insts.len();
     let result = instruction::read(body).map_err(|error| error.at(span.clone()))?;
     body.check_budget().map_err(|error| error.at(span))?;
     if body.builder.current() != block {
@@ -155,7 +175,10 @@ fn read_statement(body: &mut Body<'_, '_>) -> Result<()> {
     }
 
     while body.tokens().eat(b',') {
-        body.context.attachment(None)?;
+        if let Some(location) = body.context.attachment(Holder::Instruction)? {
+            let insts = &mut body.builder.function.insts[first_inst..];
+            insts.iter_mut().for_each(|inst| inst.location = Some(location));
+        }
     }
     match name {
         _ if result.ty != Ty::VOID => body.define(name, result),

@@ -3,6 +3,7 @@
 use alloc::vec::Vec;
 
 use super::budget::Budget;
+use super::landing::LandingPads;
 use super::locals::{Locals, Typed};
 use super::phi::Phis;
 use crate::error::{Error, Result, error};
@@ -23,7 +24,10 @@ pub(super) struct Body<'r, 'a> {
     pub(super) locals: &'r mut Locals<'a>,
     pub(super) phis: &'r mut Phis<'a>,
     pub(super) allocas: &'r mut Allocas,
+    pub(super) pads: LandingPads,
     pub(super) budget: Budget,
+    /// The lanes of the vectors that have been defined. Each may become an instruction of its own.
+    pub(super) lane_count: usize,
     pub(super) global: Global,
     /// The type that the function returns.
     pub(super) result: Ty,
@@ -38,15 +42,15 @@ impl<'a> Body<'_, 'a> {
         &mut self.context.types
     }
 
-    /// Reads a type that `ir` has too.
-    pub(super) fn scalar_type(&mut self) -> Result<(Ty, Type)> {
-        self.context.types.read_scalar(&mut self.context.tokens)
+    /// Reads the type of a scalar or a vector.
+    pub(super) fn single_type(&mut self) -> Result<(Ty, Type)> {
+        self.context.types.read_single(&mut self.context.tokens)
     }
 
     /// The values and operands that the function has expanded to so far.
     pub(super) fn expanded_size(&self) -> usize {
         let function = &self.builder.function;
-        function.values.len() + function.operands.len() + self.locals.part_count()
+        function.values.len() + function.operands.len() + self.locals.part_count() + self.lane_count
     }
 
     /// Lists of operands can be far longer than their text too, so they are checked as they grow.
@@ -55,6 +59,9 @@ impl<'a> Body<'_, 'a> {
     }
 
     pub(super) fn define(&mut self, name: Option<Token<'a>>, value: Typed) -> Result<()> {
+        if value.ty.is_vector() {
+            self.lane_count += self.builder.ty(value.parts[0]).lanes() as usize;
+        }
         self.locals.define_value(name, value, self.context, &mut self.builder.function)
     }
 
@@ -70,23 +77,33 @@ impl<'a> Body<'_, 'a> {
         self.block()
     }
 
-    /// An operand of a scalar type.
+    /// An operand that is a scalar or a vector.
     pub(super) fn value(&mut self, ty: Ty) -> Result<Value> {
-        let scalar = ty.scalar().ok_or_else(|| self.context.types.no_values(ty))?;
+        let single = ty.single().ok_or_else(|| self.context.types.no_values(ty))?;
         if let Some(name) = self.tokens().take(TokenKind::Local) {
             return Ok(self.locals.value(name, ty, self.context, &mut self.builder)?[0]);
         }
+        if single.is_vector() {
+            let lanes = self.context.constant_reader().lanes(ty)?;
+            return Ok(self.constant_leaf(single, &lanes));
+        }
         let constant = self.context.constant_reader().scalar_operand(ty)?;
-        Ok(self.constant_or_undefined(scalar, constant))
+        Ok(self.constant_or_undefined(single, constant))
     }
 
-    /// A scalar operand after its type.
+    /// A scalar or a vector after its type.
     pub(super) fn typed_value(&mut self) -> Result<(Ty, Value)> {
-        let (ty, _) = self.scalar_type()?;
+        let (ty, _) = self.single_type()?;
         Ok((ty, self.value(ty)?))
     }
 
-    /// A scalar operand after its type, which must be `ty`.
+    /// A scalar after its type.
+    pub(super) fn typed_scalar(&mut self) -> Result<(Ty, Value)> {
+        let (ty, _) = self.context.types.read_scalar(&mut self.context.tokens)?;
+        Ok((ty, self.value(ty)?))
+    }
+
+    /// A scalar or a vector after its type, which must be `ty`.
     pub(super) fn value_of_type(&mut self, ty: Ty) -> Result<Value> {
         self.context.expect_type(ty)?;
         self.value(ty)
@@ -101,7 +118,7 @@ impl<'a> Body<'_, 'a> {
     /// An operand of any type.
     pub(super) fn parts(&mut self, ty: Ty) -> Result<Parts> {
         // `value` has the message for `void`.
-        if ty.scalar().is_some() || ty == Ty::VOID {
+        if ty.single().is_some() || ty == Ty::VOID {
             return Ok(Parts::from_slice(&[self.value(ty)?]));
         }
         let leaves = self.types().leaves(ty)?;
@@ -113,10 +130,11 @@ impl<'a> Body<'_, 'a> {
         }
         let mut constants = Vec::new();
         self.context.constant_reader().operand(ty, &mut constants)?;
-        let typed_constants = leaves.iter().zip(constants);
-        Ok(typed_constants
-            .map(|(&(ty, _), constant)| self.constant_or_undefined(ty, constant))
-            .collect())
+        let mut rest = &constants[..];
+        let leaf = |&(ty, _): &(Type, u64)| {
+            self.constant_leaf(ty, rest.split_off(..ty.lanes() as usize).unwrap_or_default())
+        };
+        Ok(leaves.iter().map(leaf).collect())
     }
 
     /// An operand of any type, after that type.
@@ -125,6 +143,16 @@ impl<'a> Body<'_, 'a> {
         let ty = self.context.ty()?;
         let parts = self.parts(ty).map_err(|error| error.at(span))?;
         Ok(Typed { ty, parts })
+    }
+
+    /// The scalar or the vector that has these lanes.
+    fn constant_leaf(&mut self, ty: Type, lanes: &[Option<Constant>]) -> Value {
+        if lanes.iter().all(Option::is_none) {
+            return self.builder.undefined(ty);
+        }
+        let lanes: Parts =
+            lanes.iter().map(|&lane| self.constant_or_undefined(ty.lane(), lane)).collect();
+        if ty.is_vector() { self.builder.constant_vector(ty, lanes.into_iter()) } else { lanes[0] }
     }
 
     fn constant_or_undefined(&mut self, ty: Type, constant: Option<Constant>) -> Value {

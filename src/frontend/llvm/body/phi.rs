@@ -79,7 +79,7 @@ impl<'a> Phis<'a> {
         self.first_pieces.insert(continuation, self.first_piece_of(block));
     }
 
-    fn first_piece_of(&self, block: Block) -> Block {
+    pub(super) fn first_piece_of(&self, block: Block) -> Block {
         self.first_pieces.get(&block).copied().unwrap_or(block)
     }
 

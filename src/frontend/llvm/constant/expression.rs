@@ -33,12 +33,12 @@ impl Expressions {
         &self.0[id.0 as usize]
     }
 
-    fn add(&mut self, expression: Expression) -> Constant {
+    pub(super) fn add(&mut self, expression: Expression) -> Constant {
         self.0.push(expression);
         Constant::Expression(ExpressionId(self.0.len() as u32 - 1))
     }
 
-    /// `value` as type `to`. `extension` widens one that is not a number.
+    /// `value` as type `to`. `extension` widens it.
     pub(super) fn resize(
         &mut self,
         value: Constant,
@@ -47,6 +47,9 @@ impl Expressions {
         extension: Cast,
     ) -> Constant {
         let cast = match value {
+            Constant::Bits(bits) if extension == Cast::SExt => {
+                return Constant::Bits(to.truncate(from.signed(bits) as u128));
+            }
             Constant::Bits(bits) => return Constant::Bits(to.truncate(bits)),
             _ if from == to => return value,
             _ if from.bits() == to.bits() => Cast::Bitcast,

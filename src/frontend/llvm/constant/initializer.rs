@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use super::ConstantReader;
 use super::expression::Constant;
-use crate::error::{Result, error};
+use crate::error::{Error, Result, error};
 use crate::frontend::llvm::types::Ty;
 use crate::ir::module::Variable;
 use crate::ir::{Global, Type};
@@ -33,6 +33,9 @@ impl Initializer<'_> {
         } else if let Some(scalar) = ty.scalar() {
             let constant = reader.scalar(ty)?;
             self.write_scalar(reader, offset, scalar, constant)
+        } else if let Some(vector) = ty.single() {
+            let lanes = reader.lanes(ty)?;
+            self.write_vector(reader, offset, vector, lanes)
         } else if let Some(bits) = reader.types.wide_bits(ty) {
             let bytes = Vec::from_iter(reader.limbs(bits)?.into_iter().flat_map(u64::to_le_bytes));
             self.write(reader, offset, &bytes)
@@ -42,6 +45,34 @@ impl Initializer<'_> {
             reader.members(ty, |reader, member, at| self.read(reader, member, offset + at))
         };
         outcome.map_err(|error| error.at(span))
+    }
+
+    /// The lanes follow each other bit by bit.
+    fn write_vector(
+        &mut self,
+        reader: &mut ConstantReader<'_, '_>,
+        offset: u64,
+        ty: Type,
+        lanes: Vec<Option<Constant>>,
+    ) -> Result<()> {
+        let width = ty.lane_bits() as usize;
+        let mut defined =
+            lanes.into_iter().enumerate().filter_map(|(index, lane)| Some((index, lane?)));
+        if width.is_multiple_of(8) {
+            return defined.try_for_each(|(index, lane)| {
+                self.write_scalar(reader, offset + (index * width / 8) as u64, ty.lane(), lane)
+            });
+        }
+        let mut bytes = alloc::vec![0; ty.bytes() as usize];
+        for (index, lane) in defined {
+            let Constant::Bits(bits) = lane else { return Err(not_a_number_or_address()) };
+            for place in
+                (0..width).filter(|bit| bits >> bit & 1 == 1).map(|bit| index * width + bit)
+            {
+                bytes[place / 8] |= 1 << (place % 8);
+            }
+        }
+        self.write(reader, offset, &bytes)
     }
 
     fn write_scalar(
@@ -65,10 +96,7 @@ impl Initializer<'_> {
                         self.variable.distances.push((offset, global, addend));
                         self.grow_to(reader, offset + 4)
                     }
-                    _ => Err(error!(
-                        Unsupported,
-                        "an initializer that is neither a number nor an address plus a number is not supported"
-                    )),
+                    _ => Err(not_a_number_or_address()),
                 }
             }
         }
@@ -97,4 +125,11 @@ impl Initializer<'_> {
         self.variable.bytes.resize(end as usize, 0);
         Ok(())
     }
+}
+
+fn not_a_number_or_address() -> Error {
+    error!(
+        Unsupported,
+        "an initializer that is neither a number nor an address plus a number is not supported"
+    )
 }

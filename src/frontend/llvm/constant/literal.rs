@@ -4,7 +4,7 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use crate::frontend::llvm::lexer::decimal;
-use crate::ir::Type;
+use crate::ir::{Float16, Type};
 
 /// How many more bits the fraction of a `double` has than that of a `float`.
 const EXTRA_FRACTION_BITS: u32 = 52 - 23;
@@ -84,6 +84,30 @@ pub(super) fn float(text: &[u8], ty: Type) -> Option<u128> {
 pub(super) fn quad(text: &[u8]) -> Option<u128> {
     let digits = text.strip_prefix(b"0xL").filter(|digits| digits.len() == 32)?;
     hex(digits).map(|halves| halves.rotate_left(64))
+}
+
+/// `0xH` for a `half` or `0xR` for a `bfloat`, and the bits. Older IR and people write a `double`.
+pub(super) fn float16(text: &[u8], format: Float16) -> Option<u128> {
+    let (prefix, fraction_bits, bias) = match format {
+        Float16::Half => (b"0xH", 10, 15),
+        Float16::Brain => (b"0xR", 7, 127),
+    };
+    if let Some(digits) = text.strip_prefix(prefix) {
+        return hex(digits).filter(|&bits| bits >> 16 == 0);
+    }
+    let double = f64::from_bits(float(text, Type::F64)? as u64);
+    let sign = u128::from(double.is_sign_negative()) << 15;
+    let infinity = (2 * bias as u128 + 1) << fraction_bits;
+    if !double.is_finite() {
+        let fraction = u128::from(double.to_bits() << 12 >> (64 - fraction_bits));
+        let is_exact = double.to_bits().trailing_zeros() >= 52 - fraction_bits as u32;
+        return is_exact.then_some(sign | infinity | fraction);
+    }
+    // The significand counts units of the last place. Its leading one adds one to the exponent's field.
+    let exponent = libm::ilogb(double).max(1 - bias);
+    let significand = libm::scalbn(double.abs(), fraction_bits - exponent);
+    let magnitude = (((exponent + bias - 1) as u128) << fraction_bits) + significand as u128;
+    (libm::trunc(significand) == significand && magnitude < infinity).then_some(sign | magnitude)
 }
 
 fn hex(digits: &[u8]) -> Option<u128> {

@@ -3,6 +3,7 @@
 mod expression;
 mod initializer;
 mod literal;
+mod operator;
 
 use alloc::vec::Vec;
 
@@ -11,13 +12,14 @@ use hashbrown::HashMap;
 pub(super) use expression::{Constant, Expression, Expressions};
 pub(super) use initializer::Initializer;
 
-use super::flags;
+use operator::Operator;
+
 use super::globals::Globals;
 use super::lexer::{LocalName, Token, TokenKind};
 use super::tokens::Tokens;
-use super::types::{IndexWalk, Ty, Types};
+use super::types::{Ty, Types};
 use crate::error::{Result, error};
-use crate::ir::{BinOp, Cast, Global, Type};
+use crate::ir::{Global, Type};
 
 /// What the constants of a module refer to.
 #[derive(Default)]
@@ -67,8 +69,9 @@ impl ConstantReader<'_, '_> {
             [b'0'..=b'9' | b'-' | b'+', ..] | [b'u', b'0', b'x', ..] if ty != Ty::PTR => {
                 self.number(ty, scalar)?
             }
-            b"getelementptr" | b"ptrtoint" | b"ptrtoaddr" | b"inttoptr" | b"bitcast" | b"trunc"
-            | b"add" | b"sub" | b"xor" => return self.nested(|this| this.expression(ty)),
+            word if let Some(operator) = Operator::named(word) => {
+                return self.nested(|this| this.expression(operator, ty));
+            }
             b"blockaddress" if ty == Ty::PTR => return self.blockaddress(),
             b"dso_local_equivalent" | b"no_cfi" => {
                 self.tokens.advance();
@@ -95,15 +98,46 @@ impl ConstantReader<'_, '_> {
         }
     }
 
-    /// Reads a constant of any type, and appends each of its scalars.
+    /// The lanes of a constant vector. `None` may be anything.
+    pub(super) fn lanes(&mut self, ty: Ty) -> Result<Vec<Option<Constant>>> {
+        let count = ty.single().map_or(0, Type::lanes) as usize;
+        if matches!(self.tokens.word(), b"zeroinitializer" | b"undef" | b"poison") {
+            return Ok(alloc::vec![self.scalar_operand(ty.lane())?; count]);
+        }
+        if self.tokens.eat_word("splat") {
+            self.tokens.expect(b'(')?;
+            self.types.expect(self.tokens, ty.lane())?;
+            let lane = self.scalar_operand(ty.lane())?;
+            self.tokens.expect(b')')?;
+            return Ok(alloc::vec![lane; count]);
+        }
+        if Operator::named(self.tokens.word()).is_some() {
+            return Err(self.tokens.next_unsupported("a constant expression on vectors is"));
+        }
+        self.tokens.expect(b'<')?;
+        let mut lanes = Vec::with_capacity(count);
+        for index in 0..count {
+            if index > 0 {
+                self.tokens.expect(b',')?;
+            }
+            self.types.expect(self.tokens, ty.lane())?;
+            lanes.push(self.scalar_operand(ty.lane())?);
+        }
+        self.tokens.expect(b'>')?;
+        Ok(lanes)
+    }
+
+    /// Reads a constant of any type, and appends each of its scalars, the lanes of its vectors among them.
     pub(super) fn operand(&mut self, ty: Ty, scalars: &mut Vec<Option<Constant>>) -> Result<()> {
         let known = |bits: u64| Some(Constant::Bits(bits.into()));
         if ty.scalar().is_some() {
             scalars.push(self.scalar_operand(ty)?);
-        } else if self.tokens.eat_word("zeroinitializer") {
-            scalars.resize(scalars.len() + self.types.leaves(ty)?.len(), known(0));
-        } else if self.tokens.eat_word("undef") || self.tokens.eat_word("poison") {
-            scalars.resize(scalars.len() + self.types.leaves(ty)?.len(), None);
+        } else if ty.is_vector() {
+            scalars.extend(self.lanes(ty)?);
+        } else if matches!(self.tokens.word(), b"zeroinitializer" | b"undef" | b"poison") {
+            let count: u32 = self.types.leaves(ty)?.iter().map(|(leaf, _)| leaf.lanes()).sum();
+            let each = self.scalar_operand(Ty::I8)?;
+            scalars.resize(scalars.len() + count as usize, each);
         } else if let Some(bits) = self.types.wide_bits(ty) {
             scalars.extend(self.limbs(bits)?.into_iter().map(known));
         } else if self.tokens.word() == b"c" {
@@ -128,6 +162,7 @@ impl ConstantReader<'_, '_> {
         let bits = match ty {
             Ty::FP128 => literal::quad(token.text),
             Ty::FLOAT | Ty::DOUBLE => literal::float(token.text, scalar),
+            _ if let Some(format) = ty.float16() => literal::float16(token.text, format),
             _ => literal::integer(token.text, scalar),
         };
         bits.ok_or_else(|| {
@@ -199,80 +234,5 @@ impl ConstantReader<'_, '_> {
         let block = self.tokens.expect_kind(TokenKind::Local, "a block")?;
         self.tokens.expect(b')')?;
         Ok(Constant::Bits(self.constants.block_address(function, block).into()))
-    }
-
-    /// `OPERATOR (…)`, whose type must be `ty`.
-    fn expression(&mut self, ty: Ty) -> Result<Constant> {
-        let operator = self.tokens.advance();
-        flags::read(self.tokens)?;
-        self.tokens.expect(b'(')?;
-        let (found, value) = match operator.text {
-            b"getelementptr" => (Type::PTR, self.element_address()?),
-            b"add" => self.binary(BinOp::Add)?,
-            b"sub" => self.binary(BinOp::Sub)?,
-            b"xor" => self.binary(BinOp::Xor)?,
-            _ => self.cast()?,
-        };
-        self.tokens.expect(b')')?;
-        if Some(found) != ty.scalar() {
-            let wrong = error!(InvalidIr, "this has type `{found}`, not `{}`", self.types.name(ty));
-            return Err(wrong.at(operator.span()));
-        }
-        Ok(value)
-    }
-
-    /// A scalar constant after its type.
-    fn typed_scalar(&mut self) -> Result<(Type, Constant)> {
-        let (ty, scalar) = self.types.read_scalar(self.tokens)?;
-        Ok((scalar, self.scalar(ty)?))
-    }
-
-    /// `TYPE a, TYPE b`
-    fn binary(&mut self, op: BinOp) -> Result<(Type, Constant)> {
-        let (ty, scalar) = self.types.read_scalar(self.tokens)?;
-        let a = self.scalar(ty)?;
-        self.tokens.expect(b',')?;
-        self.types.expect(self.tokens, ty)?;
-        let b = self.scalar(ty)?;
-        Ok((scalar, self.constants.expressions.binary(op, scalar, a, b)))
-    }
-
-    /// `TYPE a to TYPE`
-    fn cast(&mut self) -> Result<(Type, Constant)> {
-        let (from, operand) = self.typed_scalar()?;
-        self.tokens.expect_word("to")?;
-        let (_, to) = self.types.read_scalar(self.tokens)?;
-        Ok((to, self.constants.expressions.resize(operand, from, to, Cast::ZExt)))
-    }
-
-    /// The inside of a constant `getelementptr`.
-    fn element_address(&mut self) -> Result<Constant> {
-        let mut walk = IndexWalk::new(self.types.read(self.tokens)?);
-        self.tokens.expect(b',')?;
-        self.types.expect(self.tokens, Ty::PTR)?;
-        let mut address = self.scalar(Ty::PTR)?;
-        while self.tokens.eat(b',') {
-            let span = self.tokens.peek().span();
-            let (ty, index) = self.typed_scalar()?;
-            let known = match index {
-                Constant::Bits(bits) => Some(ty.signed(bits) as i64),
-                _ => None,
-            };
-            let stride = walk.step(self.types, known).map_err(|error| error.at(span))?;
-            if known.is_some() {
-                continue;
-            }
-            if let Constant::Expression(_) = address {
-                // Each would deepen the expression, beyond what the nesting of the text limits.
-                return Err(self.tokens.next_unsupported("a second index that is no number is"));
-            }
-            let expressions = &mut self.constants.expressions;
-            let index = expressions.resize(index, ty, Type::PTR, Cast::SExt);
-            let offset =
-                expressions.binary(BinOp::Mul, Type::PTR, index, Constant::Bits(stride.into()));
-            address = expressions.binary(BinOp::Add, Type::PTR, address, offset);
-        }
-        let offset = Constant::Bits((walk.offset as u64).into());
-        Ok(self.constants.expressions.binary(BinOp::Add, Type::PTR, address, offset))
     }
 }

@@ -1,8 +1,9 @@
-//! The intrinsics on floats.
+//! The intrinsics on floats, and on vectors of them.
 
 use super::{Call, have_one_type, one};
-use crate::ir::legalize::{Extremum, MathFunction, Parts, QUAD, Sign};
-use crate::ir::{Builder, Classes, FloatOp, Type};
+use crate::frontend::llvm::types::Ty;
+use crate::ir::legalize::{Extremum, MathFunction, Parts, Sign};
+use crate::ir::{Builder, Classes, Float16, FloatOp, Type, Value};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Float {
@@ -79,22 +80,86 @@ impl Float {
 
     /// `None` if the arguments are wrong.
     pub(super) fn expand(self, builder: &mut Builder, call: Call<'_>) -> Option<Parts> {
-        let arguments = call.arguments;
-        let ty = builder.ty(*arguments.first()?);
-        if !ty.is_float() && ty != QUAD {
+        let ty = *call.types.first().filter(|ty| ty.lane().is_float())?;
+        let is_lanewise = |other: &Ty| !other.is_vector() || *other == ty.with_lane(other.lane());
+        if call.types.len() != call.arguments.len() || !call.types.iter().all(is_lanewise) {
             return None;
         }
+        match ty.float16() {
+            Some(float) => self.on_float16(float, builder, call),
+            None => self.on_any_lanes(builder, call.arguments, call.integer_result()),
+        }
+    }
+
+    /// Computes in a wider precision, unless that would change the answer.
+    fn on_float16(self, float: Float16, builder: &mut Builder, call: Call<'_>) -> Option<Parts> {
+        match (self, call.arguments) {
+            (Self::Op(op @ (FloatOp::Abs | FloatOp::CopySign)), all)
+                if all.len() == op.operand_count() && have_one_type(builder, all) =>
+            {
+                return one(builder.float16_sign_op(op, all));
+            }
+            (Self::IsClass, &[a, mask]) => {
+                return one(builder.is_class_of_float16(float, classes(builder, mask)?, a));
+            }
+            _ => {}
+        }
+        // A `float` has too few bits for an exact product, and no more range than a `bfloat`.
+        let needs_double = matches!(self, Self::FusedMultiplyAdd | Self::Ldexp);
+        let widen = |(&argument, ty): (&Value, &Ty)| {
+            let Some(float) = ty.float16() else { return argument };
+            let single = builder.widen_float16(float, argument);
+            let doubles = builder.ty(single).with_lane(Type::F64);
+            if needs_double { builder.change_precision(single, doubles) } else { single }
+        };
+        let widened: Parts = call.arguments.iter().zip(call.types).map(widen).collect();
+        let results = self.on_any_lanes(builder, &widened, call.integer_result())?;
+        let narrow = |result: Value| {
+            if builder.ty(result).is_float() {
+                builder.narrow_to_float16(float, result)
+            } else {
+                result
+            }
+        };
+        Some(results.into_iter().map(narrow).collect())
+    }
+
+    fn on_any_lanes(
+        self,
+        builder: &mut Builder,
+        arguments: &[Value],
+        integer_result: Option<Type>,
+    ) -> Option<Parts> {
+        let ty = builder.ty(arguments[0]);
+        let is_scalar_only = matches!(
+            self,
+            Self::IsClass | Self::Powi | Self::Ldexp | Self::Frexp | Self::Modf | Self::Sincos
+        );
+        if integer_result.is_some_and(|result| result != ty.with_lane(result.lane())) {
+            return None;
+        }
+        if ty.is_float() && !is_scalar_only {
+            return self.directly(builder, arguments, integer_result);
+        }
+        // Wrong arguments give no results, which the caller refuses.
+        Some(builder.each_lane_of_many(arguments, |builder, lanes| {
+            self.directly(builder, lanes, integer_result.map(Type::lane)).unwrap_or_default()
+        }))
+    }
+
+    fn directly(
+        self,
+        builder: &mut Builder,
+        arguments: &[Value],
+        integer_result: Option<Type>,
+    ) -> Option<Parts> {
         one(match (self, arguments) {
             (Self::IsClass | Self::Powi | Self::Ldexp, &[_, int])
                 if builder.ty(int) != Type::I32 =>
             {
                 return None;
             }
-            (Self::IsClass, &[a, mask]) => {
-                let mask =
-                    builder.function.constant(mask).filter(|mask| mask >> Classes::COUNT == 0)?;
-                builder.is_class(Classes(mask as u16), a)
-            }
+            (Self::IsClass, &[a, mask]) => builder.is_class(classes(builder, mask)?, a),
             (Self::Powi, &[a, exponent]) => builder.powi(a, exponent),
             (Self::Ldexp, &[a, exponent]) => builder.ldexp(a, exponent),
 
@@ -108,12 +173,12 @@ impl Float {
             (Self::ExtremumNumber(which), &[a, b]) => builder.float_extremum_number(which, a, b),
             (Self::Canonicalize, &[a]) => builder.canonicalize(a),
             (Self::ToIntegerSaturating(sign), &[a]) => {
-                builder.float_to_integer_saturating(sign, a, call.integer_result?)
+                builder.float_to_integer_saturating(sign, a, integer_result?)
             }
             (Self::Math(function), _) if arguments.len() == function.operand_count() => {
                 let result = builder.call_math(function, arguments);
                 if function.returns_long() {
-                    builder.resize(result, call.integer_result?, Sign::Signed)
+                    builder.resize(result, integer_result?, Sign::Signed)
                 } else {
                     result
                 }
@@ -124,4 +189,10 @@ impl Float {
             _ => return None,
         })
     }
+}
+
+/// The second argument of `llvm.is.fpclass`.
+fn classes(builder: &Builder, mask: Value) -> Option<Classes> {
+    let mask = builder.function.constant(mask).filter(|mask| mask >> Classes::COUNT == 0)?;
+    Some(Classes(mask as u16))
 }

@@ -3,6 +3,7 @@
 use super::Fault;
 use crate::ir::legalize::Parts;
 use crate::ir::{Builder, Cast, FrameOp, Type, Value};
+use crate::isa::Gpr;
 
 /// How many calls up a frame may be whose address is asked for.
 const MAX_FRAME_DEPTH: u128 = 64;
@@ -77,7 +78,7 @@ impl FrameIntrinsic {
                 builder.frame_address(depth as u32)
             }
             (Self::DwarfCfa, [_], Some(0)) => builder.frame_op(FrameOp::CallersStack, &[]),
-            (Self::ThreadPointer, [], _) => builder.frame_op(FrameOp::ThreadPointer, &[]),
+            (Self::ThreadPointer, [], _) => builder.frame_op(FrameOp::Read(Gpr::TP), &[]),
             // An instruction of its own, so that the address is found once and not at each use.
             (Self::ThreadLocalAddress, &[variable], _) => {
                 builder.cast(Cast::Bitcast, variable, Type::PTR)

@@ -1,4 +1,4 @@
-//! The intrinsics on integers of up to 128 bits.
+//! The intrinsics on integers of up to 128 bits, and on vectors of them.
 
 use super::{Call, have_one_type, one};
 use crate::ir::legalize::Sign::{Signed, Unsigned};
@@ -76,11 +76,13 @@ impl Integer {
 
             _ if !have_one_type(builder, call.arguments) => return None,
             (Self::CountOnes, &[a]) => builder.count_ones(a),
-            (Self::SwapBytes, &[a]) if ty.bits().is_multiple_of(16) => builder.swap_bytes(a),
+            (Self::SwapBytes, &[a]) if ty.lane_bits().is_multiple_of(16) => builder.swap_bytes(a),
             (Self::ReverseBits, &[a]) => builder.reverse_bits(a),
             (Self::Extremum(which, sign), &[a, b]) => builder.extremum(which, sign, a, b),
             (Self::ThreeWayCompare(sign), &[a, b]) => {
-                let to = call.integer_result.filter(|ty| ty.bits() > 1)?;
+                let to = call
+                    .integer_result()
+                    .filter(|&to| to.lane_bits() > 1 && to == ty.with_lane(to.lane()))?;
                 builder.three_way_compare(sign, a, b, to)
             }
             (Self::Mask, &[address, mask]) => builder.binary(BinOp::And, address, mask),

@@ -29,7 +29,8 @@ impl Memory {
         };
         let [to_param, from_param, ..] = call.params else { return Err(Fault::WrongArguments) };
         let from_type = if let Self::Set(_) = self { Type::I8 } else { Type::PTR };
-        if !builder.are_of_types(&[to, from], [Type::PTR, from_type]) || builder.ty(len).is_float()
+        if !builder.are_of_types(&[to, from], [Type::PTR, from_type])
+            || builder.ty(len) != builder.ty(len).lane().as_int()
         {
             return Err(Fault::WrongArguments);
         }

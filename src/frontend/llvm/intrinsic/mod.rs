@@ -1,21 +1,33 @@
 //! What each `@llvm.…` stands for. The file for a family has its names, checks the arguments, and leaves
 //! the expansion to `ir::legalize`. A name here is what follows `llvm.`.
 
+mod builtin;
+mod constrained;
 mod float;
 mod frame;
 mod integer;
 mod machine;
+mod masked;
 mod memory;
+mod reduce;
+mod vector;
 
 pub(super) use frame::FrameIntrinsic;
 pub(super) use integer::with_overflow;
 pub(super) use machine::Machine;
 
+use super::types::Ty;
 use crate::ir::legalize::Parts;
 use crate::ir::{Builder, Op, Param, Type, Value};
+use crate::isa::{Field, Opcode};
+use builtin::Builtin;
+use constrained::Constrained;
 use float::Float;
 use integer::Integer;
+use masked::Masked;
 use memory::Memory;
+use reduce::Reduce;
+use vector::Vector;
 
 #[derive(Clone, Copy)]
 pub(super) enum Intrinsic {
@@ -33,7 +45,12 @@ pub(super) enum Intrinsic {
     Memory(Memory),
     Integer(Integer),
     Float(Float),
+    Constrained(Constrained),
+    Vector(Vector),
+    Reduce(Reduce),
+    Masked(Masked),
     Machine(Machine),
+    Builtin(Builtin),
 }
 
 /// One call of an intrinsic.
@@ -42,8 +59,20 @@ pub(super) struct Call<'c> {
     pub(super) arguments: &'c [Value],
     /// The attributes of the arguments.
     pub(super) params: &'c [Param],
-    /// The type of the result, if that is an integer.
-    pub(super) integer_result: Option<Type>,
+    /// The types of the arguments, as the text has them.
+    pub(super) types: &'c [Ty],
+    /// The first argument that is a string of metadata, or nothing.
+    pub(super) note: &'c [u8],
+    pub(super) result: Ty,
+    /// How many scalars and vectors the result consists of.
+    pub(super) result_count: usize,
+}
+
+impl Call<'_> {
+    /// The type of the result, if that is an integer or a vector of them.
+    fn integer_result(&self) -> Option<Type> {
+        if self.result.lane().is_int() { self.result.single() } else { None }
+    }
 }
 
 /// Why a call has no expansion.
@@ -53,16 +82,26 @@ pub(super) enum Fault {
     /// A transfer that must not become a call has a length that is unknown or too great.
     CannotInline,
     OuterReturnAddress,
+    OutOfRange(Opcode, &'static Field),
+    /// A masked access has lanes that share bytes.
+    PartialBytes,
 }
 
 impl Intrinsic {
     pub(super) fn find(name: &[u8]) -> Option<Self> {
+        if let Some(builtin) = name.strip_prefix(b"loongarch.") {
+            return Builtin::find(builtin).map(Self::Builtin);
+        }
         let stem = without_types(name);
         Self::general(stem)
             .or_else(|| Memory::find(stem).map(Self::Memory))
             .or_else(|| Integer::find(stem).map(Self::Integer))
             .or_else(|| Float::find(stem).map(Self::Float))
             .or_else(|| Machine::find(stem).map(Self::Machine))
+            .or_else(|| Constrained::find(stem).map(Self::Constrained))
+            .or_else(|| Vector::find(stem).map(Self::Vector))
+            .or_else(|| Reduce::find(stem).map(Self::Reduce))
+            .or_else(|| Masked::find(stem).map(Self::Masked))
     }
 
     #[rustfmt::skip]
@@ -73,7 +112,7 @@ impl Intrinsic {
             | b"dbg.value" | b"dbg.declare" | b"dbg.assign" | b"dbg.label"
             | b"experimental.noalias.scope.decl" => Self::Hint,
             b"expect" | b"expect.with.probability" | b"annotation" | b"ptr.annotation"
-            | b"launder.invariant.group" | b"strip.invariant.group" | b"arithmetic.fence" => {
+            | b"launder.invariant.group" | b"strip.invariant.group" | b"arithmetic.fence" | b"ssa.copy" => {
                 Self::Identity
             }
             b"invariant.start" => Self::Invariant,
@@ -95,6 +134,11 @@ impl Intrinsic {
             }
             (Self::Integer(op), _) => op.expand(builder, call),
             (Self::Float(op), _) => op.expand(builder, call),
+            (Self::Constrained(op), _) => op.expand(builder, call),
+            (Self::Vector(op), _) => op.expand(builder, call),
+            (Self::Reduce(op), _) => op.expand(builder, call),
+            (Self::Masked(op), _) => return op.expand(builder, call),
+            (Self::Builtin(op), _) => return op.expand(builder, call),
             (Self::Machine(op), arguments) => op.expand(builder, arguments),
             (Self::Hint, _) => Some(Parts::new()),
             (Self::Trap, code @ ([] | [_])) => {
@@ -104,11 +148,12 @@ impl Intrinsic {
             (Self::Identity, &[value, ..]) | (Self::Invariant, &[.., value]) => one(value),
             (Self::Allow, _) => one(builder.constant(Type::I1, 1)),
             (Self::IsConstant, parts) => {
-                let is_known = parts.iter().all(|&part| builder.function.constant(part).is_some());
+                let is_known =
+                    parts.iter().all(|&part| builder.function.splat_constant(part).is_some());
                 one(builder.constant(Type::I1, is_known.into()))
             }
             (Self::ObjectSize, &[_, wants_minimum, _, _]) => {
-                unknown_size(builder, wants_minimum, call.integer_result)
+                unknown_size(builder, wants_minimum, call.integer_result())
             }
             _ => None,
         };

@@ -20,6 +20,9 @@ use crate::ir::module::{Body, Complaint};
 use crate::ir::{CallKind, Global, Module, Op, Signature, Span, Type};
 use crate::isa::{Cpu, Feature, FeatureChanges};
 
+/// The least size of a guard page.
+const DEFAULT_PROBE_SIZE: u64 = 4096;
+
 pub(super) fn apply(context: &mut Context<'_>, allocas: &Allocas) -> Result<()> {
     let Context { tokens, diagnostics, groups, globals: Globals { module, .. }, .. } = context;
     let mut contract = Contract { tokens, diagnostics, module, allocas };
@@ -99,6 +102,11 @@ impl Contract<'_, '_> {
         let frame_pointer = self.frame_pointer(attributes)?;
         let warned_frame_size = self.size(attributes, Setting::WarnStackSize)?;
         let buffer_size = self.size(attributes, Setting::ProtectorBufferSize)?;
+        let probe_size = self.size(attributes, Setting::ProbeSize)?.unwrap_or(DEFAULT_PROBE_SIZE);
+        let patchable = [
+            self.nop_count(attributes, Setting::PatchablePrefix)?,
+            self.nop_count(attributes, Setting::PatchableEntry)?,
+        ];
         let Body::Function(function) = &mut self.module.data_mut(global).body else {
             return Ok(());
         };
@@ -106,6 +114,11 @@ impl Contract<'_, '_> {
         function.features = features;
         function.frame_pointer = frame_pointer;
         function.warned_frame_size = warned_frame_size;
+        // No guard is smaller than a page, and probing more often than asked does no harm.
+        let probe_interval = 1 << probe_size.clamp(DEFAULT_PROBE_SIZE, 1 << 16).ilog2();
+        function.probe_interval = attributes.get(Setting::ProbeStack).and(Some(probe_interval));
+        function.patchable = patchable;
+        function.is_naked = attributes.has(Keyword::Naked);
         function.forbids_jump_tables = attributes.get(Setting::NoJumpTables).is_some();
         function.forbids_tail_calls = attributes.get(Setting::DisableTailCalls).is_some();
         function.forbids_implicit_float = attributes.has(Keyword::NoImplicitFloat);
@@ -161,6 +174,14 @@ impl Contract<'_, '_> {
                     .at(value.span()))
             }
         }
+    }
+
+    fn nop_count(&self, attributes: &Attributes<'_>, setting: Setting) -> Result<u16> {
+        let Some(value) = attributes.get(setting) else { return Ok(0) };
+        decimal(value.text).and_then(|count| u16::try_from(count).ok()).ok_or_else(|| {
+            error!(InvalidIr, "{} is not a number from 0 to 65535", self.tokens.spelling(value))
+                .at(value.span())
+        })
     }
 
     /// What is refused asks for something of the callee's code, and so is no concern of a call.

@@ -11,10 +11,12 @@ use crate::frontend::llvm::body::{BodyReader, Header};
 use crate::frontend::llvm::constant::Constant;
 use crate::frontend::llvm::context::Context;
 use crate::frontend::llvm::lexer::{TokenKind, count_newlines};
+use crate::frontend::llvm::metadata::Holder;
 use crate::frontend::llvm::signature;
 use crate::frontend::llvm::tokens::Tokens;
 use crate::frontend::llvm::treatment::{self, Treatment};
 use crate::frontend::llvm::types::Ty;
+use crate::ir::debug::LocationId;
 use crate::ir::module::{Body, Linkage};
 use crate::ir::{Global, Signature};
 use crate::module::Binding;
@@ -31,7 +33,7 @@ enum Form {
 /// `define …` or `declare …`
 pub(super) fn read<'a>(context: &mut Context<'a>, bodies: &mut BodyReader<'a>) -> Result<()> {
     let keyword = context.tokens.advance();
-    read_attachments(context, None)?;
+    read_attachments(context, Holder::Other)?;
     let qualifiers = Qualifiers::read(&mut context.tokens)?;
     let form = match keyword.text {
         b"declare" => Form::Declaration,
@@ -45,8 +47,14 @@ pub(super) fn read<'a>(context: &mut Context<'a>, bodies: &mut BodyReader<'a>) -
     let name = context.tokens.expect_kind(TokenKind::Global, "the function's name")?;
     let global = context.globals.declare(&context.tokens, name, qualifiers.linkage)?;
 
-    let mut header =
-        Header { global, signature: Signature::new(), params: SmallVec::new(), result };
+    let mut header = Header {
+        global,
+        signature: Signature::new(),
+        params: SmallVec::new(),
+        result,
+        personality: None,
+        location: None,
+    };
     let added =
         signature::add_result(&mut context.types, &mut header.signature, result, attributes);
     let outcome = match added {
@@ -94,8 +102,8 @@ fn read_definition<'a>(
 ) -> Result<()> {
     let global = header.global;
     read_parameters(context, &mut header)?;
-    read_suffix(context, global, Form::Definition)?;
-    read_attachments(context, Some(global))?;
+    header.personality = read_suffix(context, global, Form::Definition)?;
+    header.location = read_attachments(context, Holder::Definition(global))?;
     let builder = bodies.read(context, header)?;
     context.globals.module.define_function(global, binding, builder)
 }
@@ -124,17 +132,19 @@ fn read_declaration<'a>(
     }
     read_suffix(context, header.global, form)?;
     if form == Form::AvailableExternally {
-        read_attachments(context, None)?;
+        read_attachments(context, Holder::Other)?;
         context.tokens.skip_brackets()?;
     }
     Ok(())
 }
 
-fn read_attachments(context: &mut Context<'_>, definition: Option<Global>) -> Result<()> {
+/// Returns the function's place in the user's source, if it has one.
+fn read_attachments(context: &mut Context<'_>, holder: Holder) -> Result<Option<LocationId>> {
+    let mut location = None;
     while context.tokens.is_at_kind(TokenKind::Metadata) {
-        context.attachment(definition)?;
+        location = context.attachment(holder)?.or(location);
     }
-    Ok(())
+    Ok(location)
 }
 
 fn read_parameters<'a>(context: &mut Context<'a>, header: &mut Header<'a>) -> Result<()> {
@@ -152,21 +162,22 @@ fn read_parameters<'a>(context: &mut Context<'a>, header: &mut Header<'a>) -> Re
     Ok(())
 }
 
-/// Reads what follows the parameters, up to the metadata.
-fn read_suffix(context: &mut Context<'_>, global: Global, form: Form) -> Result<()> {
+/// Reads what follows the parameters, up to the metadata. Returns the personality.
+fn read_suffix(context: &mut Context<'_>, global: Global, form: Form) -> Result<Option<Global>> {
+    let mut personality = None;
     if matches!(context.tokens.word(), b"unnamed_addr" | b"local_unnamed_addr") {
         context.tokens.advance();
     }
     loop {
         context.attributes(Owner::Function(global))?;
         match context.tokens.word() {
-            b"personality" => read_personality(context, form)?,
+            b"personality" => personality = read_personality(context, form)?,
             b"gc" | b"prefix" | b"prologue" | b"partition" | b"addrspace" => {
                 return Err(context.tokens.next_unsupported("this part of a function is"));
             }
             _ => {
                 if !linkage::read_placement(&mut context.tokens, &mut context.globals, global)? {
-                    return Ok(());
+                    return Ok(personality);
                 }
             }
         }
@@ -174,18 +185,20 @@ fn read_suffix(context: &mut Context<'_>, global: Global, form: Form) -> Result<
 }
 
 /// `personality ptr @function`
-fn read_personality(context: &mut Context<'_>, form: Form) -> Result<()> {
+fn read_personality(context: &mut Context<'_>, form: Form) -> Result<Option<Global>> {
     context.tokens.advance();
     context.expect_type(Ty::PTR)?;
     let token = context.tokens.peek();
-    let name = match context.constant_reader().scalar(Ty::PTR)? {
-        Constant::Address(function, 0) => &context.globals.module.data(function).name,
-        _ => "",
-    };
-    match treatment::personality(name) {
-        Treatment::Refused(what) if form == Form::Definition => {
-            context.diagnostics.refuse_to_compile(context.tokens.unsupported(token, what), token)
+    let (function, treatment) = match context.constant_reader().scalar(Ty::PTR)? {
+        Constant::Address(function, 0) => {
+            (Some(function), treatment::personality(&context.globals.module.data(function).name))
         }
-        _ => Ok(()),
+        _ => (None, Treatment::Refused("a personality that is no function is")),
+    };
+    if let Treatment::Refused(what) = treatment
+        && form == Form::Definition
+    {
+        context.diagnostics.refuse_to_compile(context.tokens.unsupported(token, what), token)?;
     }
+    Ok(function)
 }

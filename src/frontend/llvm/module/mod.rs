@@ -1,6 +1,7 @@
 //! The top level of a module.
 
 mod contract;
+mod debug;
 mod function;
 mod linkage;
 mod nodes;
@@ -51,7 +52,7 @@ impl ModuleReader<'_> {
             (TokenKind::Word, b"attributes") => context.groups.read_definition(tokens, diagnostics),
             (TokenKind::Word, b"source_filename") => target::read_setting(tokens).map(drop),
             (TokenKind::Word, b"target") => target::read(tokens),
-            (TokenKind::Word, b"module") => read_assembly(tokens),
+            (TokenKind::Word, b"module") => read_assembly(tokens, &mut context.globals.module),
             (TokenKind::Global, _) => variable::read(context, &mut self.special_variables),
             (TokenKind::Local, _) => context.types.read_definition(tokens),
             (TokenKind::Metadata, _) => context.metadata.read_definition(tokens, diagnostics),
@@ -66,6 +67,10 @@ impl ModuleReader<'_> {
         let Self { mut context, bodies, special_variables } = self;
         context.globals.check_all_declared()?;
         contract::apply(&mut context, &bodies.allocas)?;
+        context.metadata.close();
+        if context.diagnostics.purpose == Purpose::Compilation {
+            debug::apply(&mut context);
+        }
         nodes::apply(&mut context)?;
         let mut module = context.globals.module;
         special_variables.apply_keys(&mut module);
@@ -74,15 +79,16 @@ impl ModuleReader<'_> {
     }
 }
 
-/// `module asm "…"`, which must be empty.
-fn read_assembly(tokens: &mut Tokens<'_>) -> Result<()> {
-    let keyword = tokens.advance();
+/// `module asm "…"`
+fn read_assembly(tokens: &mut Tokens<'_>, module: &mut ir::Module) -> Result<()> {
+    tokens.advance();
     tokens.expect_word("asm")?;
-    let assembly = tokens.expect_kind(TokenKind::String, "the assembly")?.unescaped();
-    if assembly.trim_ascii().is_empty() {
-        return Ok(());
+    let token = tokens.expect_kind(TokenKind::String, "the assembly")?;
+    let text = token.unescaped();
+    if !text.trim_ascii().is_empty() {
+        module.assembly.push((token.line, text.into_owned()));
     }
-    Err(tokens.unsupported(keyword, "module-level assembly is"))
+    Ok(())
 }
 
 /// `^0 = module: (…)` or `^1 = flags: 8`, from `-flto`. It only informs the linker's optimiser.

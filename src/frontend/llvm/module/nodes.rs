@@ -1,33 +1,65 @@
-//! Reads the nodes of metadata that matter: the module's flags, and the words before functions.
+//! Reads the nodes of metadata that matter: the module's flags, the words before functions, and the names of
+//! registers.
 
 use alloc::vec::Vec;
 
-use crate::error::Result;
+use crate::error::{Result, error};
 use crate::frontend::llvm::constant::Constant;
 use crate::frontend::llvm::context::Context;
 use crate::frontend::llvm::lexer::TokenKind;
-use crate::frontend::llvm::metadata::FunctionPrefix;
+use crate::frontend::llvm::metadata::{FunctionPrefix, RegisterUse};
+use crate::frontend::llvm::tokens::Tokens;
 use crate::frontend::llvm::treatment::{self, Attachment, ModuleFlag, Treatment};
 use crate::frontend::llvm::types::Ty;
 use crate::ir::module::Body;
+use crate::ir::{FrameOp, Op};
+use crate::isa::{Gpr, Reg};
 
 /// This leaves the tokens anywhere in the text, so nothing may be left to read.
 pub(super) fn apply(context: &mut Context<'_>) -> Result<()> {
     for flag in core::mem::take(&mut context.metadata.flags) {
-        context.tokens = context.metadata.members_of(flag)?;
+        context.tokens = context.metadata.members_of(flag, &context.tokens)?;
         read_module_flag(context)?;
     }
     let mut prefixes = core::mem::take(&mut context.metadata.prefixes);
     // The sanitizer's words are the ones next to the entry, as in LLVM.
     prefixes.sort_by_key(|prefix| prefix.attachment as u8);
     for FunctionPrefix { function, attachment, node } in prefixes {
-        context.tokens = context.metadata.members_of(node)?;
+        context.tokens = context.metadata.members_of(node, &context.tokens)?;
         let words = read_prefix(context, attachment)?;
         if let Body::Function(function) = &mut context.globals.module.data_mut(function).body {
+            // The `nop`s would come between these words and the entry, where calls look for them.
+            if matches!(attachment, Attachment::SanitizerSignature) && function.patchable[0] > 0 {
+                return Err(error!(
+                    Unsupported,
+                    "`!func_sanitize` with a patchable prefix is not supported"
+                ));
+            }
             function.prefix.extend(words);
         }
     }
+    for RegisterUse { function, inst, node } in core::mem::take(&mut context.metadata.registers) {
+        let register = read_register(&context.metadata.members_of(node, &context.tokens)?)?;
+        if let Body::Function(function) = &mut context.globals.module.data_mut(function).body
+            && let Op::Frame(FrameOp::Read(named) | FrameOp::Write(named)) =
+                &mut function.insts[inst].op
+        {
+            *named = register;
+        }
+    }
     Ok(())
+}
+
+/// `!"$tp"`. As in LLVM, it must be one that is never allocated.
+fn read_register(tokens: &Tokens<'_>) -> Result<Gpr> {
+    let name = tokens.peek().text;
+    let register = Reg::from_bare_name(name.strip_prefix(b"$").unwrap_or(name));
+    let reserved = [Gpr::ZERO, Gpr::TP, Gpr::SP, Gpr(21), Gpr::FP];
+    reserved.into_iter().find(|&reserved| Some(reserved.into()) == register).ok_or_else(|| {
+        tokens
+            .next_unsupported("a global variable in this register is")
+            .with_help("it can be in `$tp`, `$sp`, `$r21` or `$fp`")
+    })
 }
 
 /// `i32 NUMBER`
@@ -64,6 +96,11 @@ fn read_module_flag(context: &mut Context<'_>) -> Result<()> {
         }
         Some(Treatment::Honoured(ModuleFlag::CallsThroughGot)) => {
             globals.module.calls_through_got = true
+        }
+        Some(Treatment::Honoured(ModuleFlag::DwarfVersion)) => {
+            if let Some(debug) = &mut globals.module.debug {
+                debug.version = tokens.number()?.clamp(4, 5) as u16;
+            }
         }
         Some(Treatment::Ignored) => {}
         // A specification for another ABI would hold its code to the wrong registers.

@@ -9,6 +9,7 @@ use crate::frontend::llvm::attribute::Owner;
 use crate::frontend::llvm::constant::{Constant, Initializer};
 use crate::frontend::llvm::context::Context;
 use crate::frontend::llvm::lexer::TokenKind;
+use crate::frontend::llvm::metadata::Holder;
 use crate::frontend::llvm::types::Ty;
 use crate::ir::Global;
 use crate::ir::module::{Body, Variable};
@@ -68,7 +69,7 @@ fn read_alias(context: &mut Context<'_>) -> Result<Body> {
         }
     };
     while context.tokens.eat(b',') {
-        context.attachment(None)?;
+        context.attachment(Holder::Other)?;
     }
     Ok(body)
 }
@@ -118,7 +119,7 @@ fn read_annotation(context: &mut Context<'_>) -> Result<()> {
                 return Err(tokens.unsupported(model, "the extreme code model is"));
             }
         }
-        _ => context.attachment(None)?,
+        _ => _ = context.attachment(Holder::Other)?,
     }
     Ok(())
 }

@@ -15,11 +15,13 @@ pub(super) use index::IndexWalk;
 pub(super) use syntax::wide_bits;
 
 use crate::error::{Error, Result, error};
+use crate::ir::Float16;
 use crate::ir::legalize::{QUAD, wide};
 use crate::text::limits::MAX_DEPTH;
 use crate::{ir, text};
 
-/// An interned type. The numbers 1 to 128 are the integers of so many bits.
+/// An interned type. The numbers 1 to 128 are the integers of so many bits. A vector that `ir` has too is
+/// the top bit, its length from bit 8 up, and its lane's number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Ty(u32);
 
@@ -32,15 +34,58 @@ impl Ty {
     pub(super) const FLOAT: Self = Self(130);
     pub(super) const DOUBLE: Self = Self(131);
     pub(super) const FP128: Self = Self(132);
-    const FIRST_COMPOSITE: u32 = 133;
+    pub(super) const HALF: Self = Self(133);
+    pub(super) const BFLOAT: Self = Self(134);
+    const FIRST_COMPOSITE: u32 = 135;
+    const VECTOR: u32 = 1 << 31;
 
-    /// The same type in `ir`, if it has one.
+    /// The vector of so many lanes of this type, if `ir` has it.
+    pub(super) fn vector(self, lanes: u64) -> Option<Self> {
+        let lanes = u32::try_from(lanes).ok()?;
+        self.scalar()?.vector(lanes)?;
+        Some(Self(Self::VECTOR | lanes << 8 | self.0))
+    }
+
+    pub(super) fn is_vector(self) -> bool {
+        self.0 & Self::VECTOR != 0
+    }
+
+    /// The type of a vector's lanes. Any other type is its own lane.
+    pub(super) fn lane(self) -> Self {
+        if self.is_vector() { Self(self.0 & 0xff) } else { self }
+    }
+
+    /// The type that has as many lanes as this one, of the scalar type `lane`.
+    pub(super) fn with_lane(self, lane: Self) -> Self {
+        if self.is_vector() { Self(self.0 & !0xff | lane.0) } else { lane }
+    }
+
+    /// The type in `ir` of a scalar or a vector, which is a single value there.
+    #[inline]
+    pub(super) fn single(self) -> Option<ir::Type> {
+        if self.is_vector() {
+            return self.lane().scalar()?.vector((self.0 & !Self::VECTOR) >> 8);
+        }
+        self.scalar()
+    }
+
+    /// Which float of 16 bits it is, or its lanes are.
+    pub(super) fn float16(self) -> Option<Float16> {
+        match self.lane() {
+            Self::HALF => Some(Float16::Half),
+            Self::BFLOAT => Some(Float16::Brain),
+            _ => None,
+        }
+    }
+
+    /// The type in `ir` of a scalar.
     pub(super) fn scalar(self) -> Option<ir::Type> {
         match self {
             Self::PTR => Some(ir::Type::PTR),
             Self::FLOAT => Some(ir::Type::F32),
             Self::DOUBLE => Some(ir::Type::F64),
             Self::FP128 => Some(QUAD),
+            Self::HALF | Self::BFLOAT => Some(ir::Type::I16),
             Self(bits) => ir::Type::int(bits),
         }
     }
@@ -50,7 +95,7 @@ impl Ty {
     }
 
     pub(super) fn is_float(self) -> bool {
-        matches!(self, Self::FLOAT | Self::DOUBLE | Self::FP128)
+        matches!(self, Self::FLOAT | Self::DOUBLE | Self::FP128 | Self::HALF | Self::BFLOAT)
     }
 }
 
@@ -67,6 +112,7 @@ enum Shape<'a> {
         name: &'a [u8],
         size: u64,
     },
+    /// One that is too long for `ir`, or whose lanes are.
     Vector(u64, Ty),
 }
 
@@ -183,7 +229,7 @@ impl<'a> Types<'a> {
 
     /// `depth` is how much deeper the members may nest.
     fn layout_within(&mut self, ty: Ty, depth: u32) -> Result<Layout> {
-        if let Some(scalar) = ty.scalar() {
+        if let Some(scalar) = ty.single() {
             let size = u64::from(scalar.bytes()).next_power_of_two();
             return Ok(Layout { size, align: size });
         }
@@ -283,6 +329,9 @@ impl<'a> Types<'a> {
 
     /// The element type of an array or a vector.
     pub(super) fn element(&mut self, ty: Ty) -> Result<Option<Ty>> {
+        if ty.is_vector() {
+            return Ok(Some(ty.lane()));
+        }
         self.layout(ty)?;
         Ok(match self.resolved(ty).map(|composite| &composite.shape) {
             Some(&Shape::Array(_, element) | &Shape::Vector(_, element)) => Some(element),
@@ -326,20 +375,23 @@ impl<'a> Types<'a> {
         }
     }
 
-    /// Whether a type that has leaves is a wide integer, or has one in it.
-    pub(super) fn has_wide_part(&self, ty: Ty) -> bool {
+    /// Whether a type that has leaves is, or has in it, one that its leaves do not tell how to pass: a
+    /// wide integer, or a float of 16 bits.
+    pub(super) fn has_special_part(&self, ty: Ty) -> bool {
         match self.resolved(ty).map(|composite| &composite.shape) {
-            Some(&Shape::Array(_, element)) => self.has_wide_part(element),
-            Some(Shape::Struct { fields, .. }) => fields.iter().any(|&ty| self.has_wide_part(ty)),
+            Some(&Shape::Array(_, element)) => self.has_special_part(element),
+            Some(Shape::Struct { fields, .. }) => {
+                fields.iter().any(|&ty| self.has_special_part(ty))
+            }
             Some(Shape::Foreign { .. }) => true,
-            _ => false,
+            _ => ty.float16().is_some(),
         }
     }
 
     /// The scalars that a value of this type is split into.
     pub(super) fn leaves(&mut self, ty: Ty) -> Result<Leaves> {
         let mut leaves = Leaves::new();
-        match ty.scalar() {
+        match ty.single() {
             Some(scalar) => leaves.push((scalar, 0)),
             None if ty == Ty::VOID => {}
             None if let Some(bits) = self.wide_bits(ty) => leaves.extend(wide::limbs(bits)),
@@ -360,7 +412,7 @@ impl<'a> Types<'a> {
     }
 
     fn collect_leaves(&mut self, ty: Ty, offset: u64, leaves: &mut Leaves) -> Result<()> {
-        if let Some(scalar) = ty.scalar() {
+        if let Some(scalar) = ty.single() {
             leaves.push((scalar, offset));
             return Ok(());
         }
@@ -380,8 +432,8 @@ impl<'a> Types<'a> {
     pub(super) fn no_values(&self, ty: Ty) -> Error {
         let name = self.name(ty);
         match self.composite(ty).map(|composite| &composite.shape) {
-            Some(Shape::Vector(..)) => error!(Unsupported, "`{name}`: vectors are not supported")
-                .with_help("pass `-mno-lsx` to clang"),
+            Some(Shape::Vector(..)) => error!(Unsupported, "`{name}`: this vector is not supported")
+                .with_help("a vector has from 1 to 1,024 lanes, each of up to 128 bits"),
             _ if self.wide_bits(ty).is_some() => {
                 error!(Unsupported, "`{name}`: more than 128 bits are not supported here")
             }
@@ -390,7 +442,7 @@ impl<'a> Types<'a> {
                 "`{name}`: values of this type are not supported"
             )
             .with_help(
-                "values are integers of up to 4096 bits, pointers, `float`, `double` and `fp128`",
+                "values are integers of up to 4096 bits, pointers, `half`, `bfloat`, `float`, `double`, `fp128` and vectors",
             ),
             _ => error!(InvalidIr, "a value of type `{name}` cannot stand here"),
         }
@@ -400,6 +452,11 @@ impl<'a> Types<'a> {
         match (ty, self.composite(ty).map(|composite| &composite.shape)) {
             (Ty::PTR, _) => "ptr".into(),
             (Ty::FP128, _) => "fp128".into(),
+            (Ty::HALF, _) => "half".into(),
+            (Ty::BFLOAT, _) => "bfloat".into(),
+            _ if let Some(vector) = ty.single().filter(|single| single.is_vector()) => {
+                format!("<{} x {}>", vector.lanes(), self.name(ty.lane()))
+            }
             (_, None) => ty.scalar().map_or("void".into(), |scalar| format!("{scalar}")),
             (_, Some(&Shape::Array(len, element))) => format!("[{len} x {}]", self.name(element)),
             (_, Some(&Shape::Vector(len, element))) => format!("<{len} x {}>", self.name(element)),

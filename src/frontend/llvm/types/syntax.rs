@@ -40,7 +40,14 @@ impl<'a> Types<'a> {
         Ok(ty)
     }
 
-    /// Reads a type that `ir` has too.
+    /// Reads the type of a scalar or a vector.
+    pub(crate) fn read_single(&mut self, tokens: &mut Tokens<'a>) -> Result<(Ty, ir::Type)> {
+        let span = tokens.peek().span();
+        let ty = self.read(tokens)?;
+        let single = ty.single().ok_or_else(|| self.no_values(ty).at(span))?;
+        Ok((ty, single))
+    }
+
     pub(crate) fn read_scalar(&mut self, tokens: &mut Tokens<'a>) -> Result<(Ty, ir::Type)> {
         let span = tokens.peek().span();
         let ty = self.read(tokens)?;
@@ -86,7 +93,8 @@ impl<'a> Types<'a> {
                 bits @ 129..=MAX_LLVM_BITS => (bits as u64).div_ceil(128) * 16,
                 _ => return None,
             },
-            b"half" | b"bfloat" => 2,
+            b"half" => return Some(Ty::HALF),
+            b"bfloat" => return Some(Ty::BFLOAT),
             b"x86_fp80" | b"ppc_fp128" => 16,
             b"metadata" | b"token" | b"label" => 0,
             _ => return None,
@@ -113,6 +121,11 @@ impl<'a> Types<'a> {
             tokens.expect(b'>')?;
         }
         tokens.leave();
+        if let Shape::Vector(len, element) = shape
+            && let Some(vector) = element.vector(len)
+        {
+            return Ok(vector);
+        }
         Ok(self.intern(shape))
     }
 
@@ -129,6 +142,9 @@ impl<'a> Types<'a> {
 
     /// `N x T`
     fn read_len_and_element(&mut self, tokens: &mut Tokens<'a>) -> Result<(u64, Ty)> {
+        if tokens.word() == b"vscale" {
+            return Err(tokens.next_unsupported("scalable vectors are"));
+        }
         let len = tokens.number()?;
         tokens.expect_word("x")?;
         Ok((len, self.read(tokens)?))

@@ -2,7 +2,7 @@
 
 use super::{Finisher, Location};
 use crate::error::Result;
-use crate::module::dwarf::{Encoded, Pointer};
+use crate::module::dwarf::{Encoded, Pointer, Target};
 use crate::module::{Binding, Place, Relocation, Section, SectionFlags, SectionId, Symbol};
 use crate::syntax::gnu::expression::{Sym, Value};
 
@@ -22,13 +22,14 @@ impl Finisher<'_> {
         let start = self.module.section_mut(section).align_to(align);
         self.module.section_mut(section).bytes.extend_from_slice(&table.bytes);
         let mut start_symbol = None;
-        for Pointer { offset, kind, symbol, addend } in table.pointers {
+        for Pointer { offset, kind, target, addend } in table.pointers {
             let offset = start + offset;
-            if let Some(sym) = symbol {
+            if let Target::Symbol(sym) = target {
                 let target = self.object.evaluate(Value::symbol(sym).plus(addend))?;
                 self.relocate(Location { section, offset }, kind, target)?;
                 continue;
             }
+            // With strings written in place, these tables refer to no section but their own.
             let symbol = *start_symbol.get_or_insert_with(|| {
                 self.module.add_symbol(Symbol {
                     binding: Binding::Local,

@@ -1,0 +1,132 @@
+//! The tables that point into a function's code. They can be written only once its every place is known,
+//! which for a function with inline assembly is at the very end.
+
+use alloc::vec::Vec;
+
+use super::data;
+use super::encode::Buffers;
+use super::exceptions::{self, CallSite, INDIRECT, RELATIVE};
+use super::lines::{Lines, Sequence};
+use super::mir::Mir;
+use super::symbols::Symbols;
+use crate::emit::{Code, Label};
+use crate::ir::Global;
+use crate::ir::debug::LocationId;
+use crate::ir::function::Function;
+use crate::ir::module::Body;
+use crate::module::unwind::Frame;
+use crate::module::{SectionId, SymbolId};
+
+/// Every number is an offset in the function.
+pub(super) struct Tables {
+    pub(super) function: Global,
+    pub(super) len: u32,
+    /// The symbol of each jump table, and where its entries lead.
+    jumps: Vec<(SymbolId, Vec<u32>)>,
+    calls: Vec<CallSite<u32>>,
+    /// The variable that has the personality's address, and the area that it reads.
+    handling: Option<[SymbolId; 2]>,
+    /// Empty, or the function's own place and then those of its instructions.
+    rows: Vec<(u32, LocationId)>,
+    patchable: [u16; 2],
+}
+
+impl Tables {
+    /// Takes the calls and the locations out of `encoding`.
+    pub(super) fn new(
+        (global, function): (Global, &Function),
+        mir: &Mir,
+        code: &Code,
+        encoding: &mut Buffers,
+        symbols: &mut Symbols<'_>,
+    ) -> Self {
+        let offset =
+            |label: Label| code.offset(label).expect("the encoder binds its labels") as u32;
+        let entries = |span: crate::ir::Span| mir.table_entries[span.range()].iter();
+        let jumps = (mir.tables.iter())
+            .map(|&(table, span)| {
+                (table, entries(span).map(|it| offset(encoding.labels[it.index()])).collect())
+            })
+            .collect();
+        let calls =
+            encoding.marks.calls.drain(..).map(|CallSite { start, end, landing_pad, handler }| {
+                CallSite {
+                    start: offset(start),
+                    end: offset(end),
+                    landing_pad: offset(landing_pad),
+                    handler,
+                }
+            });
+        let calls = Vec::from_iter(calls);
+        // The personalities of C, C++ and Rust do nothing in a frame without a landing pad, but another may.
+        let is_idle = |personality: Global| {
+            let name = &symbols.source.data(personality).name;
+            calls.is_empty()
+                && (name.ends_with("_personality_v0") || name.ends_with("rust_eh_personality"))
+        };
+        let personality =
+            function.exceptions.as_ref().map(|it| it.personality).filter(|&it| !is_idle(it));
+        let handling = personality.map(|it| [symbols.pointer_to(it), symbols.local("exceptions")]);
+        let marked =
+            encoding.marks.locations.drain(..).map(|(label, location)| (offset(label), location));
+        let rows = match (function.location, &symbols.source.debug) {
+            (Some(brace), Some(_)) => [(0, brace)].into_iter().chain(marked).collect(),
+            _ => Vec::new(),
+        };
+        let len = 4 * code.words().len() as u32;
+        Self { function: global, len, jumps, calls, handling, rows, patchable: function.patchable }
+    }
+
+    /// What the unwind table says of the function, which starts `addend` bytes after `start`.
+    pub(super) fn frame(&self, start: SymbolId, addend: i64) -> Frame<SymbolId> {
+        Frame {
+            personality: self.handling.map(|[pointer, _]| (INDIRECT, pointer)),
+            lsda: self.handling.map(|[_, area]| (RELATIVE, area)),
+            ..Frame::new(start, addend, self.len)
+        }
+    }
+
+    pub(super) fn offsets(&mut self) -> impl Iterator<Item = &mut u32> {
+        let jumps = self.jumps.iter_mut().flat_map(|(_, entries)| entries);
+        let calls =
+            self.calls.iter_mut().flat_map(|it| [&mut it.start, &mut it.end, &mut it.landing_pad]);
+        jumps
+            .chain(calls)
+            .chain(self.rows.iter_mut().map(|(offset, _)| offset))
+            .chain([&mut self.len])
+    }
+
+    /// The function is at `offset` in `section`.
+    pub(super) fn write(
+        self,
+        section: SectionId,
+        offset: u64,
+        symbols: &mut Symbols<'_>,
+        lines: &mut Lines,
+    ) {
+        let start = symbols.start_of(section);
+        for (table, entries) in self.jumps {
+            let places = entries.into_iter().map(|entry| offset as i64 + i64::from(entry));
+            data::jump_table(symbols, self.function, table, start, places);
+        }
+        let source = symbols.source;
+        if let Some([_, area]) = self.handling
+            && let Body::Function(function) = &source.data(self.function).body
+            && let Some(exceptions) = &function.exceptions
+        {
+            exceptions::write_area(
+                symbols,
+                (self.function, self.len),
+                exceptions,
+                &self.calls,
+                area,
+            );
+        }
+        if self.patchable != [0, 0] {
+            data::patchable_entry(symbols, section, offset - 4 * u64::from(self.patchable[0]));
+        }
+        if !self.rows.is_empty() {
+            lines.push(Sequence { start, offset, len: self.len, rows: self.rows });
+        }
+    }
+}
