@@ -57,13 +57,17 @@ fn declaration(name: &str, variants: &str) -> String {
 fn entry(behaviour: &Behaviour, lasx_twin: Option<usize>) -> String {
     let result = behaviour.types.first().unwrap_or(&DOUBLEWORD);
     let source = behaviour.types.get(1).unwrap_or(result);
+    let second_source = behaviour.types.get(2).unwrap_or(source);
     let written = behaviour.implicit.filter(|implicit| implicit.written);
     format!(
-        "Behaviour {{ operation: {}, result_type: {}, source_type: {}, condition: {}, flow: {}, \
+        "Behaviour {{ operation: {}, result_type: {}, source_type: {}, second_source_type: {}, \
+         source_lanes: SourceLanes::{}, condition: {}, flow: {}, \
          addressing: {}, implicit_write: {}, lasx_twin: {} }},\n",
         optional(behaviour.operation.as_ref().map(operation)),
         data_type(result),
         data_type(source),
+        data_type(second_source),
+        behaviour.lanes.unwrap_or("All"),
         optional(behaviour.condition.as_ref().map(condition)),
         optional(behaviour.flow.map(|flow| format!("Transfer::{flow}"))),
         optional(behaviour.addressing.map(|addressing| format!("Addressing::{addressing}"))),

@@ -11,7 +11,7 @@ pub struct File {
 }
 
 /// The names that a heading may have. It must begin with the first.
-const COLUMNS: [&str; 13] = [
+const COLUMNS: [&str; 14] = [
     "mnemonic",
     "bits/mask",
     "operands",
@@ -20,6 +20,7 @@ const COLUMNS: [&str; 13] = [
     "feature",
     "operation",
     "types",
+    "lanes",
     "condition",
     "flow",
     "memory",
@@ -54,6 +55,9 @@ const FEATURES: [(&str, &str); 11] = [
     ("llacq-screl", "LlacqScrel"),
     ("scq", "Scq"),
 ];
+
+const LANES: [(&str, &str); 5] =
+    [("low", "Low"), ("high", "High"), ("even", "Even"), ("odd", "Odd"), ("pairs", "Pairs")];
 
 const ACCESSES: [(&str, &str); 8] = [
     ("load", "Load"),
@@ -254,6 +258,7 @@ fn row(place: &str, cells: &Cells<'_>, fields: &[Field]) -> Result<Row, String> 
             implicit: cells.optional("implicit", implicit)?,
             operation: cells.optional("operation", operation)?,
             types: cells.list("types", data_type)?,
+            lanes: cells.optional("lanes", |name| choose(&LANES, name))?,
             condition: cells.optional("condition", condition)?,
             flow: cells.optional("flow", |name| choose(&FLOWS, name))?,
             addressing: cells.optional("address", |name| choose(&ADDRESSES, name))?,

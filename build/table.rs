@@ -31,6 +31,8 @@ pub struct Behaviour {
     pub operation: Option<Operation>,
     /// The result's type, and then the sources' types if they differ.
     pub types: Vec<DataType>,
+    /// A variant of `isa::SourceLanes`.
+    pub lanes: Option<&'static str>,
     pub condition: Option<Condition>,
     /// A variant of `isa::Transfer`.
     pub flow: Option<&'static str>,

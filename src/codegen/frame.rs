@@ -44,6 +44,10 @@ pub(super) struct Frame {
     probe_interval: Option<i64>,
 }
 
+/// A frame of up to so many bytes is not probed. With the first step of a callee's, which is under 2 KiB, it
+/// is still smaller than a guard page.
+const MAX_UNPROBED: i64 = 1024;
+
 pub(super) fn register(preg: PReg) -> Reg {
     match preg.class() {
         RegClass::Int => Gpr(preg.hw_enc() as u8).into(),
@@ -190,6 +194,10 @@ impl Frame {
         let first_step = self.first_step();
         set_stack_pointer(asm, Address(Gpr::SP, -first_step));
         unwind.note(asm, [frame_at(Gpr::SP, first_step)]);
+        let interval = self.probe_interval.filter(|_| self.size > MAX_UNPROBED);
+        if interval.is_some() {
+            asm.st_d(Gpr::ZERO, Gpr::SP, 0);
+        }
         self.saves().for_each(|(register, offset)| {
             store(asm, register, Address(Gpr::SP, first_step + offset))
         });
@@ -205,7 +213,6 @@ impl Frame {
             asm.addi_d(Gpr::FP, Gpr::SP, first_step - self.variadic_size());
             unwind.note(asm, [frame_at(Gpr::FP, self.variadic_size())]);
         }
-        let interval = self.probe_interval.filter(|&interval| self.size > interval);
         let allocated = interval.map_or(first_step, |interval| self.probe(asm, unwind, interval));
         if allocated != self.size {
             set_stack_pointer(asm, Address(Gpr::SP, allocated - self.size));

@@ -173,6 +173,11 @@ impl Param {
     const fn new(ty: Type, extension: Extension) -> Self {
         Self { ty, extension, align_log2: 0, is_by_value: false, float16: None }
     }
+
+    /// Whether the source has a `half` or a `bfloat` here, whose bits the `i16` holds.
+    pub fn is_float16(&self) -> bool {
+        self.float16.is_some()
+    }
 }
 
 impl From<Type> for Param {

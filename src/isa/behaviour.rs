@@ -9,6 +9,8 @@ struct Behaviour {
     operation: Option<Operation>,
     result_type: DataType,
     source_type: DataType,
+    second_source_type: DataType,
+    source_lanes: SourceLanes,
     condition: Option<Condition>,
     flow: Option<Transfer>,
     addressing: Option<Addressing>,
@@ -42,6 +44,31 @@ impl DataType {
     #[inline]
     pub(crate) fn is_signed(self) -> bool {
         self.class == DataClass::Signed
+    }
+}
+
+/// The lanes of each 128 bits that a vector instruction reads. One that widens has room for half of them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum SourceLanes {
+    All,
+    Low,
+    High,
+    Even,
+    Odd,
+    /// The odd ones of the first source, and the even ones of the second.
+    Pairs,
+}
+
+impl SourceLanes {
+    /// The lanes of the first and the second source from which comes lane `index`, of `count`.
+    pub(crate) fn of(self, index: u32, count: u32) -> [u32; 2] {
+        match self {
+            Self::All | Self::Low => [index; 2],
+            Self::High => [count + index; 2],
+            Self::Even => [2 * index; 2],
+            Self::Odd => [2 * index + 1; 2],
+            Self::Pairs => [2 * index + 1, 2 * index],
+        }
     }
 }
 
@@ -137,6 +164,14 @@ impl Opcode {
     #[inline]
     pub(crate) fn source_type(self) -> DataType {
         self.behaviour().source_type
+    }
+
+    pub(crate) fn second_source_type(self) -> DataType {
+        self.behaviour().second_source_type
+    }
+
+    pub(crate) fn source_lanes(self) -> SourceLanes {
+        self.behaviour().source_lanes
     }
 
     /// What it tests, if it compares two values.

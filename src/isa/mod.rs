@@ -39,8 +39,8 @@ mod unknown_name;
 pub use barrier::Barrier;
 pub(crate) use barrier::Pairs;
 pub(crate) use behaviour::{
-    Addressing, AtomicOperation, Condition, DataType, FloatOperation, Implicit, IntegerOperation,
-    Operation, Transfer, VectorOperation,
+    AcrossOperation, Addressing, AtomicOperation, Condition, DataType, FloatOperation, Implicit,
+    IntegerOperation, LaneOperation, NarrowOperation, Operation, Transfer, VectorOperation,
 };
 pub use cpu::{Cpu, Feature, FeatureChanges};
 pub use error::EncodeError;

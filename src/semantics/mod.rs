@@ -56,7 +56,14 @@ pub(crate) fn execute<P: Processor>(
         Some(Operation::Cpucfg) => system::cpucfg(inst, processor),
         Some(Operation::Rdtime) => system::read_time(inst, 0, processor)?,
         Some(Operation::Rdtimeh) => system::read_time(inst, 32, processor)?,
-        Some(Operation::Float(_) | Operation::Vector(_)) | None => processor.execute_other(inst)?,
+        Some(
+            Operation::Float(_)
+            | Operation::Lane(_)
+            | Operation::Narrow(_)
+            | Operation::Vector(_)
+            | Operation::Across(_),
+        )
+        | None => processor.execute_other(inst)?,
     }
     Ok(Next::Following)
 }

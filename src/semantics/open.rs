@@ -19,8 +19,8 @@ pub(crate) enum Open {
     /// All bits of a 32-bit division whose operands are not sign-extended, on a CPU without `div32`.
     /// QEMU ignores the upper halves.
     UnextendedDivision,
-    /// The bits of a vector register above a scalar float result. QEMU keeps the upper doubleword, and
-    /// has ones above a `float`.
+    /// The bits of a vector register above a result that does not fill it. QEMU keeps the doubleword above a
+    /// scalar, and has ones above a `float`.
     AboveFloat,
     /// The low bits of the fraction that `frecipe` or `frsqrte` gives. QEMU's result is exact.
     Estimate,

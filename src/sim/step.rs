@@ -87,7 +87,15 @@ impl fmt::Display for Step<'_> {
         let text = self.inst.map_or("(built in)".into(), |inst| inst.to_string());
         let mut line = format!("{:<20} {text:<32}", self.place());
         for register in self.written() {
-            line += &format!("  {register} = {:#x}", self.value(register));
+            let low = self.value(register);
+            line += &if register.class() == RegClass::Xr {
+                format!(
+                    "  {register} = {:#034x}_{low:032x}",
+                    self.core.xr_high[usize::from(register.number())]
+                )
+            } else {
+                format!("  {register} = {low:#x}")
+            };
         }
         // Of a built-in function's many stores, only the last is known.
         if self.inst.is_some()

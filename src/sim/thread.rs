@@ -1,7 +1,7 @@
 //! A thread's registers, as a caller sees them.
 
 use super::execute::Core;
-use crate::isa::{Fcc, Fpr, Gpr, Vr};
+use crate::isa::{Fcc, Fpr, Gpr, Vr, Xr};
 
 pub(super) const STACK_SIZE: usize = 8 << 20;
 
@@ -66,6 +66,17 @@ impl Thread {
     /// Writes a vector register.
     pub fn set_vr(&mut self, register: Vr, bits: u128) -> &mut Self {
         self.core.vr[usize::from(register.number())] = bits;
+        self
+    }
+
+    /// Reads a register of LASX: its low half, and then its high one.
+    pub fn xr(&self, register: Xr) -> [u128; 2] {
+        self.core.halves(Vr(register.number()))
+    }
+
+    /// Writes a register of LASX.
+    pub fn set_xr(&mut self, register: Xr, halves: [u128; 2]) -> &mut Self {
+        self.core.set_halves(Vr(register.number()), halves);
         self
     }
 

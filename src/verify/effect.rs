@@ -105,6 +105,7 @@ fn registers(vector: &Vector, seed: u64) -> Core {
         _ => rng.u64(..),
     });
     core.vr.fill_with(|| rng.u128(..));
+    core.xr_high.fill_with(|| rng.u128(..));
     core.fcc.fill_with(|| rng.bool());
     core.pc = START;
     core
@@ -240,7 +241,11 @@ fn difference(
     }
     let right = &wanted.core;
     let actual = &found.core;
-    if right.vr != actual.vr || right.fcc != actual.fcc || right.fcsr != actual.fcsr {
+    if right.vr != actual.vr
+        || right.xr_high != actual.xr_high
+        || right.fcc != actual.fcc
+        || right.fcsr != actual.fcsr
+    {
         let behaviour = "leaves the wrong value in a float or vector register";
         return Some(Difference::new(Symptom::Result, behaviour));
     }

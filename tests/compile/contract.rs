@@ -29,9 +29,9 @@ const KEYWORDS: &str = "alwaysinline cold convergent coro_elide_safe coro_only_d
     sanitize_realtime sanitize_realtime_blocking sanitize_thread sanitize_type skipprofile speculatable ssp
     sspreq sspstrong strictfp uwtable willreturn";
 
-const REFUSED: &str = r#"alignstack(32) fn_ret_thunk_extern hybrid_patchable naked presplitcoroutine safestack
-    shadowcallstack speculative_load_hardening "stackrealign" "probe-stack"="inline-asm" "split-stack"
-    "zero-call-used-regs"="all" "patchable-function"="prologue-short-redirect" "patchable-function-entry"="2"
+const REFUSED: &str = r#"alignstack(32) fn_ret_thunk_extern hybrid_patchable presplitcoroutine safestack
+    shadowcallstack speculative_load_hardening "stackrealign" "probe-stack"="__probe" "split-stack"
+    "zero-call-used-regs"="all" "patchable-function"="prologue-short-redirect" "patchable-function-entry-section"="s"
     "fentry-call"="true" "function-instrument"="xray-always" "instrument-function-entry"="f"
     "instrument-function-exit-inlined"="f" "use-soft-float"="true" "interrupt"="machine""#;
 

@@ -16,7 +16,8 @@ const OUTPUT_LEN: usize = 16 * OUTPUTS + 16;
 const INPUT_LEN: usize = 16 * INPUTS + 32;
 
 pub fn cpu_for(seed: u64) -> Cpu {
-    [Cpu::GENERIC, Cpu::LA664, Cpu::GENERIC.without(Feature::Ual)][seed as usize % 3]
+    let reduced = [Feature::Ual, Feature::Lsx].map(|feature| Cpu::GENERIC.without(feature));
+    [Cpu::GENERIC, Cpu::LA664, Cpu::LA464, reduced[0], reduced[1]][seed as usize % 5]
 }
 
 /// Runs a `Program::bare` both ways. `seed` chooses the CPU and the inputs.

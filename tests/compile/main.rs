@@ -7,8 +7,11 @@ mod common;
 #[path = "../common/code.rs"]
 mod support;
 
+mod builder;
+mod call;
 mod contract;
 mod differential;
+mod float16;
 mod generator;
 mod handles;
 mod hazards;
@@ -19,8 +22,11 @@ mod lower;
 mod matrix;
 mod numeric;
 mod ordering;
+mod probes;
 mod programs;
 mod protector;
 mod random;
 mod refusals;
+mod sources;
+mod vector_abi;
 mod verifier;

@@ -42,7 +42,7 @@ fn prints(folder: &Folder, ways: &[&str], expected: &str) {
 fn lock_free_structures_work() {
     let folder = Folder::new();
     folder.import("lockfree.c");
-    let clang = "clang --target=loongarch64-linux-gnu -ffreestanding -mno-lsx -S -emit-llvm";
+    let clang = "clang --target=loongarch64-linux-gnu -ffreestanding -S -emit-llvm";
     // Spin locks are slow on a busy machine, so each build runs in only some of the ways.
     for (flags, ways) in [
         ("-O0", &WAYS[..2]),

@@ -83,7 +83,7 @@ fn arrays_lie_next_to_the_guard() {
     let folder = Folder::new();
     folder.write("in.c", OVERRUN);
     for level in ["-fstack-protector-strong", "-fstack-protector-all"] {
-        folder.clang(&["-O1", "-mno-lsx", level, "-S", "-emit-llvm", "in.c"]);
+        folder.clang(&["-O1", level, "-S", "-emit-llvm", "in.c"]);
         folder.sh("llc -relocation-model=pic -filetype=obj in.ll -o theirs.o");
         folder.compile("in.ll -o ours.o");
         for object in ["theirs.o", "ours.o"] {

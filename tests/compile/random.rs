@@ -40,7 +40,9 @@ fn compare(seeds: &[u64]) {
     folder.sh(&format!("{LLC} -O1 -mattr=+d,-lsx random.ll -o code.o"));
     let expected = run("la464");
     assert_eq!(expected.lines().count(), seeds.len());
-    for (options, cpu) in [GENERIC, LA664, ("--cpu la664 --features=-ual,-lam-bh,-scq", "max")] {
+    let reduced =
+        [("--cpu la664 --features=-ual,-lam-bh,-scq,-lasx", "max"), ("--features=-lsx", "la464")];
+    for (options, cpu) in [GENERIC, LA664].into_iter().chain(reduced) {
         folder.compile(&format!("{options} random.ll -o code.o"));
         let found = run(cpu);
         let digests = seeds.iter().zip(expected.lines().zip(found.lines()));

@@ -22,14 +22,13 @@ fn unsupported_instructions() {
     refuses(
         Unsupported,
         &[
-            ("%v = load <2 x i64>, ptr %p", "vector"),
-            ("call void asm sideeffect \"dbar 0\", \"\"()", "inline assembly"),
-            ("%v = call i64 asm \"\", \"={$r3}\"()", "inline assembly"),
-            ("invoke void @g() to label %a unwind label %b", "invoke"),
+            ("%v = load <vscale x 2 x i64>, ptr %p", "scalable"),
+            ("%v = load <2 x i256>, ptr %p", "<2 x i256>"),
+            ("call void asm sideeffect unwind \"nop\", \"\"()", "may throw"),
+            ("call void asm \"b $0\", \"i\"(ptr blockaddress(@f, %a))", "address of a block"),
             ("%v = load atomic i64, ptr %p acquire, align 4", "align 4"),
             ("%v = atomicrmw add ptr %p, i128 1 seq_cst, align 8", "align 8"),
             ("%v = cmpxchg ptr %p, i16 1, i16 2 seq_cst seq_cst, align 1", "align 1"),
-            ("%v = atomicrmw fadd ptr %p, half 1.0 seq_cst", "half"),
             ("%v = load i8192, ptr %p", "i8192"),
             ("%v = load atomic i256, ptr %p acquire, align 32", "i256"),
             ("%v = udiv i256 1, 2", "division"),
@@ -43,30 +42,11 @@ fn unsupported_instructions() {
             ("call cc10 void @g()", "cc10"),
             ("call preserve_mostcc void @g()", "preserve_mostcc"),
             ("%v = call ptr @llvm.returnaddress(i32 1)", "another frame"),
-            ("callbr void asm \"b $0\", \"!i\"() to label %a [label %b]", "inline assembly"),
             ("%v = load i8, ptr addrspace(1) null", "address space"),
             ("musttail call void @g(ptr byval(i64) %p)", "musttail"),
             ("call ghccc void @g()", "ghccc"),
-            ("%v = call {i64, i64, i64} @g()", "two registers"),
         ],
     );
-}
-
-#[test]
-fn the_refusal_of_a_vector_names_the_flag_that_avoids_them() {
-    for ir in [
-        "define <4 x i32> @f() {\nret <4 x i32> zeroinitializer\n}",
-        "define void @f(<2 x double> %v) {\nret void\n}",
-        "define void @f(ptr %p) {\nstore <2 x i64> splat (i64 1), ptr %p\nret void\n}",
-        "define void @f() {\n%v = add <2 x i64> undef, undef\nret void\n}",
-        "define void @f() {\n%v = insertelement <2 x i64> poison, i64 1, i64 0\nret void\n}",
-        "define void @f() {\n%v = bitcast i64 1 to <8 x i8>\nret void\n}",
-        "define void @f() {\n%v = call i64 @llvm.vector.reduce.add.v2i64(<2 x i64> undef)\nret void\n}",
-    ] {
-        let error = object(ir).expect_err(ir);
-        assert_eq!((error.kind(), error.function()), (Unsupported, Some("f")), "{ir}: {error}");
-        assert!(error.help().is_some_and(|help| help.contains("-mno-lsx")), "{ir}: {error}");
-    }
 }
 
 #[test]
@@ -91,7 +71,6 @@ fn invalid_instructions() {
 #[test]
 fn unsupported_globals() {
     for (line, construct) in [
-        ("module asm \"nop\"", "assembly"),
         ("!llvm.module.flags = !{!0} !0 = !{i32 1, !\"Code Model\", i32 4}", "-mcmodel=extreme"),
         ("!llvm.module.flags = !{!{i32 1, !\"target-abi\", !\"lp64s\"}}", "lp64s"),
         ("!llvm.module.flags = !{!{i32 1, !\"stack-protector-guard\", !\"tls\"}}", "guard"),
@@ -104,7 +83,7 @@ fn unsupported_globals() {
         ("@a = global i8 0, partition \"p\"", "partition"),
         ("define void @f() prefix i32 1 { ret void }", "prefix"),
         ("define void @f() prologue i32 1 { ret void }", "prologue"),
-        ("define void @f() personality ptr @b { ret void }", "personalities"),
+        ("define void @f() personality ptr @__CxxFrameHandler3 { ret void }", "personalit"),
         ("attributes #0 = { nounwind brand_new }", "brand_new"),
         ("target datalayout = \"e-i64:32\"", "i64:32"),
         ("target triple = \"x86_64-linux-gnu\"", "x86_64"),

@@ -6,13 +6,13 @@ use loongasm::isa::{Field, Inst, MemoryKind, Opcode, Operand, Reg, RegClass};
 /// Where a case's memory is, in QEMU and in the simulator.
 pub const MEMORY: u64 = 0x2000_0000;
 
-/// What an instruction may read or change. `driver.s` knows this layout, as 24 words.
+/// What an instruction may read or change. `driver.s` knows this layout, as 32 words.
 #[derive(Clone, Debug, PartialEq)]
 pub struct State {
     /// `$a0` to `$a3`. A branch that is not taken sets `$a3`.
     pub gpr: [u64; 4],
-    /// `$vr0` to `$vr3`.
-    pub vr: [[u64; 2]; 4],
+    /// `$xr0` to `$xr3`.
+    pub vr: [[u64; 4]; 4],
     /// `$fcc0` and `$fcc1`.
     pub fcc: [u64; 2],
     pub fcsr: u64,
@@ -21,7 +21,7 @@ pub struct State {
 }
 
 impl State {
-    pub const BYTES: usize = 24 * 8;
+    pub const BYTES: usize = 32 * 8;
 
     pub fn to_bytes(&self) -> Vec<u8> {
         let scalars = [self.fcsr, self.ra];
@@ -35,13 +35,17 @@ impl State {
         let mut next = || words.next().unwrap();
         Self {
             gpr: [(); 4].map(|()| next()),
-            vr: [(); 4].map(|()| [next(), next()]),
+            vr: [(); 4].map(|()| [next(), next(), next(), next()]),
             fcc: [next(), next()],
             fcsr: next(),
             ra: next(),
             memory: [(); 8].map(|()| next()),
         }
     }
+}
+
+pub fn is_vldi(opcode: Opcode) -> bool {
+    matches!(opcode, Opcode::VLDI | Opcode::XVLDI)
 }
 
 pub struct Generator(pub Rng);
@@ -54,8 +58,7 @@ impl Generator {
             let operands: Vec<_> = fields.map(|field| self.operand(opcode, field)).collect();
             match Inst::new(opcode, &operands) {
                 // The last three modes are undefined.
-                Ok(_) if opcode == Opcode::VLDI && matches!(operands[1], Operand::Imm(-768..0)) => {
-                }
+                Ok(_) if is_vldi(opcode) && matches!(operands[1], Operand::Imm(-768..0)) => {}
                 Ok(inst) => return inst,
                 Err(_) => {}
             }
@@ -86,7 +89,7 @@ impl Generator {
         let mnemonic = inst.opcode().mnemonic();
         let mut state = State {
             gpr: [self.integer(), self.integer(), self.integer(), 0],
-            vr: [(); 4].map(|()| [self.vector_half(mnemonic), self.integer()]),
+            vr: [(); 4].map(|()| [(); 4].map(|()| self.doubleword(mnemonic))),
             fcc: [self.0.u64(0..2), self.0.u64(0..2)],
             // Any rounding mode, flags and causes, and no exception enabled.
             fcsr: self.0.u64(..) & self.pick(&[0x300, 0x1f1f_0300]),
@@ -95,7 +98,11 @@ impl Generator {
         };
         if self.0.u8(0..4) == 0 {
             // Near neighbours cancel, compare equal and tie.
-            state.vr[1][0] = state.vr[0][0] ^ self.pick(&[0, 1, 1 << 31, 1 << 63]);
+            state.vr[1] = state.vr[0].map(|bits| bits ^ self.pick(&[0, 1, 1 << 31, 1 << 63]));
+        }
+        if self.0.u8(0..8) == 0 {
+            // The tests of whole registers need more zeros than chance gives.
+            state.vr[2] = [0, 0, self.pick(&[0, 1]), 0];
         }
         self.make_safe(inst, pc, &mut state);
         state
@@ -111,7 +118,8 @@ impl Generator {
         let bytes = effect.bytes() as u64;
         let is_plain = matches!(effect.kind(), MemoryKind::Load | MemoryKind::Store);
         let is_bounded = mnemonic.contains("gt.") || mnemonic.contains("le.");
-        let offset = self.0.u64(0..48) & if is_plain && !is_bounded { !0 } else { !(bytes - 1) };
+        let offset = self.0.u64(0..(64 - bytes).min(48))
+            & if is_plain && !is_bounded { !0 } else { !(bytes - 1) };
         let address = MEMORY + offset;
         let displacement = match inst.operands().nth(2) {
             Some(Operand::Imm(displacement)) => displacement as u64,
@@ -138,13 +146,25 @@ impl Generator {
         self.pick(&[value, value, !value, value.wrapping_neg()])
     }
 
-    fn vector_half(&mut self, mnemonic: &str) -> u64 {
-        match mnemonic.as_bytes() {
+    fn doubleword(&mut self, mnemonic: &str) -> u64 {
+        match mnemonic.trim_start_matches('x').as_bytes() {
             [b'f', b's', b'c', ..] if self.0.bool() => self.0.i64(-1100..1100) as u64,
             [b'f', .., b's'] => self.float(8, 23) | self.0.u64(..) << 32,
-            [b'f', .., b'd'] => self.float(11, 52),
+            [b'f', .., b'd'] | [b'v', b'f', .., b'd'] => self.float(11, 52),
+            [b'v', b'f', .., b's'] => self.float(8, 23) | self.float(8, 23) << 32,
+            // Each lane gets its turn at the edges.
+            [b'v', ..] => {
+                let bits = self.pick(&[8, 16, 32, 64]);
+                (0..64 / bits).fold(0, |all, _| all.unbounded_shl(bits) | self.lane(bits))
+            }
             _ => self.integer(),
         }
+    }
+
+    fn lane(&mut self, bits: u32) -> u64 {
+        let ones = u64::MAX >> (64 - bits);
+        let any = self.integer();
+        self.pick(&[any, any, any, any % 70, 0, ones, ones / 2, ones / 2 + 1]) & ones
     }
 
     fn float(&mut self, exponent_bits: u32, fraction_bits: u32) -> u64 {

@@ -1,14 +1,14 @@
 # Reads records from standard input: the address of some code, a spare word and a State (cases.rs).
 # Runs the code in that state, and writes the state that results. The code returns through $s2.
 
-    .equ RECORD, 16 + 192
+    .equ RECORD, 16 + 256
 
     .macro each_register gpr, vr
     .irp n, 0, 1, 2, 3
     \gpr $a\n, $s0, 8 * \n
-    \vr $vr\n, $s0, 32 + 16 * \n
+    \vr $xr\n, $s0, 32 + 32 * \n
     .endr
-    \gpr $ra, $s0, 120
+    \gpr $ra, $s0, 184
     .endm
 
     .macro copy_memory from, to
@@ -36,22 +36,22 @@ _start:
 next:
     ld.d $t8, $s5, 0
     addi.d $s0, $s5, 16
-    addi.d $s6, $s0, 128
+    addi.d $s6, $s0, 192
     copy_memory $s6, $s1
     .irp n, 0, 1
-    ld.d $t0, $s0, 96 + 8 * \n
+    ld.d $t0, $s0, 160 + 8 * \n
     movgr2cf $fcc\n, $t0
     .endr
-    ld.d $t0, $s0, 112
+    ld.d $t0, $s0, 176
     movgr2fcsr $fcsr0, $t0
-    each_register ld.d, vld
+    each_register ld.d, xvld
     jirl $s2, $t8, 0
-    each_register st.d, vst
+    each_register st.d, xvst
     movfcsr2gr $t0, $fcsr0
-    st.d $t0, $s0, 112
+    st.d $t0, $s0, 176
     .irp n, 0, 1
     movcf2gr $t0, $fcc\n
-    st.d $t0, $s0, 96 + 8 * \n
+    st.d $t0, $s0, 160 + 8 * \n
     .endr
     copy_memory $s1, $s6
     addi.d $s5, $s5, RECORD
@@ -78,4 +78,4 @@ memory:
     .bss
     .p2align 4
 records:
-    .zero 1 << 27
+    .zero 1 << 28

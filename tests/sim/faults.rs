@@ -110,7 +110,7 @@ fn what_cannot_be_executed_is_named() {
     // `amadd.w $a0, $a1, $a0`, which no assembler takes.
     assert_has(&fault(".word 0x38611484"), "operands that the manual forbids");
     assert_has(&fault(".word 0xffffffff"), "undefined instruction 0xffffffff");
-    for body in ["syscall 0", "xvld $xr0, $a0, 0", "ldl.w $t0, $a0, 0", "lddir $t0, $a0, 1"] {
+    for body in ["syscall 0", "xvhseli.d $xr0, $xr1, 0", "ldl.w $t0, $a0, 0", "lddir $t0, $a0, 1"] {
         assert_has(&fault(body), "is not simulated");
     }
     let error = run_on(Cpu::LA464, "amcas.w $t0, $t1, $a0").unwrap_err();

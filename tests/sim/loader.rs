@@ -8,7 +8,7 @@ use loongasm::syntax::{Options, Syntax};
 use crate::common::{Folder, GCC, GNU_AS, LOONGASM};
 use crate::{assemble, assert_has, call};
 
-const CLANG: &str = "clang --target=loongarch64-linux-gnu -mno-lsx";
+const CLANG: &str = "clang --target=loongarch64-linux-gnu";
 
 /// Runs commands that turn `program.c` into `out`.
 fn build(commands: &str) -> (Folder, Vec<u8>) {

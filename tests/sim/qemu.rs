@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
-use loongasm::isa::{Cpu, Fcc, Gpr, Inst, MemoryKind, Opcode, Operand, Vr};
+use loongasm::isa::{Cpu, Fcc, Gpr, Inst, MemoryKind, Opcode, Operand, RegClass, Xr};
 use loongasm::sim::{Image, Machine, Protection};
 
-use crate::cases::{Generator, MEMORY, State};
+use crate::cases::{Generator, MEMORY, State, is_vldi};
 use crate::common::{Folder, GNU_AS, text};
 
 const FORMS_PER_OPCODE: usize = 40;
@@ -52,8 +52,14 @@ fn generate(opcodes: &[Opcode], generator: &mut Generator) -> (Vec<u8>, Vec<Case
     let mut code = Vec::new();
     let mut cases = Vec::new();
     for &opcode in opcodes {
-        let states = if opcode.mnemonic().starts_with('f') { 40 } else { 6 };
-        let forms = FORMS_PER_OPCODE * if opcode == Opcode::VLDI { 10 } else { 1 };
+        // A vector has many lanes, each a case of its own.
+        let states = match opcode.mnemonic().trim_start_matches('x').as_bytes() {
+            [b'f', ..] => 40,
+            [b'v', b'f', ..] => 8,
+            [b'v', ..] => 3,
+            _ => 6,
+        };
+        let forms = FORMS_PER_OPCODE * if is_vldi(opcode) { 10 } else { 1 };
         for _ in 0..forms {
             let inst = generator.inst(opcode);
             let entry = Image::RAW_START + code.len() as u64;
@@ -94,6 +100,12 @@ fn under_qemu(code: &[u8], cases: &[Case]) -> Vec<State> {
 fn settled(inst: Inst, mut state: State) -> State {
     // QEMU keeps what is written to the bits that the manual gives no field.
     state.fcsr &= 0x1f1f_031f;
+    // What LSX and scalar instructions leave in the upper half is open.
+    if let Some(Operand::Reg(vd)) = inst.operands().next()
+        && matches!(vd.class(), RegClass::Vr | RegClass::Fpr)
+    {
+        state.vr[usize::from(vd.number())][2..].fill(0);
+    }
     // Above a 32-bit result the manual allows any value, and for these QEMU has another than we.
     let narrow = ["fcopysign.s", "frint.s", "ftintrne.w.s", "ftintrz.w.s", "movgr2fr.w"];
     if narrow.contains(&inst.opcode().mnemonic())
@@ -109,14 +121,17 @@ fn simulated(machine: &mut Machine, case: &Case) -> State {
     const EXIT: u64 = 4;
     let State { gpr, vr, fcc, fcsr, ra, .. } = &case.state;
     let bytes = case.state.to_bytes();
-    let vrs = [0, 1, 2, 3].map(|number| Vr::new(number).unwrap());
-    machine.write(MEMORY, &bytes[128..]).unwrap();
+    let vrs = [0, 1, 2, 3].map(|number| Xr::new(number).unwrap());
+    machine.write(MEMORY, &bytes[192..]).unwrap();
     let thread = &mut machine.threads_mut()[0];
     thread.jump_to(case.entry).end_at(EXIT).set_gpr(Gpr::S2, EXIT).set_gpr(Gpr::RA, *ra);
     thread.set_fcc(Fcc::FCC0, fcc[0] != 0).set_fcc(Fcc::FCC1, fcc[1] != 0).set_fcsr(*fcsr as u32);
     for n in 0..4 {
         thread.set_gpr(ARGUMENTS[n], gpr[n]);
-        thread.set_vr(vrs[n], u128::from(vr[n][1]) << 64 | u128::from(vr[n][0]));
+        thread.set_xr(
+            vrs[n],
+            [0, 2].map(|low| u128::from(vr[n][low + 1]) << 64 | u128::from(vr[n][low])),
+        );
     }
     machine.run().unwrap();
     let mut memory = [[0; 8]; 8];
@@ -124,7 +139,7 @@ fn simulated(machine: &mut Machine, case: &Case) -> State {
     let thread = &machine.threads()[0];
     State {
         gpr: ARGUMENTS.map(|gpr| thread.gpr(gpr)),
-        vr: vrs.map(|vr| [thread.vr(vr) as u64, (thread.vr(vr) >> 64) as u64]),
+        vr: vrs.map(|vr| [0, 1, 2, 3].map(|n| (thread.xr(vr)[n / 2] >> (n % 2 * 64)) as u64)),
         fcc: [Fcc::FCC0, Fcc::FCC1].map(|fcc| thread.fcc(fcc).into()),
         fcsr: thread.fcsr().into(),
         ra: thread.gpr(Gpr::RA),
@@ -156,5 +171,5 @@ fn every_simulated_opcode_agrees_with_qemu() {
         }
     }
     assert!(differences.is_empty(), "{}", differences.into_values().collect::<String>());
-    assert_eq!((opcodes.len(), cases.len()), (484, 304_640));
+    assert_eq!((opcodes.len(), cases.len()), (1817, 505_760));
 }

@@ -19,7 +19,7 @@ const WAYS: [Way; 4] = [
 ];
 
 const ASSEMBLERS: [(&str, &[&str]); 3] = [
-    ("llvm", &["llvm-mc", "-triple=loongarch64", "-mattr=+d", "-filetype=obj"]),
+    ("llvm", &["llvm-mc", "-triple=loongarch64", "-mattr=+lasx", "-filetype=obj"]),
     ("gnu", &[GNU_AS]),
     ("own", &[LOONGASM, "as"]),
 ];
@@ -28,6 +28,8 @@ const ASSEMBLERS: [(&str, &[&str]); 3] = [
 enum Reference {
     Clang,
     Gcc,
+    /// When they optimise, both compilers move arithmetic past a change of the rounding mode or the flags.
+    UnoptimisedGcc,
 }
 
 /// A program's `NAME-library.c`, if it has one, is a shared library unless the link is static.
@@ -48,7 +50,8 @@ fn check_way(name: &str, way: Way, reference: Reference) {
             folder.build_ours(source, unit, flags);
             let source = source.to_str().unwrap();
             let object = format!("{unit}.theirs.o");
-            folder.run(&[&[GCC, "-c", source, "-o", &object], &flags[..]].concat());
+            let level = Vec::from_iter((reference == Reference::UnoptimisedGcc).then_some("-O0"));
+            folder.run(&[&[GCC, "-c", source, "-o", &object], &flags[..], &level].concat());
         }
         if way.is_listed {
             folder.run(&[LOONGASM, "compile", "-S", &format!("{unit}.ll"), "-o", "listing.s"]);
@@ -96,6 +99,9 @@ programs! {
     returning_twice_from_clang: "returning-twice", Clang;
     linkage_from_clang: "linkage", Clang;
     wide_integers_from_clang: "wide", Clang;
+    inline_assembly_from_clang: "assembly", Clang;
+    vectors_from_clang: "vectors", Clang;
+    strict_floats_from_clang: "strict", UnoptimisedGcc;
     unwinding_from_clang: "unwinding", Gcc;
 }
 

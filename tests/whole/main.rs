@@ -9,6 +9,8 @@ mod libraries;
 
 mod calls;
 mod features;
+mod languages;
+mod lines;
 mod real;
 mod steps;
 mod wide;

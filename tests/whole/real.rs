@@ -2,7 +2,7 @@
 
 use crate::common::{Folder, repo};
 use crate::libraries::{LUA, Library, MIMALLOC, ZLIB};
-use crate::steps::{assert_same_lines, words};
+use crate::steps::{assert_same_lines, cpu_for, words};
 
 /// Position-independent IR serves all three kinds of link, so clang runs only once on each file.
 fn check(library: &Library, level: &str, arguments: &[&str]) {
@@ -18,12 +18,14 @@ fn check(library: &Library, level: &str, arguments: &[&str]) {
         theirs += &format!("{name}.theirs.o ");
     }
     folder.build_both(&library.driver(), "driver", &flags);
-    let expected = folder.output(&format!("driver.theirs.o {theirs}"), arguments);
+    let expected =
+        folder.output_on(cpu_for(level), &format!("driver.theirs.o {theirs}"), arguments);
     folder.link("library.so", &format!("-shared {ours}"));
     for (kind, inputs) in
         [("-static", &*ours), ("-pie -fuse-ld=lld", &ours), ("-pie", "./library.so")]
     {
-        let printed = folder.output(&format!("{kind} driver.ours.o {inputs}"), arguments);
+        let printed =
+            folder.output_on(cpu_for(level), &format!("{kind} driver.ours.o {inputs}"), arguments);
         assert_same_lines(&printed, &expected, &format!("{level} {kind} {inputs}"));
     }
 }
@@ -33,13 +35,15 @@ fn check(library: &Library, level: &str, arguments: &[&str]) {
 fn mimalloc_from_clang() {
     check(&MIMALLOC, "-O0", &["1000"]);
     check(&MIMALLOC, "-O2 -DNDEBUG", &[]);
+    check(&MIMALLOC, "-O3 -march=la664 -g -DNDEBUG", &[]);
 }
 
 #[test]
 #[ignore = "needs the oracles"]
 fn zlib_from_clang() {
-    check(&ZLIB, "-O0", &[]);
+    check(&ZLIB, "-O0 -g", &[]);
     check(&ZLIB, "-O2", &[]);
+    check(&ZLIB, "-O3 -march=la664", &[]);
 }
 
 #[test]
@@ -47,5 +51,5 @@ fn zlib_from_clang() {
 fn lua_from_clang() {
     let script = repo("tests/data/c-sources/tour.lua");
     check(&LUA, "-O0", &[script.to_str().unwrap()]);
-    check(&LUA, "-O2", &[script.to_str().unwrap()]);
+    check(&LUA, "-O2 -g", &[script.to_str().unwrap()]);
 }

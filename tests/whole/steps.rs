@@ -8,19 +8,25 @@ pub fn words(list: &str) -> Vec<&str> {
     list.split_whitespace().collect()
 }
 
+/// QEMU's CPU for code built with these flags. Its `max` runs all of an LA664's instructions, but may give
+/// stale data after an `ll.d` that has no `sc`.
+pub fn cpu_for(flags: &str) -> &'static str {
+    if flags.contains("la664") { "max" } else { "la464" }
+}
+
 impl Folder {
     /// Makes `NAME.ll`, and of that `NAME.ours.o`.
     pub fn build_ours(&self, source: &Path, name: &str, flags: &[&str]) {
         let ir = format!("{name}.ll");
         let source = source.to_str().unwrap();
-        self.clang(&[flags, &["-mno-lsx", "-S", "-emit-llvm", source, "-o", &ir]].concat());
+        self.clang(&[flags, &["-S", "-emit-llvm", source, "-o", &ir]].concat());
         self.run(&[LOONGASM, "compile", &ir, "-o", &format!("{name}.ours.o")]);
     }
 
     /// Also has clang make `NAME.theirs.o`, from the IR that it has already optimised.
     pub fn build_both(&self, source: &Path, name: &str, flags: &[&str]) {
         self.build_ours(source, name, flags);
-        let rest = format!("-mno-lsx -Xclang -disable-llvm-passes -c {name}.ll -o {name}.theirs.o");
+        let rest = format!("-Xclang -disable-llvm-passes -c {name}.ll -o {name}.theirs.o");
         self.clang(&[flags, &words(&rest)].concat());
     }
 
@@ -31,8 +37,12 @@ impl Folder {
 
     /// Links a program, and returns what it prints.
     pub fn output(&self, inputs: &str, arguments: &[&str]) -> String {
+        self.output_on("la464", inputs, arguments)
+    }
+
+    pub fn output_on(&self, cpu: &str, inputs: &str, arguments: &[&str]) -> String {
         self.link("program", inputs);
-        self.qemu("la464", &[&["./program"], arguments].concat())
+        self.qemu(cpu, &[&["./program"], arguments].concat())
     }
 }
 

@@ -268,6 +268,8 @@ impl<'a, 'm> Cases<'a, 'm> {
         let mut stack = Vec::new();
         core.gpr[1..].fill_with(|| echo | garbage.u64(..) & !mask);
         core.vr.fill_with(|| garbage.u128(..));
+        // Garbage too, and cheaper than more of it.
+        core.xr_high = core.vr.map(u128::swap_bytes);
         core.fcc.fill_with(|| garbage.bool());
         core.pc = self.subject.start;
         core.gpr[usize::from(Gpr::RA.0)] = garbage.u64(THREADS) & !3;

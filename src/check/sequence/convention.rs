@@ -178,4 +178,5 @@ pub(super) fn clobber_temporaries(core: &mut Core, garbage: &mut Garbage) {
         let low = if number < usize::from(Fpr::FS0.0) { garbage.bits() } else { *vector as u64 };
         *vector = u128::from(garbage.bits()) << 64 | u128::from(low);
     }
+    core.xr_high = core.vr.map(u128::swap_bytes);
 }

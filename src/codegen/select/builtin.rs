@@ -9,7 +9,7 @@ use crate::atomic::Extension;
 use crate::error::Result;
 use crate::ir::Value;
 use crate::ir::function::Inst;
-use crate::isa::{Fcsr, Field, Opcode, RegClass};
+use crate::isa::{Fcsr, Field, Opcode, Operation, RegClass};
 
 impl Selector<'_, '_> {
     pub(super) fn builtin(&mut self, opcode: Opcode, inst: &Inst) -> Result<()> {
@@ -17,8 +17,11 @@ impl Selector<'_, '_> {
         let values = self.function.list(inst.operands);
         // The inputs are the last fields. The first is among them if it is both read and written.
         let fields = &opcode.fields()[opcode.fields().len() - values.len()..];
-        let mut inputs: SmallVec<[In; 4]> =
-            fields.iter().zip(values).map(|(field, &value)| self.input(field, value)).collect();
+        let mut inputs: SmallVec<[In; 4]> = fields
+            .iter()
+            .zip(values)
+            .map(|(field, &value)| self.input(opcode, field, value))
+            .collect();
         let Some(result) = inst.results().next() else {
             self.op_without_result(opcode, &inputs);
             return Ok(());
@@ -40,7 +43,7 @@ impl Selector<'_, '_> {
     }
 
     /// The front end has checked that a field which takes no allocated register gets a constant.
-    fn input(&mut self, field: &Field, value: Value) -> In {
+    fn input(&mut self, opcode: Opcode, field: &Field, value: Value) -> In {
         match (field.class(), self.signed_constant(value)) {
             (None, Some(number)) => In::Imm(number as i32),
             (Some(RegClass::Fcsr), Some(number)) => In::Fcsr(Fcsr(number as u8)),
@@ -48,7 +51,14 @@ impl Selector<'_, '_> {
             (Some(RegClass::Gpr), Some(0)) if *field.range().start() > 0 => {
                 Src::Reg(self.allocatable(Src::Zero)).into()
             }
-            // Some read all 64 bits of what the source gives as an `int`, such as an address or a mask.
+            _ if matches!(
+                opcode.operation(),
+                Some(Operation::Integer(_) | Operation::Float(_) | Operation::Vector(_))
+            ) =>
+            {
+                self.src(value).into()
+            }
+            // The others may read all 64 bits of what the source gives as an `int`, such as an address or a mask.
             _ => self.extended(value, Extension::Sign).low.into(),
         }
     }

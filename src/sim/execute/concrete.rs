@@ -1,6 +1,7 @@
 //! A core and its bus as the processor that `semantics` runs on. Values are numbers, and each event
 //! takes effect at once.
 
+use super::vector::is_vector;
 use super::{Bus, Core, join, split};
 use crate::isa::{Barrier, Cpu, Fcc, FloatOperation, Gpr, Inst, Operation, Vr};
 use crate::semantics::{
@@ -57,7 +58,7 @@ impl<B: Bus> Processor for Concrete<'_, B> {
 
     #[inline]
     fn set_vr(&mut self, register: Vr, value: [u64; 2]) {
-        self.core.set_vector(register, join(value));
+        self.write_low_half(register, join(value));
     }
 
     #[inline]
@@ -129,8 +130,14 @@ impl<B: Bus> Processor for Concrete<'_, B> {
 
     fn execute_other(&mut self, inst: Inst) -> Result<(), Fault> {
         match inst.opcode().operation() {
+            Some(Operation::Float(operation)) if is_vector(inst) => {
+                self.execute_packed(operation, inst)
+            }
             Some(Operation::Float(operation)) => self.execute_float(operation, inst),
-            Some(Operation::Vector(operation)) => self.core.execute_vector(operation, inst),
+            Some(Operation::Lane(operation)) => self.execute_lanes(operation, inst),
+            Some(Operation::Narrow(operation)) => self.execute_narrow(operation, inst),
+            Some(Operation::Vector(operation)) => self.execute_move(operation, inst),
+            Some(Operation::Across(operation)) => self.execute_across(operation, inst),
             _ => Err(Fault::Unsimulated(inst.opcode())),
         }
     }
@@ -138,12 +145,26 @@ impl<B: Bus> Processor for Concrete<'_, B> {
 
 impl<B: Bus> Concrete<'_, B> {
     fn execute_float(&mut self, operation: FloatOperation, inst: Inst) -> Result<(), Fault> {
-        let Some(mut value) = self.core.execute_float(operation, inst)? else { return Ok(()) };
+        let Some(value) = self.core.execute_float(operation, inst)? else { return Ok(()) };
         let bits = inst.opcode().result_type().bits();
-        if matches!(operation, FloatOperation::Recipe | FloatOperation::Rsqrte) {
-            value = self.choose(Open::Estimate, estimate_mask(value, bits), value);
-        }
+        let value = self.estimated(operation, value, bits);
         self.write_float(inst.vd(), value, bits);
         Ok(())
+    }
+
+    /// `exact`, a float of so many `bits`, with the low ones open if the operation only estimates it.
+    pub(super) fn estimated(&mut self, operation: FloatOperation, exact: u64, bits: u32) -> u64 {
+        if matches!(operation, FloatOperation::Recipe | FloatOperation::Rsqrte) {
+            return self.choose(Open::Estimate, estimate_mask(exact, bits), exact);
+        }
+        exact
+    }
+
+    /// Writes a register of LSX, which leaves open what that of LASX has above it.
+    #[inline]
+    pub(super) fn write_low_half(&mut self, register: Vr, low: u128) {
+        let [_, high] = self.core.halves(register);
+        let high = split(high).map(|usual| self.choose(Open::AboveFloat, u64::MAX, usual));
+        self.core.set_halves(register, [low, join(high)]);
     }
 }

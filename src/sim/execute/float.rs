@@ -1,8 +1,8 @@
-//! The scalar floating-point instructions, and the FCSR (manual volume 1, chapter 3).
+//! The floating-point instructions, and the FCSR (manual volume 1, chapter 3).
 
 use core::cmp::Ordering::{Greater, Less};
 
-use rustc_apfloat::ieee::{Double, Quad, Single};
+use rustc_apfloat::ieee::{Double, Half, Quad, Single};
 use rustc_apfloat::{Float, Round, Status};
 
 use super::Core;
@@ -27,7 +27,7 @@ const EXCEPTIONS: [Status; 5] =
     [Status::INEXACT, Status::UNDERFLOW, Status::OVERFLOW, Status::DIV_BY_ZERO, Status::INVALID_OP];
 
 /// What an instruction has computed, by the kind of register that it goes to.
-enum Computed {
+pub(super) enum Computed {
     Fpr(u64),
     Gpr(u64),
     Fcc(bool),
@@ -41,16 +41,15 @@ impl Core {
         operation: Operation,
         inst: Inst,
     ) -> Result<Option<u64>, Fault> {
-        let round = ROUNDING_MODES[(self.fcsr >> ROUNDING_MODE) as usize % 4];
-        let mut unit = Unit { round, raised: Status::OK };
-        let computed = if inst.opcode().source_type().bits() == 32 {
-            self.compute::<Single>(operation, inst, &mut unit)
-        } else {
-            self.compute::<Double>(operation, inst, &mut unit)
-        };
-        if inst.opcode().implicit_write() == Some(Implicit::Fcsr) {
-            self.record_exceptions(unit.raised)?;
-        }
+        let mut unit = self.float_unit();
+        let has_addend = matches!(
+            operation,
+            Operation::Madd | Operation::Msub | Operation::Nmadd | Operation::Nmsub
+        );
+        let addend = if has_addend { Vr(inst.value(3) as u8) } else { inst.vd() };
+        let operands = [inst.vj(), inst.vk(), addend].map(|register| self.vector(register) as u64);
+        let computed = self.compute_float(operation, inst, operands, &mut unit);
+        self.record_exceptions(inst, unit.raised)?;
         let number = || inst.value(0) as usize;
         match computed {
             Computed::Fpr(value) => return Ok(Some(value)),
@@ -69,28 +68,58 @@ impl Core {
         self.fcsr = self.fcsr & !FCSR_VIEWS[number] | value & FCSR_VIEWS[number];
     }
 
+    pub(super) fn float_unit(&self) -> Unit {
+        Unit {
+            round: ROUNDING_MODES[(self.fcsr >> ROUNDING_MODE) as usize % 4],
+            raised: Status::OK,
+        }
+    }
+
+    /// The operands are the bits of `fj`, of `fk`, and of `fa` or else `fd`.
+    pub(super) fn compute_float(
+        &self,
+        operation: Operation,
+        inst: Inst,
+        operands: [u64; 3],
+        unit: &mut Unit,
+    ) -> Computed {
+        match inst.opcode().source_type().bits() {
+            // Nothing but a conversion takes half precision.
+            16 => float::<Single>(unit.convert(Half::from_register(operands[0]))),
+            32 => self.compute::<Single>(operation, inst, operands, unit),
+            _ => self.compute::<Double>(operation, inst, operands, unit),
+        }
+    }
+
     /// `F` has the width of the sources. It is their format too, if they are floats.
-    fn compute<F: Format>(&self, operation: Operation, inst: Inst, unit: &mut Unit) -> Computed {
+    fn compute<F: Format>(
+        &self,
+        operation: Operation,
+        inst: Inst,
+        [j_bits, k_bits, a_bits]: [u64; 3],
+        unit: &mut Unit,
+    ) -> Computed {
         let opcode = inst.opcode();
         let source_bits = F::BITS as u32;
         let result_bits = opcode.result_type().bits();
         let sign = 1 << (source_bits - 1);
 
-        let bits_of = |register: Vr| self.vector(register) as u64;
-        let j_bits = bits_of(inst.vj());
-        let k_bits = bits_of(inst.vk());
         let j = F::from_register(j_bits);
         let k = F::from_register(k_bits);
-        let a = || F::from_register(bits_of(Vr(inst.value(3) as u8)));
+        let a = || F::from_register(a_bits);
         let rj = self.get(inst.rj());
         let fcc = |index| self.fcc[inst.value(index) as usize];
 
         let raw = |bits: u64| Computed::Fpr(boxed(&bits, result_bits));
         let negated = |value: F| if value.is_nan() { value } else { -value };
         let integer = |unit: &mut Unit, round| {
-            Computed::Fpr(unit.integer(j, result_bits, round).cast_unsigned())
+            Computed::Fpr(unit.integer(j, opcode.result_type(), round) as u64)
         };
-        let j_integer = j_bits.sign_extend(source_bits).cast_signed();
+        let j_integer = if opcode.source_type().is_signed() {
+            i128::from(j_bits.sign_extend(source_bits).cast_signed())
+        } else {
+            j_bits.zero_extend(source_bits).into()
+        };
 
         match operation {
             Operation::Add => float(unit.binary(j, k, Quad::add_r)),
@@ -116,13 +145,18 @@ impl Core {
                 float(unit.scale(j, k_bits.sign_extend(source_bits).cast_signed()))
             }
             Operation::Logb => float(unit.logb(j)),
-            Operation::Rint => float(unit.integral(j)),
+            Operation::Rint => float(unit.integral(j, unit.round)),
+            Operation::Rintrm => float(unit.integral(j, Round::TowardNegative)),
+            Operation::Rintrp => float(unit.integral(j, Round::TowardPositive)),
+            Operation::Rintrz => float(unit.integral(j, Round::TowardZero)),
+            Operation::Rintrne => float(unit.integral(j, Round::NearestTiesToEven)),
 
             Operation::Cmp => {
                 let condition = opcode.condition().expect("a row that compares has a condition");
                 Computed::Fcc(condition.holds(unit.compare(j, k, condition.signals)))
             }
 
+            Operation::Cvt if result_bits == 16 => float::<Half>(unit.convert(j)),
             Operation::Cvt if result_bits == 32 => float::<Single>(unit.convert(j)),
             Operation::Cvt => float::<Double>(unit.convert(j)),
             Operation::Ffint if result_bits == 32 => {
@@ -143,7 +177,7 @@ impl Core {
             Operation::Sel => raw(if fcc(3) { k_bits } else { j_bits }),
 
             Operation::Movgr2fr => raw(rj),
-            Operation::Movgr2frh => raw(rj << 32 | bits_of(inst.vd()).zero_extend(32)),
+            Operation::Movgr2frh => raw(rj << 32 | a_bits.zero_extend(32)),
             Operation::Movfr2gr => Computed::Gpr(j_bits.sign_extend(result_bits)),
             Operation::Movfrh2gr => Computed::Gpr((j_bits >> 32).sign_extend(32)),
             Operation::Movgr2fcsr => Computed::Fcsr(rj as u32),
@@ -156,7 +190,10 @@ impl Core {
     }
 
     /// Records the exceptions of one instruction, or traps if one of them is enabled.
-    fn record_exceptions(&mut self, raised: Status) -> Result<(), Fault> {
+    pub(super) fn record_exceptions(&mut self, inst: Inst, raised: Status) -> Result<(), Fault> {
+        if inst.opcode().implicit_write() != Some(Implicit::Fcsr) {
+            return Ok(());
+        }
         let present =
             EXCEPTIONS.iter().zip(0..).filter(|(exception, _)| raised.contains(**exception));
         let cause = present.fold(0, |cause, (_, bit)| cause | 1 << bit);

@@ -6,12 +6,13 @@
 
 use core::cmp::Ordering;
 
-use rustc_apfloat::ieee::{Double, Quad, Single};
+use rustc_apfloat::ieee::{IeeeFloat, Quad, Semantics};
 use rustc_apfloat::{Category, Float, FloatConvert, Round, Status, StatusAnd};
 
+use crate::isa::DataType;
 use crate::semantics::Domain;
 
-/// `Single` or `Double`.
+/// `Half`, `Single` or `Double`.
 pub(super) trait Format: Float + FloatConvert<Quad> {
     fn narrow(value: Quad, round: Round) -> StatusAnd<Self>;
 
@@ -24,13 +25,7 @@ pub(super) trait Format: Float + FloatConvert<Quad> {
     }
 }
 
-impl Format for Single {
-    fn narrow(value: Quad, round: Round) -> StatusAnd<Self> {
-        value.convert_r(round, &mut false)
-    }
-}
-
-impl Format for Double {
+impl<S: Semantics> Format for IeeeFloat<S> {
     fn narrow(value: Quad, round: Round) -> StatusAnd<Self> {
         value.convert_r(round, &mut false)
     }
@@ -138,22 +133,23 @@ impl Unit {
         }
     }
 
-    pub(super) fn convert_integer<F: Format>(&mut self, value: i64) -> F {
-        self.record(F::from_i128_r(value.into(), self.round))
+    pub(super) fn convert_integer<F: Format>(&mut self, value: i128) -> F {
+        self.record(F::from_i128_r(value, self.round))
     }
 
-    pub(super) fn integral<F: Format>(&mut self, a: F) -> F {
-        self.propagate(&[a]).unwrap_or_else(|| self.record(a.round_to_integral(self.round)))
+    pub(super) fn integral<F: Format>(&mut self, a: F, round: Round) -> F {
+        self.propagate(&[a]).unwrap_or_else(|| self.record(a.round_to_integral(round)))
     }
 
     /// Saturates, and makes zero of a NaN.
-    pub(super) fn integer<F: Format>(&mut self, a: F, bits: u32, round: Round) -> i64 {
+    pub(super) fn integer<F: Format>(&mut self, a: F, ty: DataType, round: Round) -> i128 {
         let whole = a.round_to_integral(round);
-        let max = i128::from(i64::MAX >> (64 - bits));
+        let min = if ty.is_signed() { -1 << (ty.bits() - 1) } else { 0 };
+        let max = min + (1 << ty.bits()) - 1;
         let exact = whole.value.to_i128(128).value;
-        let fits = !a.is_nan() && (!max..=max).contains(&exact);
+        let fits = !a.is_nan() && (min..=max).contains(&exact);
         self.raised |= if fits { whole.status } else { Status::INVALID_OP };
-        if a.is_nan() { 0 } else { exact.clamp(!max, max) as i64 }
+        if a.is_nan() { 0 } else { exact.clamp(min, max) }
     }
 
     /// The NaN that comes of operands in this order of priority, if one of them is a NaN.

@@ -46,6 +46,8 @@ pub(crate) struct Core {
     pub(crate) gpr: [u64; 32],
     /// `$fN` is the low half of `$vrN`.
     pub(crate) vr: [u128; 32],
+    /// What `$xrN` has above `$vrN`.
+    pub(crate) xr_high: [u128; 32],
     pub(crate) fcc: [bool; 8],
     pub(crate) fcsr: u32,
     pub(crate) pc: u64,
@@ -56,7 +58,16 @@ pub(crate) struct Core {
 
 impl Core {
     pub(crate) fn new(cpu: Cpu) -> Self {
-        Self { gpr: [0; 32], vr: [0; 32], fcc: [false; 8], fcsr: 0, pc: 0, cpu, linked: None }
+        Self {
+            gpr: [0; 32],
+            vr: [0; 32],
+            xr_high: [0; 32],
+            fcc: [false; 8],
+            fcsr: 0,
+            pc: 0,
+            cpu,
+            linked: None,
+        }
     }
 
     /// Executes `inst` as the instruction at `pc`, and advances `pc`. A fault changes nothing.
@@ -92,9 +103,16 @@ impl Core {
         self.vr[usize::from(register.number())]
     }
 
-    #[inline]
-    fn set_vector(&mut self, register: Vr, value: u128) {
-        self.vr[usize::from(register.number())] = value;
+    /// All of the register of LASX that has this number, the low half first.
+    pub(super) fn halves(&self, register: Vr) -> [u128; 2] {
+        let number = usize::from(register.number());
+        [self.vr[number], self.xr_high[number]]
+    }
+
+    pub(super) fn set_halves(&mut self, register: Vr, [low, high]: [u128; 2]) {
+        let number = usize::from(register.number());
+        self.vr[number] = low;
+        self.xr_high[number] = high;
     }
 }
 

@@ -305,6 +305,10 @@ impl<'a, 'f> Writer<'a, 'f> {
             let inst = Inst::decode(word).filter(|inst| inst.validate().is_ok());
             let last = relocation_at(at).map(|relocation| self.relocated_operand(relocation));
             match inst {
+                // GNU as 2.44 does not know `ud`.
+                Some(inst) if inst.is_trap() && inst.opcode() != Opcode::BREAK => {
+                    writeln!(self.out, "\t.word {word:#010x} # {}", instruction(inst, None))?
+                }
                 Some(inst) => {
                     self.line(section, at, inst, last.or_else(|| label(target_of(at, inst)?)))?
                 }

@@ -22,6 +22,8 @@ mod control;
 mod float;
 mod integer;
 mod memory;
+mod shape;
+mod vector;
 
 /// What a program runs with.
 #[derive(Clone, Copy, PartialEq)]
@@ -100,6 +102,9 @@ struct Generator<'a> {
     values: Vec<(String, u32)>,
     /// Likewise the floats, with their types. Which NaN one holds is unspecified.
     floats: Vec<(String, &'static str)>,
+    /// Likewise the vectors, in a function that has any.
+    vectors: Vec<(String, shape::Shape)>,
+    has_vectors: bool,
     /// Each points to 32 initialised bytes, aligned to 16.
     pointers: Vec<String>,
 }
@@ -126,6 +131,8 @@ impl<'a> Generator<'a> {
             widths,
             values,
             floats: Vec::new(),
+            vectors: Vec::new(),
+            has_vectors: seed % 2 == 1,
             pointers,
         };
         for index in 0..INPUTS {
@@ -181,6 +188,9 @@ impl<'a> Generator<'a> {
     }
 
     fn statement(&mut self, depth: u32) {
+        if self.has_vectors && depth > 0 && self.rng.one_in(6) {
+            return self.vector_statement(depth - 1);
+        }
         let bits = self.width();
         let value = match self.rng.below(if depth == 0 { 55 } else { 61 }) {
             0..14 => (self.binary(bits), bits),

@@ -20,15 +20,15 @@ fn each_is_refused_by_name_and_line() {
         (InvalidIr, "call i32 @llvm.ctpop.i64(i64 %n)", "result type"),
         (InvalidIr, "call i1 @llvm.is.fpclass.f64(double %x, i32 %w)", "is.fpclass"),
         (InvalidIr, "call void @llvm.loongarch.dbar(i32 %w)", "constant"),
-        (InvalidIr, "call i32 @llvm.loongarch.movfcsr2gr(i32 4)", "0 to 3"),
+        (InvalidIr, "call i32 @llvm.loongarch.movfcsr2gr(i32 4)", "$fcsr0 to $fcsr3"),
         (
             Unsupported,
             "call void @llvm.memset.inline.p0.i64(ptr %p, i8 0, i64 %n, i1 false)",
             "length",
         ),
-        (Unsupported, "call void @llvm.loongarch.syscall(i32 0)", "syscall"),
+        (InvalidIr, "call void @llvm.loongarch.syscall(i32 32768)", "syscall"),
         (Unsupported, "call i64 @llvm.smul.fix.i64(i64 %n, i64 %n, i32 2)", "smul.fix"),
-        (Unsupported, "call <2 x i64> @llvm.ctpop.v2i64(<2 x i64> zeroinitializer)", "vector"),
+        (Unsupported, "call i64 @llvm.vscale.i64()", "vscale"),
     ];
     for (kind, line, word) in rows {
         let error = object(function(line)).expect_err(line);
@@ -81,6 +81,8 @@ fn builtins_become_their_instructions() {
         ("void @llvm.loongarch.ibar(i32 0)", "ibar 0"),
         ("void @llvm.debugtrap()", "break 0"),
         ("void @llvm.loongarch.movgr2fcsr(i32 2, i32 %w)", "movgr2fcsr $fcsr2, $a2"),
+        ("void @llvm.loongarch.syscall(i32 7)", "syscall 7"),
+        ("i64 @llvm.loongarch.csrrd.d(i32 5)", ", 5"),
         ("i32 @llvm.loongarch.cpucfg(i32 0)", ", $zero"),
         ("i32 @llvm.loongarch.crc.w.d.w(i64 %n, i32 %w)", ", $a1, $a2"),
     ] {

@@ -40,6 +40,7 @@ impl<'a> Call<'a> {
     pub fn new(arguments: &'a Arguments, signature: Option<&Signature>) -> Result<Self, String> {
         let params = signature.map_or(&[][..], Signature::params);
         if let Some(signature) = signature {
+            check_types(arguments, signature)?;
             check_count(arguments, signature)?;
         }
         let passed = arguments.values.iter().enumerate().map(|(index, argument)| {
@@ -105,6 +106,23 @@ impl<'a> Call<'a> {
         });
         shown.collect::<Vec<_>>().join(" ")
     }
+}
+
+/// The command line has no spelling for the others.
+fn check_types(arguments: &Arguments, signature: &Signature) -> Result<(), String> {
+    let mut passed = signature.params().iter().chain(signature.results());
+    let registers: u32 =
+        signature.results().iter().map(|result| result.ty().bits().div_ceil(64)).sum();
+    let obstacle = match passed.find(|param| param.ty().is_vector() || param.is_float16()) {
+        Some(param) if param.ty().is_vector() => "takes or returns a vector",
+        Some(_) => "takes or returns a float of 16 bits",
+        None if registers > 2 => "returns more than two registers hold",
+        None => return Ok(()),
+    };
+    Err(format!(
+        "`{}` {obstacle}: call it from a function that passes numbers and pointers",
+        arguments.call
+    ))
 }
 
 fn check_count(arguments: &Arguments, signature: &Signature) -> Result<(), String> {

@@ -71,7 +71,9 @@ pub(super) fn landing_pad<'a>(body: &mut Body<'_, 'a>, keyword: Token<'a>) -> Re
     let selector_type = match body.types().leaves(ty)?[..] {
         [(Type::PTR, _), (selector @ (Type::I32 | Type::I64), _)] => selector,
         _ => {
-            return Err(body.tokens().unsupported(keyword, "a result other than `{ ptr, i32 }` is"));
+            return Err(body
+                .tokens()
+                .unsupported(keyword, "a result other than `{ ptr, i32 }` is"));
         }
     };
     let block = body.builder.current();

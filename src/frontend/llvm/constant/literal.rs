@@ -9,18 +9,14 @@ use crate::ir::{Float16, Type};
 /// How many more bits the fraction of a `double` has than that of a `float`.
 const EXTRA_FRACTION_BITS: u32 = 52 - 23;
 
-/// It may be in the signed or in the unsigned range of its type.
+/// As in LLVM, a number that is too wide for its type stands for its low bits.
 pub(super) fn integer(text: &[u8], ty: Type) -> Option<u128> {
     let bits = match text {
-        [b'-', digits @ ..] => {
-            let magnitude =
-                decimal(digits).filter(|&magnitude| magnitude <= 1 << (ty.bits() - 1))?;
-            return Some(ty.truncate(magnitude.wrapping_neg()));
-        }
+        [b'-', digits @ ..] => decimal(digits)?.wrapping_neg(),
         [b'u', b'0', b'x', digits @ ..] => hex(digits)?,
         digits => decimal(digits)?,
     };
-    (ty.truncate(bits) == bits).then_some(bits)
+    Some(ty.truncate(bits))
 }
 
 /// The words of a decimal integer of more than 128 bits, lowest first.

@@ -29,6 +29,8 @@ pub(super) struct Constants<'a> {
     block_numbers: HashMap<(Global, LocalName<'a>), u32>,
     /// By function: how many of its blocks have a number.
     block_counts: HashMap<Global, u32>,
+    /// How often the text has had a `blockaddress`.
+    pub(super) block_mentions: usize,
     /// The bytes of all initializers so far.
     data_len: u64,
 }
@@ -37,6 +39,7 @@ impl<'a> Constants<'a> {
     /// The address of a block is opaque in LLVM: good only for `indirectbr`, and unequal to null. So each
     /// function's are numbered from 1, and no branch needs a place that is both a label and free of moves.
     pub(super) fn block_address(&mut self, function: Global, block: Token<'a>) -> u32 {
+        self.block_mentions += 1;
         *self.block_numbers.entry((function, block.local_name())).or_insert_with(|| {
             let count = self.block_counts.entry(function).or_insert(0);
             *count += 1;

@@ -122,7 +122,9 @@ impl Contract<'_, '_> {
         function.forbids_jump_tables = attributes.get(Setting::NoJumpTables).is_some();
         function.forbids_tail_calls = attributes.get(Setting::DisableTailCalls).is_some();
         function.forbids_implicit_float = attributes.has(Keyword::NoImplicitFloat);
-        if let Some(level) = Level::of(attributes) {
+        if let Some(level) = Level::of(attributes)
+            && !function.is_naked
+        {
             protector::protect(function, self.allocas.of(global), level, buffer_size);
         }
         Ok(())

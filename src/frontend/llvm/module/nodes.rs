@@ -53,6 +53,8 @@ pub(super) fn apply(context: &mut Context<'_>) -> Result<()> {
 /// `!"$tp"`. As in LLVM, it must be one that is never allocated.
 fn read_register(tokens: &Tokens<'_>) -> Result<Gpr> {
     let name = tokens.peek().text;
+    // LLVM takes it as a string of C.
+    let name = name.strip_suffix(b"\\00").unwrap_or(name);
     let register = Reg::from_bare_name(name.strip_prefix(b"$").unwrap_or(name));
     let reserved = [Gpr::ZERO, Gpr::TP, Gpr::SP, Gpr(21), Gpr::FP];
     reserved.into_iter().find(|&reserved| Some(reserved.into()) == register).ok_or_else(|| {

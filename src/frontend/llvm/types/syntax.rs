@@ -26,7 +26,7 @@ impl<'a> Types<'a> {
             TokenKind::Word => {
                 self.of_word(tokens.word()).ok_or_else(|| tokens.expected("a type"))?
             }
-            TokenKind::Local => self.intern(Shape::Named(tokens.peek().text)),
+            TokenKind::Local => self.named(tokens.peek().text),
             TokenKind::Punct(b'[' | b'{' | b'<') => return self.read_composite(tokens),
             _ => return Err(tokens.expected("a type")),
         };
@@ -79,6 +79,15 @@ impl<'a> Types<'a> {
             return Ok(());
         }
         Err(error!(InvalidIr, "`{}` is defined twice", tokens.spelling(name)).at(name.span()))
+    }
+
+    /// A name for a scalar or a vector is no type of its own.
+    fn named(&mut self, name: &'a [u8]) -> Ty {
+        let named = self.intern(Shape::Named(name));
+        self.composite(named)
+            .and_then(|composite| composite.body)
+            .filter(|body| body.single().is_some())
+            .unwrap_or(named)
     }
 
     fn of_word(&mut self, name: &'a [u8]) -> Option<Ty> {

@@ -105,7 +105,16 @@ fn read_operands(
     constraints: &Constraints<'_>,
     result: Ty,
 ) -> Result<Vec<Given>> {
+    let block_mentions = body.context.constants.block_mentions;
     let listed = call::read_arguments(body)?;
+    // Only `indirectbr` knows what our number for a block stands for.
+    if body.context.constants.block_mentions != block_mentions {
+        let error = error!(
+            Unsupported,
+            "the address of a block as an operand of assembly is not supported"
+        );
+        return Err(error.with_help("use the labels of `asm goto`"));
+    }
     let mismatch =
         || error!(InvalidIr, "the constraints do not match the arguments and the result");
     let leaves = body.types().leaves(result)?;
