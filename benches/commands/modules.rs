@@ -29,7 +29,7 @@ pub fn modules(scratch: &Path) {
 /// Has clang make an IR file of each source, and returns their stems.
 fn translate(folder: &Folder, library: &Library, sources: &[PathBuf]) -> Vec<String> {
     let [headers, defined] = library.flags();
-    let flags = ["-O2", "-DNDEBUG", "-mno-lsx", "-S", "-emit-llvm", &headers, &defined];
+    let flags = ["-O2", "-DNDEBUG", "-S", "-emit-llvm", &headers, &defined];
     let translate = |source: &PathBuf| {
         folder.clang(&[&flags[..], &[source.to_str().unwrap()]].concat());
         source.file_stem().unwrap().to_str().unwrap().into()
@@ -76,7 +76,7 @@ fn library(library: &Library, arguments: &[&str]) {
 
     let [headers, _] = library.flags();
     let driver = library.driver();
-    folder.clang(&["-O2", "-mno-lsx", &headers, "-c", driver.to_str().unwrap(), "-o", "driver.o"]);
+    folder.clang(&["-O2", &headers, "-c", driver.to_str().unwrap(), "-o", "driver.o"]);
     let printed = COMPILERS.map(|(_, (suffix, _))| {
         let objects = objects(suffix);
         let inputs = objects.iter().map(String::as_str).chain(["-lm"]);

@@ -9,6 +9,7 @@ mod support;
 
 mod builder;
 mod call;
+mod constants;
 mod contract;
 mod differential;
 mod float16;

@@ -1,6 +1,6 @@
 //! A C program for each feature, in `tests/data/whole`.
 
-use crate::common::{Folder, GCC, GNU_AS, LOONGASM, repo};
+use crate::common::{Folder, GCC, GNU_AS, LOONGASM, repo, text};
 use crate::steps::{assert_same_lines, words};
 
 #[derive(Clone, Copy)]
@@ -28,8 +28,6 @@ const ASSEMBLERS: [(&str, &[&str]); 3] = [
 enum Reference {
     Clang,
     Gcc,
-    /// When they optimise, both compilers move arithmetic past a change of the rounding mode or the flags.
-    UnoptimisedGcc,
 }
 
 /// A program's `NAME-library.c`, if it has one, is a shared library unless the link is static.
@@ -50,8 +48,7 @@ fn check_way(name: &str, way: Way, reference: Reference) {
             folder.build_ours(source, unit, flags);
             let source = source.to_str().unwrap();
             let object = format!("{unit}.theirs.o");
-            let level = Vec::from_iter((reference == Reference::UnoptimisedGcc).then_some("-O0"));
-            folder.run(&[&[GCC, "-c", source, "-o", &object], &flags[..], &level].concat());
+            folder.run(&[&[GCC, "-c", source, "-o", &object], &flags[..]].concat());
         }
         if way.is_listed {
             folder.run(&[LOONGASM, "compile", "-S", &format!("{unit}.ll"), "-o", "listing.s"]);
@@ -101,7 +98,6 @@ programs! {
     wide_integers_from_clang: "wide", Clang;
     inline_assembly_from_clang: "assembly", Clang;
     vectors_from_clang: "vectors", Clang;
-    strict_floats_from_clang: "strict", UnoptimisedGcc;
     unwinding_from_clang: "unwinding", Gcc;
 }
 
@@ -110,5 +106,27 @@ programs! {
 fn the_stack_protector_fires() {
     for flags in ["-O0 -fstack-protector-all", "-O2 -fstack-protector-strong"] {
         check_way("protector", Way { flags, link: "-pie", is_listed: false }, Reference::Clang);
+    }
+}
+
+/// When it optimises, GCC moves arithmetic past a change of the rounding mode or a test of the flags.
+#[test]
+#[ignore = "needs the oracles"]
+fn constrained_floats_behave_as_unoptimised_gccs() {
+    let folder = Folder::new();
+    let source = repo("tests/data/whole/strict.c");
+    folder.run(&[GCC, "-c", source.to_str().unwrap(), "-o", "theirs.o"]);
+    for level in ["-O0", "-O2"] {
+        folder.build_ours(
+            &source,
+            "strict",
+            &[level, "-Xclang", "-fexperimental-strict-floating-point"],
+        );
+        assert!(text(&folder.read("strict.ll")).contains("llvm.experimental.constrained.fcmps"));
+        assert_same_lines(
+            &folder.output("strict.ours.o", &[]),
+            &folder.output("theirs.o", &[]),
+            level,
+        );
     }
 }

@@ -3,12 +3,15 @@
 use crate::common::{Folder, GNU_AS, LOONGASM, repo, sysroot};
 use crate::steps::{assert_same_lines, cpu_for, words};
 
+fn cpp_headers() -> [String; 2] {
+    let library = sysroot().join("include/c++/14");
+    ["", "loongarch64-linux-gnu"].map(|folder| format!("-I{}", library.join(folder).display()))
+}
+
 #[test]
 #[ignore = "needs the oracles"]
 fn cpp_throws_and_catches_as_clangs_build_does() {
-    let library = sysroot().join("include/c++/14");
-    let headers =
-        ["", "loongarch64-linux-gnu"].map(|it| format!("-I{}", library.join(it).display()));
+    let headers = cpp_headers();
     for (level, link) in
         [("-O0", "-static"), ("-O2 -g -fPIC", "-pie"), ("-O3 -march=la664", "-pie -fuse-ld=lld")]
     {
@@ -26,6 +29,28 @@ fn cpp_throws_and_catches_as_clangs_build_does() {
             assert_same_lines(&output(maker), &expected, &format!("{level}, {maker}"));
         }
     }
+}
+
+/// It has `inrange` on an index, calls of `llvm.dbg.value`, and more kinds of constant expression.
+#[test]
+#[ignore = "needs the oracles"]
+fn the_ir_of_clang_16_behaves_as_its_own_build_does() {
+    let folder = Folder::new();
+    let source = repo("tests/data/whole/exceptions.cpp");
+    let headers =
+        [&cpp_headers()[..], &[format!("-isystem{}/include", sysroot().display())]].concat();
+    let clang = |rest: &str| {
+        let start =
+            words("clang-16 --target=loongarch64-linux-gnu -std=c++17 -nostdlibinc -O2 -g -fPIC");
+        let inputs = headers.iter().map(String::as_str).chain(source.to_str()).collect();
+        folder.run(&[start, inputs, words(rest)].concat());
+    };
+    clang("-c -o theirs.o");
+    clang("-S -emit-llvm -o old.ll");
+    folder.run(&[LOONGASM, "compile", "--deny-warnings", "old.ll", "-o", "ours.o"]);
+    let [ours, theirs] =
+        ["ours.o -lstdc++", "theirs.o -lstdc++"].map(|inputs| folder.output(inputs, &[]));
+    assert_same_lines(&ours, &theirs, "clang 16");
 }
 
 /// rustc links with a script, which puts our object in the place of its own.

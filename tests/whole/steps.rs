@@ -20,7 +20,7 @@ impl Folder {
         let ir = format!("{name}.ll");
         let source = source.to_str().unwrap();
         self.clang(&[flags, &["-S", "-emit-llvm", source, "-o", &ir]].concat());
-        self.run(&[LOONGASM, "compile", &ir, "-o", &format!("{name}.ours.o")]);
+        self.run(&[LOONGASM, "compile", "--deny-warnings", &ir, "-o", &format!("{name}.ours.o")]);
     }
 
     /// Also has clang make `NAME.theirs.o`, from the IR that it has already optimised.

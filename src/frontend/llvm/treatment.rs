@@ -186,6 +186,8 @@ pub(super) fn string_attribute(key: &[u8], value: &[u8]) -> Option<Treatment<Set
             | b"reciprocal-estimates" | b"unsafe-fp-math", _) => Ignored,
         // For an optimiser, a debugger, or a pass that runs before a back end.
         (b"alloc-family" | b"alloc-variant-zeroed" | b"cfi-canonical-jump-table" | b"fmv-features"
+            | b"call-inline-cost" | b"call-threshold-bonus" | b"function-inline-cost"
+            | b"function-inline-cost-multiplier" | b"function-inline-threshold"
             | b"inline-max-stacksize" | b"min-legal-vector-width" | b"modular-format" | b"no-builtins"
             | b"no-inline-line-tables" | b"no_sanitize_thread" | b"prefer-vector-width"
             | b"profile-sample-accurate" | b"sample-profile-suffix-elision-policy"
@@ -282,6 +284,8 @@ pub(super) fn named_metadata(name: &[u8]) -> Option<Treatment<()>> {
 
         // Records of how the module was made. Each function names its own unit of debug information.
         b"llvm.commandline" | b"llvm.dbg.cu" | b"llvm.debugify" | b"llvm.ident" | b"llvm.stats" => Ignored,
+        // A list of the global register variables. Each use names its register again.
+        _ if name.starts_with(b"llvm.named.register.") => Ignored,
         // For an optimiser, or a pass that runs before a back end.
         b"llvm.asan.globals" | b"llvm.errno.tbaa" | b"llvm.gcov" | b"llvm.tysan.globals" => Ignored,
         _ => return None,

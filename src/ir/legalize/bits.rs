@@ -98,6 +98,17 @@ impl Builder {
         self.each_lane(&[value], |this, lane| this.mirror(BitOp::Reverse, lane[0]))
     }
 
+    /// The low half of a product whose partial products are combined by exclusive or.
+    pub(crate) fn carryless_product(&mut self, a: Value, b: Value) -> Value {
+        let mut all = self.with_constant(BinOp::And, a, 0);
+        for place in 0..self.ty(a).lane_bits() {
+            let bit = self.with_constant(BinOp::And, b, 1_i128 << place);
+            let partial = self.binary(BinOp::Mul, a, bit);
+            all = self.binary(BinOp::Xor, all, partial);
+        }
+        all
+    }
+
     /// Rotates `value` by `amount` modulo the width.
     pub fn rotate(&mut self, direction: Direction, value: Value, amount: Value) -> Value {
         self.funnel_shift(direction, value, value, amount)

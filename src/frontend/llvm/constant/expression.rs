@@ -15,6 +15,9 @@ pub(crate) enum Constant {
     Expression(ExpressionId),
 }
 
+/// The lanes of a vector, or a scalar alone.
+pub(super) type Lanes = SmallVec<[Constant; 1]>;
+
 #[derive(Clone, Copy)]
 pub(crate) struct ExpressionId(u32);
 
@@ -59,6 +62,37 @@ impl Expressions {
         self.add(Expression { op: Op::Cast(cast), operands: smallvec![(from, value)] })
     }
 
+    /// The bits of `lanes`, each of type `from`, as those of `to`.
+    pub(super) fn regroup(&mut self, lanes: &[Constant], from: Type, to: Type) -> Lanes {
+        let [old_bits, new_bits] = [from.bits(), to.lane_bits()];
+        let [old, new] =
+            [old_bits, new_bits].map(|bits| Type::int(bits).expect("a lane has at most 128 bits"));
+        let mut lane = |index: u32| {
+            let start = index * new_bits;
+            let mut all = Constant::Bits(0);
+            for source in start / old_bits..(start + new_bits).div_ceil(old_bits) {
+                let offset = source * old_bits;
+                let mut part = self.resize(lanes[source as usize], from, old, Cast::ZExt);
+                part = self.binary(
+                    BinOp::LShr,
+                    old,
+                    part,
+                    Constant::Bits(start.saturating_sub(offset).into()),
+                );
+                part = self.resize(part, old, new, Cast::ZExt);
+                part = self.binary(
+                    BinOp::Shl,
+                    new,
+                    part,
+                    Constant::Bits(offset.saturating_sub(start).into()),
+                );
+                all = self.binary(BinOp::Or, new, part, all);
+            }
+            self.resize(all, new, to.lane(), Cast::ZExt)
+        };
+        (0..to.lanes()).map(&mut lane).collect()
+    }
+
     /// `a op b`.
     pub(super) fn binary(&mut self, op: BinOp, ty: Type, a: Constant, b: Constant) -> Constant {
         use Constant::{Address, Bits};
@@ -66,6 +100,10 @@ impl Expressions {
             (BinOp::Add, Bits(a), Bits(b)) => Bits(ty.truncate(a.wrapping_add(b))),
             (BinOp::Sub, Bits(a), Bits(b)) => Bits(ty.truncate(a.wrapping_sub(b))),
             (BinOp::Xor, Bits(a), Bits(b)) => Bits(a ^ b),
+            (BinOp::Or, Bits(a), Bits(b)) => Bits(a | b),
+            (BinOp::Shl, Bits(a), Bits(b @ ..128)) => Bits(ty.truncate(a << b)),
+            (BinOp::LShr, Bits(a), Bits(b @ ..128)) => Bits(a >> b),
+            (BinOp::Or | BinOp::Shl | BinOp::LShr, _, Bits(0)) => a,
             (BinOp::Add, Address(global, a), Bits(b))
             | (BinOp::Add, Bits(b), Address(global, a)) => {
                 Address(global, a.wrapping_add(b as i64))

@@ -73,7 +73,7 @@ impl ConstantReader<'_, '_> {
                 self.number(ty, scalar)?
             }
             word if let Some(operator) = Operator::named(word) => {
-                return self.nested(|this| this.expression(operator, ty));
+                return Ok(self.nested(|this| this.expression(operator, ty))?[0]);
             }
             b"blockaddress" if ty == Ty::PTR => return self.blockaddress(),
             b"dso_local_equivalent" | b"no_cfi" => {
@@ -114,8 +114,20 @@ impl ConstantReader<'_, '_> {
             self.tokens.expect(b')')?;
             return Ok(alloc::vec![lane; count]);
         }
-        if Operator::named(self.tokens.word()).is_some() {
-            return Err(self.tokens.next_unsupported("a constant expression on vectors is"));
+        match Operator::named(self.tokens.word()) {
+            Some(Operator::ElementAddress) => {
+                return Err(self
+                    .tokens
+                    .next_unsupported("a constant `getelementptr` on vectors is"));
+            }
+            Some(operator) => {
+                return Ok(self
+                    .nested(|this| this.expression(operator, ty))?
+                    .into_iter()
+                    .map(Some)
+                    .collect());
+            }
+            None => {}
         }
         self.tokens.expect(b'<')?;
         let mut lanes = Vec::with_capacity(count);

@@ -2,6 +2,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
+use super::expression::Lanes;
 use super::{Constant, ConstantReader, Expression};
 use crate::error::{Result, error};
 use crate::frontend::llvm::types::{IndexWalk, Ty};
@@ -14,6 +15,7 @@ pub(super) enum Operator {
     Binary(BinOp),
     /// Any cast of integers and pointers. Holds the one that it is if it widens.
     Resize(Cast),
+    Bitcast,
     ToFloat(Conversion),
     Compare,
     Select,
@@ -23,9 +25,10 @@ impl Operator {
     pub(super) fn named(word: &[u8]) -> Option<Self> {
         Some(match word {
             b"getelementptr" => Self::ElementAddress,
-            b"ptrtoint" | b"ptrtoaddr" | b"inttoptr" | b"bitcast" | b"trunc" | b"zext" => {
+            b"ptrtoint" | b"ptrtoaddr" | b"inttoptr" | b"trunc" | b"zext" => {
                 Self::Resize(Cast::ZExt)
             }
+            b"bitcast" => Self::Bitcast,
             b"sext" => Self::Resize(Cast::SExt),
             b"sitofp" => Self::ToFloat(Conversion::FromSigned),
             b"uitofp" => Self::ToFloat(Conversion::FromUnsigned),
@@ -38,7 +41,7 @@ impl Operator {
 
 impl ConstantReader<'_, '_> {
     /// `OPERATOR (…)`, whose type must be `ty`.
-    pub(super) fn expression(&mut self, operator: Operator, ty: Ty) -> Result<Constant> {
+    pub(super) fn expression(&mut self, operator: Operator, ty: Ty) -> Result<Lanes> {
         let span = self.tokens.advance().span();
         flags::read(self.tokens)?;
         let cond = match operator {
@@ -48,7 +51,7 @@ impl ConstantReader<'_, '_> {
         self.tokens.expect(b'(')?;
         let (found, value) = self.operands_of(operator, cond)?;
         self.tokens.expect(b')')?;
-        if Some(found) != ty.scalar() {
+        if Some(found) != ty.single() {
             let wrong = error!(InvalidIr, "this has type `{found}`, not `{}`", self.types.name(ty));
             return Err(wrong.at(span));
         }
@@ -57,32 +60,52 @@ impl ConstantReader<'_, '_> {
 
     /// Reads what is between the brackets, and returns the expression with its type. Only a comparison
     /// uses `cond`.
-    fn operands_of(&mut self, operator: Operator, cond: Cond) -> Result<(Type, Constant)> {
+    fn operands_of(&mut self, operator: Operator, cond: Cond) -> Result<(Type, Lanes)> {
         Ok(match operator {
             Operator::Binary(op) => {
-                let (ty, a, b) = self.pair()?;
-                (ty, self.constants.expressions.binary(op, ty, a, b))
+                let (ty, pairs) = self.pairs()?;
+                let expressions = &mut self.constants.expressions;
+                (ty, pairs.map(|(a, b)| expressions.binary(op, ty.lane(), a, b)).collect())
+            }
+            Operator::Bitcast => {
+                let (from, lanes) = self.typed_lanes()?;
+                let to = self.destination(|to| to.bits() == from.bits())?;
+                (to, self.constants.expressions.regroup(&lanes, from.lane(), to))
             }
             Operator::Resize(extension) => {
-                let (from, operand) = self.typed_scalar()?;
-                let to = self.destination()?;
-                (to, self.constants.expressions.resize(operand, from, to, extension))
+                let (from, lanes) = self.typed_lanes()?;
+                let to = self.destination(|to| to.lanes() == from.lanes())?;
+                let expressions = &mut self.constants.expressions;
+                (
+                    to,
+                    lanes
+                        .iter()
+                        .map(|&lane| expressions.resize(lane, from.lane(), to.lane(), extension))
+                        .collect(),
+                )
             }
             Operator::ToFloat(conversion) => {
                 let operand = self.typed_scalar()?;
-                (self.destination()?, self.unfolded(Op::Convert(conversion), smallvec![operand]))
+                let to = self.destination(|to| !to.is_vector())?;
+                (to, smallvec![self.unfolded(Op::Convert(conversion), smallvec![operand])])
             }
             Operator::Select => {
                 let condition = self.typed_scalar()?;
                 self.tokens.expect(b',')?;
-                let (ty, a, b) = self.pair()?;
-                (ty, self.unfolded(Op::Select, smallvec![condition, (ty, a), (ty, b)]))
+                let (ty, pairs) = self.pairs()?;
+                let choose = |(a, b)| {
+                    self.unfolded(Op::Select, smallvec![condition, (ty.lane(), a), (ty.lane(), b)])
+                };
+                (ty, pairs.map(choose).collect())
             }
             Operator::Compare => {
-                let (ty, a, b) = self.pair()?;
-                (Type::I1, self.unfolded(Op::Compare(cond), smallvec![(ty, a), (ty, b)]))
+                let (ty, pairs) = self.pairs()?;
+                let compare = |(a, b)| {
+                    self.unfolded(Op::Compare(cond), smallvec![(ty.lane(), a), (ty.lane(), b)])
+                };
+                (ty.with_lane(Type::I1), pairs.map(compare).collect())
             }
-            Operator::ElementAddress => (Type::PTR, self.element_address()?),
+            Operator::ElementAddress => (Type::PTR, smallvec![self.element_address()?]),
         })
     }
 
@@ -92,30 +115,44 @@ impl ConstantReader<'_, '_> {
 
     /// A scalar constant after its type.
     fn typed_scalar(&mut self) -> Result<(Type, Constant)> {
-        let span = self.tokens.peek().span();
-        let ty = self.types.read(self.tokens)?;
-        let Some(scalar) = ty.scalar() else {
-            let name = self.types.name(ty);
-            return Err(
-                error!(Unsupported, "a constant expression on `{name}` is not supported").at(span)
-            );
-        };
+        let (ty, scalar) = self.types.read_scalar(self.tokens)?;
         Ok((scalar, self.scalar(ty)?))
     }
 
-    /// `TYPE a, TYPE b`
-    fn pair(&mut self) -> Result<(Type, Constant, Constant)> {
-        let (ty, scalar) = self.types.read_scalar(self.tokens)?;
-        let a = self.scalar(ty)?;
+    /// A scalar or a vector after its type. A lane that may be anything is zero.
+    fn typed_lanes(&mut self) -> Result<(Type, Lanes)> {
+        let (ty, single) = self.types.read_single(self.tokens)?;
+        if !single.is_vector() {
+            return Ok((single, smallvec![self.scalar(ty)?]));
+        }
+        Ok((
+            single,
+            self.lanes(ty)?.into_iter().map(|lane| lane.unwrap_or(Constant::Bits(0))).collect(),
+        ))
+    }
+
+    /// `TYPE a, TYPE b`, lane by lane.
+    fn pairs(&mut self) -> Result<(Type, impl Iterator<Item = (Constant, Constant)> + use<>)> {
+        let (ty, a) = self.typed_lanes()?;
         self.tokens.expect(b',')?;
-        self.types.expect(self.tokens, ty)?;
-        Ok((scalar, a, self.scalar(ty)?))
+        let span = self.tokens.peek().span();
+        let (other, b) = self.typed_lanes()?;
+        if other != ty {
+            return Err(error!(InvalidIr, "expected the type `{ty}`, found `{other}`").at(span));
+        }
+        Ok((ty, a.into_iter().zip(b)))
     }
 
     /// `to TYPE`
-    fn destination(&mut self) -> Result<Type> {
+    fn destination(&mut self, is_possible: impl Fn(Type) -> bool) -> Result<Type> {
         self.tokens.expect_word("to")?;
-        Ok(self.types.read_scalar(self.tokens)?.1)
+        let span = self.tokens.peek().span();
+        let (_, to) = self.types.read_single(self.tokens)?;
+        if is_possible(to) {
+            Ok(to)
+        } else {
+            Err(error!(InvalidIr, "this cast cannot yield `{to}`").at(span))
+        }
     }
 
     /// The inside of a constant `getelementptr`.

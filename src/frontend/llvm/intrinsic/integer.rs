@@ -19,6 +19,7 @@ pub(crate) enum Integer {
     SwapBytes,
     ReverseBits,
     FunnelShift(Direction),
+    CarrylessProduct,
 }
 
 /// The operation of an intrinsic that reports overflow.
@@ -56,6 +57,7 @@ impl Integer {
             b"ctpop" => Self::CountOnes,
             b"bswap" => Self::SwapBytes,
             b"bitreverse" => Self::ReverseBits,
+            b"clmul" => Self::CarrylessProduct,
             b"fshl" => Self::FunnelShift(Direction::Left),
             b"fshr" => Self::FunnelShift(Direction::Right),
             _ => return with_overflow(stem).map(|(op, sign)| Self::WithOverflow(op, sign)),
@@ -85,6 +87,7 @@ impl Integer {
                     .filter(|&to| to.lane_bits() > 1 && to == ty.with_lane(to.lane()))?;
                 builder.three_way_compare(sign, a, b, to)
             }
+            (Self::CarrylessProduct, &[a, b]) => builder.carryless_product(a, b),
             (Self::Mask, &[address, mask]) => builder.binary(BinOp::And, address, mask),
             (Self::Saturating(op, sign), &[a, b]) => builder.saturating(op, sign, a, b),
             (Self::WithOverflow(op, sign), &[a, b]) => {
