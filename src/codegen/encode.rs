@@ -172,7 +172,7 @@ impl Encoder<'_> {
             }
             InstKind::Probe(interval) => {
                 let scratch = [1, 2, 3].map(|index| self.general(index));
-                frame::allocate_with_probes(self.asm, self.general(0), scratch, interval);
+                super::probe::allocate(self.asm, self.general(0), scratch, interval);
             }
             InstKind::Trap | InstKind::Unreachable => self.asm.ud(0),
             InstKind::Jump => self.jump(successor(0)),

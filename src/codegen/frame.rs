@@ -5,9 +5,9 @@
 use regalloc2::{Allocation, Edit, Output, PReg, PRegSet, RegClass, SpillSlot};
 use smallvec::SmallVec;
 
-use super::abi;
 use super::mir::{Area, Mir};
 use super::unwind::{Unwind, frame_at, restored, saved_at};
+use super::{abi, probe};
 use crate::emit::Assembler;
 use crate::error::{Error, Result, error};
 use crate::ir::function::Function;
@@ -43,10 +43,6 @@ pub(super) struct Frame {
     is_dynamic: bool,
     probe_interval: Option<i64>,
 }
-
-/// A frame of up to so many bytes is not probed. With the first step of a callee's, which is under 2 KiB, it
-/// is still smaller than a guard page.
-const MAX_UNPROBED: i64 = 1024;
 
 pub(super) fn register(preg: PReg) -> Reg {
     match preg.class() {
@@ -127,7 +123,11 @@ impl Frame {
             size,
             sets_frame_pointer: needs.frame_pointer,
             is_dynamic: needs.is_dynamic,
-            probe_interval: function.probe_interval.map(i64::from),
+            probe_interval: if size > probe::MAX_UNPROBED {
+                function.probe_interval.map(i64::from)
+            } else {
+                None
+            },
         })
     }
 
@@ -194,8 +194,7 @@ impl Frame {
         let first_step = self.first_step();
         set_stack_pointer(asm, Address(Gpr::SP, -first_step));
         unwind.note(asm, [frame_at(Gpr::SP, first_step)]);
-        let interval = self.probe_interval.filter(|_| self.size > MAX_UNPROBED);
-        if interval.is_some() {
+        if self.probe_interval.is_some() {
             asm.st_d(Gpr::ZERO, Gpr::SP, 0);
         }
         self.saves().for_each(|(register, offset)| {
@@ -213,38 +212,21 @@ impl Frame {
             asm.addi_d(Gpr::FP, Gpr::SP, first_step - self.variadic_size());
             unwind.note(asm, [frame_at(Gpr::FP, self.variadic_size())]);
         }
-        let allocated = interval.map_or(first_step, |interval| self.probe(asm, unwind, interval));
+        let mut allocated = first_step;
+        if let Some(interval) = self.probe_interval {
+            let distance = (self.size - first_step) / interval * interval;
+            allocated += distance;
+            let frame_from =
+                |register| (!self.sets_frame_pointer).then_some(frame_at(register, allocated));
+            probe::allocate_intervals(asm, unwind, [distance, interval], frame_from);
+        }
         if allocated != self.size {
             set_stack_pointer(asm, Address(Gpr::SP, allocated - self.size));
             unwind.note(asm, (!self.sets_frame_pointer).then_some(frame_at(Gpr::SP, self.size)));
-            if interval.is_some() {
+            if self.probe_interval.is_some() {
                 asm.st_d(Gpr::ZERO, Gpr::SP, 0);
             }
         }
-    }
-
-    /// After the first step, lowers `$sp` by whole intervals and touches the stack after each. Returns how
-    /// much of the frame is then allocated. No temporary register is in use yet.
-    fn probe(&self, asm: &mut Assembler, unwind: &mut Unwind, interval: i64) -> i64 {
-        const END: Gpr = Gpr::T8;
-        const STEP: Gpr = Gpr::T7;
-        let distance = (self.size - self.first_step()) / interval * interval;
-        let allocated = self.first_step() + distance;
-        if distance == 0 {
-            return allocated;
-        }
-        let frame_from =
-            |register| (!self.sets_frame_pointer).then_some(frame_at(register, allocated));
-        asm.li(END, distance);
-        asm.sub_d(END, Gpr::SP, END);
-        unwind.note(asm, frame_from(END));
-        asm.li(STEP, interval);
-        let again = asm.here();
-        asm.sub_d(Gpr::SP, Gpr::SP, STEP);
-        asm.st_d(Gpr::ZERO, Gpr::SP, 0);
-        asm.bne(Gpr::SP, END, again);
-        unwind.note(asm, frame_from(Gpr::SP));
-        allocated
     }
 
     /// Undoes the prologue, and then `leave` emits the way out.
@@ -272,28 +254,6 @@ impl Frame {
         leave(asm);
         unwind.note(asm, [Rule::RestoreState]);
     }
-}
-
-/// Lowers `$sp` by `size`, and reads the stack at least once in each interval and at the end. The frame
-/// pointer is set, so the unwind rules stay as they are.
-pub(super) fn allocate_with_probes(
-    asm: &mut Assembler,
-    size: Gpr,
-    [end, step, left]: [Gpr; 3],
-    interval: u32,
-) {
-    let test = asm.label();
-    asm.sub_d(end, Gpr::SP, size);
-    asm.li(step, interval.into());
-    asm.b(test);
-    let again = asm.here();
-    asm.sub_d(Gpr::SP, Gpr::SP, step);
-    asm.ld_d(left, Gpr::SP, 0);
-    asm.bind(test);
-    asm.sub_d(left, Gpr::SP, end);
-    asm.bltu(step, left, again);
-    asm.move_(Gpr::SP, end);
-    asm.ld_d(left, Gpr::SP, 0);
 }
 
 /// A floating-point register, by the name that `field` has for it. Any other stays as it is.

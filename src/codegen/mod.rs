@@ -22,6 +22,7 @@ mod exceptions;
 mod frame;
 mod lines;
 mod mir;
+mod probe;
 mod schedule;
 mod select;
 mod statement;

@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 
 use super::abi;
 use crate::emit::Label;
-use crate::ir::assembly::{Assembly, Choice, Input, Piece, View};
+use crate::ir::assembly::{Assembly, Choice, Piece, View};
 use crate::isa::{Reg, RegClass};
 
 pub(super) struct Statement {
@@ -22,22 +22,17 @@ pub(super) struct Statement {
 
 /// The register that `choice` names, if the allocator has given the operand another.
 fn unallocated(choice: Choice) -> Option<Reg> {
-    match choice {
-        Choice::Named(register) if abi::allocated(register).is_none() => Some(register),
-        _ => None,
-    }
+    choice.named().filter(|&register| abi::allocated(register).is_none())
 }
 
 /// The template of `assembly`, with these registers for its inputs and outputs.
 pub(super) fn with_registers(assembly: &Assembly, inputs: &[Reg], outputs: &[Reg]) -> Vec<Piece> {
     let text = |text: String| Piece::Text(text.into());
     let of_output = |index: usize| unallocated(assembly.outputs[index].choice);
-    let of_input = |index: usize| match assembly.inputs[index] {
-        Input::Register(choice) => unallocated(choice),
-        Input::Tied(output) => of_output(output),
-    };
+    let of_input = |index: usize| unallocated(assembly.choice_of(index));
     // The copies are part of the text, so that no spill can come between them and it.
     let copies_in = (0..inputs.len())
+        .filter(|&index| assembly.register_set_by(index).is_some())
         .filter_map(|index| Some(text(format!("move {}, {}; ", of_input(index)?, inputs[index]))));
     let copies_out = (0..outputs.len()).filter_map(|index| {
         Some(text(format!("\nmove {}, {}", outputs[index], of_output(index)?)))

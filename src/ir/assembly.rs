@@ -11,7 +11,32 @@ pub(crate) struct Assembly {
     pub(crate) template: Vec<Piece>,
     pub(crate) outputs: Vec<Output>,
     pub(crate) inputs: Vec<Input>,
+    /// The indices of the inputs whose value is undefined. In a named register, such an input asks for
+    /// whatever is there: `register long tp asm("$tp")`.
+    pub(crate) undefined_inputs: Vec<usize>,
     pub(crate) clobbers: Vec<Reg>,
+}
+
+impl Assembly {
+    /// Where an input may be, by its own constraint or by that of the output that it is tied to.
+    pub(crate) fn choice_of(&self, input: usize) -> Choice {
+        match self.inputs[input] {
+            Input::Register(choice) => choice,
+            Input::Tied(output) => self.outputs[output].choice,
+        }
+    }
+
+    /// The register that must be given the value of an input, if that names one.
+    pub(crate) fn register_set_by(&self, input: usize) -> Option<Reg> {
+        if self.undefined_inputs.contains(&input) { None } else { self.choice_of(input).named() }
+    }
+
+    /// Whether the template has no instruction, and so writes nothing.
+    pub(crate) fn is_blank(&self) -> bool {
+        self.template
+            .iter()
+            .all(|piece| matches!(piece, Piece::Text(text) if text.trim_ascii().is_empty()))
+    }
 }
 
 /// A part of a template.
@@ -58,4 +83,10 @@ pub(crate) enum Input {
 pub(crate) enum Choice {
     Any,
     Named(Reg),
+}
+
+impl Choice {
+    pub(crate) fn named(self) -> Option<Reg> {
+        if let Self::Named(register) = self { Some(register) } else { None }
+    }
 }

@@ -26,6 +26,9 @@ pub(crate) enum Fault {
     /// `break`, `ud`, a failed bound check or an enabled floating-point exception.
     Trap,
     Unsimulated(Opcode),
+    /// An access of 32 bytes reaches the location that is checked. Nothing says which parts of it are atomic.
+    #[cfg(feature = "check")]
+    WideAccess,
 }
 
 impl fmt::Display for Fault {
@@ -46,6 +49,8 @@ impl fmt::Display for Fault {
             Self::UnpairedSc => f.write_str("differs in address or width from the `ll` before it"),
             Self::Trap => f.write_str("traps"),
             Self::Unsimulated(opcode) => write!(f, "is `{opcode}`, which is not simulated"),
+            #[cfg(feature = "check")]
+            Self::WideAccess => f.write_str("reaches the location with an access of 32 bytes"),
         }
     }
 }

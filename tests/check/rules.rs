@@ -249,7 +249,7 @@ let plain = store("i64", "monotonic");
         (plain.clone(), "syscall 0", "`syscall`, which is not simulated"),
         (plain.replace("@f", "@g"), right, "no such symbol"),
         (with("fence acquire"), right, "on line 3, the specification has a second atomic"),
-        (with("%x = load <2 x i8>, ptr %p"), right, "on line 3 of the specification, `<2 x i8>`: vectors"),
+        (with("%x = load <vscale x 2 x i8>, ptr %p"), right, "on line 3 of the specification, `vscale`"),
         (plain.replace("{ ", "{ br i1 false, label %a, label %b | b: ret void | a: "), "nop", "no input takes"),
         (with("call void @g()"), right, "has a call"),
         (with("store i8 0, ptr %p"), right, "plain access"),
@@ -310,4 +310,20 @@ fn weak_spots_of_single_instructions() {
     let indexed = "define void @f(i64 %i, i64 %base) { %o = shl i64 %i, 3 | %a = add i64 %o, %base
                    %p = inttoptr i64 %a to ptr | store atomic i64 0, ptr %p monotonic | ret void }";
     assert_rules(indexed, &[("alsl.d $a0, $a0, $a1, 3; st.d $zero, $a0, 0", "")]);
+}
+
+#[test]
+fn an_access_of_32_bytes_to_the_location_does_not_pass() {
+    let spec = "define i64 @f(ptr %p) { | %v = load atomic i64, ptr %p monotonic, align 32 | ret i64 %v | }";
+    for code in [
+        "xvld $xr0, $a0, 0; xvpickve2gr.d $a0, $xr0, 0",
+        "xvld $xr0, $a0, -16; xvpickve2gr.d $a0, $xr0, 2",
+    ] {
+        let report = report_on(Cpu::LA664, spec, code);
+        assert!(
+            report.verdict() == Verdict::Unsupported
+                && report.reason().unwrap().contains("32 bytes"),
+            "{report}"
+        );
+    }
 }

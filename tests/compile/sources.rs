@@ -1,6 +1,9 @@
 //! C and C++ as input, and errors that point into a template of inline assembly.
 
-use crate::common::{Folder, LOONGASM, text};
+use loongasm::codegen;
+use loongasm::frontend::llvm;
+
+use crate::common::{Folder, GCC, LOONGASM, text};
 use crate::support::{functions, object};
 
 const SUM: &str = "int sum(const int *items, int len) { int all = BASE; while (len--) all += *items++; return all; }";
@@ -60,4 +63,34 @@ fn an_error_in_inline_assembly_points_into_the_template() {
         shown.contains("<inline asm>:2:") && shown.contains("addi.d $a0, $a0, 5000"),
         "{shown}"
     );
+}
+
+#[test]
+#[ignore = "needs the oracles"]
+fn another_compiler_gives_the_signature_or_a_warning() {
+    let folder = Folder::new();
+    folder.write("twice.c", "double twice(double x) { return FACTOR * x; }");
+    let run = |compiler| {
+        folder.attempt(
+            &[LOONGASM, "run", "twice.c", "-DFACTOR=2", "--cc", compiler, "--call", "twice", "1.5"],
+            "",
+        )
+    };
+    assert_eq!(text(&run("clang").stdout), "3.0\n");
+    assert!(text(&run(GCC).stderr).contains("--returns"));
+    let output = folder
+        .attempt(&[LOONGASM, "compile", "twice.c", "-DFACTOR=2", "--cc", GCC, "-o", "twice.o"], "");
+    assert!(text(&output.stderr).contains("name a clang"), "{output:?}");
+}
+
+#[test]
+fn the_address_of_a_block_that_no_branch_uses_gets_a_warning() {
+    for (end, count) in [("br label %here", 1), ("indirectbr ptr %p, [label %here]", 0)] {
+        let ir =
+            format!("define ptr @f(ptr %p) {{\n{end}\nhere:\nret ptr blockaddress(@f, %here)\n}}");
+        let (_, warnings) =
+            codegen::compile_with_warnings(&llvm::parse(&ir).unwrap(), codegen::Options::new())
+                .unwrap();
+        assert_eq!(warnings.len(), count, "{ir}");
+    }
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use loongasm::syntax::{Options, Syntax};
 
-use crate::cc::Compiler;
+use crate::cc::{self, Compiler};
 use crate::report::{Failure, Report, Source};
 
 /// How to read an assembly file.
@@ -59,12 +59,7 @@ impl Reading {
 
     /// `compiler_options`, and then `-I` and `-D` for the C preprocessor.
     pub fn with_macros(&self, mut compiler_options: Vec<OsString>) -> Vec<OsString> {
-        for folder in &self.include {
-            compiler_options.extend(["-I".into(), folder.into()]);
-        }
-        for definition in &self.define {
-            compiler_options.extend(["-D".into(), definition.into()]);
-        }
+        compiler_options.extend(cc::preprocessor_options(&self.include, &self.define));
         compiler_options
     }
 

@@ -34,8 +34,15 @@ fn words(text: &str) -> Result<Box<[String]>, &'static str> {
 
 /// Whether `file` is named as C or C++ is.
 pub fn is_source(file: &Path) -> bool {
-    file.extension()
-        .is_some_and(|extension| ["c", "cc", "cpp", "cxx", "C"].iter().any(|it| extension == *it))
+    file.extension().is_some_and(|extension| {
+        ["c", "cc", "cpp", "cxx", "c++", "C"].iter().any(|it| extension == *it)
+    })
+}
+
+/// `-I` for each folder, and `-D` for each macro.
+pub fn preprocessor_options(folders: &[PathBuf], macros: &[String]) -> Vec<OsString> {
+    let folders = folders.iter().flat_map(|folder| ["-I".into(), folder.into()]);
+    folders.chain(macros.iter().flat_map(|definition| ["-D".into(), definition.into()])).collect()
 }
 
 /// What a C or C++ file is compiled to.
@@ -79,15 +86,13 @@ impl Compiler {
         if !is_source(file) {
             return Ok((name, contents));
         }
-        Ok((
-            format!("{name} (as LLVM IR)"),
-            Box::new(self.compile(file, Product::Ir, options, report)?),
-        ))
-    }
-
-    /// Whether it is the default, clang, which is sure to print LLVM's IR.
-    pub fn is_default(&self) -> bool {
-        self.cc.is_none()
+        let ir = self.compile(file, Product::Ir, options, report)?;
+        // GCC takes `-emit-llvm` for an option of the linker's, and prints assembly.
+        if !ir.starts_with(b"; ModuleID") {
+            let cause = io::Error::other("the compiler prints none; name a clang with `--cc`");
+            return Err(Failure::Io(format!("cannot get LLVM IR for {name}"), cause));
+        }
+        Ok((format!("{name} (as LLVM IR)"), Box::new(ir)))
     }
 
     pub fn has_flags(&self) -> bool {

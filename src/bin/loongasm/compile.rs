@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use loongasm::frontend::llvm;
 use loongasm::{Error, codegen, elf, ir, syntax};
 
-use crate::cc::Compiler;
+use crate::cc::{self, Compiler};
 use crate::files;
 use crate::options::{Erratum, Target};
 use crate::report::{Failure, Report, Source};
@@ -16,6 +16,7 @@ use crate::report::{Failure, Report, Source};
 #[derive(clap::Args)]
 #[command(
     after_help = "Without --cpu, each function is compiled for the CPU and features that the IR gives it.
+clang finds the target's headers through --cflags --sysroot=DIR.
 
 Examples:
   loongasm compile queue.c -o queue.o
@@ -48,6 +49,14 @@ pub struct Arguments {
     #[command(flatten)]
     erratum: Erratum,
 
+    /// For C and C++: a folder to look for included files in
+    #[arg(short = 'I', value_name = "DIR")]
+    include: Vec<PathBuf>,
+
+    /// For C and C++: a macro to define. V is 1 unless given
+    #[arg(short = 'D', value_name = "NAME[=V]")]
+    define: Vec<String>,
+
     #[command(flatten)]
     compiler: Compiler,
 
@@ -68,8 +77,9 @@ enum Emit {
 
 pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
     files::check_distinct(&arguments.file, &arguments.output)?;
-    let (name, text) =
-        arguments.compiler.ir(&arguments.file, arguments.target.compiler_options(), report)?;
+    let mut options = arguments.target.compiler_options();
+    options.extend(cc::preprocessor_options(&arguments.include, &arguments.define));
+    let (name, text) = arguments.compiler.ir(&arguments.file, options, report)?;
     let source = Source::new(&name, &text);
     if graph::is_mlir(&arguments.file, &text) {
         return graph::run(arguments, source, report);

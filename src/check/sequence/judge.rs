@@ -128,7 +128,7 @@ impl Judge<'_> {
                     "it uses `{name}`, which the file does not define"
                 ));
             }
-            (Fault::Unsimulated(_) | Fault::Unrelocated(_), _) => {
+            (Fault::Unsimulated(_) | Fault::Unrelocated(_) | Fault::WideAccess, _) => {
                 return Ruling::Unsupported(format!("one of its instructions {fault}"));
             }
             (Fault::Undefined(word), _) => {

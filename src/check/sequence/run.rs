@@ -235,6 +235,9 @@ impl<'a> Run<'a> {
         let pc = self.core.pc;
         self.watch.before(inst, &self.core);
         let Some(effect) = inst.opcode().memory() else { return self.execute(inst, observer) };
+        if effect.bytes() > 16 && self.overlaps_block(inst) {
+            return Err(Fault::WideAccess);
+        }
         let part = self.part_of_block(inst, effect.bytes());
         if part.is_some() {
             self.interfere(schedule, observer);
@@ -373,9 +376,17 @@ impl<'a> Run<'a> {
         self.watch.reset();
     }
 
+    /// Whether an access of 32 bytes has any of them in the block.
+    fn overlaps_block(&self, inst: Inst) -> bool {
+        let is_in_block = |address| self.environment.location.shares_block_with(address);
+        self.core.address_of(inst).is_some_and(|start| {
+            [0, 16, 31].map(|offset| start.wrapping_add(offset)).into_iter().any(is_in_block)
+        })
+    }
+
     fn part_of_block(&self, inst: Inst, bytes: usize) -> Option<Location> {
         let address = self.core.address_of(inst)?;
-        let part = Location { address, bytes: bytes.min(16) as u32 };
+        let part = Location { address, bytes: bytes as u32 };
         self.environment.location.shares_block_with(address).then_some(part)
     }
 

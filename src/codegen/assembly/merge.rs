@@ -62,9 +62,37 @@ pub(super) fn merge(
     mut theirs: Module,
     symbols: &mut Symbols<'_>,
 ) -> Result<HashMap<Marker, Location>> {
-    let own_count = symbols.module.symbols.len() as u32;
     let own_groups = symbols.module.groups.len();
     let groups = merge_groups(&theirs, &mut symbols.module);
+    let starts = merge_sections(&mut theirs, &groups, symbols)?;
+    let mut markers = HashMap::new();
+    let ids = merge_symbols(&mut theirs, &starts, &mut markers, symbols)?;
+    for (group, &merged) in
+        theirs.groups.iter().zip(&groups).filter(|&(_, &merged)| merged >= own_groups)
+    {
+        symbols.module.groups[merged].signature = ids[group.signature.0 as usize];
+    }
+    for (section, (id, start)) in theirs.sections.into_iter().zip(starts) {
+        let moved = |relocation: Relocation| Relocation {
+            offset: start + relocation.offset,
+            symbol: ids.get(relocation.symbol.0 as usize).copied().unwrap_or(SymbolId::NONE),
+            ..relocation
+        };
+        symbols
+            .module
+            .section_mut(id)
+            .relocations
+            .extend(section.relocations.into_iter().map(moved));
+    }
+    Ok(markers)
+}
+
+/// Returns where each of their sections starts. `groups` has our index for each of their groups.
+fn merge_sections(
+    theirs: &mut Module,
+    groups: &[usize],
+    symbols: &mut Symbols<'_>,
+) -> Result<Vec<Location>> {
     let mut starts = Vec::new();
     for section in &mut theirs.sections {
         symbols.account_for(section.bytes.len() as u64 + section.align)?;
@@ -76,12 +104,21 @@ pub(super) fn merge(
             symbols.module.section_mut(id).link = Some(starts[link.0 as usize].0);
         }
     }
+    Ok(starts)
+}
 
+/// Returns our symbol for each of theirs, and notes where the markers are.
+fn merge_symbols(
+    theirs: &mut Module,
+    starts: &[Location],
+    markers: &mut HashMap<Marker, Location>,
+    symbols: &mut Symbols<'_>,
+) -> Result<Vec<SymbolId>> {
+    let own_count = symbols.module.symbols.len() as u32;
     let relocations = theirs.sections.iter().flat_map(|section| &section.relocations);
     let used: HashSet<u32> = relocations.map(|relocation| relocation.symbol.0).collect();
-    let mut markers = HashMap::new();
     let mut ids = Vec::new();
-    for (mut symbol, index) in theirs.symbols.into_iter().zip(0..) {
+    for (mut symbol, index) in theirs.symbols.drain(..).zip(0..) {
         if let Place::Section { section, offset } = &mut symbol.place {
             let (merged, start) = starts[section.0 as usize];
             *section = merged;
@@ -105,25 +142,7 @@ pub(super) fn merge(
             _ => adopt(symbol, symbols)?,
         });
     }
-
-    for (group, &merged) in
-        theirs.groups.iter().zip(&groups).filter(|&(_, &merged)| merged >= own_groups)
-    {
-        symbols.module.groups[merged].signature = ids[group.signature.0 as usize];
-    }
-    for (section, (id, start)) in theirs.sections.into_iter().zip(starts) {
-        let moved = |relocation: Relocation| Relocation {
-            offset: start + relocation.offset,
-            symbol: ids.get(relocation.symbol.0 as usize).copied().unwrap_or(SymbolId::NONE),
-            ..relocation
-        };
-        symbols
-            .module
-            .section_mut(id)
-            .relocations
-            .extend(section.relocations.into_iter().map(moved));
-    }
-    Ok(markers)
+    Ok(ids)
 }
 
 /// By their group: its index among ours. One that is new has yet to get its signature.

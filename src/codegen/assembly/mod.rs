@@ -81,7 +81,7 @@ impl Text {
         symbols: &mut Symbols<'_>,
         mut function: Unfinished<'_>,
     ) -> Result<()> {
-        let Unfinished { section, code, .. } = function;
+        let code = function.code;
         let global = function.tables.function;
         let number = self.functions.len();
         let marker = |offset: u32| Name::Marker(Marker { function: number, offset });
@@ -103,22 +103,7 @@ impl Text {
             function.statements.iter().flat_map(|it| &it.labels).map(|&label| offset_of(label)),
         );
 
-        let own = symbols.of(global);
-        let name = listing::quoted(&symbols.source.data(global).name);
-        let align = symbols.source.data(global).align.max(4);
-        symbols.account_for(align + u64::from(function.tables.len))?;
-        self.line(listing::section_directive(&symbols.module, section));
-        self.line(format_args!(".balign {align}"));
-        let prefix_len = 4 * function.prefix.len() as u64;
-        self.line(format_args!(".zero {}", prefix_len.next_multiple_of(align) - prefix_len));
-        function.prefix.iter().for_each(|word| self.line(format_args!(".word {word}")));
-        let symbol =
-            Symbol { kind: SymbolKind::Function, ..symbols.module.symbols[own.0 as usize].clone() };
-        self.line(listing::declaration(&symbol));
-        self.line(format_args!("{name}:\n.cfi_startproc"));
-        self.line(listing::handling(&function.tables.frame(own, 0), |id| {
-            format!("{}", Name::Symbol(id.0))
-        }));
+        self.function_header(symbols, &function)?;
 
         let mut rules = function.rules.iter().peekable();
         let mut statements = function.statements.iter().peekable();
@@ -147,9 +132,36 @@ impl Text {
                 self.line(format_args!(".word {word}"));
             }
         }
+        let name = listing::quoted(&symbols.source.data(global).name);
         let end = marker(function.tables.len);
         self.line(format_args!("{end}:\n.cfi_endproc\n.size {name}, {end} - {}", marker(0)));
         self.functions.push(function.tables);
+        Ok(())
+    }
+
+    /// What comes before a function's first instruction.
+    fn function_header(
+        &mut self,
+        symbols: &mut Symbols<'_>,
+        function: &Unfinished<'_>,
+    ) -> Result<()> {
+        let global = function.tables.function;
+        let own = symbols.of(global);
+        let name = listing::quoted(&symbols.source.data(global).name);
+        let align = symbols.source.data(global).align.max(4);
+        symbols.account_for(align + u64::from(function.tables.len))?;
+        self.line(listing::section_directive(&symbols.module, function.section));
+        self.line(format_args!(".balign {align}"));
+        let prefix_len = 4 * function.prefix.len() as u64;
+        self.line(format_args!(".zero {}", prefix_len.next_multiple_of(align) - prefix_len));
+        function.prefix.iter().for_each(|word| self.line(format_args!(".word {word}")));
+        let symbol =
+            Symbol { kind: SymbolKind::Function, ..symbols.module.symbols[own.0 as usize].clone() };
+        self.line(listing::declaration(&symbol));
+        self.line(format_args!("{name}:\n.cfi_startproc"));
+        self.line(listing::handling(&function.tables.frame(own, 0), |id| {
+            format!("{}", Name::Symbol(id.0))
+        }));
         Ok(())
     }
 
@@ -166,7 +178,7 @@ impl Text {
         let templates = core::mem::take(&mut self.bytes);
         for global in core::mem::take(&mut self.mentioned) {
             let id = symbols.of(Global::at(global));
-            self.stand_in(&symbols.module.symbols[id.0 as usize], id);
+            self.define_placed(&symbols.module.symbols[id.0 as usize], id);
         }
         self.line(".text");
         self.bytes.extend(templates);
@@ -201,7 +213,7 @@ impl Text {
 
     /// Defines a symbol that the code generator has placed, in a section that stands for that place. A
     /// template can then give it an alias, a version or another binding.
-    fn stand_in(&mut self, symbol: &Symbol, id: SymbolId) {
+    fn define_placed(&mut self, symbol: &Symbol, id: SymbolId) {
         if matches!(symbol.place, Place::Section { .. }) && !symbol.name.starts_with(".L") {
             let name = listing::quoted(&symbol.name);
             let flags = if symbol.kind == SymbolKind::ThreadLocal { "awT" } else { "a" };

@@ -19,7 +19,7 @@ use crate::isa::{Gpr, Opcode, Reg, RegClass};
 /// The register that the allocator must give an operand. One that it does not own, such as `$tp`, gets any,
 /// and the encoder copies between the two.
 fn fixed(choice: Choice) -> Option<PReg> {
-    if let Choice::Named(register) = choice { abi::allocated(register) } else { None }
+    choice.named().and_then(abi::allocated)
 }
 
 fn class_for(ty: Type) -> RegClass {
@@ -36,7 +36,8 @@ impl Selector<'_, '_> {
     pub(super) fn assembly(&mut self, source: u32, inst: &Inst, edges: Option<Span>) -> Result<()> {
         let function = self.function;
         let statement = &function.assemblies[source as usize];
-        let clobbers = self.reserve_named(statement, edges.is_some())?;
+        check_named(statement, edges.is_some())?;
+        let clobbers = self.reserve_named(statement);
         let values = function.list(inst.operands);
         let mut inputs = Vec::new();
         for &value in values {
@@ -122,46 +123,49 @@ impl Selector<'_, '_> {
     }
 
     /// Has the frame save or leave alone the registers that `statement` names. Returns its clobbers.
-    fn reserve_named(&mut self, statement: &Assembly, is_goto: bool) -> Result<PRegSet> {
-        let named = |choice: Choice| {
-            if let Choice::Named(register) = choice { Some(register) } else { None }
-        };
-        let outputs =
-            Vec::from_iter(statement.outputs.iter().filter_map(|output| named(output.choice)));
-        let inputs = Vec::from_iter(statement.inputs.iter().filter_map(|&input| match input {
-            Input::Register(choice) => named(choice),
-            Input::Tied(output) => named(statement.outputs[output].choice),
-        }));
-        for list in [&outputs, &inputs] {
-            let is_same = |a: Reg, b: Reg| {
-                a == b || abi::allocated(a).is_some_and(|it| Some(it) == abi::allocated(b))
-            };
-            if let Some((_, twice)) =
-                list.iter().enumerate().find(|&(at, &a)| list[..at].iter().any(|&b| is_same(a, b)))
-            {
-                return Err(error!(
-                    InvalidIr,
-                    "two operands of this assembly are both in `{twice}`"
-                ));
-            }
-        }
-        if is_goto && let Some(register) = outputs.iter().find(|&&it| abi::allocated(it).is_none())
-        {
-            return Err(error!(
-                Unsupported,
-                "`asm goto` with an output in `{register}` is not supported"
-            ));
-        }
+    fn reserve_named(&mut self, statement: &Assembly) -> PRegSet {
+        let [outputs, inputs] = named_registers(statement);
         let needs = &mut self.mir.needs;
         for &register in outputs.iter().chain(&inputs).chain(&statement.clobbers) {
             needs.saves_return_address |= register == Gpr::RA.into();
             needs.reserves_fp |= register == Gpr::FP.into();
         }
-        needs.overwrites_fp |=
-            inputs.iter().chain(&statement.clobbers).any(|&it| it == Gpr::FP.into());
+        // An output of a blank template only reads its register.
+        let outputs = if statement.is_blank() { Vec::new() } else { outputs };
+        let set = (0..statement.inputs.len()).filter_map(|input| statement.register_set_by(input));
+        let mut written = set.chain(outputs).chain(statement.clobbers.iter().copied());
+        needs.overwrites_fp |= written.any(|register| register == Gpr::FP.into());
         let clobbers: PRegSet =
             statement.clobbers.iter().copied().filter_map(abi::allocated).collect();
         needs.clobbered.union_from(clobbers);
-        Ok(clobbers)
+        clobbers
     }
+}
+
+/// The registers that the outputs name, and those that the inputs do.
+fn named_registers(statement: &Assembly) -> [Vec<Reg>; 2] {
+    let outputs = statement.outputs.iter().filter_map(|output| output.choice.named());
+    let inputs = (0..statement.inputs.len()).filter_map(|input| statement.choice_of(input).named());
+    [outputs.collect(), inputs.collect()]
+}
+
+fn check_named(statement: &Assembly, is_goto: bool) -> Result<()> {
+    let [outputs, inputs] = named_registers(statement);
+    for list in [&outputs, &inputs] {
+        let is_same = |a: Reg, b: Reg| {
+            a == b || abi::allocated(a).is_some_and(|it| Some(it) == abi::allocated(b))
+        };
+        if let Some((_, twice)) =
+            list.iter().enumerate().find(|&(at, &a)| list[..at].iter().any(|&b| is_same(a, b)))
+        {
+            return Err(error!(InvalidIr, "two operands of this assembly are both in `{twice}`"));
+        }
+    }
+    if is_goto && let Some(register) = outputs.iter().find(|&&it| abi::allocated(it).is_none()) {
+        return Err(error!(
+            Unsupported,
+            "`asm goto` with an output in `{register}` is not supported"
+        ));
+    }
+    Ok(())
 }

@@ -33,14 +33,14 @@ pub(super) fn comparison(
 
 /// A conversion from or to a float.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Conversion {
+pub(crate) enum FloatCast {
     Extend,
     Truncate,
     ToInteger(Sign),
     FromInteger(Sign),
 }
 
-impl Conversion {
+impl FloatCast {
     pub(super) fn named(keyword: &[u8]) -> Option<Self> {
         Some(match keyword {
             b"fpext" => Self::Extend,

@@ -53,6 +53,42 @@ __attribute__((noinline)) static long clobbering(long a, double x) {
     return a + (long)x;
 }
 
+// A local variable in a named register, which is never set, stands for what the register holds.
+__attribute__((noinline)) static long reads_unset(long amount) {
+    register long tp __asm__("$tp"), sp __asm__("$sp");
+#ifdef __OPTIMIZE__
+    __asm__ volatile("add.d %0, %0, %2" : "+r"(amount), "+r"(sp) : "r"(tp));
+    amount -= (long)thread_pointer;
+#endif
+    return amount;
+}
+
+__attribute__((noinline)) static long through_fp(void) {
+#ifdef __OPTIMIZE__
+    register long result __asm__("$fp");
+#else
+    long result;
+#endif
+    __asm__ volatile("li.d %0, 7" : "=r"(result));
+    return result;
+}
+
+// As in a switch of contexts, the callee keeps no register, and an empty template has them saved.
+__asm__(".text\n.globl trash\ntrash: li.d $s0, -1\n li.d $s1, -1\n ret");
+void trash(void);
+__attribute__((noinline)) static void yield(void) {
+    trash();
+    __asm__ volatile("" : : : "$s0", "$s1", "memory");
+}
+
+__attribute__((noinline)) static void keeps_its_registers(long len) {
+    volatile char varying[len];
+    varying[0] = 1;
+    long first = reads_unset(len), second = through_fp();
+    yield();
+    printf("%ld %ld %d\n", first, second, varying[0]);
+}
+
 __attribute__((naked)) static long bare(long a, long b) { __asm__("sub.d $a0, $a0, $a1\n ret"); }
 __attribute__((patchable_function_entry(3, 1), noinline)) long patchable(long a) { return a + 1; }
 
@@ -60,6 +96,7 @@ typedef int words __attribute__((vector_size(16)));
 
 int main(void) {
     printf("%ld\n", twice(21));
+    keeps_its_registers(twice(8));
     printf("%d", exchange_if(&cell, 4, 0));
     printf(" %d", exchange_if(&cell, 5, 0));
     printf(" %d", fetch_add(&cell, 3));

@@ -107,14 +107,16 @@ fn build(
     let mut options = arguments.reading.with_macros(arguments.target.compiler_options());
     let object = compiler.compile(&arguments.file, Product::Object, options.clone(), report)?;
     let image = Image::load(&object).map_err(|error| report.error(source, &error))?;
-    if !compiler.is_default() {
-        return Ok((image, None));
-    }
     // Any warnings have been shown once.
     options.push("-w".into());
     let ir = compiler.compile(&arguments.file, Product::Ir, options, report)?;
     let module = llvm::parse_specification(ir).ok();
-    Ok((image, module.and_then(|module| module.signature_of(&arguments.call).cloned())))
+    let signature = module.and_then(|module| module.signature_of(&arguments.call).cloned());
+    if signature.is_none() && arguments.returns.is_none() && image.symbol(&arguments.call).is_some()
+    {
+        report.plain_warning("the compiler's IR does not tell the function's types, so its result is taken for an i64; give them with `--returns` and `TYPE:VALUE`");
+    }
+    Ok((image, signature))
 }
 
 fn compile(

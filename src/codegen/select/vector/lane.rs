@@ -51,7 +51,7 @@ impl Selector<'_, '_> {
     fn float_lane(&mut self, vector: Src, ty: Type, index: u32) -> Src {
         match index * ty.lane_bits() {
             0 => vector,
-            ..128 => self.ri(by_width(REPLICATE_LANE, ty), vector, index as i32),
+            1..128 => self.ri(by_width(REPLICATE_LANE, ty), vector, index as i32),
             _ => self.ri(by_precision([O::XVPICKVE_W, O::XVPICKVE_D], ty), vector, index as i32),
         }
     }

@@ -74,6 +74,7 @@ pub(super) fn indirectbr(body: &mut Body<'_, '_>) -> Result<Typed> {
         let number = body.context.constants.block_address(body.global, name);
         cases.push((number.into(), body.block()?));
     }
+    body.context.constants.note_indirect_branch(body.global);
     cases.sort_unstable_by_key(|&(number, _)| number);
     cases.dedup();
     let nowhere = body.builder.block(&[]);

@@ -106,7 +106,8 @@ fn read_clause(body: &mut Body<'_, '_>) -> Result<Option<Clause>> {
     let ty = if is_filter {
         body.context.ty()?
     } else {
-        body.context.expect_type(Ty::PTR).and(Ok(Ty::PTR))?
+        body.context.expect_type(Ty::PTR)?;
+        Ty::PTR
     };
     body.types().leaves(ty)?;
     let mut types = Vec::new();

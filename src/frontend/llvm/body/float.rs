@@ -3,7 +3,7 @@
 use super::locals::Typed;
 use super::operand::Body;
 use crate::error::{Result, error};
-use crate::frontend::llvm::float::{self, Conversion};
+use crate::frontend::llvm::float::{self, FloatCast};
 use crate::frontend::llvm::keyword::float_condition;
 use crate::frontend::llvm::types::Ty;
 use crate::ir::legalize::Sign;
@@ -67,7 +67,7 @@ pub(super) fn comparison(body: &mut Body<'_, '_>) -> Result<Typed> {
 pub(super) fn conversion(
     body: &mut Body<'_, '_>,
     keyword: &[u8],
-    mut conversion: Conversion,
+    mut conversion: FloatCast,
     promises: Promises,
 ) -> Result<Typed> {
     let (from, value) = body.typed_value()?;
@@ -77,8 +77,8 @@ pub(super) fn conversion(
         return Err(body.impossible_cast(keyword, from, to));
     }
     // The signed conversion is the shorter, and as good for what is not negative.
-    if conversion == Conversion::FromInteger(Sign::Unsigned) && promises.has(Flag::NonNegative) {
-        conversion = Conversion::FromInteger(Sign::Signed);
+    if conversion == FloatCast::FromInteger(Sign::Unsigned) && promises.has(Flag::NonNegative) {
+        conversion = FloatCast::FromInteger(Sign::Signed);
     }
     Ok(Typed::scalar(to, conversion.apply(&mut body.builder, value, [from, to], result)))
 }

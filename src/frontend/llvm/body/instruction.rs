@@ -8,7 +8,7 @@ use super::{
 };
 use crate::error::{Error, Result, error};
 use crate::frontend::llvm::flags;
-use crate::frontend::llvm::float::Conversion;
+use crate::frontend::llvm::float::FloatCast;
 use crate::frontend::llvm::keyword::binary_op;
 use crate::frontend::llvm::lexer::{Token, TokenKind};
 use crate::frontend::llvm::tokens::Tokens;
@@ -70,7 +70,7 @@ pub(super) fn read(body: &mut Body<'_, '_>) -> Result<Typed> {
             integer::cast(body, keyword.text, promises)
         }
         name if let Some(op) = binary_op(name) => integer::binary(body, op, keyword, promises),
-        name if let Some(conversion) = Conversion::named(name) => {
+        name if let Some(conversion) = FloatCast::named(name) => {
             float::conversion(body, name, conversion, promises)
         }
         _ => Err(refusal(body.tokens(), keyword)),

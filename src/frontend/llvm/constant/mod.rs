@@ -5,6 +5,7 @@ mod initializer;
 mod literal;
 mod operator;
 
+use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 
 use hashbrown::HashMap;
@@ -18,7 +19,7 @@ use super::globals::Globals;
 use super::lexer::{LocalName, Token, TokenKind};
 use super::tokens::Tokens;
 use super::types::{Ty, Types};
-use crate::error::{Result, error};
+use crate::error::{Error, Result, error};
 use crate::ir::{Global, Type};
 
 /// What the constants of a module refer to.
@@ -29,6 +30,8 @@ pub(super) struct Constants<'a> {
     block_numbers: HashMap<(Global, LocalName<'a>), u32>,
     /// By function: how many of its blocks have a number.
     block_counts: HashMap<Global, u32>,
+    /// By function, unless it has an `indirectbr`: where the text first takes the address of one of its blocks.
+    first_mentions: BTreeMap<u32, Option<Token<'a>>>,
     /// How often the text has had a `blockaddress`.
     pub(super) block_mentions: usize,
     /// The bytes of all initializers so far.
@@ -40,10 +43,23 @@ impl<'a> Constants<'a> {
     /// function's are numbered from 1, and no branch needs a place that is both a label and free of moves.
     pub(super) fn block_address(&mut self, function: Global, block: Token<'a>) -> u32 {
         self.block_mentions += 1;
+        self.first_mentions.entry(function.0).or_insert(Some(block));
         *self.block_numbers.entry((function, block.local_name())).or_insert_with(|| {
             let count = self.block_counts.entry(function).or_insert(0);
             *count += 1;
             *count
+        })
+    }
+
+    pub(super) fn note_indirect_branch(&mut self, function: Global) {
+        self.first_mentions.insert(function.0, None);
+    }
+
+    /// An address that no branch can use is taken for its value, as by Linux's `_THIS_IP_`.
+    pub(super) fn unused_block_addresses(&self) -> impl Iterator<Item = Error> {
+        self.first_mentions.values().flatten().map(|block| {
+            let warning = error!(Unsupported, "the address of this block is only a number for `indirectbr`, and does not tell where its code is");
+            warning.at(block.span()).on_line(block.line)
         })
     }
 }

@@ -5,7 +5,7 @@
 
 use super::float::Float;
 use super::{Call, have_one_type};
-use crate::frontend::llvm::float::{self, Conversion};
+use crate::frontend::llvm::float::{self, FloatCast};
 use crate::frontend::llvm::keyword::float_condition;
 use crate::frontend::llvm::types::Ty;
 use crate::ir::legalize::Parts;
@@ -16,7 +16,7 @@ pub(crate) enum Constrained {
     Arithmetic(FloatOp),
     Remainder,
     Compare { signals: bool },
-    Convert(Conversion),
+    Convert(FloatCast),
     Function(Float),
 }
 
@@ -30,7 +30,7 @@ impl Constrained {
             b"frem" => Self::Remainder,
             b"fcmp" => Self::Compare { signals: false },
             b"fcmps" => Self::Compare { signals: true },
-            name if let Some(conversion) = Conversion::named(name) => Self::Convert(conversion),
+            name if let Some(conversion) = FloatCast::named(name) => Self::Convert(conversion),
             name => Self::Function(Float::find(name)?),
         })
     }
@@ -63,7 +63,7 @@ impl Constrained {
             (Self::Convert(conversion), &[value]) if conversion.takes(ty, call.result) => {
                 let result = call.result.scalar()?;
                 match conversion {
-                    Conversion::ToInteger(sign) => {
+                    FloatCast::ToInteger(sign) => {
                         let value = float::computable(builder, ty, value);
                         builder.strict_float_to_integer(sign, value, result)
                     }

@@ -2,7 +2,7 @@
 
 use super::{Call, have_one_type, one};
 use crate::ir::legalize::{CheckedOp, Parts, Sign};
-use crate::ir::{BinOp, Builder, Cond, MAX_LANES, Type, Value};
+use crate::ir::{BinOp, Builder, Cast, Cond, MAX_LANES, Type, Value};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Vector {
@@ -96,11 +96,16 @@ impl Vector {
                 zeros
             }
             (Self::Compress, &[a, mask, rest])
-                if is_mask(builder, mask)
-                    && builder.ty(rest) == ty
-                    && ty.lane_bits().is_multiple_of(8) =>
+                if is_mask(builder, mask) && builder.ty(rest) == ty =>
             {
-                builder.compress(a, mask, rest)
+                // The lanes go through memory, so each must fill whole bytes.
+                let whole = ty.with_lane(Type::int(ty.lane_bits().next_multiple_of(8))?);
+                if whole.bits() == ty.bits() {
+                    return one(builder.compress(a, mask, rest));
+                }
+                let [a, rest] = [a, rest].map(|vector| builder.cast(Cast::ZExt, vector, whole));
+                let compressed = builder.compress(a, mask, rest);
+                builder.cast(Cast::Trunc, compressed, ty)
             }
             (Self::LastActive, &[a, mask, otherwise]) if is_mask(builder, mask) => {
                 (0..count).fold(otherwise, |so_far, index| {

@@ -72,6 +72,10 @@ impl ModuleReader<'_> {
             debug::apply(&mut context);
         }
         nodes::apply(&mut context)?;
+        context
+            .constants
+            .unused_block_addresses()
+            .for_each(|warning| context.diagnostics.warn(warning));
         let mut module = context.globals.module;
         special_variables.apply_keys(&mut module);
         context.diagnostics.leave_in(&mut module);

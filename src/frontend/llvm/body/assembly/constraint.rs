@@ -23,11 +23,11 @@ pub(super) struct Constraint<'c> {
     /// Whether the argument is the operand's address.
     pub(super) is_indirect: bool,
     /// What the operand may be, in any of the alternatives.
-    pub(super) codes: Vec<Code>,
+    pub(super) allowed: Vec<Allowed>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Code {
+pub(super) enum Allowed {
     General,
     Float,
     Named(Reg),
@@ -42,7 +42,7 @@ pub(super) enum Code {
     Symbol,
 }
 
-const ANY_NUMBER: Code = Code::Number(i64::MIN, i64::MAX);
+const ANY_NUMBER: Allowed = Allowed::Number(i64::MIN, i64::MAX);
 
 /// A statement has at most this many operands. GCC allows 30, and Rust names each register that a call clobbers.
 const MAX_OPERANDS: usize = 200;
@@ -68,8 +68,13 @@ impl<'c> Constraints<'c> {
 
 impl<'c> Constraint<'c> {
     fn parse(text: &'c [u8]) -> Result<Self> {
-        let mut found =
-            Self { text, is_output: false, is_early: false, is_indirect: false, codes: Vec::new() };
+        let mut found = Self {
+            text,
+            is_output: false,
+            is_early: false,
+            is_indirect: false,
+            allowed: Vec::new(),
+        };
         let mut rest = text;
         while let Some(&first) = rest.first() {
             let len = match first {
@@ -93,27 +98,27 @@ impl<'c> Constraint<'c> {
             // We take each operand's alternatives as one list, and never exchange operands.
             b"|" | b"%" => {}
             // `q` is any but `$zero` and `$ra`, which are never allocated.
-            b"r" | b"q" | b"p" => self.codes.push(Code::General),
-            b"f" => self.codes.push(Code::Float),
-            b"m" | b"o" | b"^ZB" | b"^ZC" => self.codes.push(Code::Memory),
-            b"k" => self.codes.push(Code::IndexedMemory),
-            b"l" => self.codes.push(Code::Number(-0x8000, 0x7fff)),
-            b"I" => self.codes.push(Code::Number(-0x800, 0x7ff)),
-            b"J" => self.codes.push(Code::Number(0, 0)),
-            b"K" => self.codes.push(Code::Number(0, 0xfff)),
-            b"n" => self.codes.push(ANY_NUMBER),
-            b"s" => self.codes.push(Code::Symbol),
-            b"i" => self.codes.extend([ANY_NUMBER, Code::Symbol]),
-            b"g" | b"X" => self.codes.extend([
+            b"r" | b"q" | b"p" => self.allowed.push(Allowed::General),
+            b"f" => self.allowed.push(Allowed::Float),
+            b"m" | b"o" | b"^ZB" | b"^ZC" => self.allowed.push(Allowed::Memory),
+            b"k" => self.allowed.push(Allowed::IndexedMemory),
+            b"l" => self.allowed.push(Allowed::Number(-0x8000, 0x7fff)),
+            b"I" => self.allowed.push(Allowed::Number(-0x800, 0x7ff)),
+            b"J" => self.allowed.push(Allowed::Number(0, 0)),
+            b"K" => self.allowed.push(Allowed::Number(0, 0xfff)),
+            b"n" => self.allowed.push(ANY_NUMBER),
+            b"s" => self.allowed.push(Allowed::Symbol),
+            b"i" => self.allowed.extend([ANY_NUMBER, Allowed::Symbol]),
+            b"g" | b"X" => self.allowed.extend([
                 ANY_NUMBER,
-                Code::Symbol,
-                Code::General,
-                Code::Float,
-                Code::Memory,
+                Allowed::Symbol,
+                Allowed::General,
+                Allowed::Float,
+                Allowed::Memory,
             ]),
-            [b'{', name @ .., b'}'] => self.codes.push(Code::Named(register(name)?)),
+            [b'{', name @ .., b'}'] => self.allowed.push(Allowed::Named(register(name)?)),
             _ if let Some(number @ ..1024) = decimal(word) => {
-                self.codes.push(Code::Tied(number as usize))
+                self.allowed.push(Allowed::Tied(number as usize))
             }
             _ => return Err(self.fault("is not one that LoongArch has")),
         }
@@ -125,15 +130,15 @@ impl<'c> Constraint<'c> {
     }
 
     pub(super) fn tied_to(&self) -> Option<usize> {
-        self.codes
+        self.allowed
             .iter()
-            .find_map(|&code| if let Code::Tied(number) = code { Some(number) } else { None })
+            .find_map(|&code| if let Allowed::Tied(number) = code { Some(number) } else { None })
     }
 
     pub(super) fn named(&self) -> Option<Reg> {
-        self.codes
-            .iter()
-            .find_map(|&code| if let Code::Named(register) = code { Some(register) } else { None })
+        self.allowed.iter().find_map(|&code| {
+            if let Allowed::Named(register) = code { Some(register) } else { None }
+        })
     }
 
     pub(super) fn fault(&self, what: &str) -> Error {

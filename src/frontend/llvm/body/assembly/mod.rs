@@ -1,7 +1,7 @@
 //! Inline assembly, and `asm goto`.
 
 mod constraint;
-mod statement;
+mod operands;
 mod template;
 
 use alloc::vec::Vec;
@@ -15,7 +15,7 @@ use crate::frontend::llvm::types::Ty;
 use crate::ir::legalize::Parts;
 use crate::ir::{Builder, Op};
 use constraint::Constraints;
-use statement::{Given, Produced};
+use operands::{Given, Produced};
 
 /// The rest of a call, from `asm` on.
 pub(super) fn call(body: &mut Body<'_, '_>, result: Ty) -> Result<Typed> {
@@ -95,7 +95,7 @@ fn read(body: &mut Body<'_, '_>, result: Ty) -> Result<(Vec<Produced>, Option<us
     {
         return Ok((produced, None));
     }
-    let produced = statement::add(builder, &template.unescaped(), &constraints, &given);
+    let produced = operands::add(builder, &template.unescaped(), &constraints, &given);
     Ok((produced.map_err(|error| error.at(template.span()))?, Some(constraints.label_count)))
 }
 
@@ -144,14 +144,17 @@ fn read_operands(
 
 /// The outputs of an empty template. That only stops a compiler from moving or merging things, which we never
 /// do, and hides values from it: the output of `asm("" : "+r"(x))` is the input that is tied to it. It is
-/// `None` if a register is named, or a tie is between two types, since the statement then has to be there.
+/// `None` if a register is named or clobbered, or a tie is between two types, since the statement then has to
+/// be there.
 fn pass_through(
     builder: &mut Builder,
     constraints: &Constraints<'_>,
     given: &[Given],
 ) -> Option<Vec<Produced>> {
     let operands = || constraints.operands.iter().zip(given);
-    if operands().any(|(constraint, _)| constraint.named().is_some()) {
+    if !constraints.clobbers.is_empty()
+        || operands().any(|(constraint, _)| constraint.named().is_some())
+    {
         return None;
     }
     let mut produced = Vec::new();

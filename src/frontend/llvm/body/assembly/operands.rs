@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::constraint::{Code, Constraint, Constraints};
+use super::constraint::{Allowed, Constraint, Constraints};
 use super::template::{self, Operand};
 use crate::error::{Result, error};
 use crate::ir::assembly::{Assembly, Choice, Input, Output};
@@ -31,7 +31,7 @@ pub(super) struct Produced {
     pub(super) address: Option<Value>,
 }
 
-struct Statement<'b> {
+struct Chooser<'b> {
     builder: &'b mut Builder,
     assembly: Assembly,
     inputs: Parts,
@@ -48,7 +48,7 @@ pub(super) fn add(
     given: &[Given],
 ) -> Result<Vec<Produced>> {
     let assembly = Assembly { clobbers: constraints.clobbers.clone(), ..Assembly::default() };
-    let mut statement = Statement {
+    let mut chooser = Chooser {
         builder,
         assembly,
         inputs: Parts::new(),
@@ -56,12 +56,12 @@ pub(super) fn add(
         operands: Vec::new(),
     };
     for (constraint, &given) in constraints.operands.iter().zip(given) {
-        let operand = statement.operand(constraint, given);
-        statement
+        let operand = chooser.operand(constraint, given);
+        chooser
             .operands
             .push(operand.ok_or_else(|| constraint.fault("does not allow its operand"))?);
     }
-    let Statement { builder, mut assembly, inputs, outputs, mut operands } = statement;
+    let Chooser { builder, mut assembly, inputs, outputs, mut operands } = chooser;
     operands.extend((0..constraints.label_count).map(Operand::Label));
     assembly.template = template::fill(template, &operands)?;
     let is_tied = |index: usize| {
@@ -81,12 +81,12 @@ pub(super) fn add(
     Ok(results.zip(outputs).map(produced).collect())
 }
 
-impl Statement<'_> {
+impl Chooser<'_> {
     /// `None` if nothing that `constraint` allows will do.
     fn operand(&mut self, constraint: &Constraint<'_>, given: Given) -> Option<Operand> {
-        let memory = constraint.codes.iter().find_map(|code| match code {
-            Code::Memory => Some(", 0"),
-            Code::IndexedMemory => Some(", $zero"),
+        let memory = constraint.allowed.iter().find_map(|code| match code {
+            Allowed::Memory => Some(", 0"),
+            Allowed::IndexedMemory => Some(", $zero"),
             _ => None,
         });
         if constraint.is_indirect
@@ -112,7 +112,7 @@ impl Statement<'_> {
             return self.tied(value, *self.operands.get(number)?);
         }
         if let Some(immediate) =
-            constraint.codes.iter().find_map(|&code| self.immediate(code, value))
+            constraint.allowed.iter().find_map(|&code| self.immediate(code, value))
         {
             return Some(immediate);
         }
@@ -127,6 +127,9 @@ impl Statement<'_> {
     }
 
     fn input(&mut self, value: Value, input: Input) -> usize {
+        if self.builder.function.def(value) == Def::Undefined {
+            self.assembly.undefined_inputs.push(self.inputs.len());
+        }
         self.inputs.push(value);
         self.assembly.inputs.push(input);
         self.inputs.len() - 1
@@ -151,12 +154,14 @@ impl Statement<'_> {
         Some(output)
     }
 
-    fn immediate(&self, code: Code, value: Value) -> Option<Operand> {
+    fn immediate(&self, code: Allowed, value: Value) -> Option<Operand> {
         let function = &self.builder.function;
         let ty = function.ty(value);
         match (code, function.def(value)) {
-            (Code::Symbol, Def::Global(global, offset)) => Some(Operand::Address(global, offset)),
-            (Code::Number(least, most), _) if is_general(ty) => {
+            (Allowed::Symbol, Def::Global(global, offset)) => {
+                Some(Operand::Address(global, offset))
+            }
+            (Allowed::Number(least, most), _) if is_general(ty) => {
                 let bits = function.constant(value)?;
                 // A truth value counts as unsigned, and so does a number for a field that is.
                 let number =
@@ -189,9 +194,10 @@ fn register_for(constraint: &Constraint<'_>, ty: Type) -> Option<(Type, Choice)>
         };
         return Some((in_register?, Choice::Named(register)));
     }
-    let allowed =
-        |code: Code, as_type: Option<Type>| constraint.codes.contains(&code).then_some(as_type?);
-    let general = allowed(Code::General, as_integer);
-    let float = allowed(Code::Float, as_float);
+    let allowed = |code: Allowed, as_type: Option<Type>| {
+        constraint.allowed.contains(&code).then_some(as_type?)
+    };
+    let general = allowed(Allowed::General, as_integer);
+    let float = allowed(Allowed::Float, as_float);
     Some((if is_general(ty) { general.or(float) } else { float.or(general) }?, Choice::Any))
 }
