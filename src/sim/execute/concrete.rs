@@ -1,8 +1,7 @@
 //! A core and its bus as the processor that `semantics` runs on. Values are numbers, and each event
 //! takes effect at once.
 
-use super::vector::is_vector;
-use super::{Bus, Core, join, split};
+use super::{Bus, Core, is_vector, join, split};
 use crate::isa::{Barrier, Cpu, Fcc, FloatOperation, Gpr, Inst, Operation, Vr};
 use crate::semantics::{
     Access, Counter, Exception, Open, Processor, Registers, Update, estimate_mask,

@@ -9,7 +9,7 @@ mod ieee;
 mod vector;
 
 use super::fault::Fault;
-use crate::isa::{Cpu, Gpr, Inst, Vr};
+use crate::isa::{Cpu, Gpr, Inst, RegClass, Vr};
 use crate::semantics::{self, Counter, Next, Open};
 use concrete::Concrete;
 
@@ -114,6 +114,14 @@ impl Core {
         self.vr[number] = low;
         self.xr_high[number] = high;
     }
+}
+
+fn has_class(inst: Inst, class: RegClass) -> bool {
+    inst.opcode().fields().iter().any(|field| field.class() == Some(class))
+}
+
+fn is_vector(inst: Inst) -> bool {
+    has_class(inst, RegClass::Vr) || has_class(inst, RegClass::Xr)
 }
 
 /// The low and the high doubleword.

@@ -7,7 +7,7 @@ mod moves;
 mod packed;
 
 use super::concrete::Concrete;
-use super::{Bus, Core};
+use super::{Bus, Core, has_class};
 use crate::isa::{Inst, LaneOperation, NarrowOperation, RegClass, Vr};
 use crate::sim::fault::Fault;
 
@@ -19,14 +19,6 @@ struct Sources {
     k: u128,
     a: u128,
     immediate: Option<i64>,
-}
-
-fn has_class(inst: Inst, class: RegClass) -> bool {
-    inst.opcode().fields().iter().any(|field| field.class() == Some(class))
-}
-
-pub(super) fn is_vector(inst: Inst) -> bool {
-    has_class(inst, RegClass::Vr) || has_class(inst, RegClass::Xr)
 }
 
 /// The halves of the registers that `inst` works on, the low one first.
