@@ -1,6 +1,6 @@
 //! The operations.
 
-use super::{BitOp, Classes, Conversion, FloatCond, FloatOp, Span, VectorOp};
+use super::{BitOp, Classes, Conversion, FloatCond, FloatOp, Sign, Span, VectorOp};
 use crate::atomic::Atomic;
 use crate::isa::{Gpr, Opcode};
 
@@ -248,5 +248,16 @@ impl Op {
             Self::Load(access) => !access.is_volatile,
             _ => false,
         }
+    }
+}
+
+impl Sign {
+    /// The cast that widens an integer and keeps its number.
+    pub(crate) fn extension(self) -> Cast {
+        self.pick(Cast::SExt, Cast::ZExt)
+    }
+
+    pub(crate) fn right_shift(self) -> BinOp {
+        self.pick(BinOp::AShr, BinOp::LShr)
     }
 }

@@ -1,6 +1,6 @@
 //! The two choices that many operations on integers have.
 
-use super::{BinOp, Cast, Type};
+use super::Type;
 
 /// How an operation reads its integers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,15 +21,6 @@ impl Sign {
             Self::Signed => signed,
             Self::Unsigned => unsigned,
         }
-    }
-
-    /// The cast that widens an integer and keeps its number.
-    pub(crate) fn extension(self) -> Cast {
-        self.pick(Cast::SExt, Cast::ZExt)
-    }
-
-    pub(crate) fn right_shift(self) -> BinOp {
-        self.pick(BinOp::AShr, BinOp::LShr)
     }
 
     /// The bits of the least and the greatest number of a type.
