@@ -11,12 +11,13 @@
 //! | run code in this process | `jit` | `jit` |
 //! | run code without LoongArch hardware | `sim` | `sim` |
 //! | check atomic sequences, and audit binaries | `check` | `check` |
+//! | run litmus tests and programs under the memory model | `model` | `model` |
 //! | translate x86-64 atomics, or emit them | `x86` | `x86` |
 //! | test another encoder | `verify`, `strategy` | `verify`, `proptest` |
 //!
 //! The default features, `cli` and `jit`, have all of these and the `loongasm` command. With no
 //! features the crate has no dependencies and never allocates; `emit` adds only the need for an
-//! allocator. `syntax`, `jit` and `x86` need `std`.
+//! allocator. `syntax`, `model`, `jit` and `x86` need `std`.
 //!
 //! ```
 //! use loongasm::isa::{Gpr, Inst, Opcode};
@@ -57,6 +58,8 @@ pub mod jit;
 mod link;
 #[cfg(feature = "emit")]
 pub mod lower;
+#[cfg(feature = "model")]
+pub mod model;
 #[cfg(feature = "emit")]
 pub mod module;
 #[cfg(feature = "sim")]

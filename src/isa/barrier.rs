@@ -89,7 +89,27 @@ impl Pairs {
     /// Any earlier access and any later one.
     pub(crate) const ALL: Self = Self(15);
     /// Two loads, but only of one address.
-    const SAME_ADDRESS: Self = Self(16);
+    pub(crate) const SAME_ADDRESS: Self = Self(16);
+    /// How many sets [`number`](Self::number) tells apart.
+    pub(crate) const COUNT: usize = 17;
+
+    /// The pair of an earlier and a later access.
+    #[inline]
+    pub(crate) fn of(is_earlier_a_store: bool, is_later_a_store: bool) -> Self {
+        Self(1 << (2 * u8::from(is_earlier_a_store) + u8::from(is_later_a_store)))
+    }
+
+    /// The index of a set that one barrier can keep in order.
+    #[inline]
+    pub(crate) fn number(self) -> usize {
+        self.0.into()
+    }
+
+    /// Whether it has all of the set with this [`number`](Self::number).
+    #[inline]
+    pub(crate) fn has_all_of(self, number: usize) -> bool {
+        self.number() & number == number
+    }
 
     pub(crate) fn has_any(self, pairs: Self) -> bool {
         self.0 & pairs.0 != 0

@@ -60,6 +60,7 @@ impl SectionFlags {
     pub(crate) const LINK_ORDER: Self = Self(0x80);
     pub(crate) const GROUP: Self = Self(0x200);
     pub(crate) const TLS: Self = Self(0x400);
+    pub(crate) const COMPRESSED: Self = Self(0x800);
     pub(crate) const RETAIN: Self = Self(0x20_0000);
     pub(crate) const EXCLUDE: Self = Self(0x8000_0000);
 

@@ -61,7 +61,7 @@ pub(super) fn modify<P: Processor>(
     let update = |old: &P::Value| {
         let old = old.extend(ty);
         let value = match operation {
-            AtomicOperation::Swap | AtomicOperation::Cas => operand,
+            AtomicOperation::Swap | AtomicOperation::Cas => operand.clone(),
             AtomicOperation::Add => old.add(&operand),
             AtomicOperation::And => old.and(&operand),
             AtomicOperation::Or => old.or(&operand),
@@ -69,7 +69,7 @@ pub(super) fn modify<P: Processor>(
             AtomicOperation::Max => old.is_less(&operand, ty).select(&operand, &old),
             AtomicOperation::Min => old.is_less(&operand, ty).select(&old, &operand),
         };
-        let condition = expected.map(|expected| old.equals(&expected));
+        let condition = expected.as_ref().map(|expected| old.equals(expected));
         Update { value: value.zero_extend(ty.bits()), condition }
     };
     barrier(inst.leading_barrier(), processor);

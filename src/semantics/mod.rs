@@ -10,14 +10,15 @@
 //! | learn what one instruction makes of registers that are partly known | [`partial::Partial`] | [`partial::result`], [`partial::is_taken`], [`address`] |
 //!
 //! An instruction's row names its operation and its types. `integer`, `control`, `access` and `system`
-//! define the operations, and `open` lists the results that the manual leaves open. Float and vector
-//! arithmetic is the simulator's own, but their loads and stores are here.
+//! define the operations, `open` lists the results that the manual leaves open, and `order` says what
+//! stays in order. Float and vector arithmetic is the simulator's own, but their loads and stores are here.
 
 mod access;
 mod control;
 mod domain;
 mod integer;
 mod open;
+pub(crate) mod order;
 pub(crate) mod partial;
 mod processor;
 mod system;

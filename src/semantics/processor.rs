@@ -96,7 +96,7 @@ pub(crate) trait Processor: Registers {
     fn modify(
         &mut self,
         access: &Access<Self::Value>,
-        update: impl FnOnce(&Self::Value) -> Update<Self::Value>,
+        update: impl Fn(&Self::Value) -> Update<Self::Value>,
     ) -> Result<Self::Value, Self::Stop>;
 
     fn barrier(&mut self, barrier: Barrier);

@@ -63,6 +63,24 @@ impl Reading {
         compiler_options
     }
 
+    /// A file that is an object already, or else the object of C, C++ or GNU assembly.
+    pub fn any_object(
+        &self,
+        file: &Path,
+        source: Source<'_>,
+        compiler_options: Vec<OsString>,
+        report: &mut Report,
+    ) -> Result<Vec<u8>, Failure> {
+        if source.text.starts_with(b"\x7fELF") || source.text.starts_with(b"!<arch>\n") {
+            return Ok(source.text.to_vec());
+        }
+        if cc::is_source(file) {
+            let options = self.with_macros(compiler_options);
+            return self.compiler.compile(file, cc::Product::Object, options, report);
+        }
+        self.object(file, source, compiler_options, report)
+    }
+
     /// The object of a file in GNU syntax, which may have the instructions of any CPU.
     pub fn object(
         &self,

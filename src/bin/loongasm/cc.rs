@@ -95,6 +95,13 @@ impl Compiler {
         Ok((format!("{name} (as LLVM IR)"), Box::new(ir)))
     }
 
+    /// Whether it knows where the target's C library has its headers.
+    pub fn has_own_headers(&self) -> bool {
+        let mut flags = self.cflags.iter().flatten();
+        flags.any(|flag| flag.starts_with("--sysroot"))
+            || self.cc.as_deref().is_some_and(is_for_loongarch)
+    }
+
     pub fn has_flags(&self) -> bool {
         self.cflags.iter().any(|flags| !flags.is_empty())
     }

@@ -8,7 +8,6 @@ use loongasm::frontend::llvm;
 use serde_json::Value;
 
 use crate::assembly::Reading;
-use crate::cc::{self, Product};
 use crate::files;
 use crate::findings::{self, Format, Judging, count};
 use crate::report::{Failure, Report, Source};
@@ -53,7 +52,8 @@ pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
     let spec_source = Source::new(&spec_name, &spec_text);
     let spec = llvm::parse_specification(spec_source.text)
         .map_err(|error| report.error(spec_source, &error))?;
-    let object = object_of(arguments, source, report)?;
+    let compiler_options = arguments.judging.target.compiler_options();
+    let object = arguments.reading.any_object(&arguments.file, source, compiler_options, report)?;
     let checks = check::file(&object, &spec, arguments.judging.options())
         .map_err(|error| report.error(source, &error))?;
     if checks.len() == 0 {
@@ -77,28 +77,6 @@ pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
         Format::Json => findings::print_json(&to_json(&name, &outcomes))?,
     }
     Ok(())
-}
-
-/// The input as an object file. Assembly may have any instruction: one that the CPU lacks is a finding.
-fn object_of(
-    arguments: &Arguments,
-    source: Source<'_>,
-    report: &mut Report,
-) -> Result<Vec<u8>, Failure> {
-    if source.text.starts_with(b"\x7fELF") || source.text.starts_with(b"!<arch>\n") {
-        return Ok(source.text.to_vec());
-    }
-    let compiler_options = arguments.judging.target.compiler_options();
-    if cc::is_source(&arguments.file) {
-        let options = arguments.reading.with_macros(compiler_options);
-        return arguments.reading.compiler.compile(
-            &arguments.file,
-            Product::Object,
-            options,
-            report,
-        );
-    }
-    arguments.reading.object(&arguments.file, source, compiler_options, report)
 }
 
 fn print(outcomes: &[check::Report]) -> io::Result<()> {

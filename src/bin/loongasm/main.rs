@@ -11,9 +11,11 @@ mod convert;
 mod decode;
 mod dis;
 mod encode;
+mod explore;
 mod files;
 mod findings;
 mod info;
+mod litmus;
 mod lower;
 mod options;
 mod report;
@@ -60,6 +62,8 @@ enum Command {
     As(assemble::Arguments),
     Convert(convert::Arguments),
     Check(check::Arguments),
+    Litmus(litmus::Arguments),
+    Explore(explore::Arguments),
     Vectors(vectors::Arguments),
     Verify(verify::Arguments),
     Audit(audit::Arguments),
@@ -80,6 +84,8 @@ fn main() -> ExitCode {
         Command::Lower(arguments) => lower::run(arguments, &mut report),
         Command::Convert(arguments) => convert::run(arguments, &mut report),
         Command::Check(arguments) => check::run(arguments, &mut report),
+        Command::Litmus(arguments) => litmus::run(arguments, &mut report),
+        Command::Explore(arguments) => explore::run(arguments, &mut report),
         Command::Audit(arguments) => audit::run(arguments, &mut report),
         Command::Vectors(arguments) => vectors::run(arguments, &mut report),
         Command::Verify(arguments) => verify::run(arguments, &mut report),

@@ -4,6 +4,7 @@ use std::ffi::OsString;
 
 use clap::{Args, ValueEnum};
 use loongasm::isa::{Cpu, Feature, FeatureChanges};
+use loongasm::model::Model;
 use loongasm::syntax::Syntax;
 
 #[derive(Args)]
@@ -60,6 +61,30 @@ impl Target {
             ["-mno-lsx", "-mno-lasx"]
         };
         [architecture].into_iter().chain(vectors).map(OsString::from).collect()
+    }
+}
+
+/// The settings of the memory model.
+#[derive(Args)]
+pub struct Doubts {
+    #[command(flatten)]
+    pub target: Target,
+
+    /// An assumption of the model to do without
+    #[arg(long, value_enum, value_name = "ASSUMPTION")]
+    without: Vec<Assumption>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Assumption {
+    /// A store reaches all other cores at once
+    MultiCopyAtomicity,
+}
+
+impl Doubts {
+    pub fn model(&self) -> Model {
+        Model::new(self.target.or_generic())
+            .multi_copy_atomicity(!self.without.contains(&Assumption::MultiCopyAtomicity))
     }
 }
 

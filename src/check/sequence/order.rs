@@ -9,7 +9,8 @@ use super::rules::{self, Breach, Message};
 use super::run::Event;
 use crate::atomic::{Atomic, AtomicKind, Ordering};
 use crate::check::finding::{Rule, Severity};
-use crate::isa::{Barrier, Cpu, Feature, MemoryKind, Pairs};
+use crate::isa::{Cpu, MemoryKind, Pairs};
+use crate::semantics::order::{acquired, keeps_loads_of_one_address, leading, released, trailing};
 
 /// The barriers that one path lacks.
 pub(super) type Breaches = SmallVec<[Breach; 1]>;
@@ -19,33 +20,21 @@ const LOAD_STORE: Pairs = Pairs::LOAD_STORE;
 const STORE_LOAD: Pairs = Pairs::STORE_LOAD;
 const STORE_STORE: Pairs = Pairs::STORE_STORE;
 
-/// What the barrier before the event's own access keeps in order.
-fn leading(event: &Event) -> Pairs {
-    event.inst.leading_barrier().map_or(Pairs::NONE, Barrier::orders)
-}
-
-/// What the barrier after the event's own access keeps in order.
-fn trailing(event: &Event) -> Pairs {
-    event.inst.trailing_barrier().map_or(Pairs::NONE, Barrier::orders)
-}
-
 /// What is kept in order from before all of `events` to after them.
 fn across(events: &[Event]) -> Pairs {
-    events.iter().fold(Pairs::NONE, |all, event| all | leading(event) | trailing(event))
+    events.iter().fold(Pairs::NONE, |all, event| all | leading(event.inst) | trailing(event.inst))
 }
 
 /// What is kept in order from the caller's earlier accesses to the event at `index`.
 fn before(events: &[Event], index: usize) -> Pairs {
-    let is_release = events[index].kind == MemoryKind::StoreConditionalRelease;
-    let own = if is_release { LOAD_STORE | STORE_STORE } else { leading(&events[index]) };
-    across(&events[..index]) | own
+    let event = &events[index];
+    across(&events[..index]) | leading(event.inst) | released(event.kind)
 }
 
 /// What is kept in order from the event at `index` to whatever follows `events`.
 fn after(events: &[Event], index: usize) -> Pairs {
-    let is_acquire = events[index].kind == MemoryKind::LoadLinkedAcquire;
-    let own = if is_acquire { LOAD_LOAD | LOAD_STORE } else { trailing(&events[index]) };
-    own | across(&events[index + 1..])
+    let event = &events[index];
+    acquired(event.kind) | trailing(event.inst) | across(&events[index + 1..])
 }
 
 /// The events with which an operation happens: one load, store or AM*, or an `ll` and its `sc`.
@@ -181,13 +170,13 @@ impl<'a> Access<'a> {
 
     fn coherence(&self, cpu: Cpu) -> Option<Breach> {
         let read = self.read?;
-        if self.write.is_some() || !self.events[read].is_read() || cpu.has(Feature::LdSeqSa) {
+        if self.write.is_some() || !self.events[read].is_read() {
             return None;
         }
         let message =
             "without `ld-seq-sa`, a later load of the same address can see an older value";
         let breach = self.breach(rules::SAME_ADDRESS_ORDER, message);
-        (!after(self.events, read).has_loads_of_one_address())
+        (!keeps_loads_of_one_address(cpu, after(self.events, read)))
             .then_some(Breach { severity: Severity::Warning, ..breach })
     }
 }
@@ -213,7 +202,7 @@ pub(super) fn fence(events: &[Event], ordering: Ordering) -> Option<Breach> {
 /// A plain load under a reservation that could be satisfied before the reservation began. What it read
 /// would then be stale without `sc` failing. Below 128 bits, only one that an `sc` follows matters.
 pub(super) fn unordered_halves(events: &[Event], is_quad: bool, cpu: Cpu) -> Option<Breach> {
-    if cpu.has(Feature::LdSeqSa) {
+    if keeps_loads_of_one_address(cpu, Pairs::NONE) {
         return None;
     }
     let mut is_exposed = false;
@@ -235,7 +224,7 @@ pub(super) fn unordered_halves(events: &[Event], is_quad: bool, cpu: Cpu) -> Opt
             }
         }
         // A later load can pass an `ll` until a barrier or the `sc` comes.
-        let is_closing = event.is_sc() || leading(event).has_loads_of_one_address();
+        let is_closing = event.is_sc() || leading(event.inst).has_loads_of_one_address();
         is_exposed =
             event.kind == MemoryKind::LoadLinked || is_exposed && !is_closing && !event.is_ll();
     }

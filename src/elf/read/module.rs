@@ -5,7 +5,9 @@ use object::elf;
 use super::file::{self, File, NameCopier};
 use crate::error::Result;
 use crate::module::section::SectionKind;
-use crate::module::{Module, Place, RelocKind, Relocation, Section, SymbolId, corrupt};
+use crate::module::{
+    Module, Place, RelocKind, Relocation, Section, SectionFlags, SymbolId, corrupt,
+};
 
 /// The relocation types that only offer a linker a saving, which ours does not take.
 const HINTS: [elf::RelocationType; 5] = [
@@ -20,11 +22,19 @@ const HINTS: [elf::RelocationType; 5] = [
 ///
 /// Every section keeps its number, but one that is not loaded is empty and has no name.
 pub(crate) fn loadable(file: &File<'_>) -> Result<Module> {
+    with_flags(file, file::Section::flags)
+}
+
+/// Like [`loadable`], but each section has the flags that `flags_of` gives it.
+pub(crate) fn with_flags<'a>(
+    file: &File<'a>,
+    flags_of: impl Fn(&file::Section<'a>) -> SectionFlags,
+) -> Result<Module> {
     let mut module = Module::new();
     let symbols = file.symbols(elf::SHT_SYMTAB)?.to_vec()?;
     let mut names = NameCopier::new(file.bytes.len());
     for header in file.sections() {
-        module.sections.push(section(&header, &mut names)?);
+        module.sections.push(section(&header, flags_of(&header), &mut names)?);
     }
     // A module has no null symbol, so its symbols are each one earlier than the file's.
     for symbol in symbols.into_iter().skip(1) {
@@ -44,8 +54,12 @@ pub(crate) fn loadable(file: &File<'_>) -> Result<Module> {
     Ok(module)
 }
 
-fn section(header: &file::Section<'_>, names: &mut NameCopier) -> Result<Section> {
-    let mut section = Section::new("", header.flags());
+fn section(
+    header: &file::Section<'_>,
+    flags: SectionFlags,
+    names: &mut NameCopier,
+) -> Result<Section> {
+    let mut section = Section::new("", flags);
     if !section.flags.is_loaded() {
         return Ok(section);
     }

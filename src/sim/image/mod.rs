@@ -56,6 +56,8 @@ pub struct Image {
     /// The undefined symbols. Each has an unmapped page, from `undefined_start` on.
     undefined: Vec<String>,
     undefined_start: u64,
+    /// For a module, the address of each section that is loaded.
+    sections: Vec<Option<u64>>,
 }
 
 /// What each thread's `$tp` points to a copy of.
@@ -193,6 +195,22 @@ impl Image {
         self.undefined.get(usize::try_from(page).ok()?).map(String::as_str)
     }
 
+    /// The address and the name of each undefined symbol, in order of address.
+    pub(crate) fn undefined(&self) -> impl Iterator<Item = (u64, &str)> {
+        let pages = (0..).map(|page| self.undefined_start + page * PAGE);
+        pages.zip(self.undefined.iter().map(String::as_str))
+    }
+
+    /// The address of the section that has this number in the module.
+    pub(crate) fn section(&self, number: usize) -> Option<u64> {
+        *self.sections.get(number)?
+    }
+
+    /// The address and the instructions of each part that is code, in order of address.
+    pub(crate) fn code(&self) -> impl Iterator<Item = (u64, &[Option<Inst>])> {
+        self.parts.iter().filter(|part| part.is_code).map(|part| (part.range.start, &part.code[..]))
+    }
+
     #[inline]
     pub(crate) fn fetch(&self, pc: u64) -> Result<Inst, Fault> {
         if pc.is_multiple_of(4)
@@ -220,6 +238,22 @@ impl Image {
     /// The initial contents of up to 16 bytes.
     pub(crate) fn read(&self, address: u64, bytes: usize) -> Result<u128, Fault> {
         self.memory.load(address, bytes)
+    }
+
+    /// Fills `buffer` with initial contents.
+    pub(crate) fn read_into(&self, address: u64, buffer: &mut [u8]) -> Result<(), Fault> {
+        self.memory.read(address, buffer)
+    }
+
+    /// The C string at `address`, as far as it can be read and has at most `limit` bytes.
+    pub(crate) fn read_string(&self, address: u64, limit: usize) -> String {
+        let bytes = (address..u64::MAX).take(limit).map_while(|at| self.read(at, 1).ok());
+        let bytes: Vec<u8> = bytes.map(|byte| byte as u8).take_while(|&byte| byte != 0).collect();
+        String::from_utf8_lossy(&bytes).into()
+    }
+
+    pub(crate) fn check_writable(&self, address: u64, bytes: usize) -> Result<(), Fault> {
+        self.memory.check_writable(address, bytes)
     }
 
     /// What a new thread has in up to 16 bytes at this offset from `$tp`, if they are of the file's own
@@ -256,7 +290,7 @@ impl Image {
     }
 
     /// The symbol that holds `address`, and how far into it that is.
-    pub(super) fn holder(&self, address: u64) -> Option<(&str, u64)> {
+    pub(crate) fn holder(&self, address: u64) -> Option<(&str, u64)> {
         let label = self.labels[..self.labels.partition_point(|l| l.address <= address)].last()?;
         let offset = address - label.address;
         let is_within = label.address >= self.part(address)?.range.start

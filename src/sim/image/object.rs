@@ -13,7 +13,9 @@ use crate::link::layout::{Class, Contents, Part, Spacing};
 use crate::link::patch::Patch;
 use crate::link::{self, Import, Layout};
 use crate::module::section::SectionKind;
-use crate::module::{Module, Place, Section, SectionFlags, Symbol, SymbolId, SymbolKind};
+use crate::module::{
+    Module, Place, Section, SectionFlags, SectionId, Symbol, SymbolId, SymbolKind,
+};
 use crate::sim::memory::{Memory, Protection, Region};
 use crate::sim::runtime::TLS_DESCRIPTOR;
 
@@ -37,6 +39,8 @@ pub(super) fn load(module: &Module, placement: Placement) -> Result<Image> {
     let mut loader = Loader { layout: &layout, placement, image };
     link::link(&layout, 0, &mut loader)?;
     loader.image.name(labels(&layout));
+    let start = |number: usize| Some(layout.section(SectionId(number as u32))?.0);
+    loader.image.sections = (0..module.sections.len()).map(start).collect();
     Ok(loader.image)
 }
 

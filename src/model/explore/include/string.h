@@ -1,0 +1,1 @@
+#include <loongasm-builtins.h>

@@ -1,0 +1,92 @@
+//! An object, loaded: all that stays the same from one execution to the next.
+
+use alloc::vec::Vec;
+
+use super::builtin::Builtin;
+use super::lines::{self, Lines};
+use crate::elf::read::{self, file::File};
+use crate::error::{Result, error};
+use crate::model::code::{Code, Outside};
+use crate::module::section::SectionKind;
+use crate::module::{Module, SectionFlags};
+use crate::sim::Image;
+
+pub(super) struct Program {
+    pub(super) image: Image,
+    pub(super) code: Code,
+    /// What the first thread calls in turn: the constructors, and then `main`.
+    pub(super) entries: Vec<u64>,
+    pub(super) lines: Lines,
+    /// By the address that stands for each, in order.
+    builtins: Vec<(u64, Builtin)>,
+}
+
+impl Program {
+    pub(super) fn load(object: &[u8]) -> Result<Self> {
+        let module = module_of(object)?;
+        let image = Image::from_module(&module)?;
+        let main = image.symbol("main").filter(|_| image.functions().any(|name| name == "main"));
+        let main = main.ok_or_else(|| {
+            error!(Symbol, "there is no `main`")
+                .with_help("write one that starts the threads, and checks the result")
+        })?;
+        let builtin = |(address, name)| Some((address, Builtin::named(name)?));
+        let builtins: Vec<_> = image.undefined().filter_map(builtin).collect();
+        let code = Code::new(image.code(), |address| match find(&builtins, address) {
+            Some(builtin) => builtin.outside(),
+            None => Outside { reads: 0, returns: false },
+        });
+        let mut entries = constructors(&module, &image)?;
+        entries.push(main);
+        Ok(Self { lines: Lines::read(&module, &image), image, code, entries, builtins })
+    }
+
+    pub(super) fn builtin_at(&self, address: u64) -> Option<Builtin> {
+        find(&self.builtins, address)
+    }
+}
+
+fn find(builtins: &[(u64, Builtin)], address: u64) -> Option<Builtin> {
+    let index = builtins.binary_search_by_key(&address, |&(address, _)| address).ok()?;
+    Some(builtins[index].1)
+}
+
+/// The object, with its line tables marked as loaded, so that linking applies their relocations.
+fn module_of(object: &[u8]) -> Result<Module> {
+    let help = "give it one object, which `ld -r` can make of several";
+    if read::is_archive(object) {
+        return Err(error!(Unsupported, "an archive cannot be explored").with_help(help));
+    }
+    let file = File::parse(object, read::LOONGARCH)?;
+    if file.is_linked() {
+        return Err(error!(Unsupported, "a linked file cannot be explored").with_help(help));
+    }
+    read::module::with_flags(&file, |section| {
+        let is_lines = section.name().is_ok_and(lines::is_needed)
+            && !section.flags().has(SectionFlags::COMPRESSED);
+        if is_lines { SectionFlags::ALLOC } else { section.flags() }
+    })
+}
+
+/// The functions that run before `main`, in order.
+fn constructors(module: &Module, image: &Image) -> Result<Vec<u64>> {
+    let mut tables = Vec::new();
+    for (number, section) in module.sections.iter().enumerate() {
+        let priority = match section.kind {
+            SectionKind::PREINIT_ARRAY => 0,
+            SectionKind::INIT_ARRAY => section
+                .name
+                .rsplit('.')
+                .next()
+                .and_then(|digits| digits.parse().ok())
+                .unwrap_or(u32::MAX),
+            _ => continue,
+        };
+        tables.extend(image.section(number).map(|start| (priority, start, section.size())));
+    }
+    tables.sort_unstable();
+    let entries = tables.into_iter().flat_map(|(_, start, size)| (start..start + size).step_by(8));
+    let read = |entry| image.read(entry, 8).map(|address| address as u64);
+    let addresses: Result<_, _> = entries.map(read).collect();
+    addresses.map_err(|fault| error!(Unsupported, "the table of constructors {fault}"))
+}

@@ -1,0 +1,335 @@
+//! One thread of the host that searches: it decides who goes next, and tries each answer to the request.
+
+use alloc::vec::Vec;
+
+use super::path::{Choice, Path};
+use super::pool::Pool;
+use crate::model::event::{Event, Role};
+use crate::model::execution::Sources;
+use crate::model::explore::failure::{Cause, Doubt, Failure, Pause};
+use crate::model::explore::run::{self, Run};
+use crate::model::explore::runner::{self, Request};
+use crate::model::explore::world::{Answer, World};
+use crate::model::relation::{MAX_EVENTS, Set};
+use crate::model::{axioms, choices};
+
+/// How many steps a worker takes before it adds them to the pool's count.
+const STEP_BATCH: u64 = 256;
+
+#[derive(Clone, Copy)]
+struct Postponed {
+    read: Event,
+    /// How many events there were when it was postponed. It must get a byte from a newer one.
+    declined: usize,
+}
+
+/// What a step decides.
+enum Decision {
+    New(Request),
+    /// Whether the postponed read at this position takes one of the writes that have come since.
+    Offer(usize),
+}
+
+pub(super) struct Worker<'a> {
+    world: World<'a>,
+    pool: &'a Pool,
+    path: Path,
+    postponed: Vec<Postponed>,
+    /// For each event, the depth of the fork at which it was added.
+    depths: Vec<usize>,
+    steps: u64,
+}
+
+impl<'a> Worker<'a> {
+    pub(super) fn new(world: World<'a>, pool: &'a Pool) -> Self {
+        Self {
+            world,
+            pool,
+            path: Path::default(),
+            postponed: Vec::new(),
+            depths: Vec::new(),
+            steps: 0,
+        }
+    }
+
+    pub(super) fn work(mut self) {
+        while let Some(prefix) = self.pool.take_work() {
+            self.path.prefix = prefix;
+            let mark = self.world.mark();
+            self.step(0);
+            self.world.undo(mark);
+        }
+    }
+
+    /// Searches all that follows from the present state. `last` is the thread that took the last step.
+    /// The caller undoes the changes to the world.
+    fn step(&mut self, last: u8) {
+        self.steps += 1;
+        if self.steps.is_multiple_of(STEP_BATCH) {
+            self.pool.count_steps(STEP_BATCH);
+        }
+        if self.pool.is_hungry()
+            && let Some(prefix) = self.path.split()
+        {
+            self.pool.give_work(prefix);
+        }
+        let decision = self.next_decision(last);
+        if self.pool.is_over() {
+            return;
+        }
+        match decision {
+            Some((thread, Decision::New(Request::Conditional(index)))) => {
+                self.decide_sc(thread, index)
+            }
+            Some((_, Decision::New(Request::Access(write)))) if write.is_write => {
+                self.add_write(write)
+            }
+            Some((_, Decision::New(Request::Access(read)))) => self.add_read(read, None),
+            Some((_, Decision::Offer(position))) => {
+                let postponed = self.postponed.remove(position);
+                self.add_read(postponed.read, Some(postponed.declined));
+                self.postponed.insert(position, postponed);
+            }
+            None => self.finish_execution(),
+        }
+    }
+
+    /// Runs threads until one needs a decision. The `last` goes first, so that an atomic operation is
+    /// finished at once.
+    fn next_decision(&mut self, last: u8) -> Option<(u8, Decision)> {
+        if let Some(decision) = self.decision_of(last) {
+            return Some((last, decision));
+        }
+        loop {
+            let mut thread = 0;
+            // A thread may start others as it runs.
+            while usize::from(thread) < self.world.tasks.len() {
+                if let Some(decision) = self.decision_of(thread) {
+                    return Some((thread, decision));
+                }
+                thread += 1;
+            }
+            if !self.wake_threads() || self.pool.is_over() {
+                return None;
+            }
+        }
+    }
+
+    fn decision_of(&mut self, thread: u8) -> Option<Decision> {
+        let events = &self.world.execution.events;
+        let has_news = |Postponed { read, declined }: &Postponed| {
+            let is_news =
+                |it: &Event| it.is_write && it.thread != thread && it.place.overlaps(read.place);
+            read.thread == thread
+                && events.len() < MAX_EVENTS
+                && events[*declined..].iter().any(is_news)
+        };
+        if let Some(position) = self.postponed.iter().position(has_news) {
+            return Some(Decision::Offer(position));
+        }
+        if self.world.pauses[usize::from(thread)].is_some() {
+            return None;
+        }
+        let pause = match runner::advance(&mut self.world, thread) {
+            Ok(request) => return Some(Decision::New(request)),
+            Err(pause) => pause,
+        };
+        self.world.set_pause(thread, Some(pause));
+        let stopped = &self.world.task(thread).thread;
+        let pc = stopped.site;
+        match pause {
+            Pause::NewlyShared(block) => self.pool.share(block),
+            Pause::Obstructed(obstacle) => self.pool.add_doubt(Doubt { thread, pc, obstacle }),
+            Pause::Failed(cause) => {
+                let accesses = stopped.history.accesses;
+                self.world.failure.get_or_insert(Failure { thread, pc, accesses, cause });
+            }
+            _ => {}
+        }
+        None
+    }
+
+    /// Lets the threads go on whose reason to wait is gone, and says whether there were any.
+    fn wake_threads(&mut self) -> bool {
+        let mut has_woken = false;
+        for thread in 0..self.world.tasks.len() as u8 {
+            let can_run = match self.world.pauses[usize::from(thread)] {
+                Some(Pause::Joining(other)) => {
+                    matches!(self.world.pauses[usize::from(other)], Some(Pause::Ended(_)))
+                }
+                Some(Pause::Idle { from, to }) => !self.world.is_unnoticed(thread, from, to),
+                _ => false,
+            };
+            if can_run {
+                self.world.set_pause(thread, None);
+                has_woken = true;
+            }
+        }
+        has_woken
+    }
+
+    fn decide_sc(&mut self, thread: u8, index: u16) {
+        self.path.enter(2);
+        while let Some(choice) = self.path.next() {
+            let mark = self.world.mark();
+            let answer = if choice == Choice::Way(0) { Answer::Succeeds } else { Answer::Fails };
+            self.world.set_answer(thread, index, answer);
+            self.step(thread);
+            self.world.undo(mark);
+        }
+    }
+
+    fn add_write(&mut self, write: Event) {
+        let synchronized = self.world.task(write.thread).context.synchronized;
+        // An AM* that always stores has done this at its read.
+        if write.role != Role::Update {
+            self.offer_to_earlier_reads(&write, &synchronized);
+        }
+        let ways = choices::of_write(&self.world.execution, &write, &synchronized);
+        let depth = self.path.enter(ways.len());
+        while let Some(Choice::Way(way)) = self.path.next() {
+            self.world.execution.push_write(write, &ways[way], &synchronized);
+            self.go_on_if_allowed(depth);
+        }
+    }
+
+    /// `declined` is as in [`Postponed`], for a read that has been postponed before.
+    fn add_read(&mut self, read: Event, declined: Option<usize>) {
+        let synchronized = self.world.task(read.thread).context.synchronized;
+        if read.role == Role::Update {
+            self.offer_to_earlier_reads(&read, &synchronized);
+        }
+        let mut ways = choices::of_read(&self.world.execution, &read, &synchronized);
+        let is_new = |sources: &Sources| sources.iter().any(|source| source.write() >= declined);
+        let can_read_latest = is_new(&ways[0]);
+        ways.retain(|sources| is_new(sources));
+        let initial = self.world.memory.contents(read.place);
+
+        let depth = self.path.enter(ways.len());
+        // Only the paths on which it reads the latest value are sure to come to every later write.
+        if !can_read_latest {
+            self.path.want_postponing(depth);
+        }
+        while let Some(choice) = self.path.next() {
+            let Choice::Way(way) = choice else {
+                self.postpone(read);
+                continue;
+            };
+            let value = self.world.execution.value(read.place, &ways[way], initial);
+            self.world.execution.push_read(
+                Event { value, ..read },
+                ways[way].clone(),
+                &synchronized,
+            );
+            if !self.go_on_if_allowed(depth) && way == 0 {
+                self.path.want_postponing(depth);
+            }
+        }
+    }
+
+    fn postpone(&mut self, read: Event) {
+        let mark = self.world.mark();
+        self.world.set_answer(read.thread, read.index, Answer::Postponed);
+        if runner::holds_back_stores(&read) && self.world.pauses[usize::from(read.thread)].is_none()
+        {
+            self.world.set_pause(read.thread, Some(Pause::Stalled));
+        }
+        self.postponed.push(Postponed { read, declined: self.world.execution.len() });
+        self.step(read.thread);
+        self.postponed.pop();
+        self.world.undo(mark);
+    }
+
+    /// Asks for the postponing of each read that might have read the write of `event`, had that come first.
+    fn offer_to_earlier_reads(&mut self, event: &Event, synchronized: &Set) {
+        let x = &self.world.execution;
+        let mut causes = None;
+        for (number, read) in x.at(event.place) {
+            if !read.is_write
+                && read.thread != event.thread
+                && !self.path.is_postponing_wanted(self.depths[number])
+                && !causes.get_or_insert_with(|| x.causes(event, synchronized)).has(number)
+            {
+                self.path.want_postponing(self.depths[number]);
+            }
+        }
+    }
+
+    /// Searches on from the newest event if the axioms allow it, which it returns, and then removes it.
+    fn go_on_if_allowed(&mut self, depth: usize) -> bool {
+        let is_allowed = axioms::allows_newest(&self.world.execution);
+        if is_allowed {
+            let mark = self.world.mark();
+            let number = self.world.execution.len() - 1;
+            let Event { thread, index, .. } = self.world.execution.events[number];
+            self.world.set_answer(thread, index, Answer::Performed(number as u16));
+            if self.world.pauses[usize::from(thread)].is_some() {
+                self.world.set_pause(thread, None);
+            }
+            if self.world.failure.is_none() {
+                self.world.failure = run::misuse_of_freed(&self.world.execution);
+            }
+            self.depths.push(depth);
+            self.step(thread);
+            self.depths.pop();
+            self.world.undo(mark);
+        }
+        self.world.execution.pop();
+        is_allowed
+    }
+
+    /// Judges a state in which no thread can go on.
+    fn finish_execution(&mut self) {
+        // The write that it was postponed for has not come.
+        if !self.postponed.is_empty() {
+            return;
+        }
+        let world = &self.world;
+        if let Some(failure) = world.failure {
+            let events = run::leading_to(world, failure);
+            return self
+                .pool
+                .add_failure(events.iter().count(), || Run::new(world, failure, events));
+        }
+        let mut waiting = None;
+        let mut has_exited = false;
+        for (thread, pause) in (0..).zip(&world.pauses) {
+            let cause = match *pause {
+                Some(Pause::Ended(_)) => continue,
+                Some(Pause::Exited) => {
+                    has_exited = true;
+                    continue;
+                }
+                Some(Pause::Joining(_)) => (0, Cause::Deadlock),
+                Some(Pause::Locked(read)) if world.would_repeat(thread, read, read + 1) => {
+                    (1, Cause::Deadlock)
+                }
+                Some(Pause::Idle { from, to }) if world.would_repeat(thread, from, to) => {
+                    (2, Cause::Hang)
+                }
+                // It would go on, and another path has it do so.
+                _ => return,
+            };
+            // A thread that loops is more to blame than one that waits for a mutex, or for a thread.
+            if waiting.is_none_or(|(_, (blame, _))| cause.0 > blame) {
+                waiting = Some((thread, cause));
+            }
+        }
+        match waiting {
+            Some((thread, (_, cause))) if !has_exited => {
+                let pc = world.task(thread).thread.site;
+                let failure = Failure { thread, pc, accesses: u16::MAX, cause };
+                let length = world.execution.len();
+                self.pool.add_failure(length, || Run::new(world, failure, (0..length).collect()));
+            }
+            _ => self.pool.count_execution(),
+        }
+    }
+}
+
+impl Drop for Worker<'_> {
+    /// After a panic, the others must not wait for this one.
+    fn drop(&mut self) {
+        self.pool.end();
+    }
+}

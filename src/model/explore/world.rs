@@ -1,0 +1,269 @@
+//! The state of a program part of the way through one execution, with the means to go back.
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+
+use hashbrown::HashSet;
+use smallvec::SmallVec;
+
+use super::failure::{Failure, Pause};
+use super::memory::{self, Memory};
+use super::program::Program;
+use crate::isa::{Barrier, Gpr};
+use crate::model::Model;
+use crate::model::event::{Event, Place, Role};
+use crate::model::execution::{Execution, Source};
+use crate::model::relation::Set;
+use crate::model::thread::{Data, Intent, Thread, Value};
+use crate::semantics::Domain;
+
+/// Where the outermost function of each thread returns to.
+pub(super) const RETURN_ADDRESS: u64 = 0x7fff_ffff_f000;
+
+/// A barrier that the explorer runs before the instruction at an address, as if the program had it.
+pub(super) type Insertion = (u64, Barrier);
+
+/// What a thread has beside its registers.
+#[derive(Clone)]
+pub(super) struct Context {
+    /// The events of other threads that starts and joins have put before its next one.
+    pub(super) synchronized: Set,
+    /// The function that it starts in.
+    pub(super) entry: u64,
+    /// The functions that it has yet to call, the next one last, and the argument of each.
+    pub(super) calls: SmallVec<[u64; 2]>,
+    pub(super) argument: u64,
+    pub(super) allocations: u64,
+    /// The mutexes that it has locked.
+    pub(super) held: SmallVec<[u64; 2]>,
+    /// Tells the contents of its private memory from any that it had earlier.
+    pub(super) memory_hash: u64,
+    /// How many of its entries in [`World::arrivals`] are of this execution.
+    pub(super) arrivals: usize,
+    /// Its state when it last came to the head of a loop.
+    pub(super) last_state: u64,
+}
+
+#[derive(Clone)]
+pub(super) struct Task {
+    pub(super) thread: Thread,
+    pub(super) context: Context,
+}
+
+/// A thread at the head of a loop.
+#[derive(Clone, Copy)]
+pub(super) struct Arrival {
+    pub(super) pc: u64,
+    pub(super) state: u64,
+    pub(super) accesses: u16,
+}
+
+/// What the search has decided about one access of a thread.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Answer {
+    #[default]
+    None,
+    /// It is a read, and will read a write that is not there yet.
+    Postponed,
+    /// It is the event with this number.
+    Performed(u16),
+    /// It is an `sc`, and will store.
+    Succeeds,
+    Fails,
+}
+
+enum Change {
+    Task(u8, Box<Task>),
+    Pause(u8, Option<Pause>),
+    Answer(u8, u16, Answer),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Mark {
+    changes: usize,
+    memory: usize,
+    threads: usize,
+    has_failure: bool,
+}
+
+pub(super) struct World<'a> {
+    pub(super) program: &'a Program,
+    pub(super) insertions: &'a [Insertion],
+    pub(super) execution: Execution,
+    pub(super) memory: Memory<'a>,
+    /// Each thread, before its first access that is not performed. Boxes are quick to swap.
+    #[allow(clippy::vec_box, reason = "the trail takes the boxes over")]
+    pub(super) tasks: Vec<Box<Task>>,
+    /// For each thread, why it cannot run.
+    pub(super) pauses: Vec<Option<Pause>>,
+    /// The first of this execution.
+    pub(super) failure: Option<Failure>,
+    /// For each thread.
+    pub(super) arrivals: Vec<Vec<Arrival>>,
+    /// For each thread, by the index of the access.
+    answers: Vec<Vec<Answer>>,
+    trail: Vec<Change>,
+}
+
+impl<'a> World<'a> {
+    /// A program that is about to call its first function.
+    pub(super) fn new(
+        program: &'a Program,
+        model: Model,
+        insertions: &'a [Insertion],
+        shared: &HashSet<u64>,
+    ) -> Self {
+        let mut world = Self {
+            program,
+            insertions,
+            execution: Execution::new(model),
+            memory: Memory::new(&program.image, shared),
+            tasks: Vec::new(),
+            pauses: Vec::new(),
+            failure: None,
+            arrivals: alloc::vec![Vec::new(); memory::MAX_THREADS],
+            answers: alloc::vec![Vec::new(); memory::MAX_THREADS],
+            trail: Vec::new(),
+        };
+        world.start(&program.entries, 0, Set::EMPTY);
+        let main = &mut world.tasks[0];
+        main.context.entry = *program.entries.last().expect("`main` is the last");
+        main.thread.set(Gpr::SP, Value::constant(memory::ARGV));
+        world.memory.store(
+            Place { address: memory::ARGV, bytes: 16 },
+            Data::default(),
+            Intent::Store,
+        );
+        world
+    }
+
+    /// Adds a thread that calls each of `functions` with `argument`.
+    pub(super) fn start(&mut self, functions: &[u64], argument: u64, synchronized: Set) {
+        let number = self.tasks.len() as u8;
+        let mut thread = Thread::new(number, RETURN_ADDRESS, self.execution.model.cpu);
+        for register in [Gpr::SP, Gpr::TP] {
+            thread.set(register, Value::constant(memory::stack_top(number)));
+        }
+        let context = Context {
+            synchronized,
+            entry: functions[0],
+            calls: functions.iter().rev().copied().collect(),
+            argument,
+            allocations: 0,
+            held: SmallVec::new(),
+            memory_hash: 0,
+            arrivals: 0,
+            last_state: 0,
+        };
+        self.tasks.push(Box::new(Task { thread, context }));
+        self.pauses.push(None);
+    }
+
+    pub(super) fn mark(&mut self) -> Mark {
+        Mark {
+            changes: self.trail.len(),
+            memory: self.memory.mark(),
+            threads: self.tasks.len(),
+            has_failure: self.failure.is_some(),
+        }
+    }
+
+    /// Goes back in all but the execution, whose events the search removes one by one.
+    pub(super) fn undo(&mut self, mark: Mark) {
+        while self.trail.len() > mark.changes {
+            match self.trail.pop().expect("the trail is longer than the mark") {
+                Change::Task(thread, task) => self.tasks[usize::from(thread)] = task,
+                Change::Pause(thread, pause) => self.pauses[usize::from(thread)] = pause,
+                Change::Answer(thread, index, answer) => {
+                    self.answers[usize::from(thread)][usize::from(index)] = answer;
+                }
+            }
+        }
+        self.memory.undo(mark.memory);
+        self.tasks.truncate(mark.threads);
+        self.pauses.truncate(mark.threads);
+        if !mark.has_failure {
+            self.failure = None;
+        }
+    }
+
+    #[inline]
+    pub(super) fn task(&self, thread: u8) -> &Task {
+        &self.tasks[usize::from(thread)]
+    }
+
+    pub(super) fn set_task(&mut self, task: Box<Task>) {
+        let thread = task.thread.number;
+        let old = core::mem::replace(&mut self.tasks[usize::from(thread)], task);
+        self.trail.push(Change::Task(thread, old));
+    }
+
+    pub(super) fn set_pause(&mut self, thread: u8, pause: Option<Pause>) {
+        let old = core::mem::replace(&mut self.pauses[usize::from(thread)], pause);
+        self.trail.push(Change::Pause(thread, old));
+    }
+
+    #[inline]
+    pub(super) fn answer(&self, thread: u8, index: u16) -> Answer {
+        self.answers[usize::from(thread)].get(usize::from(index)).copied().unwrap_or_default()
+    }
+
+    pub(super) fn set_answer(&mut self, thread: u8, index: u16, answer: Answer) {
+        let answers = &mut self.answers[usize::from(thread)];
+        if answers.len() <= usize::from(index) {
+            answers.resize(usize::from(index) + 1, Answer::None);
+        }
+        let old = core::mem::replace(&mut answers[usize::from(index)], answer);
+        self.trail.push(Change::Answer(thread, index, old));
+    }
+
+    /// The answers for a thread's accesses from this index on.
+    pub(super) fn answers_from(&self, thread: u8, index: u16) -> &[Answer] {
+        self.answers[usize::from(thread)].get(usize::from(index)..).unwrap_or_default()
+    }
+
+    /// The events among a thread's accesses with these indices.
+    fn events_of(&self, thread: u8, from: u16, to: u16) -> Set {
+        let number = |index| match self.answer(thread, index) {
+            Answer::Performed(number) => Some(usize::from(number)),
+            _ => None,
+        };
+        (from..to).filter_map(number).collect()
+    }
+
+    /// Whether no other thread could tell, so far, if these accesses of a thread had not happened. Each
+    /// write must leave memory as it was, or be overwritten by another of them before anyone sees it.
+    pub(super) fn is_unnoticed(&self, thread: u8, from: u16, to: u16) -> bool {
+        let x = &self.execution;
+        let turn = self.events_of(thread, from, to);
+        turn.iter().filter(|&event| x.events[event].is_write).all(|write| {
+            let Event { place, value, role, .. } = x.events[write];
+            let order = x.writes_in_order(place);
+            let outside = |&other: &u16| x.co.has(other.into(), write) && !turn.has(other.into());
+            let before = x.latest(place, order.iter().copied().filter(outside));
+            if role != Role::Free && x.value(place, &before, self.memory.contents(place)) == value {
+                return true;
+            }
+            let mut later =
+                order.iter().copied().map(usize::from).filter(|&it| x.co.has(write, it));
+            let is_undone =
+                later.next().is_some_and(|it| turn.has(it) && x.events[it].place == place);
+            is_undone && (0..x.len()).all(|read| !x.rfe.has(write, read))
+        })
+    }
+
+    /// Whether these accesses of a thread would go the same way again, once every write has taken effect.
+    pub(super) fn would_repeat(&self, thread: u8, from: u16, to: u16) -> bool {
+        let x = &self.execution;
+        let turn = self.events_of(thread, from, to);
+        let is_final = |read: usize| {
+            let Event { place, value, is_write, .. } = x.events[read];
+            let is_own = |source: &Source| source.write().is_some_and(|it| turn.has(it));
+            is_write
+                || x.sources[read].iter().all(is_own)
+                || x.final_value(place, self.memory.contents(place)) == value
+        };
+        (from..to).all(|index| self.answer(thread, index) != Answer::Fails)
+            && turn.iter().all(is_final)
+    }
+}
