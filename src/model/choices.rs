@@ -20,11 +20,12 @@ pub(super) fn of_write(x: &Execution, write: &Event, synchronized: &Set) -> Cuts
 pub(super) fn of_read(x: &Execution, read: &Event, synchronized: &Set) -> SmallVec<[Sources; 4]> {
     let order = x.writes_in_order(read.place);
     let event = |write: u16| &x.events[usize::from(write)];
-    let own = || order.iter().copied().filter(|&write| event(write).precedes(read));
+    let is_own = |&write: &u16| event(write).precedes(read);
+    let own: SmallVec<[u16; 32]> = order.iter().copied().filter(is_own).collect();
     // Whether the read sees a write makes no difference where its own thread has overwritten that.
     let is_open = |&write: &u16| {
-        let later = own().filter(|&later| x.co.has(write.into(), later.into()));
-        let hidden = later.fold(0, |all, later| all | event(later).place.mask());
+        let later = own.iter().filter(|&&later| x.co.has(write.into(), later.into()));
+        let hidden = later.fold(0, |all, &later| all | event(later).place.mask());
         event(write).thread != read.thread
             && event(write).place.mask() & read.place.mask() & !hidden != 0
     };

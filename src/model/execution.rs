@@ -206,11 +206,20 @@ impl Execution {
     /// The writes that share a byte with `place`, each before those that overwrite it.
     pub(super) fn writes_in_order(&self, place: Place) -> SmallVec<[u16; 32]> {
         let mut order = SmallVec::<[u16; 32]>::new();
-        let writes = self.at(place).filter(|(_, event)| event.is_write);
-        let mut left: Set = writes.map(|(write, _)| write).collect();
-        while let Some(next) = left.iter().find(|&write| !self.co.before(write).intersects(&left)) {
-            left.remove(next);
-            order.push(next as u16);
+        let mut is_sorted = true;
+        for (write, _) in self.at(place).filter(|(_, event)| event.is_write) {
+            order.push(write as u16);
+            is_sorted &= !self.has_successors[write];
+        }
+        // Most writes are added after all that they overlap.
+        if !is_sorted {
+            let mut left: Set = order.drain(..).map(usize::from).collect();
+            while let Some(next) =
+                left.iter().find(|&write| !self.co.before(write).intersects(&left))
+            {
+                left.remove(next);
+                order.push(next as u16);
+            }
         }
         order
     }

@@ -103,8 +103,34 @@ struct Block {
     epoch: u64,
 }
 
+/// A block of the object's own, as it was loaded. A section may end within it.
+#[derive(Clone, Copy, Default)]
+struct ImageBlock {
+    bits: u128,
+    /// A bit for each byte.
+    readable: u16,
+    writable: u16,
+}
+
+impl ImageBlock {
+    fn read(image: &Image, address: u64) -> Self {
+        let mut block = Self::default();
+        for offset in 0..BLOCK {
+            if let Ok(byte) = image.read(address + offset, 1) {
+                block.bits |= byte << (8 * offset);
+                block.readable |= 1 << offset;
+            }
+            block.writable |=
+                u16::from(image.check_writable(address + offset, 1).is_ok()) << offset;
+        }
+        block
+    }
+}
+
 pub(super) struct Memory<'a> {
     image: &'a Image,
+    /// Those that have been used.
+    image_blocks: HashMap<u64, ImageBlock>,
     users: HashMap<u64, Users>,
     /// The blocks that have been written privately.
     blocks: HashMap<u64, Block>,
@@ -121,6 +147,7 @@ impl<'a> Memory<'a> {
         let users = shared.iter().map(|&block| (block, Users::Shared)).collect();
         Self {
             image,
+            image_blocks: HashMap::new(),
             users,
             blocks: HashMap::new(),
             sizes: HashMap::new(),
@@ -169,11 +196,20 @@ impl<'a> Memory<'a> {
         self.sizes.get(&address).copied()
     }
 
-    /// Fails unless `place` may be accessed, as far as that is the same for every thread.
-    pub(super) fn check(&self, place: Place, intent: Intent) -> Result<(), Pause> {
+    /// Fails unless there is memory at `place`, and it allows such an access.
+    #[inline]
+    pub(super) fn check_bounds(&mut self, place: Place, intent: Intent) -> Result<(), Pause> {
         let Place { address, bytes } = place;
         let is_mapped = match Region::of(address) {
-            Region::Image => return self.check_in_image(place, intent),
+            Region::Image => {
+                let block = self.image_block(place.block());
+                let allowed = if intent.is_load() { block.readable } else { block.writable };
+                return if place.mask() & !allowed == 0 {
+                    Ok(())
+                } else {
+                    self.refuse(place, intent)
+                };
+            }
             // An atomic operation on a last byte accesses the whole word around it.
             Region::Allocation { offset, .. } => {
                 self.size_of(address - offset).is_some_and(|size| {
@@ -185,34 +221,42 @@ impl<'a> Memory<'a> {
                 self.image.read_thread_local(offset, 1).is_some()
             }
         };
-        if !is_mapped {
-            return Err(Fault::Unmapped(address).into());
-        }
-        if address < STACKS && self.blocks.get(&place.block()).is_some_and(|block| block.is_freed) {
-            let is_free = intent == Intent::Free;
-            return Err(if is_free {
-                Cause::DoubleFree { address }
-            } else {
-                Cause::UseAfterFree { address }
-            }
-            .into());
-        }
-        Ok(())
+        if is_mapped { Ok(()) } else { Err(Fault::Unmapped(address).into()) }
     }
 
-    fn check_in_image(&self, Place { address, bytes }: Place, intent: Intent) -> Result<(), Pause> {
-        let is_load = matches!(intent, Intent::Load | Intent::Link);
-        let outcome = if is_load {
-            self.image.read(address, bytes.into()).map(drop)
-        } else {
-            self.image.check_writable(address, bytes.into())
-        };
-        outcome.or_else(|fault| match self.image.undefined_at(address) {
+    /// Says why the image does not allow an access.
+    #[cold]
+    fn refuse(&self, Place { address, bytes }: Place, intent: Intent) -> Result<(), Pause> {
+        match self.image.undefined_at(address) {
             // The functions that take these do nothing with them.
-            Some("stdout" | "stderr") if is_load => Ok(()),
+            Some("stdout" | "stderr") if intent.is_load() => Ok(()),
             Some(_) => Err(Obstacle::Undefined(address).into()),
-            None => Err(fault.into()),
+            None if intent.is_load() => Ok(self.image.read(address, bytes.into()).map(drop)?),
+            None => Ok(self.image.check_writable(address, bytes.into())?),
+        }
+    }
+
+    /// Fails if `place` was freed while its block was private. It must still be private to the same
+    /// thread, or have been freed before the second thread started.
+    #[inline]
+    pub(super) fn check_not_freed(&self, place: Place, intent: Intent) -> Result<(), Cause> {
+        let address = place.address;
+        let is_freed = |block: &Block| block.is_freed;
+        if !(HEAP..STACKS).contains(&address)
+            || !self.blocks.get(&place.block()).is_some_and(is_freed)
+        {
+            return Ok(());
+        }
+        Err(if intent == Intent::Free {
+            Cause::DoubleFree { address }
+        } else {
+            Cause::UseAfterFree { address }
         })
+    }
+
+    #[inline]
+    fn image_block(&mut self, address: u64) -> ImageBlock {
+        *self.image_blocks.entry(address).or_insert_with(|| ImageBlock::read(self.image, address))
     }
 
     /// Notes that one of several threads uses the block of `place`, and says whether that is shared.
@@ -247,11 +291,10 @@ impl<'a> Memory<'a> {
 
     fn untouched(&self, block: u64) -> u128 {
         match Region::of(block) {
-            Region::Image => self.image.read(block, BLOCK as usize).unwrap_or_else(|_| {
-                // A section may end within the block.
-                let byte = |offset| self.image.read(block + offset as u64, 1).unwrap_or(0) as u8;
-                u128::from_le_bytes(core::array::from_fn(byte))
-            }),
+            Region::Image => match self.image_blocks.get(&block) {
+                Some(block) => block.bits,
+                None => ImageBlock::read(self.image, block).bits,
+            },
             Region::ThreadLocals { offset, .. } => self
                 .image
                 .read_thread_local(offset, BLOCK as usize)

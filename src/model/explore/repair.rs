@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use super::program::Program;
 use super::run::{self, Run};
-use super::search::{self, Ending, Limits};
+use super::search::{self, Ending, Limits, Outcome};
 use super::world::Insertion;
 use crate::isa::{Barrier, Pairs};
 use crate::model::event::{Event, Role};
@@ -32,6 +32,16 @@ pub(super) enum Trial {
     Incomplete,
 }
 
+impl Trial {
+    fn of(outcome: &Outcome) -> Self {
+        match (&outcome.shortest, outcome.doubt, outcome.ending) {
+            (Some(_), ..) => Self::Fails,
+            (None, None, Ending::Complete) => Self::Passes { executions: outcome.executions },
+            _ => Self::Incomplete,
+        }
+    }
+}
+
 pub(super) struct Repair {
     /// The pairs of events, in program order, that take effect the other way round in the run.
     pub(super) reordered: Vec<[usize; 2]>,
@@ -45,27 +55,37 @@ pub(super) fn find(program: &Program, run: &Run, limits: Limits) -> Repair {
     let reordered = (0..barriers.len()).filter_map(|barrier| reordered_pair(x, &barriers, barrier));
     let mut reordered: Vec<_> = reordered.collect();
     reordered.dedup();
-    let mut trial = if barriers.is_empty() { Trial::None } else { Trial::Fails };
     let limits = Limits { steps: MAX_STEPS, ..limits };
+    let try_with =
+        |barriers: &[Insertion]| search::search(program, x.model, barriers, limits, &mut |_| {});
+    let mut trial = Trial::None;
     for round in (1..=MAX_ROUNDS).take_while(|_| !reordered.is_empty()) {
-        let outcome = search::search(program, x.model, &barriers, limits, &mut |_| {});
-        let Some(next) = outcome.shortest else {
-            let is_complete = outcome.ending == Ending::Complete && outcome.doubt.is_none();
-            trial = if is_complete {
-                Trial::Passes { executions: outcome.executions }
-            } else {
-                Trial::Incomplete
-            };
-            break;
-        };
-        let more = weakest_barriers(&next.execution);
+        let outcome = try_with(&barriers);
+        trial = Trial::of(&outcome);
+        let more =
+            outcome.shortest.map(|next| weakest_barriers(&next.execution)).unwrap_or_default();
         if more.is_empty() || round == MAX_ROUNDS {
             break;
         }
         more.into_iter().for_each(|insertion| merge(&mut barriers, insertion));
     }
+    // A later barrier may have made an earlier one needless.
+    for insertion in barriers.clone() {
+        if matches!(trial, Trial::Passes { .. })
+            && let others = without(&barriers, insertion)
+            && !is_allowed(x, &others, |_| {})
+            && let passes @ Trial::Passes { .. } = Trial::of(&try_with(&others))
+        {
+            trial = passes;
+            barriers = others;
+        }
+    }
     barriers.sort_by_key(|&(pc, _)| pc);
     Repair { reordered, barriers, trial }
+}
+
+fn without(barriers: &[Insertion], dropped: Insertion) -> Vec<Insertion> {
+    barriers.iter().copied().filter(|&other| other != dropped).collect()
 }
 
 fn by_strength() -> impl Iterator<Item = Barrier> {
@@ -105,7 +125,7 @@ fn weakest_barriers(x: &Execution) -> Vec<Insertion> {
         return Vec::new();
     }
     for insertion in barriers.clone() {
-        let others: Vec<_> = barriers.iter().copied().filter(|other| *other != insertion).collect();
+        let others = without(&barriers, insertion);
         if !is_allowed(x, &others, |_| {}) {
             barriers = others;
         }

@@ -103,6 +103,9 @@ pub(super) struct World<'a> {
     /// For each thread, by the index of the access.
     answers: Vec<Vec<Answer>>,
     trail: Vec<Change>,
+    /// Boxes to use again.
+    #[allow(clippy::vec_box, reason = "the boxes are what is kept")]
+    spare_tasks: Vec<Box<Task>>,
 }
 
 impl<'a> World<'a> {
@@ -124,6 +127,7 @@ impl<'a> World<'a> {
             arrivals: alloc::vec![Vec::new(); memory::MAX_THREADS],
             answers: alloc::vec![Vec::new(); memory::MAX_THREADS],
             trail: Vec::new(),
+            spare_tasks: Vec::new(),
         };
         world.start(&program.entries, 0, Set::EMPTY);
         let main = &mut world.tasks[0];
@@ -172,7 +176,10 @@ impl<'a> World<'a> {
     pub(super) fn undo(&mut self, mark: Mark) {
         while self.trail.len() > mark.changes {
             match self.trail.pop().expect("the trail is longer than the mark") {
-                Change::Task(thread, task) => self.tasks[usize::from(thread)] = task,
+                Change::Task(thread, task) => {
+                    self.spare_tasks
+                        .push(core::mem::replace(&mut self.tasks[usize::from(thread)], task));
+                }
                 Change::Pause(thread, pause) => self.pauses[usize::from(thread)] = pause,
                 Change::Answer(thread, index, answer) => {
                     self.answers[usize::from(thread)][usize::from(index)] = answer;
@@ -190,6 +197,14 @@ impl<'a> World<'a> {
     #[inline]
     pub(super) fn task(&self, thread: u8) -> &Task {
         &self.tasks[usize::from(thread)]
+    }
+
+    /// A copy to run, and then to give to [`set_task`](Self::set_task).
+    pub(super) fn copy_of_task(&mut self, thread: u8) -> Box<Task> {
+        let task = &self.tasks[usize::from(thread)];
+        let Some(mut copy) = self.spare_tasks.pop() else { return task.clone() };
+        copy.clone_from(task);
+        copy
     }
 
     pub(super) fn set_task(&mut self, task: Box<Task>) {

@@ -32,6 +32,13 @@ pub(super) enum Intent {
     Free,
 }
 
+impl Intent {
+    #[inline]
+    pub(super) fn is_load(self) -> bool {
+        matches!(self, Self::Load | Self::Link)
+    }
+}
+
 /// All that is outside a thread.
 pub(super) trait Memory {
     /// Why an instruction does not complete.

@@ -35,7 +35,7 @@ pub(super) enum Request {
 
 /// Runs a thread as far as it gets, and returns what it needs or else why it cannot go on.
 pub(super) fn advance(world: &mut World<'_>, thread: u8) -> Result<Request, Pause> {
-    let mut task = world.tasks[usize::from(thread)].clone();
+    let mut task = world.copy_of_task(thread);
     let outcome = run(world, &mut task, false);
     let ahead = matches!(outcome, Err(Pause::Postponed)).then(|| Task::clone(&task));
     world.set_task(task);
@@ -217,8 +217,12 @@ impl Memory for Runner<'_, '_> {
 
     #[inline]
     fn is_shared(&mut self, place: Place, intent: Intent) -> Result<bool, Pause> {
-        self.world.memory.check(place, intent)?;
-        Ok(self.world.tasks.len() > 1 && self.world.memory.is_shared(self.number, place, intent)?)
+        let memory = &mut self.world.memory;
+        memory.check_bounds(place, intent)?;
+        let is_shared =
+            self.world.tasks.len() > 1 && memory.is_shared(self.number, place, intent)?;
+        memory.check_not_freed(place, intent)?;
+        Ok(is_shared)
     }
 
     fn load_private(&mut self, place: Place) -> Data {
