@@ -6,7 +6,7 @@
 use super::event::Event;
 use super::execution::Execution;
 use super::program_order::{passes_on, waits};
-use super::relation::{Relation, is_on_cycle};
+use super::relation::{Relation, Set, is_on_cycle};
 
 /// Whether an execution that was allowed is still allowed with its newest event.
 pub(super) fn allows_newest(x: &Execution) -> bool {
@@ -40,8 +40,11 @@ fn is_coherent(x: &Execution, event: usize) -> bool {
 #[inline]
 fn is_atomic(x: &Execution, write: usize) -> bool {
     let reads = x.pair.before(write);
-    let others = || *x.co.before(write) - x.of_thread(x.events[write].thread);
-    reads.is_empty() || others().iter().all(|other| !x.fr.before(other).intersects(reads))
+    if reads.is_empty() {
+        return true;
+    }
+    let others = *x.co.before(write) - x.of_thread(x.events[write].thread);
+    !others.iter().fold(Set::EMPTY, |stale, other| stale | *x.fr.before(other)).intersects(reads)
 }
 
 /// With multi-copy atomicity, all events take effect in one order.

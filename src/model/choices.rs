@@ -12,72 +12,109 @@ pub(super) type Cuts = SmallVec<[Set; 2]>;
 /// Each set of writes that `write` might come after. It comes before the others that it overlaps.
 pub(super) fn of_write(x: &Execution, write: &Event, synchronized: &Set) -> Cuts {
     let order = x.writes_in_order(write.place);
-    let is_earlier = |other: usize| synchronized.has(other) || x.events[other].precedes(write);
-    cuts(x, &order, is_earlier, |other| is_inseparable(x, other, write))
+    let standing = |other: usize| match &x.events[other] {
+        own if own.thread == write.thread => Standing::of_own(own, write),
+        _ if synchronized.has(other) => Standing::Before,
+        _ if is_inseparable(x, other) => Standing::Inseparable,
+        _ => Standing::Open,
+    };
+    cuts(x, &order, standing)
 }
 
 /// Each way for `read` to get its bytes.
-pub(super) fn of_read(x: &Execution, read: &Event, synchronized: &Set) -> SmallVec<[Sources; 4]> {
+pub(super) fn of_read(x: &Execution, read: &Event, synchronized: &Set) -> SmallVec<[Sources; 2]> {
     let order = x.writes_in_order(read.place);
-    let event = |write: u16| &x.events[usize::from(write)];
-    let is_own = |&write: &u16| event(write).precedes(read);
-    let own: SmallVec<[u16; 32]> = order.iter().copied().filter(is_own).collect();
-    // Whether the read sees a write makes no difference where its own thread has overwritten that.
-    let is_open = |&write: &u16| {
-        let later = own.iter().filter(|&&later| x.co.has(write.into(), later.into()));
-        let hidden = later.fold(0, |all, &later| all | event(later).place.mask());
-        event(write).thread != read.thread
-            && event(write).place.mask() & read.place.mask() & !hidden != 0
+    // The read sees its own thread's earlier writes even before they take effect. Whether it sees a write
+    // that those hide makes no difference.
+    let mut own = SmallVec::<[u16; 16]>::new();
+    let mut others = SmallVec::<[u16; 32]>::new();
+    for &number in order.iter().rev() {
+        let write = &x.events[usize::from(number)];
+        if write.precedes(read) {
+            own.push(number);
+            continue;
+        }
+        let later = own.iter().map(|&it| usize::from(it)).filter(|&it| x.co.has(number.into(), it));
+        let hidden = later.fold(0, |all, later| all | x.events[later].place.mask());
+        if write.place.mask() & read.place.mask() & !hidden != 0 {
+            others.push(number);
+        }
+    }
+    others.reverse();
+    let standing = |write: usize| match &x.events[write] {
+        own if own.thread == read.thread => Standing::After,
+        _ if synchronized.has(write) => Standing::Before,
+        _ if read.role == Role::Update && is_inseparable(x, write) => Standing::Inseparable,
+        _ => Standing::Open,
     };
-    let open: SmallVec<[u16; 32]> = order.iter().copied().filter(is_open).collect();
-    let will_write = read.role == Role::Update;
-    let is_inseparable = |write| will_write && is_inseparable(x, write, read);
     let sources = |cut: &Set| {
-        let is_seen = |&write: &u16| cut.has(write.into()) || event(write).precedes(read);
+        let is_seen = |&write: &u16| cut.has(write.into()) || own.contains(&write);
         x.latest(read.place, order.iter().copied().filter(is_seen))
     };
-    cuts(x, &open, |write| synchronized.has(write), is_inseparable).iter().map(sources).collect()
+    cuts(x, &others, standing).iter().map(sources).collect()
 }
 
-/// Whether the thread of `event` cannot put a write between `write` and what that overwrites.
-fn is_inseparable(x: &Execution, write: usize, event: &Event) -> bool {
-    let covers = |read: usize| x.events[read].place == x.events[write].place;
-    x.events[write].thread != event.thread && x.pair.before(write).iter().any(covers)
+/// Where a write that is there stands to the new event.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Standing {
+    Before,
+    After,
+    /// It is before the event if all that it overwrites is.
+    Inseparable,
+    Open,
 }
 
-/// Each subset of the writes of `order` that holds whatever its members overwrite.
-///
-/// A write that `is_required` is in every subset, and one that `is_inseparable` is in each that holds all
-/// that it overwrites.
-fn cuts(
-    x: &Execution,
-    order: &[u16],
-    is_required: impl Fn(usize) -> bool,
-    is_inseparable: impl Fn(usize) -> bool,
-) -> Cuts {
+impl Standing {
+    fn of_own(own: &Event, new: &Event) -> Self {
+        if own.index < new.index { Self::Before } else { Self::After }
+    }
+}
+
+/// Whether no other thread can put a write between `write` and what that overwrites.
+#[inline]
+fn is_inseparable(x: &Execution, write: usize) -> bool {
+    x.events[write].reservation.is_some()
+        && x.pair.before(write).iter().any(|read| x.events[read].place == x.events[write].place)
+}
+
+/// Each subset of the writes of `order` that holds whatever its members overwrite, and that suits the
+/// standing of each.
+#[inline]
+fn cuts(x: &Execution, order: &[u16], standing: impl Fn(usize) -> Standing) -> Cuts {
     let mut required = Set::EMPTY;
+    // The latest first.
+    let mut undecided = SmallVec::<[(usize, Standing); 16]>::new();
     for write in order.iter().rev().copied().map(usize::from) {
-        if required.has(write) || is_required(write) {
-            required.insert(write);
+        let standing = if required.has(write) { Standing::Before } else { standing(write) };
+        if standing == Standing::Before {
             required |= *x.co.before(write);
+            required.insert(write);
+        } else {
+            undecided.push((write, standing));
         }
     }
     let mut cuts = Cuts::new();
-    // Each entry has how many writes are decided, those that are in, and those that are out.
-    let mut unfinished = SmallVec::<[(usize, Set, Set); 2]>::new();
-    unfinished.push((0, Set::EMPTY, Set::EMPTY));
-    while let Some((decided, mut inside, mut outside)) = unfinished.pop() {
-        for (position, write) in order.iter().copied().map(usize::from).enumerate().skip(decided) {
-            if x.co.before(write).intersects(&outside) {
+    let mut inside = required;
+    let mut outside = Set::EMPTY;
+    let mut left = undecided.len();
+    // It counts down, as an odometer does: each turn takes out the latest write that is open and in, and
+    // puts in as many of those after it as it can.
+    loop {
+        for &(write, standing) in undecided[..left].iter().rev() {
+            if standing == Standing::After || x.co.before(write).intersects(&outside) {
                 outside.insert(write);
-                continue;
+            } else {
+                inside.insert(write);
             }
-            if !required.has(write) && !is_inseparable(write) {
-                unfinished.push((position + 1, inside, outside | Set::from_iter([write])));
-            }
-            inside.insert(write);
         }
         cuts.push(inside);
+        let is_choice = |&(write, standing): &(usize, Standing)| standing == Standing::Open && inside.has(write);
+        let Some(position) = undecided.iter().position(is_choice) else { return cuts };
+        for &(write, _) in &undecided[..=position] {
+            inside.remove(write);
+            outside.remove(write);
+        }
+        outside.insert(undecided[position].0);
+        left = position;
     }
-    cuts
 }

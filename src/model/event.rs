@@ -49,7 +49,8 @@ impl Place {
 
     #[inline]
     pub(super) fn overlaps(self, other: Self) -> bool {
-        self.block() == other.block() && self.mask() & other.mask() != 0
+        // Of two aligned places that overlap, the larger holds the smaller.
+        self.address ^ other.address < self.bytes.max(other.bytes).into()
     }
 
     /// Its value, given the contents of its block.

@@ -247,6 +247,7 @@ impl Execution {
     }
 
     /// What a read of `place` gets from `sources`. `initial` is what its block held at the start.
+    #[inline]
     pub(super) fn value(&self, place: Place, sources: &[Source], initial: u128) -> u128 {
         let block = sources.iter().fold(initial, |block, source| match source.write() {
             Some(write) => self.events[write].written_over(block, source.mask),

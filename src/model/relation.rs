@@ -39,19 +39,21 @@ impl Set {
         !(*self & *other).is_empty()
     }
 
-    /// Takes out the event with the lowest number.
+    /// The events, the lowest number first.
     #[inline]
-    pub(super) fn take_first(&mut self) -> Option<usize> {
-        let (index, word) = self.0.iter_mut().enumerate().find(|(_, word)| **word != 0)?;
-        let bit = word.trailing_zeros() as usize;
-        // Clears the lowest bit that is set.
-        *word &= *word - 1;
-        Some(64 * index + bit)
-    }
-
-    #[inline]
-    pub(super) fn iter(mut self) -> impl Iterator<Item = usize> {
-        core::iter::from_fn(move || self.take_first())
+    pub(super) fn iter(self) -> impl Iterator<Item = usize> {
+        let mut index = 0;
+        let mut word = self.0[0];
+        core::iter::from_fn(move || {
+            while word == 0 {
+                index += 1;
+                word = *self.0.get(index)?;
+            }
+            let bit = word.trailing_zeros() as usize;
+            // Clears the lowest bit that is set.
+            word &= word - 1;
+            Some(64 * index + bit)
+        })
     }
 
     #[inline(always)]

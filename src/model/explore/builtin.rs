@@ -33,6 +33,8 @@ pub(super) enum Builtin {
     Malloc,
     Calloc,
     Realloc,
+    RustAllocZeroed,
+    RustRealloc,
     AlignedAlloc,
     PosixMemalign,
     Free,
@@ -114,8 +116,23 @@ impl Builtin {
             "memchr" => Self::Memchr,
             TLS_GET_ADDR => Self::TlsAddress,
             TLS_DESCRIPTOR => Self::TlsOffset,
-            _ => return None,
+            _ => return Self::of_rust(name),
         })
+    }
+
+    /// rustc puts a hash in each name, and the length of each part before that part.
+    fn of_rust(name: &str) -> Option<Self> {
+        const PARTS: [(&str, Builtin); 8] = [
+            ("12___rust_alloc", Builtin::Malloc),
+            ("19___rust_alloc_zeroed", Builtin::RustAllocZeroed),
+            ("14___rust_realloc", Builtin::RustRealloc),
+            ("14___rust_dealloc", Builtin::Free),
+            ("___rust_no_alloc_shim_is_unstable", Builtin::Nothing),
+            ("4core9panicking", Builtin::Abort),
+            ("13unwrap_failed", Builtin::Abort),
+            ("13expect_failed", Builtin::Abort),
+        ];
+        PARTS.into_iter().find(|(part, _)| name.contains(part)).map(|(_, builtin)| builtin)
     }
 
     pub(super) fn outside(self) -> Outside {
@@ -123,11 +140,12 @@ impl Builtin {
         let arguments = match self {
             Nothing | Abort | CurrentThread => 0,
             FailAssertion | Exit | JoinCxxThread | ExitThread | Lock | TryLock | TryLockC11
-            | Unlock | AcquireGuard | ReleaseGuard | Malloc | Free | TlsAddress | TlsOffset => 1,
+            | Unlock | AcquireGuard | ReleaseGuard | Malloc | RustAllocZeroed | Free
+            | TlsAddress | TlsOffset => 1,
             StartCxxThread | Join | JoinC11Thread | EqualThreads | InitMutex | InitC11Mutex
             | Calloc | Realloc | AlignedAlloc => 2,
             CreateC11Thread | PosixMemalign | Memmove | Memset | Memcmp | Memchr => 3,
-            CreateThread => 4,
+            CreateThread | RustRealloc => 4,
         };
         let reads = code::arguments(arguments) | code::bit(Gpr::RA) | code::bit(Gpr::TP);
         Outside { reads, returns: !matches!(self, FailAssertion | Abort | Exit | ExitThread) }

@@ -52,6 +52,8 @@ impl Call<'_, '_, '_> {
             Builtin::AlignedAlloc => return self.allocate(a1, |_, _| Ok(())),
             Builtin::Calloc => return self.allocate_zeros(a0, a1),
             Builtin::Realloc => return self.reallocate(a0, a1),
+            Builtin::RustAllocZeroed => return self.allocate_zeros(a0, Value::constant(1)),
+            Builtin::RustRealloc => return self.reallocate(a0, a3),
             Builtin::PosixMemalign => drop(self.allocate(a2, |call, new| call.store(a0, 8, new))?),
             Builtin::Free => self.free(a0)?,
             Builtin::Memmove => return self.copy(a0, a1, a2).and(Ok(a0)),

@@ -202,7 +202,9 @@ impl<'a> Worker<'a> {
         let mut ways = choices::of_read(&self.world.execution, &read, &synchronized);
         let is_new = |sources: &Sources| sources.iter().any(|source| source.write() >= declined);
         let can_read_latest = is_new(&ways[0]);
-        ways.retain(|sources| is_new(sources));
+        if declined.is_some() {
+            ways.retain(|sources| is_new(sources));
+        }
         let initial = self.world.memory.contents(read.place);
 
         let depth = self.path.enter(ways.len());
@@ -218,7 +220,7 @@ impl<'a> Worker<'a> {
             let value = self.world.execution.value(read.place, &ways[way], initial);
             self.world.execution.push_read(
                 Event { value, ..read },
-                ways[way].clone(),
+                Sources::from_slice(&ways[way]),
                 &synchronized,
             );
             if !self.go_on_if_allowed(depth) && way == 0 {
