@@ -14,7 +14,7 @@ use std::fs::File;
 use std::path::Path;
 use std::process::Command;
 
-use common::{LOONGASM, repo, sysroot};
+use common::{GCC, LOONGASM, repo, sysroot};
 use measure::{compare, cost};
 
 fn workload(folder: &Path, name: &str, arguments: &[&str]) {
@@ -124,6 +124,21 @@ fn audit(folder: &Path) {
     compare("audit: libc.so.6", folder, &commands);
 }
 
+fn explore(folder: &Path) {
+    let source = repo("tests/data/model/counter.c").display().to_string();
+    std::fs::write(folder.join("two.c"), std::fs::read_to_string(&source).expect("it is a test's").replace("i < 3", "i < 2").replace("== 12", "== 8"))
+        .expect("the folder is writable");
+    for (source, object) in [(source.as_str(), "three.o"), ("two.c", "two.o")] {
+        cost(folder, &[GCC, "-O2", "-c", source, "-o", object]);
+    }
+    let commands: [(&str, &[&str]); 3] = [
+        ("369,600 executions", &[LOONGASM, "explore", "three.o"]),
+        ("the same with -j 2", &[LOONGASM, "explore", "-j2", "three.o"]),
+        ("2,520 executions", &[LOONGASM, "explore", "two.o"]),
+    ];
+    compare("explore: counter.c", folder, &commands);
+}
+
 fn main() {
     let chosen: Vec<String> =
         std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
@@ -138,6 +153,7 @@ fn main() {
         ("dis", disassemble),
         ("check", check),
         ("audit", audit),
+        ("explore", explore),
     ] {
         if chosen.is_empty() || chosen.iter().any(|chosen| chosen == name) {
             benchmark(folder.path());

@@ -108,7 +108,9 @@ fn cuts(x: &Execution, order: &[u16], standing: impl Fn(usize) -> Standing) -> C
             }
         }
         cuts.push(inside);
-        let is_choice = |&(write, standing): &(usize, Standing)| standing == Standing::Open && inside.has(write);
+        let is_choice = |&(write, standing): &(usize, Standing)| {
+            standing == Standing::Open && inside.has(write)
+        };
         let Some(position) = undecided.iter().position(is_choice) else { return cuts };
         for &(write, _) in &undecided[..=position] {
             inside.remove(write);

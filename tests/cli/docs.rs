@@ -48,7 +48,7 @@ fn each_session_prints_what_the_page_shows() {
             blocks(&page, "sh").iter().all(|block| !block.contains("loongasm ")),
             "{path:?} hides a command from this test"
         );
-        for name in ["examples", "tests", "baselines"] {
+        for name in ["examples", "tests", "baselines", "litmus"] {
             std::os::unix::fs::symlink(repo(name), folder.path(name)).unwrap();
         }
         for step in blocks(&page, "console").iter().flat_map(|block| block[2..].split("\n$ ")) {

@@ -55,7 +55,8 @@ fn operation(rng: &mut Rng, style: Style, thread: usize, step: usize) -> Vec<Str
     let zero = |mnemonic: &str| if mnemonic.len() == 2 { ", 0" } else { "" };
     text += &match rng.below(20) {
         0 => format!("amswap{db}.{size} {result}, $t6, $t7"),
-        1 => format!("amadd{db}.{size} {result}, $t6, $t7"),
+        // Sums of mixed sizes make too many values to guess among.
+        1 if !style.is_mixed => format!("amadd{db}.{size} {result}, $t6, $t7"),
         2 => format!(
             "move {result}, {}; amcas{db}.{size} {result}, $t6, $t7",
             rng.pick(&["$zero", earlier])

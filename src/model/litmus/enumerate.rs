@@ -12,8 +12,8 @@ use crate::model::execution::{Execution, Source, Sources};
 use crate::model::relation::{MAX_EVENTS, Set};
 use crate::model::{Model, axioms, choices};
 
-/// How many runs and events may be tried for one test, which takes about a minute.
-const MAX_ATTEMPTS: u64 = 200_000_000;
+/// How many runs and events may be tried for one test, which takes some seconds.
+const MAX_ATTEMPTS: u64 = 50_000_000;
 
 /// Is shown each execution, with the run of each thread.
 type Visitor<'a> = dyn FnMut(&Execution, &[&Run]) + 'a;
@@ -49,8 +49,8 @@ impl<'a> Enumerator<'a, '_> {
             if events.len() > MAX_EVENTS {
                 return Err(too_large(format_args!("it has more than {MAX_EVENTS} accesses")));
             }
-            // A read can only be added after the writes that it reads.
-            events.sort_by_key(|event| !event.is_write);
+            // A read can only be added after the writes that it reads. Most wrong guesses show in one block.
+            events.sort_by_key(|event| (event.place.block(), !event.is_write));
             return self.add(&events);
         };
         for run in runs {
@@ -61,15 +61,21 @@ impl<'a> Enumerator<'a, '_> {
         Ok(())
     }
 
-    /// A quick look at whether the chosen runs write the value that `read` has guessed.
+    /// A quick look at whether the chosen runs write each byte that `read` has guessed.
     fn may_be_supplied(&self, read: &Event) -> bool {
-        let supplies = |write: &Event| {
-            write.is_write
-                && write.place.overlaps(read.place)
-                && (write.place != read.place || write.value == read.value)
+        let guessed = read.place.insert(read.value, 0).to_le_bytes();
+        let agreeing = |block: u128| {
+            let bytes = block.to_le_bytes().into_iter().zip(guessed).enumerate();
+            bytes.fold(0u16, |mask, (index, (a, b))| mask | u16::from(a == b) << index)
         };
-        self.chosen.iter().any(|run| run.events.iter().any(supplies))
-            || read.value == read.place.extract(self.test.layout.initial(read.place))
+        let events = self.chosen.iter().flat_map(|run| &run.events);
+        let writes =
+            events.filter(|it| it.is_write && it.place.overlaps(read.place) && !read.precedes(it));
+        let supplied =
+            writes.map(|write| write.place.mask() & agreeing(write.place.insert(write.value, 0)));
+        let supplied =
+            supplied.fold(agreeing(self.test.layout.initial(read.place)), |all, it| all | it);
+        read.place.mask() & !supplied == 0
     }
 
     fn add(&mut self, events: &[&Event]) -> Result<()> {
