@@ -126,8 +126,14 @@ fn audit(folder: &Path) {
 
 fn explore(folder: &Path) {
     let source = repo("tests/data/model/counter.c").display().to_string();
-    std::fs::write(folder.join("two.c"), std::fs::read_to_string(&source).expect("it is a test's").replace("i < 3", "i < 2").replace("== 12", "== 8"))
-        .expect("the folder is writable");
+    std::fs::write(
+        folder.join("two.c"),
+        std::fs::read_to_string(&source)
+            .expect("it is a test's")
+            .replace("i < 3", "i < 2")
+            .replace("== 12", "== 8"),
+    )
+    .expect("the folder is writable");
     for (source, object) in [(source.as_str(), "three.o"), ("two.c", "two.o")] {
         cost(folder, &[GCC, "-O2", "-c", source, "-o", object]);
     }

@@ -72,7 +72,7 @@ fn operation(rng: &mut Rng, style: Style, thread: usize, step: usize) -> Vec<Str
             )
         }
         6 if style.is_mixed => format!("vreplgr2vr.d $vr0, $t6; vst $vr0, {base}, 0"),
-        ..=12 => format!("ld.{size} {result}, $t7, 0"),
+        choice if choice <= 12 => format!("ld.{size} {result}, $t7, 0"),
         _ => format!("st.{size} $t6, $t7, 0"),
     };
     (text + &ending).split("; ").map(String::from).collect()

@@ -68,6 +68,9 @@ pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
         else {
             continue;
         };
+        if outcome.executions() == 0 {
+            report.plain_warning(&format!("{name}: no execution both ends and passes the filter"));
+        }
         match (arguments.emit, arguments.format) {
             (None, Format::Text) => writeln!(out, "{outcome}\n")?,
             (None, Format::Json) => objects.push(to_json(test, &outcome)),

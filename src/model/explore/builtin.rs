@@ -18,6 +18,7 @@ pub(super) enum Builtin {
     Join,
     JoinC11Thread,
     JoinCxxThread,
+    DetachCxxThread,
     ExitThread,
     CurrentThread,
     EqualThreads,
@@ -49,28 +50,23 @@ pub(super) enum Builtin {
 impl Builtin {
     pub(super) fn named(name: &str) -> Option<Self> {
         Some(match name {
-            "printf"
-            | "fprintf"
-            | "__printf_chk"
-            | "__fprintf_chk"
-            | "puts"
-            | "fputs"
-            | "putchar"
-            | "putc"
-            | "fputc"
-            | "fwrite"
-            | "fflush"
-            | "sched_yield"
-            | "thrd_yield"
-            | "sleep"
-            | "usleep"
-            | "nanosleep"
-            | "pthread_detach"
-            | "thrd_detach"
-            | "pthread_mutex_destroy"
-            | "mtx_destroy"
-            | "__cxa_atexit"
-            | "_ZNSt6thread6_StateD2Ev" => Self::Nothing,
+            "printf" | "fprintf" | "vprintf" | "vfprintf" | "__printf_chk" | "__fprintf_chk" => {
+                Self::Nothing
+            }
+            "puts" | "fputs" | "putchar" | "putc" | "fputc" | "fwrite" | "fflush" | "perror" => {
+                Self::Nothing
+            }
+            "sched_yield" | "thrd_yield" | "sleep" | "usleep" | "nanosleep" | "thrd_sleep" => {
+                Self::Nothing
+            }
+            "pthread_attr_init" | "pthread_attr_destroy" | "pthread_attr_setstacksize" => {
+                Self::Nothing
+            }
+            "pthread_detach" | "thrd_detach" | "pthread_mutex_destroy" | "mtx_destroy" => {
+                Self::Nothing
+            }
+            "__cxa_atexit" | "_ZNSt6thread6_StateD2Ev" => Self::Nothing,
+            "_ZNSt6thread6detachEv" => Self::DetachCxxThread,
             "__assert_fail" => Self::FailAssertion,
             "abort" | "_ZSt9terminatev" | "__stack_chk_fail" | "__cxa_pure_virtual" => Self::Abort,
             "exit" | "_exit" | "_Exit" => Self::Exit,
@@ -139,15 +135,16 @@ impl Builtin {
         use Builtin::*;
         let arguments = match self {
             Nothing | Abort | CurrentThread => 0,
-            FailAssertion | Exit | JoinCxxThread | ExitThread | Lock | TryLock | TryLockC11
-            | Unlock | AcquireGuard | ReleaseGuard | Malloc | RustAllocZeroed | Free
-            | TlsAddress | TlsOffset => 1,
+            FailAssertion | Exit | JoinCxxThread | DetachCxxThread | ExitThread | Lock
+            | TryLock | TryLockC11 | Unlock | AcquireGuard | ReleaseGuard | Malloc
+            | RustAllocZeroed | Free | TlsAddress | TlsOffset => 1,
             StartCxxThread | Join | JoinC11Thread | EqualThreads | InitMutex | InitC11Mutex
             | Calloc | Realloc | AlignedAlloc => 2,
             CreateC11Thread | PosixMemalign | Memmove | Memset | Memcmp | Memchr => 3,
             CreateThread | RustRealloc => 4,
         };
         let reads = code::arguments(arguments) | code::bit(Gpr::RA) | code::bit(Gpr::TP);
-        Outside { reads, returns: !matches!(self, FailAssertion | Abort | Exit | ExitThread) }
+        let returns = !matches!(self, FailAssertion | Abort | Exit | ExitThread);
+        Outside { reads, returns, is_empty: self == Nothing }
     }
 }

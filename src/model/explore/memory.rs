@@ -28,7 +28,8 @@ const HEAP: u64 = 0x7000_0000_0000;
 const STACKS: u64 = HEAP + MAX_THREADS as u64 * MAX_ALLOCATIONS * SLOT;
 const END: u64 = STACKS + MAX_THREADS as u64 * SLOT;
 
-/// Where `main` has its list of arguments, which is empty.
+/// Where `main` has its list of arguments. The one argument is the empty string, which the null pointer
+/// after it spells.
 pub(super) const ARGV: u64 = stack_top(0) - BLOCK;
 
 /// What new stacks and allocations hold. With zeros, a read that misses an initialisation could pass.
@@ -213,7 +214,8 @@ impl<'a> Memory<'a> {
             // An atomic operation on a last byte accesses the whole word around it.
             Region::Allocation { offset, .. } => {
                 self.size_of(address - offset).is_some_and(|size| {
-                    intent == Intent::Free || offset + u64::from(bytes) <= size.next_multiple_of(4)
+                    let end = offset + u64::from(bytes);
+                    intent == Intent::Free || offset < size && end <= size.next_multiple_of(4)
                 })
             }
             Region::Stack { .. } => true,
@@ -228,8 +230,12 @@ impl<'a> Memory<'a> {
     #[cold]
     fn refuse(&self, Place { address, bytes }: Place, intent: Intent) -> Result<(), Pause> {
         match self.image.undefined_at(address) {
-            // The functions that take these do nothing with them.
-            Some("stdout" | "stderr") if intent.is_load() => Ok(()),
+            // Zero will do for each of these.
+            Some("stdout" | "stderr" | "__libc_single_threaded" | "__stack_chk_guard")
+                if intent.is_load() =>
+            {
+                Ok(())
+            }
             Some(_) => Err(Obstacle::Undefined(address).into()),
             None if intent.is_load() => Ok(self.image.read(address, bytes.into()).map(drop)?),
             None => Ok(self.image.check_writable(address, bytes.into())?),

@@ -26,6 +26,7 @@ mod repair;
 mod run;
 mod runner;
 mod search;
+mod turn;
 mod world;
 
 use alloc::string::String;

@@ -87,7 +87,7 @@ impl Cause {
             Self::Abort => "aborts".into(),
             Self::ExitStatus(status) => format!("ends the program with status {status}"),
             Self::Fault(Fault::Unmapped(address)) if Region::of(address) != Region::Image => {
-                format!("accesses `{}`, which is out of bounds", name(address))
+                format!("accesses `{}`, which is out of bounds or gone", name(address))
             }
             Self::Fault(Fault::Undefined(word)) => {
                 format!("runs the undefined instruction {word:#010x}")
@@ -104,7 +104,7 @@ impl Cause {
             Self::NotLocked { mutex } => {
                 format!("unlocks `{}`, which it does not hold", name(mutex))
             }
-            Self::InvalidThread => "joins a thread that does not exist".into(),
+            Self::InvalidThread => "joins a thread that does not exist, or does so twice".into(),
             Self::Hang => "loops forever".into(),
             Self::Deadlock => "waits forever".into(),
         }
@@ -116,7 +116,12 @@ impl Doubt {
         let deed = match self.obstacle {
             Obstacle::Undefined(address) => {
                 let name = program.image.undefined_at(address).unwrap_or_default();
-                format!("uses `{name}`, which is neither defined nor built in")
+                let hint = if name.starts_with("__atomic_") {
+                    "; clang inlines the atomic operations on an aligned `__int128` with `--cpu la664`"
+                } else {
+                    ""
+                };
+                format!("uses `{name}`, which is neither defined nor built in{hint}")
             }
             Obstacle::Instruction(fault) => format!("comes to an instruction that {fault}"),
             Obstacle::Unsupported(deed) => deed.into(),

@@ -34,7 +34,7 @@ impl Program {
         let builtins: Vec<_> = image.undefined().filter_map(builtin).collect();
         let code = Code::new(image.code(), |address| match find(&builtins, address) {
             Some(builtin) => builtin.outside(),
-            None => Outside { reads: 0, returns: false },
+            None => Outside::default(),
         });
         let mut entries = constructors(&module, &image)?;
         entries.push(main);

@@ -71,6 +71,9 @@ pub(super) fn rebuilt(
 /// The events without which the failure would not have happened.
 pub(super) fn leading_to(world: &World<'_>, failure: Failure) -> Set {
     let x = &world.execution;
+    if matches!(failure.cause, Cause::Hang | Cause::Deadlock) {
+        return (0..x.len()).collect();
+    }
     let is_own = |&event: &usize| x.events[event].index < failure.accesses;
     let mut last: Set = x.of_thread(failure.thread).iter().filter(is_own).collect();
     if let Cause::UseAfterFree { .. } | Cause::DoubleFree { .. } = failure.cause {

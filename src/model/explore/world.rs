@@ -2,6 +2,7 @@
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
+use core::sync::atomic::AtomicBool;
 
 use hashbrown::HashSet;
 use smallvec::SmallVec;
@@ -11,8 +12,8 @@ use super::memory::{self, Memory};
 use super::program::Program;
 use crate::isa::{Barrier, Gpr};
 use crate::model::Model;
-use crate::model::event::{Event, Place, Role};
-use crate::model::execution::{Execution, Source};
+use crate::model::event::Place;
+use crate::model::execution::Execution;
 use crate::model::relation::Set;
 use crate::model::thread::{Data, Intent, Thread, Value};
 use crate::semantics::Domain;
@@ -42,6 +43,34 @@ pub(super) struct Context {
     pub(super) arrivals: usize,
     /// Its state when it last came to the head of a loop.
     pub(super) last_state: u64,
+    /// For loops with no shared access in them.
+    pub(super) cycle: CycleFinder,
+    /// A bit for each thread that it has joined.
+    pub(super) joined: u64,
+}
+
+/// Notices that a sequence of states repeats, by Brent's method: it compares each with that of the last
+/// turn whose number was a power of two.
+#[derive(Clone, Copy, Default)]
+pub(super) struct CycleFinder {
+    /// How many accesses came before the sequence.
+    accesses: u16,
+    turns: u64,
+    saved: u64,
+}
+
+impl CycleFinder {
+    pub(super) fn repeats(&mut self, state: u64, accesses: u16) -> bool {
+        if self.accesses != accesses {
+            *self = Self { accesses, turns: 0, saved: 0 };
+        }
+        let repeats = self.turns > 0 && self.saved == state;
+        self.turns += 1;
+        if self.turns.is_power_of_two() {
+            self.saved = state;
+        }
+        repeats
+    }
 }
 
 #[derive(Clone)]
@@ -89,6 +118,8 @@ pub(super) struct Mark {
 pub(super) struct World<'a> {
     pub(super) program: &'a Program,
     pub(super) insertions: &'a [Insertion],
+    /// Whether the search has ended, so that a thread need not finish what it is computing.
+    pub(super) is_over: &'a AtomicBool,
     pub(super) execution: Execution,
     pub(super) memory: Memory<'a>,
     /// Each thread, before its first access that is not performed. Boxes are quick to swap.
@@ -115,10 +146,12 @@ impl<'a> World<'a> {
         model: Model,
         insertions: &'a [Insertion],
         shared: &HashSet<u64>,
+        is_over: &'a AtomicBool,
     ) -> Self {
         let mut world = Self {
             program,
             insertions,
+            is_over,
             execution: Execution::new(model),
             memory: Memory::new(&program.image, shared),
             tasks: Vec::new(),
@@ -129,13 +162,13 @@ impl<'a> World<'a> {
             trail: Vec::new(),
             spare_tasks: Vec::new(),
         };
-        world.start(&program.entries, 0, Set::EMPTY);
+        world.start(&program.entries, 1, Set::EMPTY);
         let main = &mut world.tasks[0];
         main.context.entry = *program.entries.last().expect("`main` is the last");
         main.thread.set(Gpr::SP, Value::constant(memory::ARGV));
         world.memory.store(
             Place { address: memory::ARGV, bytes: 16 },
-            Data::default(),
+            Data::constant((memory::ARGV + 8).into()),
             Intent::Store,
         );
         world
@@ -158,6 +191,8 @@ impl<'a> World<'a> {
             memory_hash: 0,
             arrivals: 0,
             last_state: 0,
+            cycle: CycleFinder::default(),
+            joined: 0,
         };
         self.tasks.push(Box::new(Task { thread, context }));
         self.pauses.push(None);
@@ -235,50 +270,5 @@ impl<'a> World<'a> {
     /// The answers for a thread's accesses from this index on.
     pub(super) fn answers_from(&self, thread: u8, index: u16) -> &[Answer] {
         self.answers[usize::from(thread)].get(usize::from(index)..).unwrap_or_default()
-    }
-
-    /// The events among a thread's accesses with these indices.
-    fn events_of(&self, thread: u8, from: u16, to: u16) -> Set {
-        let number = |index| match self.answer(thread, index) {
-            Answer::Performed(number) => Some(usize::from(number)),
-            _ => None,
-        };
-        (from..to).filter_map(number).collect()
-    }
-
-    /// Whether no other thread could tell, so far, if these accesses of a thread had not happened. Each
-    /// write must leave memory as it was, or be overwritten by another of them before anyone sees it.
-    pub(super) fn is_unnoticed(&self, thread: u8, from: u16, to: u16) -> bool {
-        let x = &self.execution;
-        let turn = self.events_of(thread, from, to);
-        turn.iter().filter(|&event| x.events[event].is_write).all(|write| {
-            let Event { place, value, role, .. } = x.events[write];
-            let order = x.writes_in_order(place);
-            let outside = |&other: &u16| x.co.has(other.into(), write) && !turn.has(other.into());
-            let before = x.latest(place, order.iter().copied().filter(outside));
-            if role != Role::Free && x.value(place, &before, self.memory.contents(place)) == value {
-                return true;
-            }
-            let mut later =
-                order.iter().copied().map(usize::from).filter(|&it| x.co.has(write, it));
-            let is_undone =
-                later.next().is_some_and(|it| turn.has(it) && x.events[it].place == place);
-            is_undone && (0..x.len()).all(|read| !x.rfe.has(write, read))
-        })
-    }
-
-    /// Whether these accesses of a thread would go the same way again, once every write has taken effect.
-    pub(super) fn would_repeat(&self, thread: u8, from: u16, to: u16) -> bool {
-        let x = &self.execution;
-        let turn = self.events_of(thread, from, to);
-        let is_final = |read: usize| {
-            let Event { place, value, is_write, .. } = x.events[read];
-            let is_own = |source: &Source| source.write().is_some_and(|it| turn.has(it));
-            is_write
-                || x.sources[read].iter().all(is_own)
-                || x.final_value(place, self.memory.contents(place)) == value
-        };
-        (from..to).all(|index| self.answer(thread, index) != Answer::Fails)
-            && turn.iter().all(is_final)
     }
 }

@@ -71,7 +71,7 @@ fn code_of(test: &Test, thread: usize) -> Code {
         _ => all,
     });
     let parts = [(CODE_START, &test.threads[thread].code[..])];
-    Code::new(parts.into_iter(), |_| Outside { reads, returns: false })
+    Code::new(parts.into_iter(), |_| Outside { reads, ..Outside::default() })
 }
 
 /// The instruction that an event of a test is from.

@@ -8,6 +8,12 @@
 
 #define LOAD(place) atomic_load_explicit(&(place), memory_order_relaxed)
 #define STORE(place, value) atomic_store_explicit(&(place), value, memory_order_relaxed)
+// A counter in a register makes no difference to the search, and one in memory does.
+#ifdef __OPTIMIZE__
+#define LONGEST 100000
+#else
+#define LONGEST 4
+#endif
 #define THREAD(name) static void *name(void *argument)
 
 _Alignas(64) atomic_long x;
@@ -176,6 +182,76 @@ int main(void) {
     pthread_join(thread, &result);
     assert(result != &own && own == 5);
 }
+
+#elif defined BACK_OFF // ok
+THREAD(a) {
+    for (unsigned delay = 1, spins = 0; atomic_exchange_explicit(&x, 1, memory_order_acquire);) {
+        for (unsigned turn = 0; turn < delay; turn++) __asm__ volatile("nop");
+        if (delay < LONGEST) delay *= 2;
+        if (++spins == LONGEST) sched_yield(), spins = 0;
+    }
+    seen[0]++;
+    atomic_store_explicit(&x, 0, memory_order_release);
+    return NULL;
+}
+int main(void) { run(a, a); assert(seen[0] == 2); }
+
+#elif defined BACK_OFF_IN_VAIN // hang
+int main(void) {
+    for (unsigned delay = 1; !LOAD(x); delay = delay < 64 ? 2 * delay : 64)
+        for (volatile unsigned turn = 0; turn < delay; turn++) {}
+}
+
+#elif defined GIVING_UP // assertion
+THREAD(a) { STORE(x, 1); return NULL; }
+THREAD(b) { for (int tries = 0; !LOAD(x); tries++) { sched_yield(); assert(tries < 40); } return NULL; }
+int main(void) { run(a, b); }
+
+#elif defined HALTING // hang
+THREAD(a) { STORE(x, 1); return NULL; }
+THREAD(b) { for (int tries = 0; !LOAD(x); tries++) while (tries == 5) __asm__ volatile(""); return NULL; }
+int main(void) { run(a, b); }
+
+#elif defined COMPUTED_JUMP // ok
+THREAD(a) { STORE(x, 1); return NULL; }
+THREAD(b) { static void *volatile labels[] = {&&again, &&done}; again: goto *labels[LOAD(x)]; done: return NULL; }
+int main(void) { run(a, b); }
+
+#elif defined STORED_AGAIN // ok
+THREAD(a) { while (!y) STORE(x, 1); return NULL; }
+THREAD(b) { x = 0; while (!x) {} y = 1; return NULL; }
+int main(void) { run(a, b); }
+
+#elif defined PULSE // ok
+THREAD(a) { while (!y) { x = 1; x = 0; } return NULL; }
+THREAD(b) { while (!x) {} y = 1; return NULL; }
+int main(void) { run(a, b); }
+
+#elif defined PULSE_TOO_LOW // hang
+THREAD(a) { while (!y) { x = 1; x = 0; } return NULL; }
+THREAD(b) { while (x < 2) {} y = 1; return NULL; }
+int main(void) { run(a, b); }
+
+#elif defined TORN_COPY // assertion
+volatile size_t length = sizeof seen;
+THREAD(a) { memset(seen, 1, length); return NULL; }
+THREAD(b) { long copy[2]; memcpy(copy, seen, length); assert(copy[0] == copy[1]); return NULL; }
+int main(void) { run(a, b); }
+
+#elif defined ARGUMENTS // ok
+int main(int count, char **arguments) { assert(count == 1 && arguments[0][0] == 0 && !arguments[1]); }
+
+#elif defined JOINED_TWICE // invalid-join
+THREAD(a) { return NULL; }
+int main(void) { pthread_t it; pthread_create(&it, NULL, a, NULL); pthread_join(it, NULL); pthread_join(it, NULL); }
+
+#elif defined DEAD_STACK // fault
+THREAD(a) { long own = 0; pointer = &own; while (!x) {} return NULL; }
+THREAD(b) { x = 1; return NULL; }
+int main(void) { run(a, b); return *pointer; }
+
+#elif defined SHORT_OVERRUN // fault
+int main(void) { pointer = malloc(5); ((char *)pointer)[7] = 1; }
 
 #elif defined UNKNOWN_CALL // unsupported
 int rand(void);

@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 
 use super::{Call, threads};
 use crate::isa::Gpr;
-use crate::model::event::{BLOCK, Place};
+use crate::model::event::Place;
 use crate::model::explore::builtin::Builtin;
 use crate::model::explore::failure::{Cause, Obstacle, Pause};
 use crate::model::explore::memory::MAX_SIZE;
@@ -20,6 +20,14 @@ const THRD_BUSY: u64 = 1;
 
 pub(super) fn offset(address: Value, bytes: u64) -> Value {
     address.add(&Value::constant(bytes))
+}
+
+/// The accesses that go through some bytes. A C library need not make wider ones.
+fn doublewords(address: u64, bytes: u64) -> impl Iterator<Item = Place> {
+    Place::pieces(address, bytes).flat_map(|Place { address, bytes }| {
+        let half = move |at: u8| Place { address: address + u64::from(at), bytes: bytes.min(8) };
+        (0..bytes).step_by(8).map(half)
+    })
 }
 
 impl Call<'_, '_, '_> {
@@ -39,6 +47,7 @@ impl Call<'_, '_, '_> {
             Builtin::Join => self.join(a0, a1, 8)?,
             Builtin::JoinC11Thread => self.join(a0, a1, 4)?,
             Builtin::JoinCxxThread => self.join_cxx_thread(a0)?,
+            Builtin::DetachCxxThread => self.store(a0, 8, Value::constant(0))?,
             Builtin::CurrentThread => return number(threads::id(self.thread.number.into())),
             Builtin::EqualThreads => return Ok(a0.equals(&a1)),
             Builtin::InitMutex | Builtin::InitC11Mutex => self.init_mutex(a0, a1)?,
@@ -92,7 +101,7 @@ impl Call<'_, '_, '_> {
     /// It reads all before it writes any, so the two may overlap.
     pub(super) fn copy(&mut self, to: Value, from: Value, count: Value) -> Result<(), Pause> {
         let mut pieces = Vec::new();
-        for Place { address, bytes } in Place::pieces(from.bits, self.length(count)?) {
+        for Place { address, bytes } in doublewords(from.bits, self.length(count)?) {
             let at = address.wrapping_sub(from.bits);
             pieces.push((at, bytes, self.read(offset(from, at), bytes.into(), Manner::LOAD)?));
         }
@@ -103,15 +112,15 @@ impl Call<'_, '_, '_> {
     }
 
     pub(super) fn fill(&mut self, to: Value, byte: Value, count: Value) -> Result<(), Pause> {
-        let bits = u128::from_le_bytes([byte.bits as u8; BLOCK as usize]);
+        let bits = u128::from_le_bytes([byte.bits as u8; 16]);
         let data = Data { bits, loads: byte.loads };
-        Place::pieces(to.bits, self.length(count)?).try_for_each(|Place { address, bytes }| {
+        doublewords(to.bits, self.length(count)?).try_for_each(|Place { address, bytes }| {
             self.write(Value { bits: address, ..to }, bytes.into(), data, Manner::STORE)
         })
     }
 
     fn compare(&mut self, a: Value, b: Value, count: Value) -> Result<Value, Pause> {
-        for Place { address, bytes } in Place::pieces(a.bits, self.length(count)?) {
+        for Place { address, bytes } in doublewords(a.bits, self.length(count)?) {
             let at = address.wrapping_sub(a.bits);
             let left = self.read(offset(a, at), bytes.into(), Manner::LOAD)?;
             let right = self.read(offset(b, at), bytes.into(), Manner::LOAD)?;

@@ -9,17 +9,22 @@ mod heap;
 mod library;
 mod threads;
 
+use alloc::vec::Vec;
+use core::sync::atomic::Ordering;
+
 use smallvec::SmallVec;
 
 use super::failure::{Obstacle, Pause};
-use super::memory;
-use super::world::{Answer, Arrival, Context, RETURN_ADDRESS, Task, World};
-use crate::isa::{Gpr, MemoryKind};
+use super::memory::{self, Region};
+use super::turn::{self, Turn};
+use super::world::{Answer, Arrival, Context, CycleFinder, RETURN_ADDRESS, Task, World};
+use crate::isa::{Gpr, Inst, MemoryKind, Transfer};
 use crate::model::code::Live;
 use crate::model::event::{Event, Loads, Place};
 use crate::model::relation::MAX_EVENTS;
 use crate::model::thread::{Data, Intent, Memory, Port, Thread, Value};
 use crate::semantics::Domain;
+use crate::sim::Fault;
 
 /// How many instructions a thread may run between two accesses to shared memory.
 const MAX_STEPS: u64 = 50_000_000;
@@ -33,16 +38,24 @@ pub(super) enum Request {
     Conditional(u16),
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Mode {
+    InOrder,
+    Ahead,
+    /// A copy of the thread runs alone, with all memory as if it were private.
+    Probing,
+}
+
 /// Runs a thread as far as it gets, and returns what it needs or else why it cannot go on.
 pub(super) fn advance(world: &mut World<'_>, thread: u8) -> Result<Request, Pause> {
     let mut task = world.copy_of_task(thread);
-    let outcome = run(world, &mut task, false);
+    let outcome = run(world, &mut task, Mode::InOrder);
     let ahead = matches!(outcome, Err(Pause::Postponed)).then(|| Task::clone(&task));
     world.set_task(task);
     let Some(mut ahead) = ahead else { return outcome };
 
     let mark = world.memory.mark();
-    let outcome = run(world, &mut ahead, true);
+    let outcome = run(world, &mut ahead, Mode::Ahead);
     world.memory.undo(mark);
     outcome.map_err(|pause| match pause {
         Pause::Idle { .. } | Pause::NewlyShared(_) | Pause::Obstructed(Obstacle::Limit(..)) => {
@@ -53,24 +66,50 @@ pub(super) fn advance(world: &mut World<'_>, thread: u8) -> Result<Request, Paus
     })
 }
 
+/// Whether a thread that waits would get out if it ran alone, once every write has taken effect and then
+/// another thread has made these `writes` again.
+pub(super) fn would_escape(world: &mut World<'_>, thread: u8, writes: &[Event]) -> bool {
+    let places =
+        world.execution.events.iter().filter(|event| event.is_write).map(|write| write.place);
+    let contents: Vec<_> = places.map(|place| (place, turn::final_value(world, place))).collect();
+    let mark = world.memory.mark();
+    for (place, value) in
+        contents.into_iter().chain(writes.iter().map(|write| (write.place, write.value)))
+    {
+        world.memory.store(place, Data::constant(value), Intent::Store);
+    }
+    let mut task = world.task(thread).clone();
+    task.context.cycle = CycleFinder::default();
+    let outcome = run(world, &mut task, Mode::Probing);
+    world.memory.undo(mark);
+    match outcome {
+        Err(Pause::Idle { .. }) => false,
+        Err(Pause::Locked(_)) => task.thread.site != world.task(thread).thread.site,
+        _ => true,
+    }
+}
+
 /// Whether every later store of its thread stays after `read`, so that running ahead is of no use.
 pub(super) fn holds_back_stores(read: &Event) -> bool {
     matches!(read.kind, MemoryKind::RmwDb | MemoryKind::LoadLinkedAcquire)
 }
 
-fn run(world: &mut World<'_>, task: &mut Task, is_ahead: bool) -> Result<Request, Pause> {
+fn run(world: &mut World<'_>, task: &mut Task, mode: Mode) -> Result<Request, Pause> {
     let Task { thread, context } = task;
     let mut runner = Runner {
         world,
         context,
         number: thread.number,
-        is_ahead,
+        mode,
         pending: Loads::NONE,
         first_pending: None,
         unperformed: SmallVec::new(),
         request: None,
     };
-    for _ in 0..MAX_STEPS {
+    for step in 1..=MAX_STEPS {
+        if step % 0x1_0000 == 0 && runner.world.is_over.load(Ordering::Relaxed) {
+            return Err(Pause::Stalled);
+        }
         match runner.step(thread) {
             Ok(()) => {}
             Err(Pause::Request) => return Ok(runner.request.expect("a request was left")),
@@ -80,12 +119,18 @@ fn run(world: &mut World<'_>, task: &mut Task, is_ahead: bool) -> Result<Request
     Err(Obstacle::Limit(MAX_STEPS, "instructions between two accesses to shared memory").into())
 }
 
+fn is_computed_jump(inst: Inst) -> bool {
+    inst.opcode().transfer() == Some(Transfer::Indirect)
+        && inst.link().is_none()
+        && inst.rj() != Gpr::RA
+}
+
 /// All that is outside a thread while it runs.
 struct Runner<'r, 'a> {
     world: &'r mut World<'a>,
     context: &'r mut Context,
     number: u8,
-    is_ahead: bool,
+    mode: Mode,
     /// The reads that it has gone past, and the index of the first.
     pending: Loads,
     first_pending: Option<u16>,
@@ -107,12 +152,14 @@ impl Runner<'_, '_> {
         if self.first_pending.is_some_and(|read| thread.history.holds_stores_behind(read)) {
             return Err(Pause::Stalled);
         }
-        match code.slot(thread.pc).and_then(|slot| slot.inst) {
+        let inst = code.slot(thread.pc).and_then(|slot| slot.inst);
+        match inst {
             Some(inst) => thread.step(inst, self)?,
             None => self.leave_code(thread)?,
         }
+        let has_jumped_back = thread.pc <= thread.site && inst.is_some_and(is_computed_jump);
         match code.slot(thread.pc) {
-            Some(slot) if slot.is_loop_head => self.arrive(thread, slot.live),
+            Some(slot) if slot.is_loop_head || has_jumped_back => self.arrive(thread, slot.live),
             _ => Ok(()),
         }
     }
@@ -171,34 +218,46 @@ impl Runner<'_, '_> {
     fn arrive(&mut self, thread: &Thread, live: Live) -> Result<(), Pause> {
         let state = thread.state(live, self.pending) ^ self.context.memory_hash;
         let accesses = thread.history.accesses;
+        if self.mode == Mode::Probing {
+            return self.arrive_in_probe(state, accesses);
+        }
+        self.context.last_state = state;
         let arrivals = &mut self.world.arrivals[usize::from(self.number)];
         arrivals.truncate(self.context.arrivals);
-        let earlier = arrivals.iter().rfind(|arrival| arrival.state == state).map(|it| it.accesses);
-        // A loop that only computes may turn millions of times, so it leaves one entry.
-        let mut recent = arrivals.iter().rev().take_while(|arrival| arrival.accesses == accesses);
-        let is_recent = recent.any(|arrival| arrival.pc == thread.pc);
-        if !is_recent {
+        let mut from =
+            arrivals.iter().rfind(|arrival| arrival.state == state).map(|it| it.accesses);
+        // A loop with no shared access may turn millions of times, so only its first turn is listed.
+        let mut since_access =
+            arrivals.iter().rev().take_while(|arrival| arrival.accesses == accesses);
+        if !since_access.any(|arrival| arrival.pc == thread.pc) {
             arrivals.push(Arrival { pc: thread.pc, state, accesses });
             self.context.arrivals += 1;
         }
-        let is_same = core::mem::replace(&mut self.context.last_state, state) == state;
-        let Some(from) = (is_same && is_recent).then_some(accesses).or(earlier) else {
-            return Ok(());
-        };
-
-        let has_run_ahead =
-            self.world.answers_from(self.number, accesses).iter().any(|it| *it != Answer::None);
-        if !has_run_ahead
-            && self.unperformed.is_empty()
-            && self.world.is_unnoticed(self.number, from, accesses)
-        {
-            return Err(Pause::Idle { from, to: accesses });
+        if self.context.cycle.repeats(state, accesses) {
+            from = Some(accesses);
         }
-        Ok(())
+        let Some(from) = from else { return Ok(()) };
+
+        // A thread must catch up with the accesses that it has made while it ran ahead.
+        let is_behind =
+            self.world.answers_from(self.number, accesses).iter().any(|it| *it != Answer::None);
+        let is_idle = !is_behind
+            && self.unperformed.is_empty()
+            && Turn::new(self.world, self.number, from, accesses).is_unnoticed();
+        if is_idle { Err(Pause::Idle { from, to: accesses }) } else { Ok(()) }
+    }
+
+    /// Stops a copy that is back where the thread is, or that has settled in another loop.
+    fn arrive_in_probe(&mut self, state: u64, accesses: u16) -> Result<(), Pause> {
+        if state == self.context.last_state {
+            return Err(Pause::Idle { from: accesses, to: accesses });
+        }
+        if self.context.cycle.repeats(state, accesses) { Err(Pause::Stalled) } else { Ok(()) }
     }
 
     fn ask(&mut self, index: u16, request: Request) -> Pause {
-        if self.world.execution.len() == MAX_EVENTS || usize::from(index) >= MAX_EVENTS {
+        // An `sc` that fails has an index, but is no event.
+        if usize::from(index) >= MAX_EVENTS {
             return Obstacle::EVENTS.into();
         }
         self.request = Some(request);
@@ -219,8 +278,14 @@ impl Memory for Runner<'_, '_> {
     fn is_shared(&mut self, place: Place, intent: Intent) -> Result<bool, Pause> {
         let memory = &mut self.world.memory;
         memory.check_bounds(place, intent)?;
-        let is_shared =
-            self.world.tasks.len() > 1 && memory.is_shared(self.number, place, intent)?;
+        if let Region::Stack { thread, .. } | Region::ThreadLocals { thread, .. } =
+            Region::of(place.address)
+            && self.context.joined >> thread & 1 == 1
+        {
+            return Err(Fault::Unmapped(place.address).into());
+        }
+        let is_alone = self.world.tasks.len() == 1 || self.mode == Mode::Probing;
+        let is_shared = !is_alone && memory.is_shared(self.number, place, intent)?;
         memory.check_not_freed(place, intent)?;
         Ok(is_shared)
     }
@@ -242,7 +307,7 @@ impl Memory for Runner<'_, '_> {
             Answer::Performed(event) => {
                 return Ok(self.world.execution.events[usize::from(event)].value);
             }
-            Answer::Postponed if !self.is_ahead => return Err(Pause::Postponed),
+            Answer::Postponed if self.mode == Mode::InOrder => return Err(Pause::Postponed),
             Answer::Postponed if holds_back_stores(read) => return Err(Pause::Stalled),
             // Dependencies make no difference to a thread that is the last.
             _ if read.ordinal >= Loads::LIMIT && self.has_company() => {

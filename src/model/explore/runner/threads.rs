@@ -3,8 +3,8 @@
 //! A start and a join are full barriers. A mutex acquires and releases, and orders no more than that. Its
 //! first word is 1 while it is locked.
 
-use super::Call;
 use super::library::offset;
+use super::{Call, Mode};
 use crate::isa::{MemoryKind, Pairs};
 use crate::model::event::Role;
 use crate::model::explore::failure::{Cause, Obstacle, Pause};
@@ -41,9 +41,9 @@ impl Call<'_, '_, '_> {
         self.memory.world.execution.of_thread(thread) | synchronized
     }
 
-    /// Keeps a thread that runs ahead from what is a full barrier.
+    /// Keeps a copy of a thread from what is a full barrier.
     fn catch_up(&self) -> Result<(), Pause> {
-        if self.memory.is_ahead { Err(Pause::Stalled) } else { Ok(()) }
+        if self.memory.mode == Mode::InOrder { Ok(()) } else { Err(Pause::Stalled) }
     }
 
     /// Starts a thread that calls each of `functions` in turn, and stores its ID at `handle`.
@@ -75,17 +75,18 @@ impl Call<'_, '_, '_> {
         self.create_thread(handle, &[run.bits, delete.bits], state.bits)
     }
 
-    /// Waits for a thread, and stores so many `bytes` of its result unless `destination` is null.
-    pub(super) fn join(
+    /// Waits for a thread, and gives its result to `finish`.
+    fn join_then(
         &mut self,
         id: Value,
-        destination: Value,
-        bytes: usize,
+        finish: impl FnOnce(&mut Self, u64) -> Result<(), Pause>,
     ) -> Result<(), Pause> {
         self.catch_up()?;
         let world = &self.memory.world;
-        let other = (0..world.tasks.len()).find(|&other| self::id(other) == id.bits);
-        let other = other.ok_or(Cause::InvalidThread)? as u8;
+        let is_joinable = |&other: &usize| {
+            self::id(other) == id.bits && self.memory.context.joined >> other & 1 == 0
+        };
+        let other = (0..world.tasks.len()).find(is_joinable).ok_or(Cause::InvalidThread)? as u8;
         let Some(Pause::Ended(result)) = world.pauses[usize::from(other)] else {
             return Err(Pause::Joining(other));
         };
@@ -93,17 +94,27 @@ impl Call<'_, '_, '_> {
         // To do this again after a new start changes nothing.
         self.memory.context.synchronized |= past;
         self.thread.history.add_barrier(Pairs::ALL);
-        if destination.bits == 0 {
-            Ok(())
-        } else {
-            self.store(destination, bytes, Value::constant(result))
-        }
+        finish(self, result)?;
+        self.memory.context.joined |= 1 << other;
+        Ok(())
+    }
+
+    /// Stores so many `bytes` of the thread's result, unless `destination` is null.
+    pub(super) fn join(
+        &mut self,
+        id: Value,
+        destination: Value,
+        bytes: usize,
+    ) -> Result<(), Pause> {
+        self.join_then(id, |call, result| match destination.bits {
+            0 => Ok(()),
+            _ => call.store(destination, bytes, Value::constant(result)),
+        })
     }
 
     pub(super) fn join_cxx_thread(&mut self, handle: Value) -> Result<(), Pause> {
         let id = self.load(handle, 8)?;
-        self.join(id, Value::constant(0), 0)?;
-        self.store(handle, 8, Value::constant(0))
+        self.join_then(id, |call, _| call.store(handle, 8, Value::constant(0)))
     }
 
     pub(super) fn init_mutex(&mut self, mutex: Value, attributes: Value) -> Result<(), Pause> {

@@ -8,6 +8,7 @@
 //! Most reads have no later write to wait for. So a read is postponed only once the paths on which it
 //! was not have come to a write that it might have read.
 
+mod ending;
 mod path;
 mod pool;
 mod worker;
@@ -67,8 +68,10 @@ pub(super) fn search(
     loop {
         let pool = Pool::new(limits);
         thread::scope(|scope| {
-            let work =
-                || Worker::new(World::new(program, model, insertions, &shared), &pool).work();
+            let work = || {
+                Worker::new(World::new(program, model, insertions, &shared, &pool.is_over), &pool)
+                    .work()
+            };
             for _ in 0..limits.threads.get() {
                 let builder = thread::Builder::new().stack_size(STACK_SIZE);
                 builder.spawn_scoped(scope, work).expect("the host can start a thread");

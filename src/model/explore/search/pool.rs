@@ -33,7 +33,7 @@ pub(super) struct Pool {
     state: Mutex<State>,
     has_changed: Condvar,
     has_ended: Condvar,
-    is_over: AtomicBool,
+    pub(super) is_over: AtomicBool,
     /// Whether a worker is idle with no work waiting for it.
     is_hungry: AtomicBool,
     executions: AtomicU64,

@@ -2,13 +2,15 @@
 
 use alloc::vec::Vec;
 
+use super::ending::{self, Judgement};
 use super::path::{Choice, Path};
 use super::pool::Pool;
 use crate::model::event::{Event, Role};
 use crate::model::execution::Sources;
-use crate::model::explore::failure::{Cause, Doubt, Failure, Pause};
+use crate::model::explore::failure::{Doubt, Failure, Obstacle, Pause};
 use crate::model::explore::run::{self, Run};
 use crate::model::explore::runner::{self, Request};
+use crate::model::explore::turn::Turn;
 use crate::model::explore::world::{Answer, World};
 use crate::model::relation::{MAX_EVENTS, Set};
 use crate::model::{axioms, choices};
@@ -77,6 +79,12 @@ impl<'a> Worker<'a> {
         if self.pool.is_over() {
             return;
         }
+        if let Some((thread, _)) = decision
+            && self.world.execution.len() == MAX_EVENTS
+        {
+            let pc = self.world.task(thread).thread.site;
+            return self.pool.add_doubt(Doubt { thread, pc, obstacle: Obstacle::EVENTS });
+        }
         match decision {
             Some((thread, Decision::New(Request::Conditional(index)))) => {
                 self.decide_sc(thread, index)
@@ -120,9 +128,7 @@ impl<'a> Worker<'a> {
         let has_news = |Postponed { read, declined }: &Postponed| {
             let is_news =
                 |it: &Event| it.is_write && it.thread != thread && it.place.overlaps(read.place);
-            read.thread == thread
-                && events.len() < MAX_EVENTS
-                && events[*declined..].iter().any(is_news)
+            read.thread == thread && events[*declined..].iter().any(is_news)
         };
         if let Some(position) = self.postponed.iter().position(has_news) {
             return Some(Decision::Offer(position));
@@ -157,7 +163,9 @@ impl<'a> Worker<'a> {
                 Some(Pause::Joining(other)) => {
                     matches!(self.world.pauses[usize::from(other)], Some(Pause::Ended(_)))
                 }
-                Some(Pause::Idle { from, to }) => !self.world.is_unnoticed(thread, from, to),
+                Some(Pause::Idle { from, to }) => {
+                    !Turn::new(&self.world, thread, from, to).is_unnoticed()
+                }
                 _ => false,
             };
             if can_run {
@@ -169,11 +177,11 @@ impl<'a> Worker<'a> {
     }
 
     fn decide_sc(&mut self, thread: u8, index: u16) {
-        self.path.enter(2);
-        while let Some(choice) = self.path.next() {
+        let answers = [Answer::Succeeds, Answer::Fails];
+        self.path.enter(answers.len());
+        while let Some(Choice::Way(way)) = self.path.next() {
             let mark = self.world.mark();
-            let answer = if choice == Choice::Way(0) { Answer::Succeeds } else { Answer::Fails };
-            self.world.set_answer(thread, index, answer);
+            self.world.set_answer(thread, index, answers[way]);
             self.step(thread);
             self.world.undo(mark);
         }
@@ -200,7 +208,10 @@ impl<'a> Worker<'a> {
             self.offer_to_earlier_reads(&read, &synchronized);
         }
         let mut ways = choices::of_read(&self.world.execution, &read, &synchronized);
-        let is_new = |sources: &Sources| sources.iter().any(|source| source.write() >= declined);
+        let is_new = |sources: &Sources| {
+            let mut writes = sources.iter().filter_map(|source| source.write());
+            declined.is_none_or(|count| writes.any(|write| write >= count))
+        };
         let can_read_latest = is_new(&ways[0]);
         if declined.is_some() {
             ways.retain(|sources| is_new(sources));
@@ -286,45 +297,14 @@ impl<'a> Worker<'a> {
         if !self.postponed.is_empty() {
             return;
         }
-        let world = &self.world;
-        if let Some(failure) = world.failure {
-            let events = run::leading_to(world, failure);
-            return self
-                .pool
-                .add_failure(events.iter().count(), || Run::new(world, failure, events));
-        }
-        let mut waiting = None;
-        let mut has_exited = false;
-        for (thread, pause) in (0..).zip(&world.pauses) {
-            let cause = match *pause {
-                Some(Pause::Ended(_)) => continue,
-                Some(Pause::Exited) => {
-                    has_exited = true;
-                    continue;
-                }
-                Some(Pause::Joining(_)) => (0, Cause::Deadlock),
-                Some(Pause::Locked(read)) if world.would_repeat(thread, read, read + 1) => {
-                    (1, Cause::Deadlock)
-                }
-                Some(Pause::Idle { from, to }) if world.would_repeat(thread, from, to) => {
-                    (2, Cause::Hang)
-                }
-                // It would go on, and another path has it do so.
-                _ => return,
-            };
-            // A thread that loops is more to blame than one that waits for a mutex, or for a thread.
-            if waiting.is_none_or(|(_, (blame, _))| cause.0 > blame) {
-                waiting = Some((thread, cause));
+        match ending::judge(&mut self.world) {
+            Judgement::Passed => self.pool.count_execution(),
+            Judgement::Unfinished => {}
+            Judgement::Failed(failure) => {
+                let events = run::leading_to(&self.world, failure);
+                self.pool
+                    .add_failure(events.iter().count(), || Run::new(&self.world, failure, events));
             }
-        }
-        match waiting {
-            Some((thread, (_, cause))) if !has_exited => {
-                let pc = world.task(thread).thread.site;
-                let failure = Failure { thread, pc, accesses: u16::MAX, cause };
-                let length = world.execution.len();
-                self.pool.add_failure(length, || Run::new(world, failure, (0..length).collect()));
-            }
-            _ => self.pool.count_execution(),
         }
     }
 }

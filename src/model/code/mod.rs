@@ -1,9 +1,12 @@
 //! Decoded code, with what it takes to tell that a turn of a loop has changed nothing: where loops begin,
 //! and which registers matter there.
 
+mod detour;
+mod liveness;
+
 use alloc::vec::Vec;
 
-use crate::isa::{Gpr, Inst, Operand, Reg, RegClass, Transfer};
+use crate::isa::{Gpr, Inst, Operand, Reg, Transfer};
 
 /// A bit for each general register. That of `$zero` stands for the reservation of an `ll`.
 pub(super) type Live = u32;
@@ -20,10 +23,13 @@ pub(super) fn bit(register: Gpr) -> Live {
 }
 
 /// What happens at an address that holds no code.
+#[derive(Default)]
 pub(super) struct Outside {
     pub(super) reads: Live,
     /// Whether it is a function that returns.
     pub(super) returns: bool,
+    /// Whether it is a function that does nothing else.
+    pub(super) is_empty: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -31,7 +37,7 @@ pub(super) struct Slot {
     pub(super) inst: Option<Inst>,
     /// Whether a branch or a jump leads back to it.
     pub(super) is_loop_head: bool,
-    /// The registers that may be read from here on before they are written.
+    /// The registers whose values here can make a difference.
     pub(super) live: Live,
 }
 
@@ -66,7 +72,7 @@ impl Code {
                 head.is_loop_head = true;
             }
         }
-        code.find_live_registers(&instructions, &outside);
+        liveness::find(&mut code, &instructions, &outside);
         code
     }
 
@@ -104,48 +110,6 @@ impl Code {
         let first = pc.wrapping_sub(4);
         Some(first.wrapping_add_signed(self.slot(first)?.inst?.far_jump_offset(inst)?))
     }
-
-    /// A return is taken to lead to just after any call, so nothing rests on a calling convention but for
-    /// the arguments of a call through a pointer.
-    fn find_live_registers(
-        &mut self,
-        instructions: &[(u64, Inst)],
-        outside: &impl Fn(u64) -> Outside,
-    ) {
-        // A thread's result.
-        let mut at_return = bit(Gpr::A0);
-        let mut has_changed = true;
-        while core::mem::take(&mut has_changed) {
-            for &(pc, inst) in instructions.iter().rev() {
-                let live_at =
-                    |pc| self.slot(pc).map_or_else(|| outside(pc).reads, |slot| slot.live);
-                let next = live_at(pc.wrapping_add(4));
-                let is_call = inst.link().is_some();
-                let afterwards = match (inst.opcode().transfer(), self.target(pc, inst)) {
-                    (Some(Transfer::Branch), Some(target)) => next | live_at(target),
-                    (_, Some(target)) if self.slot(target).is_none() && outside(target).returns => {
-                        live_at(target) | if is_call { next } else { at_return } & !bit(Gpr::A0)
-                    }
-                    (_, Some(target)) => live_at(target),
-                    (Some(Transfer::Indirect), None) if is_call => {
-                        arguments(8) | bit(Gpr::T8) | next
-                    }
-                    (Some(Transfer::Indirect), None) if inst.rj() == Gpr::RA => at_return,
-                    (Some(Transfer::Indirect), None) => Live::MAX,
-                    _ => next,
-                };
-                let is_outside = self.target(pc, inst).is_some_and(|to| self.slot(to).is_none());
-                if is_call && !is_outside && next & !at_return != 0 {
-                    at_return |= next;
-                    has_changed = true;
-                }
-                let (read, written) = read_and_written(inst);
-                let live = afterwards & !written | read;
-                let slot = self.slot_mut(pc).expect("the instruction came from a slot");
-                has_changed |= core::mem::replace(&mut slot.live, live) != live;
-            }
-        }
-    }
 }
 
 /// Each register among the operands of `inst`, with whether it is read and whether it is written.
@@ -156,21 +120,4 @@ pub(super) fn registers(inst: Inst) -> impl Iterator<Item = (Reg, bool, bool)> {
             Operand::Imm(_) => None,
         },
     )
-}
-
-fn read_and_written(inst: Inst) -> (Live, Live) {
-    let mut read = 0;
-    let mut written = inst.link().map_or(0, bit);
-    for (register, is_read, is_written) in registers(inst) {
-        if register.class() == RegClass::Gpr {
-            let bit = bit(Gpr(register.number()));
-            read |= if is_read { bit } else { 0 };
-            written |= if is_written { bit } else { 0 };
-        }
-    }
-    match inst.opcode().memory().map(|effect| effect.kind()) {
-        Some(kind) if kind.is_sc() => (read | RESERVATION, written),
-        Some(kind) if kind.is_ll() => (read, written | RESERVATION),
-        _ => (read, written),
-    }
 }
