@@ -62,6 +62,8 @@ pub mod lower;
 pub mod model;
 #[cfg(feature = "emit")]
 pub mod module;
+#[cfg(feature = "emit")]
+mod roles;
 #[cfg(feature = "sim")]
 mod semantics;
 #[cfg(feature = "sim")]

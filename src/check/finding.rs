@@ -30,6 +30,15 @@ pub(super) struct Rule {
 
 /// The rules that a check and an audit share.
 impl Rule {
+    pub(super) const SHARED: &[Self] = &[
+        Self::REGISTER_OVERLAP,
+        Self::ERRATUM,
+        Self::MISSING_FEATURE,
+        Self::SC_MISMATCH,
+        Self::TORN_READ,
+        Self::UNORDERED_HALVES,
+    ];
+
     pub(super) const REGISTER_OVERLAP: Self = Self {
         name: "register-overlap",
         repair: "put the result in a third register, or in $zero",

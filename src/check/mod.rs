@@ -32,4 +32,11 @@ mod sequence;
 pub use audit::{Audit, audit, may_hold_code};
 pub use finding::{Finding, Severity};
 pub use options::Options;
-pub use sequence::{Report, Trace, Verdict, code, file};
+pub use sequence::{Report, Trace, Verdict, code, file, file_given, operation};
+
+use finding::Rule;
+
+/// Those of a check and those of an audit.
+fn all_rules() -> impl Iterator<Item = Rule> {
+    Rule::SHARED.iter().chain(sequence::RULES).chain(audit::RULES).copied()
+}

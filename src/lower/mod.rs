@@ -35,12 +35,10 @@ pub(crate) mod opcodes;
 mod quad;
 mod regs;
 mod rmw;
-mod roles;
 mod sequence;
 mod strategy;
 
 pub use regs::{Location, Regs};
-pub(crate) use roles::{Roles, Shape};
 pub(crate) use sequence::extend;
 pub(crate) use strategy::{Overlap, Variant};
 

@@ -1,8 +1,12 @@
 //! The caller's registers, and the checks that they suit an operation.
 
-use super::{Lowering, Overlap, Roles, Shape};
+use alloc::vec::Vec;
+use core::fmt;
+
+use super::{Lowering, Overlap};
 use crate::error::{Result, error};
 use crate::isa::{Fcc, Fpr, Gpr, Reg, RegClass};
+use crate::roles::{Assignment, Roles, Shape};
 
 /// Where an operand or a result lives. Make one with `From`:
 ///
@@ -47,6 +51,19 @@ impl<'a> Regs<'a> {
     /// No registers, which suits a fence.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// Reads `address=$s1,value=$s2+$s3,scratch=$t4+$t5+$ft0`, where `+` joins the low and the high half,
+    /// or lists scratch registers. The general ones among those are kept in `scratch`.
+    pub fn parse(text: &str, scratch: &'a mut Vec<Gpr>) -> Result<Self> {
+        let assignment = Assignment::parse(text)?;
+        let of_class = |class| {
+            assignment.scratch.iter().filter(move |it| it.class() == class).map(|it| it.number())
+        };
+        *scratch = of_class(RegClass::Gpr).map(Gpr).collect();
+        let float_scratch = of_class(RegClass::Fpr).chain(of_class(RegClass::Vr)).next().map(Fpr);
+        let flag_scratch = of_class(RegClass::Fcc).next().map(Fcc);
+        Ok(Self { roles: assignment.roles, scratch, float_scratch, flag_scratch })
     }
 
     /// Input: the object's address.
@@ -235,4 +252,14 @@ fn bit(register: Gpr) -> u32 {
 
 fn set(registers: &[Gpr]) -> u32 {
     registers.iter().fold(0, |set, &register| set | bit(register))
+}
+
+/// It prints as the command's `--regs` and `check::operation` take it.
+impl fmt::Display for Regs<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let others =
+            self.float_scratch.map(Reg::from).into_iter().chain(self.flag_scratch.map(Reg::from));
+        let scratch = self.scratch.iter().map(|&register| register.into()).chain(others).collect();
+        Assignment { roles: self.roles, scratch }.fmt(f)
+    }
 }

@@ -124,9 +124,7 @@ impl Barriers {
     #[inline]
     pub(super) fn add(&mut self, kept: Pairs, accesses: u16) {
         for (number, latest) in self.0.iter_mut().enumerate() {
-            if kept.has_all_of(number) {
-                *latest = accesses.max(*latest);
-            }
+            *latest = (*latest).max(if kept.has_all_of(number) { accesses } else { 0 });
         }
     }
 

@@ -7,14 +7,19 @@ mod common;
 #[path = "../common/code.rs"]
 mod support;
 
+mod bare;
 mod command;
 mod compilers;
+mod dispatch;
 mod environment;
+mod go;
 mod interpreter;
+mod libatomic;
 mod mutants;
 mod mutation;
 mod open;
 mod prover;
+mod reports;
 mod rules;
 mod waiting;
 
@@ -34,3 +39,20 @@ fn check_json(folder: &Folder, arguments: &str) -> (i32, Value) {
 fn column<'a>(list: &'a Value, key: &str) -> Vec<&'a str> {
     list.as_array().unwrap().iter().map(|item| item[key].as_str().unwrap()).collect()
 }
+
+/// The rule of the first error, or else the verdict of the first function.
+fn outcome(report: &Value) -> &str {
+    let error = report["findings"].as_array().unwrap().iter().find(|it| it["severity"] == "error");
+    error.map_or(&report["functions"][0]["verdict"], |error| &error["rule"]).as_str().unwrap()
+}
+
+/// The [`outcome`] of checking GNU assembly against IR.
+fn outcome_of(code: &str, spec: &str, arguments: &str) -> String {
+    let folder = Folder::new();
+    folder.write("code.s", code);
+    folder.write("spec.ll", spec);
+    outcome(&check_json(&folder, &format!("code.s --spec spec.ll {arguments}")).1).into()
+}
+
+const ADD: &str =
+    "define i64 @f(ptr %p, i64 %v) { %old = atomicrmw add ptr %p, i64 %v seq_cst \n ret i64 %old }";

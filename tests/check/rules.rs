@@ -245,7 +245,7 @@ fn what_cannot_be_judged_is_no_pass() {
 let plain = store("i64", "monotonic");
     let with = |extra: &str| format!("declare void @g() | {}", plain.replace("ret void", &format!("{extra} | ret void")));
     for (spec, code, reason) in [
-        (plain.clone(), "b __atomic_store_8", "uses `__atomic_store_8`"),
+        (plain.clone(), "b store_elsewhere", "uses `store_elsewhere`"),
         (plain.clone(), "syscall 0", "`syscall`, which is not simulated"),
         (plain.replace("@f", "@g"), right, "no such symbol"),
         (with("fence acquire"), right, "on line 3, the specification has a second atomic"),

@@ -38,7 +38,7 @@ fn operation(rng: &mut Rng, style: Style, thread: usize, step: usize) -> Vec<Str
     let mut ending = String::new();
     text += &match rng.below(12) {
         0 => format!("xor $t8, {earlier}, {earlier}; add.d $t7, $t7, $t8; "),
-        1 => format!("move $t6, {earlier}; "),
+        1 if bytes == 8 && offset == 0 => format!("move $t6, {earlier}; "),
         2 => format!("bnez {earlier}, {label}; {label}:; "),
         3 => {
             ending = format!("; {label}:");
@@ -148,12 +148,9 @@ fn explorer(text: &str, model: Model) -> Explorer {
 }
 
 /// Says whether the program was small enough to enumerate.
-fn compare(seed: u64) -> bool {
-    let mut rng = Rng::new(seed);
-    let model = rng.pick(&models());
-    let threads = random_threads(&mut rng);
-    let text = litmus_test(&threads);
-    let context = format!("seed {seed}, {model:?}\n{text}");
+fn compare(threads: &[Vec<String>], model: Model, rng: &mut Rng) -> bool {
+    let text = litmus_test(threads);
+    let context = format!("{model:?}\n{text}");
     let test = parse(&text);
     let report = match test.run(model) {
         Err(error) if error.kind() == ErrorKind::Limit => return false,
@@ -161,7 +158,7 @@ fn compare(seed: u64) -> bool {
     };
 
     let workers = NonZeroUsize::new(rng.pick(&[1, 1, 3])).unwrap();
-    let searched = explorer(&program(&threads, None), model).threads(workers).run(|_| {});
+    let searched = explorer(&program(threads, None), model).threads(workers).run(|_| {});
     assert_eq!(
         (searched.verdict(), searched.executions()),
         (Verdict::Ok, report.executions()),
@@ -174,7 +171,7 @@ fn compare(seed: u64) -> bool {
     let [a, b] = [rng.pick(&states), rng.pick(&states)];
     let blend: Vec<i128> = a.iter().zip(&b).map(|(&a, &b)| rng.pick(&[a, b])).collect();
     let expected = if states.contains(&blend) { Verdict::Faulty } else { Verdict::Ok };
-    let searched = explorer(&program(&threads, Some(&blend)), model).run(|_| {});
+    let searched = explorer(&program(threads, Some(&blend)), model).run(|_| {});
     assert_eq!(searched.verdict(), expected, "{blend:?}\n{context}");
     true
 }
@@ -182,7 +179,24 @@ fn compare(seed: u64) -> bool {
 /// `LOONGASM_SEEDS=N` makes it a longer run.
 #[test]
 fn both_count_the_same_executions_and_reach_the_same_states() {
-    let seeds = std::env::var("LOONGASM_SEEDS").map_or(600, |count| count.parse().unwrap());
-    let compared = (0..seeds).filter(|&seed| compare(seed)).count() as u64;
+    let seeds = std::env::var("LOONGASM_SEEDS").map_or(3000, |count| count.parse().unwrap());
+    let is_compared = |&seed: &u64| {
+        let mut rng = Rng::new(seed);
+        compare(&random_threads(&mut rng), rng.pick(&models()), &mut rng)
+    };
+    let compared = (0..seeds).filter(is_compared).count() as u64;
     assert!(compared * 100 >= seeds * 98, "only {compared} of {seeds} could be enumerated");
+}
+
+/// In each, a thread runs ahead of a read, and the two halves of an AM* are added far apart.
+#[test]
+fn they_agree_where_an_update_is_split() {
+    let programs: [&[&str]; 2] = [
+        &["li.w $t6, 1; amswap.d $t0, $t6, $a0", "ll.d $t0, $a0, 0; li.w $t6, 2; sc.d $t6, $a0, 0", "li.w $t6, 3; st.d $t6, $a0, 0"],
+        &["ld.d $t0, $a1, 0; amswap.d $t1, $t0, $a0", "li.w $t6, 1; st.d $t6, $a1, 0; ld.d $t0, $a0, 0"],
+    ];
+    for program in programs {
+        let threads: Vec<_> = program.iter().map(|it| it.split("; ").map(String::from).collect()).collect();
+        assert!(compare(&threads, models()[0], &mut Rng::new(0)));
+    }
 }

@@ -63,9 +63,11 @@ impl Reading {
         compiler_options
     }
 
-    /// A file that is an object already, or else the object of C, C++ or GNU assembly.
+    /// A file that is an object already, or else the object of C, C++ or assembly. That may have the
+    /// instructions of any CPU.
     pub fn any_object(
         &self,
+        syntax: Syntax,
         file: &Path,
         source: Source<'_>,
         compiler_options: Vec<OsString>,
@@ -78,19 +80,8 @@ impl Reading {
             let options = self.with_macros(compiler_options);
             return self.compiler.compile(file, cc::Product::Object, options, report);
         }
-        self.object(file, source, compiler_options, report)
-    }
-
-    /// The object of a file in GNU syntax, which may have the instructions of any CPU.
-    pub fn object(
-        &self,
-        file: &Path,
-        source: Source<'_>,
-        compiler_options: Vec<OsString>,
-        report: &mut Report,
-    ) -> Result<Vec<u8>, Failure> {
-        let input = self.input(Syntax::Gnu, file, source.text, compiler_options, report)?;
-        let assembled = Syntax::Gnu.assemble(source.name, &input.text, &input.options);
+        let input = self.input(syntax, file, source.text, compiler_options, report)?;
+        let assembled = syntax.assemble(source.name, &input.text, &input.options);
         let assembled = assembled.map_err(|errors| report.errors(source, &errors))?;
         report.warnings(source, assembled.warnings());
         Ok(assembled.object().to_vec())

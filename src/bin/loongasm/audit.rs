@@ -9,9 +9,9 @@ use std::path::{Path, PathBuf};
 use loongasm::check::{self, Audit, Finding, Options, Severity};
 use serde_json::{Value, json};
 
-use crate::files;
-use crate::findings::{self, Format, Judging};
+use crate::findings::{self, FindingsFormat, Judging};
 use crate::report::{Failure, Report, Source};
+use crate::{files, sarif};
 use inputs::Inputs;
 
 /// Find atomic faults in ELF files, archives and folders, with no specification
@@ -121,8 +121,10 @@ pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
     } else if summary.instructions == 0 && summary.unreadable == 0 {
         report.plain_warning("no code was found, so nothing is audited");
     }
-    if arguments.judging.format == Format::Json {
-        return Ok(findings::print_json(&to_json(&files, &summary))?);
+    match arguments.judging.format {
+        FindingsFormat::Text => {}
+        FindingsFormat::Json => return Ok(findings::print_json(&to_json(&files, &summary))?),
+        FindingsFormat::Sarif => return Ok(findings::print_json(&to_sarif(&files))?),
     }
     let mut out = BufWriter::new(io::stdout().lock());
     text::write(&mut out, &files, &summary)?;
@@ -180,6 +182,18 @@ fn to_json(files: &[File], summary: &Summary) -> Value {
         "warnings": summary.warnings,
     });
     findings::object([("findings", found.into()), ("files", entries.into()), ("summary", summary)])
+}
+
+fn to_sarif(files: &[File]) -> Value {
+    let audits =
+        || files.iter().flat_map(|file| file.audits.iter().map(move |it| (file.name_of(it), it)));
+    let unread =
+        audits().filter_map(|(name, audit)| Some(format!("{name}: {}", audit.findings().err()?)));
+    let failures: Vec<String> =
+        files.iter().filter_map(|file| file.error.clone()).chain(unread).collect();
+    let found =
+        audits().flat_map(|(name, audit)| found_in(audit).iter().map(move |it| (name.clone(), it)));
+    sarif::log(found, &failures)
 }
 
 fn entry(name: &str, audit: &Audit) -> Value {

@@ -1,16 +1,18 @@
 //! `loongasm check`.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use loongasm::check::{self, Severity, Verdict};
 use loongasm::frontend::llvm;
+use loongasm::sim::Image;
+use loongasm::syntax::Syntax;
 use serde_json::Value;
 
 use crate::assembly::Reading;
-use crate::files;
-use crate::findings::{self, Format, Judging, count};
+use crate::findings::{self, FindingsFormat, Judging, count};
 use crate::report::{Failure, Report, Source};
+use crate::{files, sarif};
 
 /// Check atomic sequences against their specification
 #[derive(clap::Args)]
@@ -21,6 +23,8 @@ use crate::report::{Failure, Report, Source};
 Examples:
   loongasm check cas.s --spec cas.ll
   llc -O2 -mcpu=la664 -filetype=obj ops.ll && loongasm check --cpu la664 ops.o --spec ops.ll
+  loongasm check sub.s --op 'atomicrmw sub i64 seq_cst' --regs 'address=$s1,value=$s2,scratch=$t4'
+  loongasm check atomic_loong64.s --spec ops.ll --convention go
   loongasm check atomics.c --spec atomics.c
   loongasm check libjit.so --spec ops.ll --format json"
 )]
@@ -29,8 +33,24 @@ pub struct Arguments {
     file: PathBuf,
 
     /// LLVM IR, C or C++. Each function that it defines is checked against the symbol of the same name
-    #[arg(long, value_name = "SPEC.ll")]
-    spec: PathBuf,
+    #[arg(long, value_name = "SPEC.ll", required_unless_present = "op")]
+    spec: Option<PathBuf>,
+
+    /// Check a bare sequence against an operation, as `lower` names it, or `fence load-load` and the like
+    #[arg(long, value_name = "OPERATION", conflicts_with_all = ["spec", "convention", "set"])]
+    op: Option<String>,
+
+    /// Its registers: address=$s1,value=$s2,expected=…,result=…,success=…,scratch=$t4+$t5
+    #[arg(long, value_name = "ROLES", requires = "op", conflicts_with = "spec")]
+    regs: Option<String>,
+
+    /// Where functions have their arguments and results
+    #[arg(long, value_enum, default_value_t)]
+    convention: Convention,
+
+    /// Give a variable a value, or an indirect function its choice. By default each way is checked
+    #[arg(long, value_name = "SYMBOL=VALUE", value_parser = setting)]
+    set: Vec<(String, String)>,
 
     #[command(flatten)]
     judging: Judging,
@@ -39,28 +59,33 @@ pub struct Arguments {
     reading: Reading,
 }
 
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+enum Convention {
+    /// In registers, by the LP64D ABI
+    #[default]
+    C,
+    /// On the stack, by Go's ABI0. Assembly is then in Go's syntax if it has a TEXT
+    Go,
+}
+
+fn setting(text: &str) -> Result<(String, String), &'static str> {
+    let (symbol, value) = text.split_once('=').ok_or("a setting is SYMBOL=VALUE")?;
+    Ok((symbol.into(), value.into()))
+}
+
 pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
-    if [&arguments.file, &arguments.spec].iter().all(|path| path.as_os_str() == "-") {
+    if files::is_standard(&arguments.file)
+        && arguments.spec.as_deref().is_some_and(files::is_standard)
+    {
         crate::options::wrong_usage("only one of FILE and SPEC.ll can be standard input");
     }
     let (name, contents) = files::read(&arguments.file)?;
-    let compiler_options =
-        arguments.reading.with_macros(arguments.judging.target.compiler_options());
-    let (spec_name, spec_text) =
-        arguments.reading.compiler.ir(&arguments.spec, compiler_options, report)?;
     let source = Source::new(&name, &contents);
-    let spec_source = Source::new(&spec_name, &spec_text);
-    let spec = llvm::parse_specification(spec_source.text)
-        .map_err(|error| report.error(spec_source, &error))?;
-    let compiler_options = arguments.judging.target.compiler_options();
-    let object = arguments.reading.any_object(&arguments.file, source, compiler_options, report)?;
-    let checks = check::file(&object, &spec, arguments.judging.options())
-        .map_err(|error| report.error(source, &error))?;
-    if checks.len() == 0 {
-        let cause = io::Error::other("it defines no function");
-        return Err(Failure::Io(format!("cannot check against {spec_name}"), cause));
-    }
-    let outcomes: Vec<check::Report> = findings::progress(checks.len()).wrap_iter(checks).collect();
+    let outcomes = match (&arguments.spec, &arguments.op) {
+        (Some(spec), _) => check_functions(arguments, source, spec, report)?,
+        (None, Some(operation)) => vec![check_sequence(arguments, source, operation, report)?],
+        (None, None) => unreachable!("the parser demands one of the two"),
+    };
     for outcome in &outcomes {
         for finding in outcome.findings() {
             report.count(finding.severity());
@@ -73,10 +98,75 @@ pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
         }
     }
     match arguments.judging.format {
-        Format::Text => print(&outcomes)?,
-        Format::Json => findings::print_json(&to_json(&name, &outcomes))?,
+        FindingsFormat::Text => print(&outcomes)?,
+        FindingsFormat::Json => findings::print_json(&to_json(&name, &outcomes))?,
+        FindingsFormat::Sarif => {
+            let found =
+                outcomes.iter().flat_map(check::Report::findings).map(|it| (name.clone(), it));
+            let unjudged =
+                outcomes.iter().filter_map(|it| Some(format!("{}: {}", it.name(), it.reason()?)));
+            findings::print_json(&sarif::log(found, &Vec::from_iter(unjudged)))?;
+        }
     }
     Ok(())
+}
+
+fn check_functions(
+    arguments: &Arguments,
+    source: Source<'_>,
+    spec: &Path,
+    report: &mut Report,
+) -> Result<Vec<check::Report>, Failure> {
+    let compiler_options =
+        arguments.reading.with_macros(arguments.judging.target.compiler_options());
+    let (spec_name, spec_text) = arguments.reading.compiler.ir(spec, compiler_options, report)?;
+    let spec_source = Source::new(&spec_name, &spec_text);
+    let spec = llvm::parse_specification(spec_source.text)
+        .map_err(|error| report.error(spec_source, &error))?;
+    let object = object_of(arguments, source, report)?;
+    let options = arguments.judging.options().go_convention(arguments.convention == Convention::Go);
+    let settings: Vec<(&str, &str)> =
+        arguments.set.iter().map(|(symbol, value)| (&**symbol, &**value)).collect();
+    let checks = check::file_given(&object, &spec, options, &settings)
+        .map_err(|error| report.error(source, &error))?;
+    if checks.len() == 0 {
+        let cause = io::Error::other("it defines no function");
+        return Err(Failure::Io(format!("cannot check against {spec_name}"), cause));
+    }
+    Ok(findings::progress(checks.len()).wrap_iter(checks).collect())
+}
+
+fn check_sequence(
+    arguments: &Arguments,
+    source: Source<'_>,
+    operation: &str,
+    report: &mut Report,
+) -> Result<check::Report, Failure> {
+    let object = object_of(arguments, source, report)?;
+    let image = Image::load(&object).map_err(|error| report.error(source, &error))?;
+    let registers = arguments.regs.as_deref().unwrap_or_default();
+    check::operation(&image, operation, registers, arguments.judging.options()).map_err(|error| {
+        report.plain_error(&error.to_string());
+        Failure::Reported
+    })
+}
+
+/// The input as an object file. Assembly may have any instruction: one that the CPU lacks is a finding.
+fn object_of(
+    arguments: &Arguments,
+    source: Source<'_>,
+    report: &mut Report,
+) -> Result<Vec<u8>, Failure> {
+    let has_text = || {
+        source
+            .text
+            .split(|&byte| byte == b'\n')
+            .any(|line| line.trim_ascii_start().starts_with(b"TEXT"))
+    };
+    let is_go = arguments.convention == Convention::Go && has_text();
+    let syntax = if is_go { Syntax::Go } else { Syntax::Gnu };
+    let compiler_options = arguments.judging.target.compiler_options();
+    arguments.reading.any_object(syntax, &arguments.file, source, compiler_options, report)
 }
 
 fn print(outcomes: &[check::Report]) -> io::Result<()> {

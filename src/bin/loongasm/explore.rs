@@ -10,6 +10,7 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressStyle};
 use loongasm::check::Severity;
 use loongasm::model::explore::{self, Explorer, Finding, Step, Verdict};
+use loongasm::syntax::Syntax;
 use serde_json::Value;
 
 use crate::assembly::Reading;
@@ -76,7 +77,8 @@ pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
         }
         options.extend(["-g".into(), "-idirafter".into(), OsString::from(headers.path())]);
     }
-    let object = arguments.reading.any_object(&arguments.file, source, options, report)?;
+    let object =
+        arguments.reading.any_object(Syntax::Gnu, &arguments.file, source, options, report)?;
     let explorer = Explorer::new(&object, arguments.doubts.model())
         .map_err(|error| report.error(source, &error))?
         .time_limit(arguments.max_time)

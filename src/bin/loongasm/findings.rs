@@ -18,9 +18,17 @@ pub struct Judging {
     #[arg(long)]
     no_erratum_workaround: bool,
 
+    /// Drop the findings of a rule
+    #[arg(long, value_name = "RULE", value_delimiter = ',', value_parser = rule)]
+    allow: Vec<String>,
+
     /// How to print the findings
     #[arg(long, value_enum, default_value_t)]
-    pub format: Format,
+    pub format: FindingsFormat,
+}
+
+fn rule(name: &str) -> Result<String, loongasm::Error> {
+    Options::new().allow(name).map(|_| name.into())
 }
 
 impl Judging {
@@ -28,6 +36,8 @@ impl Judging {
         let options = Options::new()
             .features(self.target.changes())
             .erratum_workaround(!self.no_erratum_workaround);
+        let allow = |options: Options, rule: &String| options.allow(rule).expect("each has parsed");
+        let options = self.allow.iter().fold(options, allow);
         self.target.cpu.map_or(options, |cpu| options.cpu(cpu))
     }
 }
@@ -39,6 +49,17 @@ pub enum Format {
     Text,
     /// One object, for programs
     Json,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub enum FindingsFormat {
+    /// For people
+    #[default]
+    Text,
+    /// One object, for programs
+    Json,
+    /// SARIF 2.1, for services that scan code
+    Sarif,
 }
 
 /// An object without the keys that do not apply.

@@ -31,6 +31,10 @@ pub struct Arguments {
     #[command(flatten)]
     erratum: Erratum,
 
+    /// The registers: address=$s1,value=$s2,expected=…,result=…,success=…,scratch=$t4+$t5
+    #[arg(long, value_name = "ROLES")]
+    regs: Option<String>,
+
     /// An atomic instruction of LLVM IR, without its operands
     #[arg(required = true)]
     operation: Vec<String>,
@@ -46,17 +50,19 @@ enum Isa {
 
 pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
     if arguments.isa == Isa::X86_64
-        && (arguments.target.is_given() || !arguments.erratum.has_workaround())
+        && (arguments.target.is_given()
+            || !arguments.erratum.has_workaround()
+            || arguments.regs.is_some())
     {
         crate::options::wrong_usage(
-            "`--cpu`, `--features` and the erratum are for LoongArch, not for x86-64",
+            "`--cpu`, `--features`, `--regs` and the erratum are for LoongArch, not for x86-64",
         );
     }
     let text = arguments.operation.join(" ");
     let cpu = arguments.target.or_generic();
     let options = Options::new(cpu).erratum_workaround(arguments.erratum.has_workaround());
     let listing = llvm::parse_atomic(&text).and_then(|atomic| match arguments.isa {
-        Isa::Loongarch64 => loongarch::lower(atomic, cpu, options),
+        Isa::Loongarch64 => loongarch::lower(atomic, cpu, options, arguments.regs.as_deref()),
         Isa::X86_64 => x86::lower(atomic),
     });
     let listing = listing

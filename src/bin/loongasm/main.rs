@@ -20,6 +20,7 @@ mod lower;
 mod options;
 mod report;
 mod run;
+mod sarif;
 mod translate;
 mod vectors;
 mod verify;

@@ -36,6 +36,7 @@ use crate::isa::Feature;
 use code::Code;
 use log::Log;
 use role::Roles;
+pub(super) use sequence::RULES;
 
 /// Audits an ELF file, or each ELF file in an archive. `docs/audit.md` has the rules.
 ///
@@ -130,7 +131,9 @@ impl Audit {
             let mut log = Log::default();
             let (census, atomics) = single::judge(&code, &reach, options, &mut log);
             sequence::judge(&code, &reach, &atomics, options, &mut log);
-            Self { member: None, findings: Ok(log.finish(&code, &reach)), census }
+            let mut findings = log.finish(&code, &reach);
+            findings.retain(|finding| !options.allows(finding.rule));
+            Self { member: None, findings: Ok(findings), census }
         })
     }
 

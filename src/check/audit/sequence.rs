@@ -15,6 +15,10 @@ use crate::check::finding::Rule;
 use crate::check::{Options, Severity};
 use crate::isa::{Cpu, Feature, MemoryEffect, MemoryKind};
 
+/// The rules that only an audit has.
+pub(in crate::check) const RULES: &[Rule] =
+    &[SC_IGNORED, SC_RETRY, EXIT_WITHOUT_BARRIER, STALE_HALF, ACCESS_IN_LOOP];
+
 const SC_IGNORED: Rule = Rule {
     name: "sc-ignored",
     repair: "branch back to the `ll` while the register of `sc` is zero",

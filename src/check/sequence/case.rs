@@ -7,7 +7,8 @@ use core::ops::Range;
 use smallvec::SmallVec;
 
 use super::Subject;
-use super::convention::Home;
+use super::convention::{Convention, GOROUTINE, Home};
+use super::environment::GOROUTINE_OFFSET;
 use super::location::Location;
 use super::operands::Operands;
 use super::origin::Base;
@@ -276,6 +277,14 @@ impl<'a, 'm> Cases<'a, 'm> {
         core.gpr[usize::from(Gpr::SP.0)] = garbage.u64(THREADS) & !0xf;
         core.gpr[usize::from(Gpr::TP.0)] = garbage.u64(THREADS) & !0x3f;
         core.fcsr = garbage.u32(..) & FLOAT_HISTORY;
+        if let Convention::Go = self.subject.convention {
+            core.set(GOROUTINE, core.get(Gpr::TP).wrapping_add_signed(GOROUTINE_OFFSET));
+        }
+        for piece in self.subject.arguments.iter().chain(&self.subject.results) {
+            if let Home::Packed(offset) = piece.home {
+                stack.resize_with(offset / 8 + 1, || garbage.u64(..));
+            }
+        }
         for piece in &self.subject.arguments {
             // Zeros above a negative number are garbage too, and the kind that real callers leave.
             let open = [0, u64::MAX, garbage.u64(..), garbage.u64(..)][garbage.usize(..4)];
@@ -288,6 +297,11 @@ impl<'a, 'm> Cases<'a, 'm> {
                 Home::Stack(number) => {
                     stack.resize(number, garbage.u64(..));
                     stack.push(bits);
+                }
+                Home::Packed(offset) => {
+                    let shift = 8 * (offset % 8);
+                    let mask = piece.fixed_mask() << shift;
+                    stack[offset / 8] = stack[offset / 8] & !mask | bits << shift & mask;
                 }
             }
         }

@@ -1,18 +1,36 @@
-//! Where the LP64D ABI puts arguments and results. `codegen` has its own account, which this judges.
+//! Where arguments and results are, and which registers must survive. `codegen` has its own account of the
+//! LP64D ABI, which this judges.
 
 use alloc::vec::Vec;
 use core::fmt;
+use core::ops::RangeInclusive;
 
 use super::garbage::Garbage;
 use super::stack::STACK_SIZE;
 use crate::atomic::Extension;
 use crate::ir::Param;
 use crate::ir::interpret::Contents;
-use crate::isa::{Fcsr, Fpr, Gpr, Reg};
+use crate::isa::{Fcsr, Fpr, Gpr, Reg, RegClass};
 use crate::sim::Core;
 
 /// The rounding mode, and the exceptions that are enabled.
 const FLOAT_MODES: u32 = 0x31f;
+
+/// Where Go keeps its goroutine.
+pub(super) const GOROUTINE: Gpr = Gpr::FP;
+
+pub(super) enum Convention {
+    C,
+    /// Go's ABI0.
+    Go,
+    /// A sequence that is no function.
+    Bare {
+        /// The address after its last instruction.
+        end: u64,
+        /// Its outputs and its scratch registers.
+        changed: Vec<Reg>,
+    },
+}
 
 /// Where up to 64 bits travel.
 #[derive(Clone, Copy)]
@@ -21,6 +39,8 @@ pub(super) enum Home {
     Fpr(Fpr),
     /// Holds the number of the doubleword above `$sp`.
     Stack(usize),
+    /// Holds the bytes from `$sp` to it. It takes no more room than its type does.
+    Packed(usize),
 }
 
 /// An argument or a result, or one half of it.
@@ -29,8 +49,8 @@ pub(super) struct Piece {
     /// Which argument or result it is of.
     pub(super) index: usize,
     pub(super) home: Home,
-    param: Param,
-    is_high: bool,
+    pub(super) param: Param,
+    pub(super) is_high: bool,
 }
 
 /// Results travel as the first arguments do.
@@ -61,6 +81,30 @@ pub(super) fn pieces(params: &[Param]) -> Vec<Piece> {
     pieces
 }
 
+/// Go has the arguments and then the results above the caller's saved `$ra`. Each is aligned to its size,
+/// and the first result to 8.
+pub(super) fn go_pieces(lists: [&[Param]; 2]) -> [Vec<Piece>; 2] {
+    let mut offset = 8_usize;
+    lists.map(|params| {
+        offset = offset.next_multiple_of(8);
+        let mut pieces = Vec::new();
+        for (index, &param) in params.iter().enumerate() {
+            let bytes = packed_bytes(param);
+            for &is_high in &[false, true][..if param.ty.bits() > 64 { 2 } else { 1 }] {
+                offset = offset.next_multiple_of(bytes);
+                let param = Param { extension: Extension::Any, ..param };
+                pieces.push(Piece { index, home: Home::Packed(offset), param, is_high });
+                offset += bytes;
+            }
+        }
+        pieces
+    })
+}
+
+fn packed_bytes(param: Param) -> usize {
+    param.ty.bits().div_ceil(8).next_power_of_two().min(8) as usize
+}
+
 impl Piece {
     fn half(self, bits: u128) -> u64 {
         (if self.is_high { bits >> 64 } else { bits }) as u64
@@ -73,7 +117,11 @@ impl Piece {
 
     /// The bits that the signature does not leave open.
     pub(super) fn fixed_mask(self) -> u64 {
-        if self.param.extension == Extension::Any { self.value_mask() } else { u64::MAX }
+        match (self.home, self.param.extension) {
+            (Home::Packed(_), _) => u64::MAX >> (64 - 8 * packed_bytes(self.param)),
+            (_, Extension::Any) => self.value_mask(),
+            _ => u64::MAX,
+        }
     }
 
     /// The fixed bits, for this value of the whole argument or result.
@@ -88,12 +136,13 @@ impl Piece {
             .map_or((0, 0), |result| (self.bits(result.bits), !self.bits(result.open)))
     }
 
-    /// What its register holds.
-    pub(super) fn read(self, core: &Core) -> u64 {
+    /// What it holds, given the registers and each doubleword above the caller's `$sp` by its number.
+    pub(super) fn read(self, core: &Core, stack: impl Fn(usize) -> u64) -> u64 {
         match self.home {
             Home::Gpr(gpr) => core.gpr[usize::from(gpr.0)],
             Home::Fpr(fpr) => core.vr[usize::from(fpr.0)] as u64,
-            Home::Stack(_) => 0,
+            Home::Stack(number) => stack(number),
+            Home::Packed(offset) => stack(offset / 8) >> (8 * (offset % 8)) & self.fixed_mask(),
         }
     }
 }
@@ -104,22 +153,54 @@ impl fmt::Display for Home {
             Self::Gpr(gpr) => gpr.fmt(f),
             Self::Fpr(fpr) => fpr.fmt(f),
             Self::Stack(number) => write!(f, "[$sp + {}]", 8 * number),
+            Self::Packed(offset) => write!(f, "[$sp + {offset}]"),
         }
     }
 }
 
-/// The first register that a function must keep and has not, with its old and its new contents.
-pub(super) fn clobbered(before: &Core, after: &Core) -> Option<(Reg, u64, u64)> {
-    let gprs = [Gpr::TP.0, Gpr::SP.0].into_iter().chain(Gpr::R21.0..=Gpr::S8.0).map(|number| {
-        let [old, new] = [before, after].map(|core| core.gpr[usize::from(number)]);
-        (Gpr(number).into(), old, new)
-    });
-    let fprs = (Fpr::FS0.0..=Fpr::FS7.0).map(|number| {
-        let [old, new] = [before, after].map(|core| core.vr[usize::from(number)] as u64);
-        (Fpr(number).into(), old, new)
-    });
-    let [old, new] = [before, after].map(|core| u64::from(core.fcsr & FLOAT_MODES));
-    gprs.chain(fprs).chain([(Fcsr::FCSR0.into(), old, new)]).find(|(_, old, new)| old != new)
+impl Convention {
+    /// The first register that must survive and has not, with its old and its new contents.
+    pub(super) fn clobbered(&self, before: &Core, after: &Core) -> Option<(Reg, u128, u128)> {
+        let changed = |register: Reg| {
+            let [old, new] = [before, after].map(|core| contents(core, register));
+            (old != new).then_some((register, old, new))
+        };
+        let gprs = |numbers: RangeInclusive<u8>| numbers.map(|number| Reg::from(Gpr(number)));
+        let always = [Gpr::TP.into(), Gpr::SP.into(), Fcsr::FCSR0.into()].into_iter();
+        match self {
+            Self::C => {
+                let fprs = (Fpr::FS0.0..=Fpr::FS7.0).map(|number| Fpr(number).into());
+                always.chain(gprs(Gpr::R21.0..=Gpr::S8.0)).chain(fprs).find_map(changed)
+            }
+            Self::Go => always.chain(gprs(Gpr::R21.0..=GOROUTINE.0)).find_map(changed),
+            Self::Bare { changed: free, .. } => {
+                // A float register is part of the vector registers with its number.
+                let file = |register: &Reg| match register.class() {
+                    RegClass::Fpr | RegClass::Xr => (RegClass::Vr, register.number()),
+                    class => (class, register.number()),
+                };
+                let classes =
+                    [RegClass::Gpr, RegClass::Vr, RegClass::Xr, RegClass::Fcc].into_iter();
+                let all = classes.flat_map(|class| (0..).map_while(move |it| Reg::new(class, it)));
+                let mut clobbered = always.chain(all).filter_map(changed);
+                clobbered
+                    .find(|(register, ..)| free.iter().all(|free| file(free) != file(register)))
+            }
+        }
+    }
+}
+
+/// Of an LASX register, what it has above that of LSX. Of the FCSR, its modes.
+fn contents(core: &Core, register: Reg) -> u128 {
+    let number = usize::from(register.number());
+    match register.class() {
+        RegClass::Gpr => core.gpr[number].into(),
+        RegClass::Fpr => (core.vr[number] as u64).into(),
+        RegClass::Vr => core.vr[number],
+        RegClass::Xr => core.xr_high[number],
+        RegClass::Fcc => core.fcc[number].into(),
+        _ => (core.fcsr & FLOAT_MODES).into(),
+    }
 }
 
 /// A register that a signal handler or an interrupt would find unfit, between two instructions.

@@ -5,6 +5,7 @@ use core::ops::Range;
 
 use super::case::Case;
 use super::garbage::Garbage;
+use super::globals::{Globals, Setting};
 use super::location::Location;
 use super::stack::Stack;
 use crate::isa::Gpr;
@@ -14,6 +15,10 @@ use crate::sim::{Bus, Fault, Image};
 const CACHE_LINE: u64 = 64;
 /// The offsets from `$tp` that code may read: the C library's record of the thread, and then the variables.
 const THREAD_AREA: Range<i64> = -4096..1 << 31;
+/// Where glibc's argument for a resolver is: its size, and then `AT_HWCAP`.
+pub(super) const IFUNC_ARGUMENT_OFFSET: i64 = -4096;
+/// Where Go's goroutine is. Its third doubleword is the limit of its stack.
+pub(super) const GOROUTINE_OFFSET: i64 = IFUNC_ARGUMENT_OFFSET + 64;
 /// The C library's value for the stack protector.
 const STACK_GUARD: &str = "__stack_chk_guard";
 /// The ticks of the stable counter for each instruction. A real one can pass any value between two reads, so
@@ -28,6 +33,9 @@ pub(super) struct Environment<'a> {
     /// Whether the code has stored to the block since this was last cleared.
     pub(super) has_stored: bool,
     pub(super) stack: Stack,
+    pub(super) globals: Globals<'a>,
+    /// What a resolver is told.
+    pub(super) hwcap: u64,
     thread_pointer: u64,
     seed: u64,
     pub(super) garbage: Garbage,
@@ -40,7 +48,7 @@ pub(super) struct Environment<'a> {
 }
 
 impl<'a> Environment<'a> {
-    pub(super) fn new(image: &'a Image) -> Self {
+    pub(super) fn new(image: &'a Image, settings: &'a [Setting]) -> Self {
         Self {
             image,
             location: Location { address: 0, bytes: 0 },
@@ -48,6 +56,8 @@ impl<'a> Environment<'a> {
             is_reserved: false,
             has_stored: false,
             stack: Stack::default(),
+            globals: Globals::new(image, settings),
+            hwcap: 0,
             thread_pointer: 0,
             seed: 0,
             garbage: Garbage::new(0),
@@ -65,6 +75,7 @@ impl<'a> Environment<'a> {
         self.thread_pointer = case.entry.get(Gpr::TP);
         self.seed = case.inputs.seed;
         self.garbage = Garbage::new(self.seed);
+        self.globals.guessed_doubleword = None;
         self.elapsed = 0;
         self.clock_offset = None;
         self.remark = None;
@@ -83,9 +94,17 @@ impl<'a> Environment<'a> {
     }
 
     /// A load from outside the block and the stack.
-    fn load_elsewhere(&self, address: u64, bytes: usize) -> Result<u128, Fault> {
+    fn load_elsewhere(&mut self, address: u64, bytes: usize) -> Result<u128, Fault> {
         let offset = address.wrapping_sub(self.thread_pointer);
         if THREAD_AREA.contains(&(offset as i64)) {
+            let known = [
+                (IFUNC_ARGUMENT_OFFSET, 16),
+                (IFUNC_ARGUMENT_OFFSET + 8, self.hwcap),
+                (GOROUTINE_OFFSET + 16, 0),
+            ];
+            if let Some(&(_, value)) = known.iter().find(|(at, _)| *at == offset as i64) {
+                return Ok(value.into());
+            }
             let own = self.image.read_thread_local(offset, bytes);
             return own.unwrap_or_else(|| Ok(self.unknown(address, bytes)));
         }
@@ -98,6 +117,12 @@ impl<'a> Environment<'a> {
                 if is_in_line || self.image.undefined_at(address) == Some(STACK_GUARD) =>
             {
                 Ok(self.unknown(address, bytes))
+            }
+            _ if let Some(value) = self.globals.load(address, bytes, self.seed) => {
+                self.remark = Some(
+                    "a variable may hold another value than it starts with; `--set` fixes one",
+                );
+                Ok(value)
             }
             outcome => outcome,
         }

@@ -7,7 +7,7 @@ use core::ops::Range;
 
 use super::Subject;
 use super::case::{Case, Choice};
-use super::convention::Home;
+use super::convention::Piece;
 use super::rules::Flaw;
 use super::run::{Disturbance, End, Observer, Run, Schedule};
 use crate::isa::{Inst, Reg, RegClass};
@@ -53,7 +53,7 @@ pub(super) fn describe(
         left_out: if is_long { FIRST_STEPS..length - LAST_STEPS } else { 0..0 },
         remark: None,
     };
-    let mut run = Run::new(subject.image, case.entry.clone());
+    let mut run = Run::new(subject);
     run.perform(case, schedule, &mut narrator);
     if let End::Fault(_) = run.end
         && let Some((pc, inst)) = run.last
@@ -118,6 +118,11 @@ impl Observer for Narrator<'_> {
         self.remark = Some(remark);
     }
 
+    fn called(&mut self, name: &str, block: u128) {
+        let change = self.change(block).map(|change| format!(": {change}"));
+        self.aside(&format!("`{name}` does its operation{}", change.unwrap_or_default()));
+    }
+
     fn skipped(&mut self, iterations: u64) {
         if iterations == u64::MAX {
             self.aside("the loop goes on like this for ever");
@@ -161,10 +166,9 @@ impl Narrator<'_> {
 
     fn inputs(&self) -> Vec<String> {
         let Case { location, entry, stack_arguments, .. } = self.case;
-        let arguments = self.subject.arguments.iter().map(|piece| match piece.home {
-            Home::Stack(number) => format!("{} = {:#x}", piece.home, stack_arguments[number]),
-            home => format!("{home} = {:#x}", piece.read(entry)),
-        });
+        let read = |piece: &Piece| piece.read(entry, |number| stack_arguments[number]);
+        let arguments =
+            self.subject.arguments.iter().map(|it| format!("{} = {:#x}", it.home, read(it)));
         let arguments = arguments.collect::<Vec<_>>().join(", ");
         let memory = || {
             let value = self.case.inputs.values[0];
@@ -234,10 +238,11 @@ impl Narrator<'_> {
             .subject
             .results
             .iter()
-            .map(|piece| format!("{} = {:#x}", piece.home, piece.read(&run.core)));
+            .map(|piece| format!("{} = {:#x}", piece.home, run.read(*piece)));
         match run.end {
             End::Returned => self.outcome("actual:  ", results, memory),
             End::Fault(_) => "actual:   a fault".to_string(),
+            End::WrongCall(_) => "actual:   a call that is not for the location".to_string(),
             End::Misuse(_) => "actual:   a signal or an interrupt here goes wrong".to_string(),
             End::Endless | End::Undecided => "actual:   no end".to_string(),
         }

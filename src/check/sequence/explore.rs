@@ -16,7 +16,6 @@ use super::{Subject, example};
 use crate::check::finding::Finding;
 use crate::ir::{Interpreter, Type};
 use crate::isa::MemoryKind;
-use crate::sim::Core;
 
 /// So many inputs, each under every schedule of up to so many disturbances. The simplest come first,
 /// since the first counter-example is the one that is shown. `docs/check.md` states these bounds.
@@ -88,7 +87,7 @@ impl<'a, 'm> Explorer<'a, 'm> {
         Self {
             subject,
             cases: Cases::new(subject, interpreter),
-            run: Run::new(subject.image, Core::new(subject.cpu)),
+            run: Run::new(subject),
             coverage: Coverage::default(),
             findings: Vec::new(),
             found: BTreeMap::new(),
@@ -221,12 +220,21 @@ impl<'a, 'm> Explorer<'a, 'm> {
         let judge = Judge { subject: self.subject, case, run: &self.run };
         let (breaches, flaw) = match judge.ruling() {
             Ruling::Right(breaches) => (breaches, None),
+            Ruling::Wrong(flaw) if self.subject.options.allows(flaw.rule) => {
+                let Flaw { rule, message, .. } = flaw;
+                return Err(format!(
+                    "`{}` is allowed, but nothing can be judged past it: {message}",
+                    rule.name
+                )
+                .into());
+            }
             Ruling::Wrong(flaw) => (SmallVec::new(), Some(flaw)),
             Ruling::Unsupported(reason) => return Err(reason.into()),
         };
         let outcome = if flaw.is_some() { Err(Stop::Spoiled) } else { Ok(()) };
         let mut flaws = Vec::<Flaw>::new();
-        for breach in judge.illegalities().chain(breaches) {
+        let is_wanted = |breach: &Breach| !self.subject.options.allows(breach.rule);
+        for breach in judge.illegalities().chain(breaches).filter(is_wanted) {
             let found = self.found.entry(breach.rule.name).or_default();
             let identity = Identity::of(&breach, &self.run);
             if found.len() < MAX_FINDINGS && !found.contains(&identity) {

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::Subject;
 use super::case::{Case, Choice};
-use super::convention::{self, Piece};
+use super::convention::{Convention, Piece};
 use super::order::{self, Access, Breaches};
 use super::rules::{self, Breach, Flaw};
 use super::run::{End, Event, MAX_STEPS, Run, Touch};
@@ -57,6 +57,7 @@ impl Judge<'_> {
                 Ok(breaches) => Ruling::Right(breaches),
                 Err(flaw) => Ruling::Wrong(flaw),
             },
+            End::WrongCall(message) => wrong(rules::LIBRARY_CALL, message.into()),
             End::Fault(fault) => self.fault(fault),
             End::Misuse(misuse) => wrong(rules::RESERVED_REGISTER, misuse.to_string()),
             End::Endless => {
@@ -103,7 +104,7 @@ impl Judge<'_> {
 
     fn hazard(&self, event: &Event) -> Option<Breach> {
         let (rule, message) = match event.kind {
-            MemoryKind::Rmw if self.subject.warns_of_erratum => {
+            MemoryKind::Rmw if self.subject.options.warns_of_erratum => {
                 (Rule::ERRATUM, "on an LA664, an AM* without `_db` can lose another core's update")
             }
             MemoryKind::DataBarrier if event.inst.hint().is_none() => (
@@ -126,6 +127,13 @@ impl Judge<'_> {
             (_, Some(name)) => {
                 return Ruling::Unsupported(format!(
                     "it uses `{name}`, which the file does not define"
+                ));
+            }
+            (Fault::Unmapped(_) | Fault::Misaligned(_), _)
+                if let Some(name) = self.run.guessed_pointer() =>
+            {
+                return Ruling::Unsupported(format!(
+                    "it seems to use `{name}` as a pointer; `--set` gives that a value"
                 ));
             }
             (Fault::Unsimulated(_) | Fault::Unrelocated(_) | Fault::WideAccess, _) => {
@@ -158,9 +166,24 @@ impl Judge<'_> {
     }
 
     fn clobber(&self) -> Option<Flaw> {
-        let (register, old, new) = convention::clobbered(&self.case.entry, &self.run.core)?;
+        let convention = &self.subject.convention;
+        let rule = if let Convention::Bare { .. } = convention {
+            rules::CLOBBERED
+        } else {
+            rules::CALLEE_SAVED
+        };
+        let (register, old, new) = convention.clobbered(&self.case.entry, &self.run.core)?;
         let message = format!("{register} must keep {old:#x}, but is left with {new:#x}");
-        Some(Flaw::outcome(rules::CALLEE_SAVED, self.run.last, message))
+        (!self.subject.options.allows(rule)).then(|| Flaw::outcome(rule, self.run.last, message))
+    }
+
+    /// The bits of a result that must be right.
+    fn judged_bits(&self) -> fn(Piece) -> u64 {
+        if self.subject.options.allows(rules::WRONG_EXTENSION) {
+            Piece::value_mask
+        } else {
+            Piece::fixed_mask
+        }
     }
 
     /// Of the instants that explain the run, takes the one whose ordering is best.
@@ -215,7 +238,7 @@ impl Judge<'_> {
     }
 
     fn agrees(&self, choice: &Choice, touch: Touch) -> bool {
-        self.may_leave(choice, touch) && self.has_results(choice, Piece::fixed_mask)
+        self.may_leave(choice, touch) && self.has_results(choice, self.judged_bits())
     }
 
     fn may_leave(&self, choice: &Choice, touch: Touch) -> bool {
@@ -229,7 +252,7 @@ impl Judge<'_> {
     fn has_results(&self, choice: &Choice, mask: fn(Piece) -> u64) -> bool {
         self.subject.results.iter().all(|&piece| {
             let (wanted, defined) = piece.wanted(&choice.meaning.results);
-            (piece.read(&self.run.core) ^ wanted) & defined & mask(piece) == 0
+            (self.run.read(piece) ^ wanted) & defined & mask(piece) == 0
         })
     }
 
@@ -245,13 +268,16 @@ impl Judge<'_> {
     /// A fence, a call that skips the operation, and a relaxed load that nothing uses need no access.
     fn without_access(&self, has_changed: bool) -> Option<Breaches> {
         let first = &self.case.choices[0];
-        if has_changed || !self.has_results(first, Piece::fixed_mask) {
+        if has_changed || !self.has_results(first, self.judged_bits()) {
             return None;
         }
         let Some(request) = first.meaning.request else { return Some(Breaches::new()) };
         match (request.atomic.kind, request.atomic.ordering) {
             (AtomicKind::Fence, ordering) => {
-                let breach = order::fence(&self.run.events, ordering);
+                let breach = order::fence(
+                    &self.run.events,
+                    self.subject.fence.unwrap_or(order::pairs_of(ordering)),
+                );
                 let placed =
                     |breach: Breach| Breach { site: breach.site.or(self.run.last), ..breach };
                 Some(breach.map(placed).into_iter().collect())

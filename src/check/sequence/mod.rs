@@ -1,5 +1,6 @@
 //! Judges machine code against a specification, by running it many times in `sim`.
 
+mod bare;
 mod case;
 mod convention;
 mod coverage;
@@ -7,6 +8,7 @@ mod environment;
 mod example;
 mod explore;
 mod garbage;
+mod globals;
 mod judge;
 mod line;
 mod location;
@@ -25,10 +27,13 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use convention::Piece;
+pub use bare::operation;
+use convention::{Convention, Piece};
 use explore::{Explorer, Stop};
+use globals::Setting;
 use origin::Base;
 pub use report::{Report, Verdict};
+pub(super) use rules::RULES;
 use spec::Spec;
 pub use trace::Trace;
 
@@ -38,7 +43,7 @@ use crate::error::{Error, Result, error};
 use crate::ir::function::Function;
 use crate::ir::module::Body;
 use crate::ir::{Interpreter, Module};
-use crate::isa::Cpu;
+use crate::isa::{Cpu, Pairs};
 use crate::sim::Image;
 
 /// As many as C promises. Each bit of each is varied, so the work grows with their square.
@@ -47,31 +52,7 @@ const MAX_PARAMETERS: usize = 127;
 /// Checks `code`, which starts with the function's first instruction, against the function `name` of
 /// `spec`. The code takes its arguments and returns as a C function does.
 ///
-/// So a sequence on other registers needs a wrapper: moves into its inputs, a move of its result, `ret`,
-/// and saves of any register that a callee must keep.
-///
-/// ```
-/// use loongasm::atomic::{Atomic, Ordering, RmwOp, Width};
-/// use loongasm::isa::{Cpu, Gpr};
-/// use loongasm::{check, emit::Assembler, frontend::llvm, lower};
-///
-/// let add = Atomic::rmw(RmwOp::Add, Width::W64, Ordering::SeqCst)?;
-/// let regs = lower::Regs::new().address(Gpr::S0).value(Gpr::T5).result(Gpr::T6);
-///
-/// let mut asm = Assembler::new(Cpu::GENERIC);
-/// asm.move_(Gpr::A7, Gpr::S0);
-/// asm.move_(Gpr::S0, Gpr::A0);
-/// asm.move_(Gpr::T5, Gpr::A1);
-/// lower::Lowering::new(add, lower::Options::new(asm.cpu()))?.emit(&mut asm, &regs)?;
-/// asm.move_(Gpr::A0, Gpr::T6);
-/// asm.move_(Gpr::S0, Gpr::A7);
-/// asm.ret();
-///
-/// let spec = llvm::parse("define i64 @f(ptr %p, i64 %v) { %old = atomicrmw add ptr %p, i64 %v seq_cst \n ret i64 %old }")?;
-/// let report = check::code(&asm.finish()?.try_to_bytes()?, &spec, "f", check::Options::new())?;
-/// assert_eq!(report.verdict(), check::Verdict::Ok, "{report}");
-/// # Ok::<(), loongasm::Error>(())
-/// ```
+/// [`operation`] checks a sequence on other registers.
 pub fn code(code: &[u8], spec: &Module, name: &str, options: Options) -> Result<Report> {
     let found = functions(spec).find(|&(defined, _)| defined == name);
     let (_, function) =
@@ -87,10 +68,21 @@ pub fn file<'m>(
     spec: &'m Module,
     options: Options,
 ) -> Result<impl ExactSizeIterator<Item = Report> + use<'m>> {
+    file_given(elf, spec, options, &[])
+}
+
+/// Like [`file`], but each of `settings` gives a variable a value, or an indirect function its choice. The
+/// first of a pair is `SYMBOL` or `SYMBOL+OFFSET`, and the second a number or a symbol.
+pub fn file_given<'m>(
+    elf: &[u8],
+    spec: &'m Module,
+    options: Options,
+    settings: &[(&str, &str)],
+) -> Result<impl ExactSizeIterator<Item = Report> + use<'m>> {
     let mut checker = Checker::new(Image::load_high(elf)?, spec, options)?;
+    checker.settings = Setting::all(&checker.image, settings)?;
     Ok(functions(spec).collect::<Vec<_>>().into_iter().map(move |(name, function)| {
-        let start =
-            checker.image.symbol(name).filter(|&start| checker.image.undefined_at(start).is_none());
+        let start = checker.start_of(name);
         checker.check(name, function, start)
     }))
 }
@@ -110,6 +102,7 @@ struct Checker<'m> {
     module: &'m Module,
     interpreter: Interpreter<'m>,
     options: Options,
+    settings: Vec<Setting>,
 }
 
 /// The code of one function, and what it is held to.
@@ -121,14 +114,42 @@ struct Subject<'a> {
     spec: Spec<'a>,
     arguments: Vec<Piece>,
     results: Vec<Piece>,
+    convention: Convention,
+    /// What a fence must order, if no ordering of the specification's can say that.
+    fence: Option<Pairs>,
     cpu: Cpu,
-    warns_of_erratum: bool,
+    options: Options,
+    settings: &'a [Setting],
 }
 
 impl<'m> Checker<'m> {
     fn new(image: Image, module: &'m Module, options: Options) -> Result<Self> {
         let interpreter = Interpreter::placing(module, |global| image.symbol(&global.name))?;
-        Ok(Self { image, module, interpreter, options })
+        Ok(Self { image, module, interpreter, options, settings: Vec::new() })
+    }
+
+    /// Where a function starts, or its resolver does.
+    fn start_of(&self, name: &str) -> Option<u64> {
+        let image = &self.image;
+        let defined =
+            |name| image.symbol(name).filter(|&start| image.undefined_at(start).is_none());
+        // Go's linker puts the package before a name, and marks a routine that has its arguments on the stack.
+        let in_go = || {
+            let is_named = |full: &&str| {
+                full.strip_suffix(name)
+                    .is_some_and(|package| package.is_empty() || package.ends_with('.'))
+            };
+            let marked = image
+                .functions()
+                .filter(|full| full.strip_suffix(".abi0").as_ref().is_some_and(is_named));
+            let mut found: Vec<&str> = marked.collect();
+            if found.is_empty() {
+                found.extend(image.functions().filter(is_named));
+            }
+            if let [only] = found[..] { defined(only) } else { None }
+        };
+        let go = if self.options.follows_go { in_go() } else { None };
+        go.or_else(|| image.resolver(name)).or_else(|| defined(name))
     }
 
     fn check(
@@ -147,10 +168,17 @@ impl<'m> Checker<'m> {
         });
         let subject = function.and_then(|function| {
             let start = start.ok_or("the file defines no such symbol")?;
-            Subject::new(name, &self.image, start, self.module, function, self.options)
+            let subject =
+                Subject::new(name, &self.image, start, self.module, function, self.options)?;
+            if subject.results.len() > 2 && !self.options.follows_go {
+                return Err("its results need more than two registers".into());
+            }
+            Ok(subject)
         });
         match subject {
-            Ok(subject) => subject.check(&mut self.interpreter, report),
+            Ok(subject) => {
+                Subject { settings: &self.settings, ..subject }.check(&mut self.interpreter, report)
+            }
             Err(reason) => Report { obstacle: Some(reason), ..report },
         }
     }
@@ -173,19 +201,38 @@ impl<'a> Subject<'a> {
             return Err("it takes or returns a vector, or a float of 16 bits".into());
         }
         let spec = Spec::new(module, function)?;
-        let [arguments, results] =
-            [&function.signature.params[..], &function.signature.results].map(convention::pieces);
-        if results.len() > 2 {
-            return Err("its results need more than two registers".into());
-        }
+        let lists = [&function.signature.params[..], &function.signature.results];
+        let (convention, [arguments, results]) = if options.follows_go {
+            (Convention::Go, convention::go_pieces(lists))
+        } else {
+            (Convention::C, lists.map(convention::pieces))
+        };
         if let Some(Base::Global(global)) = spec.base
             && image.symbol(&module.data(global).name).is_none()
         {
             return Err(format!("the file has no symbol `{}`", module.data(global).name));
         }
         let cpu = options.cpu.or(function.cpu).unwrap_or_default().changed(options.features);
-        let warns_of_erratum = options.warns_of_erratum;
-        Ok(Self { name, image, start, module, spec, arguments, results, cpu, warns_of_erratum })
+        // Code that may use what the CPU lacks must still be right with that.
+        let cpu = if options.allows(Rule::MISSING_FEATURE) {
+            globals::with_every_instruction(cpu)
+        } else {
+            cpu
+        };
+        Ok(Self {
+            name,
+            image,
+            start,
+            module,
+            spec,
+            arguments,
+            results,
+            convention,
+            fence: None,
+            cpu,
+            options,
+            settings: &[],
+        })
     }
 
     fn check(&self, interpreter: &mut Interpreter<'_>, mut report: Report) -> Report {
@@ -226,6 +273,9 @@ impl<'a> Subject<'a> {
             rules::LOAD_WRITES => "only reads",
             _ => "is right on every core",
         };
+        if self.fence.is_some() {
+            return format!("`{}` {promise}", self.name);
+        }
         self.spec
             .atomic
             .map_or_else(|| format!("it {promise}"), |atomic| format!("`{atomic}` {promise}"))

@@ -181,14 +181,18 @@ impl<'a> Access<'a> {
     }
 }
 
-/// The pairs that a fence must order and the path does not.
-pub(super) fn fence(events: &[Event], ordering: Ordering) -> Option<Breach> {
-    let demanded = match ordering {
+/// The pairs that a fence of this ordering keeps in order.
+pub(super) fn pairs_of(ordering: Ordering) -> Pairs {
+    match ordering {
         Ordering::Acquire => LOAD_LOAD | LOAD_STORE,
         Ordering::Release => LOAD_STORE | STORE_STORE,
         Ordering::AcqRel => LOAD_LOAD | LOAD_STORE | STORE_STORE,
         _ => Pairs::ALL,
-    };
+    }
+}
+
+/// The pairs that a fence must order and the path does not.
+pub(super) fn fence(events: &[Event], demanded: Pairs) -> Option<Breach> {
     let missing = demanded.without(across(events));
     if missing == Pairs::NONE {
         return None;

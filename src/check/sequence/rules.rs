@@ -10,6 +10,7 @@ use crate::isa::{Inst, Pairs};
 macro_rules! rules {
     ($($constant:ident $name:literal $repair:literal)*) => {
         $(pub(super) const $constant: Rule = Rule { name: $name, repair: $repair };)*
+        pub(in crate::check) const RULES: &[Rule] = &[$($constant),*];
     };
 }
 
@@ -23,6 +24,8 @@ rules! {
     NEIGHBOUR_CHANGED "neighbour-changed"
         "merge only the location's bits into the word, as `old ^ (old ^ new) & mask`, within the LL/SC loop"
     CALLEE_SAVED "callee-saved" "use a temporary register, or save this one and restore it"
+    CLOBBERED "clobbered" "leave the register alone, or name it as `scratch`"
+    LIBRARY_CALL "library-call" "call the function for the location's size, with its address and one of C's orderings"
     RESERVED_REGISTER "reserved-register"
         "leave $tp and $r21 alone, and move $sp only by multiples of 16, to make a frame"
     BELOW_STACK "below-stack" "lower $sp before the store, and raise it only after the last load"

@@ -40,6 +40,12 @@ impl Stack {
         self.range.contains(&address) && bytes as u64 <= self.range.end - address
     }
 
+    /// The doubleword with this number above where `$sp` began.
+    pub(super) fn above_entry(&self, number: usize) -> u64 {
+        let address = self.range.start + STACK_SIZE + 8 * number as u64;
+        self.doublewords.get(&address).copied().unwrap_or_default()
+    }
+
     pub(super) fn pointer(&self) -> u64 {
         self.pointer
     }

@@ -39,6 +39,7 @@ impl<M: Memory> Port<'_, M> {
     }
 
     /// Loads up to 16 bytes.
+    #[inline]
     pub(in crate::model) fn read(
         &mut self,
         address: Value,

@@ -177,12 +177,14 @@ impl Thread {
     pub(super) fn state(&self, live: Live, pending: Loads) -> u64 {
         let hasher = &mut DefaultHasher::new();
         self.pc.hash(hasher);
-        for (number, value) in self.gpr.iter().enumerate().skip(1) {
-            if live >> number & 1 == 1 {
-                value.bits.hash(hasher);
-                if value.loads.intersects(pending) {
-                    value.loads.among(pending).hash(hasher);
-                }
+        let mut left = live & !RESERVATION;
+        while left != 0 {
+            let value = self.gpr[left.trailing_zeros() as usize];
+            // Clears the lowest bit that is set.
+            left &= left - 1;
+            value.bits.hash(hasher);
+            if value.loads.intersects(pending) {
+                value.loads.among(pending).hash(hasher);
             }
         }
         if live & RESERVATION != 0 {

@@ -43,6 +43,11 @@ pub(super) fn load(file: &File<'_>, placement: Placement) -> Result<Image> {
         dynamic.iter().enumerate().map(|(number, symbol)| loader.bind(symbol, number)).collect();
     let labels = dynamic.iter().chain(&full).filter_map(|symbol| loader.label(symbol)).collect();
     loader.image.name(labels);
+    for symbol in dynamic.iter().chain(&full).filter(|symbol| symbol.kind == SymbolKind::Indirect) {
+        if let Place::Section { offset, .. } = symbol.place {
+            loader.image.resolvers.insert(symbol.name.clone(), bias.wrapping_add(offset));
+        }
+    }
     for section in file.sections().filter(|section| section.flags().has(SectionFlags::ALLOC)) {
         loader.rebase(&section)?;
         for relocation in section.relocations_with_addends()? {

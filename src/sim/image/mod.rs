@@ -56,6 +56,8 @@ pub struct Image {
     /// The undefined symbols. Each has an unmapped page, from `undefined_start` on.
     undefined: Vec<String>,
     undefined_start: u64,
+    /// The address of each indirect function's resolver, by the function's name.
+    resolvers: BTreeMap<String, u64>,
     /// For a module, the address of each section that is loaded.
     sections: Vec<Option<u64>>,
 }
@@ -199,6 +201,28 @@ impl Image {
     pub(crate) fn undefined(&self) -> impl Iterator<Item = (u64, &str)> {
         let pages = (0..).map(|page| self.undefined_start + page * PAGE);
         pages.zip(self.undefined.iter().map(String::as_str))
+    }
+
+    /// The address of the resolver of an indirect function.
+    pub(crate) fn resolver(&self, name: &str) -> Option<u64> {
+        self.resolvers.get(name).copied()
+    }
+
+    /// The indirect function whose resolver is at `address`.
+    pub(crate) fn resolved_by(&self, address: u64) -> Option<&str> {
+        self.resolvers
+            .iter()
+            .find(|(_, resolver)| **resolver == address)
+            .map(|(name, _)| name.as_str())
+    }
+
+    /// The writable variable that holds `address`. In a linked file, a label with no size may be followed
+    /// by anything, such as the GOT.
+    pub(crate) fn variable_at(&self, address: u64) -> Option<&str> {
+        self.check_writable(address, 1).ok()?;
+        let (name, offset) = self.holder(address)?;
+        let is_sized = |label: &Label| label.address == address - offset && label.size > 0;
+        (!self.sections.is_empty() || self.labels.iter().any(is_sized)).then_some(name)
     }
 
     /// The address of the section that has this number in the module.

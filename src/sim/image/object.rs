@@ -39,6 +39,16 @@ pub(super) fn load(module: &Module, placement: Placement) -> Result<Image> {
     let mut loader = Loader { layout: &layout, placement, image };
     link::link(&layout, 0, &mut loader)?;
     loader.image.name(labels(&layout));
+    for symbol in module.symbols.iter().filter(|symbol| symbol.kind == SymbolKind::Indirect) {
+        if let Place::Section { section, offset } = symbol.place
+            && let Some((start, padding)) = layout.section(section)
+        {
+            loader
+                .image
+                .resolvers
+                .insert(symbol.name.clone(), start.wrapping_add(padding.linked_offset(offset)));
+        }
+    }
     let start = |number: usize| Some(layout.section(SectionId(number as u32))?.0);
     loader.image.sections = (0..module.sections.len()).map(start).collect();
     Ok(loader.image)

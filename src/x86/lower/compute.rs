@@ -6,7 +6,7 @@ use super::encode::{self, Family};
 use super::sequence::Sequence;
 use crate::atomic::{Domain, RmwOp, Width};
 use crate::error::Result;
-use crate::lower::Shape;
+use crate::roles::Shape;
 use crate::x86::{Reg, Xmm};
 
 impl Sequence<'_> {

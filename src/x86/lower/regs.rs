@@ -3,7 +3,7 @@
 use super::{Lowering, NEW_PAIR, Strategy};
 use crate::atomic::{RmwOp, Width};
 use crate::error::{Result, error};
-use crate::lower::{Roles, Shape};
+use crate::roles::{Roles, Shape};
 use crate::x86::{Reg, Xmm};
 
 /// Where an operand or a result lives. Make one with `From`: of a [`Reg`], of `[low, high]` for 128

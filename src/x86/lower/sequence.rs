@@ -9,7 +9,7 @@ use super::regs::{Checked, general};
 use super::{ACCUMULATOR, Lowering, NEW_PAIR, Strategy};
 use crate::atomic::{Extension, Ordering, RmwOp, Width};
 use crate::error::{Result, error};
-use crate::lower::Shape;
+use crate::roles::Shape;
 use crate::x86::{Reg, Xmm};
 
 pub(super) struct Sequence<'a> {

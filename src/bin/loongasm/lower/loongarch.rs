@@ -13,12 +13,24 @@ use crate::findings;
 const SCRATCH: [Gpr; 8] = [Gpr::T0, Gpr::T1, Gpr::T2, Gpr::T3, Gpr::T4, Gpr::T5, Gpr::T6, Gpr::T7];
 
 /// The sequence, after comment lines that say which register is what.
-pub fn lower(atomic: Atomic, cpu: Cpu, options: Options) -> Result<String, loongasm::Error> {
+pub fn lower(
+    atomic: Atomic,
+    cpu: Cpu,
+    options: Options,
+    given: Option<&str>,
+) -> Result<String, loongasm::Error> {
     let lowering = Lowering::new(atomic, options)?;
     let mut roles =
         Roles { atomic, next_gpr: Gpr::A0.number(), next_fpr: 0, heading: Heading::new(atomic) };
-    let regs = roles.scratch(&lowering, Regs::new());
-    let regs = roles.operands(regs);
+    let mut scratch = Vec::new();
+    let regs = if let Some(text) = given {
+        let regs = Regs::parse(text, &mut scratch)?;
+        roles.heading.note("regs", regs);
+        regs
+    } else {
+        let regs = roles.scratch(&lowering, Regs::new());
+        roles.operands(regs)
+    };
     let mut asm = Assembler::new(cpu);
     asm.keep_comments();
     lowering.emit(&mut asm, &regs)?;

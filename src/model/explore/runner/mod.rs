@@ -106,12 +106,13 @@ fn run(world: &mut World<'_>, task: &mut Task, mode: Mode) -> Result<Request, Pa
         unperformed: SmallVec::new(),
         request: None,
     };
+    let mut inst = runner.world.program.code.slot(thread.pc).and_then(|slot| slot.inst);
     for step in 1..=MAX_STEPS {
         if step % 0x1_0000 == 0 && runner.world.is_over.load(Ordering::Relaxed) {
             return Err(Pause::Stalled);
         }
-        match runner.step(thread) {
-            Ok(()) => {}
+        match runner.step(thread, inst) {
+            Ok(next) => inst = next,
             Err(Pause::Request) => return Ok(runner.request.expect("a request was left")),
             Err(pause) => return Err(pause),
         }
@@ -143,8 +144,9 @@ struct Runner<'r, 'a> {
 type Call<'c, 'r, 'a> = Port<'c, Runner<'r, 'a>>;
 
 impl Runner<'_, '_> {
+    /// Executes `inst`, which is what the thread's `pc` points to, and returns what that points to then.
     #[inline]
-    fn step(&mut self, thread: &mut Thread) -> Result<(), Pause> {
+    fn step(&mut self, thread: &mut Thread, inst: Option<Inst>) -> Result<Option<Inst>, Pause> {
         let code = &self.world.program.code;
         for (_, barrier) in self.world.insertions.iter().filter(|(pc, _)| *pc == thread.pc) {
             thread.history.add_barrier(barrier.orders());
@@ -152,16 +154,16 @@ impl Runner<'_, '_> {
         if self.first_pending.is_some_and(|read| thread.history.holds_stores_behind(read)) {
             return Err(Pause::Stalled);
         }
-        let inst = code.slot(thread.pc).and_then(|slot| slot.inst);
         match inst {
             Some(inst) => thread.step(inst, self)?,
             None => self.leave_code(thread)?,
         }
         let has_jumped_back = thread.pc <= thread.site && inst.is_some_and(is_computed_jump);
-        match code.slot(thread.pc) {
-            Some(slot) if slot.is_loop_head || has_jumped_back => self.arrive(thread, slot.live),
-            _ => Ok(()),
+        let Some(next) = code.slot(thread.pc) else { return Ok(None) };
+        if next.is_loop_head || has_jumped_back {
+            self.arrive(thread, next.live)?;
         }
+        Ok(next.inst)
     }
 
     /// Does what stands for the code at an address that has none.

@@ -12,6 +12,7 @@ use crate::model::explore::run::{self, Run};
 use crate::model::explore::runner::{self, Request};
 use crate::model::explore::turn::Turn;
 use crate::model::explore::world::{Answer, World};
+use crate::model::program_order::are_paired;
 use crate::model::relation::{MAX_EVENTS, Set};
 use crate::model::{axioms, choices};
 
@@ -103,47 +104,48 @@ impl<'a> Worker<'a> {
     }
 
     /// Runs threads until one needs a decision. The `last` goes first, so that an atomic operation is
-    /// finished at once.
+    /// finished at once. Then comes a read with news, or else the thread with the lowest number.
     fn next_decision(&mut self, last: u8) -> Option<(u8, Decision)> {
-        if let Some(decision) = self.decision_of(last) {
-            return Some((last, decision));
+        if self.world.pauses[usize::from(last)].is_none()
+            && let Some(request) = self.advance(last)
+        {
+            return Some((last, Decision::New(request)));
         }
-        loop {
-            let mut thread = 0;
-            // A thread may start others as it runs.
-            while usize::from(thread) < self.world.tasks.len() {
-                if let Some(decision) = self.decision_of(thread) {
-                    return Some((thread, decision));
-                }
-                thread += 1;
+        while !self.pool.is_over() {
+            if let Some(position) = self.postponed.iter().position(|it| self.has_news(it)) {
+                return Some((self.postponed[position].read.thread, Decision::Offer(position)));
             }
-            if !self.wake_threads() || self.pool.is_over() {
-                return None;
+            let first_ready = |world: &World<'_>| world.pauses.iter().position(Option::is_none);
+            if first_ready(&self.world).is_none() {
+                self.wake_idle_threads();
+            }
+            let thread = first_ready(&self.world)? as u8;
+            if let Some(request) = self.advance(thread) {
+                return Some((thread, Decision::New(request)));
             }
         }
+        None
     }
 
-    fn decision_of(&mut self, thread: u8) -> Option<Decision> {
-        let events = &self.world.execution.events;
-        let has_news = |Postponed { read, declined }: &Postponed| {
-            let is_news =
-                |it: &Event| it.is_write && it.thread != thread && it.place.overlaps(read.place);
-            read.thread == thread && events[*declined..].iter().any(is_news)
-        };
-        if let Some(position) = self.postponed.iter().position(has_news) {
-            return Some(Decision::Offer(position));
-        }
-        if self.world.pauses[usize::from(thread)].is_some() {
-            return None;
-        }
+    /// Whether a write that the read might take has come since it was postponed.
+    fn has_news(&self, Postponed { read, declined }: &Postponed) -> bool {
+        let is_news =
+            |it: &Event| it.is_write && it.thread != read.thread && it.place.overlaps(read.place);
+        self.world.execution.events[*declined..].iter().any(is_news)
+    }
+
+    /// Runs a thread, and returns its request unless it pauses.
+    fn advance(&mut self, thread: u8) -> Option<Request> {
         let pause = match runner::advance(&mut self.world, thread) {
-            Ok(request) => return Some(Decision::New(request)),
+            Ok(request) => return Some(request),
             Err(pause) => pause,
         };
         self.world.set_pause(thread, Some(pause));
         let stopped = &self.world.task(thread).thread;
         let pc = stopped.site;
         match pause {
+            // The sooner a thread goes on, the more executions share what it then does.
+            Pause::Ended(_) => self.wake_joiners(thread),
             Pause::NewlyShared(block) => self.pool.share(block),
             Pause::Obstructed(obstacle) => self.pool.add_doubt(Doubt { thread, pc, obstacle }),
             Pause::Failed(cause) => {
@@ -155,25 +157,24 @@ impl<'a> Worker<'a> {
         None
     }
 
-    /// Lets the threads go on whose reason to wait is gone, and says whether there were any.
-    fn wake_threads(&mut self) -> bool {
-        let mut has_woken = false;
+    fn wake_joiners(&mut self, ended: u8) {
         for thread in 0..self.world.tasks.len() as u8 {
-            let can_run = match self.world.pauses[usize::from(thread)] {
-                Some(Pause::Joining(other)) => {
-                    matches!(self.world.pauses[usize::from(other)], Some(Pause::Ended(_)))
-                }
-                Some(Pause::Idle { from, to }) => {
-                    !Turn::new(&self.world, thread, from, to).is_unnoticed()
-                }
-                _ => false,
-            };
-            if can_run {
+            if matches!(self.world.pauses[usize::from(thread)], Some(Pause::Joining(other)) if other == ended)
+            {
                 self.world.set_pause(thread, None);
-                has_woken = true;
             }
         }
-        has_woken
+    }
+
+    /// Lets each idle thread go on whose last turn has been noticed since.
+    fn wake_idle_threads(&mut self) {
+        for thread in 0..self.world.tasks.len() as u8 {
+            if let Some(Pause::Idle { from, to }) = self.world.pauses[usize::from(thread)]
+                && !Turn::new(&self.world, thread, from, to).is_unnoticed()
+            {
+                self.world.set_pause(thread, None);
+            }
+        }
     }
 
     fn decide_sc(&mut self, thread: u8, index: u16) {
@@ -189,8 +190,9 @@ impl<'a> Worker<'a> {
 
     fn add_write(&mut self, write: Event) {
         let synchronized = self.world.task(write.thread).context.synchronized;
-        // An AM* that always stores has done this at its read.
-        if write.role != Role::Update {
+        // An AM* that always stores has done this at its read, for the reads that were there then.
+        let follows_own_read = self.world.execution.events.last().is_some_and(|it| are_paired(it, &write) && it.thread == write.thread);
+        if write.role != Role::Update || !follows_own_read {
             self.offer_to_earlier_reads(&write, &synchronized);
         }
         let ways = choices::of_write(&self.world.execution, &write, &synchronized);

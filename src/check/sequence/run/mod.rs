@@ -3,11 +3,16 @@
 //! A write by another core shows only in the code's next access to the block. So to interfere before
 //! each of those accesses is to interfere between any two instructions.
 
+mod ifunc;
+mod libatomic;
+
 use alloc::vec::Vec;
 
+use super::Subject;
 use super::case::Case;
-use super::convention::{self, Misuse};
+use super::convention::{self, Convention, Misuse, Piece};
 use super::environment::Environment;
+use super::globals::with_every_instruction;
 use super::location::Location;
 use super::wait::{State, Watch};
 use crate::isa::{Gpr, Inst, MemoryKind, Opcode};
@@ -66,6 +71,8 @@ pub(super) enum End {
     Returned,
     Fault(Fault),
     Misuse(Misuse),
+    /// Holds what is wrong with a call into libatomic.
+    WrongCall(&'static str),
     Endless,
     /// It has not ended within [`MAX_STEPS`], and nothing shows that it never would.
     Undecided,
@@ -80,11 +87,15 @@ pub(super) trait Observer {
     /// Says something of the instruction that is being executed.
     fn remark(&mut self, _: &'static str) {}
 
+    /// A function of libatomic has left `_block` so.
+    fn called(&mut self, _name: &str, _block: u128) {}
+
     /// So many iterations of a loop that only waits were not simulated.
     fn skipped(&mut self, _iterations: u64) {}
 }
 
 pub(super) struct Run<'a> {
+    subject: &'a Subject<'a>,
     image: &'a Image,
     environment: Environment<'a>,
     pub(super) core: Core,
@@ -138,11 +149,13 @@ impl Event {
 }
 
 impl<'a> Run<'a> {
-    pub(super) fn new(image: &'a Image, core: Core) -> Self {
+    pub(super) fn new(subject: &'a Subject<'a>) -> Self {
+        let image = subject.image;
         Self {
+            subject,
             image,
-            environment: Environment::new(image),
-            core,
+            environment: Environment::new(image, subject.settings),
+            core: Core::new(subject.cpu),
             events: Vec::new(),
             end: End::Returned,
             last: None,
@@ -161,6 +174,16 @@ impl<'a> Run<'a> {
     /// The accesses to the block, with the indices of their events.
     pub(super) fn touches(&self) -> impl DoubleEndedIterator<Item = (usize, Touch)> + Clone {
         self.events.iter().enumerate().filter_map(|(index, event)| Some((index, event.touch?)))
+    }
+
+    /// What a result holds now.
+    pub(super) fn read(&self, piece: Piece) -> u64 {
+        piece.read(&self.core, |number| self.environment.stack.above_entry(number))
+    }
+
+    /// A variable of 8 bytes that the run has guessed a value for.
+    pub(super) fn guessed_pointer(&self) -> Option<&str> {
+        self.environment.globals.guessed_doubleword
     }
 
     pub(super) fn block(&self) -> u128 {
@@ -193,7 +216,13 @@ impl<'a> Run<'a> {
         mut schedule: &Schedule,
         observer: &mut impl Observer,
     ) -> Result<End, Fault> {
-        let return_address = case.entry.get(Gpr::RA);
+        let return_address = match self.subject.convention {
+            Convention::Bare { end, .. } => end,
+            _ => case.entry.get(Gpr::RA),
+        };
+        if let Some(name) = self.image.resolved_by(self.core.pc) {
+            self.resolve(name)?;
+        }
         while self.core.pc != return_address {
             if self.steps - self.quiet.steps >= MAX_STEPS / 2
                 && let Some(end) = self.overdue()
@@ -206,6 +235,22 @@ impl<'a> Run<'a> {
             let inst = match self.image.fetch(pc) {
                 Ok(inst) if Some(pc) != self.tls_get_addr => inst,
                 _ if self.call_for_thread_local()? => continue,
+                Err(_)
+                    if let Some(name) = self.image.undefined_at(pc)
+                        && self.image.resolver(name).is_some() =>
+                {
+                    self.resolve(name)?;
+                    continue;
+                }
+                Err(_)
+                    if let Some(function) =
+                        self.image.undefined_at(pc).and_then(libatomic::Function::named) =>
+                {
+                    match self.call_libatomic(function, &mut schedule, observer)? {
+                        Some(fault) => return Ok(End::WrongCall(fault)),
+                        None => continue,
+                    }
+                }
                 fetched => fetched?,
             };
             self.last = Some((pc, inst));
@@ -260,15 +305,24 @@ impl<'a> Run<'a> {
     #[inline]
     fn execute(&mut self, inst: Inst, observer: &mut impl Observer) -> Result<(), Fault> {
         // Code that asks may find more features than the CPU promises, and use them.
-        if inst.opcode() == Opcode::CPUCFG && !self.knows_core {
-            self.core.cpu = self.environment.garbage.core_for(self.core.cpu);
-            self.knows_core = true;
+        if inst.opcode() == Opcode::CPUCFG {
+            self.choose_core();
         }
         self.core.execute(inst, &mut self.environment)?;
+        // What a flag promises is not known, so behind one that is set any instruction may run.
+        if core::mem::take(&mut self.environment.globals.has_read_set_flag) {
+            self.core.cpu = with_every_instruction(self.core.cpu);
+        }
         if let Some(remark) = self.environment.remark.take() {
             observer.remark(remark);
         }
         Ok(())
+    }
+
+    fn choose_core(&mut self) {
+        if !core::mem::replace(&mut self.knows_core, true) {
+            self.core.cpu = self.environment.garbage.core_for(self.core.cpu);
+        }
     }
 
     /// Does what the C library's function at `pc` does, if that finds a thread-local variable.
@@ -301,7 +355,8 @@ impl<'a> Run<'a> {
         if pointer != self.environment.stack.pointer() {
             self.environment.stack.move_pointer(pointer);
         }
-        if pointer.is_multiple_of(16) {
+        // Go aligns its frames to 8.
+        if pointer.is_multiple_of(16) || matches!(self.subject.convention, Convention::Go) {
             return None;
         }
         self.odd_frame = self.odd_frame.or(self.last);

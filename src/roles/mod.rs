@@ -1,5 +1,9 @@
 //! Which registers an operation takes, on any instruction set.
 
+mod notation;
+
+pub(crate) use notation::Assignment;
+
 use crate::atomic::{Atomic, Width};
 use crate::error::{Result, error};
 

@@ -1,0 +1,98 @@
+//! The variables that code reads beside its location. One that looks like a flag may have been set or
+//! cleared by the time of the call, so the runs try it each way.
+
+use alloc::vec::Vec;
+
+use super::garbage::Garbage;
+use crate::error::{Result, error};
+use crate::isa::{Cpu, Feature};
+use crate::sim::Image;
+
+/// A value that the user has given to a variable, or to an indirect function.
+pub(super) struct Setting {
+    address: u64,
+    value: u64,
+}
+
+impl Setting {
+    /// `place` is `SYMBOL` or `SYMBOL+OFFSET`, and `value` a number or a symbol.
+    pub(super) fn new(image: &Image, place: &str, value: &str) -> Result<Self> {
+        let symbol = |name: &str| {
+            let address = image.resolver(name).or_else(|| image.symbol(name));
+            address.ok_or_else(|| {
+                error!(Symbol, "the file has no symbol `{}` to set", name.escape_debug())
+            })
+        };
+        let address =
+            match place.rsplit_once('+').and_then(|(name, offset)| Some((name, number(offset)?))) {
+                Some((name, offset)) => symbol(name)?.wrapping_add(offset),
+                None => symbol(place)?,
+            };
+        Ok(Self { address, value: number(value).map_or_else(|| symbol(value), Ok)? })
+    }
+
+    pub(super) fn all(image: &Image, settings: &[(&str, &str)]) -> Result<Vec<Self>> {
+        settings.iter().map(|(place, value)| Self::new(image, place, value)).collect()
+    }
+}
+
+fn number(text: &str) -> Option<u64> {
+    match text.strip_prefix("0x") {
+        Some(digits) => u64::from_str_radix(digits, 16).ok(),
+        None => text.parse().ok().or_else(|| text.parse().ok().map(i64::cast_unsigned)),
+    }
+}
+
+/// `cpu`, with every feature that only adds instructions.
+pub(super) fn with_every_instruction(cpu: Cpu) -> Cpu {
+    let adds_instructions =
+        |it: &Feature| !matches!(it, Feature::LdSeqSa | Feature::Div32 | Feature::Ual);
+    Feature::all_in(u16::MAX).filter(adds_instructions).fold(cpu, Cpu::with)
+}
+
+pub(super) struct Globals<'a> {
+    image: &'a Image,
+    settings: &'a [Setting],
+    /// Whether a load has found a flag that is not zero, since this was last cleared.
+    pub(super) has_read_set_flag: bool,
+    /// The name of a variable of 8 bytes whose value in this run is a guess.
+    pub(super) guessed_doubleword: Option<&'a str>,
+}
+
+impl<'a> Globals<'a> {
+    pub(super) fn new(image: &'a Image, settings: &'a [Setting]) -> Self {
+        Self { image, settings, has_read_set_flag: false, guessed_doubleword: None }
+    }
+
+    pub(super) fn setting_at(&self, address: u64) -> Option<u64> {
+        self.settings
+            .iter()
+            .rfind(|setting| setting.address == address)
+            .map(|setting| setting.value)
+    }
+
+    /// What a load finds in the run with this seed, if it is of a flag or of something that is set.
+    pub(super) fn load(&mut self, address: u64, bytes: usize, seed: u64) -> Option<u128> {
+        let ones = u64::MAX >> 64usize.checked_sub(8 * bytes)?;
+        let value = self.setting_at(address).or_else(|| {
+            let name = self.flag_at(address, bytes, ones)?;
+            if bytes == 8 {
+                self.guessed_doubleword = Some(name);
+            }
+            let mut garbage = Garbage::new(seed ^ address);
+            // A word of several flags may have any of them.
+            let any = if bytes == 1 { 1 } else { garbage.bits() };
+            Some([0, 0, 1, any][garbage.uniform_word() as usize % 4])
+        })?;
+        self.has_read_set_flag |= value & ones != 0;
+        Some((value & ones).into())
+    }
+
+    /// The name of the variable at `address`, if it is undefined, or can change and starts as 0, 1 or -1.
+    fn flag_at(&self, address: u64, bytes: usize, ones: u64) -> Option<&'a str> {
+        self.image.undefined_at(address).or_else(|| {
+            let initial = self.image.read(address, bytes).ok()?;
+            self.image.variable_at(address).filter(|_| initial <= 1 || initial == ones.into())
+        })
+    }
+}
