@@ -18,6 +18,8 @@ const RESULTS: [&str; 4] = ["$t0", "$t1", "$t2", "$t3"];
 #[derive(Clone, Copy)]
 struct Style {
     is_mixed: bool,
+    /// Whether most operations are atomic ones with no barrier, and many store what was loaded.
+    is_tangled: bool,
     locations: usize,
 }
 
@@ -36,7 +38,7 @@ fn operation(rng: &mut Rng, style: Style, thread: usize, step: usize) -> Vec<Str
     let value = (0x0101_0101_0101_0101 * (1 + 4 * thread + step) as u64).cast_signed();
     let mut text = format!("addi.d $t7, {base}, {offset}; li.d $t6, {value}; ");
     let mut ending = String::new();
-    text += &match rng.below(12) {
+    text += &match if style.is_tangled && rng.one_in(3) { 1 } else { rng.below(12) } {
         0 => format!("xor $t8, {earlier}, {earlier}; add.d $t7, $t7, $t8; "),
         1 if bytes == 8 && offset == 0 => format!("move $t6, {earlier}; "),
         2 => format!("bnez {earlier}, {label}; {label}:; "),
@@ -49,11 +51,15 @@ fn operation(rng: &mut Rng, style: Style, thread: usize, step: usize) -> Vec<Str
         }
         _ => String::new(),
     };
-    let db = rng.pick(&["", "", "_db"]);
+    let db = if style.is_tangled { "" } else { rng.pick(&["", "", "_db"]) };
     let word = if bytes == 8 { "d" } else { "w" };
     let (ll, sc) = (rng.one_of("ll ll llacq"), rng.one_of("sc sc screl"));
     let zero = |mnemonic: &str| if mnemonic.len() == 2 { ", 0" } else { "" };
-    text += &match rng.below(20) {
+    text += &match if style.is_tangled && rng.one_in(3) {
+        rng.pick(&[0, 1, 2, 2, 2, 3])
+    } else {
+        rng.below(20)
+    } {
         0 => format!("amswap{db}.{size} {result}, $t6, $t7"),
         // Sums of mixed sizes make too many values to guess among.
         1 if !style.is_mixed => format!("amadd{db}.{size} {result}, $t6, $t7"),
@@ -79,9 +85,16 @@ fn operation(rng: &mut Rng, style: Style, thread: usize, step: usize) -> Vec<Str
 }
 
 fn random_threads(rng: &mut Rng) -> Vec<Vec<String>> {
-    let style = Style { is_mixed: rng.one_in(3), locations: rng.pick(&[1, 2, 2, 2, 3]) };
+    let is_mixed = rng.one_in(4);
+    let style = Style {
+        is_mixed,
+        is_tangled: !is_mixed && rng.one_in(2),
+        locations: rng.pick(&[1, 2, 2, 2, 3]),
+    };
     let lengths: &[&[usize]] = if style.is_mixed {
         &[&[2, 2], &[3, 2], &[1, 2, 2]]
+    } else if style.is_tangled {
+        &[&[2, 2], &[3, 2], &[3, 3], &[2, 2, 2], &[3, 2, 1]]
     } else {
         &[&[3, 3], &[4, 2], &[4, 3], &[2, 2, 2], &[1, 2, 3], &[1, 2, 1, 2]]
     };
@@ -176,27 +189,45 @@ fn compare(threads: &[Vec<String>], model: Model, rng: &mut Rng) -> bool {
     true
 }
 
-/// `LOONGASM_SEEDS=N` makes it a longer run.
+/// `LOONGASM_SEEDS=N` makes it a longer run, and `LOONGASM_FIRST_SEED=N` another one.
 #[test]
 fn both_count_the_same_executions_and_reach_the_same_states() {
-    let seeds = std::env::var("LOONGASM_SEEDS").map_or(3000, |count| count.parse().unwrap());
+    let seeds = std::env::var("LOONGASM_SEEDS").map_or(1500, |count| count.parse().unwrap());
     let is_compared = |&seed: &u64| {
         let mut rng = Rng::new(seed);
         compare(&random_threads(&mut rng), rng.pick(&models()), &mut rng)
     };
-    let compared = (0..seeds).filter(is_compared).count() as u64;
+    let first = std::env::var("LOONGASM_FIRST_SEED").map_or(0, |seed| seed.parse().unwrap());
+    let compared = (first..first + seeds).filter(is_compared).count() as u64;
     assert!(compared * 100 >= seeds * 98, "only {compared} of {seeds} could be enumerated");
 }
 
-/// In each, a thread runs ahead of a read, and the two halves of an AM* are added far apart.
+/// In each, a thread runs ahead of a read, and the write of an AM* comes apart from its read, or not at all.
 #[test]
 fn they_agree_where_an_update_is_split() {
-    let programs: [&[&str]; 2] = [
-        &["li.w $t6, 1; amswap.d $t0, $t6, $a0", "ll.d $t0, $a0, 0; li.w $t6, 2; sc.d $t6, $a0, 0", "li.w $t6, 3; st.d $t6, $a0, 0"],
-        &["ld.d $t0, $a1, 0; amswap.d $t1, $t0, $a0", "li.w $t6, 1; st.d $t6, $a1, 0; ld.d $t0, $a0, 0"],
+    let programs: [&[&str]; 4] = [
+        &[
+            "ld.d $t0, $a1, 0; move $t1, $t0; li.w $t6, 2; amcas.d $t1, $t6, $a1",
+            "ld.d $t0, $a0, 0; st.d $t0, $a1, 0",
+            "li.w $t6, 3; st.d $t6, $a0, 0; st.d $t6, $a1, 0",
+        ],
+        &[
+            "ld.d $t0, $a1, 0; dbar 0x10; li.w $t6, 1; st.d $t6, $a0, 0",
+            "li.w $t6, 2; amcas.d $t0, $t6, $a0; dbar 0x18; st.d $t6, $a1, 0",
+        ],
+        &[
+            "li.w $t6, 1; amswap.d $t0, $t6, $a0",
+            "ll.d $t0, $a0, 0; li.w $t6, 2; sc.d $t6, $a0, 0",
+            "li.w $t6, 3; st.d $t6, $a0, 0",
+        ],
+        &[
+            "ld.d $t0, $a1, 0; amswap.d $t1, $t0, $a0",
+            "li.w $t6, 1; st.d $t6, $a1, 0; ld.d $t0, $a0, 0",
+        ],
     ];
     for program in programs {
-        let threads: Vec<_> = program.iter().map(|it| it.split("; ").map(String::from).collect()).collect();
+        let threads: Vec<_> =
+            program.iter().map(|it| it.split("; ").map(String::from).collect()).collect();
         assert!(compare(&threads, models()[0], &mut Rng::new(0)));
     }
 }

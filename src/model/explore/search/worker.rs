@@ -5,7 +5,8 @@ use alloc::vec::Vec;
 use super::ending::{self, Judgement};
 use super::path::{Choice, Path};
 use super::pool::Pool;
-use crate::model::event::{Event, Role};
+use crate::isa::MemoryKind;
+use crate::model::event::{Event, Loads, Role};
 use crate::model::execution::Sources;
 use crate::model::explore::failure::{Doubt, Failure, Obstacle, Pause};
 use crate::model::explore::run::{self, Run};
@@ -191,15 +192,45 @@ impl<'a> Worker<'a> {
     fn add_write(&mut self, write: Event) {
         let synchronized = self.world.task(write.thread).context.synchronized;
         // An AM* that always stores has done this at its read, for the reads that were there then.
-        let follows_own_read = self.world.execution.events.last().is_some_and(|it| are_paired(it, &write) && it.thread == write.thread);
+        let follows_own_read = self
+            .world
+            .execution
+            .events
+            .last()
+            .is_some_and(|it| are_paired(it, &write) && it.thread == write.thread);
         if write.role != Role::Update || !follows_own_read {
             self.offer_to_earlier_reads(&write, &synchronized);
         }
         let ways = choices::of_write(&self.world.execution, &write, &synchronized);
+        // With another value an `amcas` does not store, and later stores may then pass it with no branch
+        // between. So what follows it here does not show every write that its read might take.
+        if write.role == Role::Compare && write.kind == MemoryKind::Rmw {
+            self.want_postponing(|read| are_paired(read, &write), write.thread);
+        }
+        // A write that its thread may have gone past can turn out to fit nowhere. The path then ends before
+        // it has shown the later writes, which only waiting for those gets round.
+        let may_be_overtaken = !follows_own_read
+            || matches!(write.kind, MemoryKind::Rmw | MemoryKind::StoreConditionalRelease);
         let depth = self.path.enter(ways.len());
         while let Some(Choice::Way(way)) = self.path.next() {
             self.world.execution.push_write(write, &ways[way], &synchronized);
-            self.go_on_if_allowed(depth);
+            if !self.go_on_if_allowed(depth) && way == 0 && may_be_overtaken {
+                let is_source = |read: &Event| write.operands.intersects(Loads::only(read.ordinal));
+                self.want_postponing(
+                    |read| is_source(read) || are_paired(read, &write),
+                    write.thread,
+                );
+            }
+        }
+    }
+
+    /// Asks for the postponing of some reads of one thread.
+    fn want_postponing(&mut self, is_chosen: impl Fn(&Event) -> bool, thread: u8) {
+        let x = &self.world.execution;
+        for event in x.of_thread(thread).iter() {
+            if !x.events[event].is_write && is_chosen(&x.events[event]) {
+                self.path.want_postponing(self.depths[event]);
+            }
         }
     }
 
