@@ -71,7 +71,7 @@ pub fn file<'m>(
     file_given(elf, spec, options, &[])
 }
 
-/// Like [`file`], but each of `settings` gives a variable a value, or an indirect function its choice. The
+/// Like [`file()`], but each of `settings` gives a variable a value, or an indirect function its choice. The
 /// first of a pair is `SYMBOL` or `SYMBOL+OFFSET`, and the second a number or a symbol.
 pub fn file_given<'m>(
     elf: &[u8],
