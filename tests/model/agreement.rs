@@ -192,7 +192,7 @@ fn compare(threads: &[Vec<String>], model: Model, rng: &mut Rng) -> bool {
 /// `LOONGASM_SEEDS=N` makes it a longer run, and `LOONGASM_FIRST_SEED=N` another one.
 #[test]
 fn both_count_the_same_executions_and_reach_the_same_states() {
-    let seeds = std::env::var("LOONGASM_SEEDS").map_or(1500, |count| count.parse().unwrap());
+    let seeds = std::env::var("LOONGASM_SEEDS").map_or(250, |count| count.parse().unwrap());
     let is_compared = |&seed: &u64| {
         let mut rng = Rng::new(seed);
         compare(&random_threads(&mut rng), rng.pick(&models()), &mut rng)

@@ -7,8 +7,7 @@ use core::ops::Range;
 use smallvec::SmallVec;
 
 use super::Subject;
-use super::convention::{Convention, GOROUTINE, Home};
-use super::environment::GOROUTINE_OFFSET;
+use super::convention::{Convention, GOROUTINE, GOROUTINE_OFFSET, Home};
 use super::location::Location;
 use super::operands::Operands;
 use super::origin::Base;

@@ -18,6 +18,8 @@ const FLOAT_MODES: u32 = 0x31f;
 
 /// Where Go keeps its goroutine.
 pub(super) const GOROUTINE: Gpr = Gpr::FP;
+/// How far from `$tp` the goroutine is put. Its third doubleword is the limit of its stack.
+pub(super) const GOROUTINE_OFFSET: i64 = -4032;
 
 pub(super) enum Convention {
     C,

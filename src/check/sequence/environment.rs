@@ -4,6 +4,7 @@
 use core::ops::Range;
 
 use super::case::Case;
+use super::convention::GOROUTINE_OFFSET;
 use super::garbage::Garbage;
 use super::globals::{Globals, Setting};
 use super::location::Location;
@@ -17,8 +18,6 @@ const CACHE_LINE: u64 = 64;
 const THREAD_AREA: Range<i64> = -4096..1 << 31;
 /// Where glibc's argument for a resolver is: its size, and then `AT_HWCAP`.
 pub(super) const IFUNC_ARGUMENT_OFFSET: i64 = -4096;
-/// Where Go's goroutine is. Its third doubleword is the limit of its stack.
-pub(super) const GOROUTINE_OFFSET: i64 = IFUNC_ARGUMENT_OFFSET + 64;
 /// The C library's value for the stack protector.
 const STACK_GUARD: &str = "__stack_chk_guard";
 /// The ticks of the stable counter for each instruction. A real one can pass any value between two reads, so

@@ -5,7 +5,7 @@
 
 use alloc::vec::Vec;
 
-use super::{Call, threads};
+use super::{Call, offset, threads};
 use crate::isa::Gpr;
 use crate::model::event::Place;
 use crate::model::explore::builtin::Builtin;
@@ -17,10 +17,6 @@ use crate::semantics::Domain;
 /// What `pthread_mutex_trylock` and `mtx_trylock` return for a mutex that is locked.
 const EBUSY: u64 = 16;
 const THRD_BUSY: u64 = 1;
-
-pub(super) fn offset(address: Value, bytes: u64) -> Value {
-    address.add(&Value::constant(bytes))
-}
 
 /// The accesses that go through some bytes. A C library need not make wider ones.
 fn doublewords(address: u64, bytes: u64) -> impl Iterator<Item = Place> {

@@ -120,6 +120,10 @@ fn run(world: &mut World<'_>, task: &mut Task, mode: Mode) -> Result<Request, Pa
     Err(Obstacle::Limit(MAX_STEPS, "instructions between two accesses to shared memory").into())
 }
 
+fn offset(address: Value, bytes: u64) -> Value {
+    address.add(&Value::constant(bytes))
+}
+
 fn is_computed_jump(inst: Inst) -> bool {
     inst.opcode().transfer() == Some(Transfer::Indirect)
         && inst.link().is_none()

@@ -3,8 +3,7 @@
 //! A start and a join are full barriers. A mutex acquires and releases, and orders no more than that. Its
 //! first word is 1 while it is locked.
 
-use super::library::offset;
-use super::{Call, Mode};
+use super::{Call, Mode, offset};
 use crate::isa::{MemoryKind, Pairs};
 use crate::model::event::Role;
 use crate::model::explore::failure::{Cause, Obstacle, Pause};
