@@ -32,7 +32,7 @@ mod sequence;
 pub use audit::{Audit, audit, may_hold_code};
 pub use finding::{Finding, Severity};
 pub use options::Options;
-pub use sequence::{Report, Trace, Verdict, code, file, file_given, operation};
+pub use sequence::{Checker, Report, Trace, Verdict, code, file, operation};
 
 use finding::Rule;
 

@@ -223,12 +223,12 @@ impl Builder {
 
     /// A plain load from an address that is a multiple of `align`.
     pub fn load(&mut self, ty: Type, address: Value, align: u32) -> Value {
-        self.compute(Op::Load(Access { align, is_volatile: false }), [address], ty)
+        self.compute(Op::Load(Access::new(align, false)), [address], ty)
     }
 
     /// A plain store to an address that is a multiple of `align`.
     pub fn store(&mut self, address: Value, value: Value, align: u32) {
-        self.push(Op::Store(Access { align, is_volatile: false }), [address, value], []);
+        self.push(Op::Store(Access::new(align, false)), [address, value], []);
     }
 
     /// An atomic operation.

@@ -56,6 +56,9 @@ pub(crate) struct Function {
     pub(crate) lanes: Vec<Value>,
     pub(crate) picks: Vec<Pick>,
     pub(crate) assemblies: Vec<Assembly>,
+    pub(crate) ranges: Vec<Ranges>,
+    /// Whether the source has a `freeze`, which leaves no instruction.
+    pub(crate) has_freeze: bool,
     /// Set if it has a personality.
     pub(crate) exceptions: Option<Box<Exceptions>>,
     /// Where the source has its opening brace.
@@ -86,6 +89,10 @@ pub(crate) struct Function {
     /// How many `nop`s stand before the entry, and how many after it, for a tracer to patch.
     pub(crate) patchable: [u16; 2],
 }
+
+/// The values that an integer may have. Each range is its first value and the one after its last, and may
+/// wrap around. An empty list promises nothing.
+pub(crate) type Ranges = Vec<[u128; 2]>;
 
 /// When `$fp` must link the frames, for profilers and debuggers.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

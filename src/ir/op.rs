@@ -1,5 +1,7 @@
 //! The operations.
 
+use core::num::NonZeroU16;
+
 use super::{BitOp, Classes, Conversion, FloatCond, FloatOp, Sign, Span, VectorOp};
 use crate::atomic::Atomic;
 use crate::isa::{Gpr, Opcode};
@@ -124,6 +126,8 @@ pub(crate) enum Op {
     /// The callee, the arguments. Holds an index into `Function::call_signatures`.
     Call(u32, CallKind),
     Frame(FrameOp),
+    /// A value that a specification promises to be in some ranges. Holds an index into `Function::ranges`.
+    InRange(u32),
     /// Any code that tells one trap from another.
     Trap,
     /// Begins the block that an `Invoke` unwinds to, and yields the exception and its selector. Holds an
@@ -182,6 +186,14 @@ pub(crate) enum FrameOp {
 pub(crate) struct Access {
     pub(crate) align: u32,
     pub(crate) is_volatile: bool,
+    /// In a specification, a number for its `!tbaa`. Two accesses with different tags may be taken not to overlap.
+    pub(crate) type_tag: Option<NonZeroU16>,
+}
+
+impl Access {
+    pub(crate) fn new(align: u32, is_volatile: bool) -> Self {
+        Self { align, is_volatile, type_tag: None }
+    }
 }
 
 /// What the source says always holds of an instruction. Where it does not, the result is poison.

@@ -156,6 +156,8 @@ pub struct Param {
     pub(crate) align_log2: u8,
     /// `byval`: the pointer is to a copy that the caller makes.
     pub(crate) is_by_value: bool,
+    /// `noalias`: what is written through the pointer is reached through no other.
+    pub(crate) is_unaliased: bool,
     /// Set if `ty`, or each of its lanes, is an `i16` that stands for a float.
     pub(crate) float16: Option<Float16>,
 }
@@ -171,7 +173,14 @@ pub(crate) enum Float16 {
 
 impl Param {
     const fn new(ty: Type, extension: Extension) -> Self {
-        Self { ty, extension, align_log2: 0, is_by_value: false, float16: None }
+        Self {
+            ty,
+            extension,
+            align_log2: 0,
+            is_by_value: false,
+            is_unaliased: false,
+            float16: None,
+        }
     }
 
     /// Whether the source has a `half` or a `bfloat` here, whose bits the `i16` holds.

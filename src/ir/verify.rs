@@ -108,7 +108,7 @@ fn types(function: &Function, inst: &Inst) -> Result<()> {
         Op::Frame(FrameOp::VariadicArguments) if function.signature.named.is_none() => {
             Err(error!(InvalidIr, "`va_start` is in a function that is not variadic"))
         }
-        Op::Frame(_) | Op::Trap | Op::Unreachable => Ok(()),
+        Op::Frame(_) | Op::InRange(_) | Op::Trap | Op::Unreachable => Ok(()),
         Op::Jump(edges) | Op::Invoke(edges) | Op::AssemblyGoto(edges) => {
             check_edges(function, edges)
         }

@@ -12,7 +12,7 @@ pub(crate) const TLS_GET_ADDR: &str = "__tls_get_addr";
 pub(crate) const TLS_DESCRIPTOR: &str = "<TLS descriptor>";
 
 /// How many bytes a call of `name` with these registers would go through.
-pub(super) fn cost(name: &str, core: &Core) -> u64 {
+pub(crate) fn cost(name: &str, core: &Core) -> u64 {
     match name {
         "memcpy" | "memmove" | "memset" | "memcmp" | "bcmp" => core.get(Gpr::A2),
         _ => 0,

@@ -2,8 +2,9 @@
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use loongasm::check::{self, Severity, Verdict};
+use loongasm::check::{self, Checker, Severity, Verdict};
 use loongasm::frontend::llvm;
 use loongasm::sim::Image;
 use loongasm::syntax::Syntax;
@@ -12,20 +13,22 @@ use serde_json::Value;
 use crate::assembly::Reading;
 use crate::findings::{self, FindingsFormat, Judging, count};
 use crate::report::{Failure, Report, Source};
-use crate::{files, sarif};
+use crate::solver::Z3;
+use crate::{files, options, sarif};
 
 /// Check atomic sequences against their specification
 #[derive(clap::Args)]
 #[command(
-    after_help = "A specification is an LLVM function with one atomic operation and pure code around it. Without
---cpu, each function is checked for the CPU that its specification names, or else for generic.
+    after_help = "A specification is a function in LLVM IR, C or C++: one atomic operation, or a whole routine.
+Without --cpu, each function is checked for the CPU that its specification names, or else for generic.
 
 Examples:
   loongasm check cas.s --spec cas.ll
   llc -O2 -mcpu=la664 -filetype=obj ops.ll && loongasm check --cpu la664 ops.o --spec ops.ll
   loongasm check sub.s --op 'atomicrmw sub i64 seq_cst' --regs 'address=$s1,value=$s2,scratch=$t4'
   loongasm check atomic_loong64.s --spec ops.ll --convention go
-  loongasm check atomics.c --spec atomics.c
+  loongasm check spinlock.s --spec spinlock.c
+  loongasm check ops.o --spec ops.ll --prove
   loongasm check libjit.so --spec ops.ll --format json"
 )]
 pub struct Arguments {
@@ -52,6 +55,14 @@ pub struct Arguments {
     #[arg(long, value_name = "SYMBOL=VALUE", value_parser = setting)]
     set: Vec<(String, String)>,
 
+    /// Prove each function of one operation for all inputs and all interference, with Z3
+    #[arg(long)]
+    prove: bool,
+
+    /// Give a proof up if one question takes Z3 this long
+    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = options::seconds, requires = "prove")]
+    max_time: Duration,
+
     #[command(flatten)]
     judging: Judging,
 
@@ -77,13 +88,16 @@ pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
     if files::is_standard(&arguments.file)
         && arguments.spec.as_deref().is_some_and(files::is_standard)
     {
-        crate::options::wrong_usage("only one of FILE and SPEC.ll can be standard input");
+        options::wrong_usage("only one of FILE and SPEC.ll can be standard input");
     }
     let (name, contents) = files::read(&arguments.file)?;
     let source = Source::new(&name, &contents);
+    let checker = checker(arguments)?;
     let outcomes = match (&arguments.spec, &arguments.op) {
-        (Some(spec), _) => check_functions(arguments, source, spec, report)?,
-        (None, Some(operation)) => vec![check_sequence(arguments, source, operation, report)?],
+        (Some(spec), _) => check_functions(checker, arguments, source, spec, report)?,
+        (None, Some(operation)) => {
+            vec![check_sequence(checker, arguments, source, operation, report)?]
+        }
         (None, None) => unreachable!("the parser demands one of the two"),
     };
     for outcome in &outcomes {
@@ -93,25 +107,41 @@ pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
         for _ in outcome.notes() {
             report.count(Severity::Warning);
         }
-        if outcome.verdict() != Verdict::Ok {
+        if outcome.verdict() != Verdict::Ok || outcome.why_unproved().is_some() {
             report.count(Severity::Error);
         }
     }
     match arguments.judging.format {
-        FindingsFormat::Text => print(&outcomes)?,
-        FindingsFormat::Json => findings::print_json(&to_json(&name, &outcomes))?,
+        FindingsFormat::Text => print(&outcomes, arguments.prove)?,
+        FindingsFormat::Json => findings::print_json(&to_json(&name, &outcomes, arguments.prove))?,
         FindingsFormat::Sarif => {
             let found =
                 outcomes.iter().flat_map(check::Report::findings).map(|it| (name.clone(), it));
-            let unjudged =
-                outcomes.iter().filter_map(|it| Some(format!("{}: {}", it.name(), it.reason()?)));
+            let unjudged = outcomes.iter().filter_map(|it| {
+                Some(format!("{}: {}", it.name(), it.reason().or(it.why_unproved())?))
+            });
             findings::print_json(&sarif::log(found, &Vec::from_iter(unjudged)))?;
         }
     }
     Ok(())
 }
 
+fn checker(arguments: &Arguments) -> Result<Checker, Failure> {
+    let options = arguments.judging.options().go_convention(arguments.convention == Convention::Go);
+    let checker = arguments
+        .set
+        .iter()
+        .fold(Checker::new(options), |all, (symbol, value)| all.set(symbol, value));
+    if !arguments.prove {
+        return Ok(checker);
+    }
+    let mut z3 = Z3::start(arguments.max_time)?;
+    Ok(checker
+        .prove(move |script| z3.answer(script).map_err(|cause| format!("Z3 has stopped: {cause}"))))
+}
+
 fn check_functions(
+    checker: Checker,
     arguments: &Arguments,
     source: Source<'_>,
     spec: &Path,
@@ -124,11 +154,7 @@ fn check_functions(
     let spec = llvm::parse_specification(spec_source.text)
         .map_err(|error| report.error(spec_source, &error))?;
     let object = object_of(arguments, source, report)?;
-    let options = arguments.judging.options().go_convention(arguments.convention == Convention::Go);
-    let settings: Vec<(&str, &str)> =
-        arguments.set.iter().map(|(symbol, value)| (&**symbol, &**value)).collect();
-    let checks = check::file_given(&object, &spec, options, &settings)
-        .map_err(|error| report.error(source, &error))?;
+    let checks = checker.file(&object, &spec).map_err(|error| report.error(source, &error))?;
     if checks.len() == 0 {
         let cause = io::Error::other("it defines no function");
         return Err(Failure::Io(format!("cannot check against {spec_name}"), cause));
@@ -137,6 +163,7 @@ fn check_functions(
 }
 
 fn check_sequence(
+    mut checker: Checker,
     arguments: &Arguments,
     source: Source<'_>,
     operation: &str,
@@ -145,7 +172,7 @@ fn check_sequence(
     let object = object_of(arguments, source, report)?;
     let image = Image::load(&object).map_err(|error| report.error(source, &error))?;
     let registers = arguments.regs.as_deref().unwrap_or_default();
-    check::operation(&image, operation, registers, arguments.judging.options()).map_err(|error| {
+    checker.operation(&image, operation, registers).map_err(|error| {
         report.plain_error(&error.to_string());
         Failure::Reported
     })
@@ -169,10 +196,10 @@ fn object_of(
     arguments.reading.any_object(syntax, &arguments.file, source, compiler_options, report)
 }
 
-fn print(outcomes: &[check::Report]) -> io::Result<()> {
+fn print(outcomes: &[check::Report], shows_proofs: bool) -> io::Result<()> {
     let mut out = io::BufWriter::new(io::stdout().lock());
     for outcome in outcomes {
-        if outcome.reason().is_some()
+        if outcome.reason().or(outcome.why_unproved()).is_some()
             || !outcome.findings().is_empty()
             || !outcome.notes().is_empty()
         {
@@ -182,9 +209,11 @@ fn print(outcomes: &[check::Report]) -> io::Result<()> {
     let with = |verdict| outcomes.iter().filter(|outcome| outcome.verdict() == verdict).count();
     let findings = outcomes.iter().flat_map(check::Report::findings);
     let of = |severity| findings.clone().filter(|finding| finding.severity() == severity).count();
+    let proved = outcomes.iter().filter(|outcome| outcome.is_proved()).count();
+    let proofs = if shows_proofs { format!(" ({proved} proved)") } else { String::new() };
     writeln!(
         out,
-        "{}: {} ok, {} faulty, {} unsupported; {} and {} in {}",
+        "{}: {} ok{proofs}, {} faulty, {} unsupported; {} and {} in {}",
         count(outcomes.len(), "function"),
         with(Verdict::Ok),
         with(Verdict::Faulty),
@@ -196,12 +225,13 @@ fn print(outcomes: &[check::Report]) -> io::Result<()> {
     out.flush()
 }
 
-fn to_json(file: &str, outcomes: &[check::Report]) -> Value {
+fn to_json(file: &str, outcomes: &[check::Report], shows_proofs: bool) -> Value {
     let function = |outcome: &check::Report| {
         findings::object([
             ("name", outcome.name().into()),
             ("verdict", outcome.verdict().to_string().into()),
-            ("reason", outcome.reason().into()),
+            ("proved", shows_proofs.then(|| outcome.is_proved()).into()),
+            ("reason", outcome.reason().or(outcome.why_unproved()).into()),
             ("notes", Some(outcome.notes()).filter(|notes| !notes.is_empty()).into()),
         ])
     };

@@ -38,7 +38,7 @@ pub struct Arguments {
     doubts: Doubts,
 
     /// Give up after this long
-    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds)]
+    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = crate::options::seconds)]
     max_time: Duration,
 
     /// Give up if there are more executions than this
@@ -55,11 +55,6 @@ pub struct Arguments {
 
     #[command(flatten)]
     reading: Reading,
-}
-
-fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    duration.ok_or("a time is a number of seconds, such as 600 or 0.5")
 }
 
 pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {

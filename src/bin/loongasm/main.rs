@@ -21,6 +21,7 @@ mod options;
 mod report;
 mod run;
 mod sarif;
+mod solver;
 mod translate;
 mod vectors;
 mod verify;

@@ -1,6 +1,7 @@
 //! The options that several subcommands share.
 
 use std::ffi::OsString;
+use std::time::Duration;
 
 use clap::{Args, ValueEnum};
 use loongasm::isa::{Cpu, Feature, FeatureChanges};
@@ -131,4 +132,9 @@ pub fn address(text: &str) -> Result<u64, &'static str> {
 /// Ends with status 2, for options that clap cannot tell to be in conflict.
 pub fn wrong_usage(message: &str) -> ! {
     clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, format!("{message}\n")).exit()
+}
+
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.ok_or("a time is a number of seconds, such as 600 or 0.5")
 }

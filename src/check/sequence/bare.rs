@@ -6,11 +6,13 @@ use alloc::vec::Vec;
 use core::fmt::Display;
 
 use super::convention::{Convention, Home, Piece};
-use super::{Report, Subject, functions};
+use super::prove::Solver;
+use super::{Report, Subject};
 use crate::atomic::{Atomic, Extension, Ordering};
 use crate::check::Options;
 use crate::error::{Result, error};
 use crate::frontend::llvm;
+use crate::ir::module::Body;
 use crate::ir::{
     BinOp, Builder, Cast, Interpreter, Module, Param, Signature, Type, Value, value_type,
 };
@@ -19,33 +21,12 @@ use crate::module::Binding;
 use crate::roles::{Assignment, Shape};
 use crate::sim::Image;
 
-/// Checks a bare sequence, which runs from the first instruction of `code` to past the last.
-///
-/// `operation` prints as [`Atomic`] does, or as a partial fence such as `fence load-load`, `fence store-any`.
-/// `registers` prints as `lower::Regs` does: `address=$s0,value=$t5,result=$t6,scratch=$t0+$t1`. Narrow
-/// inputs have garbage above them, and so may the result. Every register but the outputs and the scratch
-/// ones must survive.
-///
-/// ```
-/// use loongasm::atomic::{Atomic, Ordering, RmwOp, Width};
-/// use loongasm::isa::{Cpu, Gpr};
-/// use loongasm::{check, emit::Assembler, sim::Image};
-///
-/// let mut asm = Assembler::new(Cpu::GENERIC);
-/// asm.sub_d(Gpr::T4, Gpr::ZERO, Gpr::S2);
-/// asm.amadd_db_d(Gpr::S3, Gpr::T4, Gpr::S1);
-/// let code = Image::raw(&asm.finish()?.try_to_bytes()?);
-///
-/// let sub = Atomic::rmw(RmwOp::Sub, Width::W64, Ordering::SeqCst)?;
-/// let report = check::operation(&code, sub, "address=$s1,value=$s2,result=$s3,scratch=$t4", check::Options::new())?;
-/// assert_eq!(report.verdict(), check::Verdict::Ok, "{report}");
-/// # Ok::<(), loongasm::Error>(())
-/// ```
-pub fn operation(
+pub(super) fn check(
     code: &Image,
     operation: impl Display,
     registers: impl Display,
     options: Options,
+    solver: Option<&mut Solver>,
 ) -> Result<Report> {
     let name = operation.to_string();
     let fence = partial_fence(&name)?;
@@ -67,13 +48,13 @@ pub fn operation(
 
     let interface = Interface::new(atomic, &assignment)?;
     let module = interface.specification(atomic, &assignment)?;
-    let (_, function) = functions(&module).next().expect("the specification has its function");
-    let report = Report { name: name.clone(), ..Report::default() };
-    let subject =
-        match Subject::new(&name, code, start, &module, function.map_err(Clone::clone)?, options) {
-            Ok(subject) => subject,
-            Err(reason) => return Ok(Report { obstacle: Some(reason), ..report }),
-        };
+    let Body::Function(function) = &module.data(module.definitions[0]).body else {
+        unreachable!("the specification is one function");
+    };
+    let subject = match Subject::new(&name, code, start, &module, function, options) {
+        Ok(subject) => subject,
+        Err(reason) => return Ok(Report::unsupported(&name, reason)),
+    };
     let outputs = interface.outputs.iter().flat_map(|output| output.shape.registers());
     let changed = outputs.chain(assignment.scratch.iter().copied()).collect();
     let subject = Subject {
@@ -83,7 +64,7 @@ pub fn operation(
         fence,
         ..subject
     };
-    Ok(subject.check(&mut Interpreter::placing(&module, |_| None)?, report))
+    Ok(subject.check(&mut Interpreter::placing(&module, |_| None)?, solver))
 }
 
 /// What `fence load-store` and its like must order.

@@ -2,31 +2,23 @@
 
 use alloc::string::String;
 use alloc::vec::Vec;
-use core::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::Subject;
-use super::convention::{Convention, GOROUTINE, GOROUTINE_OFFSET, Home};
 use super::location::Location;
 use super::operands::Operands;
 use super::origin::Base;
+use super::shared::{Shared, USER_HEAP, VALID};
 use super::spec::{Meaning, Spec};
+use super::{Subject, entry};
 use crate::atomic::AtomicKind;
+use crate::ir::interpret::Request;
 use crate::ir::{Interpreter, Type, value_type};
-use crate::isa::Gpr;
 use crate::sim::Core;
 
 /// How much of an undefined variable an index may reach.
-const UNKNOWN_SIZE: u64 = 4096;
-/// Where the first locations are put, for a counter-example that looks like a user's program.
-const USER_HEAP: Range<u64> = 0x7100_0000_0000..0x7e00_0000_0000;
-/// Where a location may be: anywhere but next to null.
-const VALID: Range<u64> = 1 << 16..u64::MAX << 16;
-/// Where `$ra`, `$sp` and `$tp` may point, with room on both sides.
-const THREADS: Range<u64> = 1 << 40..u64::MAX << 40;
-/// The flags and the causes in the FCSR, which earlier code may have left in any state.
-const FLOAT_HISTORY: u32 = 0x1f1f_0000;
+pub(super) const UNKNOWN_SIZE: u64 = 4096;
+const NOWHERE: Location = Location { address: USER_HEAP.end, bytes: 0 };
 
 #[derive(Clone)]
 pub(super) struct Inputs {
@@ -78,9 +70,29 @@ pub(super) struct Case {
     pub(super) choices: Vec<Choice>,
     /// The values that another core may write: those that the specification has a meaning for.
     pub(super) written: SmallVec<[u128; 4]>,
+    /// A routine has this in place of a location, its values and the choices.
+    pub(super) shared: Option<Shared>,
 }
 
 impl Case {
+    pub(super) fn of_routine(
+        inputs: Inputs,
+        entry: Core,
+        stack_arguments: Vec<u64>,
+        shared: Shared,
+    ) -> Self {
+        Self {
+            inputs,
+            location: NOWHERE,
+            block: 0,
+            entry,
+            stack_arguments,
+            choices: Vec::new(),
+            written: SmallVec::new(),
+            shared: Some(shared),
+        }
+    }
+
     /// Its inputs, but with the location holding what the operation compares it with.
     pub(super) fn tied(&self) -> Inputs {
         let mut inputs = self.inputs.clone();
@@ -95,7 +107,7 @@ impl Case {
 /// Makes the cases of one function.
 pub(super) struct Cases<'a, 'm> {
     subject: &'a Subject<'a>,
-    interpreter: &'a mut Interpreter<'m>,
+    pub(super) interpreter: &'a mut Interpreter<'m>,
     pub(super) operands: Operands,
 }
 
@@ -109,7 +121,7 @@ impl<'a, 'm> Cases<'a, 'm> {
         let mut arguments = self.arguments();
         let ty = self.subject.spec.atomic.map_or(Type::I1, value_type);
         let probe = self.operands.draw(ty, &[]);
-        let Some(meaning) = self.meaning(&arguments, probe, false)? else { return Ok(None) };
+        let Some(meaning) = self.meaning(&arguments, probe, false) else { return Ok(None) };
         let mut related = SmallVec::<[u128; 3]>::new();
         if let Some(request) = meaning.request.filter(|request| request.atomic.width().is_some()) {
             self.aim(&mut arguments, request.address);
@@ -181,20 +193,17 @@ impl<'a, 'm> Cases<'a, 'm> {
         }
     }
 
-    fn meaning(
-        &mut self,
-        arguments: &[u128],
-        old: u128,
-        fails: bool,
-    ) -> Result<Option<Meaning>, String> {
+    fn meaning(&mut self, arguments: &[u128], old: u128, fails: bool) -> Option<Meaning> {
         self.subject.spec.meaning(self.interpreter, arguments, old, fails)
     }
 
     /// `Ok(None)` if the specification has no meaning for the inputs.
     pub(super) fn complete(&mut self, inputs: Inputs) -> Result<Option<Case>, String> {
-        let choices = self.choices(&inputs)?;
+        let choices = self.choices(&inputs);
         let first = choices.first().filter(|first| first.old == inputs.values[0]);
-        let Some(location) = first.and_then(|first| self.location(&first.meaning, &inputs)) else {
+        let Some(location) =
+            first.and_then(|first| self.location(first.meaning.request, &inputs.arguments))
+        else {
             return Ok(None);
         };
         if location.address % 16 + u64::from(location.bytes) > 16 {
@@ -206,33 +215,49 @@ impl<'a, 'm> Cases<'a, 'm> {
         let echo = garbage.choice([None, None, Some(location), Some(word)]).flatten();
         let echo = echo
             .map_or((0, 0), |part| (part.value_in(block) as u64, part.value_in(u128::MAX) as u64));
-        let (entry, stack_arguments) = self.entry(&inputs.arguments, echo, &mut garbage);
+        let (entry, stack_arguments) =
+            entry::state(self.subject, &inputs.arguments, echo, &mut garbage);
         let written =
             choices.iter().filter(|choice| !choice.is_spurious).map(|choice| choice.old).collect();
-        Ok(Some(Case { inputs, location, block, entry, stack_arguments, choices, written }))
+        Ok(Some(Case {
+            inputs,
+            location,
+            block,
+            entry,
+            stack_arguments,
+            choices,
+            written,
+            shared: None,
+        }))
     }
 
-    fn choices(&mut self, inputs: &Inputs) -> Result<Vec<Choice>, String> {
+    /// Where the location is for these arguments. What it holds does not matter to that.
+    pub(super) fn location_for(&mut self, arguments: &[u128]) -> Option<Location> {
+        let request = self.subject.spec.request(self.interpreter, arguments);
+        self.location(request, arguments)
+    }
+
+    fn choices(&mut self, inputs: &Inputs) -> Vec<Choice> {
         let kind = self.subject.spec.atomic.map(|atomic| atomic.kind);
         let is_weak = matches!(kind, Some(AtomicKind::CmpXchg { weak: true, .. }));
         let mut choices = Vec::<Choice>::new();
         for &old in &inputs.values {
             if choices.iter().all(|choice| choice.old != old) {
                 for &is_spurious in &[false, true][..if is_weak { 2 } else { 1 }] {
-                    let meaning = self.meaning(&inputs.arguments, old, is_spurious)?;
+                    let meaning = self.meaning(&inputs.arguments, old, is_spurious);
                     choices.extend(meaning.map(|meaning| Choice { old, meaning, is_spurious }));
                 }
             }
         }
-        Ok(choices)
+        choices
     }
 
     /// `None` if the address is one that no caller may pass.
-    fn location(&self, meaning: &Meaning, inputs: &Inputs) -> Option<Location> {
+    fn location(&self, request: Option<Request>, arguments: &[u128]) -> Option<Location> {
         let spec = &self.subject.spec;
         let bytes = self.subject.spec.bytes();
         let is_free = |address| VALID.contains(&address) && !self.subject.image.spans(address);
-        let asked = meaning.request.map(|request| request.address);
+        let asked = request.map(|request| request.address);
         let address = match (spec.base, asked) {
             (Some(Base::Global(global)), _) => {
                 let size = self.subject.module.data(global).size().unwrap_or(UNKNOWN_SIZE);
@@ -243,67 +268,15 @@ impl<'a, 'm> Cases<'a, 'm> {
             }
             // A call that skips the operation has a location all the same, which it must leave alone.
             (Some(Base::Param(index)), None) => {
-                let address = inputs.arguments[index] as u64 & !u64::from(bytes - 1);
+                let address = arguments[index] as u64 & !u64::from(bytes - 1);
                 let address = if is_free(address) { address } else { USER_HEAP.start };
                 return Some(Location { address, bytes });
             }
             // No object lies at an offset from null.
-            (Some(Base::Param(index)), _) if inputs.arguments[index] == 0 => return None,
+            (Some(Base::Param(index)), _) if arguments[index] == 0 => return None,
             (Some(_), _) => asked.filter(|&address| is_free(address))?,
-            (None, _) => return Some(Location { address: USER_HEAP.end, bytes }),
+            (None, _) => return Some(NOWHERE),
         };
         address.is_multiple_of(spec.align).then_some(Location { address, bytes })
-    }
-
-    /// The registers and the stack at the call. Whatever the signature leaves open is garbage.
-    ///
-    /// Under `mask`, that garbage is `echo`: a register that is never set may by chance match memory.
-    fn entry(
-        &self,
-        arguments: &[u128],
-        (echo, mask): (u64, u64),
-        garbage: &mut fastrand::Rng,
-    ) -> (Core, Vec<u64>) {
-        let mut core = Core::new(self.subject.cpu);
-        let mut stack = Vec::new();
-        core.gpr[1..].fill_with(|| echo | garbage.u64(..) & !mask);
-        core.vr.fill_with(|| garbage.u128(..));
-        // Garbage too, and cheaper than more of it.
-        core.xr_high = core.vr.map(u128::swap_bytes);
-        core.fcc.fill_with(|| garbage.bool());
-        core.pc = self.subject.start;
-        core.gpr[usize::from(Gpr::RA.0)] = garbage.u64(THREADS) & !3;
-        core.gpr[usize::from(Gpr::SP.0)] = garbage.u64(THREADS) & !0xf;
-        core.gpr[usize::from(Gpr::TP.0)] = garbage.u64(THREADS) & !0x3f;
-        core.fcsr = garbage.u32(..) & FLOAT_HISTORY;
-        if let Convention::Go = self.subject.convention {
-            core.set(GOROUTINE, core.get(Gpr::TP).wrapping_add_signed(GOROUTINE_OFFSET));
-        }
-        for piece in self.subject.arguments.iter().chain(&self.subject.results) {
-            if let Home::Packed(offset) = piece.home {
-                stack.resize_with(offset / 8 + 1, || garbage.u64(..));
-            }
-        }
-        for piece in &self.subject.arguments {
-            // Zeros above a negative number are garbage too, and the kind that real callers leave.
-            let open = [0, u64::MAX, garbage.u64(..), garbage.u64(..)][garbage.usize(..4)];
-            let bits = piece.bits(arguments[piece.index]) | open & !piece.fixed_mask();
-            match piece.home {
-                Home::Gpr(gpr) => core.gpr[usize::from(gpr.0)] = bits,
-                Home::Fpr(fpr) => {
-                    core.vr[usize::from(fpr.0)] = garbage.u128(..) << 64 | u128::from(bits)
-                }
-                Home::Stack(number) => {
-                    stack.resize(number, garbage.u64(..));
-                    stack.push(bits);
-                }
-                Home::Packed(offset) => {
-                    let shift = 8 * (offset % 8);
-                    let mask = piece.fixed_mask() << shift;
-                    stack[offset / 8] = stack[offset / 8] & !mask | bits << shift & mask;
-                }
-            }
-        }
-        (core, stack)
     }
 }

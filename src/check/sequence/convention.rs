@@ -6,8 +6,10 @@ use core::fmt;
 use core::ops::RangeInclusive;
 
 use super::garbage::Garbage;
+use super::rules;
 use super::stack::STACK_SIZE;
 use crate::atomic::Extension;
+use crate::check::finding::Rule;
 use crate::ir::Param;
 use crate::ir::interpret::Contents;
 use crate::isa::{Fcsr, Fpr, Gpr, Reg, RegClass};
@@ -161,21 +163,21 @@ impl fmt::Display for Home {
 }
 
 impl Convention {
-    /// The first register that must survive and has not, with its old and its new contents.
-    pub(super) fn clobbered(&self, before: &Core, after: &Core) -> Option<(Reg, u128, u128)> {
-        let changed = |register: Reg| {
-            let [old, new] = [before, after].map(|core| contents(core, register));
-            (old != new).then_some((register, old, new))
-        };
+    pub(super) fn rule_for_clobbers(&self) -> Rule {
+        if let Self::Bare { .. } = self { rules::CLOBBERED } else { rules::CALLEE_SAVED }
+    }
+
+    /// The registers that must survive.
+    pub(super) fn kept(&self) -> Vec<Reg> {
         let gprs = |numbers: RangeInclusive<u8>| numbers.map(|number| Reg::from(Gpr(number)));
         let always = [Gpr::TP.into(), Gpr::SP.into(), Fcsr::FCSR0.into()].into_iter();
         match self {
             Self::C => {
                 let fprs = (Fpr::FS0.0..=Fpr::FS7.0).map(|number| Fpr(number).into());
-                always.chain(gprs(Gpr::R21.0..=Gpr::S8.0)).chain(fprs).find_map(changed)
+                always.chain(gprs(Gpr::R21.0..=Gpr::S8.0)).chain(fprs).collect()
             }
-            Self::Go => always.chain(gprs(Gpr::R21.0..=GOROUTINE.0)).find_map(changed),
-            Self::Bare { changed: free, .. } => {
+            Self::Go => always.chain(gprs(Gpr::R21.0..=GOROUTINE.0)).collect(),
+            Self::Bare { changed, .. } => {
                 // A float register is part of the vector registers with its number.
                 let file = |register: &Reg| match register.class() {
                     RegClass::Fpr | RegClass::Xr => (RegClass::Vr, register.number()),
@@ -184,16 +186,15 @@ impl Convention {
                 let classes =
                     [RegClass::Gpr, RegClass::Vr, RegClass::Xr, RegClass::Fcc].into_iter();
                 let all = classes.flat_map(|class| (0..).map_while(move |it| Reg::new(class, it)));
-                let mut clobbered = always.chain(all).filter_map(changed);
-                clobbered
-                    .find(|(register, ..)| free.iter().all(|free| file(free) != file(register)))
+                let is_kept = |register: &Reg| changed.iter().all(|it| file(it) != file(register));
+                always.chain(all).filter(is_kept).collect()
             }
         }
     }
 }
 
 /// Of an LASX register, what it has above that of LSX. Of the FCSR, its modes.
-fn contents(core: &Core, register: Reg) -> u128 {
+pub(super) fn contents(core: &Core, register: Reg) -> u128 {
     let number = usize::from(register.number());
     match register.class() {
         RegClass::Gpr => core.gpr[number].into(),

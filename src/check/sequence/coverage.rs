@@ -33,23 +33,26 @@ struct Branch {
 
 impl Observer for Coverage {
     fn executed(&mut self, pc: u64, inst: Inst, core: &Core, _: u128) {
-        if inst.opcode().transfer() != Some(Transfer::Branch) {
-            return;
-        }
-        let compared = match inst.compared() {
-            // A register compares with itself in only one way.
-            Some([a, b]) if a == b => return,
-            Some([a, b]) => [core.get(a), core.get(b)],
-            // No input moves a condition flag by a known amount.
-            None => [0, 0],
-        };
+        let Some(compared) = compared(inst, core) else { return };
         let index = *self.indices.entry(pc).or_insert_with(|| {
-            // A branch to the next word goes both ways at once.
-            let ways = [false, inst.target_offset() == Some(4)];
-            self.branches.push(Branch { inst, ways, compared });
+            self.branches.push(Branch { inst, ways: [false; 2], compared });
             self.branches.len() - 1
         });
         self.branches[index].ways[usize::from(core.pc != pc + 4)] = true;
+    }
+}
+
+/// What `inst` has compared, if it is a branch that has two ways to go.
+#[inline]
+pub(super) fn compared(inst: Inst, core: &Core) -> Option<[u64; 2]> {
+    if inst.opcode().transfer() != Some(Transfer::Branch) || inst.target_offset() == Some(4) {
+        return None;
+    }
+    match inst.compared() {
+        Some([a, b]) if a == b => None,
+        Some([a, b]) => Some([core.get(a), core.get(b)]),
+        // No input moves a condition flag by a known amount.
+        None => Some([0, 0]),
     }
 }
 
@@ -79,7 +82,7 @@ impl Coverage {
 }
 
 /// The values that differ from `value`, in one half, by about what separates `a` from `b`.
-fn moved(value: u128, ty: Type, a: u64, b: u64) -> impl Iterator<Item = u128> {
+pub(super) fn moved(value: u128, ty: Type, a: u64, b: u64) -> impl Iterator<Item = u128> {
     (0..ty.bits()).step_by(64).flat_map(move |shift| {
         let half = (value >> shift) as u64;
         let gap = a.wrapping_sub(b);

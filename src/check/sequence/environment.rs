@@ -1,5 +1,5 @@
-//! What the code under test can reach: the location and its neighbours, a stack, thread-local variables, its
-//! own file, and the stable counter.
+//! What the code under test can reach: the location and its neighbours or a routine's shared memory, a stack,
+//! thread-local variables, its own file, and the stable counter.
 
 use core::ops::Range;
 
@@ -8,6 +8,7 @@ use super::convention::GOROUTINE_OFFSET;
 use super::garbage::Garbage;
 use super::globals::{Globals, Setting};
 use super::location::Location;
+use super::shared::Shared;
 use super::stack::Stack;
 use crate::isa::Gpr;
 use crate::semantics::{Counter, Open};
@@ -15,11 +16,11 @@ use crate::sim::{Bus, Fault, Image};
 
 const CACHE_LINE: u64 = 64;
 /// The offsets from `$tp` that code may read: the C library's record of the thread, and then the variables.
-const THREAD_AREA: Range<i64> = -4096..1 << 31;
+pub(super) const THREAD_AREA: Range<i64> = -4096..1 << 31;
 /// Where glibc's argument for a resolver is: its size, and then `AT_HWCAP`.
 pub(super) const IFUNC_ARGUMENT_OFFSET: i64 = -4096;
 /// The C library's value for the stack protector.
-const STACK_GUARD: &str = "__stack_chk_guard";
+pub(super) const STACK_GUARD: &str = "__stack_chk_guard";
 /// The ticks of the stable counter for each instruction. A real one can pass any value between two reads, so
 /// this is a prime: code that waits for one round value misses it.
 const TICKS_PER_STEP: u64 = 127;
@@ -27,7 +28,9 @@ const TICKS_PER_STEP: u64 = 127;
 pub(super) struct Environment<'a> {
     image: &'a Image,
     pub(super) location: Location,
+    /// For a routine, the number of changes to `shared`.
     pub(super) block: u128,
+    pub(super) shared: Option<Shared>,
     pub(super) is_reserved: bool,
     /// Whether the code has stored to the block since this was last cleared.
     pub(super) has_stored: bool,
@@ -36,7 +39,7 @@ pub(super) struct Environment<'a> {
     /// What a resolver is told.
     pub(super) hwcap: u64,
     thread_pointer: u64,
-    seed: u64,
+    pub(super) seed: u64,
     pub(super) garbage: Garbage,
     /// The instructions that a real core would have executed: the skipped ones too.
     pub(super) elapsed: u64,
@@ -52,6 +55,7 @@ impl<'a> Environment<'a> {
             image,
             location: Location { address: 0, bytes: 0 },
             block: 0,
+            shared: None,
             is_reserved: false,
             has_stored: false,
             stack: Stack::default(),
@@ -69,6 +73,7 @@ impl<'a> Environment<'a> {
     pub(super) fn reset(&mut self, case: &Case) {
         self.location = case.location;
         self.block = case.block;
+        self.shared.clone_from(&case.shared);
         self.is_reserved = false;
         self.stack.reset(case.entry.get(Gpr::SP), &case.stack_arguments);
         self.thread_pointer = case.entry.get(Gpr::TP);
@@ -78,6 +83,25 @@ impl<'a> Environment<'a> {
         self.elapsed = 0;
         self.clock_offset = None;
         self.remark = None;
+    }
+
+    #[inline]
+    pub(super) fn is_shared(&self, address: u64, bytes: usize) -> bool {
+        self.shared.as_ref().is_some_and(|shared| shared.holds(self.image, address, bytes as u32))
+    }
+
+    /// The block around `place`, which is part of the location's block or of shared memory.
+    #[inline]
+    pub(super) fn block_at(&self, place: Location) -> u128 {
+        self.shared.as_ref().map_or(self.block, |shared| shared.block(place))
+    }
+
+    #[inline]
+    pub(super) fn set(&mut self, place: Location, value: u128) {
+        match &mut self.shared {
+            Some(shared) => self.block += u128::from(shared.set(place, value)),
+            None => self.block = place.replaced(self.block, value),
+        }
     }
 
     /// The part of the block that an access touches, if any. One that is not aligned is not atomic either.
@@ -139,6 +163,12 @@ impl<'a> Environment<'a> {
 
 impl Bus for Environment<'_> {
     fn load(&mut self, address: u64, bytes: usize) -> Result<u128, Fault> {
+        if self.is_shared(address, bytes) {
+            let shifted = |part: Location| {
+                part.value_in(self.block_at(part)) << (8 * (part.address - address))
+            };
+            return Ok(Location::parts(address, bytes as u32).map(shifted).sum());
+        }
         if let Some(part) = self.in_block(address, bytes)? {
             return Ok(part.value_in(self.block));
         }
@@ -149,7 +179,12 @@ impl Bus for Environment<'_> {
     }
 
     fn store(&mut self, address: u64, bytes: usize, value: u128) -> Result<(), Fault> {
-        if let Some(part) = self.in_block(address, bytes)? {
+        if self.is_shared(address, bytes) {
+            for part in Location::parts(address, bytes as u32) {
+                self.set(part, value >> (8 * (part.address - address)));
+            }
+            self.has_stored = true;
+        } else if let Some(part) = self.in_block(address, bytes)? {
             self.block = part.replaced(self.block, value);
             self.has_stored = true;
         } else {
@@ -160,7 +195,10 @@ impl Bus for Environment<'_> {
     }
 
     fn check_writable(&mut self, address: u64, bytes: usize) -> Result<(), Fault> {
-        if self.in_block(address, bytes)?.is_some() || self.stack.holds(address, bytes) {
+        if self.is_shared(address, bytes)
+            || self.in_block(address, bytes)?.is_some()
+            || self.stack.holds(address, bytes)
+        {
             Ok(())
         } else {
             Err(Fault::ReadOnly(address))

@@ -1,15 +1,17 @@
 //! A run as a counter-example: its inputs, its steps, and what should have come of it.
 
 use alloc::format;
-use alloc::string::{String, ToString};
+use alloc::string::String;
 use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::Subject;
 use super::case::{Case, Choice};
+use super::conduct::Conduct;
 use super::convention::Piece;
 use super::rules::Flaw;
-use super::run::{Disturbance, End, Observer, Run, Schedule};
+use super::run::{Disturbance, End, Observer, Run, Schedule, Touch};
+use crate::ir::interpret::Contents;
 use crate::isa::{Inst, Reg, RegClass};
 use crate::sim::Core;
 
@@ -31,40 +33,18 @@ struct Narrator<'a> {
     left_out: Range<u64>,
     /// What to say of the instruction that is being executed.
     remark: Option<&'static str>,
+    /// What that instruction has done to a routine's memory.
+    touches: Vec<String>,
 }
 
-/// `length` is the number of instructions in the run.
-pub(super) fn describe(
-    subject: &Subject<'_>,
-    case: &Case,
-    schedule: &Schedule,
-    flaw: &Flaw,
-    length: u64,
-) -> String {
-    let is_long = length > FIRST_STEPS + LAST_STEPS + 1;
-    let mut narrator = Narrator {
-        subject,
-        case,
-        site: flaw.site.map(|(pc, _)| pc),
-        block: case.block,
-        old_values: alloc::vec![case.inputs.values[0]],
-        steps: Vec::new(),
-        count: 0,
-        left_out: if is_long { FIRST_STEPS..length - LAST_STEPS } else { 0..0 },
-        remark: None,
-    };
-    let mut run = Run::new(subject);
-    run.perform(case, schedule, &mut narrator);
-    if let End::Fault(_) = run.end
-        && let Some((pc, inst)) = run.last
-        && pc == run.core.pc
-    {
-        narrator.step(pc, inst, "faults");
-    }
+/// The run of `conduct`, which had this schedule.
+pub(super) fn describe(conduct: Conduct<'_>, schedule: &Schedule, flaw: &Flaw) -> String {
+    let Conduct { subject, run, .. } = conduct;
+    let narrator = narrate(conduct, schedule, flaw);
     let mut lines = narrator.inputs();
-    lines.append(&mut narrator.steps);
+    lines.extend_from_slice(&narrator.steps);
     if flaw.spoils_run {
-        lines.extend(narrator.expected().chain([narrator.actual(&run)]))
+        lines.extend(narrator.expected().chain([narrator.actual(run)]))
     } else {
         lines.extend([
             format!("expected: {}", subject.demand(flaw.rule)),
@@ -74,11 +54,66 @@ pub(super) fn describe(
     lines.join("\n")
 }
 
+/// The lines for the inputs and for the steps alone.
+pub(super) fn steps(conduct: Conduct<'_>, schedule: &Schedule, flaw: &Flaw) -> Vec<String> {
+    let narrator = narrate(conduct, schedule, flaw);
+    [narrator.inputs(), narrator.steps].concat()
+}
+
+/// What one result must be.
+pub(super) fn wanted(piece: Piece, results: &Contents) -> String {
+    let (bits, defined) = piece.wanted(results);
+    match defined & piece.fixed_mask() {
+        u64::MAX => format!("{} = {bits:#x}", piece.home),
+        mask => format!("{} & {mask:#x} = {:#x}", piece.home, bits & mask),
+    }
+}
+
+/// What came of a run, if it did not return.
+pub(super) fn mishap(end: End) -> Option<&'static str> {
+    match end {
+        End::Returned => None,
+        End::Fault(_) => Some("a fault"),
+        End::WrongCall(_) => Some("a call that is not for the location"),
+        End::Misuse(_) => Some("a signal or an interrupt here goes wrong"),
+        End::Endless | End::Undecided => Some("no end"),
+    }
+}
+
+fn narrate<'a>(conduct: Conduct<'a>, schedule: &Schedule, flaw: &Flaw) -> Narrator<'a> {
+    let Conduct { subject, case, .. } = conduct;
+    let length = conduct.run.steps;
+    let is_long = length > FIRST_STEPS + LAST_STEPS + 1;
+    let mut narrator = Narrator {
+        subject,
+        case,
+        site: flaw.site.map(|(pc, _)| pc),
+        block: case.block,
+        old_values: case.inputs.values.iter().copied().take(1).collect(),
+        steps: Vec::new(),
+        count: 0,
+        left_out: if is_long { FIRST_STEPS..length - LAST_STEPS } else { 0..0 },
+        remark: None,
+        touches: Vec::new(),
+    };
+    let mut run = Run::new(subject);
+    run.max_steps = conduct.run.max_steps;
+    run.perform(case, schedule, &mut narrator);
+    if let End::Fault(_) = run.end
+        && let Some((pc, inst)) = run.last
+        && pc == run.core.pc
+    {
+        narrator.step(pc, inst, "faults");
+    }
+    narrator
+}
+
 impl Observer for Narrator<'_> {
     fn executed(&mut self, pc: u64, inst: Inst, core: &Core, block: u128) {
         let number = self.count;
         self.count += 1;
         let note = self.remark.take().map(String::from);
+        let touches = core::mem::take(&mut self.touches);
         if self.left_out.contains(&number) {
             self.block = block;
             if number == self.left_out.start {
@@ -95,7 +130,7 @@ impl Observer for Narrator<'_> {
             None => None,
         };
         let effects: Vec<String> =
-            registers.chain(self.change(block)).chain(remark).chain(note).collect();
+            registers.chain(touches).chain(self.change(block)).chain(remark).chain(note).collect();
         self.step(pc, inst, &effects.join(", "));
     }
 
@@ -104,6 +139,13 @@ impl Observer for Narrator<'_> {
             Disturbance::Write(value) => {
                 self.old_values.push(value);
                 format!("another core writes {value:#x} to the location")
+            }
+            Disturbance::Store(place, value) if self.case.shared.is_some() => {
+                format!("another core writes {value:#x} to [{:#x}]", place.address)
+            }
+            Disturbance::Store(..) => {
+                self.old_values.push(self.case.location.value_in(block));
+                format!("another core writes {}", self.bytes(block))
             }
             Disturbance::Neighbours => {
                 format!("another core writes the neighbours: {}", self.bytes(block))
@@ -116,6 +158,17 @@ impl Observer for Narrator<'_> {
 
     fn remark(&mut self, remark: &'static str) {
         self.remark = Some(remark);
+    }
+
+    fn touched(&mut self, Touch { place, after, has_stored, .. }: Touch) {
+        // A call of `memcpy` makes many.
+        if self.touches.len() < 2 {
+            self.touches.push(if has_stored {
+                format!("[{:#x}] = {:#x}", place.address, place.value_in(after))
+            } else {
+                format!("at [{:#x}]", place.address)
+            });
+        }
     }
 
     fn called(&mut self, name: &str, block: u128) {
@@ -145,6 +198,7 @@ impl Narrator<'_> {
         let location = self.case.location;
         match core::mem::replace(&mut self.block, block) ^ block {
             0 => None,
+            _ if self.case.shared.is_some() => None,
             changed if changed & !location.mask() == 0 => {
                 Some(format!("location = {:#x}", location.value_in(block)))
             }
@@ -193,13 +247,7 @@ impl Narrator<'_> {
         };
         self.case.choices.iter().filter(is_possible).enumerate().map(|(index, choice)| {
             let Choice { old, meaning, .. } = choice;
-            let results = self.subject.results.iter().map(|piece| {
-                let (bits, defined) = piece.wanted(&meaning.results);
-                match defined & piece.fixed_mask() {
-                    u64::MAX => format!("{} = {bits:#x}", piece.home),
-                    mask => format!("{} & {mask:#x} = {:#x}", piece.home, bits & mask),
-                }
-            });
+            let results = self.subject.results.iter().map(|&piece| wanted(piece, &meaning.results));
             let new = match meaning.request {
                 Some(request) if meaning.has_stored => request.stores(*old),
                 _ => None,
@@ -239,12 +287,9 @@ impl Narrator<'_> {
             .results
             .iter()
             .map(|piece| format!("{} = {:#x}", piece.home, run.read(*piece)));
-        match run.end {
-            End::Returned => self.outcome("actual:  ", results, memory),
-            End::Fault(_) => "actual:   a fault".to_string(),
-            End::WrongCall(_) => "actual:   a call that is not for the location".to_string(),
-            End::Misuse(_) => "actual:   a signal or an interrupt here goes wrong".to_string(),
-            End::Endless | End::Undecided => "actual:   no end".to_string(),
+        match mishap(run.end) {
+            None => self.outcome("actual:  ", results, memory),
+            Some(mishap) => format!("actual:   {mishap}"),
         }
     }
 

@@ -1,6 +1,5 @@
 //! The search for a run that goes wrong: which inputs and which schedules are tried.
 
-use alloc::collections::BTreeMap;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -9,11 +8,11 @@ use smallvec::SmallVec;
 
 use super::case::{Case, Cases};
 use super::coverage::Coverage;
-use super::judge::{Judge, Ruling};
-use super::rules::{Breach, Flaw, Message};
+use super::judge::Judge;
+use super::log::{Log, Stop};
+use super::rules::Flaw;
 use super::run::{Disturbance, Run, Schedule};
 use super::{Subject, example};
-use crate::check::finding::Finding;
 use crate::ir::{Interpreter, Type};
 use crate::isa::MemoryKind;
 
@@ -31,53 +30,15 @@ const STORM_ACCESSES: usize = 200;
 const ATTEMPTS: usize = 32;
 /// The instructions that all runs of one function may take together.
 const MAX_TOTAL_STEPS: u64 = 100_000_000;
-/// The findings that one rule may have in one function. Each has a counter-example, which takes a run.
-const MAX_FINDINGS: usize = 100;
 /// A loop that polls the location is disturbed in only so many iterations on end.
 const POLLS: usize = 2;
 
-/// What tells the findings of one rule in one function apart.
-#[derive(PartialEq)]
-struct Identity {
-    site: Option<u64>,
-    message: Message,
-    /// The last instruction, for a barrier that each exit needs of its own.
-    exit: Option<u64>,
-}
-
-impl Identity {
-    fn of(breach: &Breach, run: &Run<'_>) -> Self {
-        let last = if breach.depends_on_exit() { run.last } else { None };
-        Self {
-            site: breach.site.map(|(pc, _)| pc),
-            message: breach.message,
-            exit: last.map(|(pc, _)| pc),
-        }
-    }
-}
-
-/// Why a search ends early.
-pub(super) enum Stop {
-    /// A run went wrong. More would mostly show the same fault again.
-    Spoiled,
-    Unsupported(String),
-}
-
-impl From<String> for Stop {
-    fn from(reason: String) -> Self {
-        Self::Unsupported(reason)
-    }
-}
-
 pub(super) struct Explorer<'a, 'm> {
     subject: &'a Subject<'a>,
-    cases: Cases<'a, 'm>,
+    pub(super) cases: Cases<'a, 'm>,
     run: Run<'a>,
     pub(super) coverage: Coverage,
-    pub(super) findings: Vec<Finding>,
-    /// The identities of the findings so far, by the name of their rule.
-    found: BTreeMap<&'static str, Vec<Identity>>,
-    pub(super) runs: u64,
+    pub(super) log: Log,
     steps: u64,
     has_reached_operation: bool,
 }
@@ -89,9 +50,7 @@ impl<'a, 'm> Explorer<'a, 'm> {
             cases: Cases::new(subject, interpreter),
             run: Run::new(subject),
             coverage: Coverage::default(),
-            findings: Vec::new(),
-            found: BTreeMap::new(),
-            runs: 0,
+            log: Log::default(),
             steps: 0,
             has_reached_operation: false,
         }
@@ -104,7 +63,7 @@ impl<'a, 'm> Explorer<'a, 'm> {
             })?;
         }
         self.round(SWEEPS, false, Self::sweep)?;
-        self.round(STORMS, true, Self::storms)?;
+        self.round(STORMS, true, |this, case| this.storms(case, STORM_ACCESSES))?;
         while let Some(steered) = self.coverage.steer(&self.subject.spec) {
             for inputs in steered {
                 if let Some(case) = self.cases.complete(inputs)? {
@@ -198,8 +157,8 @@ impl<'a, 'm> Explorer<'a, 'm> {
     }
 
     /// Shows a loop that gives up after some number of attempts.
-    fn storms(&mut self, case: &Case) -> Result<(), Stop> {
-        let accesses = 1..STORM_ACCESSES;
+    pub(super) fn storms(&mut self, case: &Case, accesses: usize) -> Result<(), Stop> {
+        let accesses = 1..accesses;
         let write = |access: usize| Disturbance::Write(case.written[access % case.written.len()]);
         let kinds: [&dyn Fn(usize) -> Disturbance; 3] =
             [&|_| Disturbance::Preemption, &write, &|_| Disturbance::Neighbours];
@@ -211,57 +170,21 @@ impl<'a, 'm> Explorer<'a, 'm> {
         })
     }
 
-    fn attempt(&mut self, case: &Case, schedule: &Schedule) -> Result<(), Stop> {
+    pub(super) fn attempt(&mut self, case: &Case, schedule: &Schedule) -> Result<(), Stop> {
         self.run.perform(case, schedule, &mut self.coverage);
         self.coverage.end_run(&case.inputs);
         self.has_reached_operation |= case.choices[0].meaning.request.is_some();
-        self.runs += 1;
+        self.log.runs += 1;
         self.steps += self.run.steps;
         let judge = Judge { subject: self.subject, case, run: &self.run };
-        let (breaches, flaw) = match judge.ruling() {
-            Ruling::Right(breaches) => (breaches, None),
-            Ruling::Wrong(flaw) if self.subject.options.allows(flaw.rule) => {
-                let Flaw { rule, message, .. } = flaw;
-                return Err(format!(
-                    "`{}` is allowed, but nothing can be judged past it: {message}",
-                    rule.name
-                )
-                .into());
-            }
-            Ruling::Wrong(flaw) => (SmallVec::new(), Some(flaw)),
-            Ruling::Unsupported(reason) => return Err(reason.into()),
-        };
-        let outcome = if flaw.is_some() { Err(Stop::Spoiled) } else { Ok(()) };
-        let mut flaws = Vec::<Flaw>::new();
-        let is_wanted = |breach: &Breach| !self.subject.options.allows(breach.rule);
-        for breach in judge.illegalities().chain(breaches).filter(is_wanted) {
-            let found = self.found.entry(breach.rule.name).or_default();
-            let identity = Identity::of(&breach, &self.run);
-            if found.len() < MAX_FINDINGS && !found.contains(&identity) {
-                found.push(identity);
-                flaws.push(breach.into());
-            }
-        }
-        flaws.into_iter().chain(flaw).for_each(|flaw| self.record(flaw, case, schedule));
+        let conduct = judge.conduct();
+        let describe = |flaw: &Flaw| example::describe(conduct, schedule, flaw);
+        self.log.enter(conduct, judge.ruling(), describe)?;
         if self.steps > MAX_TOTAL_STEPS {
             return Err(
                 format!("its runs take more than {MAX_TOTAL_STEPS} instructions in all").into()
             );
         }
-        outcome
-    }
-
-    fn record(&mut self, flaw: Flaw, case: &Case, schedule: &Schedule) {
-        let example = example::describe(self.subject, case, schedule, &flaw, self.run.steps);
-        let place = flaw.site.map(|(pc, _)| self.subject.image.locate(pc));
-        self.findings.push(Finding {
-            rule: flaw.rule,
-            severity: flaw.severity,
-            message: flaw.message,
-            symbol: Some(self.subject.name.into()),
-            address: place.map(|(_, address)| address),
-            inst: flaw.site.map(|(_, inst)| inst),
-            example: Some(example),
-        });
+        Ok(())
     }
 }

@@ -1,8 +1,6 @@
 //! The variables that code reads beside its location. One that looks like a flag may have been set or
 //! cleared by the time of the call, so the runs try it each way.
 
-use alloc::vec::Vec;
-
 use super::garbage::Garbage;
 use crate::error::{Result, error};
 use crate::isa::{Cpu, Feature};
@@ -29,10 +27,6 @@ impl Setting {
                 None => symbol(place)?,
             };
         Ok(Self { address, value: number(value).map_or_else(|| symbol(value), Ok)? })
-    }
-
-    pub(super) fn all(image: &Image, settings: &[(&str, &str)]) -> Result<Vec<Self>> {
-        settings.iter().map(|(place, value)| Self::new(image, place, value)).collect()
     }
 }
 
@@ -89,7 +83,7 @@ impl<'a> Globals<'a> {
     }
 
     /// The name of the variable at `address`, if it is undefined, or can change and starts as 0, 1 or -1.
-    fn flag_at(&self, address: u64, bytes: usize, ones: u64) -> Option<&'a str> {
+    pub(super) fn flag_at(&self, address: u64, bytes: usize, ones: u64) -> Option<&'a str> {
         self.image.undefined_at(address).or_else(|| {
             let initial = self.image.read(address, bytes).ok()?;
             self.image.variable_at(address).filter(|_| initial <= 1 || initial == ones.into())

@@ -1,7 +1,9 @@
-//! The object of the operation, and the bytes around it.
+//! The object of an operation or an access, and the bytes around it.
 
-/// The object of the operation. It lies within a *block* of 16 aligned bytes, held as one number.
-#[derive(Clone, Copy)]
+use core::ops::Range;
+
+/// Some bytes within a *block* of 16 aligned bytes, which is held as one number.
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Location {
     pub(super) address: u64,
     /// Zero if the specification accesses no memory.
@@ -9,6 +11,29 @@ pub(super) struct Location {
 }
 
 impl Location {
+    /// The parts of an access that lie in one block each, from the lowest.
+    pub(super) fn parts(address: u64, bytes: u32) -> impl Iterator<Item = Self> {
+        let end = address.saturating_add(bytes.into());
+        let starts = core::iter::successors(Some(address), |start| (start | 15).checked_add(1));
+        starts.take_while(move |&start| start < end).map(move |start| Self {
+            address: start,
+            bytes: (end - start).min(16 - start % 16) as u32,
+        })
+    }
+
+    /// All of its block.
+    pub(super) fn block(self) -> Self {
+        Self { address: self.address & !15, bytes: 16 }
+    }
+
+    pub(super) fn addresses(self) -> Range<u64> {
+        self.address..self.address + u64::from(self.bytes)
+    }
+
+    pub(super) fn overlaps(self, other: Self) -> bool {
+        self.shares_block_with(other.address) && self.mask() & other.mask() != 0
+    }
+
     /// Where its lowest bit is in the block.
     fn shift(self) -> u32 {
         self.address as u32 % 16 * 8

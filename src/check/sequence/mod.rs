@@ -2,8 +2,11 @@
 
 mod bare;
 mod case;
+mod checker;
+mod conduct;
 mod convention;
 mod coverage;
+mod entry;
 mod environment;
 mod example;
 mod explore;
@@ -12,12 +15,16 @@ mod globals;
 mod judge;
 mod line;
 mod location;
+mod log;
 mod operands;
 mod order;
 mod origin;
+mod prove;
 mod report;
+mod routine;
 mod rules;
 mod run;
+mod shared;
 mod spec;
 mod stack;
 mod trace;
@@ -27,11 +34,13 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-pub use bare::operation;
+pub use checker::{Checker, code, file, operation};
 use convention::{Convention, Piece};
-use explore::{Explorer, Stop};
+use explore::Explorer;
 use globals::Setting;
+use log::{Log, Stop};
 use origin::Base;
+use prove::Solver;
 pub use report::{Report, Verdict};
 pub(super) use rules::RULES;
 use spec::Spec;
@@ -39,71 +48,13 @@ pub use trace::Trace;
 
 use super::Options;
 use super::finding::Rule;
-use crate::error::{Error, Result, error};
 use crate::ir::function::Function;
-use crate::ir::module::Body;
 use crate::ir::{Interpreter, Module};
-use crate::isa::{Cpu, Pairs};
+use crate::isa::{Cpu, Inst, Pairs};
 use crate::sim::Image;
 
 /// As many as C promises. Each bit of each is varied, so the work grows with their square.
 const MAX_PARAMETERS: usize = 127;
-
-/// Checks `code`, which starts with the function's first instruction, against the function `name` of
-/// `spec`. The code takes its arguments and returns as a C function does.
-///
-/// [`operation`] checks a sequence on other registers.
-pub fn code(code: &[u8], spec: &Module, name: &str, options: Options) -> Result<Report> {
-    let found = functions(spec).find(|&(defined, _)| defined == name);
-    let (_, function) =
-        found.ok_or_else(|| error!(Symbol, "the specification defines no function `{name}`"))?;
-    let mut checker = Checker::new(Image::raw(code), spec, options)?;
-    Ok(checker.check(name, function, Some(Image::RAW_START)))
-}
-
-/// Checks each function of `spec` against the one of the same name in an ELF file. Each is checked as
-/// the iterator reaches it.
-pub fn file<'m>(
-    elf: &[u8],
-    spec: &'m Module,
-    options: Options,
-) -> Result<impl ExactSizeIterator<Item = Report> + use<'m>> {
-    file_given(elf, spec, options, &[])
-}
-
-/// Like [`file()`], but each of `settings` gives a variable a value, or an indirect function its choice. The
-/// first of a pair is `SYMBOL` or `SYMBOL+OFFSET`, and the second a number or a symbol.
-pub fn file_given<'m>(
-    elf: &[u8],
-    spec: &'m Module,
-    options: Options,
-    settings: &[(&str, &str)],
-) -> Result<impl ExactSizeIterator<Item = Report> + use<'m>> {
-    let mut checker = Checker::new(Image::load_high(elf)?, spec, options)?;
-    checker.settings = Setting::all(&checker.image, settings)?;
-    Ok(functions(spec).collect::<Vec<_>>().into_iter().map(move |(name, function)| {
-        let start = checker.start_of(name);
-        checker.check(name, function, start)
-    }))
-}
-
-fn functions(module: &Module) -> impl Iterator<Item = (&str, Result<&Function, &Error>)> {
-    module.definitions.iter().map(|&global| module.data(global)).filter_map(|data| {
-        match &data.body {
-            Body::Function(function) => Some((data.name.as_str(), Ok(&**function))),
-            Body::Refused(refusal) => Some((data.name.as_str(), Err(refusal))),
-            _ => None,
-        }
-    })
-}
-
-struct Checker<'m> {
-    image: Image,
-    module: &'m Module,
-    interpreter: Interpreter<'m>,
-    options: Options,
-    settings: Vec<Setting>,
-}
 
 /// The code of one function, and what it is held to.
 struct Subject<'a> {
@@ -112,6 +63,8 @@ struct Subject<'a> {
     start: u64,
     module: &'a Module,
     spec: Spec<'a>,
+    /// Whether the specification is more than one operation with pure code around it.
+    is_routine: bool,
     arguments: Vec<Piece>,
     results: Vec<Piece>,
     convention: Convention,
@@ -120,68 +73,6 @@ struct Subject<'a> {
     cpu: Cpu,
     options: Options,
     settings: &'a [Setting],
-}
-
-impl<'m> Checker<'m> {
-    fn new(image: Image, module: &'m Module, options: Options) -> Result<Self> {
-        let interpreter = Interpreter::placing(module, |global| image.symbol(&global.name))?;
-        Ok(Self { image, module, interpreter, options, settings: Vec::new() })
-    }
-
-    /// Where a function starts, or its resolver does.
-    fn start_of(&self, name: &str) -> Option<u64> {
-        let image = &self.image;
-        let defined =
-            |name| image.symbol(name).filter(|&start| image.undefined_at(start).is_none());
-        // Go's linker puts the package before a name, and marks a routine that has its arguments on the stack.
-        let in_go = || {
-            let is_named = |full: &&str| {
-                full.strip_suffix(name)
-                    .is_some_and(|package| package.is_empty() || package.ends_with('.'))
-            };
-            let marked = image
-                .functions()
-                .filter(|full| full.strip_suffix(".abi0").as_ref().is_some_and(is_named));
-            let mut found: Vec<&str> = marked.collect();
-            if found.is_empty() {
-                found.extend(image.functions().filter(is_named));
-            }
-            if let [only] = found[..] { defined(only) } else { None }
-        };
-        let go = if self.options.follows_go { in_go() } else { None };
-        go.or_else(|| image.resolver(name)).or_else(|| defined(name))
-    }
-
-    fn check(
-        &mut self,
-        name: &str,
-        function: Result<&Function, &Error>,
-        start: Option<u64>,
-    ) -> Report {
-        let report = Report { name: name.into(), ..Report::default() };
-        let function = function.map_err(|refusal| {
-            format!(
-                "on line {} of the specification, {}",
-                refusal.line().unwrap_or(0),
-                refusal.message()
-            )
-        });
-        let subject = function.and_then(|function| {
-            let start = start.ok_or("the file defines no such symbol")?;
-            let subject =
-                Subject::new(name, &self.image, start, self.module, function, self.options)?;
-            if subject.results.len() > 2 && !self.options.follows_go {
-                return Err("its results need more than two registers".into());
-            }
-            Ok(subject)
-        });
-        match subject {
-            Ok(subject) => {
-                Subject { settings: &self.settings, ..subject }.check(&mut self.interpreter, report)
-            }
-            Err(reason) => Report { obstacle: Some(reason), ..report },
-        }
-    }
 }
 
 impl<'a> Subject<'a> {
@@ -200,7 +91,9 @@ impl<'a> Subject<'a> {
         if passed.any(|param| param.ty.is_vector() || param.float16.is_some()) {
             return Err("it takes or returns a vector, or a float of 16 bits".into());
         }
-        let spec = Spec::new(module, function)?;
+        let single = Spec::new(module, function);
+        let is_routine = single.is_none();
+        let spec = single.unwrap_or_else(|| Spec::of_routine(function));
         let lists = [&function.signature.params[..], &function.signature.results];
         let (convention, [arguments, results]) = if options.follows_go {
             (Convention::Go, convention::go_pieces(lists))
@@ -225,6 +118,7 @@ impl<'a> Subject<'a> {
             start,
             module,
             spec,
+            is_routine,
             arguments,
             results,
             convention,
@@ -235,20 +129,60 @@ impl<'a> Subject<'a> {
         })
     }
 
-    fn check(&self, interpreter: &mut Interpreter<'_>, mut report: Report) -> Report {
-        let mut explorer = Explorer::new(self, interpreter);
-        match explorer.search() {
-            Ok(()) => {
-                report.notes =
-                    explorer.coverage.one_sided().map(|branch| self.note(branch)).collect()
+    fn check(&self, interpreter: &mut Interpreter<'_>, solver: Option<&mut Solver>) -> Report {
+        if self.is_routine {
+            let (log, outcome) = routine::search(self, interpreter);
+            let mut report = self.report(log, outcome);
+            if solver.is_some() && report.verdict() == Verdict::Ok {
+                report.proof = Some(Err(
+                    "a proof needs a specification of one operation, and this is a routine".into(),
+                ));
             }
-            Err(Stop::Spoiled) => {}
-            Err(Stop::Unsupported(reason)) => report.obstacle = Some(reason),
+            return report;
         }
-        Report { findings: explorer.findings, runs: explorer.runs, ..report }
+        let mut explorer = Explorer::new(self, interpreter);
+        let mut outcome = explorer.search();
+        let mut proof = None;
+        if let (Ok(()), Some(solver)) = (&outcome, solver)
+            && !explorer.log.has_error()
+        {
+            match prove::prove(self, &mut explorer, solver) {
+                Ok(result) => proof = Some(result).filter(|_| !explorer.log.has_error()),
+                Err(stop) => outcome = Err(stop),
+            }
+        }
+        // A proof covers the ways that no run has taken.
+        let unjudged = explorer.coverage.one_sided().filter(|_| proof != Some(Ok(()))).collect();
+        Report { proof, ..self.report(explorer.log, outcome.map(|()| unjudged)) }
     }
 
-    fn note(&self, (pc, inst, is_taken): (u64, crate::isa::Inst, bool)) -> String {
+    /// A search that has come to its end gives the branches that have gone only one way.
+    fn report(&self, log: Log, outcome: Result<Vec<(u64, Inst, bool)>, Stop>) -> Report {
+        let report = Report {
+            name: self.name.into(),
+            findings: log.findings,
+            runs: log.runs,
+            ..Report::default()
+        };
+        match outcome {
+            Ok(branches) => {
+                Report { notes: branches.into_iter().map(|it| self.note(it)).collect(), ..report }
+            }
+            Err(Stop::Spoiled) => report,
+            Err(Stop::Unsupported(reason)) => Report { obstacle: Some(reason), ..report },
+        }
+    }
+
+    /// The bits of a result that must be right.
+    fn judged_bits(&self) -> fn(Piece) -> u64 {
+        if self.options.allows(rules::WRONG_EXTENSION) {
+            Piece::value_mask
+        } else {
+            Piece::fixed_mask
+        }
+    }
+
+    fn note(&self, (pc, inst, is_taken): (u64, Inst, bool)) -> String {
         let (_, address) = self.image.locate(pc);
         let way = if is_taken { "always" } else { "never" };
         format!("`{inst}` at {address:#x} was {way} taken, so its other way is not judged")

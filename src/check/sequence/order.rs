@@ -173,9 +173,7 @@ impl<'a> Access<'a> {
         if self.write.is_some() || !self.events[read].is_read() {
             return None;
         }
-        let message =
-            "without `ld-seq-sa`, a later load of the same address can see an older value";
-        let breach = self.breach(rules::SAME_ADDRESS_ORDER, message);
+        let breach = self.breach(rules::SAME_ADDRESS_ORDER, rules::OLDER_VALUE);
         (!keeps_loads_of_one_address(cpu, after(self.events, read)))
             .then_some(Breach { severity: Severity::Warning, ..breach })
     }

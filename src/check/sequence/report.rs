@@ -37,9 +37,15 @@ pub struct Report {
     pub(super) obstacle: Option<String>,
     pub(super) notes: Vec<String>,
     pub(super) runs: u64,
+    /// Set if a proof was asked for. An error says why there is none.
+    pub(super) proof: Option<Result<(), String>>,
 }
 
 impl Report {
+    pub(super) fn unsupported(name: &str, reason: String) -> Self {
+        Self { name: name.into(), obstacle: Some(reason), ..Self::default() }
+    }
+
     /// The function's name.
     pub fn name(&self) -> &str {
         &self.name
@@ -71,6 +77,16 @@ impl Report {
         &self.notes
     }
 
+    /// Whether a [solver](super::Checker::prove) has shown the code right for every input and all interference.
+    pub fn is_proved(&self) -> bool {
+        self.proof == Some(Ok(()))
+    }
+
+    /// Why a function that has passed its runs is not proved, if a proof was asked for.
+    pub fn why_unproved(&self) -> Option<&str> {
+        self.proof.as_ref()?.as_ref().err().map(String::as_str)
+    }
+
     /// How many times the code was run.
     pub fn runs(&self) -> u64 {
         self.runs
@@ -82,6 +98,11 @@ impl fmt::Display for Report {
         self.findings.iter().try_for_each(|finding| write!(f, "{finding}\n\n"))?;
         write!(f, "{}: {}", self.name.escape_debug(), self.verdict())?;
         self.reason().map_or(Ok(()), |reason| write!(f, ": {reason}"))?;
+        match &self.proof {
+            Some(Ok(())) => f.write_str(", and proved")?,
+            Some(Err(reason)) => write!(f, ", but not proved: {reason}")?,
+            None => {}
+        }
         self.notes.iter().try_for_each(|note| write!(f, "\n  note: {note}"))
     }
 }

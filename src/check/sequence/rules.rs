@@ -1,5 +1,6 @@
 //! The kinds of fault that only a check finds.
 
+use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::fmt;
@@ -49,6 +50,11 @@ rules! {
     UNKNOWN_HINT "unknown-hint" "use a hint from 0 to 0x1e, or 0x700"
 }
 
+pub(super) const OLDER_VALUE: &str =
+    "without `ld-seq-sa`, a later load of the same address can see an older value";
+pub(super) const LOAD_FAULTS: &str = "the load writes, so it faults on read-only memory";
+pub(super) const UNEXTENDED: &str = "the result is not extended as the signature says";
+
 /// A finding, before it has its counter-example.
 pub(super) struct Flaw {
     pub(super) rule: Rule,
@@ -85,6 +91,20 @@ pub(super) enum Message {
     Text(&'static str),
     /// A fence leaves these pairs of accesses unordered.
     Unordered(Pairs),
+    /// In a routine, the later of two accesses can take effect first.
+    Passes {
+        earlier: Mention,
+        later: Mention,
+    },
+}
+
+/// An access, as a message names it.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Mention {
+    /// "load", "store" or "update".
+    pub(super) noun: &'static str,
+    /// The address of its instruction in a listing. `None` for one of the caller's.
+    pub(super) address: Option<u64>,
 }
 
 impl Breach {
@@ -98,7 +118,8 @@ impl Breach {
 
     /// Whether a barrier is missing on the way from the site to the return.
     pub(super) fn depends_on_exit(&self) -> bool {
-        [MISSING_ACQUIRE, MISSING_STORE_LOAD, SAME_ADDRESS_ORDER].contains(&self.rule)
+        !matches!(self.message, Message::Passes { .. })
+            && [MISSING_ACQUIRE, MISSING_STORE_LOAD, SAME_ADDRESS_ORDER].contains(&self.rule)
     }
 }
 
@@ -107,6 +128,13 @@ impl fmt::Display for Message {
         match self {
             Self::Text(text) => f.write_str(text),
             Self::Unordered(pairs) => f.write_str(&reorderings(*pairs).join("; ")),
+            Self::Passes { earlier, later } => {
+                let named = |mention: &Mention, when| match mention.address {
+                    Some(address) => format!("the {} at {address:#x}", mention.noun),
+                    None => format!("{when} {} of the caller's", mention.noun),
+                };
+                write!(f, "{} can pass {}", named(later, "a later"), named(earlier, "an earlier"))
+            }
         }
     }
 }

@@ -1,18 +1,16 @@
 //! A specification: one atomic operation with pure code around it, and what it means for an input.
 
-use alloc::format;
-use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::origin::{Base, Origins};
 use crate::atomic::Atomic;
 use crate::ir::function::{Function, Inst};
-use crate::ir::interpret::{Contents, Request};
+use crate::ir::interpret::{Contents, Outside, Request};
 use crate::ir::module::Body;
-use crate::ir::{Interpreter, Module, Op, Value};
+use crate::ir::{Block, Interpreter, Module, Op, Value};
 
 /// Far more than pure code around one operation needs.
-const MAX_STEPS: u64 = 10_000;
+pub(super) const MAX_STEPS: u64 = 10_000;
 
 pub(super) struct Spec<'m> {
     pub(super) function: &'m Function,
@@ -33,27 +31,48 @@ pub(super) struct Meaning {
     pub(super) results: Contents,
 }
 
+/// Answers the one operation of a call.
+struct Instant {
+    old: u128,
+    fails: bool,
+    request: Option<Request>,
+    has_stored: bool,
+}
+
+impl Outside for Instant {
+    fn atomic(&mut self, request: Request, _: u32) -> crate::error::Result<(u128, bool)> {
+        self.request = Some(request);
+        self.has_stored = !self.fails && request.stores(self.old).is_some();
+        Ok((self.old, self.has_stored))
+    }
+}
+
 impl<'m> Spec<'m> {
-    /// Fails with the reason why the function is no specification.
-    pub(super) fn new(module: &Module, function: &'m Function) -> Result<Self, String> {
-        let mut spec = Self { function, atomic: None, base: None, align: 1 };
+    /// What the search for a routine needs of it, which is no operation.
+    pub(super) fn of_routine(function: &'m Function) -> Self {
+        Self { function, atomic: None, base: None, align: 1 }
+    }
+
+    /// `None` if the function does more than one operation, with pure code around it.
+    pub(super) fn new(module: &Module, function: &'m Function) -> Option<Self> {
+        let mut spec = Self::of_routine(function);
         let mut plain = Origins::new(function);
-        for inst in &function.insts {
-            spec.take(module, inst, &mut plain).map_err(|what| match inst.line {
-                0 => format!("the specification {what}"),
-                line => format!("on line {line}, the specification {what}"),
-            })?;
+        for block in (0..function.blocks.len() as u32).map(Block::at) {
+            for inst in function.insts_of(block) {
+                spec.take(module, block, inst, &mut plain)?;
+            }
         }
-        Ok(spec)
+        Some(spec)
     }
 
     /// `plain` has followed the addresses of the plain accesses so far, which were all private.
     fn take(
         &mut self,
         module: &Module,
+        block: Block,
         inst: &Inst,
         plain: &mut Origins<'_>,
-    ) -> Result<(), &'static str> {
+    ) -> Option<()> {
         let function = self.function;
         let address = || function.list(inst.operands)[0];
         let is_private = |&base: &Base| match base {
@@ -63,35 +82,29 @@ impl<'m> Spec<'m> {
             _ => base == Base::Slot,
         };
         match inst.op {
-            Op::Atomic(_) if self.atomic.is_some() => return Err("has a second atomic operation"),
+            Op::Atomic(_) if self.atomic.is_some() || is_in_loop(function, block) => return None,
             Op::Atomic(atomic) => {
                 if let Some(width) = atomic.width() {
-                    let [base @ (Base::Param(_) | Base::Global(_))] =
-                        Origins::new(function).follow(address())[..]
-                    else {
-                        return Err(
-                            "has an address that is not from one 64-bit parameter or one global that all threads share",
-                        );
-                    };
-                    if matches!(base, Base::Global(global) if module.data(global).linkage.tls_model.is_some())
-                    {
-                        return Err("has a thread-local location");
-                    }
-                    self.base = Some(base);
+                    self.base = Some(match Origins::new(function).follow(address())[..] {
+                        [base @ Base::Param(_)] => base,
+                        [base @ Base::Global(global)]
+                            if module.data(global).linkage.tls_model.is_none() =>
+                        {
+                            base
+                        }
+                        _ => return None,
+                    });
                     self.align = inst.promises.alignment(width.bits() / 8).into();
                 }
                 self.atomic = Some(atomic);
             }
             Op::Load(_) | Op::Store(_) if !plain.follow(address()).iter().all(is_private) => {
-                return Err("has a plain access to memory outside its frame");
+                return None;
             }
-            Op::Call(..) => return Err("has a call"),
-            Op::Machine(_) => return Err("has a LoongArch builtin"),
-            Op::Assembly(_) => return Err("has inline assembly"),
-            Op::Frame(_) => return Err("depends on the machine's frame"),
+            Op::Call(..) | Op::Machine(_) | Op::Assembly(_) | Op::Frame(_) => return None,
             _ => {}
         }
-        Ok(())
+        Some(())
     }
 
     /// The bytes of the location.
@@ -99,29 +112,29 @@ impl<'m> Spec<'m> {
         self.atomic.and_then(Atomic::width).map_or(0, |width| width.bits() / 8)
     }
 
-    /// `Ok(None)` if the call has no meaning. With `fails`, a compare-exchange fails whatever it finds.
+    /// `None` if the call has no meaning. With `fails`, a compare-exchange fails whatever it finds.
     pub(super) fn meaning(
         &self,
         interpreter: &mut Interpreter<'_>,
         arguments: &[u128],
         old: u128,
         fails: bool,
-    ) -> Result<Option<Meaning>, String> {
-        let mut request = None;
-        let mut has_stored = false;
-        let mut count = 0;
-        let mut perform_atomic = |made: Request| {
-            request = Some(made);
-            has_stored = !fails && made.stores(old).is_some();
-            count += 1;
-            (old, has_stored)
-        };
+    ) -> Option<Meaning> {
+        let mut instant = Instant { old, fails, request: None, has_stored: false };
         let results =
-            interpreter.evaluate(self.function, arguments, MAX_STEPS, Some(&mut perform_atomic));
-        match count {
-            ..=1 => Ok(results.ok().map(|results| Meaning { request, has_stored, results })),
-            _ => Err("the specification repeats its atomic operation".into()),
-        }
+            interpreter.evaluate(self.function, arguments, MAX_STEPS, Some(&mut instant)).ok()?;
+        Some(Meaning { request: instant.request, has_stored: instant.has_stored, results })
+    }
+
+    /// The operation that a call comes to, even if what follows it has no meaning.
+    pub(super) fn request(
+        &self,
+        interpreter: &mut Interpreter<'_>,
+        arguments: &[u128],
+    ) -> Option<Request> {
+        let mut instant = Instant { old: 0, fails: false, request: None, has_stored: false };
+        _ = interpreter.evaluate(self.function, arguments, MAX_STEPS, Some(&mut instant));
+        instant.request
     }
 
     /// The numbers in the text. Inputs near them are the likeliest to take another path.
@@ -130,4 +143,17 @@ impl<'m> Spec<'m> {
         let values = (0..self.function.values.len() as u32).map(Value::at);
         values.filter_map(signed).map(|number| number as u128).collect()
     }
+}
+
+fn is_in_loop(function: &Function, block: Block) -> bool {
+    let mut is_reached = alloc::vec![false; function.blocks.len()];
+    let mut pending = alloc::vec![block];
+    while let Some(from) = pending.pop() {
+        for edge in function.edges_of(from) {
+            if !core::mem::replace(&mut is_reached[edge.target.index()], true) {
+                pending.push(edge.target);
+            }
+        }
+    }
+    is_reached[block.index()]
 }

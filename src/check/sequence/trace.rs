@@ -3,6 +3,7 @@
 use alloc::vec::Vec;
 use core::fmt;
 
+use super::location::Location;
 use super::order::Access;
 use super::run::{Event, Touch};
 use crate::sim::Step;
@@ -44,8 +45,13 @@ impl Trace {
     /// Adds the thread's next step. If that loaded or stored, it returns a number for the access.
     pub fn record(&mut self, step: &Step<'_>) -> Option<usize> {
         let inst = step.inst()?;
-        let touch =
-            Touch { before: 0, after: 0, is_on_location: true, has_stored: step.has_stored() };
+        let touch = Touch {
+            place: Location { address: 0, bytes: 0 },
+            before: 0,
+            after: 0,
+            is_on_location: true,
+            has_stored: step.has_stored(),
+        };
         let touch = step.access().is_some().then_some(touch);
         self.0.push(Event {
             pc: step.address(),

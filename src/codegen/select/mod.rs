@@ -217,6 +217,7 @@ impl Selector<'_, '_> {
             Op::Branch(_) => self.branch(operands[0], edges.start),
             Op::Switch(_) => self.switch(operands[0], &operands[1..], edges.start),
             Op::Unreachable => self.unreachable(),
+            Op::InRange(_) => {}
             Op::Trap => self.mir.push(InstKind::Trap),
             _ => {
                 let regs = self.compute(inst);

@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 
 use super::diagnostics::Diagnostics;
 use super::lexer::{Token, TokenKind};
-use super::tokens::Tokens;
+use super::tokens::{Mark, Tokens};
 use super::treatment::{self, Keyword, Setting, Treatment, ValueAttribute};
 use super::types::{Ty, Types};
 use crate::atomic::Extension;
@@ -203,6 +203,9 @@ pub(super) struct ValueAttributes {
     pub(super) copied: Option<Ty>,
     /// With `elementtype`: the type of what an operand of inline assembly points at.
     pub(super) element: Option<Ty>,
+    is_unaliased: bool,
+    /// With `range`: where its brackets are.
+    pub(super) range: Option<Mark>,
 }
 
 impl ValueAttributes {
@@ -211,8 +214,14 @@ impl ValueAttributes {
         types: &mut Types<'a>,
         diagnostics: &mut Diagnostics<'a>,
     ) -> Result<Self> {
-        let mut attributes =
-            Self { extension: Extension::Any, align_log2: 0, copied: None, element: None };
+        let mut attributes = Self {
+            extension: Extension::Any,
+            align_log2: 0,
+            copied: None,
+            element: None,
+            is_unaliased: false,
+            range: None,
+        };
         loop {
             if tokens.is_at_kind(TokenKind::String) {
                 let (key, _) = key_and_value(tokens)?;
@@ -225,11 +234,20 @@ impl ValueAttributes {
             let name = tokens.advance();
             match treatment {
                 Treatment::Honoured(attribute) => attributes.honour(attribute, tokens, types)?,
-                Treatment::Ignored if tokens.is_at(b'(') => tokens.skip_brackets()?,
-                Treatment::Ignored => {}
+                Treatment::Ignored => attributes.note_promise(name.text, tokens)?,
                 Treatment::Refused(what) => return Err(tokens.unsupported(name, what)),
             }
         }
+    }
+
+    /// Our code relies on no promise, but that which `check` judges may.
+    fn note_promise(&mut self, name: &[u8], tokens: &mut Tokens<'_>) -> Result<()> {
+        match name {
+            b"noalias" => self.is_unaliased = true,
+            b"range" => self.range = Some(tokens.mark()),
+            _ => {}
+        }
+        if tokens.is_at(b'(') { tokens.skip_brackets() } else { Ok(()) }
     }
 
     /// Reads what follows the name of an attribute.
@@ -257,8 +275,15 @@ impl ValueAttributes {
 
     /// A scalar with these attributes.
     pub(super) fn on(self, ty: Type) -> Param {
-        let Self { extension, align_log2, copied, .. } = self;
-        Param { ty, extension, align_log2, is_by_value: copied.is_some(), float16: None }
+        let Self { extension, align_log2, copied, is_unaliased, .. } = self;
+        Param {
+            ty,
+            extension,
+            align_log2,
+            is_by_value: copied.is_some(),
+            is_unaliased,
+            float16: None,
+        }
     }
 }
 

@@ -61,6 +61,21 @@ pub(super) struct RegisterUse {
     pub(super) node: Reference,
 }
 
+/// An entry of a function's `ranges` that has yet to get its numbers.
+pub(super) struct RangeUse {
+    pub(super) function: Global,
+    pub(super) index: usize,
+    pub(super) source: RangeSource,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum RangeSource {
+    /// `(i8 0, 2)`
+    Attribute(Mark),
+    /// `!{i8 0, i8 2}`
+    Node(Reference),
+}
+
 #[derive(Default)]
 pub(super) struct Metadata {
     /// Each node's number and place. They are in order of number once the text has been read.
@@ -69,6 +84,7 @@ pub(super) struct Metadata {
     pub(super) flags: Vec<Reference>,
     pub(super) prefixes: Vec<FunctionPrefix>,
     pub(super) registers: Vec<RegisterUse>,
+    pub(super) ranges: Vec<RangeUse>,
     /// By location: its `DILocation`, or the `DISubprogram` whose opening brace it is.
     pub(super) locations: Vec<Reference>,
     location_ids: HashMap<Node, LocationId>,

@@ -1,5 +1,6 @@
 //! What the integer operations mean. Values are zero-extended, and `None` is poison.
 
+use crate::ir::function::Ranges;
 use crate::ir::{BinOp, Cast, Cond, Flag, Promises, Type};
 
 /// Whether dividing is undefined, which is worse than poison.
@@ -75,4 +76,12 @@ pub(super) fn cast(cast: Cast, promises: Promises, from: Type, to: Type, a: u128
         || promises.has(Flag::NoSignedWrap) && to.signed(result) != from.signed(a)
         || promises.has(Flag::NonNegative) && from.signed(a) < 0;
     (!is_broken).then_some(result)
+}
+
+/// Whether `value` keeps the promise of `ranges`.
+pub(super) fn is_in(ranges: &Ranges, ty: Type, value: u128) -> bool {
+    let holds = |&[first, end]: &[u128; 2]| {
+        ty.truncate(value.wrapping_sub(first)) < ty.truncate(end.wrapping_sub(first))
+    };
+    ranges.is_empty() || ranges.iter().any(holds)
 }

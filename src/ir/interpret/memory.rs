@@ -17,7 +17,14 @@ struct Object {
     bytes: Vec<u8>,
     /// By byte: its open bits.
     open: Vec<u8>,
-    is_constant: bool,
+    storage: Storage,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Storage {
+    Variable,
+    Constant,
+    Slot,
 }
 
 #[derive(Debug)]
@@ -47,21 +54,41 @@ impl Memory {
         self.taken += size;
         let mut bytes = first.to_vec();
         bytes.resize(size as usize, 0);
-        self.objects
-            .insert(start, Object { open: alloc::vec![0; bytes.len()], bytes, is_constant: false });
+        self.objects.insert(
+            start,
+            Object { open: alloc::vec![0; bytes.len()], bytes, storage: Storage::Variable },
+        );
         Ok(())
     }
 
-    /// Makes an object whose every bit is open.
-    pub(super) fn map_open(&mut self, start: u64, size: u64) -> Result<()> {
+    /// Makes a stack slot, whose every bit is open.
+    pub(super) fn map_slot(&mut self, start: u64, size: u64) -> Result<()> {
         self.map(start, size, &[])?;
+        self.objects.entry(start).and_modify(|object| object.storage = Storage::Slot);
         let [_, open] = self.part_mut(start, size as usize)?;
         open.fill(0xff);
         Ok(())
     }
 
     pub(super) fn freeze(&mut self, start: u64) {
-        self.objects.entry(start).and_modify(|object| object.is_constant = true);
+        self.objects.entry(start).and_modify(|object| object.storage = Storage::Constant);
+    }
+
+    /// Whether [`reserve`](Self::reserve) might give `address` out.
+    pub(super) fn is_own_address(address: u64) -> bool {
+        (FIRST_ADDRESS..FIRST_ADDRESS + (1 << 44)).contains(&address)
+    }
+
+    /// What kind of object holds `address`.
+    pub(super) fn storage_at(&self, address: u64) -> Option<Storage> {
+        let (start, object) = self.objects.range(..=address).next_back()?;
+        object.range(address - start, 1).map(|_| object.storage)
+    }
+
+    /// The contents of all stack slots.
+    pub(super) fn slots(&self) -> Vec<u8> {
+        let slots = self.objects.values().filter(|object| object.storage == Storage::Slot);
+        slots.flat_map(|slot| &slot.bytes).copied().collect()
     }
 
     pub(super) fn unmap(&mut self, start: u64) {
@@ -80,10 +107,12 @@ impl Memory {
 
     pub(super) fn part_mut(&mut self, address: u64, len: usize) -> Result<[&mut [u8]; 2]> {
         let found = self.objects.range_mut(..=address).next_back();
-        let part = found.filter(|(_, object)| !object.is_constant).and_then(|(start, object)| {
-            let range = object.range(address - start, len)?;
-            Some([&mut object.bytes[range.clone()], &mut object.open[range]])
-        });
+        let part = found.filter(|(_, object)| object.storage != Storage::Constant).and_then(
+            |(start, object)| {
+                let range = object.range(address - start, len)?;
+                Some([&mut object.bytes[range.clone()], &mut object.open[range]])
+            },
+        );
         part.ok_or_else(|| error!(Undefined, "no variable has {len} bytes at {address:#x}"))
     }
 

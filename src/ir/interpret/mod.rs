@@ -8,6 +8,7 @@ mod integer;
 mod memory;
 mod numeric;
 mod open;
+mod outside;
 
 use alloc::vec::Vec;
 
@@ -15,6 +16,7 @@ pub(crate) use atomic::Request;
 use frame::Frame;
 use memory::Memory;
 pub(crate) use open::Datum;
+pub(crate) use outside::{Outside, no_object};
 use smallvec::SmallVec;
 
 use super::function::Function;
@@ -56,10 +58,6 @@ pub struct Interpreter<'m> {
 
 /// Some values. `None` is poison.
 pub(crate) type Contents = SmallVec<[Option<Datum>; 2]>;
-
-/// Takes the place of memory in atomic operations. It answers with the old value, and with whether
-/// the operation stored.
-pub(crate) type AtomicHook<'a> = dyn FnMut(Request) -> (u128, bool) + 'a;
 
 impl<'m> Interpreter<'m> {
     /// Gives the module's variables their first values.
@@ -155,20 +153,26 @@ impl<'m> Interpreter<'m> {
         function: &Function,
         arguments: &[u128],
         max_steps: u64,
-        atomic_hook: Option<&mut AtomicHook<'_>>,
+        outside: Option<&mut dyn Outside>,
     ) -> Result<Contents> {
         let function = &*pass::run(function, Target::Interpreter)?;
         self.steps_left = max_steps;
-        // The cast shortens the hook's lifetime to that of the frame.
-        let atomic_hook = atomic_hook.map(|hook| hook as &mut AtomicHook<'_>);
-        Frame::run(
-            self,
-            function,
-            arguments.iter().map(|&bits| Some(Datum::known(bits))),
-            atomic_hook,
-        )
+        let arguments = arguments.iter().map(|&bits| Some(Datum::known(bits)));
+        Frame::run(self, function, arguments, outside)
     }
 
+    /// The global that has been given a place of the interpreter's own choice, and holds `address` or ends there.
+    pub(crate) fn unplaced_at(&self, address: u64) -> Option<&'m GlobalData> {
+        if !Memory::is_own_address(address) {
+            return None;
+        }
+        let mut globals = self.module.globals.iter().zip(&self.addresses);
+        let holds =
+            |data: &GlobalData, start: u64| address.wrapping_sub(start) <= data.size().unwrap_or(0);
+        globals.find(|&(data, &start)| holds(data, start)).map(|(data, _)| data)
+    }
+
+    /// Of a thread-local variable, the offset from the thread pointer.
     pub(crate) fn address_of(&self, global: Global) -> u64 {
         self.addresses[global.0 as usize]
     }

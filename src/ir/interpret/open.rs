@@ -5,7 +5,7 @@ use super::float::{signals, widened};
 use crate::ir::{BinOp, Cast, Conversion, FloatOp, Op, Type};
 
 /// Some bits, and which of them are open.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Datum {
     pub(crate) bits: u128,
     pub(crate) open: u128,
@@ -14,7 +14,7 @@ pub(crate) struct Datum {
 impl Datum {
     pub(super) const OPEN: Self = Self { bits: 0, open: u128::MAX };
 
-    pub(super) fn known(bits: u128) -> Self {
+    pub(crate) fn known(bits: u128) -> Self {
         Self { bits, open: 0 }
     }
 }

@@ -83,6 +83,6 @@ impl Builder {
         }
         // The lowest set bit is the greatest power of two that divides both.
         let align = 1 << (align | size).trailing_zeros();
-        (addresses, Access { align, is_volatile: false })
+        (addresses, Access::new(align, false))
     }
 }

@@ -48,6 +48,16 @@ pub(super) fn load(file: &File<'_>, placement: Placement) -> Result<Image> {
             loader.image.resolvers.insert(symbol.name.clone(), bias.wrapping_add(offset));
         }
     }
+    let defined = |symbol: &Symbol| match symbol.place {
+        Place::Section { offset, .. } => Some(offset),
+        _ => None,
+    };
+    let values = bound.iter().map(|bound| bound.value).chain(full.iter().map(defined));
+    for (symbol, value) in dynamic.iter().chain(&full).zip(values) {
+        if let (SymbolKind::ThreadLocal, Some(offset)) = (symbol.kind, value) {
+            loader.image.thread_offsets.entry(symbol.name.clone()).or_insert(offset);
+        }
+    }
     for section in file.sections().filter(|section| section.flags().has(SectionFlags::ALLOC)) {
         loader.rebase(&section)?;
         for relocation in section.relocations_with_addends()? {

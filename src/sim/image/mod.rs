@@ -58,6 +58,8 @@ pub struct Image {
     undefined_start: u64,
     /// The address of each indirect function's resolver, by the function's name.
     resolvers: BTreeMap<String, u64>,
+    /// The offset from `$tp` of each thread-local variable, by its name.
+    thread_offsets: BTreeMap<String, u64>,
     /// For a module, the address of each section that is loaded.
     sections: Vec<Option<u64>>,
 }
@@ -189,6 +191,24 @@ impl Image {
         let is_code = |address| self.part(address).is_some_and(|part| part.is_code);
         let functions = self.symbols.iter().filter(move |&(_, &address)| is_code(address));
         functions.map(|(name, _)| name.as_str())
+    }
+
+    /// The offset from `$tp` of a thread-local variable.
+    pub(crate) fn thread_offset(&self, name: &str) -> Option<u64> {
+        self.thread_offsets.get(name).copied()
+    }
+
+    /// The bytes of the symbol at `start`. One without a size lasts until the next.
+    pub(crate) fn extent(&self, start: u64) -> Range<u64> {
+        let Some(part) = self.part(start) else { return start..start.saturating_add(PAGE) };
+        let (earlier, later) =
+            self.labels.split_at(self.labels.partition_point(|it| it.address <= start));
+        match earlier.last() {
+            Some(label) if start - label.address < label.size => {
+                start..label.address.saturating_add(label.size)
+            }
+            _ => start..later.first().map_or(u64::MAX, |next| next.address).min(part.range.end),
+        }
     }
 
     /// The undefined symbol whose page holds `address`.

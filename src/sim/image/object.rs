@@ -49,6 +49,14 @@ pub(super) fn load(module: &Module, placement: Placement) -> Result<Image> {
                 .insert(symbol.name.clone(), start.wrapping_add(padding.linked_offset(offset)));
         }
     }
+    for (index, symbol) in module.symbols.iter().enumerate() {
+        if symbol.kind == SymbolKind::ThreadLocal {
+            let own = layout.address_of(index, 0).filter(|_| !symbol.is_imported());
+            let offset = own.map(|address| address.wrapping_sub(layout.thread_locals.start));
+            let offset = offset.or(placement.foreign_offset(index + 1));
+            loader.image.thread_offsets.extend(offset.map(|offset| (symbol.name.clone(), offset)));
+        }
+    }
     let start = |number: usize| Some(layout.section(SectionId(number as u32))?.0);
     loader.image.sections = (0..module.sections.len()).map(start).collect();
     Ok(loader.image)

@@ -1,9 +1,11 @@
 //! Calls into libatomic. Each does the operation of its name at one instant, with just the order that its
 //! arguments ask for.
 
+use super::routine::Library;
 use super::{Event, Observer, Run, Schedule};
 use crate::atomic::{Atomic, AtomicKind, Ordering, RmwOp, Width};
 use crate::check::sequence::convention;
+use crate::check::sequence::location::Location;
 use crate::ir::interpret::Request;
 use crate::isa::{Barrier, Gpr, Inst, MemoryKind, Opcode};
 use crate::sim::{Bus, Fault};
@@ -64,14 +66,23 @@ impl Run<'_> {
         let registers = self.core.gpr;
         let mut arguments = registers[usize::from(Gpr::A0.0)..].iter().copied();
         let mut next = || arguments.next().expect("no function has more than six arguments");
-        let location = self.environment.location;
         let size = function.bytes.map_or_else(&mut next, u64::from);
+        let address = next();
+        // A routine has many locations, and its specification will say whether this is one.
+        let is_any = size <= 16
+            && address.is_multiple_of(size)
+            && self.environment.is_shared(address, size as usize);
+        let location = if is_any {
+            Location { address, bytes: size as u32 }
+        } else {
+            self.environment.location
+        };
         let width =
             Width::from_bits(8 * location.bytes).filter(|_| size == u64::from(location.bytes));
         let Some(width) = width else {
             return Ok(Some("it calls libatomic with another size than the location's"));
         };
-        if next() != location.address {
+        if address != location.address {
             return Ok(Some("it calls libatomic with another address than the location's"));
         }
         let bytes = size as usize;
@@ -80,7 +91,7 @@ impl Run<'_> {
         let expected_at = atomic.is_cmpxchg().then(&mut next);
         let value = match (atomic.takes_value(), is_generic) {
             (false, _) => 0,
-            (true, true) => self.environment.load(next(), bytes)?,
+            (true, true) => Library { run: self, schedule, observer }.load(next(), bytes)?,
             (true, false) if bytes == 16 => u128::from(next()) | u128::from(next()) << 64,
             (true, false) => u128::from(next()) & u128::MAX >> (128 - width.bits()),
         };
@@ -91,15 +102,16 @@ impl Run<'_> {
         let Some((success, failure)) = success.zip(failure) else {
             return Ok(Some("it calls libatomic with a number that is no ordering"));
         };
-        let expected = expected_at.map_or(Ok(0), |at| self.environment.load(at, bytes))?;
+        let expected = expected_at
+            .map_or(Ok(0), |at| Library { run: self, schedule, observer }.load(at, bytes))?;
 
         self.interfere(schedule, observer);
         let request = Request { atomic, address: location.address, expected, value };
-        let (old, new) = self.perform_request(request, [success, failure]);
+        let (old, new) = self.perform_request(request, location, [success, failure]);
         observer.called(function.name, self.environment.block);
 
         if let Some(at) = result_at.or(expected_at.filter(|_| new.is_none())) {
-            self.environment.store(at, bytes, old)?;
+            Library { run: self, schedule, observer }.store(at, bytes, old)?;
         }
         let result = match new {
             _ if atomic.is_cmpxchg() => new.is_some().into(),
@@ -114,14 +126,14 @@ impl Run<'_> {
     fn perform_request(
         &mut self,
         request: Request,
+        location: Location,
         [success, failure]: [Ordering; 2],
     ) -> (u128, Option<u128>) {
-        let location = self.environment.location;
-        let before = self.environment.block;
+        let before = self.environment.block_at(location);
         let old = location.value_in(before);
         let new = request.stores(old);
         if let Some(new) = new {
-            self.environment.block = location.replaced(before, new);
+            self.environment.set(location, new);
             self.environment.has_stored = true;
         }
         let ordering = if new.is_some() { success } else { failure };

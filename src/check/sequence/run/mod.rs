@@ -1,12 +1,16 @@
 //! One run of the code, while other cores interfere as a schedule says.
 //!
 //! A write by another core shows only in the code's next access to the block. So to interfere before
-//! each of those accesses is to interfere between any two instructions.
+//! each of those accesses is to interfere between any two instructions. For a routine, "the block" is
+//! whichever part of shared memory is accessed.
 
 mod ifunc;
 mod libatomic;
+mod routine;
 
 use alloc::vec::Vec;
+
+pub(super) use routine::is_idle;
 
 use super::Subject;
 use super::case::Case;
@@ -15,7 +19,7 @@ use super::environment::Environment;
 use super::globals::with_every_instruction;
 use super::location::Location;
 use super::wait::{State, Watch};
-use crate::isa::{Gpr, Inst, MemoryKind, Opcode};
+use crate::isa::{Gpr, Inst, MemoryEffect, MemoryKind, Opcode, Reg};
 use crate::sim::runtime::{self, TLS_DESCRIPTOR, TLS_GET_ADDR};
 use crate::sim::{Core, Fault, Image};
 
@@ -41,6 +45,8 @@ pub(super) enum Disturbance {
     Write(u128),
     /// Another core inverts the bytes around the location.
     Neighbours,
+    /// Another core writes a value to these bytes.
+    Store(Location, u128),
     /// The reservation is lost: to an interrupt, or to a write that changes nothing.
     Preemption,
 }
@@ -60,8 +66,10 @@ pub(super) struct Event {
 
 #[derive(Clone, Copy)]
 pub(super) struct Touch {
+    pub(super) place: Location,
     pub(super) before: u128,
     pub(super) after: u128,
+    /// In a routine, the location is what the last `ll` may have begun to read.
     pub(super) is_on_location: bool,
     pub(super) has_stored: bool,
 }
@@ -87,6 +95,9 @@ pub(super) trait Observer {
     /// Says something of the instruction that is being executed.
     fn remark(&mut self, _: &'static str) {}
 
+    /// A routine has made this access, in the instruction that was executed last.
+    fn touched(&mut self, _: Touch) {}
+
     /// A function of libatomic has left `_block` so.
     fn called(&mut self, _name: &str, _block: u128) {}
 
@@ -98,6 +109,10 @@ pub(super) struct Run<'a> {
     subject: &'a Subject<'a>,
     image: &'a Image,
     environment: Environment<'a>,
+    /// The registers that must survive.
+    pub(super) kept: Vec<Reg>,
+    /// At most [`MAX_STEPS`].
+    pub(super) max_steps: u64,
     pub(super) core: Core,
     pub(super) events: Vec<Event>,
     pub(super) end: End,
@@ -155,6 +170,8 @@ impl<'a> Run<'a> {
             subject,
             image,
             environment: Environment::new(image, subject.settings),
+            kept: subject.convention.kept(),
+            max_steps: MAX_STEPS,
             core: Core::new(subject.cpu),
             events: Vec::new(),
             end: End::Returned,
@@ -224,7 +241,7 @@ impl<'a> Run<'a> {
             self.resolve(name)?;
         }
         while self.core.pc != return_address {
-            if self.steps - self.quiet.steps >= MAX_STEPS / 2
+            if self.steps - self.quiet.steps >= self.max_steps / 2
                 && let Some(end) = self.overdue()
             {
                 return Ok(end);
@@ -250,6 +267,13 @@ impl<'a> Run<'a> {
                         Some(fault) => return Ok(End::WrongCall(fault)),
                         None => continue,
                     }
+                }
+                Err(_)
+                    if self.environment.shared.is_some()
+                        && let Some(name) = self.image.undefined_at(pc)
+                        && self.call_library(name, &mut schedule, observer)? =>
+                {
+                    continue;
                 }
                 fetched => fetched?,
             };
@@ -280,6 +304,27 @@ impl<'a> Run<'a> {
         let pc = self.core.pc;
         self.watch.before(inst, &self.core);
         let Some(effect) = inst.opcode().memory() else { return self.execute(inst, observer) };
+        if self.environment.shared.is_some() {
+            self.access_in_routine(inst, effect, schedule, observer)?;
+        } else {
+            self.access(inst, effect, schedule, observer)?;
+        }
+        if core::mem::take(&mut self.environment.stack.has_read_lost) {
+            self.lost_load.get_or_insert((pc, inst));
+            observer.remark("this has been below $sp, where a signal overwrote it");
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn access(
+        &mut self,
+        inst: Inst,
+        effect: MemoryEffect,
+        schedule: &mut &Schedule,
+        observer: &mut impl Observer,
+    ) -> Result<(), Fault> {
+        let pc = self.core.pc;
         if effect.bytes() > 16 && self.overlaps_block(inst) {
             return Err(Fault::WideAccess);
         }
@@ -293,10 +338,6 @@ impl<'a> Run<'a> {
         if part.is_some() || !kind.is_plain() {
             let touch = part.map(|part| self.touch(part, before));
             self.events.push(Event { pc, inst, kind, touch });
-        }
-        if core::mem::take(&mut self.environment.stack.has_read_lost) {
-            self.lost_load.get_or_insert((pc, inst));
-            observer.remark("this has been below $sp, where a signal overwrote it");
         }
         Ok(())
     }
@@ -397,7 +438,7 @@ impl<'a> Run<'a> {
             }
             Some(_) => {}
         }
-        if self.steps - self.quiet.steps < MAX_STEPS {
+        if self.steps - self.quiet.steps < self.max_steps {
             return None;
         }
         // A back-off may poll the location with plain loads for as long as it likes.
@@ -447,21 +488,23 @@ impl<'a> Run<'a> {
 
     fn touch(&mut self, part: Location, before: u128) -> Touch {
         Touch {
+            place: part,
             before,
-            after: self.environment.block,
-            is_on_location: part.mask() & self.environment.location.mask() != 0,
+            after: self.environment.block_at(part),
+            is_on_location: part.overlaps(self.environment.location),
             has_stored: core::mem::take(&mut self.environment.has_stored),
         }
     }
 
     fn disturb(&mut self, disturbance: Disturbance) {
-        let Environment { location, block, is_reserved, .. } = &mut self.environment;
+        let environment = &mut self.environment;
         match disturbance {
-            Disturbance::Write(value) => *block = location.replaced(*block, value),
-            Disturbance::Neighbours => *block ^= !location.mask(),
+            Disturbance::Write(value) => environment.set(environment.location, value),
+            Disturbance::Store(place, value) => environment.set(place, value),
+            Disturbance::Neighbours => environment.block ^= !environment.location.mask(),
             Disturbance::Preemption => {}
         }
-        *is_reserved = false;
+        environment.is_reserved = false;
         self.is_disturbed = true;
         if let Some(offset) = &mut self.environment.clock_offset {
             *offset += self.environment.garbage.bits() % MAX_DELAY;

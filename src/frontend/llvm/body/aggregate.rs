@@ -12,6 +12,7 @@ use crate::ir::Cast;
 /// `freeze`. Our `undef` is one number wherever it is used, but the lanes of a vector have to be settled.
 pub(super) fn freeze(body: &mut Body<'_, '_>) -> Result<Typed> {
     let mut value = body.typed_parts()?;
+    body.builder.function.has_freeze = true;
     for part in &mut value.parts {
         let ty = body.builder.ty(*part);
         if ty.is_vector() {

@@ -63,7 +63,7 @@ pub(super) fn load(body: &mut Body<'_, '_>) -> Result<Typed> {
     let ty = body.context.ty()?;
     let leaves = body.types().leaves(ty).map_err(|error| error.at(span))?;
     let address = body.next_address()?;
-    let access = Access { align: read_alignment(body, ty)?, is_volatile };
+    let access = Access::new(read_alignment(body, ty)?, is_volatile);
     let load =
         |&(leaf, offset): &(Type, u64)| body.builder.load_part(leaf, address, offset, access);
     Ok(Typed { ty, parts: leaves.iter().map(load).collect() })
@@ -73,7 +73,7 @@ pub(super) fn store(body: &mut Body<'_, '_>) -> Result<Typed> {
     let is_volatile = body.tokens().eat_word("volatile");
     let Typed { ty, parts } = body.typed_parts()?;
     let address = body.next_address()?;
-    let access = Access { align: read_alignment(body, ty)?, is_volatile };
+    let access = Access::new(read_alignment(body, ty)?, is_volatile);
     for (part, (_, offset)) in parts.into_iter().zip(body.types().leaves(ty)?) {
         body.builder.store_part(address, offset, part, access);
     }

@@ -19,6 +19,7 @@ mod locals;
 mod memory;
 mod operand;
 mod phi;
+mod promise;
 mod vector;
 
 use alloc::boxed::Box;
@@ -27,10 +28,12 @@ use alloc::vec::Vec;
 use smallvec::SmallVec;
 
 use super::context::Context;
+use super::diagnostics::Purpose;
 use super::lexer::{Token, TokenKind};
 use super::metadata::Holder;
 use super::protector::Allocas;
 use super::signature::{self, Piece};
+use super::tokens::Mark;
 use super::types::Ty;
 use crate::error::{Result, error};
 use crate::ir::debug::LocationId;
@@ -49,6 +52,8 @@ pub(super) struct Header<'a> {
     pub(super) signature: Signature,
     /// The type of each parameter, and its name if it has one.
     pub(super) params: SmallVec<[(Ty, Option<Token<'a>>); 4]>,
+    /// In a specification: the index in the signature of each parameter with a `range`, and where that is.
+    pub(super) ranges: Vec<(usize, Mark)>,
     pub(super) result: Ty,
     pub(super) personality: Option<Global>,
     pub(super) location: Option<LocationId>,
@@ -97,6 +102,7 @@ impl<'a> BodyReader<'a> {
             Box::new(Exceptions { personality, types: Vec::new(), handlers: Vec::new() })
         });
         define_parameters(&mut body, &header.params)?;
+        promise::note_parameters(&mut body, &header.ranges);
         read_blocks(&mut body)?;
         body.locals.check_all_defined(&body.context.tokens)?;
         body.pads.check_all_defined()?;
@@ -175,6 +181,9 @@ fn read_statement(body: &mut Body<'_, '_>) -> Result<()> {
     }
 
     while body.tokens().eat(b',') {
+        if body.context.diagnostics.purpose == Purpose::Specification {
+            promise::note_attachment(body, first_inst);
+        }
         if let Some(location) = body.context.attachment(Holder::Instruction)? {
             let insts = &mut body.builder.function.insts[first_inst..];
             insts.iter_mut().for_each(|inst| inst.location = Some(location));

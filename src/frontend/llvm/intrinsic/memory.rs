@@ -37,7 +37,7 @@ impl Memory {
         let is_volatile = builder.function.constant(is_volatile) != Some(0);
         let area = |address, align_log2: u8| Area {
             address,
-            access: Access { align: 1 << align_log2, is_volatile },
+            access: Access::new(1 << align_log2, is_volatile),
         };
         let (transfer, inlining) = match self {
             Self::Copy(inlining) => (Transfer::Copy(area(from, from_param.align_log2)), inlining),

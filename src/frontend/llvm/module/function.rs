@@ -1,6 +1,7 @@
 //! The definitions and declarations of functions, up to their bodies.
 
 use alloc::boxed::Box;
+use alloc::vec::Vec;
 
 use smallvec::SmallVec;
 
@@ -10,6 +11,7 @@ use crate::frontend::llvm::attribute::Owner;
 use crate::frontend::llvm::body::{BodyReader, Header};
 use crate::frontend::llvm::constant::Constant;
 use crate::frontend::llvm::context::Context;
+use crate::frontend::llvm::diagnostics::Purpose;
 use crate::frontend::llvm::lexer::{TokenKind, count_newlines};
 use crate::frontend::llvm::metadata::Holder;
 use crate::frontend::llvm::signature;
@@ -51,6 +53,7 @@ pub(super) fn read<'a>(context: &mut Context<'a>, bodies: &mut BodyReader<'a>) -
         global,
         signature: Signature::new(),
         params: SmallVec::new(),
+        ranges: Vec::new(),
         result,
         personality: None,
         location: None,
@@ -154,8 +157,12 @@ fn read_parameters<'a>(context: &mut Context<'a>, header: &mut Header<'a>) -> Re
         if context.tokens.eat_word("...") {
             header.signature.named = Some(header.signature.params.len() as u32);
         } else {
-            let ty = signature::read_parameter(context, &mut header.signature)?.ty;
-            header.params.push((ty, context.tokens.take(TokenKind::Local)));
+            let index = header.signature.params.len();
+            let parameter = signature::read_parameter(context, &mut header.signature)?;
+            if context.diagnostics.purpose == Purpose::Specification {
+                header.ranges.extend(parameter.attributes.range.map(|range| (index, range)));
+            }
+            header.params.push((parameter.ty, context.tokens.take(TokenKind::Local)));
         }
         has_more = context.tokens.list_goes_on(b')')?;
     }

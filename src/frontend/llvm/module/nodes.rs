@@ -1,5 +1,5 @@
-//! Reads the nodes of metadata that matter: the module's flags, the words before functions, and the names of
-//! registers.
+//! Reads the nodes of metadata that matter: the module's flags, the words before functions, the names of
+//! registers, and the ranges that a specification promises.
 
 use alloc::vec::Vec;
 
@@ -7,10 +7,11 @@ use crate::error::{Result, error};
 use crate::frontend::llvm::constant::Constant;
 use crate::frontend::llvm::context::Context;
 use crate::frontend::llvm::lexer::TokenKind;
-use crate::frontend::llvm::metadata::{FunctionPrefix, RegisterUse};
+use crate::frontend::llvm::metadata::{FunctionPrefix, RangeSource, RangeUse, RegisterUse};
 use crate::frontend::llvm::tokens::Tokens;
 use crate::frontend::llvm::treatment::{self, Attachment, ModuleFlag, Treatment};
 use crate::frontend::llvm::types::Ty;
+use crate::ir::function::Ranges;
 use crate::ir::module::Body;
 use crate::ir::{FrameOp, Op};
 use crate::isa::{Gpr, Reg};
@@ -47,7 +48,40 @@ pub(super) fn apply(context: &mut Context<'_>) -> Result<()> {
             *named = register;
         }
     }
+    for RangeUse { function, index, source } in core::mem::take(&mut context.metadata.ranges) {
+        // A function that is cut out of a larger file often lacks its nodes. It then promises less.
+        if let Ok(ranges) = read_ranges(context, source)
+            && let Body::Function(function) = &mut context.globals.module.data_mut(function).body
+            && let Some(entry) = function.ranges.get_mut(index)
+        {
+            *entry = ranges;
+        }
+    }
     Ok(())
+}
+
+fn read_ranges(context: &mut Context<'_>, source: RangeSource) -> Result<Ranges> {
+    match source {
+        RangeSource::Attribute(brackets) => {
+            context.tokens = context.tokens.at(brackets);
+            context.tokens.expect(b'(')?;
+            let ty = context.ty()?;
+            let first = read_number(context, ty)?;
+            context.tokens.expect(b',')?;
+            Ok(alloc::vec![[first, read_number(context, ty)?]])
+        }
+        RangeSource::Node(node) => {
+            context.tokens = context.metadata.members_of(node, &context.tokens)?;
+            let mut bounds = Vec::new();
+            loop {
+                let ty = context.ty()?;
+                bounds.push(read_number(context, ty)?);
+                if !context.tokens.list_goes_on(b'}')? {
+                    return Ok(bounds.as_chunks().0.to_vec());
+                }
+            }
+        }
+    }
 }
 
 /// `!"$tp"`. As in LLVM, it must be one that is never allocated.
@@ -67,8 +101,12 @@ fn read_register(tokens: &Tokens<'_>) -> Result<Gpr> {
 /// `i32 NUMBER`
 fn read_word(context: &mut Context<'_>) -> Result<u32> {
     context.expect_type(Ty::I32)?;
-    match context.constant_reader().scalar(Ty::I32)? {
-        Constant::Bits(bits) => Ok(bits as u32),
+    Ok(read_number(context, Ty::I32)? as u32)
+}
+
+fn read_number(context: &mut Context<'_>, ty: Ty) -> Result<u128> {
+    match context.constant_reader().scalar(ty)? {
+        Constant::Bits(bits) => Ok(bits),
         _ => Err(context.tokens.expected("a number before this")),
     }
 }

@@ -63,7 +63,7 @@ fn result_layout(signature: &Signature) -> (Vec<u64>, u64) {
 /// An access to something of type `ty` at `offset` in a buffer, whose alignment another compiler chose.
 fn access_at(ty: Type, offset: u64) -> Access {
     let natural = u64::from(ty.lane().bytes().next_power_of_two().min(8));
-    Access { align: 1 << (natural | offset).trailing_zeros(), is_volatile: false }
+    Access::new(1 << (natural | offset).trailing_zeros(), false)
 }
 
 /// The type that a lane has in a copy that is passed by address.

@@ -3,8 +3,7 @@
 //! `free` overwrites what it frees, as a real allocator may, and brings no barrier. An access that reads
 //! from that write, or comes after it, is a use after free.
 
-use super::Call;
-use super::library::offset;
+use super::{Call, offset};
 use crate::isa::MemoryKind;
 use crate::model::event::{BLOCK, Role};
 use crate::model::explore::failure::{Cause, Pause};

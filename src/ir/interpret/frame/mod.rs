@@ -1,28 +1,41 @@
 //! One call of a function, step by step.
 
+mod access;
+mod call;
+
 use alloc::vec::Vec;
 
 use smallvec::{SmallVec, smallvec};
 
-use super::{AtomicHook, Contents, Datum, Interpreter, Request, integer, numeric, open};
-use crate::atomic::{Atomic, AtomicKind};
-use crate::error::{Result, error};
+use super::{Contents, Datum, Interpreter, Outside, integer, numeric, open};
+use crate::error::{ErrorKind, Result, error};
 use crate::ir::function::{Def, Function, Inst, ValueData};
-use crate::ir::legalize::pass::{self, Target};
-use crate::ir::module::Body;
-use crate::ir::{Block, FrameOp, Op, Signature, Value};
+use crate::ir::{Block, FrameOp, Op, Value};
+use crate::isa::{Gpr, Opcode};
 use crate::text::limits::MAX_DEPTH;
 
-pub(super) struct Frame<'a, 'm> {
+/// After so many jumps, and after each doubling of that, the state is noted to see whether it comes back.
+const FIRST_MILESTONE: u64 = 16;
+
+pub(super) struct Frame<'a, 'm, 'o> {
     interpreter: &'a mut Interpreter<'m>,
     function: &'a Function,
-    atomic_hook: Option<&'a mut AtomicHook<'a>>,
+    /// Set while a specification runs.
+    outside: Option<&'a mut (dyn Outside + 'o)>,
     /// By value. `None` is poison.
     values: Vec<Option<u128>>,
     /// By value: its open bits.
     open: Vec<u128>,
     /// The addresses of the slots.
     slots: Vec<u64>,
+}
+
+/// All that the rest of a call depends on.
+struct Milestone {
+    block: Block,
+    version: u64,
+    values: Vec<Option<u128>>,
+    slots: Vec<u8>,
 }
 
 enum Next {
@@ -32,12 +45,12 @@ enum Next {
     Return(Contents),
 }
 
-impl<'a, 'm> Frame<'a, 'm> {
+impl<'a, 'm, 'o> Frame<'a, 'm, 'o> {
     pub(super) fn run(
         interpreter: &'a mut Interpreter<'m>,
         function: &'a Function,
         arguments: impl Iterator<Item = Option<Datum>>,
-        atomic_hook: Option<&'a mut AtomicHook<'a>>,
+        outside: Option<&'a mut (dyn Outside + 'o)>,
     ) -> Result<Contents> {
         if interpreter.depth == MAX_DEPTH {
             return Err(error!(Limit, "interpreted calls nest at most {MAX_DEPTH} deep"));
@@ -46,7 +59,7 @@ impl<'a, 'm> Frame<'a, 'm> {
         let mut frame = Self {
             interpreter,
             function,
-            atomic_hook,
+            outside,
             values: Vec::new(),
             open: Vec::new(),
             slots: Vec::new(),
@@ -85,7 +98,7 @@ impl<'a, 'm> Frame<'a, 'm> {
 
     fn allocate(&mut self, size: u64, align: u32) -> Result<u64> {
         let start = self.interpreter.memory.reserve(size, align.into());
-        self.interpreter.memory.map_open(start, size)?;
+        self.interpreter.memory.map_slot(start, size)?;
         self.slots.push(start);
         Ok(start)
     }
@@ -100,13 +113,22 @@ impl<'a, 'm> Frame<'a, 'm> {
                 self.slots.drain(kept..).for_each(|slot| self.interpreter.memory.unmap(slot));
                 Ok(0)
             }
+            FrameOp::Read(Gpr::TP) if let Some(outside) = &self.outside => {
+                Ok(outside.thread_pointer())
+            }
             _ => Err(error!(Unsupported, "the interpreter has no machine frame for {op:?}")),
         }
     }
 
     fn at_entry(&self, value: Value) -> Option<u128> {
         let (start, offset) = match self.function.def(value) {
-            Def::Global(global, offset) => (self.interpreter.address_of(global), offset),
+            Def::Global(global, offset) => {
+                let is_thread_local =
+                    self.interpreter.module.data(global).linkage.tls_model.is_some();
+                let outside = self.outside.as_ref().filter(|_| is_thread_local);
+                let base = outside.map_or(0, |outside| outside.thread_pointer());
+                (base.wrapping_add(self.interpreter.address_of(global)), offset)
+            }
             Def::Slot(slot, offset) => (self.slots[slot as usize], offset),
             _ => return self.function.constant(value),
         };
@@ -116,9 +138,20 @@ impl<'a, 'm> Frame<'a, 'm> {
     fn blocks(&mut self) -> Result<Contents> {
         let function = self.function;
         let mut insts = function.insts_of(Block::ENTRY).iter();
+        let mut jumps = 0_u64;
+        let mut milestone = None;
         loop {
             let inst = insts.next().expect("a verified block ends in a branch or a return");
-            match self.step(inst).map_err(|error| error.on_line(inst.line))? {
+            let next = self.step(inst).map_err(|error| {
+                // A call that never returns, such as a panic, is to a specification what a trap is.
+                let is_dead_end =
+                    matches!(insts.as_slice().last(), Some(Inst { op: Op::Unreachable, .. }));
+                if is_dead_end && self.outside.is_some() && error.kind() == ErrorKind::Symbol {
+                    return error!(Undefined, "it calls what never returns");
+                }
+                error.on_line(inst.line)
+            });
+            match next? {
                 Next::Inst => {}
                 Next::Return(results) => return Ok(results),
                 Next::Edge(edge) => {
@@ -126,15 +159,54 @@ impl<'a, 'm> Frame<'a, 'm> {
                     let arguments = self.contents(function.list(edge.args));
                     self.set(function.params(edge.target).iter().copied(), arguments);
                     insts = function.insts_of(edge.target).iter();
+                    jumps += 1;
+                    if jumps >= FIRST_MILESTONE {
+                        self.watch_for_cycle(edge.target, jumps, &mut milestone)?;
+                    }
                 }
             }
         }
     }
 
-    fn step(&mut self, inst: &Inst) -> Result<Next> {
-        let left = self.interpreter.steps_left.checked_sub(1);
+    /// Ends a specification that is sure to go round for ever. This is Brent's way to find a cycle.
+    fn watch_for_cycle(
+        &mut self,
+        block: Block,
+        jumps: u64,
+        last: &mut Option<Milestone>,
+    ) -> Result<()> {
+        let Some(outside) = &mut self.outside else { return Ok(()) };
+        let version = outside.version();
+        let memory = &self.interpreter.memory;
+        if let Some(last) = last
+            && last.block == block
+            && last.version == version
+            && last.values == self.values
+            && last.slots == memory.slots()
+        {
+            outside.note_endless();
+            return Err(error!(Limit, "it never ends"));
+        }
+        if jumps.is_power_of_two() {
+            *last = Some(Milestone {
+                block,
+                version,
+                values: self.values.clone(),
+                slots: memory.slots(),
+            });
+        }
+        Ok(())
+    }
+
+    fn spend(&mut self, steps: u64) -> Result<()> {
+        let left = self.interpreter.steps_left.checked_sub(steps);
         self.interpreter.steps_left =
             left.ok_or_else(|| error!(Limit, "it takes too many steps"))?;
+        Ok(())
+    }
+
+    fn step(&mut self, inst: &Inst) -> Result<Next> {
+        self.spend(1)?;
         let operands = self.function.list(inst.operands);
         match inst.op {
             // Nothing that the interpreter calls can throw.
@@ -163,17 +235,36 @@ impl<'a, 'm> Frame<'a, 'm> {
         let function = self.function;
         match inst.op {
             Op::Load(access) => {
-                let address = self.get(operands[0])?;
-                let ty = function.ty(inst.result());
-                Ok(smallvec![Some(
-                    self.interpreter.memory.load(aligned(address, access.align)?, ty.bytes())?
-                )])
+                let address = access::aligned(self.get(operands[0])?, access.align)?;
+                Ok(smallvec![Some(self.load(
+                    address,
+                    function.ty(inst.result()).bytes(),
+                    access
+                )?)])
             }
             Op::Store(access) => {
-                let address = self.get(operands[0])?;
+                let address = access::aligned(self.get(operands[0])?, access.align)?;
                 let value = self.datum(operands[1]).unwrap_or(Datum::OPEN);
-                let len = function.ty(operands[1]).bytes();
-                self.interpreter.memory.store(aligned(address, access.align)?, len, value)?;
+                self.store(address, function.ty(operands[1]).bytes(), value, access)?;
+                Ok(Contents::new())
+            }
+            Op::InRange(index) => {
+                let ranges = &function.ranges[index as usize];
+                let ty = function.ty(operands[0]);
+                match self.get(operands[0]) {
+                    Ok(value) if !integer::is_in(ranges, ty, value) => {
+                        Err(error!(Undefined, "{value:#x} is outside its `range`"))
+                    }
+                    _ => Ok(Contents::new()),
+                }
+            }
+            // Spin loops have these two, as a pause and as a barrier to the compiler.
+            Op::Machine(Opcode::IBAR) if self.outside.is_some() => Ok(Contents::new()),
+            Op::Assembly(index)
+                if self.outside.is_some()
+                    && inst.results().len() == 0
+                    && function.assemblies[index as usize].is_blank() =>
+            {
                 Ok(Contents::new())
             }
             Op::Atomic(atomic) => self.atomic(atomic, inst, operands),
@@ -188,7 +279,7 @@ impl<'a, 'm> Frame<'a, 'm> {
                     operands.iter().map(|&value| self.datum(value).unwrap_or_default()).collect();
                 let open = open::of_result(inst.op, function.ty(operands[0]), &data);
                 // A specification must allow every machine's choice. A plain run makes the host's.
-                let is_specification = self.atomic_hook.is_some();
+                let is_specification = self.outside.is_some();
                 let to = function.ty(inst.result());
                 let chosen = |bits| {
                     if is_specification { open::of_float(inst.op, to, &data, bits) } else { 0 }
@@ -228,77 +319,6 @@ impl<'a, 'm> Frame<'a, 'm> {
         })
     }
 
-    fn atomic(&mut self, atomic: Atomic, inst: &Inst, operands: &[Value]) -> Result<Contents> {
-        let request = Request::new(atomic, &self.all(operands)?);
-        let (old, has_stored) = match (&mut self.atomic_hook, atomic.width()) {
-            (Some(atomic_hook), _) => atomic_hook(request),
-            (None, None) => (0, false),
-            (None, Some(width)) => {
-                let memory = &mut self.interpreter.memory;
-                let len = width.bits() / 8;
-                let align = inst.promises.alignment(len);
-                let old = memory.load(aligned(request.address.into(), align)?, len)?;
-                let new = request.stores(old.bits);
-                if old.open != 0 && !matches!(atomic.kind, AtomicKind::Store) {
-                    return Err(error!(
-                        Undefined,
-                        "an atomic operation reads what nothing has written"
-                    ));
-                }
-                if let Some(new) = new {
-                    memory.store(request.address, len, Datum::known(new))?;
-                }
-                (old.bits, new.is_some())
-            }
-        };
-        Ok(known(&[old, has_stored.into()]))
-    }
-
-    fn call(&mut self, signature: &Signature, operands: &[Value]) -> Result<Contents> {
-        let module = self.interpreter.module;
-        let (name, callee) = match self.function.def(operands[0]) {
-            Def::Runtime(name) => (name, module.find(name).map(|global| module.data(global))),
-            _ => {
-                let callee = self.interpreter.global_at(self.get(operands[0])? as u64);
-                let callee =
-                    callee.ok_or_else(|| error!(Undefined, "it calls what is no function"))?;
-                (callee.name.as_str(), Some(callee))
-            }
-        };
-        let Some(Body::Function(function)) = callee.map(|callee| &callee.body) else {
-            let arguments = self.all(&operands[1..])?;
-            return self.library_call(name, &arguments).map(|bits| known(&[bits]));
-        };
-        let function = &*pass::run(function, Target::Interpreter)?;
-        if !signature.suits(&function.signature) {
-            return Err(error!(Undefined, "it calls `{name}` with other types than its own"));
-        }
-        let arguments = self.contents(&operands[1..]).into_iter();
-        Frame::run(self.interpreter, function, arguments, None)
-            .map_err(|error| error.in_function(name))
-    }
-
-    /// Runs one of the functions of the runtime that `legalize` calls.
-    fn library_call(&mut self, name: &str, arguments: &[u128]) -> Result<u128> {
-        let memory = &mut self.interpreter.memory;
-        match (name, arguments) {
-            ("memcpy" | "memmove" | "memset", &[to, _, 0]) => Ok(to),
-            ("memcpy" | "memmove", &[to, from, len]) => {
-                memory.copy(to as u64, from as u64, len as usize)?;
-                Ok(to)
-            }
-            ("memset", &[to, byte, len]) => {
-                let [bytes, open] = memory.part_mut(to as u64, len as usize)?;
-                bytes.fill(byte as u8);
-                open.fill(0);
-                Ok(to)
-            }
-            _ => numeric::exact_function(name, arguments).ok_or_else(|| {
-                error!(Symbol, "it calls `{name}`, which the module does not define")
-            }),
-        }
-    }
-
     fn datum(&self, value: Value) -> Option<Datum> {
         self.values[value.index()].map(|bits| Datum { bits, open: self.open[value.index()] })
     }
@@ -328,12 +348,4 @@ impl<'a, 'm> Frame<'a, 'm> {
 
 fn known(values: &[u128]) -> Contents {
     values.iter().map(|&bits| Some(Datum::known(bits))).collect()
-}
-
-fn aligned(address: u128, align: u32) -> Result<u64> {
-    if address.is_multiple_of(align.into()) {
-        Ok(address as u64)
-    } else {
-        Err(error!(Undefined, "{address:#x} is not a multiple of {align}"))
-    }
 }
