@@ -3,10 +3,11 @@
 
 use core::ops::Range;
 
+use super::Subject;
 use super::case::Case;
 use super::convention::GOROUTINE_OFFSET;
 use super::garbage::Garbage;
-use super::globals::{Globals, Setting};
+use super::globals::Globals;
 use super::location::Location;
 use super::shared::Shared;
 use super::stack::Stack;
@@ -50,16 +51,16 @@ pub(super) struct Environment<'a> {
 }
 
 impl<'a> Environment<'a> {
-    pub(super) fn new(image: &'a Image, settings: &'a [Setting]) -> Self {
+    pub(super) fn new(subject: &Subject<'a>) -> Self {
         Self {
-            image,
+            image: subject.image,
             location: Location { address: 0, bytes: 0 },
             block: 0,
             shared: None,
             is_reserved: false,
             has_stored: false,
             stack: Stack::default(),
-            globals: Globals::new(image, settings),
+            globals: Globals::new(subject),
             hwcap: 0,
             thread_pointer: 0,
             seed: 0,

@@ -1,8 +1,11 @@
 //! The variables that code reads beside its location. One that looks like a flag may have been set or
 //! cleared by the time of the call, so the runs try it each way.
 
+use super::Subject;
 use super::garbage::Garbage;
 use crate::error::{Result, error};
+use crate::ir::Module;
+use crate::ir::module::Body;
 use crate::isa::{Cpu, Feature};
 use crate::sim::Image;
 
@@ -47,6 +50,7 @@ pub(super) fn with_every_instruction(cpu: Cpu) -> Cpu {
 pub(super) struct Globals<'a> {
     image: &'a Image,
     settings: &'a [Setting],
+    module: &'a Module,
     /// Whether a load has found a flag that is not zero, since this was last cleared.
     pub(super) has_read_set_flag: bool,
     /// The name of a variable of 8 bytes whose value in this run is a guess.
@@ -54,8 +58,9 @@ pub(super) struct Globals<'a> {
 }
 
 impl<'a> Globals<'a> {
-    pub(super) fn new(image: &'a Image, settings: &'a [Setting]) -> Self {
-        Self { image, settings, has_read_set_flag: false, guessed_doubleword: None }
+    pub(super) fn new(subject: &Subject<'a>) -> Self {
+        let Subject { image, settings, module, .. } = *subject;
+        Self { image, settings, module, has_read_set_flag: false, guessed_doubleword: None }
     }
 
     pub(super) fn setting_at(&self, address: u64) -> Option<u64> {
@@ -82,11 +87,18 @@ impl<'a> Globals<'a> {
         Some((value & ones).into())
     }
 
+    /// The variable that holds `address`. A constant with a pointer in it is writable only for the loader.
+    pub(super) fn variable_at(&self, address: u64) -> Option<&'a str> {
+        let name = self.image.variable_at(address)?;
+        let body = self.module.find(name).map(|global| &self.module.data(global).body);
+        (!matches!(body, Some(Body::Variable(variable)) if variable.is_constant)).then_some(name)
+    }
+
     /// The name of the variable at `address`, if it is undefined, or can change and starts as 0, 1 or -1.
     pub(super) fn flag_at(&self, address: u64, bytes: usize, ones: u64) -> Option<&'a str> {
         self.image.undefined_at(address).or_else(|| {
             let initial = self.image.read(address, bytes).ok()?;
-            self.image.variable_at(address).filter(|_| initial <= 1 || initial == ones.into())
+            self.variable_at(address).filter(|_| initial <= 1 || initial == ones.into())
         })
     }
 }

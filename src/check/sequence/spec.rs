@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use super::origin::{Base, Origins};
 use crate::atomic::Atomic;
-use crate::ir::function::{Function, Inst};
+use crate::ir::function::{Def, Function, Inst};
 use crate::ir::interpret::{Contents, Outside, Request};
 use crate::ir::module::Body;
 use crate::ir::{Block, Interpreter, Module, Op, Value};
@@ -55,6 +55,10 @@ impl<'m> Spec<'m> {
 
     /// `None` if the function does more than one operation, with pure code around it.
     pub(super) fn new(module: &Module, function: &'m Function) -> Option<Self> {
+        let is_thread_local = |def| matches!(def, Def::Global(global, _) if module.data(global).linkage.tls_model.is_some());
+        if function.values.iter().any(|value| is_thread_local(value.def)) {
+            return None;
+        }
         let mut spec = Self::of_routine(function);
         let mut plain = Origins::new(function);
         for block in (0..function.blocks.len() as u32).map(Block::at) {
@@ -86,12 +90,7 @@ impl<'m> Spec<'m> {
             Op::Atomic(atomic) => {
                 if let Some(width) = atomic.width() {
                     self.base = Some(match Origins::new(function).follow(address())[..] {
-                        [base @ Base::Param(_)] => base,
-                        [base @ Base::Global(global)]
-                            if module.data(global).linkage.tls_model.is_none() =>
-                        {
-                            base
-                        }
+                        [base @ (Base::Param(_) | Base::Global(_))] => base,
                         _ => return None,
                     });
                     self.align = inst.promises.alignment(width.bits() / 8).into();

@@ -31,12 +31,13 @@ pub(super) enum Storage {
 pub(super) struct Memory {
     objects: BTreeMap<u64, Object>,
     next: u64,
+    first_slot: Option<u64>,
     taken: u64,
 }
 
 impl Memory {
     pub(super) fn new() -> Self {
-        Self { objects: BTreeMap::new(), next: FIRST_ADDRESS, taken: 0 }
+        Self { objects: BTreeMap::new(), next: FIRST_ADDRESS, first_slot: None, taken: 0 }
     }
 
     /// Addresses that nothing has had yet, with a gap after them.
@@ -64,6 +65,7 @@ impl Memory {
     /// Makes a stack slot, whose every bit is open.
     pub(super) fn map_slot(&mut self, start: u64, size: u64) -> Result<()> {
         self.map(start, size, &[])?;
+        self.first_slot.get_or_insert(start);
         self.objects.entry(start).and_modify(|object| object.storage = Storage::Slot);
         let [_, open] = self.part_mut(start, size as usize)?;
         open.fill(0xff);
@@ -87,8 +89,8 @@ impl Memory {
 
     /// The contents of all stack slots.
     pub(super) fn slots(&self) -> Vec<u8> {
-        let slots = self.objects.values().filter(|object| object.storage == Storage::Slot);
-        slots.flat_map(|slot| &slot.bytes).copied().collect()
+        let objects = self.objects.range(self.first_slot.unwrap_or(self.next)..self.next);
+        objects.flat_map(|(_, slot)| &slot.bytes).copied().collect()
     }
 
     pub(super) fn unmap(&mut self, start: u64) {

@@ -161,6 +161,11 @@ impl<'m> Interpreter<'m> {
         Frame::run(self, function, arguments, outside)
     }
 
+    /// What the last evaluation has left of its steps.
+    pub(crate) fn steps_left(&self) -> u64 {
+        self.steps_left
+    }
+
     /// The global that has been given a place of the interpreter's own choice, and holds `address` or ends there.
     pub(crate) fn unplaced_at(&self, address: u64) -> Option<&'m GlobalData> {
         if !Memory::is_own_address(address) {

@@ -58,6 +58,17 @@ fn releases(ordering: Ordering) -> bool {
     matches!(ordering, Ordering::Release | Ordering::AcqRel | Ordering::SeqCst)
 }
 
+/// The operation and its event, unless the step is none, or is a plain access that only counts as one.
+/// The runs that do not disturb such an access judge its order.
+fn ordered(step: &Step) -> Option<(Operation, usize)> {
+    match *step {
+        Step::Operation(operation) if operation.form != Form::Plain => {
+            Some((operation, operation.instant?))
+        }
+        _ => None,
+    }
+}
+
 fn add(parties: &mut Parties, more: impl IntoIterator<Item = Party>) {
     parties.extend(more);
     parties.drain(..parties.len().saturating_sub(MAX_PARTIES));
@@ -105,14 +116,14 @@ impl<'a> Demands<'a> {
                     }
                     last_release = releases(ordering).then_some(index).or(last_release);
                 }
-                Step::Operation(operation @ Operation { instant: Some(event), .. }) => {
+                _ if let Some((operation, event)) = ordered(step) => {
                     let party = self.barriers.party(event);
                     self.demand(&sources, &[party], rules::MISSING_ACQUIRE);
                     if operation.reads() && acquires(operation.ordering()) {
                         // The earlier ones come before this one, and so before what follows it.
                         sources = Parties::from_slice(&[party]);
                         handover = last_release;
-                    } else if operation.reads() && operation.form != Form::Plain {
+                    } else if operation.reads() {
                         add(&mut unfenced, [party]);
                     }
                     if operation.new.is_some() && releases(operation.ordering()) {
@@ -138,9 +149,9 @@ impl<'a> Demands<'a> {
                     add(&mut targets, unfenced.drain(..));
                     next_release = Some(index);
                 }
-                Step::Operation(operation @ Operation { instant: Some(event), .. }) => {
+                _ if let Some((operation, event)) = ordered(step) => {
                     self.demand(&[Party::Event(event)], &targets, rules::MISSING_RELEASE);
-                    if operation.new.is_none() || operation.form == Form::Plain {
+                    if operation.new.is_none() {
                         continue;
                     }
                     // A release fence before the call orders only stores, and this one is left out.
@@ -168,9 +179,7 @@ impl<'a> Demands<'a> {
         for step in steps {
             match *step {
                 Step::Fence(Ordering::SeqCst) => add(&mut fenced, unfenced.drain(..)),
-                Step::Operation(operation @ Operation { instant: Some(event), .. })
-                    if operation.form != Form::Plain =>
-                {
+                _ if let Some((operation, event)) = ordered(step) => {
                     let is_sequential = operation.ordering() == Ordering::SeqCst;
                     if operation.reads() {
                         let party = [self.barriers.party(event)];

@@ -4,8 +4,9 @@ use alloc::format;
 use alloc::vec::Vec;
 
 use hashbrown::HashMap;
+use smallvec::SmallVec;
 
-use super::instants::{Accesses, Cursor, Instant, View};
+use super::instants::{Accesses, Cursor, Instant, Progress, View};
 use super::step::{Call, Ending, Form, Operation, Plain, Step};
 use crate::atomic::{Atomic, AtomicKind, Ordering, Width};
 use crate::check::sequence::Subject;
@@ -43,7 +44,8 @@ pub(super) fn follow(
         thread_pointer: case.entry.get(Gpr::TP),
         plan,
         views: HashMap::new(),
-        cursors: Vec::new(),
+        cursors: HashMap::new(),
+        latest: None,
         version: 0,
         steps: Vec::new(),
         unmatched: None,
@@ -69,7 +71,10 @@ pub(super) fn follow(
         },
     };
     let Follower { steps, unmatched, alternatives, .. } = follower;
-    Call { steps, ending, unmatched, alternatives }
+    let cost = plan.max_steps - interpreter.steps_left()
+        + 4 * steps.len() as u64
+        + function.values.len() as u64 / 4;
+    Call { steps, ending, unmatched, alternatives, cost }
 }
 
 struct Follower<'a> {
@@ -79,7 +84,9 @@ struct Follower<'a> {
     plan: Plan<'a>,
     /// By the address of the block.
     views: HashMap<u64, View>,
-    cursors: Vec<(Location, Cursor)>,
+    /// By the address of the block.
+    cursors: HashMap<u64, SmallVec<[(Location, Cursor); 2]>>,
+    latest: Option<usize>,
     version: u64,
     steps: Vec<Step>,
     unmatched: Option<Operation>,
@@ -137,7 +144,7 @@ impl Follower<'_> {
             let is_optional = atomic.kind == AtomicKind::Load
                 && atomic.ordering == Ordering::Relaxed
                 && form != Form::Volatile;
-            match self.choose(accesses, request, place, view) {
+            match self.choose(accesses, request, place, view, form) {
                 Some(Instant { event, old, new, .. }) => {
                     operation = Operation { old, new, instant: Some(event), ..operation }
                 }
@@ -160,11 +167,15 @@ impl Follower<'_> {
         request: Request,
         place: Location,
         view: View,
+        form: Form,
     ) -> Option<Instant> {
-        let cursors = self.cursors.iter().filter(|(other, _)| other.overlaps(place));
+        let cursors = self.cursors.entry(place.block().address).or_default();
+        let overlapping = cursors.iter().filter(|(other, _)| other.overlaps(place));
         let cursor =
-            cursors.map(|&(_, cursor)| cursor).max_by_key(|it| (it.event, it.is_past_store));
-        let instants = accesses.instants(request, place, view, cursor, self.plan.is_by_value);
+            overlapping.map(|&(_, cursor)| cursor).max_by_key(|it| (it.event, it.is_past_store));
+        let is_movable = form == Form::Plain && request.atomic.kind == AtomicKind::Load;
+        let progress = Progress { cursor, latest: self.latest, is_movable };
+        let instants = accesses.instants(request, place, view, progress, self.plan.is_by_value);
         let mut choice = 0;
         if instants.len() > 1 {
             choice = self.plan.choices.get(self.alternatives.len()).copied().unwrap_or(0);
@@ -179,8 +190,11 @@ impl Follower<'_> {
         };
         // While there is a choice, the next turn of a loop may go another way.
         self.version += u64::from(current.is_none() || instants.len() > 1);
-        self.cursors.retain(|(other, _)| *other != place);
-        self.cursors.push((place, moved));
+        cursors.retain(|(other, _)| *other != place);
+        cursors.push((place, moved));
+        if form != Form::Plain {
+            self.latest = self.latest.max(Some(instant.event));
+        }
         Some(instant)
     }
 

@@ -36,6 +36,15 @@ pub(super) struct Cursor {
     pub(super) sharers: u32,
 }
 
+#[derive(Clone, Copy)]
+pub(super) struct Progress {
+    pub(super) cursor: Option<Cursor>,
+    /// The last event that an operation on any location has taken.
+    pub(super) latest: Option<usize>,
+    /// Whether the next is a plain load, which a compiler may have hoisted or merged with an earlier one.
+    pub(super) is_movable: bool,
+}
+
 /// What the specification knows of a block.
 #[derive(Clone, Copy)]
 pub(super) struct View {
@@ -61,6 +70,8 @@ pub(super) struct Instant {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Fit {
     Natural,
+    /// An earlier operation on another location has this access or a later one.
+    Early,
     /// An earlier operation has the same access.
     Shared,
     /// The code leaves out a store that would change nothing.
@@ -95,7 +106,7 @@ impl<'a> Accesses<'a> {
         request: Request,
         place: Location,
         view: View,
-        cursor: Option<Cursor>,
+        Progress { cursor, latest, is_movable }: Progress,
         is_by_value: bool,
     ) -> SmallVec<[Instant; 4]> {
         let indices = self.by_block.get(&place.block().address).map_or(&[][..], Vec::as_slice);
@@ -117,6 +128,8 @@ impl<'a> Accesses<'a> {
                 for mut instant in self.ways(request, place, index, before) {
                     if current.is_some() && !(instant.is_store && !is_past) {
                         instant.fit = instant.fit.max(Fit::Shared);
+                    } else if current.is_none() && Some(index) <= latest {
+                        instant.fit = instant.fit.max(Fit::Early);
                     }
                     found.push(instant);
                 }
@@ -128,7 +141,9 @@ impl<'a> Accesses<'a> {
                 break;
             }
         }
-        found.sort_by_key(|instant| instant.fit);
+        if !is_movable {
+            found.sort_by_key(|instant| instant.fit);
+        }
         let is_crowded = cursor.is_some_and(|cursor| cursor.sharers >= MAX_SHARING);
         let mut kept = SmallVec::<[Instant; 4]>::new();
         for instant in found {
@@ -157,12 +172,14 @@ impl<'a> Accesses<'a> {
         let old = place.value_in(before);
         let left = place.value_in(touch.after);
         let spills = (before ^ touch.after) & !place.mask() != 0;
+        // A plain store of a part, as in `memset`, leaves the rest to chance.
+        let is_whole = event.kind != MemoryKind::Store || place.mask() & !touch.place.mask() == 0;
         // What a thread has just stored, it knows without a load.
         let reads = event.kind != MemoryKind::Store || before == touch.after;
         let instant = |new, is_store, fit| Instant { event: index, old, new, is_store, fit };
         let new = request.stores(old);
         let usual = match new {
-            Some(_) if touch.has_stored && !spills && request.may_leave(old, left) => {
+            Some(_) if touch.has_stored && is_whole && !spills && request.may_leave(old, left) => {
                 Some(instant(Some(left), true, Fit::Natural))
             }
             Some(new) if new == old && reads => Some(instant(Some(new), false, Fit::SkippedStore)),

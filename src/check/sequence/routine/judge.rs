@@ -21,6 +21,8 @@ use crate::ir::{Interpreter, Op};
 
 /// How many ways of following one run are tried.
 const MAX_WAYS: usize = 256;
+/// Nor are more tried once they have cost this much.
+const MAX_COST: u64 = 500_000;
 /// A loop has polled a location if it has read it so often.
 const POLLS: usize = 3;
 /// Of a run that never ends, so many events after the last disturbance are followed.
@@ -61,7 +63,8 @@ pub(super) struct Judge<'a, 'm> {
     interpreter: &'a mut Interpreter<'m>,
     accesses: Accesses<'a>,
     barriers: Barriers<'a>,
-    is_disturbed: bool,
+    /// Of all the ways that it has followed.
+    pub(super) cost: u64,
 }
 
 impl<'a, 'm> Judge<'a, 'm> {
@@ -82,7 +85,7 @@ impl<'a, 'm> Judge<'a, 'm> {
             interpreter,
             accesses: Accesses::new(events, schedule),
             barriers: Barriers::new(conduct.subject.image, events),
-            is_disturbed: conduct.run.is_disturbed,
+            cost: 0,
         }
     }
 
@@ -96,7 +99,10 @@ impl<'a, 'm> Judge<'a, 'm> {
         let max_steps = 20_000 + 32 * self.conduct.run.steps;
         let plan =
             Plan { accesses: Some(&self.accesses), choices, is_by_value, inversion, max_steps };
-        follower::follow(self.conduct.subject, self.interpreter, self.conduct.case, plan)
+        let call =
+            follower::follow(self.conduct.subject, self.interpreter, self.conduct.case, plan);
+        self.cost += call.cost;
+        call
     }
 
     pub(super) fn judge(&mut self) -> Judgement {
@@ -109,11 +115,36 @@ impl<'a, 'm> Judge<'a, 'm> {
             {
                 self.waiting(&call)
             }
+            (_, Some(_))
+                if matches!(self.conduct.run.end, End::Endless | End::Undecided)
+                    && self.may_wait(&call) =>
+            {
+                Outcome::Waiting
+            }
             (_, Some(Ruling::Wrong(flaw))) => self.condemn(&call, flaw),
             (_, Some(ruling)) => Outcome::Ruled(ruling),
             (_, None) => return self.search(call),
         };
         Judgement { outcome, call, repeated_loads: Vec::new() }
+    }
+
+    /// Whether the specification does not end either, in some other way than `first`.
+    fn may_wait(&mut self, first: &Call) -> bool {
+        let mut choices = Vec::new();
+        let mut alternatives = first.alternatives.clone();
+        for _ in 0..MAX_WAYS {
+            if !next_way(&mut choices, &alternatives) {
+                return false;
+            }
+            let call = self.follow(&choices, true, None);
+            if call.unmatched.is_none() && !matches!(call.ending, Ending::Returned(_))
+                || self.cost > MAX_COST
+            {
+                break;
+            }
+            alternatives = call.alternatives;
+        }
+        true
     }
 
     /// A wait must look at what it waits for.
@@ -155,7 +186,7 @@ impl<'a, 'm> Judge<'a, 'm> {
         let mut is_excused = false;
         let mut ways = 0..MAX_WAYS;
         while next_way(&mut choices, &alternatives) {
-            if ways.next().is_none() {
+            if ways.next().is_none() || self.cost > MAX_COST {
                 is_excused = true;
                 break;
             }
@@ -180,7 +211,7 @@ impl<'a, 'm> Judge<'a, 'm> {
         let mut is_by_value = true;
         let mut tried = Vec::new();
         for _ in 0..MAX_WAYS {
-            if best.errors() == 0 {
+            if best.errors() == 0 || self.cost > MAX_COST {
                 break;
             }
             let other = self.follow(&tried, false, None);
@@ -275,7 +306,7 @@ impl<'a, 'm> Judge<'a, 'm> {
         let last = run.touches().rfind(|(_, touch)| touch.place.overlaps(operation.place));
         let site =
             last.map(|(index, _)| (run.events[index].pc, run.events[index].inst)).or(run.last);
-        let rule = if self.is_disturbed { rules::NOT_ATOMIC } else { rules::WRONG_MEMORY };
+        let rule = if run.is_disturbed { rules::NOT_ATOMIC } else { rules::WRONG_MEMORY };
         let what = match operation.form {
             Form::Atomic => format!("`{}`", operation.atomic),
             _ if operation.reads() => "volatile load".into(),

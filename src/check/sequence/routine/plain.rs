@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 
 use super::barriers::Barriers;
 use super::demands::Window;
-use super::step::{Plain, Step};
+use super::step::{Form, Operation, Plain, Step};
 use crate::check::sequence::location::Location;
 use crate::check::sequence::order::Breaches;
 use crate::check::sequence::rules::{self, Breach, Flaw};
@@ -39,6 +39,8 @@ struct Byte {
     last_step: Option<usize>,
     /// The instant of the last atomic operation on it, if there is such an operation.
     last_instant: Option<Option<usize>>,
+    /// Whether it has a plain store that counts as an operation. The code may repeat that.
+    has_racing_store: bool,
 }
 
 /// Numbers are the indices of steps, unless they are said to be of events.
@@ -102,7 +104,7 @@ impl<'a> Tenures<'a> {
                     if let (Some(event), Some(_)) = (operation.instant, operation.new) {
                         tenures.explained[event] |= operation.place.mask();
                     }
-                    tenures.close(index, operation.place, operation.instant);
+                    tenures.close(index, operation);
                 }
                 Step::Fence(_) => {}
             }
@@ -134,12 +136,12 @@ impl<'a> Tenures<'a> {
         }
     }
 
-    fn close(&mut self, index: usize, place: Location, instant: Option<usize>) {
-        let has_stored =
-            matches!(self.steps[index], Step::Operation(operation) if operation.new.is_some());
+    fn close(&mut self, index: usize, &Operation { place, instant, new, form, .. }: &Operation) {
+        let has_stored = new.is_some();
         for address in place.addresses() {
             let byte = self.bytes.entry(address).or_default();
             byte.last_step = Some(index);
+            byte.has_racing_store |= has_stored && form == Form::Plain;
             byte.last_instant = Some(instant.or(byte.last_instant.flatten()));
             if let Some(tenure) = byte.tenures.last_mut().filter(|tenure| !tenure.is_closed) {
                 let release = tenure.stores.and_then(|[_, last]| self.windows[last].next_release);
@@ -177,7 +179,13 @@ impl<'a> Tenures<'a> {
     }
 
     fn take_store(&mut self, event: usize, touch: Touch, address: u64) -> Result<(), Flaw> {
-        let tenures = self.bytes.get_mut(&address).map_or(&mut [][..], |byte| &mut byte.tenures);
+        let tenures = match self.bytes.get_mut(&address) {
+            Some(byte) if byte.has_racing_store && self.barriers.events[event].kind.is_plain() => {
+                return Ok(());
+            }
+            Some(byte) => &mut byte.tenures[..],
+            None => &mut [],
+        };
         let begun = tenures.iter().rposition(|tenure| tenure.start < Some(event)).unwrap_or(0);
         // One that comes too early is still meant for the next tenure that has a store.
         let has_store = |position: &usize| tenures[*position].stores.is_some();

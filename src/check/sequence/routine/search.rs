@@ -36,14 +36,13 @@ const MAX_OPENINGS: usize = 12;
 const POLLS: usize = 3;
 const STORMS: usize = 8;
 const STORM_ACCESSES: usize = 200;
-/// An input is dropped if the specification alone takes more steps on it.
-const MAX_SPEC_STEPS: u64 = 20_000;
-/// The instructions after which a run is first given up.
-const SHORT_RUN: u64 = 4000;
-/// After so many instructions in all, nothing more is tried.
+/// An input is dropped if the specification alone takes more steps on it. The second limit is for a routine
+/// that is never so quick.
+const MAX_SPEC_STEPS: [u64; 2] = [5000, 100_000];
+/// After so many instructions in all, those of the specification included, nothing more is tried.
 const MAX_TOTAL_STEPS: u64 = 5_000_000;
-/// Nor after so many runs that could not be judged for a reason that will be the verdict.
-const MAX_OBSTACLES: usize = 300;
+/// The same, once the verdict can no longer be `ok`.
+const MAX_DOOMED_STEPS: u64 = 500_000;
 
 /// If the search comes to its end, it gives the branches that have gone only one way.
 pub(in crate::check::sequence) fn search(
@@ -59,9 +58,10 @@ pub(in crate::check::sequence) fn search(
         samples: Vec::new(),
         contended: 0,
         log: Log::default(),
-        obstacles: Vec::new(),
+        obstacle: None,
         has_judged: false,
         steps: 0,
+        max_spec_steps: MAX_SPEC_STEPS[0],
     };
     let outcome = search.all().map(|()| search.branches.one_sided());
     (search.log, outcome)
@@ -79,14 +79,21 @@ struct Search<'a, 'm> {
     contended: usize,
     log: Log,
     /// The search goes on after one, since a fault on another path is still a fault.
-    obstacles: Vec<String>,
+    obstacle: Option<String>,
     has_judged: bool,
     steps: u64,
+    max_spec_steps: u64,
 }
 
 impl Search<'_, '_> {
     fn all(&mut self) -> Result<(), Stop> {
         for number in 0..FRESH {
+            if self.steps > MAX_TOTAL_STEPS / 4 {
+                if self.has_judged {
+                    break;
+                }
+                self.max_spec_steps = MAX_SPEC_STEPS[1];
+            }
             self.trials.operands.is_tame = number < FRESH / 8;
             let trial = self.trials.draw();
             let is_wanted = self.samples.len() < CONTENDED && number.is_multiple_of(8)
@@ -101,18 +108,18 @@ impl Search<'_, '_> {
         }
         self.steer()?;
         self.storms()?;
-        match self.obstacles.first() {
-            Some(reason) => Err(reason.clone().into()),
+        match self.obstacle.take() {
+            Some(reason) => Err(reason.into()),
             None if self.has_judged => Ok(()),
             None => Err(String::from(
-                "on every input that was tried, the specification is undefined or does not end",
+                "on every input that was tried, the specification is undefined or takes too long",
             )
             .into()),
         }
     }
 
     fn is_spent(&self) -> bool {
-        self.steps > MAX_TOTAL_STEPS || self.obstacles.len() > MAX_OBSTACLES
+        self.steps > if self.obstacle.is_some() { MAX_DOOMED_STEPS } else { MAX_TOTAL_STEPS }
     }
 
     /// Aims at each branch that has gone only one way, in turns, until each has had its attempts.
@@ -191,14 +198,13 @@ impl Search<'_, '_> {
             if self.is_spent() {
                 break;
             }
-            let plan = Plan { max_steps: MAX_SPEC_STEPS, ..Plan::default() };
+            let plan = Plan { max_steps: self.max_spec_steps, ..Plan::default() };
             let call =
                 follower::follow(self.subject, self.interpreter, &self.trials.case(&trial), plan);
             let reads = Vec::from_iter(call.reads().take(256));
-            match call.ending {
-                Ending::TooLong => self.steps += MAX_SPEC_STEPS / 4,
-                Ending::Undefined => self.steps += call.steps.len() as u64,
-                _ => return self.attempt(trial, is_wanted),
+            self.steps += call.cost;
+            if !matches!(call.ending, Ending::Undefined | Ending::TooLong) {
+                return self.attempt(trial, is_wanted);
             }
             if furthest
                 .as_ref()
@@ -218,9 +224,10 @@ impl Search<'_, '_> {
             return Ok(());
         }
         let case = self.trials.case(&trial);
-        let (mut route, mut judgement) = self.judge(&case, &mut trial.schedule, SHORT_RUN);
-        let is_cut_short =
-            matches!(self.run.end, End::Endless | End::Undecided) && self.run.steps >= SHORT_RUN;
+        let (mut route, mut judgement) =
+            self.judge(&case, &mut trial.schedule, self.max_spec_steps);
+        let is_cut_short = matches!(self.run.end, End::Endless | End::Undecided)
+            && self.run.steps >= self.max_spec_steps;
         if is_cut_short && matches!(judgement.outcome, Outcome::Ruled(_)) {
             (route, judgement) = self.judge(&case, &mut trial.schedule, MAX_STEPS);
         }
@@ -230,7 +237,7 @@ impl Search<'_, '_> {
             Outcome::Unjudged => return Ok(()),
             Outcome::Waiting => false,
             Outcome::Ruled(Ruling::Unsupported(reason)) => {
-                self.obstacles.push(reason);
+                self.obstacle.get_or_insert(reason);
                 false
             }
             Outcome::Ruled(ruling) => {
@@ -267,7 +274,10 @@ impl Search<'_, '_> {
         let accesses = self.run.touches().count();
         schedule.retain(|&(access, _)| access < accesses);
         let conduct = Conduct { subject: self.subject, case, run: &self.run };
-        (route, Judge::new(conduct, schedule, self.interpreter).judge())
+        let mut judge = Judge::new(conduct, schedule, self.interpreter);
+        let judgement = judge.judge();
+        self.steps += judge.cost;
+        (route, judgement)
     }
 
     fn enter(

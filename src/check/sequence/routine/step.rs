@@ -15,6 +15,8 @@ pub(super) struct Call {
     pub(super) unmatched: Option<Operation>,
     /// For each choice among instants, how many there were.
     pub(super) alternatives: Vec<usize>,
+    /// About how many instructions of the code take as long to run.
+    pub(super) cost: u64,
 }
 
 pub(super) enum Ending {

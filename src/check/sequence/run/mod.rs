@@ -169,7 +169,7 @@ impl<'a> Run<'a> {
         Self {
             subject,
             image,
-            environment: Environment::new(image, subject.settings),
+            environment: Environment::new(subject),
             kept: subject.convention.kept(),
             max_steps: MAX_STEPS,
             core: Core::new(subject.cpu),

@@ -18,6 +18,9 @@ impl Frame<'_, '_, '_> {
         let module = self.interpreter.module;
         let (name, callee) = match self.function.def(operands[0]) {
             Def::Runtime(name) => (name, module.find(name).map(|global| module.data(global))),
+            Def::Global(global, 0) if let Some((target, 0)) = module.resolved(global) => {
+                (module.data(target).name.as_str(), Some(module.data(target)))
+            }
             _ => {
                 let address = self.get(operands[0])? as u64;
                 let callee = self.interpreter.global_at(address).ok_or_else(|| {

@@ -116,6 +116,10 @@ impl<'a, 'm, 'o> Frame<'a, 'm, 'o> {
             FrameOp::Read(Gpr::TP) if let Some(outside) = &self.outside => {
                 Ok(outside.thread_pointer())
             }
+            FrameOp::VariadicArguments => Err(error!(
+                Unsupported,
+                "it reads variadic arguments, which the interpreter cannot"
+            )),
             _ => Err(error!(Unsupported, "the interpreter has no machine frame for {op:?}")),
         }
     }

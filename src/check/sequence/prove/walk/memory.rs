@@ -93,11 +93,11 @@ impl Walk<'_, '_> {
             return Ok(None);
         };
         let bits = 8 * bytes as u32;
-        let globals = Globals::new(image, subject.settings);
+        let globals = Globals::new(subject);
         let setting = globals.setting_at(address).filter(|_| bytes <= 8);
         let value = match (setting, image.read(address, bytes)) {
             (Some(value), _) => Term::number(bits, value.into()),
-            (None, Ok(contents)) if image.variable_at(address).is_none() => {
+            (None, Ok(contents)) if globals.variable_at(address).is_none() => {
                 return Ok(Some(Term::number(bits, contents)));
             }
             _ if let Some((_, known)) =
