@@ -55,7 +55,7 @@ def link_and_run(folder: Path, *inputs: str | Path, seconds: float = 60) -> Outc
     return attempt(folder, "qemu-loongarch64", "-cpu", "max", "./program", seconds=seconds)
 
 
-def download(suite: str, package: str, folder: Path, *, is_source: bool = False) -> None:
+def download(suite: str, package: str, folder: Path, *, is_source: bool = False, architecture: str = "amd64") -> None:
     """Puts a Debian package's files in `folder`, without touching the system's lists of packages."""
     mirrors = ["apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian"]
     mirror = subprocess.run(mirrors, capture_output=True, text=True, check=True).stdout.split()[0]
@@ -66,7 +66,8 @@ def download(suite: str, package: str, folder: Path, *, is_source: bool = False)
         keyring = "/usr/share/keyrings/debian-archive-keyring.gpg"
         (apt / "sources.list").write_text(f"{'deb-src' if is_source else 'deb'} [signed-by={keyring}] {mirror} {suite} main\n")
         settings = [f"Dir::Etc::SourceList={apt}/sources.list", "Dir::Etc::SourceParts=/dev/null", f"Dir::Cache={apt}",
-                    f"Dir::State::Lists={apt}/lists", f"Dir::State::status={apt}/status", "APT::Sandbox::User=root"]
+                    f"Dir::State::Lists={apt}/lists", f"Dir::State::status={apt}/status", "APT::Sandbox::User=root",
+                    f"APT::Architecture={architecture}"]
         apt_get = ["apt-get", "-qq", *(f"-o{setting}" for setting in settings)]
         subprocess.run([*apt_get, "update"], check=True)
         # For a source package only the upstream archive matters, and the caller sees if that is missing.

@@ -158,6 +158,8 @@ pub struct Param {
     pub(crate) is_by_value: bool,
     /// `noalias`: what is written through the pointer is reached through no other.
     pub(crate) is_unaliased: bool,
+    /// `nonnull` or `dereferenceable`: the pointer is to an object.
+    pub(crate) is_to_object: bool,
     /// Set if `ty`, or each of its lanes, is an `i16` that stands for a float.
     pub(crate) float16: Option<Float16>,
 }
@@ -179,6 +181,7 @@ impl Param {
             align_log2: 0,
             is_by_value: false,
             is_unaliased: false,
+            is_to_object: false,
             float16: None,
         }
     }

@@ -5,41 +5,18 @@ use std::fs;
 use crate::common::Folder;
 use crate::{check_json, column, outcome};
 
-/// Go's atomic operations are all sequentially consistent.
-fn specification() -> String {
-    let mut spec = String::new();
-    for (suffix, ty) in [("", "i32"), ("64", "i64"), ("8", "i8")] {
-        let align = ty[1..].parse::<u32>().unwrap() / 8;
-        spec += &format!(
-            "define {ty} @Load{suffix}(ptr %p) {{ %v = load atomic {ty}, ptr %p seq_cst, align {align} \n ret {ty} %v }}
-            define void @Store{suffix}(ptr %p, {ty} %v) {{ store atomic {ty} %v, ptr %p seq_cst, align {align} \n ret void }}
-            define {ty} @Xchg{suffix}(ptr %p, {ty} %v) {{ %old = atomicrmw xchg ptr %p, {ty} %v seq_cst \n ret {ty} %old }}\n"
-        );
-        if suffix != "8" {
-            spec += &format!(
-                "define {ty} @Xadd{suffix}(ptr %p, {ty} %v) {{ %old = atomicrmw add ptr %p, {ty} %v seq_cst
-                  %new = add {ty} %old, %v \n ret {ty} %new }}
-                define i1 @Cas{suffix}(ptr %p, {ty} %old, {ty} %new) {{
-                  %pair = cmpxchg ptr %p, {ty} %old, {ty} %new seq_cst seq_cst
-                  %done = extractvalue {{{ty}, i1}} %pair, 1 \n ret i1 %done }}\n"
-            );
-        }
-    }
-    spec
-}
-
 #[test]
 #[ignore = "needs the oracles"]
 fn gos_routines_are_right_but_for_the_failing_compare_exchange_without_amcas() {
     let folder = Folder::new();
-    folder.write("spec.ll", specification());
+    folder.write("spec.c", include_str!("../data/world/go.c"));
     let root = folder.run(&["go", "env", "GOROOT"]);
     let root = root.trim();
     let source =
         fs::read_to_string(format!("{root}/src/internal/runtime/atomic/atomic_loong64.s")).unwrap();
     folder.write("atomic.s", source);
     folder.write("go_asm.h", "#define const_offsetLOONG64HasLAMCAS 70\n#define const_offsetLoong64HasLAMCAS 70\n#define const_offsetLOONG64HasLAM_BH 71\n#define const_offsetLoong64HasLAM_BH 71\n");
-    let arguments = format!("atomic.s --spec spec.ll --convention go -I {root}/pkg/include");
+    let arguments = format!("atomic.s --spec spec.c --convention go -I {root}/pkg/include");
 
     let (_, report) = check_json(&folder, &arguments);
     // Go may mend this, so it is allowed and not demanded.

@@ -4,6 +4,10 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+#[path = "../common/libraries.rs"]
+mod libraries;
+#[path = "../common/solver.rs"]
+mod solver;
 #[path = "../common/code.rs"]
 mod support;
 
@@ -18,10 +22,12 @@ mod libatomic;
 mod mutants;
 mod mutation;
 mod open;
-mod prover;
+mod proofs;
 mod reports;
+mod routines;
 mod rules;
 mod waiting;
+mod world;
 
 use common::{Folder, LOONGASM, text};
 use serde_json::Value;

@@ -1,28 +1,28 @@
 //! How many small changes to right sequences the checker notices, and why it may pass the others.
 //!
-//! The usual run takes a sample of the functions. `MUTATE=all` takes them all, which keeps Z3 busy for long.
+//! The usual run takes a sample of the functions. `PROVE=all` takes them all, which keeps Z3 busy for long.
 
 use std::collections::BTreeMap;
 
-use loongasm::check::{self, Options, Report, Verdict};
+use loongasm::check::{Checker, Options, Report, Verdict};
 use loongasm::frontend::llvm;
-use loongasm::isa::{Cpu, Inst, MemoryKind, Opcode};
+use loongasm::isa::{Cpu, Gpr, Inst, MemoryKind, Opcode};
 
 use crate::common::Folder;
 use crate::mutants::{Change, Mutant, mutants};
-use crate::prover;
+use crate::solver::{prover, sample};
 use crate::support::{LLC, full_matrix, functions};
 
 /// A prime, so that the sample has every operation and ordering.
 const STRIDE: usize = 43;
+/// One in so many killed mutants is hidden from the runs, to show that the prover can say no.
+const CONTROL: usize = 10;
 
 #[derive(Default)]
 struct Tally {
     /// By change: how many mutants were killed, and how many survived.
     fates: BTreeMap<Change, [usize; 2]>,
     reasons: BTreeMap<&'static str, usize>,
-    /// For the prover: what each question is about, the question, and the answer that it must get.
-    questions: Vec<(String, String, &'static str)>,
 }
 
 /// Why a mutant with less of a barrier still orders all that it must.
@@ -55,24 +55,26 @@ fn excuse(name: &str, original: &[Inst], mutant: &Mutant) -> Option<&'static str
     }
 }
 
-/// Whether the mutant subtracts in place of adding, where an operand is known to be a NaN. The prover
-/// cannot see that both give one, since it knows nothing of floats.
-fn makes_another_nan(original: &[Inst], mutant: &Mutant) -> bool {
-    let [.., compare, branch, old] = original[..=mutant.at] else { return false };
-    let new = mutant.code[mutant.at];
-    let opcodes = [compare, branch, old, new].map(Inst::opcode);
-    let is_known = [
-        [Opcode::FCMP_CUN_S, Opcode::BCEQZ, Opcode::FADD_S, Opcode::FSUB_S],
-        [Opcode::FCMP_CUN_D, Opcode::BCEQZ, Opcode::FADD_D, Opcode::FSUB_D],
+/// The original, but the mutant if two registers that nothing has set are 1,234 apart. No run comes to that,
+/// so only a proof can.
+fn hidden(original: &[Inst], mutant: &[Inst]) -> Vec<Inst> {
+    let distance = 4 + 4 * original.len() as i64;
+    let guard = [
+        Inst::new(Opcode::ADDI_D, &[Gpr::T7.into(), Gpr::T7.into(), 1234.into()]),
+        Inst::new(Opcode::BEQ, &[Gpr::T7.into(), Gpr::T8.into(), distance.into()]),
     ];
-    is_known.contains(&opcodes)
-        && old.operands().eq(new.operands())
-        && old.operands().skip(1).eq(compare.operands().skip(1))
+    [&guard.map(Result::unwrap), original, mutant].concat()
 }
 
 impl Tally {
-    fn function(&mut self, name: &str, code: &[Inst], check: impl Fn(&[Inst]) -> Report) {
-        let original = check(code);
+    /// `check` is told whether to prove too.
+    fn function(
+        &mut self,
+        name: &str,
+        code: &[Inst],
+        mut check: impl FnMut(&[Inst], bool) -> Report,
+    ) {
+        let original = check(code, false);
         assert_eq!(original.verdict(), Verdict::Ok, "{original}");
         // Orderings differ only in their barriers.
         let is_strongest = name.split('.').skip(3).all(|ordering| ordering == "seq_cst");
@@ -81,7 +83,7 @@ impl Tally {
             if !is_barrier && !is_strongest {
                 continue;
             }
-            let report = check(&mutant.code);
+            let report = check(&mutant.code, false);
             let has_survived = report.verdict() == Verdict::Ok
                 && report.findings().len() <= original.findings().len();
             let fates = self.fates.entry(mutant.change).or_default();
@@ -90,35 +92,29 @@ impl Tally {
                 "{name}: `{}` for `{}` in {code:#?}",
                 mutant.code[mutant.at], code[mutant.at]
             );
-            // Some that are plainly wrong show that the prover can say no.
-            let is_control = fates[0].is_multiple_of(50)
-                && report.findings().iter().any(|finding| finding.rule() == "wrong-result");
-            if has_survived && is_barrier {
-                let reason = excuse(name, code, &mutant).unwrap_or_else(|| panic!("{what}"));
-                *self.reasons.entry(reason).or_default() += 1;
-            } else if has_survived && makes_another_nan(code, &mutant) {
-                *self.reasons.entry("it differs only in which NaN it gives").or_default() += 1;
-            } else if has_survived || is_control {
-                let answer = if has_survived { "unsat" } else { "sat" };
-                self.questions.push((what, prover::query(name, code, &mutant.code), answer));
-            }
-        }
-    }
-
-    fn prove(&mut self, folder: &Folder) {
-        let questions = self.questions.iter().map(|(_, question, _)| question.as_str());
-        folder.write(
-            "mutants.smt2",
-            String::from_iter([prover::PRELUDE].into_iter().chain(questions)),
-        );
-        let answers = folder.sh("z3 mutants.smt2");
-        assert_eq!(answers.lines().count(), self.questions.len(), "{answers}");
-        for ((what, _, expected), answer) in self.questions.iter().zip(answers.lines()) {
-            assert_eq!(answer, *expected, "{what}");
-            let reason = if answer == "sat" {
-                "(killed, and refuted by Z3 too)"
+            let reason = if has_survived && is_barrier {
+                // The prover has the checker's own rules of order, so these need an argument besides.
+                excuse(name, code, &mutant).unwrap_or_else(|| panic!("{what}"))
+            } else if has_survived {
+                let proof = check(&mutant.code, true);
+                match proof.why_unproved() {
+                    _ if proof.is_proved() => "it is proved right",
+                    None if proof.verdict() == Verdict::Faulty => "(only the prover kills it)",
+                    Some(reason) if reason.contains("the loop") => {
+                        "(it may never end, which only the prover sees)"
+                    }
+                    _ => panic!("{what}\n{proof}"),
+                }
+            } else if report.verdict() == Verdict::Faulty && fates[0].is_multiple_of(CONTROL) {
+                let proof = check(&hidden(code, &mutant.code), true);
+                assert!(!proof.is_proved(), "{what}");
+                if proof.verdict() == Verdict::Faulty {
+                    "(killed, and found by the prover when hidden)"
+                } else {
+                    "(killed, and unproved when hidden)"
+                }
             } else {
-                "Z3 proves it equivalent"
+                continue;
             };
             *self.reasons.entry(reason).or_default() += 1;
         }
@@ -130,7 +126,7 @@ impl Tally {
 fn every_mutant_is_killed_or_equivalent() {
     let folder = Folder::new();
     let mut tally = Tally::default();
-    let stride = if std::env::var("MUTATE").is_ok_and(|which| which == "all") { 1 } else { STRIDE };
+    let stride = sample(STRIDE);
     let matrix = full_matrix(&folder);
     let spec = llvm::parse(&matrix).unwrap();
     folder.write("matrix.ll", matrix);
@@ -144,13 +140,13 @@ fn every_mutant_is_killed_or_equivalent() {
             llvm.into_iter().filter(|(name, _)| !name.contains("i128") && !name.contains("imum"));
         let options = Options::new().cpu(cpu).erratum_workaround(false);
         for (name, code) in ours.chain(llvm).step_by(stride) {
-            tally.function(&name, &code, |code| {
+            tally.function(&name, &code, |code, is_proving| {
                 let bytes = Vec::from_iter(code.iter().flat_map(|inst| inst.word().to_le_bytes()));
-                check::code(&bytes, &spec, &name, options).unwrap()
+                let mut checker = if is_proving { prover(options) } else { Checker::new(options) };
+                checker.code(&bytes, &spec, &name).unwrap()
             });
         }
     }
-    tally.prove(&folder);
     for (change, [killed, survived]) in &tally.fates {
         println!("{change:?}: {killed} of {} killed", killed + survived);
     }

@@ -242,20 +242,19 @@ fn floats() {
 #[rustfmt::skip]
 fn what_cannot_be_judged_is_no_pass() {
     let right = "st.d $a1, $a0, 0";
-let plain = store("i64", "monotonic");
+    let plain = store("i64", "monotonic");
     let with = |extra: &str| format!("declare void @g() | {}", plain.replace("ret void", &format!("{extra} | ret void")));
     for (spec, code, reason) in [
         (plain.clone(), "b store_elsewhere", "uses `store_elsewhere`"),
         (plain.clone(), "syscall 0", "`syscall`, which is not simulated"),
         (plain.replace("@f", "@g"), right, "no such symbol"),
-        (with("fence acquire"), right, "on line 3, the specification has a second atomic"),
         (with("%x = load <vscale x 2 x i8>, ptr %p"), right, "on line 3 of the specification, `vscale`"),
         (plain.replace("{ ", "{ br i1 false, label %a, label %b | b: ret void | a: "), "nop", "no input takes"),
-        (with("call void @g()"), right, "has a call"),
-        (with("store i8 0, ptr %p"), right, "plain access"),
+        (with("call void @g()"), right, "on line 3 of the specification, it calls `g`"),
+        (with("%l = alloca i8 | store ptr %l, ptr %p"), "st.d $sp, $a0, 0", "address of a local variable"),
         (with("%x = udiv i64 %v, 0"), right, "undefined for nearly every input"),
-        (plain.replace("ptr %p m", "ptr null m"), right, "not from one 64-bit parameter"),
-        (plain.replace("{ ", "{ br label %a | a: ").replace("ret void", "br label %a"), right, "repeats"),
+        (plain.replace("ptr %p m", "ptr null m"), right, "undefined or takes too long"),
+        (plain.replace("{ ", "{ br label %a | a: ").replace("ret void", "br label %a"), "1: st.d $a1, $a0, 0; b 1b", "takes too long"),
     ] {
         let report = report(&spec, code);
         assert!(report.verdict() == Verdict::Unsupported && report.reason().unwrap().contains(reason), "{report}");

@@ -6,6 +6,7 @@ use loongasm::isa::{Cpu, Gpr, Inst, Opcode};
 use loongasm::x86::{Flags, Instruction, Options, Reg};
 
 use crate::forms::{Form, Operands, Second, forms};
+use crate::solver::{prover, sample};
 use crate::{arguments, decode, function};
 
 pub fn assert_meets(words: &[u32], spec: &str, cpu: Cpu) {
@@ -122,8 +123,9 @@ fn translation(form: &Form, cpu: Cpu, is_unaligned: bool) -> Vec<u32> {
         .collect()
 }
 
-#[test]
-fn every_form_is_atomic_and_sequentially_consistent() {
+/// Each translation, with its specification and its CPU.
+fn translations() -> Vec<(Vec<u32>, String, Cpu)> {
+    let mut all = Vec::new();
     let mut forms = forms();
     forms.dedup_by_key(|form| (form.name, form.bits, form.second == Second::Register));
     for form in &forms {
@@ -136,12 +138,33 @@ fn every_form_is_atomic_and_sequentially_consistent() {
         }) {
             // That policy has the aligned sequence too, and the checker notes a way that no run takes.
             let is_unaligned = form.bits > 8 && !has_immediate;
-            assert_meets(
-                &translation(form, cpu, is_unaligned),
-                &specification(form, is_unaligned),
+            all.push((
+                translation(form, cpu, is_unaligned),
+                specification(form, is_unaligned),
                 cpu,
-            );
+            ));
         }
+    }
+    all
+}
+
+#[test]
+fn every_form_is_atomic_and_sequentially_consistent() {
+    for (words, spec, cpu) in translations() {
+        assert_meets(&words, &spec, cpu);
+    }
+}
+
+#[test]
+#[ignore = "needs the oracles"]
+fn translations_are_proved() {
+    let all = translations();
+    println!("{} translations", all.len());
+    for (words, text, cpu) in all.into_iter().step_by(sample(23)) {
+        let code = Vec::from_iter(words.iter().flat_map(|word| word.to_le_bytes()));
+        let spec = llvm::parse_specification(&text).unwrap();
+        let report = prover(check::Options::new().cpu(cpu)).code(&code, &spec, "f").unwrap();
+        assert!(report.is_proved(), "{text}\n{report}");
     }
 }
 

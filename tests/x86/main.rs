@@ -7,6 +7,9 @@ mod common;
 #[path = "../common/code.rs"]
 mod support;
 
+#[path = "../common/solver.rs"]
+mod solver;
+
 mod checked;
 mod command;
 mod contract;

@@ -109,11 +109,18 @@ pub(super) struct Cases<'a, 'm> {
     subject: &'a Subject<'a>,
     pub(super) interpreter: &'a mut Interpreter<'m>,
     pub(super) operands: Operands,
+    /// The last arguments that the specification had a meaning for.
+    meaningful: Option<SmallVec<[u128; 4]>>,
 }
 
 impl<'a, 'm> Cases<'a, 'm> {
     pub(super) fn new(subject: &'a Subject<'a>, interpreter: &'a mut Interpreter<'m>) -> Self {
-        Self { subject, interpreter, operands: Operands::new(subject.spec.constants()) }
+        Self {
+            subject,
+            interpreter,
+            operands: Operands::new(subject.spec.constants()),
+            meaningful: None,
+        }
     }
 
     /// `Ok(None)` if the specification has no meaning for what was drawn.
@@ -121,7 +128,16 @@ impl<'a, 'm> Cases<'a, 'm> {
         let mut arguments = self.arguments();
         let ty = self.subject.spec.atomic.map_or(Type::I1, value_type);
         let probe = self.operands.draw(ty, &[]);
-        let Some(meaning) = self.meaning(&arguments, probe, false) else { return Ok(None) };
+        let mut meaning = self.meaning(&arguments, probe, false);
+        // A specification may have a meaning for only one value of some argument, such as an ordering.
+        if let (None, Some(known)) = (&meaning, &self.meaningful) {
+            for (argument, &old) in arguments.iter_mut().zip(known) {
+                *argument = if self.operands.rng.bool() { old } else { *argument };
+            }
+            meaning = self.meaning(&arguments, probe, false);
+        }
+        let Some(meaning) = meaning else { return Ok(None) };
+        self.meaningful = Some(arguments.clone());
         let mut related = SmallVec::<[u128; 3]>::new();
         if let Some(request) = meaning.request.filter(|request| request.atomic.width().is_some()) {
             self.aim(&mut arguments, request.address);

@@ -39,6 +39,11 @@ impl Operands {
         })
     }
 
+    /// One of the specification's numbers, or zero if it has none.
+    pub(super) fn constant(&mut self) -> u128 {
+        self.rng.choice(&self.constants).copied().unwrap_or(0)
+    }
+
     fn tame(&mut self, ty: Type) -> u128 {
         if ty.is_float() {
             encoded(ty, FLOATS[self.rng.usize(..5)])

@@ -204,6 +204,7 @@ pub(super) struct ValueAttributes {
     /// With `elementtype`: the type of what an operand of inline assembly points at.
     pub(super) element: Option<Ty>,
     is_unaliased: bool,
+    is_to_object: bool,
     /// With `range`: where its brackets are.
     pub(super) range: Option<Mark>,
 }
@@ -220,6 +221,7 @@ impl ValueAttributes {
             copied: None,
             element: None,
             is_unaliased: false,
+            is_to_object: false,
             range: None,
         };
         loop {
@@ -244,6 +246,7 @@ impl ValueAttributes {
     fn note_promise(&mut self, name: &[u8], tokens: &mut Tokens<'_>) -> Result<()> {
         match name {
             b"noalias" => self.is_unaliased = true,
+            b"nonnull" | b"dereferenceable" => self.is_to_object = true,
             b"range" => self.range = Some(tokens.mark()),
             _ => {}
         }
@@ -275,13 +278,14 @@ impl ValueAttributes {
 
     /// A scalar with these attributes.
     pub(super) fn on(self, ty: Type) -> Param {
-        let Self { extension, align_log2, copied, is_unaliased, .. } = self;
+        let Self { extension, align_log2, copied, is_unaliased, is_to_object, .. } = self;
         Param {
             ty,
             extension,
             align_log2,
             is_by_value: copied.is_some(),
             is_unaliased,
+            is_to_object,
             float16: None,
         }
     }

@@ -14,7 +14,7 @@ use crate::check::sequence::environment::IFUNC_ARGUMENT_OFFSET;
 use crate::check::sequence::location::Location;
 use crate::check::sequence::operands::Operands;
 use crate::check::sequence::run::Disturbance;
-use crate::check::sequence::shared::{self, Invented, Shared};
+use crate::check::sequence::shared::{self, Invented, Shared, VALID};
 use crate::check::sequence::stack::STACK_SIZE;
 use crate::check::sequence::{Subject, entry};
 use crate::ir::Type;
@@ -128,7 +128,7 @@ impl<'a> Trials<'a> {
             } else {
                 self.operands.draw(param.ty, &[])
             };
-            arguments.push(value);
+            arguments.push(if param.is_to_object { self.pointer() } else { value });
         }
         Trial { arguments, memory, seed: self.operands.rng.u64(..), schedule: Vec::new() }
     }
@@ -165,7 +165,12 @@ impl<'a> Trials<'a> {
     fn set(&self, trial: &mut Trial, knob: Knob, value: u128) {
         let value = self.get(trial, knob).1.truncate(value);
         match knob {
-            Knob::Argument(index) => trial.arguments[index] = value,
+            Knob::Argument(index) => {
+                let param = self.subject.spec.function.signature.params[index];
+                if !param.is_to_object || VALID.contains(&(value as u64)) {
+                    trial.arguments[index] = value;
+                }
+            }
             Knob::Memory(place) => trial.memory.set(place, value),
             Knob::Disturbance(index, place) => {
                 trial.schedule[index].1 = Disturbance::Store(place, value)
@@ -184,7 +189,11 @@ impl<'a> Trials<'a> {
             let (old, ty) = self.get(trial, knob);
             let wants_pointer =
                 ty == Type::PTR && self.operands.rng.u8(..4) < if old >> 32 == 0 { 3 } else { 1 };
-            let value = if wants_pointer { self.pointer() } else { self.operands.rng.u128(..2) };
+            let value = match self.operands.rng.u8(..3) {
+                _ if wants_pointer => self.pointer(),
+                0 => self.operands.constant(),
+                _ => self.operands.rng.u128(..2),
+            };
             self.set(&mut mended, knob, value);
         }
         mended

@@ -10,6 +10,7 @@ use super::follower::{self, Plan};
 use super::instants::Accesses;
 use super::plain::{Suspicion, Tenures};
 use super::step::{Call, Ending, Form, Operation, Step};
+use super::ways::Ways;
 use crate::atomic::AtomicKind;
 use crate::check::finding::Severity;
 use crate::check::sequence::conduct::{Conduct, Ruling};
@@ -19,9 +20,7 @@ use crate::check::sequence::rules::{self, Breach, Flaw};
 use crate::check::sequence::run::{End, Schedule};
 use crate::ir::{Interpreter, Op};
 
-/// How many ways of following one run are tried.
-const MAX_WAYS: usize = 256;
-/// Nor are more tried once they have cost this much.
+/// No more ways of following one run are tried once they have cost this much.
 const MAX_COST: u64 = 500_000;
 /// A loop has polled a location if it has read it so often.
 const POLLS: usize = 3;
@@ -130,21 +129,16 @@ impl<'a, 'm> Judge<'a, 'm> {
 
     /// Whether the specification does not end either, in some other way than `first`.
     fn may_wait(&mut self, first: &Call) -> bool {
-        let mut choices = Vec::new();
-        let mut alternatives = first.alternatives.clone();
-        for _ in 0..MAX_WAYS {
-            if !next_way(&mut choices, &alternatives) {
-                return false;
-            }
+        let mut ways = Ways::default();
+        ways.branch(&[], &first.alternatives);
+        while let Some(choices) = ways.next(self.cost > MAX_COST) {
             let call = self.follow(&choices, true, None);
-            if call.unmatched.is_none() && !matches!(call.ending, Ending::Returned(_))
-                || self.cost > MAX_COST
-            {
-                break;
+            if call.unmatched.is_none() && !matches!(call.ending, Ending::Returned(_)) {
+                return true;
             }
-            alternatives = call.alternatives;
+            ways.branch(&choices, &call.alternatives);
         }
-        true
+        ways.is_cut_short
     }
 
     /// A wait must look at what it waits for.
@@ -181,23 +175,22 @@ impl<'a, 'm> Judge<'a, 'm> {
             Ok(agreement) => return self.best_order(first, Vec::new(), agreement),
             Err(flaw) => flaw,
         };
-        let mut choices = Vec::new();
-        let mut alternatives = first.alternatives.clone();
+        let mut ways = Ways::default();
+        ways.branch(&[], &first.alternatives);
         let mut is_excused = false;
-        let mut ways = 0..MAX_WAYS;
-        while next_way(&mut choices, &alternatives) {
-            if ways.next().is_none() || self.cost > MAX_COST {
-                is_excused = true;
-                break;
-            }
+        while let Some(choices) = ways.next(self.cost > MAX_COST) {
             let call = self.follow(&choices, true, None);
-            alternatives.clone_from(&call.alternatives);
             is_excused |= !matches!(call.ending, Ending::Returned(_) | Ending::Endless);
             if let Ok(agreement) = self.agreement(&call) {
                 return self.best_order(call, choices, agreement);
             }
+            ways.branch(&choices, &call.alternatives);
         }
-        let outcome = if is_excused { Outcome::Unjudged } else { self.condemn(&first, flaw) };
+        let outcome = if is_excused || ways.is_cut_short {
+            Outcome::Unjudged
+        } else {
+            self.condemn(&first, flaw)
+        };
         Judgement { outcome, call: first, repeated_loads: Vec::new() }
     }
 
@@ -209,24 +202,20 @@ impl<'a, 'm> Judge<'a, 'm> {
         mut best: Agreement,
     ) -> Judgement {
         let mut is_by_value = true;
-        let mut tried = Vec::new();
-        for _ in 0..MAX_WAYS {
-            if best.errors() == 0 || self.cost > MAX_COST {
-                break;
-            }
+        let mut ways = Ways::default();
+        let mut next = Some(Vec::new());
+        while let Some(tried) = next.filter(|_| best.errors() > 0) {
             let other = self.follow(&tried, false, None);
-            let alternatives = other.alternatives.clone();
+            ways.branch(&tried, &other.alternatives);
             if let Ok(agreement) = self.agreement(&other)
                 && agreement.errors() < best.errors()
             {
                 best = agreement;
                 call = other;
-                choices.clone_from(&tried);
+                choices = tried;
                 is_by_value = false;
             }
-            if !next_way(&mut tried, &alternatives) {
-                break;
-            }
+            next = ways.next(self.cost > MAX_COST);
         }
         let Agreement { mut breaches, suspicions } = best;
         let (repeated_loads, only_loads): (Vec<_>, Vec<_>) =
@@ -407,16 +396,4 @@ fn visible_values(call: &Call) -> Vec<u128> {
         .flatten()
         .chain(results.iter().flatten().map(|result| result.bits))
         .collect()
-}
-
-/// Counts on to the next way, as an odometer does. Returns false after the last.
-fn next_way(choices: &mut Vec<usize>, alternatives: &[usize]) -> bool {
-    choices.resize(alternatives.len(), 0);
-    while let Some(last) = choices.pop() {
-        if last + 1 < alternatives[choices.len()] {
-            choices.push(last + 1);
-            return true;
-        }
-    }
-    false
 }

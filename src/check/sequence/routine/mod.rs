@@ -16,8 +16,10 @@ mod follower;
 mod inputs;
 mod instants;
 mod judge;
+mod outside;
 mod plain;
 mod search;
 mod step;
+mod ways;
 
 pub(super) use search::search;

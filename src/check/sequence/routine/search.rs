@@ -1,15 +1,16 @@
 //! The search for a run of a routine that goes wrong. `docs/check.md` states its bounds.
 
+use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::branches::{Branches, Route};
-use super::example;
 use super::follower::{self, Plan};
 use super::inputs::{Opening, Sample, Trial, Trials};
 use super::judge::{Judge, Judgement, Outcome};
 use super::plain::Suspicion;
 use super::step::{Call, Ending};
+use super::{example, outside};
 use crate::check::sequence::Subject;
 use crate::check::sequence::case::Case;
 use crate::check::sequence::conduct::{Conduct, Ruling};
@@ -108,6 +109,15 @@ impl Search<'_, '_> {
         }
         self.steer()?;
         self.storms()?;
+        if self.obstacle.is_none()
+            && !self.branches.one_sided().is_empty()
+            && let Some(name) =
+                outside::unknown_callee(self.subject.module, self.subject.spec.function)
+        {
+            self.obstacle = Some(format!(
+                "on a path that no run has taken, it calls `{name}`, which the module does not define"
+            ));
+        }
         match self.obstacle.take() {
             Some(reason) => Err(reason.into()),
             None if self.has_judged => Ok(()),
@@ -193,7 +203,8 @@ impl Search<'_, '_> {
 
     /// Changes the trial until the specification alone has a meaning for it, and then runs it.
     fn try_mended(&mut self, mut trial: Trial, mends: usize, is_wanted: bool) -> Result<(), Stop> {
-        let mut furthest: Option<(Trial, Vec<Location>)> = None;
+        // The trial that has come furthest, with its steps and what it has read.
+        let mut furthest: Option<(Trial, u64, Vec<Location>)> = None;
         for _ in 0..=mends {
             if self.is_spent() {
                 break;
@@ -206,13 +217,11 @@ impl Search<'_, '_> {
             if !matches!(call.ending, Ending::Undefined | Ending::TooLong) {
                 return self.attempt(trial, is_wanted);
             }
-            if furthest
-                .as_ref()
-                .is_none_or(|(_, known)| known.len() <= reads.len() || known.len() == 256)
-            {
-                furthest = Some((trial, reads));
+            let is_long = matches!(call.ending, Ending::TooLong);
+            if is_long || furthest.as_ref().is_none_or(|&(_, cost, _)| cost <= call.cost) {
+                furthest = Some((trial, if is_long { 0 } else { call.cost }, reads));
             }
-            let (base, reads) = furthest.as_ref().expect("it has been set");
+            let (base, _, reads) = furthest.as_ref().expect("it has been set");
             trial = self.trials.mended(base, reads);
         }
         Ok(())
