@@ -1,5 +1,6 @@
 //! What a check or an audit finds.
 
+use alloc::boxed::Box;
 use alloc::string::String;
 use core::fmt;
 
@@ -37,6 +38,8 @@ impl Rule {
         Self::SC_MISMATCH,
         Self::TORN_READ,
         Self::UNORDERED_HALVES,
+        Self::LOAD_WRITES,
+        Self::NEIGHBOUR_CHANGED,
     ];
 
     pub(super) const REGISTER_OVERLAP: Self = Self {
@@ -54,6 +57,14 @@ impl Rule {
     pub(super) const SC_MISMATCH: Self = Self {
         name: "sc-mismatch",
         repair: "give `sc` the address and the width of its `ll`; `sc.q` pairs with `ll.d`",
+    };
+    pub(super) const LOAD_WRITES: Self = Self {
+        name: "load-writes",
+        repair: "use a plain load, `vld` for 128 bits: `sc` and AM* fault on a read-only page",
+    };
+    pub(super) const NEIGHBOUR_CHANGED: Self = Self {
+        name: "neighbour-changed",
+        repair: "merge only the location's bits into the word, as `old ^ (old ^ new) & mask`, within the LL/SC loop",
     };
     pub(super) const TORN_READ: Self = Self {
         name: "torn-read",
@@ -75,6 +86,18 @@ pub struct Finding {
     pub(super) address: Option<u64>,
     pub(super) inst: Option<Inst>,
     pub(super) example: Option<String>,
+    /// Only an audit has it.
+    pub(super) site: Option<Box<Site>>,
+}
+
+/// Where an instruction is in its file.
+#[derive(Clone, Debug)]
+pub(super) struct Site {
+    pub(super) section: String,
+    pub(super) section_number: usize,
+    pub(super) file_offset: u64,
+    pub(super) is_surely_code: bool,
+    pub(super) source: Option<(String, u64)>,
 }
 
 impl Finding {
@@ -102,6 +125,27 @@ impl Finding {
     /// or its slice.
     pub fn address(&self) -> Option<u64> {
         self.address
+    }
+
+    /// In an audit, the name of the instruction's section.
+    pub fn section(&self) -> Option<&str> {
+        Some(&self.site.as_ref()?.section)
+    }
+
+    /// In an audit, the instruction's offset in its file, or in its member of an archive.
+    pub fn file_offset(&self) -> Option<u64> {
+        Some(self.site.as_ref()?.file_offset)
+    }
+
+    /// False if an audit has seen nothing reach the word, which then only looks like code.
+    pub fn is_surely_code(&self) -> bool {
+        self.site.as_ref().is_none_or(|site| site.is_surely_code)
+    }
+
+    /// In an audit, the path and the line of the source, if DWARF gives them.
+    pub fn source_line(&self) -> Option<(&str, u64)> {
+        let (path, line) = self.site.as_ref()?.source.as_ref()?;
+        Some((path, *line))
     }
 
     /// The instruction at fault, or the one where the fault shows.

@@ -29,7 +29,7 @@ mod finding;
 mod options;
 mod sequence;
 
-pub use audit::{Audit, audit, may_hold_code};
+pub use audit::{Audit, Fix, audit, fix, may_hold_code};
 pub use finding::{Finding, Severity};
 pub use options::Options;
 pub use sequence::{Checker, Report, Trace, Verdict, code, file, operation};
@@ -38,5 +38,5 @@ use finding::Rule;
 
 /// Those of a check and those of an audit.
 fn all_rules() -> impl Iterator<Item = Rule> {
-    Rule::SHARED.iter().chain(sequence::RULES).chain(audit::RULES).copied()
+    Rule::SHARED.iter().chain(sequence::RULES).copied().chain(audit::rules())
 }

@@ -13,6 +13,8 @@
 #[cfg(any(feature = "check", feature = "x86"))]
 pub(crate) mod container;
 #[cfg(feature = "check")]
+pub(crate) mod efi;
+#[cfg(feature = "check")]
 pub(crate) mod program;
 #[cfg(any(feature = "syntax", feature = "sim", feature = "x86"))]
 pub(crate) mod read;

@@ -11,7 +11,7 @@ use super::debug::DebugInfo;
 use super::function::Function;
 use super::graph::{Edges, Graph};
 use super::stamp::Stamps;
-use super::{Builder, Global, Signature, verify};
+use super::{Access, Builder, Global, Signature, verify};
 use crate::error::{Error, Result, error};
 use crate::module::symbol::Visibility;
 use crate::module::{Binding, check_alignment};
@@ -45,6 +45,9 @@ pub struct Module {
     /// Each line of assembly that stands outside the functions, with the line of the IR's text that has it.
     pub(crate) assembly: Vec<(u32, Vec<u8>)>,
     pub(crate) debug: Option<Box<DebugInfo>>,
+    /// For each type that a specification accesses memory as: the number of its node, and then those of
+    /// its ancestors.
+    pub(crate) access_types: Vec<Vec<u32>>,
     /// What the front end has to say.
     pub(crate) warnings: Vec<Error>,
     /// Why a module that was read as a specification cannot be compiled.
@@ -305,6 +308,16 @@ impl Module {
             total = total.wrapping_add(offset);
         }
         None
+    }
+
+    /// Whether their types let two accesses overlap: one is the other, or is more general, as `char` is.
+    pub(crate) fn may_alias(&self, a: Access, b: Access) -> bool {
+        let lineage =
+            |access: Access| self.access_types.get(usize::from(access.type_tag?.get()) - 1);
+        let includes = |general: &[u32], special: &[u32]| {
+            general.first().is_none_or(|it| special.contains(it))
+        };
+        lineage(a).zip(lineage(b)).is_none_or(|(a, b)| includes(a, b) || includes(b, a))
     }
 
     pub(crate) fn find(&self, name: &str) -> Option<Global> {

@@ -186,7 +186,7 @@ pub(crate) enum FrameOp {
 pub(crate) struct Access {
     pub(crate) align: u32,
     pub(crate) is_volatile: bool,
-    /// In a specification, a number for its `!tbaa`. Two accesses with different tags may be taken not to overlap.
+    /// In a specification, its `!tbaa`: one more than an index into `Module::access_types`.
     pub(crate) type_tag: Option<NonZeroU16>,
 }
 

@@ -38,6 +38,8 @@ mod execute;
 mod explain;
 mod fault;
 mod image;
+#[cfg(any(feature = "check", feature = "model"))]
+pub(crate) mod lines;
 mod machine;
 mod memory;
 pub(crate) mod runtime;

@@ -20,6 +20,7 @@ pub struct Options {
     include_folders: Vec<PathBuf>,
     pub(super) defines: Vec<(String, String)>,
     pub(super) is_syso: bool,
+    pub(super) fixes_erratum: bool,
 }
 
 impl Default for Options {
@@ -30,6 +31,7 @@ impl Default for Options {
             include_folders: Vec::new(),
             defines: Vec::new(),
             is_syso: false,
+            fixes_erratum: false,
         }
     }
 }
@@ -54,6 +56,12 @@ impl Options {
     /// static program. Those that can be are then resolved, and any other gets a warning.
     pub fn syso(self, is_syso: bool) -> Self {
         Self { is_syso, ..self }
+    }
+
+    /// Whether each plain AM* instruction gets its `_db`, with which an LA664 loses no update. Words that are
+    /// written as data stay as they are.
+    pub fn fix_erratum(self, on: bool) -> Self {
+        Self { fixes_erratum: on, ..self }
     }
 
     /// Adds a folder to look for included files in, after those added before.

@@ -133,23 +133,23 @@ fn what_real_tools_make_is_told_apart() {
          loongarch64-linux-gnu-gcc -flto -ffat-lto-objects -c a.c -o fat",
     ]);
     folder.clang(&["-flto", "-c", "a.c", "-o", "bitcode"]);
-    for name in ["tar", "tgz", "a.o.gz", "a.o.xz", "deb", "slim", "bitcode"] {
+    for name in ["slim", "bitcode"] {
         assert_unread("blob", &folder.read(name));
     }
-    // What a gzip file unpacks to outweighs its name.
-    assert_unread("ls.1.gz", &folder.read("a.o.gz"));
+    // An archive of objects is a linker's input, and is not searched for packages.
+    for name in ["tar", "tgz", "a.o.gz", "a.o.xz", "deb"] {
+        folder.write("lib.a", archive(&[("blob", &folder.read(name))]));
+        assert_eq!(audit(&folder, &["lib.a"]).0, 1, "{name}");
+    }
     assert_skipped("ld.so.8.gz", &folder.read("a.c.gz"));
     folder.write("outer.a", archive(&[("a.o", &clean()), ("inner", &folder.read("nested"))]));
     assert_eq!([audit(&folder, &["outer.a"]).0, audit(&folder, &["fat"]).0], [1, 0]);
 }
 
 #[test]
-fn old_tar_and_a_later_member_of_gzip_are_seen() {
+fn a_tar_archive_without_a_magic_number_is_seen() {
     let folder = Folder::new();
     folder.write("a.o", clean());
-    let made = "tar --format=v7 -cf layer a.o && (echo text | gzip; gzip -c a.o) >notes.txt.gz";
-    folder.run(&["sh", "-c", made]);
-    for name in ["layer", "notes.txt.gz"] {
-        assert_unread(name, &folder.read(name));
-    }
+    folder.run(&["tar", "--format=v7", "-cf", "layer", "a.o"]);
+    assert_unread("layer", &folder.read("layer"));
 }

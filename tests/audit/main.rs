@@ -5,9 +5,14 @@ mod command;
 mod common;
 mod containers;
 mod damaged;
+mod fix;
+mod guards;
 mod oracle;
+mod packages;
 mod reach;
+mod report;
 mod rules;
+mod values;
 mod wide;
 
 use loongasm::check::{Finding, Options, audit};

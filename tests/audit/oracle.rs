@@ -85,7 +85,8 @@ fn our_own_code_has_no_finding() {
     write_matrix(&folder);
     for cpu in ["generic", "la464", "la664"] {
         folder.run(&[LOONGASM, "compile", "--cpu", cpu, "matrix.ll", "-o", "ours.o"]);
-        let options = Options::new().cpu(cpu.parse().unwrap());
+        // Without `sc.q`, 128 bits are libatomic's.
+        let options = Options::new().cpu(cpu.parse().unwrap()).allow("library-may-lock").unwrap();
         assert_eq!(verdict(&folder.read("ours.o"), options), "", "{cpu}");
     }
 }
@@ -104,7 +105,13 @@ fn llvm_only_tears_128_bit_results() {
             let name = finding.symbol().unwrap();
             let returns_halves =
                 name.starts_with("cas.old.i128") || name.starts_with("load.value.i128");
-            assert!(finding.rule() == "torn-read" && returns_halves, "{finding}");
+            let is_expected = match finding.rule() {
+                "torn-read" => returns_halves,
+                "load-writes" => name.starts_with("load.value.i128"),
+                "library-may-lock" => name.contains("i128"),
+                _ => false,
+            };
+            assert!(is_expected, "{finding}");
         }
     }
 }

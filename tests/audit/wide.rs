@@ -143,11 +143,11 @@ fn a_half_at_a_constant_index() {
     for load in
         ["ldx.d $t1, $a0, $t4", "ldx.d $t1, $t4, $a0", "add.d $t1, $a0, $t4; ld.d $t1, $t1, 0"]
     {
-        expect("warning unordered-halves", &add(8, load));
+        expect("warning unordered-halves, warning load-writes", &add(8, load));
         expect("warning access-between-ll-sc", &add(16, load));
     }
     expect("warning access-between-ll-sc", &add(8, "ldgt.d $t1, $a0, $t4"));
-    expect("", &add(8, "dbar 0x700; ldx.d $t1, $a0, $t4"));
+    expect("warning load-writes", &add(8, "dbar 0x700; ldx.d $t1, $a0, $t4"));
     let indexed = cas("dbar 0x14", RETURN).replace("ld.d $t1, $a0, 8", "ldx.d $t1, $a0, $t4");
     expect("error torn-read", &format!("li.w $t4, 8; {indexed}"));
 }

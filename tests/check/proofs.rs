@@ -188,3 +188,29 @@ fn a_missing_solver_is_an_error_and_an_unsure_one_no_proof() {
         assert!(!report.is_proved() && report.why_unproved().is_some(), "{answer}: {report}");
     }
 }
+
+#[test]
+#[ignore = "needs the oracles"]
+fn a_later_turn_of_a_loop_is_judged_as_the_first_is() {
+    let rare = "li.d $t2, 0x10001; mul.d $t2, $t2, $a1; li.d $t3, 0x1234567; xor $t2, $t2, $t3";
+    let attempt = "ll.d $t0, $a0, 0; add.d $t1, $t0, $a1; sc.d $t1, $a0, 0; bnez $t1, 3f; maskeqz $a1, $a1, $t2";
+    let done = "3: move $a0, $t0";
+    for code in [
+        format!(
+            "{rare}; la.local $t4, 2f; 1: jr $t4; 2: {attempt}; la.local $t4, 2b; addi.d $t4, $t4, 4; addi.d $t4, $t4, -4; b 1b; {done}; ret"
+        ),
+        format!(
+            "{rare}; move $t4, $sp; 1: addi.d $sp, $sp, -16; {attempt}; b 1b; {done}; move $sp, $t4; ret"
+        ),
+        format!(
+            "{rare}; 1: ll.d $t0, $a0, 0; 2: add.d $t1, $t0, $a1; sc.d $t1, $a0, 0; bnez $t1, 3f; bnez $t2, 1b; b 2b; {done}; ret"
+        ),
+    ] {
+        assert_ne!(proof_of(&format!("f: {code}\n"), ADD, ""), "proved", "{code}");
+    }
+    let load = "define i64 @f(ptr %p, i64 %v) { %x = load atomic i64, ptr %p acquire, align 8 \n ret i64 %x }";
+    let writes = format!("{rare}; sltui $t4, $t2, 1; slli.d $t4, $t4, 2
+        1: li.w $t5, 3; bne $t4, $t5, 2f; amor_db.d $zero, $zero, $a0; 2: addi.d $t4, $t4, -1; bgez $t4, 1b
+        ld.d $a0, $a0, 0; dbar 0x14; ret");
+    assert_proofs(load, "", &[(&writes, "load-writes")]);
+}

@@ -254,3 +254,88 @@ fn a_narrowed_expected_value_must_be_extended() {
         assert_eq!(folder.qemu("la464", &["./program"]), left);
     }
 }
+
+#[test]
+fn any_bit_of_a_hoisted_load_counts() {
+    for (use_in_ir, use_in_code) in [
+        ("lshr i64 %v, 32", "srli.d $a0, $t1, 32"),
+        ("lshr i64 %v, 63", "srli.d $a0, $t1, 63"),
+        ("and i64 %v, 256", "andi $a0, $t1, 256"),
+    ] {
+        let spec = format!("define i64 @f(ptr noalias %data, ptr noalias %flag) {{ %ready = load atomic i64, ptr %flag acquire, align 8
+            %v = load i64, ptr %data \n %r = {use_in_ir} \n ret i64 %r }}");
+        let code = format!("ld.d $t0, $a1, 0; dbar 0x14; ld.d $t1, $a0, 0; {use_in_code}; ret");
+        assert_outcomes(
+            &spec,
+            &code,
+            &[("dbar 0x14; ld.d $t1, $a0, 0", "ld.d $t1, $a0, 0; dbar 0x14", "missing-acquire")],
+        );
+    }
+}
+
+#[test]
+fn a_fence_orders_every_access_before_it_however_many() {
+    let load = |n| {
+        format!(
+            "%p{n} = getelementptr i64, ptr %p, i64 {n} \n %v{n} = load atomic i64, ptr %p{n} monotonic, align 8\n"
+        )
+    };
+    let spec = format!(
+        "define i64 @f(ptr %p) {{ {} fence acquire \n ret i64 %v0 }}",
+        String::from_iter((0..12).map(load))
+    );
+    let others = String::from_iter((1..12).map(|n| format!("ld.d $t1, $a0, {}; ", 8 * n)));
+    assert_outcomes(
+        &spec,
+        &format!("{others}ld.d $a0, $a0, 0; dbar 0x14; ret"),
+        &[("ld.d $a0, $a0, 0; dbar 0x14", "dbar 0x14; ld.d $a0, $a0, 0", "missing-acquire")],
+    );
+}
+
+#[test]
+fn a_wait_for_either_of_two_polls_both() {
+    let spec = "define void @f(ptr noalias %a, ptr noalias %b) { br label %wait
+        wait: %x = load atomic i64, ptr %a monotonic, align 8 \n %y = load atomic i64, ptr %b monotonic, align 8
+          %any = or i64 %x, %y \n %go = icmp ne i64 %any, 0 \n br i1 %go, label %end, label %wait
+        end: ret void }";
+    let code = "1: ld.d $t0, $a0, 0; ld.d $t1, $a1, 0; or $t1, $t0, $t1; beqz $t1, 1b; ret";
+    assert_outcomes(spec, code, &[("1: ld.d $t0, $a0, 0;", "ld.d $t0, $a0, 0; 1:", "no-progress")]);
+}
+
+#[test]
+fn a_plain_load_of_what_is_also_an_atomic_keeps_its_place() {
+    let spec = "define i64 @f(ptr noalias %lock, ptr noalias %word) { %got = atomicrmw xchg ptr %lock, i64 1 acquire
+        %v = load i64, ptr %word \n store atomic i64 0, ptr %word monotonic, align 8 \n ret i64 %v }";
+    let code = "li.w $t0, 1; amswap_db.d $zero, $t0, $a0; ld.d $t1, $a1, 0; st.d $zero, $a1, 0; move $a0, $t1; ret";
+    assert_outcomes(
+        spec,
+        code,
+        &[(
+            "amswap_db.d $zero, $t0, $a0; ld.d $t1, $a1, 0",
+            "ld.d $t1, $a1, 0; amswap_db.d $zero, $t0, $a0",
+            "missing-acquire",
+        )],
+    );
+}
+
+#[test]
+#[ignore = "needs the oracles"]
+fn c_is_judged_by_what_it_promises() {
+    let folder = Folder::new();
+    folder.write("right.c", "struct guarded { _Bool held; char data; };
+        int bump(struct guarded *g) {
+            while (__atomic_exchange_n(&g->held, 1, __ATOMIC_ACQUIRE)) {}
+            int old = g->data++;
+            __atomic_store_n(&g->held, 0, __ATOMIC_RELEASE);
+            return old;
+        }
+        static int is_done;
+        int once(int *ready) { if (is_done) return 1; is_done = 1; __atomic_store_n(ready, 1, __ATOMIC_RELEASE); return 0; }");
+    assert_eq!(check_json(&folder, "right.c --spec right.c").0, 0);
+
+    // A `char` may overlap anything, so these runs count.
+    folder.write("bytes.c", "void f(long *restrict p, int *restrict ready) { *p = 0x101; ((char *)p)[*ready & 1] = 2; __atomic_store_n(ready, 1, __ATOMIC_RELEASE); }");
+    folder.write("bytes.s", "f: li.w $t0, 0x101; st.d $t0, $a0, 0; ld.w $t1, $a1, 0; andi $t1, $t1, 1; li.w $t0, 2; stx.b $t0, $a0, $t1
+        li.w $t0, 1; st.w $t0, $a1, 0; ret\n");
+    assert_eq!(outcome(&check_json(&folder, "bytes.s --spec bytes.c").1), "missing-release");
+}

@@ -34,7 +34,7 @@ fn each_command_has_help_with_examples() {
         .lines()
         .map_while(|line| line.split_whitespace().next());
     let commands = Vec::from_iter(listed.filter(|&command| command != "help"));
-    assert_eq!(commands.len(), 17);
+    assert_eq!(commands.len(), 18);
     for command in commands {
         assert_has(&run(&[command, "--help"]).success(), &format!("  loongasm {command} "));
     }

@@ -42,6 +42,10 @@ pub struct Arguments {
     #[arg(long, value_enum, default_value_t)]
     abi: AbiName,
 
+    /// Give each plain AM* instruction its `_db`, with which an LA664 loses no update
+    #[arg(long)]
+    fix_erratum: bool,
+
     /// Show no warnings
     #[arg(short = 'W', long)]
     no_warn: bool,
@@ -184,6 +188,10 @@ impl Arguments {
             AbiName::Lp64d => Abi::Lp64d,
         };
         let is_syso = self.output.extension().is_some_and(|extension| extension == "syso");
-        options.cpu(self.target.or_everything()).abi(abi).syso(is_syso)
+        options
+            .cpu(self.target.or_everything())
+            .abi(abi)
+            .syso(is_syso)
+            .fix_erratum(self.fix_erratum)
     }
 }

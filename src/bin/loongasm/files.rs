@@ -70,16 +70,25 @@ fn read_file(file: fs::File) -> io::Result<Contents> {
 
 /// Writes a file whole or not at all.
 pub fn write(path: &Path, contents: &[u8]) -> Result<(), Failure> {
+    write_with_mode(path, contents, None)
+}
+
+/// Without a `mode`, a file that exists keeps its own.
+pub fn write_with_mode(
+    path: &Path,
+    contents: &[u8],
+    mode: Option<fs::Permissions>,
+) -> Result<(), Failure> {
     if is_standard(path) {
         let mut out = io::stdout().lock();
         out.write_all(contents)?;
         return Ok(out.flush()?);
     }
-    replace(path, contents)
+    replace(path, contents, mode)
         .map_err(|error| Failure::Io(format!("cannot write {}", path.display()), error))
 }
 
-fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
+fn replace(path: &Path, contents: &[u8], mode: Option<fs::Permissions>) -> io::Result<()> {
     let existing = fs::metadata(path).ok();
     // A device or a pipe must not be replaced, and neither must a link to the real file.
     if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
@@ -91,8 +100,8 @@ fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
     // Made like any new file, so that it gets the usual permissions rather than a temporary file's.
     let mut file = tempfile::Builder::new().make_in(folder, |name| fs::File::create_new(name))?;
     file.as_file_mut().write_all(contents)?;
-    if let Some(existing) = existing {
-        file.as_file().set_permissions(existing.permissions())?;
+    if let Some(mode) = mode.or(existing.map(|existing| existing.permissions())) {
+        file.as_file().set_permissions(mode)?;
     }
     file.persist(path).map_err(|error| error.error)?;
     Ok(())

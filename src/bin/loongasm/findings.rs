@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use clap::{Args, ValueEnum};
 use indicatif::{ProgressBar, ProgressStyle};
 use loongasm::check::{Finding, Options};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use crate::options::Target;
 
@@ -76,6 +76,19 @@ pub fn to_json(file: &str, finding: &Finding) -> Value {
         ("file", file.into()),
         ("symbol", finding.symbol().into()),
         ("address", finding.address().into()),
+        ("section", finding.section().into()),
+        ("file_offset", finding.file_offset().into()),
+        (
+            "is_code",
+            finding
+                .section()
+                .map(|_| if finding.is_surely_code() { "certain" } else { "likely" })
+                .into(),
+        ),
+        (
+            "source",
+            finding.source_line().map(|(file, line)| json!({ "file": file, "line": line })).into(),
+        ),
         ("mnemonic", finding.inst().map(|inst| inst.opcode().mnemonic()).into()),
         ("counter_example", finding.counter_example().into()),
         ("repair", finding.repair().into()),
@@ -97,4 +110,14 @@ pub fn progress(steps: usize) -> ProgressBar {
 /// `1 error`, `2 errors`.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// The name with its control characters escaped. A name from a file must not drive the terminal, nor
+/// pass for a line of the report.
+pub fn printable(name: &str) -> String {
+    let mut text = String::new();
+    for c in name.chars() {
+        if c.is_control() { text.extend(c.escape_default()) } else { text.push(c) }
+    }
+    text
 }

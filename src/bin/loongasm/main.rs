@@ -14,6 +14,7 @@ mod encode;
 mod explore;
 mod files;
 mod findings;
+mod fix;
 mod info;
 mod litmus;
 mod lower;
@@ -69,6 +70,7 @@ enum Command {
     Vectors(vectors::Arguments),
     Verify(verify::Arguments),
     Audit(audit::Arguments),
+    Fix(fix::Arguments),
     Run(run::Arguments),
     Translate(translate::Arguments),
     Completions(completions::Arguments),
@@ -89,6 +91,7 @@ fn main() -> ExitCode {
         Command::Litmus(arguments) => litmus::run(arguments, &mut report),
         Command::Explore(arguments) => explore::run(arguments, &mut report),
         Command::Audit(arguments) => audit::run(arguments, &mut report),
+        Command::Fix(arguments) => fix::run(arguments, &mut report),
         Command::Vectors(arguments) => vectors::run(arguments, &mut report),
         Command::Verify(arguments) => verify::run(arguments, &mut report),
         Command::As(arguments) => assemble::run(arguments, &mut report),

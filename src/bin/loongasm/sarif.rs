@@ -48,6 +48,10 @@ fn result(file: &str, finding: &Finding) -> Value {
         ("address", finding.address().map(|address| json!({ "absoluteAddress": address })).into()),
     ]);
     let logical = finding.symbol().map(|name| json!([{ "name": name, "kind": "function" }]));
+    let source = |(path, line)| {
+        let artifact = json!({ "uri": utf8_percent_encode(path, ESCAPED).to_string() });
+        json!({ "physicalLocation": { "artifactLocation": artifact, "region": { "startLine": line } } })
+    };
     let properties = object([
         ("instruction", finding.inst().map(|inst| inst.to_string()).into()),
         ("counterExample", finding.counter_example().into()),
@@ -57,6 +61,7 @@ fn result(file: &str, finding: &Finding) -> Value {
         "level": finding.severity().to_string(),
         "message": { "text": finding.message() },
         "locations": [object([("physicalLocation", physical), ("logicalLocations", logical.into())])],
+        "relatedLocations": Vec::from_iter(finding.source_line().map(source)),
         "properties": properties,
     })
 }

@@ -1,13 +1,14 @@
 //! Collects what the rules find, and makes findings of it.
 
+use alloc::boxed::Box;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::cmp::Reverse;
 
 use super::code::{Code, PlacedInst};
-use super::names::Names;
+use super::names::{self, Names};
 use super::reach::Reach;
-use crate::check::finding::Rule;
+use crate::check::finding::{Rule, Site};
 use crate::check::{Finding, Severity};
 
 struct Entry {
@@ -60,6 +61,13 @@ impl Log {
                 address: Some(code.address(site.place)),
                 inst: Some(site.inst),
                 example: None,
+                site: Some(Box::new(Site {
+                    section: names::text(code.object.sections[site.place.section].name),
+                    section_number: site.place.section,
+                    file_offset: code.file_offset(site.place),
+                    is_surely_code: reach.is_certain(site.place),
+                    source: None,
+                })),
             }
         };
         self.0.into_iter().map(finding).collect()

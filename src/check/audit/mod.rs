@@ -8,7 +8,11 @@
 //! `flag`, on sums in `values`, and on zero or not zero in `nullness`.
 
 mod code;
+mod comparison;
+mod fix;
 mod flag;
+mod guards;
+mod library;
 mod log;
 mod names;
 mod nullness;
@@ -20,6 +24,7 @@ mod role;
 mod search;
 mod sequence;
 mod single;
+mod source;
 mod torn;
 mod values;
 mod walk;
@@ -28,17 +33,23 @@ use alloc::string::String;
 use alloc::vec;
 use alloc::vec::Vec;
 
+use super::finding::Rule;
 use super::{Finding, Options};
 use crate::Error;
-use crate::elf::container;
 use crate::elf::read::{self, Member, Object};
+use crate::elf::{container, efi};
 use crate::isa::Feature;
 use code::Code;
+pub use fix::{Fix, fix};
 use log::Log;
 use role::Roles;
-pub(super) use sequence::RULES;
 
-/// Audits an ELF file, or each ELF file in an archive. `docs/audit.md` has the rules.
+/// The rules that only an audit has.
+pub(super) fn rules() -> impl Iterator<Item = Rule> {
+    sequence::RULES.into_iter().chain([comparison::UNEXTENDED, library::MAY_LOCK])
+}
+
+/// Audits an ELF file or an EFI program, or each ELF file in an archive. `docs/audit.md` has the rules.
 ///
 /// A member that may hold code in another form, such as LLVM bitcode, gets an [`Audit`] with an error.
 ///
@@ -58,6 +69,7 @@ pub fn audit(file: &[u8], options: Options) -> Vec<Audit> {
     let mut roles = Roles::new();
     if !read::is_archive(file) {
         let object = match container::describe(b"", file) {
+            _ if let Some(program) = efi::parse(file) => program,
             Some(what) if !read::is_elf(file) => Err(container::unopened(what)),
             _ => Object::parse(file, read::LOONGARCH),
         };
@@ -72,7 +84,13 @@ pub fn audit(file: &[u8], options: Options) -> Vec<Audit> {
             Some(contents) => Err(container::unopened(container::describe(name, contents)?)),
             None => object,
         };
-        Some(Audit { member: Some(names::text(name)), ..Audit::of(object, options, &mut roles) })
+        let start =
+            object.as_ref().map_or(0, |object| object.file.as_ptr().addr() - file.as_ptr().addr());
+        Some(Audit {
+            member: Some(names::text(name)),
+            start,
+            ..Audit::of(object, options, &mut roles)
+        })
     };
     match read::members(file, read::LOONGARCH) {
         Ok(members) => members.filter_map(audit_member).collect(),
@@ -92,6 +110,10 @@ pub fn audit(file: &[u8], options: Options) -> Vec<Audit> {
 /// assert!(!may_hold_code("man1/ls.1.xz", xz));
 /// ```
 pub fn may_hold_code(path: &str, start: &[u8]) -> bool {
+    // An ELF file for no machine at all has bytecode, as Guile's do.
+    if read::is_elf(start) && start.get(18..20) == Some(&[0, 0]) {
+        return false;
+    }
     read::is_elf(start)
         || read::is_archive(start)
         || container::describe(path.as_bytes(), start).is_some()
@@ -121,6 +143,9 @@ pub struct Audit {
     member: Option<String>,
     findings: Result<Vec<Finding>, Error>,
     census: single::Census,
+    build_id: Option<Vec<u8>>,
+    /// Where the member starts in its archive.
+    start: usize,
 }
 
 impl Audit {
@@ -131,14 +156,23 @@ impl Audit {
             let mut log = Log::default();
             let (census, atomics) = single::judge(&code, &reach, options, &mut log);
             sequence::judge(&code, &reach, &atomics, options, &mut log);
+            library::judge(&code, &reach, &atomics, &mut log);
             let mut findings = log.finish(&code, &reach);
             findings.retain(|finding| !options.allows(finding.rule));
-            Self { member: None, findings: Ok(findings), census }
+            source::add_lines(&mut findings, object.file);
+            let build_id = source::build_id(object.file);
+            Self { member: None, findings: Ok(findings), census, build_id, start: 0 }
         })
     }
 
     fn failed(error: Error) -> Self {
-        Self { member: None, findings: Err(error), census: Default::default() }
+        Self {
+            member: None,
+            findings: Err(error),
+            census: Default::default(),
+            build_id: None,
+            start: 0,
+        }
     }
 
     /// Its name in the archive, if it is in one.
@@ -149,6 +183,20 @@ impl Audit {
     /// One for each rule at each place, in the order of the code; or why the file could not be read.
     pub fn findings(&self) -> Result<&[Finding], &Error> {
         self.findings.as_deref()
+    }
+
+    /// What its detached debug information is found by.
+    pub fn build_id(&self) -> Option<&[u8]> {
+        self.build_id.as_deref()
+    }
+
+    /// Gives the findings their lines of source from such a debug file, if that has the same build ID.
+    pub fn add_source_lines(&mut self, debug_file: &[u8]) {
+        if let Ok(findings) = &mut self.findings
+            && source::build_id(debug_file) == self.build_id
+        {
+            source::add_lines(findings, debug_file);
+        }
     }
 
     /// How many words were taken for code.

@@ -58,6 +58,14 @@ impl Reach {
         })
     }
 
+    /// The places of all words that are, or are likely to be, code, each with what is known of it. In order.
+    pub(super) fn all_code(&self) -> impl Iterator<Item = (Place, Word)> {
+        self.0.iter().enumerate().flat_map(|(section, words)| {
+            let code = words.iter().enumerate().filter(|(_, word)| word.is_code());
+            code.map(move |(index, &word)| (Place { section, offset: index as u64 * 4 }, word))
+        })
+    }
+
     pub(super) fn is_code(&self, place: Place) -> bool {
         self.word(place).is_some_and(Word::is_code)
     }

@@ -1,17 +1,15 @@
 //! What becomes of the reservation of one `ll`: each `sc` that it reaches, and what lies between.
 
 use alloc::vec::Vec;
-use core::iter;
+use core::ops::Range;
 
-use super::code::{Code, Flow, PlacedInst};
+use super::code::{Addresses, Code, Flow, PlacedInst};
 use super::reach::Reach;
 use super::registers::Set;
 use super::values::{Value, Values};
-use super::walk::{Path, walk};
-use crate::isa::{MemoryKind, Opcode};
-
-/// How many instructions before an `ll` are read, to learn how its registers are related.
-const LEAD_IN: usize = 16;
+use super::walk::{Path, lead_in, walk};
+use crate::isa::{Gpr, IntegerOperation, MemoryKind, Opcode, Operation};
+use crate::semantics::partial;
 
 /// How many accesses are kept of one path. One is enough for a warning.
 const ACCESSES: usize = 8;
@@ -22,6 +20,9 @@ pub(super) struct Reservation {
     pub(super) values: Values,
     pub(super) address: Value,
     pub(super) loaded: Value,
+    /// Whether the word is that around a byte or a halfword: its address is rounded down, and something
+    /// is shifted by what was cut off.
+    pub(super) is_around_part: bool,
     pub(super) pairings: Vec<Pairing>,
     /// Whether every path was followed to its end.
     pub(super) is_complete: bool,
@@ -34,6 +35,13 @@ pub(super) struct Pairing {
     pub(super) distance: Option<i32>,
     /// Whether it stores just what the `ll` loaded.
     pub(super) writes_back: bool,
+    /// Whether, as the high half, it stores just what a load after the `ll` found there.
+    pub(super) writes_half_back: bool,
+    /// Whether it stores something computed from a load of the location before the `ll`, whose own result
+    /// nothing has looked at.
+    pub(super) writes_early_value: bool,
+    /// Whether it stores a whole sum of what the `ll` loaded, as it is.
+    pub(super) writes_sum: bool,
     /// Whether it stores something computed from a load of the high half before the `ll`.
     pub(super) writes_early_half: bool,
     pub(super) between: Vec<Access>,
@@ -54,6 +62,12 @@ struct State {
     values: Values,
     /// The registers with anything computed from a load of the high half before the `ll`.
     early: Set,
+    /// The same for the location itself, until something reads the result of the `ll`.
+    early_value: Set,
+    /// The registers with a sum or a difference of that result.
+    sums: Set,
+    /// What a load of the high half after the `ll` has found.
+    high_half: Option<Value>,
     between: Vec<Access>,
     is_ordered: bool,
 }
@@ -64,20 +78,55 @@ impl Reservation {
         let mut values = Values::new();
         sites.iter().for_each(|&site| values.execute(code, site, Flow::Next));
         let address = values.address(ll).expect("`ll` has no index register");
-        let early = early_half(code, &sites, address).without(Set::of(ll.inst.rd()));
+        let [early_value, early] = [0..ll.bytes() as i32, 8..16]
+            .map(|bytes| early_loads(code, &sites, address, bytes).without(Set::of(ll.inst.rd())));
+        let is_around_part = is_around_part(code, &sites, ll);
         values.execute(code, ll, Flow::Next);
         let loaded = values.of(ll.inst.rd());
         let is_ordered = ll.kind() == Some(MemoryKind::LoadLinkedAcquire);
-        let state = State { values: values.clone(), early, between: Vec::new(), is_ordered };
-        let mut this =
-            Self { ll, values, address, loaded, pairings: Vec::new(), is_complete: true };
+        let state = State {
+            values: values.clone(),
+            early,
+            early_value,
+            sums: Set::default(),
+            high_half: None,
+            between: Vec::new(),
+            is_ordered,
+        };
+        let mut this = Self {
+            ll,
+            values,
+            address,
+            loaded,
+            is_around_part,
+            pairings: Vec::new(),
+            is_complete: true,
+        };
         this.is_complete = walk(code, ll, state, |site, flow, state| {
             let path = this.visit(site, flow, state, reach);
-            state.values.execute(code, site, flow);
-            state.early = traces(state.early, site, flow);
+            this.execute(code, site, flow, state);
             path
         });
         this
+    }
+
+    fn execute(&self, code: &Code<'_>, site: PlacedInst, flow: Flow, state: &mut State) {
+        let reads_result = state.values.is_in(Set::read_by(site.inst), self.loaded);
+        let is_sum = matches!(
+            site.inst.opcode().operation(),
+            Some(Operation::Integer(IntegerOperation::Add | IntegerOperation::Sub))
+        );
+        let is_half = site.kind() == Some(MemoryKind::Load)
+            && site.bytes() == 8
+            && self.distance(site, &state.values) == Some(8);
+        state.sums = state.sums.updated(Set::written_by(site.inst, flow), is_sum && reads_result);
+        state.early = traces(state.early, site, flow);
+        state.early_value =
+            if reads_result { Set::default() } else { traces(state.early_value, site, flow) };
+        state.values.execute(code, site, flow);
+        if is_half {
+            state.high_half = Some(state.values.of(site.inst.rd()));
+        }
     }
 
     fn visit(
@@ -95,6 +144,10 @@ impl Reservation {
                 sc: site,
                 distance: self.distance(site, &state.values),
                 writes_back: state.values.of(site.inst.rd()) == self.loaded,
+                writes_half_back: site.inst.opcode() == Opcode::SC_Q
+                    && state.high_half == Some(state.values.of(site.inst.rk())),
+                writes_early_value: state.early_value.meets(Set::of(site.inst.rd())),
+                writes_sum: state.sums.meets(Set::of(site.inst.rd())),
                 writes_early_half: state.early.meets(Set::read_by(site.inst)),
                 between: core::mem::take(&mut state.between),
             });
@@ -125,27 +178,58 @@ impl Pairing {
     }
 }
 
-/// The instructions before an `ll`, for control that falls into it.
-fn lead_in(code: &Code<'_>, reach: &Reach, ll: PlacedInst) -> Vec<PlacedInst> {
-    let previous = |site: &PlacedInst| {
-        let place = site.place.plus(-4);
-        let falls = |site: &PlacedInst| matches!(code.flow(*site), Flow::Next | Flow::Branch(_));
-        let is_same_function = reach.is_code(place) && !reach.starts_function(site.place);
-        if is_same_function { code.at(place).filter(falls) } else { None }
-    };
-    let mut sites: Vec<_> = iter::successors(previous(&ll), previous).take(LEAD_IN).collect();
-    sites.reverse();
-    sites
+fn is_around_part(code: &Code<'_>, lead_in: &[PlacedInst], ll: PlacedInst) -> bool {
+    let mut constants = Addresses::default();
+    // Each pointer that has been rounded down, with the registers that hold it so.
+    let mut rounded = Vec::<(Value, Set)>::new();
+    // For each register, the value that it is computed from by constants alone.
+    let mut origins = Values::new().all();
+    let mut values = Values::new();
+    let mut amounts = Vec::new();
+    for &site in lead_in {
+        let (inst, written) = (site.inst, Set::written_by(site.inst, Flow::Next));
+        let mut unknowns = Set::read_by(inst)
+            .numbers()
+            .filter(|&number| constants.of(Gpr(number as u8)).is_none());
+        let source = unknowns.next().filter(|_| unknowns.next().is_none() && !site.has_effects());
+        // What it makes of all ones tells a mask.
+        let of_ones = partial::result(inst, |register| constants.of(register).or(Some(u64::MAX)));
+        rounded.iter_mut().for_each(|(_, holders)| *holders = holders.without(written));
+        rounded.extend(
+            source.filter(|_| of_ones == Some(!3)).map(|number| (origins[number], written)),
+        );
+        if inst.opcode() == Opcode::SLL_W || inst.opcode() == Opcode::SLL_D {
+            amounts.push(origins[usize::from(inst.rk().number())]);
+        }
+        constants.execute(code, site);
+        values.execute(code, site, Flow::Next);
+        let origin = source.map(|number| origins[number]);
+        written
+            .numbers()
+            .for_each(|number| origins[number] = origin.unwrap_or(values.of(Gpr(number as u8))));
+    }
+    ll.bytes() == 4
+        && rounded.iter().any(|(pointer, holders)| {
+            holders.meets(Set::of(ll.inst.rj())) && amounts.contains(pointer)
+        })
 }
 
-/// The registers that a lead-in leaves with traces of the high half of the pair at `address`.
-fn early_half(code: &Code<'_>, lead_in: &[PlacedInst], address: Value) -> Set {
+/// The registers that a lead-in leaves with traces of a load at one of these distances from `address`.
+fn early_loads(
+    code: &Code<'_>,
+    lead_in: &[PlacedInst],
+    address: Value,
+    distances: Range<i32>,
+) -> Set {
     let mut values = Values::new();
     let mut early = Set::default();
     for &site in lead_in {
         early = traces(early, site, Flow::Next);
         if site.kind() == Some(MemoryKind::Load)
-            && matches!(values.address(site).and_then(|it| it.above(address)), Some(8..16))
+            && values
+                .address(site)
+                .and_then(|it| it.above(address))
+                .is_some_and(|it| distances.contains(&it))
         {
             early = early | Set::written_by(site.inst, Flow::Next);
         }

@@ -41,7 +41,7 @@ impl State {
             return Path::decided(is_taken, self.clone());
         }
         self.may_be_reserved |= site.is_ll() || matches!(flow, Flow::Call(_));
-        self.is_doubtful |= matches!(flow, Flow::Branch(_) | Flow::Call(_));
+        self.is_doubtful |= matches!(flow, Flow::Branch(_) | Flow::Switch | Flow::Call(_));
         self.flag.execute(code, site, flow);
         Path::Continues
     }
@@ -88,4 +88,39 @@ pub(super) fn is_inverted(code: &Code<'_>, sc: PlacedInst, ll: PlacedInst) -> bo
         is_reached
     };
     repeats(Outcome::Stored, true) && !repeats(Outcome::Failed, false)
+}
+
+/// Whether a failure leads back to the `ll` with the flag still in its register, and the next try stores
+/// that, or something computed from it. It is an error if nothing but the flag has led back.
+pub(super) fn stores_flag(code: &Code<'_>, sc: PlacedInst, ll: PlacedInst) -> Option<Severity> {
+    let flag = Set::of(sc.inst.rd());
+    let stored = Set::read_by(sc.inst).without(Set::of(sc.inst.rj()));
+    let mut worst = None;
+    // Once the path has passed the `ll`, the second part has the registers with traces of the flag.
+    walk(code, sc, (State::after(sc), None::<Set>), |site, flow, (state, traces)| {
+        let written = Set::written_by(site.inst, flow);
+        match traces {
+            Some(traces) if site == sc && traces.meets(stored) => {
+                worst = worst.max(Some(if state.is_doubtful {
+                    Severity::Warning
+                } else {
+                    Severity::Error
+                }));
+                Path::Ends
+            }
+            _ if site.is_sc() || traces.is_some_and(Set::is_empty) => Path::Ends,
+            Some(traces) => {
+                *traces = traces
+                    .updated(written, !site.has_effects() && traces.meets(Set::read_by(site.inst)));
+                Path::Continues
+            }
+            None if site == ll => {
+                *traces = Some(flag.without(written));
+                Path::Continues
+            }
+            None if written.meets(flag) => Path::Ends,
+            None => state.step(code, site, flow, Outcome::Failed).map(|state| (state, None)),
+        }
+    });
+    worst
 }

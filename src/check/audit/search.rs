@@ -191,6 +191,10 @@ impl Search<'_> {
             Flow::Branch(target) | Flow::Jump(target) | Flow::Call(target) => {
                 self.pending.extend(target);
             }
+            Flow::Switch => {
+                self.pending.extend(self.code.cases(site).into_iter().flatten());
+                self.switches.push(place);
+            }
             Flow::Indirect => self.switches.push(place),
             _ => {}
         }

@@ -9,16 +9,31 @@ use super::log::Log;
 use super::reach::Reach;
 use super::registers::Set;
 use super::reservation::{Access, Pairing, Reservation};
+use super::values::Value;
 use super::walk::{Path, STEPS, walk};
 use super::{flag, retry, torn};
 use crate::check::finding::Rule;
 use crate::check::{Options, Severity};
 use crate::isa::{Cpu, Feature, MemoryEffect, MemoryKind};
 
-/// The rules that only an audit has.
-pub(in crate::check) const RULES: &[Rule] =
-    &[SC_IGNORED, SC_RETRY, EXIT_WITHOUT_BARRIER, STALE_HALF, ACCESS_IN_LOOP];
+pub(super) const RULES: [Rule; 7] = [
+    SC_IGNORED,
+    SC_RETRY,
+    SC_STORES_FLAG,
+    EXIT_WITHOUT_BARRIER,
+    STALE_HALF,
+    STALE_VALUE,
+    ACCESS_IN_LOOP,
+];
 
+const SC_STORES_FLAG: Rule = Rule {
+    name: "sc-stores-flag",
+    repair: "copy the value to the register of `sc` inside the loop",
+};
+const STALE_VALUE: Rule = Rule {
+    name: "stale-value",
+    repair: "compute from the result of `ll`, or compare that with the earlier load",
+};
 const SC_IGNORED: Rule = Rule {
     name: "sc-ignored",
     repair: "branch back to the `ll` while the register of `sc` is zero",
@@ -60,12 +75,15 @@ pub(super) fn judge(
         for pairing in &reservation.pairings {
             if let Ok(index) = linked.binary_search_by_key(&pairing.sc.place, |site| site.place) {
                 partners[index].add(ll, pairing);
+                partners[index].starts_as_zero |=
+                    reservation.values.of(pairing.sc.inst.rd()) == Value::ZERO;
             }
         }
         judge.accesses(&reservation);
         judge.exits(&reservation);
         judge.halves(&reservation);
         judge.stale_half(&reservation);
+        judge.stored_values(&reservation);
     }
     for (&sc, partners) in linked.iter().zip(&partners).filter(|(site, _)| site.is_sc()) {
         judge.pairing(sc, partners);
@@ -95,6 +113,8 @@ struct Partners {
     matched: Option<PlacedInst>,
     /// Whether it stores anything but what such an `ll` loaded.
     changes_memory: bool,
+    /// Whether its register is known to be zero at such an `ll`, which is what a failure leaves there.
+    starts_as_zero: bool,
     /// The gravest mismatch, and its `ll`.
     mismatch: Option<(Mismatch, PlacedInst)>,
     /// Whether it may match on some path.
@@ -164,6 +184,13 @@ impl Judge<'_> {
     fn flag(&mut self, sc: PlacedInst, partners: &Partners) {
         let Some(ll) = partners.matched else { return };
         if !flag::is_ignored(self.code, sc, self.returns_on_stack) {
+            if let Some(severity) =
+                retry::stores_flag(self.code, sc, ll).filter(|_| !partners.starts_as_zero)
+            {
+                let message =
+                    "a failure leaves 0 in this register, and the retry takes that for the value";
+                self.log.add(severity, SC_STORES_FLAG, sc, message.into());
+            }
             return self.retry(sc, ll, partners.changes_memory);
         }
         let (severity, outcome) = if !partners.changes_memory {
@@ -260,6 +287,31 @@ impl Judge<'_> {
             let message =
                 format!("the high half is loaded before {ll}, so this may undo a store in between");
             self.log.warn(STALE_HALF, pairing.sc, message);
+        }
+    }
+
+    fn stored_values(&mut self, reservation: &Reservation) {
+        let mut matching =
+            reservation.pairings.iter().filter(|pairing| pairing.distance == Some(0));
+        if let Some(pairing) = matching.clone().find(|pairing| pairing.writes_early_value) {
+            let ll = self.mention(reservation.ll);
+            let message = format!(
+                "the value comes from a load before {ll}, so this may undo a store in between"
+            );
+            self.log.warn(STALE_VALUE, pairing.sc, message);
+        }
+        if let Some(pairing) =
+            matching.clone().find(|pairing| pairing.writes_sum && reservation.is_around_part)
+        {
+            let message = "the location seems to be a part of this word, and a carry out of it changes its neighbour";
+            self.log.warn(Rule::NEIGHBOUR_CHANGED, pairing.sc, message.into());
+        }
+        if matching.clone().all(|pairing| pairing.writes_back && pairing.writes_half_back)
+            && let Some(pairing) = matching.next()
+        {
+            let message =
+                "this only confirms a load of 128 bits, which therefore faults on read-only memory";
+            self.log.warn(Rule::LOAD_WRITES, pairing.sc, message.into());
         }
     }
 

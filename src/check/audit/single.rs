@@ -2,8 +2,11 @@
 
 use alloc::format;
 use alloc::vec::Vec;
+use core::cell::LazyCell;
 
 use super::code::{Code, Flow, PlacedInst};
+use super::comparison;
+use super::guards::Guards;
 use super::log::Log;
 use super::reach::Reach;
 use crate::check::Options;
@@ -28,29 +31,38 @@ pub(super) fn judge(
     let cpu = options.cpu.unwrap_or(Cpu::LA664).changed(options.features);
     let mut census = Census { instructions: reach.instructions(), atomics: 0, features: 0 };
     let mut linked = Vec::new();
+    let guards = LazyCell::new(|| Guards::new(code, reach));
     for site in reach.notable().filter_map(|place| code.at(place)) {
         let features = site.inst.opcode().feature_set();
         census.features |= features;
         if let Some(feature) = cpu.first_missing(features) {
-            missing_feature(site, feature, log);
+            missing_feature(site, feature, guards.is_guarded(site.place), log);
         }
         let is_am = site.kind().is_some_and(MemoryKind::is_am);
         if is_am && code.flow(site) != Flow::Trap {
             census.atomics += 1;
             judge_am(site, options, log);
+            comparison::judge(code, reach, site, log);
         } else if site.is_ll() || site.is_sc() {
             linked.push(site);
+            comparison::judge(code, reach, site, log);
         }
     }
     census.atomics += linked.len();
     (census, linked)
 }
 
-fn missing_feature(site: PlacedInst, feature: Feature, log: &mut Log) {
-    let message = format!(
-        "this needs `{feature}`, which the CPU lacks; a run-time feature test may guard it"
-    );
-    log.error(Rule::MISSING_FEATURE, site, message);
+fn missing_feature(site: PlacedInst, feature: Feature, is_guarded: bool, log: &mut Log) {
+    let message = format!("this needs `{feature}`, which the CPU lacks");
+    if is_guarded {
+        log.warn(Rule::MISSING_FEATURE, site, message + "; a test at run time seems to guard it");
+    } else {
+        log.error(
+            Rule::MISSING_FEATURE,
+            site,
+            message + "; no test at run time is seen to guard it",
+        );
+    }
 }
 
 fn judge_am(site: PlacedInst, options: Options, log: &mut Log) {

@@ -25,6 +25,7 @@ pub(super) fn find(code: &Code<'_>, reservation: &Reservation) -> Option<(Severi
         {
             worst = Some((severity, site));
         }
+        state.is_doubtful |= flow == Flow::Switch;
         if matches!(flow, Flow::Branch(_)) {
             // What was set before a branch may be there for the other way.
             state.unread = Set::default();

@@ -2,14 +2,20 @@
 
 use core::ops::Range;
 
+use object::elf;
+use smallvec::SmallVec;
+
 use super::code::{Code, Flow, PlacedInst};
 use super::registers::Set;
-use crate::isa::{Addressing, Gpr};
+use crate::isa::{Addressing, Gpr, MemoryKind, Opcode, RegClass};
 use crate::semantics::partial::{self, Partial};
 use crate::semantics::{self, Binary, Domain, Unary};
 
 /// The constants that are kept in a register: those that one 12-bit immediate can give.
 const SMALL_CONSTANTS: Range<i64> = -2048..4096;
+
+/// How many spills are remembered.
+const MEMORY: usize = 8;
 
 /// Some unknown number plus a known one.
 #[derive(Clone, Copy, PartialEq)]
@@ -37,21 +43,30 @@ impl Value {
     }
 }
 
-/// The value of each general register, as far as copies and the addition of constants tell.
+/// The value of each general register, as far as copies, spills, sums and the same computation twice tell.
 #[derive(Clone, PartialEq)]
-pub(super) struct Values([Value; 32]);
+pub(super) struct Values {
+    registers: [Value; 32],
+    /// The last doublewords that were stored to the stack or loaded from it, each after its address.
+    memory: SmallVec<[[Value; 2]; MEMORY]>,
+}
 
 impl Values {
     pub(super) fn new() -> Self {
-        Self(core::array::from_fn(|number| Value { base: number as u32, offset: 0 }))
+        let registers = core::array::from_fn(|number| Value { base: number as u32, offset: 0 });
+        Self { registers, memory: SmallVec::new() }
+    }
+
+    pub(super) fn all(&self) -> [Value; 32] {
+        self.registers
     }
 
     pub(super) fn of(&self, register: Gpr) -> Value {
-        self.0[usize::from(register.number())]
+        self.registers[usize::from(register.number())]
     }
 
     pub(super) fn is_in(&self, set: Set, value: Value) -> bool {
-        set.numbers().any(|number| self.0[number] == value)
+        set.numbers().any(|number| self.registers[number] == value)
     }
 
     /// The address of an access, unless it is the sum of two unknowns. An access with a bound has none
@@ -71,11 +86,90 @@ impl Values {
             Term::Literal(constant) if !SMALL_CONSTANTS.contains(&constant.cast_signed()) => None,
             term => term.value(),
         };
+        let doubleword = self.doubleword(code, site);
+        let remembered =
+            doubleword.and_then(|address| self.memory.iter().find(|[known, _]| *known == address));
+        let known = known
+            .or(remembered.map(|&[_, value]| value))
+            .or_else(|| self.named_by_operands(code, site));
+        let is_on_stack = site.bytes() != 0 && Set::of(site.inst.rj()).meets(Set::STACK);
+        self.forget(site, flow, is_on_stack);
         let word = (site.place.offset / 4) as u32;
         for number in Set::written_by(site.inst, flow).numbers() {
             // A name of its own for each register of each word. The bases below 32 are those of the start.
             let base = word.wrapping_add(1) << 5 | number as u32;
-            self.0[number] = known.unwrap_or(Value { base, offset: 0 });
+            self.registers[number] = known.unwrap_or(Value { base, offset: 0 });
+        }
+        // Another core may change any memory but the stack.
+        if let Some(address) = doubleword.filter(|_| is_on_stack) {
+            self.memory.retain(|[known, _]| *known != address);
+            self.memory.drain(..(self.memory.len() + 1).saturating_sub(MEMORY));
+            self.memory.push([address, self.of(site.inst.rd())]);
+        }
+    }
+
+    /// The address of a plain load or store of a whole general register.
+    fn doubleword(&self, code: &Code<'_>, site: PlacedInst) -> Option<Value> {
+        let is_whole = site.bytes() == 8
+            && site.kind()?.is_plain()
+            && site.inst.opcode().fields()[0].class() == Some(RegClass::Gpr);
+        self.address(site).filter(|_| is_whole && code.relocation(site.place).is_none())
+    }
+
+    /// A store through another register than `$sp` is taken to miss the spills.
+    fn forget(&mut self, site: PlacedInst, flow: Flow, is_on_stack: bool) {
+        if let Flow::Call(_) = flow {
+            self.memory.clear();
+        } else if is_on_stack && site.kind() != Some(MemoryKind::Load) {
+            let address = self.address(site);
+            let is_apart = |known: Value| {
+                address
+                    .and_then(|it| it.above(known))
+                    .is_some_and(|by| by >= 8 || by <= -(site.bytes() as i32))
+            };
+            self.memory.retain(|&mut [known, _]| is_apart(known));
+        }
+    }
+
+    /// An address that is computed again from the same parts is the same address. Other computations get
+    /// no such name, which in a loop would be new in each turn.
+    fn named_by_operands(&self, code: &Code<'_>, site: PlacedInst) -> Option<Value> {
+        let inst = site.inst;
+        let name = |parts: &[u64]| {
+            let hash = parts.iter().fold(0, |hash: u64, part| {
+                (hash ^ part).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29)
+            });
+            Value { base: hash as u32 | 1 << 31, offset: 0 }
+        };
+        if let Some(position) = code.relative_address(site) {
+            let kind = code.relocation(site.place).map_or(0, |relocation| relocation.kind);
+            return Some(name(&[position, kind.into()]));
+        }
+        let number = |register| {
+            let Value { base, offset } = self.of(register);
+            u64::from(base) << 32 | u64::from(offset.cast_unsigned())
+        };
+        match (inst.opcode(), code.relocation(site.place)) {
+            (Opcode::ADDI_D | Opcode::LD_D, Some(low))
+                if inst.opcode() == Opcode::ADDI_D || low.kind == elf::R_LARCH_GOT_PC_LO12.0 =>
+            {
+                Some(name(&[number(inst.rj()), code.position_of(low)]))
+            }
+            (Opcode::ADD_D | Opcode::ALSL_D, None)
+                if !Set::read_by(inst).meets(Set::of(inst.rd())) =>
+            {
+                let mut sides = [inst.rj(), inst.rk()].map(number);
+                let shift = if inst.opcode() == Opcode::ALSL_D {
+                    inst.immediate().cast_unsigned()
+                } else {
+                    0
+                };
+                if shift == 0 {
+                    sides.sort_unstable();
+                }
+                Some(name(&[sides[0], sides[1], shift]))
+            }
+            _ => None,
         }
     }
 

@@ -2,12 +2,17 @@
 
 use alloc::collections::VecDeque;
 use alloc::vec::Vec;
+use core::iter;
 
 use super::code::{Code, Flow, PlacedInst};
+use super::reach::Reach;
 use crate::elf::read::Place;
 
 /// How many instructions one walk may visit. The longest real LL/SC loops have a few dozen.
 pub(super) const STEPS: usize = 256;
+
+/// How many instructions before one are read, to learn how its registers are related.
+const LEAD_IN: usize = 32;
 
 /// In how many states a walk may jump to one place, so that a counted loop does not use up its steps.
 const STATES: usize = 4;
@@ -32,6 +37,16 @@ impl<S> Path<S> {
             Self::Forks { taken: None, not_taken: Some(state) }
         }
     }
+
+    pub(super) fn map<T>(self, change: impl Fn(S) -> T) -> Path<T> {
+        match self {
+            Self::Ends => Path::Ends,
+            Self::Continues => Path::Continues,
+            Self::Forks { taken, not_taken } => {
+                Path::Forks { taken: taken.map(&change), not_taken: not_taken.map(&change) }
+            }
+        }
+    }
 }
 
 /// Visits the instructions that can follow `from`, stepping over calls. Returns whether it saw each
@@ -54,6 +69,13 @@ pub(super) fn walk<S: Clone + PartialEq>(
         let flow = code.flow(site);
         match (visit(site, flow, state), flow) {
             (Path::Continues, Flow::Next | Flow::Call(_)) => *place = place.next(),
+            (Path::Continues, Flow::Switch) => {
+                let (_, state) = paths.queue.pop_front().expect("it is the first path");
+                code.cases(site)
+                    .into_iter()
+                    .flatten()
+                    .for_each(|case| paths.jump(case, state.clone()));
+            }
             (path, _) => paths.leave_block(site, flow, path),
         }
     }
@@ -95,4 +117,17 @@ impl<S: Clone + PartialEq> Paths<S> {
         self.jumps.push((target, state.clone()));
         self.queue.push_back((target, state));
     }
+}
+
+/// The instructions before `site`, for control that falls into it.
+pub(super) fn lead_in(code: &Code<'_>, reach: &Reach, site: PlacedInst) -> Vec<PlacedInst> {
+    let previous = |site: &PlacedInst| {
+        let place = site.place.plus(-4);
+        let falls = |site: &PlacedInst| matches!(code.flow(*site), Flow::Next | Flow::Branch(_));
+        let is_same_function = reach.is_code(place) && !reach.starts_function(site.place);
+        if is_same_function { code.at(place).filter(falls) } else { None }
+    };
+    let mut sites: Vec<_> = iter::successors(previous(&site), previous).take(LEAD_IN).collect();
+    sites.reverse();
+    sites
 }

@@ -155,7 +155,12 @@ impl<'m> Loaded<'m> {
     ) -> Result<Self> {
         let interpreter = Interpreter::placing(module, |global| match global.linkage.tls_model {
             Some(_) => image.thread_offset(&global.name),
-            None => image.symbol(&global.name),
+            // An optimiser may have given a static variable another form, in either of the two.
+            None => image.symbol(&global.name).filter(|&start| {
+                let sizes = global.size().zip(image.size_at(start));
+                global.linkage.binding != Binding::Local
+                    || sizes.is_none_or(|(own, other)| own == other)
+            }),
         })?;
         let settings = settings.iter().map(|(place, value)| Setting::new(&image, place, value));
         let settings = settings.collect::<Result<_>>()?;

@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 
 use super::conduct::{Conduct, Ruling};
 use super::order::Breaches;
-use super::rules::{Breach, Flaw, Message};
+use super::rules::{self, Breach, Flaw, Message};
 use super::run::Run;
 use crate::check::finding::{Finding, Severity};
 
@@ -93,7 +93,8 @@ impl Log {
         }
         self.findings.extend(flaws.into_iter().chain(flaw).map(|flaw| Finding {
             example: Some(describe(&flaw)),
-            rule: flaw.rule,
+            site: None,
+            rule: if subject.is_routine { rules::for_routine(flaw.rule) } else { flaw.rule },
             severity: flaw.severity,
             message: flaw.message,
             symbol: Some(subject.name.into()),

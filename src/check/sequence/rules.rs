@@ -22,8 +22,6 @@ rules! {
         "extend the result as the signature says; every narrow AM* and `ll.w` sign-extends"
     WRONG_MEMORY "wrong-memory"
         "check the opcode and its width, and extend both sides of a comparison alike: `ll.w` sign-extends"
-    NEIGHBOUR_CHANGED "neighbour-changed"
-        "merge only the location's bits into the word, as `old ^ (old ^ new) & mask`, within the LL/SC loop"
     CALLEE_SAVED "callee-saved" "use a temporary register, or save this one and restore it"
     CLOBBERED "clobbered" "leave the register alone, or name it as `scratch`"
     LIBRARY_CALL "library-call" "call the function for the location's size, with its address and one of C's orderings"
@@ -37,8 +35,6 @@ rules! {
         "read the location again on each attempt, and leave the loop when `sc` gives 1"
     FAULT "fault"
         "take arguments and return as a C function does, and access only the location, by its aligned address, and the frame"
-    LOAD_WRITES "load-writes"
-        "use a plain load, `vld` for 128 bits: `sc` and AM* fault on a read-only page"
     MISSING_ACQUIRE "missing-acquire"
         "put `dbar 0x14` after the read, also on an exit that skips `sc`, or use the `_db` form"
     MISSING_RELEASE "missing-release" "put `dbar 0x12` before the write, or use the `_db` form"
@@ -48,6 +44,32 @@ rules! {
         "use `dbar 0x14` for acquire, `dbar 0x12` for release, and `dbar 0x10` for both or for seq_cst"
     SAME_ADDRESS_ORDER "same-address-order" "put `dbar 0x700` after the read"
     UNKNOWN_HINT "unknown-hint" "use a hint from 0 to 0x1e, or 0x700"
+}
+
+pub(super) const LOAD_WRITES: Rule = Rule::LOAD_WRITES;
+pub(super) const NEIGHBOUR_CHANGED: Rule = Rule::NEIGHBOUR_CHANGED;
+
+/// `rule`, with a repair that suits a function of more than one operation.
+pub(super) fn for_routine(rule: Rule) -> Rule {
+    let repair = match rule {
+        WRONG_RESULT | WRONG_MEMORY => {
+            "find the first step at which the run departs from what is expected"
+        }
+        MISSING_ACQUIRE => {
+            "make the later access after the read, with `dbar 0x14` between them or the `_db` form"
+        }
+        MISSING_RELEASE => {
+            "make the earlier access before the write, with `dbar 0x12` between them or the `_db` form"
+        }
+        MISSING_STORE_LOAD => {
+            "make the load after the write, with `dbar 0x10` between them or the `_db` form"
+        }
+        NO_PROGRESS => {
+            "read each location again in every turn, and leave the loop when the specification does"
+        }
+        _ => rule.repair,
+    };
+    Rule { repair, ..rule }
 }
 
 pub(super) const OLDER_VALUE: &str =

@@ -27,6 +27,7 @@ const FORMATS: &[(usize, &[u8], &str)] = &[
     (0, b"\x71\xc7", "a cpio archive"),
     (0, b"PK\x03\x04", "a zip archive"),
     (0, b"PK\x07\x08", "a zip archive"),
+    (0, b"JM\x01\0PK", "a zip archive"), // A module of Java's
     (0, b"7z\xbc\xaf\x27\x1c", "a 7z archive"),
     (0, b"Rar!\x1a\x07", "a RAR archive"),
     (0, b"MSCF\0\0\0\0", "a cabinet archive"),

@@ -31,7 +31,9 @@ pub(crate) struct Section<'a> {
     pub(crate) address: u64,
     /// Empty unless the section is executable.
     pub(crate) code: &'a [u8],
-    /// The relocations of its code, in order.
+    /// Empty unless the section is loaded, and has a name that jump tables may be under.
+    pub(crate) constants: &'a [u8],
+    /// The relocations of its code or its constants, in order.
     pub(crate) relocations: Vec<Relocation<'a>>,
     /// Zero unless the section is loaded or executable.
     size: u64,
@@ -49,6 +51,8 @@ pub(crate) struct Symbol<'a> {
     /// Zero if the file does not say.
     pub(crate) size: u64,
     pub(crate) is_function: bool,
+    /// Whether it is the resolver of an indirect function.
+    pub(crate) is_resolver: bool,
     pub(crate) is_data: bool,
     pub(crate) is_local: bool,
 }
@@ -103,6 +107,16 @@ impl<'a> Object<'a> {
         Self::new(alloc::vec![Section::of_code(b"", address, code)], true)
     }
 
+    /// A linked file that is not ELF, from the name, the address and the bytes of each section of code.
+    #[cfg(feature = "check")]
+    pub(crate) fn foreign(
+        file: &'a [u8],
+        code: impl Iterator<Item = (&'a [u8], u64, &'a [u8])>,
+    ) -> Self {
+        let sections = code.map(|(name, address, code)| Section::of_code(name, address, code));
+        Self { file, ..Self::new(sections.collect(), true) }
+    }
+
     /// What is at an address of a linked file.
     pub(crate) fn place_of(&self, address: u64) -> Option<Place> {
         let after = self.by_address.partition_point(|&(start, _)| start <= address);
@@ -153,6 +167,7 @@ impl<'a> Object<'a> {
                     place,
                     size: symbol.size(),
                     is_function,
+                    is_resolver: symbol.kind() == elf::STT_GNU_IFUNC,
                     is_data: symbol.kind() == elf::STT_OBJECT,
                     is_local: symbol.is_local(),
                 });
@@ -183,7 +198,8 @@ impl<'a> Object<'a> {
     ) -> Result<()> {
         let is_dynamic = self.is_linked && header.flags().has(SectionFlags::ALLOC);
         let target = header.relocated_section();
-        let code = self.sections.get(target).filter(|section| !section.code.is_empty());
+        let code =
+            self.sections.get(target).filter(|it| !it.code.is_empty() || !it.constants.is_empty());
         let base = match code {
             _ if is_dynamic => 0,
             Some(section) => self.base(section),
@@ -246,7 +262,14 @@ impl<'a> Object<'a> {
 
 impl<'a> Section<'a> {
     fn of_code(name: &'a [u8], address: u64, code: &'a [u8]) -> Self {
-        Self { name, address, code, size: code.len() as u64, relocations: Vec::new() }
+        Self {
+            name,
+            address,
+            code,
+            constants: &[],
+            size: code.len() as u64,
+            relocations: Vec::new(),
+        }
     }
 }
 
@@ -256,8 +279,13 @@ fn sections<'a>(file: &File<'a>) -> Result<Vec<Section<'a>>> {
         let is_code = flags.has(SectionFlags::EXECUTE);
         // `.tbss` shares its addresses with the sections after it.
         let is_loaded = flags.has(SectionFlags::ALLOC) && !flags.has(SectionFlags::TLS);
+        let name = header.name()?;
+        let has_tables = is_loaded
+            && !is_code
+            && (name.starts_with(b".rodata") || name.starts_with(b".data.rel.ro"));
         Ok(Section {
-            name: header.name()?,
+            name,
+            constants: if has_tables { header.contents().unwrap_or_default() } else { &[] },
             address: header.address(),
             code: if is_code { header.contents()? } else { &[] },
             relocations: Vec::new(),

@@ -85,6 +85,9 @@ pub(super) struct Metadata {
     pub(super) prefixes: Vec<FunctionPrefix>,
     pub(super) registers: Vec<RegisterUse>,
     pub(super) ranges: Vec<RangeUse>,
+    /// The `!tbaa` nodes of a specification.
+    pub(super) type_tags: Vec<Reference>,
+    type_tag_indices: HashMap<Node, usize>,
     /// By location: its `DILocation`, or the `DISubprogram` whose opening brace it is.
     pub(super) locations: Vec<Reference>,
     location_ids: HashMap<Node, LocationId>,
@@ -128,6 +131,13 @@ impl Metadata {
         *self.location_ids.entry(reference.node).or_insert_with(|| {
             self.locations.push(reference);
             LocationId::new(self.locations.len() - 1)
+        })
+    }
+
+    pub(super) fn type_tag_index(&mut self, reference: Reference) -> usize {
+        *self.type_tag_indices.entry(reference.node).or_insert_with(|| {
+            self.type_tags.push(reference);
+            self.type_tags.len() - 1
         })
     }
 

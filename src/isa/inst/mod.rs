@@ -221,6 +221,24 @@ impl Inst {
 
 /// The barriers that an instruction is, or brings with it.
 impl Inst {
+    /// The `_db` form of a plain AM* instruction. `None` for any other, and for one whose operands the
+    /// manual forbids, such as the trap `ud`.
+    #[cfg(any(feature = "check", feature = "syntax"))]
+    pub(crate) fn with_barrier(self) -> Option<Self> {
+        let kind = |opcode: Opcode| opcode.memory().map(|effect| effect.kind());
+        if kind(self.opcode) != Some(super::MemoryKind::Rmw)
+            || self.is_trap()
+            || self.validate().is_err()
+        {
+            return None;
+        }
+        let meaning = |opcode: Opcode| (opcode.operation(), opcode.source_type());
+        let twin = Opcode::all().find(|&it| {
+            kind(it) == Some(super::MemoryKind::RmwDb) && meaning(it) == meaning(self.opcode)
+        })?;
+        Self::new(twin, &[self.operand(0), self.operand(1), self.operand(2)]).ok()
+    }
+
     /// The barrier of a `dbar` whose hint has a known meaning.
     #[inline]
     pub(crate) fn hint(self) -> Option<Barrier> {

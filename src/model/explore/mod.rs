@@ -18,7 +18,6 @@
 mod builtin;
 mod failure;
 mod finding;
-mod lines;
 mod memory;
 mod names;
 mod program;

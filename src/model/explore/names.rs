@@ -48,12 +48,12 @@ impl Program {
 
     /// The line of an instruction, or else its offset.
     pub(super) fn source(&self, pc: u64) -> String {
-        self.lines.at(pc).unwrap_or_else(|| self.offset(pc))
+        self.line_at(pc).unwrap_or_else(|| self.offset(pc))
     }
 
     /// `queue.c:12 (worker+0x1c)`.
     pub(super) fn site(&self, pc: u64) -> String {
-        match self.lines.at(pc) {
+        match self.line_at(pc) {
             Some(line) => format!("{line} ({})", self.offset(pc)),
             None => self.offset(pc),
         }

@@ -1,22 +1,24 @@
 //! An object, loaded: all that stays the same from one execution to the next.
 
+use alloc::format;
+use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::builtin::Builtin;
-use super::lines::{self, Lines};
 use crate::elf::read::{self, file::File};
 use crate::error::{Result, error};
 use crate::model::code::{Code, Outside};
+use crate::module::Module;
 use crate::module::section::SectionKind;
-use crate::module::{Module, SectionFlags};
 use crate::sim::Image;
+use crate::sim::lines::{self, Lines};
 
 pub(super) struct Program {
     pub(super) image: Image,
     pub(super) code: Code,
     /// What the first thread calls in turn: the constructors, and then `main`.
     pub(super) entries: Vec<u64>,
-    pub(super) lines: Lines,
+    lines: Lines,
     /// By the address that stands for each, in order.
     builtins: Vec<(u64, Builtin)>,
 }
@@ -38,7 +40,13 @@ impl Program {
         });
         let mut entries = constructors(&module, &image)?;
         entries.push(main);
-        Ok(Self { lines: Lines::read(&module, &image), image, code, entries, builtins })
+        Ok(Self { lines: Lines::of_object(&module, &image), image, code, entries, builtins })
+    }
+
+    /// `queue.c:12`.
+    pub(super) fn line_at(&self, pc: u64) -> Option<String> {
+        let (path, line) = self.lines.at(pc)?;
+        Some(format!("{}:{line}", path.rsplit('/').next().unwrap_or_default()))
     }
 
     pub(super) fn builtin_at(&self, address: u64) -> Option<Builtin> {
@@ -51,7 +59,6 @@ fn find(builtins: &[(u64, Builtin)], address: u64) -> Option<Builtin> {
     Some(builtins[index].1)
 }
 
-/// The object, with its line tables marked as loaded, so that linking applies their relocations.
 fn module_of(object: &[u8]) -> Result<Module> {
     let help = "give it one object, which `ld -r` can make of several";
     if read::is_archive(object) {
@@ -61,11 +68,7 @@ fn module_of(object: &[u8]) -> Result<Module> {
     if file.is_linked() {
         return Err(error!(Unsupported, "a linked file cannot be explored").with_help(help));
     }
-    read::module::with_flags(&file, |section| {
-        let is_lines = section.name().is_ok_and(lines::is_needed)
-            && !section.flags().has(SectionFlags::COMPRESSED);
-        if is_lines { SectionFlags::ALLOC } else { section.flags() }
-    })
+    lines::module_with_lines(&file)
 }
 
 /// The functions that run before `main`, in order.

@@ -198,6 +198,12 @@ impl Image {
         self.thread_offsets.get(name).copied()
     }
 
+    /// The size of the symbol at `start`, if the file says.
+    pub(crate) fn size_at(&self, start: u64) -> Option<u64> {
+        let index = self.labels.binary_search_by_key(&start, |label| label.address).ok()?;
+        Some(self.labels[index].size).filter(|&size| size != 0)
+    }
+
     /// The bytes of the symbol at `start`. One without a size lasts until the next.
     pub(crate) fn extent(&self, start: u64) -> Range<u64> {
         let Some(part) = self.part(start) else { return start..start.saturating_add(PAGE) };
@@ -248,6 +254,12 @@ impl Image {
     /// The address of the section that has this number in the module.
     pub(crate) fn section(&self, number: usize) -> Option<u64> {
         *self.sections.get(number)?
+    }
+
+    /// The address of what the file has at this offset in such a section.
+    pub(crate) fn address_in(&self, section: usize, offset: u64) -> Option<u64> {
+        let start = self.section(section)?;
+        Some(start.wrapping_add(self.part(start)?.padding.linked_offset(offset)))
     }
 
     /// The address and the instructions of each part that is code, in order of address.

@@ -12,7 +12,8 @@ use super::select::{Code, Frame, Piece, Role, Selector, with_offset};
 use crate::emit::relax::{self, Relax};
 use crate::error::{Result, error};
 use crate::isa::go::As;
-use crate::isa::{Cpu, Inst, Opcode};
+use crate::isa::{Inst, Opcode};
+use crate::syntax::Options;
 
 /// Of functions and of loop heads.
 pub(super) const CODE_ALIGN: u64 = 16;
@@ -78,11 +79,12 @@ impl Body {
     pub(super) fn new(
         function: &Function,
         program: &Program,
-        cpu: Cpu,
+        options: &Options,
         errors: &mut Errors,
     ) -> Self {
         let is_thread_local = |name| program.variables.is_thread_local(name);
-        let mut selector = Selector::new(cpu);
+        let mut selector = Selector::new(options.cpu);
+        selector.fixes_erratum = options.fixes_erratum;
         selector.is_thread_local = &is_thread_local;
         let name = function.name.map_or("", |name| program.names.name(name));
         selector.frame = frame(function, name).unwrap_or_else(|error| {

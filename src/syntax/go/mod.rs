@@ -76,7 +76,7 @@ impl Unit {
         preprocessor.comments = keeps_comments.then(Vec::new);
         let mut errors = Errors::default();
         let program = Program::read(preprocessor, &mut errors);
-        let body = |function| Body::new(function, &program, options.cpu, &mut errors);
+        let body = |function| Body::new(function, &program, options, &mut errors);
         let bodies = program.functions.iter().map(body).collect();
         let unit = Self { program, bodies };
         unit.check_sizes(&mut errors);

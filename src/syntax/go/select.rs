@@ -64,6 +64,7 @@ pub(super) struct Frame {
 /// Appends the words of Go's instructions to `code`.
 pub(super) struct Selector<'a> {
     cpu: Cpu,
+    pub(super) fixes_erratum: bool,
     pub(super) frame: Frame,
     pub(super) is_thread_local: &'a dyn Fn(NameId) -> bool,
     pub(super) code: Code,
@@ -86,7 +87,13 @@ pub(super) fn with_offset(word: u32, offset: i64) -> Result<u32> {
 
 impl Selector<'_> {
     pub(super) fn new(cpu: Cpu) -> Self {
-        Self { cpu, frame: Frame::default(), is_thread_local: &|_| false, code: Code::new() }
+        Self {
+            cpu,
+            fixes_erratum: false,
+            frame: Frame::default(),
+            is_thread_local: &|_| false,
+            code: Code::new(),
+        }
     }
 
     pub(super) fn instruction(&mut self, go: As, args: &[Arg]) -> Result<(), Fault> {
@@ -128,6 +135,7 @@ impl Selector<'_> {
             let operand = error.operand_index().and_then(|index| fields[index].1);
             Fault { error: error.into(), operand }
         })?;
+        let inst = if self.fixes_erratum { inst.with_barrier().unwrap_or(inst) } else { inst };
         self.code.push(Piece { word: inst.word(), role: Role::Instruction });
         Ok(())
     }

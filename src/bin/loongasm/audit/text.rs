@@ -1,40 +1,95 @@
 //! The report of an audit, for people.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use loongasm::check::{Audit, Finding};
+use loongasm::check::{Audit, Finding, Severity};
 
-use super::{File, Summary};
-use crate::findings::count;
+use super::package::{File, Site};
+use super::{Summary, names};
+use crate::findings::{count, printable};
 
-pub fn write(out: &mut impl Write, files: &[File], summary: &Summary) -> io::Result<()> {
-    for file in files {
-        for audit in file.audits.iter().filter(|audit| !super::found_in(audit).is_empty()) {
-            writeln!(out, "{}:", printable(&file.name_of(audit)))?;
-            write_findings(out, super::found_in(audit))?;
-            writeln!(out)?;
-        }
+/// A report on more files than this opens with a table, and only counts the warnings that repeat.
+const FEW_FILES: usize = 8;
+/// A warning repeats if one package has it more often than this, or if it is of the erratum.
+const FEW_SITES: usize = 3;
+
+/// With `lists_all`, no warning is only counted.
+pub fn write(
+    out: &mut impl Write,
+    files: &[&File],
+    sites: &[Site<'_>],
+    summary: &Summary,
+    lists_all: bool,
+) -> io::Result<()> {
+    let is_long = files.len() > FEW_FILES;
+    let mut counts = BTreeMap::<_, [usize; 2]>::new();
+    for site in sites {
+        counts.entry((&*site.package.name, site.finding.rule())).or_default()
+            [usize::from(!is_error(site))] += 1;
     }
-    for file in files.iter().filter(|file| file.is_audited()) {
+    if is_long {
+        write_table(out, &counts)?;
+        let repeats =
+            |site: &Site<'_>| counts[&(&*site.package.name, site.finding.rule())][1] > FEW_SITES;
+        let (errors, mut warnings): (Vec<_>, Vec<_>) = sites.iter().copied().partition(is_error);
+        warnings.retain(|site| lists_all || !repeats(site) && site.finding.rule() != "erratum");
+        write_sites(out, &errors)?;
+        write_sites(out, &warnings)?;
+        let unlisted = sites.len() - errors.len() - warnings.len();
+        if unlisted != 0 {
+            writeln!(out, "`--all` lists the {} only counted above.", count(unlisted, "warning"))?;
+        }
+    } else {
+        write_sites(out, sites)?;
+    }
+    for file in files.iter().filter(|file| file.is_audited() && (lists_all || !is_long)) {
         writeln!(out, "{} {}", printable(&file.name), needs(file))?;
     }
     write_summary(out, summary)
 }
 
-/// The name with its control characters escaped. A name from a file must not drive the terminal, nor
-/// pass for a line of the report.
-pub fn printable(name: &str) -> String {
-    let mut text = String::new();
-    for c in name.chars() {
-        if c.is_control() { text.extend(c.escape_default()) } else { text.push(c) }
-    }
-    text
+fn is_error(site: &Site<'_>) -> bool {
+    site.finding.severity() == Severity::Error
 }
 
-fn write_findings(out: &mut impl Write, findings: &[Finding]) -> io::Result<()> {
+/// `counts` has the errors and the warnings, by package and rule. The rows with the most errors come first.
+fn write_table(
+    out: &mut impl Write,
+    counts: &BTreeMap<(&str, &str), [usize; 2]>,
+) -> io::Result<()> {
+    if counts.is_empty() {
+        return Ok(());
+    }
+    let mut rows = Vec::from_iter(counts);
+    // The erratum is nearly everywhere, and has one remedy, so its rows come last.
+    rows.sort_by_key(|&(&(_, rule), &[errors, warnings])| {
+        (Reverse(errors), rule == "erratum", Reverse(warnings))
+    });
+    let width = rows.iter().map(|((_, rule), _)| rule.len()).max().unwrap_or(0);
+    writeln!(out, "errors  warnings  {:width$}  package", "rule")?;
+    for ((package, rule), [errors, warnings]) in rows {
+        writeln!(out, "{errors:6}  {warnings:8}  {rule:width$}  {}", printable(package))?;
+    }
+    writeln!(out)
+}
+
+fn write_sites(out: &mut impl Write, sites: &[Site<'_>]) -> io::Result<()> {
+    for of_file in sites.chunk_by(|a, b| std::ptr::eq(a.audit, b.audit)) {
+        writeln!(out, "{}:", printable(&of_file[0].file_name()))?;
+        write_findings(out, of_file.iter().map(|site| site.finding))?;
+        writeln!(out)?;
+    }
+    Ok(())
+}
+
+pub fn write_findings<'a>(
+    out: &mut impl Write,
+    findings: impl Iterator<Item = &'a Finding>,
+) -> io::Result<()> {
     let group = |finding: &&Finding| (Reverse(finding.severity()), finding.rule());
-    let mut findings: Vec<_> = findings.iter().collect();
+    let mut findings: Vec<_> = findings.collect();
     findings.sort_by_key(group);
     findings.chunk_by(|a, b| group(a) == group(b)).try_for_each(|group| write_group(out, group))
 }
@@ -55,10 +110,15 @@ fn write_group(out: &mut impl Write, group: &[&Finding]) -> io::Result<()> {
 
 fn write_site(out: &mut impl Write, finding: &Finding) -> io::Result<()> {
     let Some((address, inst)) = finding.address().zip(finding.inst()) else { return Ok(()) };
-    match finding.symbol() {
-        Some(symbol) => writeln!(out, "    {address:#x} in {}: {inst}", printable(symbol)),
-        None => writeln!(out, "    {address:#x}: {inst}"),
-    }
+    let function =
+        finding.symbol().map(|symbol| format!(" in {}", printable(&names::demangled(symbol))));
+    let source = finding.source_line().map(|(path, line)| format!(" ({}:{line})", printable(path)));
+    writeln!(
+        out,
+        "    {address:#x}{}{}: {inst}",
+        function.unwrap_or_default(),
+        source.unwrap_or_default()
+    )
 }
 
 fn needs(file: &File) -> String {
@@ -90,6 +150,9 @@ fn write_summary(out: &mut impl Write, summary: &Summary) -> io::Result<()> {
     }
     if summary.skipped != 0 {
         write!(out, "; {} skipped as links or without code", summary.skipped)?;
+    }
+    if let Some(baseline) = summary.baseline {
+        write!(out, "; {} in the baseline, and {} gone from it", baseline.excused, baseline.gone)?;
     }
     writeln!(out)
 }

@@ -10,6 +10,7 @@
 //! The caller may make any of these accesses, before the call and after it.
 
 use alloc::vec::Vec;
+use core::cmp::Reverse;
 
 use smallvec::SmallVec;
 
@@ -23,8 +24,8 @@ use crate::check::sequence::rules::{self, Breach};
 use crate::isa::Cpu;
 use crate::semantics::order::{acquired, keeps_loads_of_one_address};
 
-/// Of the accesses that one fence orders, only the nearest so many are looked at. A barrier that serves
-/// them is between the others too.
+/// Of the accesses that one fence orders, only so many are looked at: those that are nearest to it in the
+/// code. A barrier that serves them is between the others too.
 const MAX_PARTIES: usize = 6;
 
 type Parties = SmallVec<[Party; 2]>;
@@ -69,9 +70,18 @@ fn ordered(step: &Step) -> Option<(Operation, usize)> {
     }
 }
 
+/// Adds to the accesses that must come before others.
 fn add(parties: &mut Parties, more: impl IntoIterator<Item = Party>) {
     parties.extend(more);
-    parties.drain(..parties.len().saturating_sub(MAX_PARTIES));
+    parties.sort_by_key(|party| Reverse(party.event()));
+    parties.truncate(MAX_PARTIES);
+}
+
+/// Adds to the accesses that must come after others.
+fn add_later(parties: &mut Parties, more: impl IntoIterator<Item = Party>) {
+    parties.extend(more);
+    parties.sort_by_key(|party| party.event().unwrap_or(usize::MAX));
+    parties.truncate(MAX_PARTIES);
 }
 
 impl<'a> Demands<'a> {
@@ -146,7 +156,7 @@ impl<'a> Demands<'a> {
             match *step {
                 Step::Plain(_) => self.windows[index].releases.clone_from(&targets),
                 Step::Fence(ordering) if releases(ordering) => {
-                    add(&mut targets, unfenced.drain(..));
+                    add_later(&mut targets, unfenced.drain(..));
                     next_release = Some(index);
                 }
                 _ if let Some((operation, event)) = ordered(step) => {
@@ -162,7 +172,7 @@ impl<'a> Demands<'a> {
                         targets = Parties::from_slice(&[party]);
                         next_release = Some(index);
                     } else {
-                        add(&mut unfenced, [party]);
+                        add_later(&mut unfenced, [party]);
                     }
                 }
                 _ => {}

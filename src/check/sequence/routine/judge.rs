@@ -24,6 +24,8 @@ use crate::ir::{Interpreter, Op};
 const MAX_COST: u64 = 500_000;
 /// A loop has polled a location if it has read it so often.
 const POLLS: usize = 3;
+/// So many of the last operations of a wait show what it polls.
+const LAST_OPERATIONS: usize = 64;
 /// Of a run that never ends, so many events after the last disturbance are followed.
 const ENDLESS_EVENTS: usize = 256;
 /// Two pointers that are this close may be to one object.
@@ -144,12 +146,10 @@ impl<'a, 'm> Judge<'a, 'm> {
     /// A wait must look at what it waits for.
     fn waiting(&self, call: &Call) -> Outcome {
         let last = Vec::from_iter(
-            call.operations().rev().take(4 * POLLS).map(|operation| operation.place),
+            call.operations().rev().take(LAST_OPERATIONS).map(|it| (it.place, it.instant)),
         );
-        let mut polled = last
-            .iter()
-            .filter(|&place| last.iter().filter(|it| *it == place).count() >= POLLS)
-            .peekable();
+        let mut polled =
+            last.iter().filter(|&poll| last.iter().filter(|it| *it == poll).count() >= POLLS);
         let reads = |place| {
             self.conduct
                 .run
@@ -158,10 +158,10 @@ impl<'a, 'm> Judge<'a, 'm> {
                 .take(POLLS)
                 .count()
         };
-        if polled.peek().is_none() || polled.any(|&place| reads(place) == POLLS) {
+        if polled.all(|&(place, _)| reads(place) == POLLS) {
             return Outcome::Waiting;
         }
-        let message = "it waits without reading the location again, so no other core can end that";
+        let message = "it waits without reading a location again, so no write to that can end it";
         Outcome::Ruled(Ruling::Wrong(Flaw::outcome(
             rules::NO_PROGRESS,
             self.conduct.run.last,
@@ -235,7 +235,7 @@ impl<'a, 'm> Judge<'a, 'm> {
         Judgement { outcome, call, repeated_loads }
     }
 
-    /// Whether the run would be wrong if another core had changed the byte just before the specification reads it.
+    /// Whether the run would be wrong if another core had changed the bytes just before the specification reads them.
     fn depends_on(
         &mut self,
         call: &Call,
@@ -246,15 +246,8 @@ impl<'a, 'm> Judge<'a, 'm> {
         let Step::Plain(load) = call.steps[suspicion.step] else {
             unreachable!("a plain load is suspected")
         };
-        let byte = suspicion.byte;
-        let is_whole_pointer = load.place.bytes == 8 && load.place.address == byte.address;
-        // A flag must stay 0 or 1, and a pointer must stay aligned.
-        let changes = [1, 0xff].map(|bits| byte.replaced(0, bits));
-        let moved = is_whole_pointer.then(|| load.place.replaced(0, 1 << 20));
-        let has_all_bytes = self.barriers.events[suspicion.event]
-            .touch
-            .is_some_and(|it| load.place.mask() & !it.place.mask() == 0);
-        changes.into_iter().chain(moved.filter(|_| has_all_bytes)).any(|bits| {
+        let value = suspicion.bytes.value_in(load.place.replaced(0, load.datum.bits));
+        suspicion.inversions(value).map(|bits| suspicion.bytes.replaced(0, bits)).any(|bits| {
             let changed = self.follow(choices, is_by_value, Some((suspicion.step, bits)));
             matches!(changed.ending, Ending::Returned(_) | Ending::Endless)
                 && self.agreement(&changed).is_err()
@@ -356,8 +349,8 @@ impl<'a, 'm> Judge<'a, 'm> {
         is_aliased
             || tagged.iter().filter(|plain| plain.is_store).any(|store| {
                 tagged.iter().any(|other| {
-                    other.access.type_tag != store.access.type_tag
-                        && other.place.overlaps(store.place)
+                    other.place.overlaps(store.place)
+                        && !subject.module.may_alias(other.access, store.access)
                 })
             })
     }

@@ -19,17 +19,29 @@ use crate::check::sequence::rules::{self, Breach, Flaw};
 use crate::check::sequence::run::Touch;
 use crate::isa::MemoryKind;
 
-/// The specification reads a byte, and the code has a value for it that may be out of date. That is a
+/// The specification reads some bytes, and the code has a value for them that may be out of date. That is a
 /// fault only if something depends on the value.
 pub(super) struct Suspicion {
     /// The index of the specification's step.
     pub(super) step: usize,
-    pub(super) byte: Location,
+    pub(super) bytes: Location,
     /// The index of the code's access.
     pub(super) event: usize,
-    /// Whether the code reads the byte in good time too.
+    /// Whether the code reads them in good time too.
     pub(super) is_read_again: bool,
     pub(super) breach: Breach,
+}
+
+impl Suspicion {
+    /// Ways to invert some bits of `value`, which the bytes hold. One of them is likely to show in whatever
+    /// depends on it, and to leave a flag 0 or 1, and a pointer aligned.
+    pub(super) fn inversions(&self, value: u128) -> impl Iterator<Item = u128> + use<> {
+        let lowest_bits = (0..self.bytes.bytes).map(|byte| 1 << (8 * byte));
+        [self.bytes.value_in(u128::MAX), value]
+            .into_iter()
+            .filter(|&bits| bits != 0)
+            .chain(lowest_bits)
+    }
 }
 
 #[derive(Default)]
@@ -37,8 +49,9 @@ struct Byte {
     tenures: SmallVec<[Tenure; 1]>,
     /// The last step that accesses it.
     last_step: Option<usize>,
-    /// The instant of the last atomic operation on it, if there is such an operation.
-    last_instant: Option<Option<usize>>,
+    is_atomic: bool,
+    /// The event of the last atomic operation on it.
+    last_instant: Option<usize>,
     /// Whether it has a plain store that counts as an operation. The code may repeat that.
     has_racing_store: bool,
 }
@@ -75,6 +88,8 @@ pub(super) struct Tenures<'a> {
     bytes: HashMap<u64, Byte>,
     /// For each event, the bits of its block that it stores as an operation's instant.
     explained: Vec<u128>,
+    /// The same for the bits that it accesses in any way.
+    claimed: Vec<u128>,
     pub(super) breaches: Breaches,
 }
 
@@ -94,6 +109,7 @@ impl<'a> Tenures<'a> {
             steps,
             windows,
             bytes: HashMap::new(),
+            claimed: explained.clone(),
             explained,
             breaches: Breaches::new(),
         };
@@ -101,8 +117,10 @@ impl<'a> Tenures<'a> {
             match step {
                 Step::Plain(plain) => tenures.add_plain(index, plain),
                 Step::Operation(operation) => {
-                    if let (Some(event), Some(_)) = (operation.instant, operation.new) {
-                        tenures.explained[event] |= operation.place.mask();
+                    if let Some(event) = operation.instant {
+                        tenures.claimed[event] |= operation.place.mask();
+                        tenures.explained[event] |=
+                            operation.new.map_or(0, |_| operation.place.mask());
                     }
                     tenures.close(index, operation);
                 }
@@ -119,7 +137,7 @@ impl<'a> Tenures<'a> {
             let is_new = byte.last_step.is_none() || byte.last_step < window.handover;
             if is_new || byte.tenures.last().is_none_or(|tenure| tenure.is_closed) {
                 let acquire = window.acquires.iter().filter_map(|party| party.event()).max();
-                let start = acquire.max(byte.last_instant.flatten());
+                let start = acquire.max(byte.last_instant);
                 byte.tenures.push(Tenure {
                     first: index,
                     start,
@@ -142,7 +160,8 @@ impl<'a> Tenures<'a> {
             let byte = self.bytes.entry(address).or_default();
             byte.last_step = Some(index);
             byte.has_racing_store |= has_stored && form == Form::Plain;
-            byte.last_instant = Some(instant.or(byte.last_instant.flatten()));
+            byte.is_atomic = true;
+            byte.last_instant = instant.or(byte.last_instant);
             if let Some(tenure) = byte.tenures.last_mut().filter(|tenure| !tenure.is_closed) {
                 let release = tenure.stores.and_then(|[_, last]| self.windows[last].next_release);
                 tenure.is_closed = true;
@@ -213,7 +232,7 @@ impl<'a> Tenures<'a> {
                 .get(&address)
                 .is_some_and(|byte| byte.tenures.iter().any(|it| it.stores.is_some()))
         };
-        let is_atomic = self.bytes.get(&address).is_some_and(|byte| byte.last_instant.is_some());
+        let is_atomic = self.bytes.get(&address).is_some_and(|byte| byte.is_atomic);
         let (rule, what) = if is_atomic {
             (rules::NOT_ATOMIC, "in a way that no operation of the specification explains")
         } else if self.explained[event] != 0 || touch.place.addresses().any(is_written) {
@@ -230,8 +249,9 @@ impl<'a> Tenures<'a> {
     }
 
     fn take_load(&mut self, event: usize, address: u64) {
-        // A load of an atomic's byte may be that of an operation.
-        let Some(byte) = self.bytes.get_mut(&address).filter(|byte| byte.last_instant.is_none())
+        let is_operation = self.claimed[event] & byte_at(address).mask() != 0;
+        let Some(byte) =
+            self.bytes.get_mut(&address).filter(|byte| !is_operation && !byte.tenures.is_empty())
         else {
             return;
         };
@@ -241,6 +261,10 @@ impl<'a> Tenures<'a> {
         tenure.last_event = Some(event);
         let early = self.windows[tenure.first].breach_of_acquire(self.barriers, event);
         match early.or_else(|| self.windows[tenure.last].breach_of_release(self.barriers, event)) {
+            // The word of an atomic instruction has the neighbours in it, wanted or not.
+            Some(_)
+                if tenure.untimely_load.is_some()
+                    && !self.barriers.events[event].kind.is_plain() => {}
             Some(breach) => tenure.untimely_load = Some((event, breach)),
             None => tenure.has_timely_load = true,
         }
@@ -281,10 +305,10 @@ impl<'a> Tenures<'a> {
         Some(byte_at(address).value_in(touch.after) as u8)
     }
 
-    /// In the order of the steps, and one for each.
+    /// In the order of the steps, with neighbouring bytes together.
     pub(super) fn suspicions(&self) -> Vec<Suspicion> {
         let mut found = Vec::new();
-        for (&address, byte) in self.bytes.iter().filter(|(_, byte)| byte.last_instant.is_none()) {
+        for (&address, byte) in &self.bytes {
             let mut earlier_event = None;
             for tenure in &byte.tenures {
                 let kept = earlier_event.filter(|_| !tenure.has_timely_load).and_then(|event| {
@@ -299,7 +323,7 @@ impl<'a> Tenures<'a> {
                     let is_read_again = tenure.has_timely_load;
                     found.push(Suspicion {
                         step: tenure.first,
-                        byte: byte_at(address),
+                        bytes: byte_at(address),
                         event,
                         is_read_again,
                         breach,
@@ -308,8 +332,15 @@ impl<'a> Tenures<'a> {
                 earlier_event = tenure.last_event.or(earlier_event);
             }
         }
-        found.sort_by_key(|suspicion| (suspicion.step, suspicion.byte.address));
-        found.dedup_by_key(|suspicion| suspicion.step);
+        found.retain(|it| !it.is_read_again || self.barriers.events[it.event].kind.is_plain());
+        found.sort_by_key(|suspicion| (suspicion.step, suspicion.bytes.address));
+        found.dedup_by(|next, run| {
+            let is_alike = (next.step, next.event, next.is_read_again)
+                == (run.step, run.event, run.is_read_again);
+            let goes_on = is_alike && next.bytes.address == run.bytes.addresses().end;
+            run.bytes.bytes += u32::from(goes_on);
+            goes_on
+        });
         found
     }
 }

@@ -311,19 +311,22 @@ impl Search<'_, '_> {
         for load in loads.iter().take(2) {
             let access = self.run.touches().take_while(|&(event, _)| event < load.event).count();
             let touch = self.run.events[load.event].touch.expect("it is an access");
-            let value = load.byte.value_in(touch.before);
-            let mut probing = schedule.to_vec();
-            probing.extend(
-                [(access, value ^ 1), (access + 1, value)]
-                    .map(|(at, it)| (at, Disturbance::Store(load.byte, it))),
-            );
-            probing.sort_by_key(|&(access, _)| access);
-            let mut other = Run::new(self.subject);
-            other.max_steps = self.run.max_steps;
-            other.perform(case, &probing, &mut Route::default());
-            if !matches!(other.end, End::Undecided)
-                && self.effects(&other, call) != self.effects(&self.run, call)
-            {
+            let value = load.bytes.value_in(touch.before);
+            let is_used = load.inversions(value).any(|bits| {
+                let mut probing = schedule.to_vec();
+                let stores = [(access, value ^ bits), (access + 1, value)];
+                probing.extend(
+                    stores.map(|(at, stored)| (at, Disturbance::Store(load.bytes, stored))),
+                );
+                probing.sort_by_key(|&(access, _)| access);
+                let mut other = Run::new(self.subject);
+                other.max_steps = self.run.max_steps;
+                other.perform(case, &probing, &mut Route::default());
+                self.steps += other.steps;
+                !matches!(other.end, End::Undecided)
+                    && self.effects(&other, call) != self.effects(&self.run, call)
+            });
+            if is_used {
                 self.enter(
                     case,
                     schedule,
@@ -342,7 +345,7 @@ impl Search<'_, '_> {
         };
         let changes = run.touches().filter(|(_, touch)| touch.before != touch.after);
         let changes =
-            changes.flat_map(|(_, it)| [it.place.address.into(), it.place.value_in(it.after)]);
+            changes.flat_map(|(_, it)| [it.place.block().address.into(), it.before ^ it.after]);
         let result =
             |&piece| run.read(piece) & self.subject.judged_bits()(piece) & piece.wanted(results).1;
         Some(changes.chain(self.subject.results.iter().map(result).map(u128::from)).collect())

@@ -4,8 +4,10 @@ use super::call::{self, Listed};
 use super::exception;
 use super::locals::Typed;
 use super::operand::Body;
+use super::promise;
 use crate::error::{Error, Result, error};
 use crate::frontend::llvm::attribute::Owner;
+use crate::frontend::llvm::diagnostics::Purpose;
 use crate::frontend::llvm::intrinsic::{self, Call, Fault, FrameIntrinsic, Intrinsic, Machine};
 use crate::frontend::llvm::lexer::Token;
 use crate::frontend::llvm::types::{Ty, wide_bits};
@@ -43,7 +45,11 @@ fn on_values(body: &mut Body<'_, '_>, token: Token<'_>, name: &[u8], result: Ty)
     let listed = match intrinsic {
         // The arguments of these may be any metadata.
         Intrinsic::Hint | Intrinsic::Allow => {
-            body.tokens().skip_brackets()?;
+            if name == b"assume" && body.context.diagnostics.purpose == Purpose::Specification {
+                promise::read_assumption(body)?;
+            } else {
+                body.tokens().skip_brackets()?;
+            }
             call::read_attributes(body.context, Owner::Intrinsic, token.text)?;
             Listed::default()
         }

@@ -3,7 +3,8 @@
 use core::num::NonZeroU16;
 
 use super::operand::Body;
-use crate::frontend::llvm::metadata::{Node, RangeSource, RangeUse, Reference};
+use crate::error::Result;
+use crate::frontend::llvm::metadata::{RangeSource, RangeUse, Reference};
 use crate::frontend::llvm::tokens::Mark;
 use crate::ir::function::Ranges;
 use crate::ir::{Block, Op, Value};
@@ -23,9 +24,10 @@ pub(super) fn note_attachment(body: &mut Body<'_, '_>, first_inst: usize) {
     let name = tokens.advance().text;
     let reference = Reference::next_in(&tokens);
     match (name, &mut body.builder.function.insts[first_inst..]) {
-        (b"tbaa", [first, ..]) if let Node::Numbered(number) = reference.node => {
+        (b"tbaa", [first, ..]) => {
             if let Op::Load(access) | Op::Store(access) = &mut first.op {
-                access.type_tag = NonZeroU16::new((number % u32::from(u16::MAX)) as u16 + 1);
+                let index = body.context.metadata.type_tag_index(reference);
+                access.type_tag = u16::try_from(index + 1).ok().and_then(NonZeroU16::new);
             }
         }
         (b"range", [only]) if matches!(only.op, Op::Load(_)) => {
@@ -34,6 +36,18 @@ pub(super) fn note_attachment(body: &mut Body<'_, '_>, first_inst: usize) {
         }
         _ => {}
     }
+}
+
+/// `(i1 CONDITION)`, the argument of `llvm.assume`.
+pub(super) fn read_assumption(body: &mut Body<'_, '_>) -> Result<()> {
+    body.tokens().expect(b'(')?;
+    let ty = body.context.ty()?;
+    body.context.value_attributes()?;
+    let condition = body.value(ty)?;
+    let index = body.builder.function.ranges.len() as u32;
+    body.builder.function.ranges.push(alloc::vec![[1, 2]]);
+    body.builder.push(Op::InRange(index), [condition], []);
+    body.tokens().expect(b')')
 }
 
 /// The numbers are filled in once the text has been read.

@@ -7,7 +7,9 @@ use crate::error::{Result, error};
 use crate::frontend::llvm::constant::Constant;
 use crate::frontend::llvm::context::Context;
 use crate::frontend::llvm::lexer::TokenKind;
-use crate::frontend::llvm::metadata::{FunctionPrefix, RangeSource, RangeUse, RegisterUse};
+use crate::frontend::llvm::metadata::{
+    FunctionPrefix, Node, RangeSource, RangeUse, Reference, RegisterUse,
+};
 use crate::frontend::llvm::tokens::Tokens;
 use crate::frontend::llvm::treatment::{self, Attachment, ModuleFlag, Treatment};
 use crate::frontend::llvm::types::Ty;
@@ -15,6 +17,7 @@ use crate::ir::function::Ranges;
 use crate::ir::module::Body;
 use crate::ir::{FrameOp, Op};
 use crate::isa::{Gpr, Reg};
+use crate::text::limits::MAX_DEPTH;
 
 /// This leaves the tokens anywhere in the text, so nothing may be left to read.
 pub(super) fn apply(context: &mut Context<'_>) -> Result<()> {
@@ -57,7 +60,25 @@ pub(super) fn apply(context: &mut Context<'_>) -> Result<()> {
             *entry = ranges;
         }
     }
+    let lineages = context.metadata.type_tags.iter().map(|&tag| lineage(context, tag)).collect();
+    context.globals.module.access_types = lineages;
     Ok(())
+}
+
+/// The type that a `!tbaa` tag accesses, and its ancestors. Each is the second member of the node before.
+fn lineage(context: &Context<'_>, tag: Reference) -> Vec<u32> {
+    let second_member = |node: &Reference| {
+        let mut members = context.metadata.members_of(*node, &context.tokens).ok()?;
+        members.advance();
+        members.eat(b',').then(|| Reference::next_in(&members))
+    };
+    let number = |reference: Reference| {
+        if let Node::Numbered(number) = reference.node { Some(number) } else { None }
+    };
+    core::iter::successors(second_member(&tag), second_member)
+        .map_while(number)
+        .take(MAX_DEPTH as usize)
+        .collect()
 }
 
 fn read_ranges(context: &mut Context<'_>, source: RangeSource) -> Result<Ranges> {

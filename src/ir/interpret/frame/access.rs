@@ -19,7 +19,7 @@ impl Frame<'_, '_, '_> {
         match self.interpreter.unplaced_at(address) {
             Some(global) => Err(error!(
                 Unsupported,
-                "it uses `{}`, for which the file has no symbol", global.name
+                "it uses `{}`, for which the file has no symbol of that size", global.name
             )),
             None => Ok(()),
         }

@@ -240,11 +240,15 @@ impl<'a, 'm, 'o> Frame<'a, 'm, 'o> {
         match inst.op {
             Op::Load(access) => {
                 let address = access::aligned(self.get(operands[0])?, access.align)?;
-                Ok(smallvec![Some(self.load(
-                    address,
-                    function.ty(inst.result()).bytes(),
-                    access
-                )?)])
+                let ty = function.ty(inst.result());
+                let loaded = self.load(address, ty.bytes(), access)?;
+                // Only a store of the same type may have written an `i1`, and that has left zeros above it.
+                if self.outside.is_some()
+                    && loaded.bits & !loaded.open != ty.truncate(loaded.bits & !loaded.open)
+                {
+                    return Err(error!(Undefined, "{:#x} is no {ty}", loaded.bits));
+                }
+                Ok(smallvec![Some(loaded)])
             }
             Op::Store(access) => {
                 let address = access::aligned(self.get(operands[0])?, access.align)?;

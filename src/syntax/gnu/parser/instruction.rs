@@ -284,6 +284,7 @@ impl Parser<'_> {
             return Err(self.blame(**misfit, draft));
         }
         match Inst::from_fields(draft.opcode, draft.bits) {
+            Ok(inst) if self.fixes_erratum => self.emit(inst.with_barrier().unwrap_or(inst)),
             Ok(inst) => self.emit(inst),
             Err(broken_rule) => Err(self.blame(broken_rule, draft)),
         }

@@ -26,6 +26,7 @@ use crate::error::Result;
 use crate::isa::alias::{Alias, PRINTED, UNPRINTED};
 use crate::isa::{Cpu, Opcode, Reg};
 use crate::module::RelocKind;
+use crate::syntax::Options;
 use directive::DIRECTIVES;
 use pseudo::{PSEUDOS, Pseudo};
 
@@ -35,6 +36,7 @@ pub(super) struct Parser<'a> {
     pub(super) diagnostics: Diagnostics,
     pub(super) arena: &'a Bump,
     cpu: Cpu,
+    fixes_erratum: bool,
     /// By `register_key`.
     registers: WordMap<'a, Reg>,
     /// The names after `%`.
@@ -84,13 +86,14 @@ impl Operation {
 }
 
 impl<'a> Parser<'a> {
-    pub(super) fn new(arena: &'a Bump, builder: Builder<'a>, cpu: Cpu) -> Self {
+    pub(super) fn new(arena: &'a Bump, builder: Builder<'a>, options: &Options) -> Self {
         Self {
             cursor: Cursor::default(),
             builder,
             diagnostics: Diagnostics::default(),
             arena,
-            cpu,
+            cpu: options.cpu,
+            fixes_erratum: options.fixes_erratum,
             registers: WordMap::default(),
             relocation_operators: WordMap::default(),
             keeps_names: false,

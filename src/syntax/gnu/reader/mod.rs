@@ -77,7 +77,7 @@ impl<'a> Reader<'a> {
     ) -> (Builder<'a>, Diagnostics, Sources<'a>) {
         let builder = Builder::new(source.len());
         let mut reader = Self {
-            parser: Parser::new(arena, builder, options.cpu),
+            parser: Parser::new(arena, builder, options),
             options,
             keeps_comments: purpose != Purpose::Object,
             sources: Sources::default(),

@@ -37,14 +37,7 @@ impl Walk<'_, '_> {
             let has_kept = Term::all(kept.map(|cell| self.cells[&cell].is(&entry.cells[&cell])));
             self.require(has_kept, "changes a register that must survive");
         }
-        let is_load = subject.spec.atomic.is_some_and(|atomic| atomic.kind == AtomicKind::Load);
-        let writes = self.events.iter().any(|event| event.touch.is_some() && !event.is_read());
-        self.require(
-            Term::truth(!(is_load && writes) || subject.options.allows(rules::LOAD_WRITES)),
-            "writes in a load",
-        );
-        let halves = order::unordered_halves(&self.events, subject.spec.bytes() == 16, self.cpu);
-        self.require(self.has_no_error(halves), "reads its halves out of order");
+        self.require_lawful_accesses();
 
         let mut explanations = alloc::vec![self.without_access()];
         if let Some((place, atomic)) = entry.place.as_ref().zip(subject.spec.atomic) {
@@ -60,6 +53,19 @@ impl Walk<'_, '_> {
             "differs from the specification in a value or a barrier",
         );
         End::Finished
+    }
+
+    /// These are duties of each turn of a loop too, since the path that returns leaves most turns out.
+    pub(super) fn require_lawful_accesses(&mut self) {
+        let subject = self.survey.subject;
+        let is_load = subject.spec.atomic.is_some_and(|atomic| atomic.kind == AtomicKind::Load);
+        let writes = self.events.iter().any(|event| event.touch.is_some() && !event.is_read());
+        self.require(
+            Term::truth(!(is_load && writes) || subject.options.allows(rules::LOAD_WRITES)),
+            "writes in a load",
+        );
+        let halves = order::unordered_halves(&self.events, subject.spec.bytes() == 16, self.cpu);
+        self.require(self.has_no_error(halves), "reads its halves out of order");
     }
 
     fn has_no_error(&self, breaches: impl IntoIterator<Item = Breach>) -> Term {

@@ -5,7 +5,7 @@
 //! head. One way goes on as it is. The other forgets the cells that a turn may write, and *assumes* one
 //! turn. Both then have duties for one more turn, which leaves the loop or keeps the invariant.
 //!
-//! The turns that are left out can only add barriers, so an order that a path has, every run has.
+//! The turns that are left out take no barrier away, so an order that a path has, every run has.
 
 use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::vec::Vec;
@@ -39,13 +39,18 @@ pub(super) struct Mark {
     /// The state at the start of this turn.
     cells: Cells,
     reservation: Reservation,
-    /// How many contacts and visits came before this turn.
-    contacts: usize,
+    /// How many visits came before this turn.
     visits: usize,
-    /// The two sides of each branch of this turn, by its address.
+    turn: Turn,
+    /// The one that was assumed before it.
+    previous: Option<Turn>,
+}
+
+struct Turn {
+    /// How many contacts came before it.
+    first_contact: usize,
+    /// The two sides of each of its branches, by their addresses.
     compared: Vec<(u64, [Term; 2])>,
-    /// Of the turn that was assumed before this one: how many contacts came before it, and its branches.
-    previous: Option<(usize, Vec<(u64, [Term; 2])>)>,
 }
 
 impl Walk<'_, '_> {
@@ -96,20 +101,14 @@ impl Walk<'_, '_> {
         Ok(())
     }
 
-    fn begin_turn(
-        &mut self,
-        head: Context,
-        is_assumed: bool,
-        previous: Option<(usize, Vec<(u64, [Term; 2])>)>,
-    ) {
+    fn begin_turn(&mut self, head: Context, is_assumed: bool, previous: Option<Turn>) {
         self.marks.push(Mark {
             head,
             is_assumed,
             cells: self.cells.clone(),
             reservation: self.reservation.clone(),
-            contacts: self.contacts.len(),
             visits: self.visits.len(),
-            compared: Vec::new(),
+            turn: Turn { first_contact: self.contacts.len(), compared: Vec::new() },
             previous,
         });
     }
@@ -121,14 +120,15 @@ impl Walk<'_, '_> {
             return Err(End::Dropped);
         }
         self.check_writes(depth)?;
-        let contacts = &self.contacts[self.marks[depth].contacts..];
+        let contacts = &self.contacts[self.marks[depth].turn.first_contact..];
         let has_changed_nothing =
             Term::all(contacts.iter().map(|contact| contact.before.is(&contact.after)));
         self.require(has_changed_nothing, "changes memory and then tries again");
+        self.require_lawful_accesses();
         let mark = self.marks.pop().expect("it is at that depth");
         if mark.is_assumed {
             self.visits.truncate(mark.visits);
-            self.begin_turn(mark.head, false, Some((mark.contacts, mark.compared)));
+            self.begin_turn(mark.head, false, Some(mark.turn));
             return Ok(());
         }
         if !self.is_assuming() {
@@ -163,7 +163,7 @@ impl Walk<'_, '_> {
         let sides =
             branch.compared().map(|sides| (self.pc, sides.map(|register| self.gpr(register))));
         if let Some(mark) = self.marks.last_mut() {
-            mark.compared.extend(sides);
+            mark.turn.compared.extend(sides);
         }
     }
 
@@ -177,12 +177,12 @@ impl Walk<'_, '_> {
     }
 
     fn note_progress(&mut self, mark: Mark) {
-        let Some((first_contact, earlier)) = mark.previous else { return };
+        let Some(Turn { first_contact, compared: earlier }) = mark.previous else { return };
         let mut shrinks = Vec::new();
         for &(branch, _) in &earlier {
             // A branch that a turn passes twice counts by its first time, in every turn alike.
-            let [Some((_, old)), Some((_, new))] =
-                [&earlier, &mark.compared].map(|turn| turn.iter().find(|(pc, _)| *pc == branch))
+            let [Some((_, old)), Some((_, new))] = [&earlier, &mark.turn.compared]
+                .map(|turn| turn.iter().find(|(pc, _)| *pc == branch))
             else {
                 continue;
             };

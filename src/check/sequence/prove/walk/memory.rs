@@ -33,12 +33,14 @@ impl Walk<'_, '_> {
                 return Ok(value);
             }
         }
+        self.check_is_in_block(access)?;
         let block = self.touch(access, None)?;
         Ok(lane(&block, address, bytes as u32))
     }
 
     pub(super) fn write_plain(&mut self, access: &Access<Term>, value: &Term) -> Result<(), End> {
         let Some(offset) = self.stack_offset(access)? else {
+            self.check_is_in_block(access)?;
             self.touch(access, None)?;
             self.store_in_block(access, value);
             return Ok(());
@@ -60,7 +62,7 @@ impl Walk<'_, '_> {
         let is_inside =
             offset.checked_add(access.effect.bytes() as i64).is_some_and(|last| last <= end);
         if !is_inside || Some(offset) < self.stack_pointer() {
-            return Err(self.rule_out("it accesses the stack outside its frame".into()));
+            return Err(self.give_up("it accesses the stack outside its frame".into()));
         }
         Ok(Some(offset))
     }
@@ -119,6 +121,20 @@ impl Walk<'_, '_> {
         Ok(Some(value))
     }
 
+    /// A turn with duties shows that an access is to the block, if it is to nothing else. An assumed turn may
+    /// have forgotten that its address is on the stack or in a table.
+    fn check_is_in_block(&mut self, access: &Access<Term>) -> Result<(), End> {
+        if self.is_assuming()
+            && access.effect.kind().is_plain()
+            && !self.is_surely_in_block(&access.address)?
+        {
+            return Err(
+                self.give_up("a loop accesses memory through a pointer that it changes".into())
+            );
+        }
+        Ok(())
+    }
+
     fn is_surely_in_block(&mut self, address: &Term) -> Result<bool, End> {
         let Survey { entry, solver, decisions, .. } = &mut *self.survey;
         let Some(place) = &entry.place else { return Ok(false) };
@@ -142,7 +158,7 @@ impl Walk<'_, '_> {
         let Access { address, effect } = access;
         let bytes = effect.bytes() as u32;
         let Some(place) = entry.place.as_ref().filter(|_| bytes <= 16) else {
-            return Err(self.rule_out_fault("makes a stray access"));
+            return Err(self.rule_out("makes a stray access"));
         };
         let is_aligned = address.masked(u64::from(bytes) - 1).is_nonzero().not();
         self.require(
@@ -217,7 +233,7 @@ impl Walk<'_, '_> {
                 Some(contact)
             }
             Reservation::Unknown if !self.is_assuming() => {
-                return Err(self.rule_out(
+                return Err(self.give_up(
                     "its `sc` may pair with an `ll` of an earlier turn of a loop".into(),
                 ));
             }
@@ -233,7 +249,9 @@ impl Walk<'_, '_> {
         };
         if !self.toss()? {
             self.touch(access, None)?;
-            self.contacts.last_mut().expect("the access has begun").has_lost_reservation = true;
+            // If an earlier turn has ended the reservation, this fails with no disturbance.
+            self.contacts.last_mut().expect("the access has begun").has_lost_reservation =
+                linked.is_some();
             return Ok(false);
         }
         // No other core has written the block since the `ll`.

@@ -179,10 +179,10 @@ impl<'s, 'a> Walk<'s, 'a> {
             (Ok(inst), _) => inst,
             (_, Some(name)) => {
                 return Err(
-                    self.rule_out(format!("it calls `{name}`, whose code is not in the file"))
+                    self.give_up(format!("it calls `{name}`, whose code is not in the file"))
                 );
             }
-            (Err(_), None) => return Err(self.rule_out_fault("jumps to no code")),
+            (Err(_), None) => return Err(self.rule_out("jumps to no code")),
         };
         self.inst = Some(inst);
         let accesses = self.contacts.len();
@@ -220,7 +220,9 @@ impl<'s, 'a> Walk<'s, 'a> {
         let image = self.survey.subject.image;
         match self.settle(target, |address| image.fetch(address).is_ok())? {
             Some(address) => Ok(address),
-            None => Err(self.rule_out_fault("jumps to no code")),
+            None => {
+                Err(self.give_up("nothing shows that a computed jump stays within the code".into()))
+            }
         }
     }
 
@@ -236,15 +238,13 @@ impl<'s, 'a> Walk<'s, 'a> {
             .stack_pointer()
             .filter(|offset| (-(STACK_SIZE as i64)..=0).contains(offset) && offset % align == 0);
         let Some(pointer) = depth else {
-            return Err(
-                self.rule_out("it moves $sp by other than a constant multiple of 16".into())
-            );
+            return Err(self.give_up("it moves $sp by other than a constant multiple of 16".into()));
         };
         if [Gpr::TP, Gpr::R21]
             .into_iter()
             .any(|register| !self.gpr(register).is_same(entry.gpr(register)))
         {
-            return Err(self.rule_out("it writes $tp or $r21".into()));
+            return Err(self.give_up("it writes $tp or $r21".into()));
         }
         let lost = Vec::from_iter(
             self.cells.range(Cell::Stack(i64::MIN)..Cell::Stack(pointer)).map(|(&cell, _)| cell),
@@ -276,13 +276,22 @@ impl<'s, 'a> Walk<'s, 'a> {
         }
     }
 
-    /// Ends the path with the duty that no run takes it.
-    fn rule_out(&mut self, doubt: String) -> End {
-        self.add_duty(Term::truth(false), || doubt);
-        End::Finished
+    /// Ends a path that cannot be followed further, which is harmless only if no run takes it.
+    fn give_up(&mut self, doubt: String) -> End {
+        if !self.is_assuming() {
+            self.add_duty(Term::truth(false), || doubt);
+            return End::Finished;
+        }
+        // This is no fault that another claim has ruled out. It may come of what the loop's head has forgotten.
+        match smt::solve(self.survey.solver, &self.facts, &[]) {
+            Ok(None) => End::Dropped,
+            Ok(Some(_)) => End::Failed(doubt),
+            Err(reason) => End::Failed(reason),
+        }
     }
 
-    fn rule_out_fault(&mut self, fault: &str) -> End {
+    /// Ends a path that is sure to go wrong, with the duty that no run takes it.
+    fn rule_out(&mut self, fault: &str) -> End {
         self.require(Term::truth(false), fault);
         End::Finished
     }

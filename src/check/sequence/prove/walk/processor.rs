@@ -100,7 +100,7 @@ impl Processor for Walk<'_, '_> {
     }
 
     fn raise(&mut self, _: Exception<Term>) -> End {
-        self.rule_out_fault("traps")
+        self.rule_out("traps")
     }
 
     fn raise_if(&mut self, condition: Term, _: Exception<Term>) -> Result<(), End> {
@@ -122,8 +122,7 @@ impl Processor for Walk<'_, '_> {
             }
             _ => None,
         };
-        executed
-            .ok_or_else(|| self.rule_out(format!("`{}` has no symbolic meaning", inst.opcode())))
+        executed.ok_or_else(|| self.give_up(format!("`{}` has no symbolic meaning", inst.opcode())))
     }
 }
 

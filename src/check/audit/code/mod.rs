@@ -1,5 +1,9 @@
 //! An object's words as instructions, and where control goes from each.
 
+mod addresses;
+mod tables;
+
+pub(super) use addresses::Addresses;
 use object::elf;
 
 use crate::elf::read::{Object, Place, Relocation};
@@ -13,7 +17,9 @@ pub(super) enum Flow {
     Jump(Option<Place>),
     /// A call or a system call, which may not return.
     Call(Option<Place>),
-    /// A jump through a register, to a case of a `switch` or to another function.
+    /// A jump through a table whose entries are known. [`Code::cases`] has them.
+    Switch,
+    /// Any other jump through a register, to a case of a `switch` or to another function.
     Indirect,
     Return,
     Trap,
@@ -97,6 +103,11 @@ impl<'a> Code<'a> {
         }
     }
 
+    pub(super) fn file_offset(&self, place: Place) -> u64 {
+        let section = self.object.sections[place.section].code;
+        (section.as_ptr().addr() - self.object.file.as_ptr().addr()) as u64 + place.offset
+    }
+
     #[inline]
     pub(super) fn flow(&self, site: PlacedInst) -> Flow {
         let inst = site.inst;
@@ -124,6 +135,7 @@ impl<'a> Code<'a> {
             _ if site.inst.link().is_some() => Flow::Call(target),
             Some(_) => Flow::Jump(target),
             None if site.inst.rj() == Gpr::RA => Flow::Return,
+            None if self.cases(site).is_some() => Flow::Switch,
             None => Flow::Indirect,
         }
     }
