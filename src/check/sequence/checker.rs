@@ -37,7 +37,7 @@ pub fn file<'m>(
 
 /// Checks a bare sequence, which runs from the first instruction of `code` to past the last.
 ///
-/// `operation` prints as [`Atomic`] does, or as a partial fence such as `fence load-load`, `fence store-any`.
+/// `operation` prints as [`Atomic`](crate::atomic::Atomic) does, or as a partial fence such as `fence load-load`, `fence store-any`.
 /// `registers` prints as `lower::Regs` does: `address=$s0,value=$t5,result=$t6,scratch=$t0+$t1`. Narrow
 /// inputs have garbage above them, and so may the result. Every register but the outputs and the scratch
 /// ones must survive.

@@ -29,6 +29,9 @@ use super::log::Stop;
 use super::run::Disturbance;
 use crate::isa::Gpr;
 
+/// The inputs of a run, and what happens before which of its accesses.
+type Witness = (Case, Vec<(usize, Disturbance)>);
+
 /// A loop may be wrong only after many turns, of which a claim knows nothing. So a counter-example that
 /// does not show at once is tried with a disturbance before each of so many accesses.
 const LONG_STORM: usize = 50_000;
@@ -116,11 +119,7 @@ impl<'p, 'a, 'm> Prover<'p, 'a, 'm> {
     }
 
     /// The run that the solver's values describe.
-    fn witness(
-        &mut self,
-        claim: &Claim,
-        values: &[u128],
-    ) -> Result<Option<(Case, Vec<(usize, Disturbance)>)>, Stop> {
+    fn witness(&mut self, claim: &Claim, values: &[u128]) -> Result<Option<Witness>, Stop> {
         let (arguments, values) = values.split_at(self.entry.arguments.len());
         let (first_block, values) = values.split_first().expect("the first block is wanted");
         let (cells, blocks) = values.split_at(self.entry.cells.len());

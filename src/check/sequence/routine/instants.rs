@@ -126,7 +126,7 @@ impl<'a> Accesses<'a> {
             // A store does not care what it replaces, so a compiler may have dropped an earlier one.
             if (before ^ view.bits) & known == 0 || request.atomic.kind == AtomicKind::Store {
                 for mut instant in self.ways(request, place, index, before) {
-                    if current.is_some() && !(instant.is_store && !is_past) {
+                    if current.is_some() && (is_past || !instant.is_store) {
                         instant.fit = instant.fit.max(Fit::Shared);
                     } else if current.is_none() && Some(index) <= latest {
                         instant.fit = instant.fit.max(Fit::Early);

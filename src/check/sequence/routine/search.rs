@@ -45,11 +45,14 @@ const MAX_TOTAL_STEPS: u64 = 5_000_000;
 /// The same, once the verdict can no longer be `ok`.
 const MAX_DOOMED_STEPS: u64 = 500_000;
 
+/// The address of a branch, the branch, and a way of it.
+type Branch = (u64, Inst, bool);
+
 /// If the search comes to its end, it gives the branches that have gone only one way.
 pub(in crate::check::sequence) fn search(
     subject: &Subject<'_>,
     interpreter: &mut Interpreter<'_>,
-) -> (Log, Result<Vec<(u64, Inst, bool)>, Stop>) {
+) -> (Log, Result<Vec<Branch>, Stop>) {
     let mut search = Search {
         subject,
         interpreter,

@@ -57,13 +57,13 @@ impl Frame<'_, '_, '_> {
         let len = atomic.width().map_or(0, |width| width.bits() / 8);
         let align = inst.promises.alignment(len);
         let is_on_slot = self.interpreter.memory.storage_at(request.address) == Some(Storage::Slot);
-        let (old, has_stored) = if self.outside.is_some() && !is_on_slot {
+        if self.outside.is_some() && !is_on_slot {
             self.check_placed(request.address)?;
-            self.outside.as_mut().expect("it is set").atomic(request, align)?
-        } else if atomic.kind == AtomicKind::Fence {
-            (0, false)
-        } else {
-            self.own_atomic(request, len, align)?
+        }
+        let (old, has_stored) = match &mut self.outside {
+            Some(outside) if !is_on_slot => outside.atomic(request, align)?,
+            _ if atomic.kind == AtomicKind::Fence => (0, false),
+            _ => self.own_atomic(request, len, align)?,
         };
         Ok(known(&[old, has_stored.into()]))
     }

@@ -118,7 +118,8 @@ impl Processor for Walk<'_, '_> {
             }
             Some(Operation::Vector(operation)) => self.execute_move(operation, inst),
             _ if inst.opcode() == Opcode::VORI_B && inst.immediate() == 0 => {
-                Some(self.set_vr(inst.vd(), self.vr(inst.vj())))
+                self.set_vr(inst.vd(), self.vr(inst.vj()));
+                Some(())
             }
             _ => None,
         };
