@@ -59,8 +59,13 @@ fn field(Operand { field, read, written }: &Operand) -> String {
 }
 
 fn row(row: &Row) -> String {
-    let features: String =
+    let mut features: String =
         row.features.iter().map(|name| format!(" | Feature::{name}.bit()")).collect();
+    features += match row.isa {
+        "LA64" => " | Feature::La64.bit()",
+        "LA32S" => " | Feature::La32s.bit()",
+        _ => "",
+    };
     let memory = row.memory.map_or("None".into(), |(kind, bytes)| {
         format!("Some(MemoryEffect {{ kind: MemoryKind::{kind}, bytes: {bytes} }})")
     });

@@ -223,3 +223,11 @@ macro_rules! error {
     };
 }
 pub(crate) use error;
+
+/// Refuses a CPU of LA32 for `job`.
+pub(crate) fn require_la64(cpu: crate::isa::Cpu, job: &str) -> Result<()> {
+    if cpu.has(crate::isa::Feature::La64) {
+        return Ok(());
+    }
+    Err(error!(Unsupported, "{job} is only for LA64, not for LA32"))
+}

@@ -114,6 +114,7 @@ pub fn compile_with_warnings(
     if let Some(refusal) = &source.refusal {
         return Err(refusal.clone());
     }
+    crate::error::require_la64(options.cpu.unwrap_or_default(), "the compiler")?;
     let mut compiler = Compiler {
         options,
         symbols: Symbols::new(source),

@@ -20,6 +20,9 @@ const STACK_NOTE: &str = ".note.GNU-stack";
 
 /// The bytes of the object file.
 pub fn write(module: &Module) -> Result<Vec<u8>> {
+    if !module.abi.is_64_bit() {
+        check_fits_32_bits(module)?;
+    }
     let mut writer = Writer::new(module);
     writer.groups();
     module.sections.iter().for_each(|section| writer.section(section));
@@ -43,6 +46,31 @@ pub fn write(module: &Module) -> Result<Vec<u8>> {
     writer.finish()
 }
 
+/// The encoder would cut a larger number short.
+fn check_fits_32_bits(module: &Module) -> Result<()> {
+    let fits = |number: i64| (i32::MIN.into()..=u32::MAX.into()).contains(&number);
+    let too_large =
+        |name: &str| Err(error!(Limit, "`{name}` has a number that does not fit ELF32"));
+    for symbol in &module.symbols {
+        let value = match symbol.place {
+            Place::Undefined => 0,
+            Place::Absolute(value)
+            | Place::Common { align: value }
+            | Place::Section { offset: value, .. } => value,
+        };
+        if !fits(value as i64) || !fits(symbol.size as i64) {
+            return too_large(&symbol.name);
+        }
+    }
+    for section in &module.sections {
+        let mut addends = section.relocations.iter().map(|relocation| relocation.addend);
+        if !fits(section.reserved as i64) || !addends.all(fits) {
+            return too_large(&section.name);
+        }
+    }
+    Ok(())
+}
+
 struct Writer<'a> {
     module: &'a Module,
     encoder: Encoder<LittleEndian>,
@@ -62,7 +90,7 @@ struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     fn new(module: &'a Module) -> Self {
-        let encoder = Encoder::new(LittleEndian, true, elf::EM_LOONGARCH);
+        let encoder = Encoder::new(LittleEndian, module.abi.is_64_bit(), elf::EM_LOONGARCH);
         let adds_stack_note = module.sections.iter().all(|section| section.name != STACK_NOTE);
         let mut symbol_order = Vec::with_capacity(module.symbols.len());
         let mut symbol_indices = vec![0; module.symbols.len()];
@@ -277,7 +305,7 @@ fn file_header(module: &Module) -> FileHeader {
         os_abi: if is_gnu { elf::ELFOSABI_GNU } else { elf::ELFOSABI_NONE },
         e_type: elf::ET_REL,
         e_machine: elf::EM_LOONGARCH,
-        e_flags: elf::FileFlags(module.abi as u32 | elf::EF_LARCH_OBJABI_V1.0),
+        e_flags: elf::FileFlags(module.abi.modifier() | elf::EF_LARCH_OBJABI_V1.0),
         ..FileHeader::default()
     }
 }

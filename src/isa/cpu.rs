@@ -38,9 +38,13 @@ pub enum Feature {
     /// `div32`: a 32-bit division ignores the upper halves of its operands. Without it, they must be
     /// sign-extended.
     Div32,
+    /// `32s`: what LA32S has beyond LA32R.
+    La32s,
+    /// `64bit`: LA64. A CPU without it is of LA32.
+    La64,
 }
 
-const FEATURES: [(Feature, &str); 14] = [
+const FEATURES: [(Feature, &str); 16] = [
     (Feature::F, "f"),
     (Feature::D, "d"),
     (Feature::Lsx, "lsx"),
@@ -55,6 +59,8 @@ const FEATURES: [(Feature, &str); 14] = [
     (Feature::Scq, "scq"),
     (Feature::LdSeqSa, "ld-seq-sa"),
     (Feature::Div32, "div32"),
+    (Feature::La32s, "32s"),
+    (Feature::La64, "64bit"),
 ];
 
 /// The names in [`FEATURES`], for an error to list.
@@ -69,16 +75,13 @@ static NAMES: [&str; FEATURES.len()] = {
 };
 
 /// LLVM's features that make no difference to us, whether on or off.
-const INERT: [&str; 6] = [
-    "32s",
-    "la-global-with-abs",
-    "la-global-with-pcrel",
-    "la-local-with-abs",
-    "prefer-w-inst",
-    "relax",
-];
+const INERT: [&str; 5] =
+    ["la-global-with-abs", "la-global-with-pcrel", "la-local-with-abs", "prefer-w-inst", "relax"];
 
 impl Feature {
+    /// The features that tell LA32R, LA32S and LA64 apart.
+    pub(crate) const OF_ISA: u16 = Self::La32s.bit() | Self::La64.bit();
+
     pub(crate) const fn bit(self) -> u16 {
         1 << self as u16
     }
@@ -97,6 +100,7 @@ impl Feature {
                 Self::D => Self::F.bit(),
                 Self::Lsx => Self::D.with_foundations(),
                 Self::Lasx => Self::Lsx.with_foundations(),
+                Self::La64 => Self::La32s.bit(),
                 _ => 0,
             }
     }
@@ -108,6 +112,7 @@ impl Feature {
                 Self::F => Self::D.with_dependants(),
                 Self::D => Self::Lsx.with_dependants(),
                 Self::Lsx => Self::Lasx.bit(),
+                Self::La32s => Self::La64.bit(),
                 _ => 0,
             }
     }
@@ -128,7 +133,7 @@ impl FromStr for Feature {
     }
 }
 
-/// A 64-bit LoongArch CPU, as the set of features that code may rely on.
+/// A LoongArch CPU, as the set of features that code may rely on.
 ///
 /// ```
 /// use loongasm::isa::{Cpu, Feature};
@@ -142,8 +147,14 @@ impl FromStr for Feature {
 pub struct Cpu(u16);
 
 impl Cpu {
+    /// The reduced 32-bit instruction set, without floating point.
+    pub const LA32R: Self = Self(0);
+
+    /// The standard 32-bit instruction set, without floating point.
+    pub const LA32S: Self = Self::LA32R.with(Feature::La32s);
+
     /// LA64 with floating point, LSX and unaligned access.
-    pub const GENERIC: Self = Self(0).with(Feature::Lsx).with(Feature::Ual);
+    pub const GENERIC: Self = Self::LA32S.with(Feature::La64).with(Feature::Lsx).with(Feature::Ual);
 
     /// The core of the 3A5000: [`GENERIC`](Self::GENERIC) with LASX, LBT and LVZ.
     pub const LA464: Self = Self::GENERIC.with(Feature::Lasx).with(Feature::Lbt).with(Feature::Lvz);
@@ -207,7 +218,13 @@ impl FromStr for Cpu {
     type Err = UnknownName;
 
     fn from_str(name: &str) -> Result<Self, UnknownName> {
-        let cpus = [("generic", Self::GENERIC), ("la464", Self::LA464), ("la664", Self::LA664)];
+        let cpus = [
+            ("generic", Self::GENERIC),
+            ("la464", Self::LA464),
+            ("la664", Self::LA664),
+            ("la32r", Self::LA32R),
+            ("la32s", Self::LA32S),
+        ];
         let found = cpus.into_iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
         found.map(|(_, cpu)| cpu).ok_or(UnknownName::CPU)
     }
@@ -227,7 +244,9 @@ impl FromStr for FeatureChanges {
         let mut changes = Self::default();
         for item in list.split(',').map(str::trim).filter(|item| !item.is_empty()) {
             match item.split_at_checked(1) {
-                Some(("+", "64bit") | ("-", "32bit")) => {}
+                // Only the CPU's name chooses the width, and LA64 has `32s` whatever a list says.
+                Some(("+", "64bit") | ("-", "32bit" | "32s")) => {}
+                Some(("-", "64bit")) => return Err(UnknownName::WIDTH),
                 Some(("+" | "-", name)) if INERT.contains(&name) => {}
                 Some(("+", name)) => changes.added |= name.parse::<Feature>()?.with_foundations(),
                 Some(("-", name)) => {

@@ -60,7 +60,7 @@ impl Opcode {
     /// Fails, naming the missing feature, unless `cpu` runs it.
     #[inline]
     pub fn require(self, cpu: Cpu) -> Result<(), EncodeError> {
-        match cpu.first_missing(self.feature_set()) {
+        match cpu.first_missing(self.requirements()) {
             None => Ok(()),
             Some(feature) => Err(EncodeError { opcode: self, cause: Cause::Feature(feature) }),
         }

@@ -53,12 +53,18 @@ impl Opcode {
 
     /// What a CPU must have, beyond LA64, to run it.
     pub fn features(self) -> impl Iterator<Item = Feature> {
-        Feature::all_in(self.row().features)
+        Feature::all_in(self.feature_set())
     }
 
     /// Its [`features`](Self::features), a bit for each.
     #[inline]
     pub(crate) fn feature_set(self) -> u16 {
+        self.row().features & !Feature::OF_ISA
+    }
+
+    /// Its features, and that of its smallest ISA.
+    #[inline]
+    pub(crate) fn requirements(self) -> u16 {
         self.row().features
     }
 

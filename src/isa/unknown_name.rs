@@ -11,7 +11,9 @@ pub struct UnknownName {
 }
 
 impl UnknownName {
-    pub(super) const CPU: Self = Self::wanting("a CPU: generic, la464 or la664");
+    pub(super) const CPU: Self = Self::wanting("a CPU: generic, la464, la664, la32r or la32s");
+    pub(super) const WIDTH: Self =
+        Self::wanting("a feature that can be removed: LA32 is the CPU la32r or la32s");
     pub(super) const FEATURE_SIGN: Self = Self::wanting("`+` or `-` before each feature");
     pub(super) const GO_MNEMONIC: Self = Self::wanting("a Go mnemonic, such as AMADDDBW");
     pub(super) const MNEMONIC: Self = Self::wanting("a mnemonic, such as amadd_db.w");

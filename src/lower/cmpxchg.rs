@@ -100,7 +100,7 @@ impl Sequence<'_> {
 
     /// Writes the success flag and the result. The flag comes first, since the result may overwrite the
     /// expected value.
-    fn conclude(&mut self, old: Gpr, expected: Gpr) {
+    pub(super) fn conclude(&mut self, old: Gpr, expected: Gpr) {
         if let Some(success) = self.regs.success {
             self.asm.comment("it stored if the old value was the expected one");
             self.asm.xor(success, old, expected);

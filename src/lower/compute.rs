@@ -2,7 +2,11 @@
 
 use super::sequence::Sequence;
 use crate::atomic::{RmwOp, Width};
-use crate::isa::{Fpr, Gpr, Opcode};
+use crate::isa::{Feature, Fpr, Gpr, Opcode};
+
+const ADD: [Opcode; 2] = [Opcode::ADD_W, Opcode::ADD_D];
+const ADDI: [Opcode; 2] = [Opcode::ADDI_W, Opcode::ADDI_D];
+const SUB: [Opcode; 2] = [Opcode::SUB_W, Opcode::SUB_D];
 
 impl Sequence<'_> {
     /// The register that holds `op(old, value)` in its low bits: a temporary, except for `Xchg`.
@@ -20,27 +24,32 @@ impl Sequence<'_> {
             RmwOp::UMax => self.choose(new, Opcode::BGEU, [old, value], old, value),
             RmwOp::UMin => self.choose(new, Opcode::BLTU, [old, value], old, value),
             RmwOp::UIncWrap => {
-                self.asm.addi_d(new, old, 1);
+                self.on_registers(ADDI, new, old, 1);
                 self.choose(new, Opcode::BLTU, [old, value], new, Gpr::ZERO);
             }
             // Zero wraps to the greatest value, so one comparison covers both ways to get `value`.
             RmwOp::UDecWrap => {
-                self.asm.addi_d(new, old, -1);
+                self.on_registers(ADDI, new, old, -1);
                 self.choose(new, Opcode::BLTU, [new, value], new, value);
+            }
+            // LA32R has no `masknez`.
+            RmwOp::USubCond if !self.plan.has(Feature::La64) => {
+                self.on_registers(SUB, new, old, value);
+                self.choose(new, Opcode::BGEU, [old, value], new, old);
             }
             // Subtracts `value`, or zero if that would borrow.
             RmwOp::USubCond => {
                 self.asm.sltu(new, old, value);
                 self.asm.masknez(new, value, new);
-                self.asm.sub_d(new, old, new);
+                self.on_registers(SUB, new, old, new);
             }
             RmwOp::USubSat => {
-                self.asm.sub_d(new, old, value);
+                self.on_registers(SUB, new, old, value);
                 self.choose(new, Opcode::BGEU, [old, value], new, Gpr::ZERO);
             }
-            RmwOp::Add => self.asm.add_d(new, old, value),
-            RmwOp::Sub if self.plan.variant.is_reversed => self.asm.sub_d(new, value, old),
-            RmwOp::Sub => self.asm.sub_d(new, old, value),
+            RmwOp::Add => self.on_registers(ADD, new, old, value),
+            RmwOp::Sub if self.plan.variant.is_reversed => self.on_registers(SUB, new, value, old),
+            RmwOp::Sub => self.on_registers(SUB, new, old, value),
             RmwOp::And | RmwOp::Nand | RmwOp::Or | RmwOp::Xor => self.bitwise(op, new, old, value),
             RmwOp::FAdd
             | RmwOp::FSub

@@ -31,6 +31,7 @@
 mod access;
 mod cmpxchg;
 mod compute;
+mod la32;
 pub(crate) mod opcodes;
 mod quad;
 mod regs;
@@ -44,7 +45,7 @@ pub(crate) use strategy::{Overlap, Variant};
 
 use crate::atomic::{Atomic, Extension};
 use crate::emit::Assembler;
-use crate::error::{Result, error};
+use crate::error::{Result, error, require_la64};
 use crate::isa::{Cpu, Feature, RegClass};
 use sequence::Sequence;
 use strategy::Strategy;
@@ -57,7 +58,7 @@ pub struct Options {
 }
 
 impl Options {
-    /// Sequences for `cpu`. They stay correct on later CPUs.
+    /// Sequences for `cpu`. They stay correct on later CPUs of the same width.
     pub fn new(cpu: Cpu) -> Self {
         Self { cpu, erratum_workaround: true }
     }
@@ -87,12 +88,18 @@ impl Lowering {
     ///
     /// A 128-bit operation on a CPU without both SCQ and LSX fails with
     /// [`NeedsLibraryCall`](crate::ErrorKind::NeedsLibraryCall). Call libatomic then, for every
-    /// access to the object, loads too: it takes a lock that inline code would not see.
+    /// access to the object, loads too: it takes a lock that inline code would not see. On LA32 that
+    /// holds for 64 bits too.
     pub fn new(atomic: Atomic, options: Options) -> Result<Self> {
-        Self::varied(atomic, options, Variant::default())
+        Self::choose(atomic, options, Variant::default())
     }
 
     pub(crate) fn varied(atomic: Atomic, options: Options, variant: Variant) -> Result<Self> {
+        require_la64(options.cpu, "translation")?;
+        Self::choose(atomic, options, variant)
+    }
+
+    fn choose(atomic: Atomic, options: Options, variant: Variant) -> Result<Self> {
         Ok(Self {
             atomic,
             options,
@@ -147,6 +154,12 @@ impl Lowering {
     /// not tell by itself: without `ld-seq-sa` every instruction would be valid, and a barrier silently
     /// missing.
     fn check_cpu(&self, cpu: Cpu) -> Result<()> {
+        if self.has(Feature::La64) != cpu.has(Feature::La64) {
+            return Err(error!(
+                MissingFeature,
+                "`{}` was lowered for a CPU of another width than the assembler's", self.atomic
+            ));
+        }
         let relied_on = [Feature::LamBh, Feature::Lamcas, Feature::Scq, Feature::LdSeqSa];
         match relied_on.into_iter().find(|&feature| self.has(feature) && !cpu.has(feature)) {
             None => Ok(()),

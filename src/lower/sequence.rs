@@ -44,6 +44,8 @@ impl<'a> Sequence<'a> {
             Strategy::VectorStore => self.vector_store(),
             Strategy::QuadLoop(op) => self.quad_loop(op),
             Strategy::QuadCas => self.quad_cas(),
+            Strategy::FencedLoop(op) => self.fenced_loop(op),
+            Strategy::FencedCas => self.fenced_cas(),
         }
     }
 
@@ -74,7 +76,31 @@ impl<'a> Sequence<'a> {
 
     /// Sets `rd` to `rj`, extended from the operation's width.
     pub(super) fn extend(&mut self, rd: Gpr, rj: Gpr, extension: Extension) {
-        extend(self.asm, rd, rj, self.width, extension);
+        let unused_bits = 32_u8.saturating_sub(self.width.bits() as u8);
+        match extension {
+            _ if self.plan.has(Feature::La64) => extend(self.asm, rd, rj, self.width, extension),
+            _ if unused_bits == 0 => self.copy(rd, rj),
+            Extension::Any => self.copy(rd, rj),
+            Extension::Zero if self.width == Width::W8 => self.asm.andi(rd, rj, 0xff),
+            _ => {
+                let back =
+                    if extension == Extension::Sign { Opcode::SRAI_W } else { Opcode::SRLI_W };
+                self.asm.slli_w(rd, rj, unused_bits);
+                self.asm.emit(back, &[rd.into(), rd.into(), i64::from(unused_bits).into()]);
+            }
+        }
+    }
+
+    /// An instruction on whole registers, given its `.w` and `.d` forms.
+    pub(super) fn on_registers(
+        &mut self,
+        [word, doubleword]: [Opcode; 2],
+        rd: Gpr,
+        rj: Gpr,
+        last: impl Into<Operand>,
+    ) {
+        let opcode = if self.plan.has(Feature::La64) { doubleword } else { word };
+        self.asm.emit(opcode, &[rd.into(), rj.into(), last.into()]);
     }
 
     /// An instruction on the lane's container, given its `.w` and `.d` forms.

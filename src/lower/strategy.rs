@@ -34,6 +34,10 @@ pub(super) enum Strategy {
     QuadLoop(RmwOp),
     /// A compare-exchange of 128 bits, by `ll.d` and `sc.q`.
     QuadCas,
+    /// A read-modify-write on LA32: LL/SC between barriers.
+    FencedLoop(RmwOp),
+    /// A compare-exchange on LA32, likewise.
+    FencedCas,
 }
 
 /// Which inputs the result can share a register with, without the need for a scratch register.
@@ -65,6 +69,11 @@ pub(crate) struct Variant {
 
 impl Strategy {
     pub(super) fn choose(atomic: Atomic, cpu: Cpu, variant: Variant) -> Result<Self> {
+        let is_la32 = !cpu.has(Feature::La64);
+        if is_la32 && atomic.width().is_some_and(|width| width > Width::W32) {
+            let error = error!(NeedsLibraryCall, "`{atomic}` needs a library call on this CPU");
+            return Err(error.with_help("LA32 has no atomic access of more than 32 bits"));
+        }
         if atomic.width == Width::W128 {
             return Self::choose_quad(atomic, cpu);
         }
@@ -84,6 +93,8 @@ impl Strategy {
             AtomicKind::Fence => Self::Fence,
             AtomicKind::Load => Self::Load,
             AtomicKind::Store => Self::Store,
+            AtomicKind::CmpXchg { .. } if is_la32 => Self::FencedCas,
+            AtomicKind::Rmw(op) if is_la32 => Self::FencedLoop(op),
             AtomicKind::CmpXchg { .. } if has_amcas => Self::Amcas,
             AtomicKind::CmpXchg { .. } if is_partial => Self::MaskedCas,
             AtomicKind::CmpXchg { .. } => Self::LlScCas,
@@ -124,6 +135,10 @@ impl Lowering {
         self.options.cpu.has(feature)
     }
 
+    pub(super) fn register_width(&self) -> Width {
+        if self.has(Feature::La64) { Width::W64 } else { Width::W32 }
+    }
+
     /// Whether an AM* instruction must be the `_db` form.
     pub(crate) fn needs_db(&self) -> bool {
         self.options.erratum_workaround
@@ -161,7 +176,14 @@ impl Lowering {
         use Strategy::*;
         matches!(
             self.strategy,
-            LlScLoop(_) | MaskedLoop(_) | QuadLoop(_) | LlScCas | MaskedCas | QuadCas
+            LlScLoop(_)
+                | MaskedLoop(_)
+                | QuadLoop(_)
+                | LlScCas
+                | MaskedCas
+                | QuadCas
+                | FencedLoop(_)
+                | FencedCas
         )
     }
 
@@ -185,14 +207,20 @@ impl Lowering {
             |a, b| [a, b].into_iter().find(|&e| e != Extension::Any).unwrap_or(Extension::Zero);
         match self.strategy {
             Strategy::AmOnWord(_) => Extension::Any,
+            _ if self.atomic.width == Width::W32 && !self.has(Feature::La64) => Extension::Sign,
             Strategy::Load if self.result_extension == Extension::Zero => Extension::Zero,
-            Strategy::MaskedLoop(op) if op.domain() == Domain::Signed => Extension::Sign,
-            Strategy::MaskedLoop(op) if !op.compares() => {
+            Strategy::MaskedLoop(op) | Strategy::FencedLoop(op)
+                if op.domain() == Domain::Signed =>
+            {
+                Extension::Sign
+            }
+            Strategy::MaskedLoop(op) | Strategy::FencedLoop(op) if !op.compares() => {
                 first_of(self.result_extension, Extension::Any)
             }
-            Strategy::MaskedLoop(_) | Strategy::MaskedCas => {
-                first_of(self.operand_extension, self.result_extension)
-            }
+            Strategy::MaskedLoop(_)
+            | Strategy::MaskedCas
+            | Strategy::FencedLoop(_)
+            | Strategy::FencedCas => first_of(self.operand_extension, self.result_extension),
             _ => Extension::Sign,
         }
     }
@@ -200,14 +228,15 @@ impl Lowering {
     /// Whether the compared operand must first be copied, extended as the old contents are.
     pub(super) fn extends_operand(&self) -> bool {
         let is_compared = match self.strategy {
-            Strategy::AmcasLoop(op) | Strategy::LlScLoop(op) | Strategy::MaskedLoop(op) => {
-                op.compares()
-            }
-            Strategy::LlScCas | Strategy::MaskedCas => true,
+            Strategy::AmcasLoop(op)
+            | Strategy::LlScLoop(op)
+            | Strategy::MaskedLoop(op)
+            | Strategy::FencedLoop(op) => op.compares(),
+            Strategy::LlScCas | Strategy::MaskedCas | Strategy::FencedCas => true,
             _ => false,
         };
         is_compared
-            && self.atomic.width < Width::W64
+            && self.atomic.width < self.register_width()
             && self.operand_extension != self.old_extension()
     }
 
@@ -240,6 +269,9 @@ impl Lowering {
             Strategy::MaskedCas => 3,
             // The register that `sc` stores and overwrites.
             Strategy::LlScLoop(_) | Strategy::LlScCas | Strategy::QuadCas => 1,
+            Strategy::FencedLoop(_) | Strategy::FencedCas if self.atomic.width == Width::W32 => 1,
+            // That register, the word, its address, and the lane's shift and mask.
+            Strategy::FencedLoop(_) | Strategy::FencedCas => 5,
             _ => 0,
         };
         let copies_address = self.realigns_address() && !self.may_clobber_address;

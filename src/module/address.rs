@@ -63,12 +63,20 @@ pub(crate) const GOT: Paged = Paged {
 };
 
 /// `la.abs`: all 64 bits of a symbol's value, as a constant.
-pub(crate) const ABSOLUTE: Recipe = Recipe(&[
-    relocated(Opcode::LU12I_W, &[Destination], R::ABS_HI20),
-    relocated(Opcode::ORI, &[Destination, Destination], R::ABS_LO12),
-    relocated(Opcode::LU32I_D, &[Destination], R::ABS64_LO20),
-    relocated(Opcode::LU52I_D, &[Destination, Destination], R::ABS64_HI12),
-]);
+pub(crate) const ABSOLUTE: Recipe =
+    Recipe(&constant([R::ABS_HI20, R::ABS_LO12, R::ABS64_LO20, R::ABS64_HI12]));
+
+// These find a slot of the global offset table by its absolute address, in place of the paged recipes.
+pub(crate) const ABSOLUTE_GOT: Recipe =
+    Recipe(&loaded([R::GOT_HI20, R::GOT_LO12, R::GOT64_LO20, R::GOT64_HI12]));
+pub(crate) const ABSOLUTE_INITIAL_EXEC: Recipe =
+    Recipe(&loaded([R::TLS_IE_HI20, R::TLS_IE_LO12, R::TLS_IE64_LO20, R::TLS_IE64_HI12]));
+pub(crate) const ABSOLUTE_LOCAL_DYNAMIC: Recipe =
+    Recipe(&constant([R::TLS_LD_HI20, R::GOT_LO12, R::GOT64_LO20, R::GOT64_HI12]));
+pub(crate) const ABSOLUTE_GENERAL_DYNAMIC: Recipe =
+    Recipe(&constant([R::TLS_GD_HI20, R::GOT_LO12, R::GOT64_LO20, R::GOT64_HI12]));
+pub(crate) const ABSOLUTE_DESCRIPTOR: Recipe =
+    Recipe(&constant([R::TLS_DESC_HI20, R::TLS_DESC_LO12, R::TLS_DESC64_LO20, R::TLS_DESC64_HI12]));
 
 /// `la.tls.le`: a thread-local variable's offset from `$tp`, as a constant.
 pub(crate) const TLS_LOCAL_EXEC: Recipe = Recipe(&[
@@ -128,6 +136,12 @@ pub(crate) const CALL36: Recipe = Recipe(&[
     Step { opcode: Opcode::JIRL, registers: &[Destination, Scratch], relocation: None },
 ]);
 
+/// `call30` and `tail30`: as [`CALL36`], for 2 GiB. LA32 has no `pcaddu18i`.
+pub(crate) const CALL30: Recipe = Recipe(&[
+    relocated(Opcode::PCADDU12I, &[Scratch], R::CALL30),
+    Step { opcode: Opcode::JIRL, registers: &[Destination, Scratch], relocation: None },
+]);
+
 /// `bl`: a call of up to 128 MiB. It takes no registers.
 pub(crate) const NEAR_CALL: Recipe = Recipe(&[relocated(Opcode::BL, &[], R::B26)]);
 
@@ -135,7 +149,7 @@ pub(crate) const NEAR_CALL: Recipe = Recipe(&[relocated(Opcode::BL, &[], R::B26)
 pub(crate) const NEAR_JUMP: Recipe = Recipe(&[relocated(Opcode::B, &[], R::B26)]);
 
 impl Recipe {
-    /// The instructions, each with the relocation that it needs. Only [`Paged::extreme`] and [`CALL36`]
+    /// The instructions, each with the relocation that it needs. Only [`Paged::extreme`] and the far calls
     /// use `scratch`.
     #[inline]
     pub(crate) fn expand(
@@ -170,6 +184,23 @@ const fn relocated(opcode: Opcode, registers: &'static [Role], relocation: R) ->
 
 const fn page(relocation: R) -> Step {
     relocated(Opcode::PCALAU12I, &[Destination], relocation)
+}
+
+const fn constant([hi20, lo12, lo20, hi12]: [R; 4]) -> [Step; 4] {
+    [
+        relocated(Opcode::LU12I_W, &[Destination], hi20),
+        relocated(Opcode::ORI, &[Destination, Destination], lo12),
+        relocated(Opcode::LU32I_D, &[Destination], lo20),
+        relocated(Opcode::LU52I_D, &[Destination, Destination], hi12),
+    ]
+}
+
+/// A constant address, and then a load from it.
+const fn loaded(relocations: [R; 4]) -> [Step; 5] {
+    let [first, second, third, fourth] = constant(relocations);
+    let load =
+        Step { opcode: Opcode::LD_D, registers: &[Destination, Destination], relocation: None };
+    [first, second, third, fourth, load]
 }
 
 /// A page, and then `finish`, which adds the offset in that page or loads from it.

@@ -58,6 +58,23 @@ pub enum Abi {
     /// Floating-point registers carry arguments of up to 64 bits.
     #[default]
     Lp64d = 3,
+    /// As [`Lp64s`](Self::Lp64s), with pointers of 32 bits and in ELF32.
+    Ilp32s = 5,
+    /// As [`Lp64f`](Self::Lp64f), with pointers of 32 bits and in ELF32.
+    Ilp32f = 6,
+    /// As [`Lp64d`](Self::Lp64d), with pointers of 32 bits and in ELF32.
+    Ilp32d = 7,
+}
+
+impl Abi {
+    pub(crate) fn is_64_bit(self) -> bool {
+        matches!(self, Self::Lp64s | Self::Lp64f | Self::Lp64d)
+    }
+
+    /// What ELF's flags say of it. The file's class tells the width.
+    pub(crate) fn modifier(self) -> u32 {
+        self as u32 & 3
+    }
 }
 
 /// The contents of one object file.

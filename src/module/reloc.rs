@@ -45,8 +45,8 @@ pub struct RelocKind(pub(crate) u8);
 enum Relocated {
     /// The last operand of an instruction, which must have one of these names.
     Field(&'static [&'static str]),
-    /// An instruction that is only marked, not changed.
-    Marker(Opcode),
+    /// One of these instructions, which is only marked, not changed.
+    Marker(&'static [Opcode]),
     Data,
 }
 
@@ -88,6 +88,7 @@ reloc_kinds! {
     ABS64 2 "64" DATA;
     TLS_DTPREL32 8 "TLS_DTPREL32" DATA;
     TLS_DTPREL64 9 "TLS_DTPREL64" DATA;
+    IRELATIVE 12 "IRELATIVE" DATA;
     ADD8 47 "ADD8" DATA;
     ADD16 48 "ADD16" DATA;
     ADD24 49 "ADD24" DATA;
@@ -149,14 +150,27 @@ reloc_kinds! {
     TLS_DESC_LO12 116 "TLS_DESC_LO12" IMM12, "desc_lo12";
     TLS_DESC64_LO20 117 "TLS_DESC64_LO20" IMM20, "desc64_lo20";
     TLS_DESC64_HI12 118 "TLS_DESC64_HI12" IMM12, "desc64_hi12";
-    TLS_DESC_LD 119 "TLS_DESC_LD" Relocated::Marker(Opcode::LD_D), "desc_ld";
-    TLS_DESC_CALL 120 "TLS_DESC_CALL" Relocated::Marker(Opcode::JIRL), "desc_call";
+    TLS_DESC_LD 119 "TLS_DESC_LD" Relocated::Marker(&[Opcode::LD_D, Opcode::LD_W]), "desc_ld";
+    TLS_DESC_CALL 120 "TLS_DESC_CALL" Relocated::Marker(&[Opcode::JIRL]), "desc_call";
     TLS_LE_HI20_R 121 "TLS_LE_HI20_R" IMM20, "le_hi20_r";
-    TLS_LE_ADD_R 122 "TLS_LE_ADD_R" Relocated::Marker(Opcode::ADD_D), "le_add_r";
+    TLS_LE_ADD_R 122 "TLS_LE_ADD_R" Relocated::Marker(&[Opcode::ADD_D, Opcode::ADD_W]), "le_add_r";
     TLS_LE_LO12_R 123 "TLS_LE_LO12_R" IMM12, "le_lo12_r";
     TLS_LD_PCREL20_S2 124 "TLS_LD_PCREL20_S2" IMM20, "ld_pcrel_20";
     TLS_GD_PCREL20_S2 125 "TLS_GD_PCREL20_S2" IMM20, "gd_pcrel_20";
     TLS_DESC_PCREL20_S2 126 "TLS_DESC_PCREL20_S2" IMM20, "desc_pcrel_20";
+    CALL30 127 "CALL30" IMM20, "call30";
+    PCADD_HI20 128 "PCADD_HI20" IMM20, "pcadd_hi20";
+    PCADD_LO12 129 "PCADD_LO12" IMM12, "pcadd_lo12";
+    GOT_PCADD_HI20 130 "GOT_PCADD_HI20" IMM20, "got_pcadd_hi20";
+    GOT_PCADD_LO12 131 "GOT_PCADD_LO12" IMM12, "got_pcadd_lo12";
+    TLS_IE_PCADD_HI20 132 "TLS_IE_PCADD_HI20" IMM20, "ie_pcadd_hi20";
+    TLS_IE_PCADD_LO12 133 "TLS_IE_PCADD_LO12" IMM12, "ie_pcadd_lo12";
+    TLS_LD_PCADD_HI20 134 "TLS_LD_PCADD_HI20" IMM20, "ld_pcadd_hi20";
+    TLS_LD_PCADD_LO12 135 "TLS_LD_PCADD_LO12" IMM12, "ld_pcadd_lo12";
+    TLS_GD_PCADD_HI20 136 "TLS_GD_PCADD_HI20" IMM20, "gd_pcadd_hi20";
+    TLS_GD_PCADD_LO12 137 "TLS_GD_PCADD_LO12" IMM12, "gd_pcadd_lo12";
+    TLS_DESC_PCADD_HI20 138 "TLS_DESC_PCADD_HI20" IMM20, "desc_pcadd_hi20";
+    TLS_DESC_PCADD_LO12 139 "TLS_DESC_PCADD_LO12" IMM12, "desc_pcadd_lo12";
 }
 
 impl RelocKind {
@@ -184,10 +198,11 @@ impl RelocKind {
             // Linkers know to scale this one for `jirl`.
             _ if self == Self::PCALA_LO12 && opcode == Opcode::JIRL => true,
             _ if self == Self::CALL36 => opcode == Opcode::PCADDU18I,
+            _ if self == Self::CALL30 => opcode == Opcode::PCADDU12I,
             Relocated::Field(names) => {
                 opcode.fields().last().is_some_and(|field| names.contains(&field.name()))
             }
-            Relocated::Marker(marked) => marked == opcode,
+            Relocated::Marker(marked) => marked.contains(&opcode),
             Relocated::Data => false,
         }
     }

@@ -31,7 +31,7 @@ pub(crate) use domain::{Binary, Domain, Unary};
 pub(crate) use open::{Open, boxed, estimate_mask};
 pub(crate) use processor::{Access, Counter, Exception, Processor, Registers, Update};
 
-use crate::isa::{Inst, Operation};
+use crate::isa::{Feature, Inst, Operation};
 
 /// Does what `inst` does at the processor's `pc`, and says where control goes. It leaves `pc` itself to
 /// the caller. Nothing has been written to a register when it fails.
@@ -73,7 +73,9 @@ pub(crate) fn execute<P: Processor>(
 #[inline]
 fn admit<P: Processor>(inst: Inst, processor: &mut P) -> Result<(), P::Stop> {
     let opcode = inst.opcode();
-    if let Some(feature) = processor.cpu().first_missing(opcode.feature_set()) {
+    // The definitions are those of LA64, so a CPU of LA32 runs nothing.
+    let needed = opcode.feature_set() | Feature::La64.bit();
+    if let Some(feature) = processor.cpu().first_missing(needed) {
         return Err(processor.raise(Exception::MissingFeature(feature)));
     }
     if opcode.rule().is_some() {

@@ -23,9 +23,9 @@ use alloc::vec::Vec;
 
 pub(crate) use go::print::line_like as go_line_like;
 pub use listing::{code_listing, module_listing, try_code_listing};
-pub use options::{Assembled, Options};
+pub use options::{Assembled, GnuOption, Options};
 
-use crate::error::{Error, Result, error};
+use crate::error::{Error, Result, error, require_la64};
 use crate::isa::go::As;
 use crate::isa::{Cpu, Inst, Opcode};
 use crate::text;
@@ -62,7 +62,11 @@ impl Syntax {
         source: &[u8],
         options: &Options,
     ) -> Result<Assembled, Vec<Error>> {
-        Assembled::new(self.outcome(name, source, options), options.abi)
+        if self == Self::Go {
+            require_la64(options.cpu, "Go's syntax").map_err(|error| [error])?;
+        }
+        let abi = options.chosen_abi().map_err(|error| [error])?;
+        Assembled::new(self.outcome(name, source, options), abi)
     }
 
     /// Assembles a file as [`assemble`](Self::assemble) does, straight into the simulator, and also returns
@@ -74,6 +78,7 @@ impl Syntax {
         source: &[u8],
         options: &Options,
     ) -> Result<(crate::sim::Image, Vec<Error>), Vec<Error>> {
+        require_la64(options.cpu, "the simulator").map_err(|error| [error])?;
         let Outcome { module, errors, warnings } = self.outcome(name, source, options);
         if !errors.is_empty() {
             return Err(errors);
@@ -102,6 +107,7 @@ impl Syntax {
         to: Self,
     ) -> Result<String, Vec<Error>> {
         text::check(source).map_err(|error| [error])?;
+        require_la64(options.cpu, "conversion").map_err(|error| [error])?;
         match (self, to) {
             (Self::Gnu, Self::Go) => to_go::convert(name, source, options),
             (Self::Go, Self::Gnu) => go::to_gnu(name, source, options),

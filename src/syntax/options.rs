@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::Syntax;
 use crate::error::{Error, Result, error};
-use crate::isa::Cpu;
+use crate::isa::{Cpu, Feature};
 use crate::module::{Abi, Module};
 use crate::text::limits::MAX_OUTPUT;
 
@@ -16,18 +16,37 @@ use crate::text::limits::MAX_OUTPUT;
 #[must_use]
 pub struct Options {
     pub(super) cpu: Cpu,
-    pub(super) abi: Abi,
+    abi: Option<Abi>,
+    gnu: Vec<GnuOption>,
     include_folders: Vec<PathBuf>,
     pub(super) defines: Vec<(String, String)>,
     pub(super) is_syso: bool,
     pub(super) fixes_erratum: bool,
 }
 
+/// An option of GNU as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum GnuOption {
+    /// `-mla-global-with-pcrel`: `la.global` and `la` are `la.pcrel`.
+    GlobalWithPcrel,
+    /// `-mla-global-with-abs`: they are `la.abs`, and slots of the global offset table are found by their
+    /// absolute addresses. The option above overrides this one.
+    GlobalWithAbs,
+    /// `-mla-local-with-abs`: `la.local` is `la.abs`.
+    LocalWithAbs,
+    /// `--keep-locals`: labels that start with `.L` stay in the object.
+    KeepLocals,
+    /// `--alternate`: the file starts with `.altmacro`.
+    Alternate,
+}
+
 impl Default for Options {
     fn default() -> Self {
         Self {
             cpu: Cpu::LA664,
-            abi: Abi::Lp64d,
+            abi: None,
+            gnu: Vec::new(),
             include_folders: Vec::new(),
             defines: Vec::new(),
             is_syso: false,
@@ -47,9 +66,32 @@ impl Options {
         Self { cpu, ..self }
     }
 
-    /// The ABI to mark the object with.
+    /// The ABI to mark the object with, which must be as wide as the CPU. For LA32 the default is ILP32, with
+    /// the floating-point registers that the CPU has.
     pub fn abi(self, abi: Abi) -> Self {
-        Self { abi, ..self }
+        Self { abi: Some(abi), ..self }
+    }
+
+    /// Switches an option of GNU as on.
+    pub fn gnu(mut self, option: GnuOption) -> Self {
+        self.gnu.push(option);
+        self
+    }
+
+    pub(super) fn has(&self, option: GnuOption) -> bool {
+        self.gnu.contains(&option)
+    }
+
+    pub(super) fn chosen_abi(&self) -> Result<Abi> {
+        let is_64_bit = self.cpu.has(Feature::La64);
+        match self.abi {
+            Some(abi) if abi.is_64_bit() == is_64_bit => Ok(abi),
+            Some(_) => Err(error!(Unsupported, "LA64 takes an LP64 ABI, and LA32 an ILP32 one")),
+            None if is_64_bit => Ok(Abi::Lp64d),
+            None if self.cpu.has(Feature::D) => Ok(Abi::Ilp32d),
+            None if self.cpu.has(Feature::F) => Ok(Abi::Ilp32f),
+            None => Ok(Abi::Ilp32s),
+        }
     }
 
     /// Whether an object from Go's syntax is for Go's own linker, which applies no relocations in a

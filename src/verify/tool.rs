@@ -15,7 +15,7 @@ use std::process::Command;
 use super::Vector;
 use super::answer::Answer;
 use super::process::{self, Transcript};
-use crate::elf::read::{LOONGARCH, Object};
+use crate::elf::read::{ANY_LOONGARCH, Object};
 use crate::error::{Result, error};
 use crate::isa::Opcode;
 
@@ -242,7 +242,7 @@ fn named_lines(transcript: &Transcript) -> Vec<usize> {
 }
 
 fn text_of(object: &[u8]) -> Result<Vec<u8>> {
-    let object = Object::parse(object, LOONGARCH)?;
+    let object = Object::parse(object, ANY_LOONGARCH)?;
     Ok(object.sections.iter().flat_map(|section| section.code).copied().collect())
 }
 

@@ -8,10 +8,6 @@ use crate::command::{audit, column};
 use crate::common::{Folder, GCC, GNU_AS, LOONGASM, repo, sysroot};
 use crate::{OVERLAP, damaged, function, verdict};
 
-fn sh(folder: &Folder, command: &str) -> String {
-    folder.run(&Vec::from_iter(command.split(' ')))
-}
-
 /// The address and the mnemonic of each atomic instruction in LLVM's listing.
 fn listed_atomics(folder: &Folder, file: &str) -> Vec<(u64, String)> {
     let atomic = |line: &str| {
@@ -97,7 +93,7 @@ fn llvm_only_tears_128_bit_results() {
     let folder = Folder::new();
     write_matrix(&folder);
     for cpu in ["la464", "la664"] {
-        sh(&folder, &format!("llc -O2 -mtriple=loongarch64 -mcpu={cpu} -filetype=obj matrix.ll"));
+        folder.sh(&format!("llc -O2 -mtriple=loongarch64 -mcpu={cpu} -filetype=obj matrix.ll"));
         let options = Options::new().cpu(cpu.parse().unwrap()).erratum_workaround(false);
         let object = &check::audit(&folder.read("matrix.o"), options)[0];
         assert_eq!(object.atomics(), listed_atomics(&folder, "matrix.o").len());
@@ -134,7 +130,7 @@ fn gcc_has_nothing_but_the_erratum() {
     let folder = Folder::new();
     folder.write("ops.c", C);
     for flags in ["-O0", "-O2 -ffunction-sections", "-Os -march=la664"] {
-        sh(&folder, &format!("{GCC} {flags} -c ops.c"));
+        folder.sh(&format!("{GCC} {flags} -c ops.c"));
         let options =
             if flags.contains("664") { Options::new().cpu(Cpu::LA664) } else { Options::new() };
         assert_eq!(
@@ -151,7 +147,7 @@ fn go_has_no_finding() {
     let folder = Folder::new();
     folder.write("main.go", "package main\n\nfunc main() {}\n");
     for flags in ["-w", "-s"] {
-        sh(&folder, &format!("env GOOS=linux GOARCH=loong64 go build -ldflags={flags} main.go"));
+        folder.sh(&format!("env GOOS=linux GOARCH=loong64 go build -ldflags={flags} main.go"));
         let (status, report, _) = audit(&folder, &["--deny-warnings", "main"]);
         assert_eq!(status, 0, "{:#}", report["findings"]);
         assert_eq!(report["summary"]["atomics"], listed_atomics(&folder, "main").len());
@@ -165,9 +161,9 @@ fn a_fault_survives_relaxation_linking_and_stripping() {
     let spin = "1: ll.w $t0, $a0, 0; bnez $t0, 2f; sc.w $t0, $a0, 0; beqz $t0, 1b; 2: dbar 0; ret";
     let hidden = format!(".type g, @function; g: .cfi_startproc; {OVERLAP}; ret; .cfi_endproc\n");
     folder.write("a.s", function(spin) + &hidden);
-    sh(&folder, &format!("{GNU_AS} -mrelax a.s -o a.o"));
-    sh(&folder, "ld.lld -shared --eh-frame-hdr -s a.o -o a.so");
-    sh(&folder, "llvm-objcopy --strip-sections a.so bare");
+    folder.sh(&format!("{GNU_AS} -mrelax a.s -o a.o"));
+    folder.sh("ld.lld -shared --eh-frame-hdr -s a.o -o a.so");
+    folder.sh("llvm-objcopy --strip-sections a.so bare");
     let (_, report, _) = audit(&folder, &["a.o", "a.so", "bare"]);
     assert_eq!(column(&report["findings"], "severity"), ["error"; 3]);
     assert_eq!(column(&report["findings"], "symbol"), ["g"]);

@@ -23,11 +23,6 @@ pub const LA664: Target = ("--cpu la664", "max");
 pub const LLC: &str = "llc -mtriple=loongarch64-linux-gnu -relocation-model=pic -filetype=obj";
 
 impl Folder {
-    /// Runs a command whose words hold no spaces.
-    pub fn sh(&self, command: &str) -> String {
-        self.run(&command.split_whitespace().collect::<Vec<_>>())
-    }
-
     pub fn compile(&self, arguments: &str) {
         self.run(&[vec![LOONGASM, "compile"], arguments.split_whitespace().collect()].concat());
     }

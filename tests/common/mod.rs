@@ -35,6 +35,11 @@ pub fn text(bytes: &[u8]) -> String {
 pub struct Folder(tempfile::TempDir);
 
 impl Folder {
+    /// Runs a command whose words hold no spaces.
+    pub fn sh(&self, command: &str) -> String {
+        self.run(&command.split_whitespace().collect::<Vec<_>>())
+    }
+
     pub fn new() -> Self {
         Self(tempfile::tempdir().unwrap())
     }

@@ -17,6 +17,7 @@ mod generator;
 mod handles;
 mod hazards;
 mod input;
+mod la32;
 mod limits;
 mod linking;
 mod lower;

@@ -5,7 +5,8 @@ use std::fs;
 use loongasm::syntax::{Options, Syntax};
 
 use crate::common::{Folder, GNU_AS, LOONGASM, repo};
-use crate::compare::{assert_same_object, section, tables};
+use crate::compare::{assert_same_object, section};
+use crate::tables::tables;
 
 fn sample() -> String {
     fs::read_to_string(repo("tests/data/by-hand.s")).unwrap()

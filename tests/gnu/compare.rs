@@ -7,8 +7,6 @@ use object::{
     LittleEndian, Object, ObjectSection, ObjectSymbol, RelocationFlags, RelocationTarget, elf,
 };
 
-use crate::common::Folder;
-
 type Elf<'a> = ElfFile64<'a, LittleEndian>;
 
 /// These are encoded in several valid ways, and are compared by what they say.
@@ -136,17 +134,6 @@ pub fn assert_same_object(what: &str, ours: &[u8], theirs: &[u8]) {
             );
         }
     }
-}
-
-/// The rows of the line table, and the unwinding rules at each address, as LLVM reads them.
-pub fn tables(folder: &Folder, object: &str) -> Vec<String> {
-    let dump = folder.run(&["llvm-dwarfdump", "--debug-line", "--eh-frame", object]);
-    let rows = dump.lines().filter(|line| {
-        line.starts_with("0x0") || line.starts_with("  0x") && line.contains("CFA=")
-    });
-    let mut rows: Vec<String> = rows.map(String::from).collect();
-    rows.sort();
-    rows
 }
 
 /// The contents of the first section with this name.

@@ -7,8 +7,11 @@ mod libraries;
 
 mod by_hand;
 mod compare;
+mod drop_in;
+mod la32;
 mod preprocessed;
 mod programs;
 mod refusals;
 mod strictness;
+mod tables;
 mod to_go;

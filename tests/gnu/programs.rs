@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use crate::common::{Folder, GCC, GNU_AS, LOONGASM, repo};
-use crate::compare::{assert_same_object, has_relaxation_markers, tables};
+use crate::compare::{assert_same_object, has_relaxation_markers};
 use crate::libraries::{self, Library};
+use crate::tables::tables;
 
 /// A library, and what its driver prints.
 type Program = (Library, &'static str);

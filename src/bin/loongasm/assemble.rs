@@ -1,15 +1,21 @@
 //! `loongasm as`, which also stands in for `as` under a compiler driver.
 
+mod driver;
+
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::io::{self, Write};
+use std::path::PathBuf;
 
 use clap::ValueEnum;
+use loongasm::isa::{Cpu, Feature};
 use loongasm::module::Abi;
-use loongasm::syntax::{Options, Syntax};
+use loongasm::syntax::{GnuOption, Options, Syntax};
+
+pub use driver::without_driver_dialect;
 
 use crate::assembly::Reading;
 use crate::files;
-use crate::options::{SyntaxName, Target};
+use crate::options::{AnyTarget, SyntaxName};
 use crate::report::{Failure, Report, Source};
 
 /// Assemble a file to an ELF object
@@ -38,9 +44,9 @@ pub struct Arguments {
     #[arg(long, value_enum, default_value_t)]
     syntax: SyntaxName,
 
-    /// The ABI to mark the object with
-    #[arg(long, value_enum, default_value_t)]
-    abi: AbiName,
+    /// The ABI to mark the object with. By default lp64d, or for LA32 what the CPU allows
+    #[arg(long, value_enum)]
+    abi: Option<AbiName>,
 
     /// Give each plain AM* instruction its `_db`, with which an LA664 loses no update
     #[arg(long)]
@@ -50,89 +56,63 @@ pub struct Arguments {
     #[arg(short = 'W', long)]
     no_warn: bool,
 
+    /// Undo an earlier -W
+    #[arg(long, overrides_with = "no_warn")]
+    warn: bool,
+
+    /// Keep the labels that start with .L in the object
+    #[arg(short = 'L', long)]
+    keep_locals: bool,
+
+    /// Start as after .altmacro
+    #[arg(long)]
+    alternate: bool,
+
+    // Drivers spell these three with one dash.
+    #[arg(long, hide = true)]
+    mla_global_with_pcrel: bool,
+    #[arg(long, hide = true)]
+    mla_global_with_abs: bool,
+    #[arg(long, hide = true)]
+    mla_local_with_abs: bool,
+
+    #[arg(long, hide = true)]
+    version_as_gnu: bool,
+
     #[command(flatten)]
     reading: Reading,
 
     #[command(flatten)]
-    target: Target,
+    target: AnyTarget,
 }
 
-#[derive(Clone, Copy, Default, ValueEnum)]
+#[derive(Clone, Copy, ValueEnum)]
 enum AbiName {
     Lp64s,
     Lp64f,
-    #[default]
     Lp64d,
+    Ilp32s,
+    Ilp32f,
+    Ilp32d,
 }
 
-/// Drivers pass these to any assembler, and they change nothing here: we never relax, take every
-/// instruction, write only the debug information that the file spells out, and always mark the stack as
-/// not executable unless the file says otherwise.
-const IGNORED: [&str; 14] = [
-    "-mrelax",
-    "-mno-relax",
-    "-mthin-add-sub",
-    "-mignore-start-align",
-    "-mlsx",
-    "-mlasx",
-    "-mlbt",
-    "-mlvz",
-    "--noexecstack",
-    "--traditional-format",
-    "--nocompress-debug-sections",
-    "-g",
-    "-v",
-    "-EL",
-];
-const IGNORED_PREFIXES: [&str; 8] = [
-    "--gdwarf",
-    "-gdwarf",
-    "--compress-debug-sections",
-    "--debug-prefix-map=",
-    "-march=",
-    "-mtune=",
-    "-mfpu=",
-    "-msimd=",
-];
-
-/// The program's arguments, with those of a compiler driver put in our terms.
-pub fn without_driver_dialect(mut arguments: Vec<OsString>) -> Vec<OsString> {
-    let program = arguments
-        .first()
-        .and_then(|program| Path::new(program).file_stem()?.to_str())
-        .unwrap_or("");
-    if program == "as" || program.ends_with("-as") {
-        arguments.splice(..1, ["loongasm".into(), "as".into()]);
-    }
-    if arguments.get(1).is_none_or(|command| command != "as") {
-        return arguments;
-    }
-    let mut ours = Vec::new();
-    let mut given = arguments.into_iter();
-    while let Some(argument) = given.next() {
-        match argument.to_str().unwrap_or("") {
-            // The value that follows must stay as it is, even if it looks like an option.
-            "-o" | "-I" | "-D" | "--cflags" => {
-                ours.push(argument);
-                ours.extend(given.next());
-            }
-            "--debug-prefix-map" => {
-                given.next();
-            }
-            "--fatal-warnings" => ours.push("--deny-warnings".into()),
-            "-defsym" => ours.push("--defsym".into()),
-            flag if flag.starts_with("-mabi=") => ours.push(flag.replacen("-m", "--", 1).into()),
-            flag if IGNORED.contains(&flag)
-                || IGNORED_PREFIXES.iter().any(|prefix| flag.starts_with(prefix)) => {}
-            // With one dash, the error would name only `-m`.
-            flag if flag.starts_with("-m") => ours.push(format!("-{flag}").into()),
-            _ => ours.push(argument),
+impl From<AbiName> for Abi {
+    fn from(name: AbiName) -> Self {
+        match name {
+            AbiName::Lp64s => Self::Lp64s,
+            AbiName::Lp64f => Self::Lp64f,
+            AbiName::Lp64d => Self::Lp64d,
+            AbiName::Ilp32s => Self::Ilp32s,
+            AbiName::Ilp32f => Self::Ilp32f,
+            AbiName::Ilp32d => Self::Ilp32d,
         }
     }
-    ours
 }
 
 pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
+    if arguments.version_as_gnu {
+        return Ok(writeln!(io::stdout(), "{}", driver::VERSION_LINE)?);
+    }
     files::check_distinct(&arguments.file, &arguments.output)?;
     let (name, text) = files::read(&arguments.file)?;
     let source = Source::new(&name, &text);
@@ -170,10 +150,12 @@ fn looks_like_go(text: &[u8]) -> bool {
 impl Arguments {
     fn compiler_options(&self) -> Vec<OsString> {
         let mut options = self.target.compiler_options();
-        match self.abi {
-            AbiName::Lp64s => options.push("-mabi=lp64s".into()),
-            AbiName::Lp64f => options.push("-mabi=lp64f".into()),
-            AbiName::Lp64d => {}
+        let unusual_abi = self.abi.filter(|abi| !matches!(abi, AbiName::Lp64d));
+        if let Some(abi) = unusual_abi.and_then(|abi| abi.to_possible_value()) {
+            options.push(format!("-mabi={}", abi.get_name()).into());
+        }
+        if self.has_32_bit_abi() {
+            options.push("--target=loongarch32-linux-gnu".into());
         }
         if self.no_warn {
             options.push("-w".into());
@@ -181,17 +163,35 @@ impl Arguments {
         options
     }
 
-    fn for_output(&self, options: Options) -> Options {
-        let abi = match self.abi {
-            AbiName::Lp64s => Abi::Lp64s,
-            AbiName::Lp64f => Abi::Lp64f,
-            AbiName::Lp64d => Abi::Lp64d,
-        };
+    fn has_32_bit_abi(&self) -> bool {
+        matches!(self.abi, Some(AbiName::Ilp32s | AbiName::Ilp32f | AbiName::Ilp32d))
+    }
+
+    /// A driver names only the ABI.
+    fn cpu(&self) -> Cpu {
+        let cpu = self.target.or_everything();
+        if self.has_32_bit_abi() && self.target.cpu.is_none() {
+            cpu.without(Feature::La64)
+        } else {
+            cpu
+        }
+    }
+
+    fn for_output(&self, mut options: Options) -> Options {
+        let switches = [
+            (self.mla_global_with_pcrel, GnuOption::GlobalWithPcrel),
+            (self.mla_global_with_abs, GnuOption::GlobalWithAbs),
+            (self.mla_local_with_abs, GnuOption::LocalWithAbs),
+            (self.keep_locals, GnuOption::KeepLocals),
+            (self.alternate, GnuOption::Alternate),
+        ];
+        for (_, option) in switches.into_iter().filter(|&(is_given, _)| is_given) {
+            options = options.gnu(option);
+        }
+        if let Some(abi) = self.abi {
+            options = options.abi(abi.into());
+        }
         let is_syso = self.output.extension().is_some_and(|extension| extension == "syso");
-        options
-            .cpu(self.target.or_everything())
-            .abi(abi)
-            .syso(is_syso)
-            .fix_erratum(self.fix_erratum)
+        options.cpu(self.cpu()).syso(is_syso).fix_erratum(self.fix_erratum)
     }
 }

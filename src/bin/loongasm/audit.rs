@@ -32,7 +32,7 @@ use package::{Auditor, File, Package, Site};
 Exits with 1 if a finding is an error, or if something that may hold code cannot be read.")]
 pub struct Arguments {
     #[command(flatten)]
-    judging: Judging,
+    judging: Judging<true>,
 
     /// Take functions to return nothing in registers, as Go's assembly routines do
     #[arg(long)]

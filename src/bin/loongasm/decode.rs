@@ -14,7 +14,7 @@ use loongasm::syntax::Syntax;
 
 use crate::files::{self, Output};
 use crate::findings::count;
-use crate::options::{SyntaxName, Target};
+use crate::options::{AnyTarget, SyntaxName};
 use crate::report::{Failure, Report, Source};
 use paste::Reader;
 use piece::Piece;
@@ -33,7 +33,7 @@ pub struct Arguments {
     syntax: SyntaxName,
 
     #[command(flatten)]
-    target: Target,
+    target: AnyTarget,
 
     /// Take plain hex for bytes in memory order, not for words
     #[arg(long)]

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use loongasm::syntax::Syntax;
 
 use crate::files;
-use crate::options::{SyntaxName, Target};
+use crate::options::{AnyTarget, SyntaxName};
 use crate::report::{Failure, Report, Source};
 
 /// Disassemble an ELF file, an archive or raw bytes
@@ -21,7 +21,7 @@ pub struct Arguments {
     syntax: SyntaxName,
 
     #[command(flatten)]
-    target: Target,
+    target: AnyTarget,
 
     /// Read little-endian words, even if the file starts like an ELF file or an archive
     #[arg(long)]

@@ -6,7 +6,7 @@ use std::io::Write;
 use loongasm::syntax::Syntax;
 
 use crate::files;
-use crate::options::{SyntaxName, Target};
+use crate::options::{AnyTarget, SyntaxName};
 use crate::report::{Failure, Report};
 
 /// Print the words of instructions, a line for each
@@ -20,7 +20,7 @@ pub struct Arguments {
     syntax: SyntaxName,
 
     #[command(flatten)]
-    target: Target,
+    target: AnyTarget,
 
     /// Without any, each line of standard input is one
     #[arg(value_name = "INSTRUCTION")]

@@ -10,9 +10,9 @@ use serde_json::{Map, Value, json};
 use crate::options::Target;
 
 #[derive(Args)]
-pub struct Judging {
+pub struct Judging<const TAKES_LA32: bool = false> {
     #[command(flatten)]
-    pub target: Target,
+    pub target: Target<TAKES_LA32>,
 
     /// Do not warn of the plain AM* forms, with which an LA664 can lose updates
     #[arg(long)]
@@ -31,7 +31,7 @@ fn rule(name: &str) -> Result<String, loongasm::Error> {
     Options::new().allow(name).map(|_| name.into())
 }
 
-impl Judging {
+impl<const TAKES_LA32: bool> Judging<TAKES_LA32> {
     pub fn options(&self) -> Options {
         let options = Options::new()
             .features(self.target.changes())

@@ -7,6 +7,7 @@ use loongasm::isa::{Barrier, Cpu, Field, Inst, Opcode, Operand, Reg};
 use loongasm::syntax::{self, Syntax};
 
 use crate::decode::{WORD_FORM, parse_word};
+use crate::options::AnyTarget;
 use crate::report::{Failure, Report, Source};
 
 /// Describe an instruction: its bit fields, operands, names, effect and rules
@@ -19,12 +20,16 @@ pub struct Arguments {
     /// A mnemonic of the manual or of Go, or a word in hex
     #[arg(value_name = "NAME|WORD")]
     subject: String,
+
+    #[command(flatten)]
+    target: AnyTarget,
 }
 
 pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
     let subject = arguments.subject.trim();
     let source = Source::new("<argument>", subject.as_bytes());
     let whole = 0..subject.len();
+    let cpu = arguments.target.or_everything();
     let out = &mut io::stdout().lock();
     if let Some(word) = parse_word(source.text) {
         let undefined = || {
@@ -36,7 +41,7 @@ pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
             )
         };
         let inst = Inst::decode(word).ok_or_else(undefined)?;
-        return Ok(describe(out, inst.opcode(), Some(inst))?);
+        return Ok(describe(out, inst.opcode(), Some(inst), cpu)?);
     }
     if subject.starts_with(|c: char| c.is_ascii_digit()) {
         return Err(report.error_at(source, whole, "this is not a word", WORD_FORM));
@@ -46,12 +51,12 @@ pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
         if index != 0 {
             writeln!(out)?;
         }
-        describe(out, opcode, None)?;
+        describe(out, opcode, None, cpu)?;
     }
     Ok(())
 }
 
-fn describe(out: &mut impl Write, opcode: Opcode, inst: Option<Inst>) -> io::Result<()> {
+fn describe(out: &mut impl Write, opcode: Opcode, inst: Option<Inst>, cpu: Cpu) -> io::Result<()> {
     match inst {
         Some(inst) => writeln!(out, "{:#010x}  {inst}\n\n{}\n", inst.word(), inst.diagram())?,
         None => writeln!(out, "{opcode}\n\n{}\n", opcode.diagram())?,
@@ -69,6 +74,9 @@ fn describe(out: &mut impl Write, opcode: Opcode, inst: Option<Inst>) -> io::Res
     row("feature", features(opcode))?;
     if let Some(rule) = opcode.rule() {
         row("rule", rule.to_string())?;
+    }
+    if let Err(error) = opcode.require(cpu) {
+        row("MISSING", error.to_string())?;
     }
     if let Some(Err(error)) = inst.map(Inst::validate) {
         row("INVALID", error.to_string())?;
@@ -120,7 +128,13 @@ fn barrier(inst: Inst) -> Option<Barrier> {
 
 fn features(opcode: Opcode) -> String {
     let names: Vec<String> = opcode.features().map(|feature| feature.to_string()).collect();
-    let cpus = [("generic", Cpu::GENERIC), ("la464", Cpu::LA464), ("la664", Cpu::LA664)];
+    let cpus = [
+        ("generic", Cpu::GENERIC),
+        ("la464", Cpu::LA464),
+        ("la664", Cpu::LA664),
+        ("la32r", Cpu::LA32R),
+        ("la32s", Cpu::LA32S),
+    ];
     let cpus: Vec<&str> = cpus
         .into_iter()
         .filter(|&(_, cpu)| opcode.require(cpu).is_ok())

@@ -10,7 +10,7 @@ use loongasm::atomic::Atomic;
 use loongasm::frontend::llvm;
 use loongasm::lower::Options;
 
-use crate::options::{Erratum, Target};
+use crate::options::{AnyTarget, Erratum};
 use crate::report::{Failure, Report, Source};
 
 /// Print the sequence for one atomic operation, with comments
@@ -26,7 +26,7 @@ pub struct Arguments {
     isa: Isa,
 
     #[command(flatten)]
-    target: Target,
+    target: AnyTarget,
 
     #[command(flatten)]
     erratum: Erratum,

@@ -8,10 +8,12 @@ use loongasm::isa::{Cpu, Feature, FeatureChanges};
 use loongasm::model::Model;
 use loongasm::syntax::Syntax;
 
+/// The target of a command that knows LA32 too.
+pub type AnyTarget = Target<true>;
+
 #[derive(Args)]
-pub struct Target {
-    /// The CPU: generic, la464 or la664
-    #[arg(long)]
+pub struct Target<const TAKES_LA32: bool = false> {
+    #[arg(long, value_parser = Self::checked_cpu, help = Self::CPUS)]
     pub cpu: Option<Cpu>,
 
     /// Features to add or remove, under LLVM's names: +lamcas,-lsx
@@ -23,7 +25,21 @@ fn checked_features(list: &str) -> Result<String, loongasm::isa::UnknownName> {
     list.parse::<FeatureChanges>().map(|_| list.into())
 }
 
-impl Target {
+impl<const TAKES_LA32: bool> Target<TAKES_LA32> {
+    const CPUS: &'static str = if TAKES_LA32 {
+        "The CPU: generic, la464, la664, la32r or la32s"
+    } else {
+        "The CPU: generic, la464 or la664"
+    };
+
+    fn checked_cpu(name: &str) -> Result<Cpu, String> {
+        let cpu = name.parse::<Cpu>().map_err(|error| error.to_string())?;
+        if !TAKES_LA32 && !cpu.has(Feature::La64) {
+            return Err("this command is only for LA64, not for LA32".into());
+        }
+        Ok(cpu)
+    }
+
     /// All the `--features` options together.
     pub fn changes(&self) -> FeatureChanges {
         self.features.join(",").parse().expect("each list has parsed alone")
@@ -47,6 +63,14 @@ impl Target {
     pub fn compiler_options(&self) -> Vec<OsString> {
         if !self.is_given() {
             return Vec::new();
+        }
+        if !self.or_generic().has(Feature::La64) {
+            let architecture = if self.or_generic().has(Feature::La32s) {
+                "-march=la32v1.0"
+            } else {
+                "-march=la32rv1.0"
+            };
+            return vec!["--target=loongarch32-linux-gnu".into(), architecture.into()];
         }
         let architecture = match self.cpu {
             Some(Cpu::LA664) => "-march=la664",

@@ -7,7 +7,7 @@ use loongasm::isa::{Feature, Opcode};
 use loongasm::verify::{self, Format};
 
 use crate::files;
-use crate::options::Target;
+use crate::options::AnyTarget;
 use crate::report::{Failure, Report};
 
 /// Print test vectors for an encoder
@@ -41,7 +41,7 @@ pub struct Selection {
     extension: Vec<Extension>,
 
     #[command(flatten)]
-    target: Target,
+    target: AnyTarget,
 
     /// Chooses the random operands
     #[arg(long, default_value_t = 1)]

@@ -66,7 +66,7 @@ fn is_signed(file: &[u8]) -> Result<bool> {
     }
     let is_signed =
         |member: Member<'_>| member.object.is_ok_and(|object| object.file.ends_with(SIGNATURE));
-    Ok(read::members(file, read::LOONGARCH)?.flatten().any(is_signed))
+    Ok(read::members(file, read::ANY_LOONGARCH)?.flatten().any(is_signed))
 }
 
 impl Fix {

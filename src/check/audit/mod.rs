@@ -38,7 +38,7 @@ use super::{Finding, Options};
 use crate::Error;
 use crate::elf::read::{self, Member, Object};
 use crate::elf::{container, efi};
-use crate::isa::Feature;
+use crate::isa::{Cpu, Feature};
 use code::Code;
 pub use fix::{Fix, fix};
 use log::Log;
@@ -71,7 +71,7 @@ pub fn audit(file: &[u8], options: Options) -> Vec<Audit> {
         let object = match container::describe(b"", file) {
             _ if let Some(program) = efi::parse(file) => program,
             Some(what) if !read::is_elf(file) => Err(container::unopened(what)),
-            _ => Object::parse(file, read::LOONGARCH),
+            _ => Object::parse(file, read::ANY_LOONGARCH),
         };
         return vec![Audit::of(object, options, &mut roles)];
     }
@@ -92,7 +92,7 @@ pub fn audit(file: &[u8], options: Options) -> Vec<Audit> {
             ..Audit::of(object, options, &mut roles)
         })
     };
-    match read::members(file, read::LOONGARCH) {
+    match read::members(file, read::ANY_LOONGARCH) {
         Ok(members) => members.filter_map(audit_member).collect(),
         Err(error) => vec![Audit::failed(error)],
     }
@@ -152,9 +152,13 @@ impl Audit {
     fn of(object: Result<Object<'_>, Error>, options: Options, roles: &mut Roles) -> Self {
         object.and_then(check_whole).map_or_else(Self::failed, |object| {
             let code = Code::new(&object);
+            // The LA664 has every instruction.
+            let any = if object.is_32_bit { Cpu::LA664.without(Feature::La64) } else { Cpu::LA664 };
+            let cpu = options.cpu.unwrap_or(any).changed(options.features);
+            roles.choose(cpu);
             let reach = search::find_code(&code, roles);
             let mut log = Log::default();
-            let (census, atomics) = single::judge(&code, &reach, options, &mut log);
+            let (census, atomics) = single::judge(&code, &reach, cpu, options, &mut log);
             sequence::judge(&code, &reach, &atomics, options, &mut log);
             library::judge(&code, &reach, &atomics, &mut log);
             let mut findings = log.finish(&code, &reach);

@@ -24,18 +24,17 @@ pub(super) struct Census {
 pub(super) fn judge(
     code: &Code<'_>,
     reach: &Reach,
+    cpu: Cpu,
     options: Options,
     log: &mut Log,
 ) -> (Census, Vec<PlacedInst>) {
-    // The LA664 has every instruction.
-    let cpu = options.cpu.unwrap_or(Cpu::LA664).changed(options.features);
     let mut census = Census { instructions: reach.instructions(), atomics: 0, features: 0 };
     let mut linked = Vec::new();
     let guards = LazyCell::new(|| Guards::new(code, reach));
     for site in reach.notable().filter_map(|place| code.at(place)) {
-        let features = site.inst.opcode().feature_set();
-        census.features |= features;
-        if let Some(feature) = cpu.first_missing(features) {
+        let opcode = site.inst.opcode();
+        census.features |= opcode.feature_set();
+        if let Some(feature) = cpu.first_missing(opcode.requirements()) {
             missing_feature(site, feature, guards.is_guarded(site.place), log);
         }
         let is_am = site.kind().is_some_and(MemoryKind::is_am);

@@ -8,7 +8,7 @@ use miniz_oxide::inflate::decompress_to_vec_zlib_with_limit;
 use object::elf;
 
 use crate::check::Finding;
-use crate::elf::read::LOONGARCH;
+use crate::elf::read::ANY_LOONGARCH;
 use crate::elf::read::file::File;
 use crate::module::SectionFlags;
 use crate::sim::Image;
@@ -20,13 +20,13 @@ const MAX_EXPANSION: usize = 64;
 pub(super) fn build_id(bytes: &[u8]) -> Option<Vec<u8>> {
     /// The sizes of the owner's name and of the ID, the type, and the name.
     const HEADER: usize = 16;
-    let note = contents(&File::parse(bytes, LOONGARCH).ok()?, ".note.gnu.build-id")?;
+    let note = contents(&File::parse(bytes, ANY_LOONGARCH).ok()?, ".note.gnu.build-id")?;
     note.get(HEADER..).filter(|id| (2..=64).contains(&id.len())).map(Vec::from)
 }
 
 /// Gives each finding its line by the DWARF in `bytes`, which is the audited file or its debug file.
 pub(super) fn add_lines(findings: &mut [Finding], bytes: &[u8]) -> Option<()> {
-    let file = File::parse(bytes, LOONGARCH).ok().filter(|_| !findings.is_empty())?;
+    let file = File::parse(bytes, ANY_LOONGARCH).ok().filter(|_| !findings.is_empty())?;
     let table = contents(&file, lines::TABLE)?;
     let mut lines = Lines::default();
     let mut image = None;

@@ -106,6 +106,8 @@ impl<'a> Subject<'a> {
             return Err(format!("the file has no symbol `{}`", module.data(global).name));
         }
         let cpu = options.cpu.or(function.cpu).unwrap_or_default().changed(options.features);
+        crate::error::require_la64(cpu, "the checker")
+            .map_err(|error| String::from(error.message()))?;
         // Code that may use what the CPU lacks must still be right with that.
         let cpu = if options.allows(Rule::MISSING_FEATURE) {
             globals::with_every_instruction(cpu)

@@ -14,6 +14,7 @@ pub(crate) struct Object<'a> {
     pub(crate) is_linked: bool,
     /// Whether it has no `.symtab`, so that most of its functions have no symbol.
     pub(crate) is_stripped: bool,
+    pub(crate) is_32_bit: bool,
     /// The whole file, or nothing for raw code.
     pub(crate) file: &'a [u8],
     /// By their numbers in the file. A file without section headers has its executable segments here.
@@ -79,12 +80,13 @@ pub(crate) struct Relocation<'a> {
 impl Relocation<'_> {
     /// Whether it gives an instruction its target: the symbol plus the addend.
     pub(crate) fn is_direct(&self) -> bool {
-        const DIRECT: [elf::RelocationType; 7] = [
+        const DIRECT: [elf::RelocationType; 8] = [
             elf::R_LARCH_B16,
             elf::R_LARCH_B21,
             elf::R_LARCH_B26,
             elf::R_LARCH_PCREL20_S2,
             elf::R_LARCH_CALL36,
+            elf::R_LARCH_CALL30,
             // These two are from before psABI 2.0.
             elf::R_LARCH_SOP_PUSH_PCREL,
             elf::R_LARCH_SOP_PUSH_PLT_PCREL,
@@ -97,7 +99,11 @@ impl<'a> Object<'a> {
     pub(crate) fn parse(bytes: &'a [u8], isa: Isa) -> Result<Self> {
         let file = File::parse(bytes, isa)?;
         let sections = if file.has_section_headers() { sections(&file)? } else { segments(&file)? };
-        let mut object = Self { file: bytes, ..Self::new(sections, file.is_linked()) };
+        let mut object = Self {
+            file: bytes,
+            is_32_bit: file.is_32_bit(),
+            ..Self::new(sections, file.is_linked())
+        };
         object.read_tables(&file)?;
         Ok(object)
     }
@@ -133,6 +139,7 @@ impl<'a> Object<'a> {
         Self {
             is_linked,
             is_stripped: true,
+            is_32_bit: false,
             file: &[],
             sections,
             symbols: Vec::new(),

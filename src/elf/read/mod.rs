@@ -4,6 +4,7 @@
 //! read instructions, and [`module::loadable`] makes a module for the linker.
 
 mod archive;
+mod class;
 mod code;
 pub(crate) mod file;
 #[cfg(feature = "sim")]
@@ -11,4 +12,4 @@ pub(crate) mod module;
 
 pub(crate) use archive::{Member, is_archive, members};
 pub(crate) use code::{Object, Place, Relocation, Section, Symbol};
-pub(crate) use file::{LOONGARCH, X86, is_elf, relocation_name};
+pub(crate) use file::{ANY_LOONGARCH, LOONGARCH, X86, is_elf, relocation_name};

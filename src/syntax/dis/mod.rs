@@ -48,7 +48,7 @@ impl Syntax {
         let mut errors = Vec::new();
         match raw_address {
             None if read::is_archive(file) => archive(file, &mut listing, &mut errors)?,
-            None if read::is_elf(file) => match Object::parse(file, read::LOONGARCH) {
+            None if read::is_elf(file) => match Object::parse(file, read::ANY_LOONGARCH) {
                 Ok(object) => listing.object(&object)?,
                 Err(error) => errors.push(error),
             },
@@ -60,7 +60,7 @@ impl Syntax {
 }
 
 fn archive(file: &[u8], listing: &mut Listing<'_>, errors: &mut Vec<Error>) -> io::Result<()> {
-    let members = match read::members(file, read::LOONGARCH) {
+    let members = match read::members(file, read::ANY_LOONGARCH) {
         Ok(members) => members,
         Err(error) => {
             errors.push(error);

@@ -22,6 +22,10 @@ pub(crate) struct Frames {
     pub(crate) cfa_offset: i32,
     /// That offset at each `.cfi_remember_state` of the open frame.
     remembered: Vec<i32>,
+    /// The start of a rule whose rest the next `.cfi_escape` must bring.
+    pub(crate) unfinished_escape: Vec<u8>,
+    /// What `.cfi_label` has named.
+    pub(crate) labels: Vec<Sym>,
     pub(crate) omits_eh_frame: bool,
     pub(crate) wants_debug_frame: bool,
 }
@@ -69,6 +73,7 @@ impl Frames {
     }
 
     pub(crate) fn end(&mut self, end: Position) -> Result<()> {
+        self.check_no_escape_is_open()?;
         let rule_count = self.rules.len();
         let frame = self.open_frame()?;
         frame.end = end;
@@ -78,8 +83,18 @@ impl Frames {
     }
 
     #[inline]
+    fn check_no_escape_is_open(&mut self) -> Result<()> {
+        if self.unfinished_escape.is_empty() {
+            return Ok(());
+        }
+        self.unfinished_escape.clear();
+        Err(error!(Syntax, "the `.cfi_escape` before this ends within a rule"))
+    }
+
+    #[inline]
     pub(crate) fn add_rule(&mut self, position: Position, rule: Rule) -> Result<()> {
         self.open_frame()?;
+        self.check_no_escape_is_open()?;
         match rule {
             Rule::Cfa(_, offset) | Rule::CfaOffset(offset) => {
                 self.cfa_offset = offset;

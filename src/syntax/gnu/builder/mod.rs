@@ -36,6 +36,8 @@ pub(super) struct Builder<'a> {
     pub(super) lines: Lines,
     pub(super) comments: Vec<(Position, String)>,
     pub(super) budget: Budget,
+    /// The bytes of a pointer.
+    pub(super) address_size: u8,
 }
 
 /// Bytes that depend on a symbol. The finisher fills them in, or leaves them to the linker as a relocation.
@@ -87,6 +89,7 @@ impl<'a> Builder<'a> {
             lines: Lines::default(),
             comments: Vec::new(),
             budget: Budget::new(source_len),
+            address_size: 8,
         };
         // Room that is never used costs nothing, while a small vector that grows touches each page twice.
         let records = (source_len / 64).min(1 << 16);
@@ -137,13 +140,24 @@ impl<'a> Builder<'a> {
 
     /// A label for where the next byte goes.
     #[inline]
-    pub(super) fn label(&self) -> Definition {
+    pub(super) fn label(&mut self) -> Definition {
+        let subsection = self.fragments.current();
+        if !subsection.has_contents && self.sections.structures == Some(subsection.section) {
+            return self.symbols.number(subsection.len() as i64);
+        }
         Definition::Label(self.fragments.position())
+    }
+
+    #[inline]
+    pub(super) fn define_label(&mut self, sym: Sym) -> Result<()> {
+        let label = self.label();
+        self.symbols.define(sym, label)
     }
 
     /// A new symbol for where the next byte goes, as `.` at `place` is.
     pub(super) fn here(&mut self, place: Place) -> Sym {
-        self.symbols.anonymous(b"", place, self.label())
+        let label = self.label();
+        self.symbols.anonymous(b"", place, label)
     }
 
     /// Notes that what is emitted next depends on `value`.

@@ -49,6 +49,8 @@ pub(crate) struct Sections<'a> {
     subsections: HashMap<(SectionId, i64), usize>,
     pub(crate) groups: Vec<Group>,
     group_indices: HashMap<Sym, usize>,
+    /// The section of `.struct`, whose labels are numbers. It stays out of the object.
+    pub(crate) structures: Option<SectionId>,
     /// The subsection that `.previous` goes back to.
     previous: Option<usize>,
     /// The current and the previous subsection at each `.pushsection`.

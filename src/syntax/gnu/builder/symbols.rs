@@ -63,6 +63,15 @@ pub(crate) struct Common {
     pub(crate) log2_align: u8,
 }
 
+/// What becomes of a symbol that `.symver` gives a twin.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Original {
+    Kept,
+    Local,
+    Hidden,
+    Removed,
+}
+
 /// `plus - minus + number`: the most that relocations can express.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Linear {
@@ -98,11 +107,13 @@ pub(crate) struct Symbols<'a> {
     /// What `.size` has said.
     pub(crate) sizes: Vec<(Sym, Value, Place)>,
     /// What `.symver` has said.
-    pub(crate) versions: Vec<(Sym, &'a str)>,
+    pub(crate) versions: Vec<(Sym, &'a str, Original)>,
     /// What `.weakref` has said: each alias, and its target.
     pub(crate) weak_references: Vec<(Sym, Sym)>,
     /// What the first `.file` without a number has said.
     pub(crate) file: Option<&'a str>,
+    /// Whether labels that start with `.L` are like any other.
+    pub(crate) keeps_locals: bool,
     /// Changes whenever what an equate comes to may have changed.
     pub(super) generation: u64,
 }
@@ -365,6 +376,18 @@ impl<'a> Symbols<'a> {
         self.define(sym, Definition::Equate(self.equates.len() as u32))?;
         self.equates.push(Equate { value, place, is_overwritable, cached: Cell::new(None) });
         Ok(())
+    }
+
+    /// The definition of a label that is a number.
+    pub(super) fn number(&mut self, number: i64) -> Definition {
+        let value = Value::number(number);
+        self.equates.push(Equate {
+            value,
+            place: 0,
+            is_overwritable: false,
+            cached: Cell::new(None),
+        });
+        Definition::Equate(self.equates.len() as u32 - 1)
     }
 
     /// A file may repeat a `.comm` with the same size.

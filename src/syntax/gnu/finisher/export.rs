@@ -11,7 +11,7 @@ use crate::module::section::Group;
 use crate::module::symbol::Visibility;
 use crate::module::{Binding, Place, SectionFlags, SectionId, Symbol, SymbolId, SymbolKind};
 use crate::syntax::gnu::Purpose;
-use crate::syntax::gnu::builder::symbols::{Address, Definition, Equate};
+use crate::syntax::gnu::builder::symbols::{Address, Definition, Equate, Original};
 use crate::syntax::gnu::diagnostics::{at, utf8};
 use crate::syntax::gnu::expression::{Sym, Value};
 use crate::text::limits::MAX_DEPTH;
@@ -74,7 +74,10 @@ impl Finisher<'_> {
             Definition::None => !symbol.is_local() || symbol.visibility != Visibility::Default,
             Definition::Label(_) => {
                 let is_written_as_label = !symbol.name.is_empty() && !symbol.is_variable;
-                !symbol.is_temporary() || self.purpose != Purpose::Object && is_written_as_label
+                let is_kept = self.object.symbols.keeps_locals && !symbol.is_anonymous;
+                !symbol.is_temporary()
+                    || is_kept
+                    || self.purpose != Purpose::Object && is_written_as_label
             }
             Definition::Common(_) => true,
             Definition::View(_) | Definition::Equate(_) => false,
@@ -94,7 +97,9 @@ impl Finisher<'_> {
             return Err(at(self.object.not_a_number(linear), equate.place));
         }
         let has_place = linear.known().is_some() || linear.anchor().is_some();
-        Ok(!symbols[sym].is_local() || !symbols[sym].is_temporary() && has_place)
+        // ELF cannot say that one symbol is another file's. The relocations name that one instead.
+        let is_foreign = linear.plus.is_some() && linear.minus.is_none() && !has_place;
+        Ok(!symbols[sym].is_local() && !is_foreign || !symbols[sym].is_temporary() && has_place)
     }
 
     /// The module's symbol for `sym`, which is added if need be.
@@ -222,7 +227,8 @@ impl Finisher<'_> {
     /// definition whose version follows `@@@`.
     fn export_versions(&mut self) -> Result<()> {
         let mut new_names = HashMap::new();
-        for (sym, versioned) in core::mem::take(&mut self.object.symbols.versions) {
+        let versions = core::mem::take(&mut self.object.symbols.versions);
+        for &(sym, versioned, original) in &versions {
             let symbol = &self.object.symbols[sym];
             let is_defined = symbol.is_defined();
             if matches!(symbol.definition, Definition::Common(_)) {
@@ -234,7 +240,8 @@ impl Finisher<'_> {
             if !is_defined && !symbol.is_used {
                 continue;
             }
-            let is_renamed = !is_defined || versioned.contains("@@@");
+            let is_replaced = original == Original::Removed && !new_names.contains_key(&sym);
+            let is_renamed = !is_defined || versioned.contains("@@@") || is_replaced;
             if is_renamed && *new_names.entry(sym).or_insert(versioned) != versioned {
                 return Err(symbol.error("is given two versions, and can take only one"));
             }
@@ -244,6 +251,18 @@ impl Finisher<'_> {
                 self.module.symbols[index].name = name;
             } else {
                 self.module.add_symbol(Symbol { name, ..self.module.symbols[index].clone() });
+            }
+        }
+        // Only now, so that no twin takes after it.
+        for (sym, _, original) in
+            versions.into_iter().filter(|(sym, ..)| !new_names.contains_key(sym))
+        {
+            let Some(id) = self.exported(sym) else { continue };
+            let symbol = &mut self.module.symbols[id.0 as usize];
+            match original {
+                Original::Local => symbol.binding = Binding::Local,
+                Original::Hidden => symbol.visibility = Visibility::Hidden,
+                Original::Kept | Original::Removed => {}
             }
         }
         Ok(())

@@ -20,20 +20,22 @@ impl Finisher<'_> {
             return Ok(());
         }
         let table = self.unwind_table()?;
+        let address_size = self.object.address_size;
+        let align = address_size.into();
         let format = |is_for_exceptions| Format {
             is_for_exceptions,
             code_alignment: 1,
             data_alignment: DATA_ALIGNMENT,
-            address_size: 8,
+            address_size,
         };
         if wants_eh_frame {
-            self.append_table(EH_FRAME, SectionFlags::ALLOC, 8, table.encode(format(true))?)?;
+            self.append_table(EH_FRAME, SectionFlags::ALLOC, align, table.encode(format(true))?)?;
         }
         if wants_debug_frame {
             self.append_table(
                 ".debug_frame",
                 SectionFlags::default(),
-                8,
+                align,
                 table.encode(format(false))?,
             )?;
         }

@@ -35,7 +35,7 @@ impl Finisher<'_> {
                 "the file has both `.loc` and contents of its own in `.debug_line`"
             ));
         }
-        let (mut program, ids) = file_table(&self.object.lines.files);
+        let (mut program, ids) = file_table(&self.object.lines.files, self.object.address_size);
         let rows = core::mem::take(&mut self.object.lines.rows);
         let section_of =
             |&index: &u32| self.object.fragments.section(rows[index as usize].position);
@@ -93,7 +93,10 @@ impl Finisher<'_> {
 
 /// A program whose files have the numbers that the text gives them, since `.debug_info` uses those too. It
 /// comes with gimli's ID for each number.
-fn file_table(files: &BTreeMap<u32, (File, Place)>) -> (LineProgram, Vec<Option<FileId>>) {
+fn file_table(
+    files: &BTreeMap<u32, (File, Place)>,
+    address_size: u8,
+) -> (LineProgram, Vec<Option<FileId>>) {
     let text = |bytes: &[u8]| LineString::String(bytes.into());
     let info = |file: &File| FileInfo {
         md5: file.md5.unwrap_or_default(),
@@ -110,7 +113,7 @@ fn file_table(files: &BTreeMap<u32, (File, Place)>) -> (LineProgram, Vec<Option<
     });
     let primary_name = if is_repeated { respelled(&primary.name, 1) } else { primary.name.clone() };
     let mut program = LineProgram::new(
-        Encoding { address_size: 8, format: Format::Dwarf32, version },
+        Encoding { address_size, format: Format::Dwarf32, version },
         LineEncoding::default(),
         text(&primary.folder),
         None,

@@ -19,7 +19,7 @@ use super::builder::symbols::Definition;
 use super::diagnostics::{Diagnostics, at};
 use super::expression::Sym;
 use crate::error::{Result, error};
-use crate::module::{Module, SectionId, SymbolId};
+use crate::module::{Module, Place, SectionId, SymbolId};
 use crate::syntax::options::Outcome;
 
 struct Finisher<'a> {
@@ -77,6 +77,13 @@ fn check_complete(object: &Builder<'_>, diagnostics: &mut Diagnostics) {
     if let Some(frame) = &object.frames.open {
         diagnostics.report(at(error!(Syntax, "this frame has no `.cfi_endproc`"), frame.place));
     }
+    for label in object.frames.labels.iter().map(|&sym| &object.symbols[sym]) {
+        if label.is_used || label.is_defined() || !label.is_local() {
+            diagnostics.report(
+                label.error("is from `.cfi_label`, so nothing else can define it or refer to it"),
+            );
+        }
+    }
     // The table of files is a list, so a file that rows may name cannot come after a gap.
     if !object.lines.rows.is_empty()
         && let Some((missing, place)) = object.lines.first_gap()
@@ -129,8 +136,34 @@ impl Finisher<'_> {
             }
             section.comments.sort_by_key(|&(offset, _)| offset);
         }
+        if let Some(structures) = self.object.sections.structures {
+            let outcome = self.remove_section(structures);
+            self.diagnostics.check(outcome);
+        }
         // Some users of an expression pass over its errors.
         self.diagnostics.check(self.object.budget.check_steps());
+    }
+
+    /// The sections after it move up.
+    fn remove_section(&mut self, removed: SectionId) -> Result<()> {
+        let Module { sections, symbols, .. } = &mut self.module;
+        let places = symbols.iter_mut().filter_map(|symbol| match &mut symbol.place {
+            Place::Section { section, .. } => Some(section),
+            _ => None,
+        });
+        let has_relocations = !sections.remove(removed.0 as usize).relocations.is_empty();
+        let mut is_needed = has_relocations;
+        for id in places.chain(sections.iter_mut().filter_map(|section| section.link.as_mut())) {
+            is_needed |= *id == removed;
+            id.0 -= u32::from(id.0 > removed.0);
+        }
+        if is_needed {
+            return Err(error!(
+                Syntax,
+                "after `.struct` only labels and room can follow, up to the next section"
+            ));
+        }
+        Ok(())
     }
 
     fn write_tables(&mut self, row_order: &[u32]) -> Result<()> {

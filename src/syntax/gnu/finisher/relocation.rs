@@ -14,8 +14,9 @@ use crate::syntax::gnu::diagnostics::at;
 use crate::syntax::gnu::expression::Value;
 use crate::text;
 
+/// The low part of a `pcaddu12i` pair names the label of the high part, and not the variable.
 fn is_thread_local(kind: RelocKind) -> bool {
-    kind.short_name().starts_with("TLS_")
+    kind.short_name().starts_with("TLS_") && !kind.short_name().ends_with("PCADD_LO12")
 }
 
 /// Whether the linker looks up something of the symbol's own, rather than taking its address.

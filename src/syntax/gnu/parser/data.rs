@@ -81,14 +81,49 @@ impl Parser<'_> {
 
     pub(super) fn floats(&mut self, size: u8) -> Result<()> {
         self.each(|parser| {
-            let before = parser.cursor;
-            let text = str::from_utf8(parser.cursor.field()).unwrap_or("");
-            let Some(bits) = float_bits(text, size) else {
-                return Err(before.expected(format_args!(
-                    "a decimal number that a float of {size} bytes holds"
-                )));
-            };
-            parser.builder.fragments.append_integer(bits as i64, size)
+            let bits = parser.float(size)?;
+            parser.builder.fragments.append_integer(bits, size)
+        })
+    }
+
+    fn float(&mut self, size: u8) -> Result<i64> {
+        let before = self.cursor;
+        let text = str::from_utf8(self.cursor.field()).unwrap_or("");
+        let expected =
+            || before.expected(format_args!("a decimal number that a float of {size} bytes holds"));
+        Ok(float_bits(text, size).ok_or_else(expected)? as i64)
+    }
+
+    /// `count[, value]`, where the value has `size` bytes.
+    pub(super) fn block(&mut self, size: u8) -> Result<()> {
+        let place = self.cursor.place();
+        let value = self.expression()?;
+        let pattern = Pattern::new(self.padding_value(size)?.unwrap_or(0), size);
+        self.builder.fill(Fill { value, place, pattern, is_origin: false })
+    }
+
+    /// `count, value`
+    pub(super) fn block_of_floats(&mut self, size: u8) -> Result<()> {
+        let place = self.cursor.place();
+        let value = self.expression()?;
+        self.cursor.expect(b',')?;
+        let pattern = Pattern::new(self.float(size)?, size);
+        self.builder.fill(Fill { value, place, pattern, is_origin: false })
+    }
+
+    /// `[bytes]`: one `nop`, or enough for so many bytes.
+    pub(super) fn nops(&mut self) -> Result<()> {
+        let is_bare = self.cursor.is_at_end_of_statement();
+        let bytes = if is_bare { 0 } else { self.bounded("the size", 0..=1 << 20)? as u64 };
+        self.builder.fragments.charge(bytes)?;
+        (0..bytes.div_ceil(4).max(1)).try_for_each(|_| self.emit(nop()))
+    }
+
+    /// Strings in which each character, and the zero at the end, has `size` bytes.
+    pub(super) fn wide_strings(&mut self, size: u8) -> Result<()> {
+        self.each(|parser| {
+            let mut characters = parser.cursor.string()?.into_iter().chain([0]);
+            characters.try_for_each(|it| parser.builder.fragments.append_integer(it.into(), size))
         })
     }
 

@@ -4,6 +4,8 @@
 use alloc::string::String;
 
 use super::Parser;
+use super::stabs::Stab;
+use super::symbol::Reservation;
 use crate::error::{Error, Result, error};
 use crate::module::symbol::Visibility;
 use crate::module::unwind::Rule;
@@ -23,18 +25,29 @@ macro_rules! directives {
 directives! {
     |parser, start|
     ".byte" | ".dc.b" => parser.integers::<1>(),
-    ".2byte" | ".half" | ".hword" | ".short" | ".dc.w" => parser.integers::<2>(),
+    ".2byte" | ".half" | ".hword" | ".short" | ".dc" | ".dc.w" => parser.integers::<2>(),
     ".4byte" | ".word" | ".long" | ".int" | ".dc.l" => parser.integers::<4>(),
-    ".8byte" | ".dword" | ".quad" | ".dc.a" => parser.integers::<8>(),
+    ".8byte" | ".dword" | ".quad" => parser.integers::<8>(),
+    ".dc.a" => if parser.is_la64() { parser.integers::<8>() } else { parser.integers::<4>() },
     ".uleb128" => parser.leb128s(false),
     ".sleb128" => parser.leb128s(true),
     ".octa" => parser.octas(),
-    ".float" | ".single" => parser.floats(4),
-    ".double" => parser.floats(8),
+    ".float" | ".single" | ".dc.s" => parser.floats(4),
+    ".double" | ".dc.d" => parser.floats(8),
     ".dtprelword" => parser.relocated_data(RelocKind::TLS_DTPREL32, 4),
     ".dtpreldword" => parser.relocated_data(RelocKind::TLS_DTPREL64, 8),
     ".ascii" => parser.strings(b""),
-    ".asciz" | ".string" => parser.strings(b"\0"),
+    ".asciz" | ".string" | ".string8" => parser.strings(b"\0"),
+    ".string16" => parser.wide_strings(2),
+    ".string32" => parser.wide_strings(4),
+    ".string64" => parser.wide_strings(8),
+    ".dcb.b" | ".ds.b" => parser.block(1),
+    ".dcb" | ".dcb.w" | ".ds" | ".ds.w" => parser.block(2),
+    ".dcb.l" | ".ds.l" | ".ds.s" => parser.block(4),
+    ".ds.d" => parser.block(8),
+    ".dcb.s" => parser.block_of_floats(4),
+    ".dcb.d" => parser.block_of_floats(8),
+    ".nop" => parser.nops(),
     ".base64" => parser.base64(),
     ".zero" | ".space" | ".skip" => parser.space(),
     ".fill" => parser.fill(),
@@ -54,8 +67,10 @@ directives! {
     ".popsection" => parser.builder.sections.pop(&mut parser.builder.fragments),
     ".previous" => parser.builder.sections.enter_previous(&mut parser.builder.fragments),
     ".subsection" => parser.subsection(),
+    ".struct" | ".offset" => parser.structure(),
+    ".attach_to_group" => parser.attach_to_group(),
 
-    ".globl" | ".global" => parser.bind(Binding::Global),
+    ".globl" | ".global" | ".xdef" => parser.bind(Binding::Global),
     ".weak" => parser.bind(Binding::Weak),
     ".local" => parser.bind(Binding::Local),
     ".hidden" => parser.visibility(Visibility::Hidden),
@@ -65,8 +80,10 @@ directives! {
     ".size" => parser.size(),
     ".set" | ".equ" => parser.set(),
     ".equiv" => parser.equiv(),
-    ".comm" | ".common" => parser.common(false),
-    ".lcomm" => parser.common(true),
+    ".eqv" => parser.eqv(),
+    ".comm" | ".common" => parser.common(Reservation::Common),
+    ".lcomm" => parser.common(Reservation::Local),
+    ".tls_common" => parser.common(Reservation::ThreadLocal),
     ".symver" => parser.symver(),
     ".weakref" => parser.weakref(),
     ".reloc" => parser.reloc(),
@@ -94,19 +111,24 @@ directives! {
     ".cfi_remember_state" => parser.add_rule(Rule::RememberState),
     ".cfi_restore_state" => parser.add_rule(Rule::RestoreState),
     ".cfi_escape" => parser.escape(),
+    ".cfi_label" => parser.frame_label(),
+    ".stabs" => parser.stab(Stab::WithString),
+    ".stabn" => parser.stab(Stab::WithValue),
+    ".stabd" => parser.stab(Stab::Here),
 
     ".ident" => parser.ident(),
     ".option" => parser.option(),
     ".err" | ".error" | ".abort" => Err(parser.message()?),
-    ".warning" => parser.warning(start),
+    ".warning" | ".print" => parser.warning(start),
+    ".fail" => parser.fail(start),
+    ".version" => parser.version_note(),
+    ".gnu_attribute" => parser.attribute(),
     // These only inform a linker's optimisations or a listing, and an undefined symbol is external anyway.
-    ".addrsig" | ".list" | ".nolist" | ".noaltmacro" => Ok(()),
+    ".addrsig" | ".list" | ".nolist" | ".eject" | ".page" | ".nopage" | ".endfunc" => Ok(()),
     ".addrsig_sym" => parser.name().map(drop),
     ".cg_profile" => parser.call_graph_edge(),
-    ".extern" => parser.ignore(),
-    ".altmacro" | ".eqv" | ".struct" | ".stabs" | ".stabn" | ".tls_common" | ".attach_to_group" | ".gnu_attribute" => {
-        Err(error!(Unsupported, "this directive is not supported"))
-    },
+    ".extern" | ".xref" | ".func" | ".linefile" | ".title" | ".ttl" | ".sbttl" | ".psize" | ".plen" | ".llen"
+    | ".lflags" | ".spc" | ".format" | ".noformat" | ".name" | ".debug" => parser.ignore(),
 }
 
 impl Parser<'_> {
@@ -156,6 +178,17 @@ impl Parser<'_> {
     fn warning(&mut self, start: Place) -> Result<()> {
         let warning = self.message()?;
         self.diagnostics.warn(warning.at(self.cursor.since(start)));
+        Ok(())
+    }
+
+    /// `number`. From 500 on it is only a warning.
+    fn fail(&mut self, start: Place) -> Result<()> {
+        let number = self.absolute()?;
+        let failure = error!(Syntax, "the file asks to report the failure {number}");
+        if number < 500 {
+            return Err(failure);
+        }
+        self.diagnostics.warn(failure.at(self.cursor.since(start)));
         Ok(())
     }
 

@@ -301,6 +301,9 @@ impl Parser<'_> {
                 self.builder.symbols.named(word, place)
             }
         };
+        if !self.formulas.is_empty() {
+            return self.mention_among_formulas(sym);
+        }
         Ok(self.builder.symbols.mention(sym, self.keeps_names))
     }
 

@@ -1,9 +1,6 @@
 //! The `.cfi_*` directives.
 
-use alloc::vec::Vec;
-
-use gimli::write::Expression;
-use gimli::{DW_EH_PE_omit, DwCfa, DwEhPe, EndianSlice, LittleEndian, Reader, Register};
+use gimli::{DW_EH_PE_omit, DwEhPe, Register};
 
 use super::Parser;
 use crate::error::{Result, error};
@@ -150,41 +147,11 @@ impl Parser<'_> {
         Ok(Some((encoding, self.symbol()?)))
     }
 
-    /// `byte, …`. Compilers use this for the rules that have no directive.
-    pub(super) fn escape(&mut self) -> Result<()> {
+    /// glibc uses one only to keep the rules after it out of the common entry, where we never put any.
+    pub(super) fn frame_label(&mut self) -> Result<()> {
         self.builder.frames.open_frame()?;
-        let mut bytes = Vec::new();
-        self.each(|parser| {
-            bytes.push(parser.bounded("a byte", -128..=255)? as u8);
-            Ok(())
-        })?;
-        let mut reader = EndianSlice::new(&bytes, LittleEndian);
-        while !reader.is_empty() {
-            let Ok(Some(rule)) = escaped_rule(&mut reader) else {
-                return Err(error!(Unsupported, "this escape is not supported").with_help(
-                    "it must be whole rules with expressions, or DW_CFA_GNU_args_size",
-                ));
-            };
-            self.add_rule(rule)?;
-        }
+        let label = self.symbol()?;
+        self.builder.frames.labels.push(label);
         Ok(())
     }
-}
-
-fn escaped_rule(reader: &mut EndianSlice<'_, LittleEndian>) -> gimli::Result<Option<Rule>> {
-    let expression = |reader: &mut EndianSlice<'_, LittleEndian>| {
-        let len = reader.read_uleb128_u32()? as usize;
-        reader.split(len).map(|bytes| Expression::raw(bytes.slice().into()))
-    };
-    Ok(Some(match DwCfa(reader.read_u8()?) {
-        gimli::DW_CFA_def_cfa_expression => Rule::CfaExpression(expression(reader)?),
-        gimli::DW_CFA_expression => {
-            Rule::Expression(Register(reader.read_uleb128_u16()?), expression(reader)?)
-        }
-        gimli::DW_CFA_val_expression => {
-            Rule::ValExpression(Register(reader.read_uleb128_u16()?), expression(reader)?)
-        }
-        gimli::DW_CFA_GNU_args_size => Rule::ArgsSize(reader.read_uleb128_u32()?),
-        _ => return Ok(None),
-    }))
 }

@@ -231,11 +231,28 @@ impl Parser<'_> {
         }
         self.cursor.expect(b'(')?;
         let value = match kind {
-            RelocKind::CALL36 => self.symbolic_operand()?,
+            RelocKind::CALL36 | RelocKind::CALL30 => self.symbolic_operand()?,
             _ => self.keeping_names(Self::operand_expression)?,
         };
         self.cursor.expect(b')')?;
+        if matches!(self.cursor.peek(), b'+' | b'-') {
+            return Ok((kind, value.plus(self.outer_addend(kind)?)));
+        }
         Ok((kind, value))
+    }
+
+    /// What follows `%operator(expression)`. Only in the lowest bits of an address is it the same as inside.
+    #[cold]
+    fn outer_addend(&mut self, kind: RelocKind) -> Result<i64> {
+        use RelocKind as R;
+        let place = self.cursor.place();
+        let addend = self.operand_expression()?;
+        if ![R::PCALA_LO12, R::ABS_LO12, R::TLS_LE_LO12, R::TLS_LE_LO12_R].contains(&kind) {
+            let error = error!(Operand, "{kind} cannot add to its result")
+                .with_help("put the addend inside the parentheses");
+            return Err(self.spanning(error, place));
+        }
+        self.number_now(addend, place)
     }
 
     /// GCC gives an offset of zero to the atomics that have none, and `add.d` can carry a TLS marker.
@@ -244,7 +261,7 @@ impl Parser<'_> {
         use MemoryKind::*;
         self.cursor.advance(1);
         let place = self.cursor.place();
-        if opcode == Opcode::ADD_D && self.cursor.peek() == b'%' {
+        if matches!(opcode, Opcode::ADD_D | Opcode::ADD_W) && self.cursor.peek() == b'%' {
             let (kind, value) = self.relocated(opcode)?;
             self.builder.fix_up(FixupKind::Relocation(kind), value, place);
             return Ok(());

@@ -2,29 +2,34 @@
 
 mod data;
 mod directive;
+mod escape;
 mod expression;
 mod frame;
 mod instruction;
+mod la32;
 mod line;
+mod notes;
 mod pseudo;
 mod section;
+mod stabs;
 mod symbol;
 
 use alloc::vec::Vec;
 
 use bumpalo::Bump;
+use hashbrown::HashMap;
 
 pub(in crate::syntax) use instruction::alias;
 
 use super::builder::Builder;
 use super::cursor::Cursor;
-use super::diagnostics::{Diagnostics, Place, utf8};
+use super::diagnostics::{Diagnostics, Place, span, utf8};
 use super::expression::Sym;
 use super::word::{Word, register_key};
 use super::word_map::WordMap;
-use crate::error::Result;
+use crate::error::{Result, error};
 use crate::isa::alias::{Alias, PRINTED, UNPRINTED};
-use crate::isa::{Cpu, Opcode, Reg};
+use crate::isa::{Cpu, Fpr, Gpr, Opcode, Reg};
 use crate::module::RelocKind;
 use crate::syntax::Options;
 use directive::DIRECTIVES;
@@ -48,6 +53,13 @@ pub(super) struct Parser<'a> {
     pushed_options: u32,
     /// The bytes of the last string, kept for its memory.
     string: Vec<u8>,
+    options: &'a Options,
+    /// The text of what `.eqv` has defined, which is read again at each mention.
+    formulas: HashMap<Sym, Cursor<'a>>,
+    /// How many of those are being read, one within another.
+    formula_depth: u32,
+    stabs: Option<stabs::Table>,
+    attributes: notes::Attributes,
 }
 
 /// What the first word of a statement can stand for.
@@ -86,7 +98,7 @@ impl Operation {
 }
 
 impl<'a> Parser<'a> {
-    pub(super) fn new(arena: &'a Bump, builder: Builder<'a>, options: &Options) -> Self {
+    pub(super) fn new(arena: &'a Bump, builder: Builder<'a>, options: &'a Options) -> Self {
         Self {
             cursor: Cursor::default(),
             builder,
@@ -99,7 +111,18 @@ impl<'a> Parser<'a> {
             keeps_names: false,
             pushed_options: 0,
             string: Vec::new(),
+            options,
+            formulas: HashMap::new(),
+            formula_depth: 0,
+            stabs: None,
+            attributes: notes::Attributes::new(),
         }
+    }
+
+    /// Writes what needs the whole file, whose name is `name`.
+    pub(super) fn finish(&mut self, name: &str) -> Result<()> {
+        self.finish_stabs(name)?;
+        self.finish_attributes()
     }
 
     /// Reads the operands of `operation`, whose name is at `start`.
@@ -156,12 +179,30 @@ impl<'a> Parser<'a> {
     #[cold]
     fn new_register(&mut self) -> Option<Reg> {
         let name = self.cursor.peek_word().text;
-        let register = Reg::from_bare_name(name.strip_prefix(b"$").unwrap_or(name))?;
+        let Some(register) = Reg::from_bare_name(name.strip_prefix(b"$").unwrap_or(name)) else {
+            return self.deprecated_register(name);
+        };
         if let Some((key, len)) = register_key(self.cursor.rest())
             && len == name.len()
         {
             self.registers.insert_short(key, register);
         }
+        self.cursor.advance(name.len());
+        Some(register)
+    }
+
+    /// Older code calls the registers of results by names of their own.
+    fn deprecated_register(&mut self, name: &[u8]) -> Option<Reg> {
+        let register = match name {
+            b"$v0" => Reg::from(Gpr::A0),
+            b"$v1" => Gpr::A1.into(),
+            b"$fv0" => Fpr::FA0.into(),
+            b"$fv1" => Fpr::FA1.into(),
+            _ => return None,
+        };
+        let warning =
+            error!(Syntax, "this name is deprecated").with_help(alloc::format!("write {register}"));
+        self.diagnostics.warn(warning.at(span(self.cursor.place(), name.len())));
         self.cursor.advance(name.len());
         Some(register)
     }

@@ -3,8 +3,10 @@
 use super::Parser;
 use crate::emit::constant;
 use crate::error::{Result, error};
-use crate::isa::{Gpr, Inst, Opcode, Reg, RegClass};
+use crate::isa::{Feature, Gpr, Inst, Opcode, Reg, RegClass};
+use crate::module::RelocKind;
 use crate::module::address::{self, Paged, Recipe};
+use crate::syntax::GnuOption;
 use crate::syntax::gnu::builder::{Fixup, FixupKind};
 use crate::syntax::gnu::diagnostics::Place;
 use crate::syntax::gnu::expression::Value;
@@ -14,35 +16,44 @@ pub(crate) enum Pseudo {
     LoadDoubleword,
     /// `rd, symbol`, or for the extreme code model `rd, scratch, symbol`.
     Paged(Paged),
+    /// The same for a slot of the global offset table, with the recipe that an option may choose instead.
+    Slot(Paged, Recipe),
+    /// `la.global`, which an option may turn into another.
+    Global,
+    /// `la.local`, likewise.
+    Local,
     /// `la`, which is `la.global` without the form that has a scratch register.
     Address,
     /// `rd, symbol`
     Absolute(Recipe),
     Descriptor,
-    Call,
-    Tail,
+    /// Without a recipe, it is the farthest that the CPU has.
+    Call(Option<Recipe>),
+    Tail(Option<Recipe>),
     /// Holds the instruction that takes any such constant, and the logarithm of an element's bytes.
     Replicate(Opcode, i64),
 }
 
-pub(super) static PSEUDOS: [(&str, Pseudo); 25] = [
+pub(super) static PSEUDOS: [(&str, Pseudo); 27] = [
     ("li.w", Pseudo::LoadWord),
     ("li.d", Pseudo::LoadDoubleword),
-    ("la.local", Pseudo::Paged(address::PC_RELATIVE)),
+    ("la.local", Pseudo::Local),
     ("la.pcrel", Pseudo::Paged(address::PC_RELATIVE)),
     ("la", Pseudo::Address),
-    ("la.global", Pseudo::Paged(address::GOT)),
-    ("la.got", Pseudo::Paged(address::GOT)),
+    ("la.global", Pseudo::Global),
+    ("la.got", Pseudo::Slot(address::GOT, address::ABSOLUTE_GOT)),
     ("la.abs", Pseudo::Absolute(address::ABSOLUTE)),
     ("la.tls.le", Pseudo::Absolute(address::TLS_LOCAL_EXEC)),
-    ("la.tls.ie", Pseudo::Paged(address::TLS_INITIAL_EXEC)),
-    ("la.tls.ld", Pseudo::Paged(address::TLS_LOCAL_DYNAMIC)),
-    ("la.tls.gd", Pseudo::Paged(address::TLS_GENERAL_DYNAMIC)),
+    ("la.tls.ie", Pseudo::Slot(address::TLS_INITIAL_EXEC, address::ABSOLUTE_INITIAL_EXEC)),
+    ("la.tls.ld", Pseudo::Slot(address::TLS_LOCAL_DYNAMIC, address::ABSOLUTE_LOCAL_DYNAMIC)),
+    ("la.tls.gd", Pseudo::Slot(address::TLS_GENERAL_DYNAMIC, address::ABSOLUTE_GENERAL_DYNAMIC)),
     ("la.tls.desc", Pseudo::Descriptor),
-    ("call36", Pseudo::Call),
-    ("call", Pseudo::Call),
-    ("tail36", Pseudo::Tail),
-    ("tail", Pseudo::Tail),
+    ("call36", Pseudo::Call(Some(address::CALL36))),
+    ("call30", Pseudo::Call(Some(address::CALL30))),
+    ("call", Pseudo::Call(None)),
+    ("tail36", Pseudo::Tail(Some(address::CALL36))),
+    ("tail30", Pseudo::Tail(Some(address::CALL30))),
+    ("tail", Pseudo::Tail(None)),
     ("vrepli.b", Pseudo::Replicate(Opcode::VLDI, 0)),
     ("vrepli.h", Pseudo::Replicate(Opcode::VLDI, 1)),
     ("vrepli.w", Pseudo::Replicate(Opcode::VLDI, 2)),
@@ -52,6 +63,9 @@ pub(super) static PSEUDOS: [(&str, Pseudo); 25] = [
     ("xvrepli.w", Pseudo::Replicate(Opcode::XVLDI, 2)),
     ("xvrepli.d", Pseudo::Replicate(Opcode::XVLDI, 3)),
 ];
+
+/// `la.abs`, in place of a recipe for either code model.
+const AS_CONSTANT: Paged = Paged { normal: address::ABSOLUTE, extreme: address::ABSOLUTE };
 
 /// The operands of a pseudo-instruction that a recipe expands.
 #[derive(Clone, Copy)]
@@ -69,24 +83,57 @@ impl Parser<'_> {
             Pseudo::LoadWord => self.load_constant(true),
             Pseudo::LoadDoubleword => self.load_constant(false),
             Pseudo::Paged(paged) => self.paged(paged).map(drop),
+            Pseudo::Slot(paged, absolute) => self.paged(self.slot(paged, absolute)).map(drop),
             Pseudo::Address => self.address(),
-            Pseudo::Absolute(recipe) => {
-                let rd = self.leading_gpr()?;
-                let operands = self.target(rd, None)?;
-                self.expand(recipe, operands)
+            Pseudo::Global => self.paged(self.global()).map(drop),
+            Pseudo::Local if self.options.has(GnuOption::LocalWithAbs) => {
+                self.paged(AS_CONSTANT).map(drop)
             }
+            Pseudo::Local => self.paged(address::PC_RELATIVE).map(drop),
+            Pseudo::Absolute(recipe) => self.unpaged(recipe),
             Pseudo::Descriptor => self.descriptor(),
-            Pseudo::Call => {
+            Pseudo::Call(recipe) => {
                 let operands = self.target(Gpr::RA, Some(Gpr::RA))?;
-                self.expand(address::CALL36, operands)
+                self.expand(recipe.unwrap_or(self.farthest_call()), operands)
             }
-            Pseudo::Tail => {
+            Pseudo::Tail(recipe) => {
                 let scratch = self.leading_gpr()?;
                 let operands = self.target(Gpr::ZERO, Some(scratch))?;
-                self.expand(address::CALL36, operands)
+                self.expand(recipe.unwrap_or(self.farthest_call()), operands)
             }
             Pseudo::Replicate(opcode, element) => self.replicate(opcode, element),
         }
+    }
+
+    pub(super) fn is_la64(&self) -> bool {
+        self.cpu.has(Feature::La64)
+    }
+
+    fn farthest_call(&self) -> Recipe {
+        if self.is_la64() { address::CALL36 } else { address::CALL30 }
+    }
+
+    fn slot(&self, paged: Paged, absolute: Recipe) -> Paged {
+        let is_absolute = self.options.has(GnuOption::GlobalWithAbs)
+            && !self.options.has(GnuOption::GlobalWithPcrel);
+        if is_absolute { Paged { normal: absolute, ..paged } } else { paged }
+    }
+
+    fn global(&self) -> Paged {
+        if self.options.has(GnuOption::GlobalWithPcrel) {
+            address::PC_RELATIVE
+        } else if self.options.has(GnuOption::GlobalWithAbs) {
+            AS_CONSTANT
+        } else {
+            address::GOT
+        }
+    }
+
+    /// `rd, symbol`
+    fn unpaged(&mut self, recipe: Recipe) -> Result<()> {
+        let rd = self.leading_gpr()?;
+        let operands = self.target(rd, None)?;
+        self.expand(recipe, operands)
     }
 
     /// A register of `class`, and the comma after it.
@@ -120,12 +167,25 @@ impl Parser<'_> {
 
     fn expand(&mut self, recipe: Recipe, operands: Operands) -> Result<()> {
         let Operands { rd, scratch, target, place } = operands;
-        for (inst, relocation) in recipe.expand(rd, scratch.unwrap_or(rd)) {
-            let position = self.builder.fragments.position();
-            self.emit(inst)?;
-            if let Some(kind) = relocation.map(FixupKind::Relocation) {
-                self.builder.fixups.push(Fixup { position, kind, value: target, place });
-            }
+        let mut steps = recipe.expand(rd, scratch.unwrap_or(rd));
+        if !self.is_la64() {
+            return self.expand_for_la32(steps, target, place);
+        }
+        steps
+            .try_for_each(|(inst, relocation)| self.emit_relocated(inst, relocation, target, place))
+    }
+
+    pub(super) fn emit_relocated(
+        &mut self,
+        inst: Inst,
+        relocation: Option<RelocKind>,
+        value: Value,
+        place: Place,
+    ) -> Result<()> {
+        let position = self.builder.fragments.position();
+        self.emit(inst)?;
+        if let Some(kind) = relocation.map(FixupKind::Relocation) {
+            self.builder.fixups.push(Fixup { position, kind, value, place });
         }
         Ok(())
     }
@@ -168,11 +228,12 @@ impl Parser<'_> {
             );
         }
         let operands = self.target(rd, None)?;
-        self.expand(address::GOT.normal, operands)
+        self.expand(self.global().normal, operands)
     }
 
     fn descriptor(&mut self) -> Result<()> {
-        let operands = self.paged(address::TLS_DESCRIPTOR)?;
+        let operands =
+            self.paged(self.slot(address::TLS_DESCRIPTOR, address::ABSOLUTE_DESCRIPTOR))?;
         if operands.rd != Gpr::A0 {
             return Err(error!(
                 Operand,

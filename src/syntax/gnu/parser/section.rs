@@ -4,8 +4,10 @@ use super::Parser;
 use crate::error::{Result, error};
 use crate::module::section::SectionKind;
 use crate::module::{SectionFlags, SectionId};
+use crate::syntax::gnu::builder::fragments::Pattern;
 use crate::syntax::gnu::builder::sections::{Attributes, SectionKey};
 use crate::syntax::gnu::diagnostics::utf8;
+use crate::text::limits::MAX_RESERVED;
 
 impl<'a> Parser<'a> {
     fn enter(&mut self, section: SectionId, subsection: i64) {
@@ -30,6 +32,34 @@ impl<'a> Parser<'a> {
     pub(super) fn subsection(&mut self) -> Result<()> {
         let subsection = self.optional_subsection()?;
         self.enter(self.builder.fragments.current().section, subsection);
+        Ok(())
+    }
+
+    /// `offset`. Until the next section, labels are numbers that count from there.
+    pub(super) fn structure(&mut self) -> Result<()> {
+        let offset = self.bounded("the offset", 0..=MAX_RESERVED as i64)?;
+        // No file can spell a name with a NUL.
+        let key = SectionKey { name: "\0", ..SectionKey::default() };
+        let attributes = Attributes { kind: Some(SectionKind::NO_BITS), ..Attributes::default() };
+        let section = self.builder.sections.get_or_add(key, &attributes);
+        self.builder.sections.structures = Some(section);
+        self.enter(section, self.builder.fragments.subsections.len() as i64);
+        self.builder.fragments.fill(Pattern::ZERO, offset as u64)
+    }
+
+    /// `signature`
+    pub(super) fn attach_to_group(&mut self) -> Result<()> {
+        let signature = self.symbol()?;
+        let current = self.builder.fragments.current().section;
+        let sections = &mut self.builder.sections;
+        if sections.get_mut(current).group.is_some() || sections.structures == Some(current) {
+            return Err(error!(
+                Operand,
+                "the section has a group already, or is that of `.struct`"
+            ));
+        }
+        sections.get_mut(current).group = Some(sections.group(signature, false));
+        sections.get_mut(current).flags |= SectionFlags::GROUP;
         Ok(())
     }
 

@@ -6,18 +6,26 @@ use crate::module::symbol::Visibility;
 use crate::module::{Binding, SectionFlags, SymbolKind};
 use crate::syntax::gnu::builder::fragments::{Fill, Pattern};
 use crate::syntax::gnu::builder::sections::LAST_SUBSECTION;
-use crate::syntax::gnu::builder::symbols::Common;
+use crate::syntax::gnu::builder::symbols::{Common, Original};
 use crate::syntax::gnu::diagnostics::{Place, utf8};
 use crate::syntax::gnu::expression::{Sym, Value};
 use crate::syntax::gnu::word::Word;
 use crate::text::limits::MAX_RESERVED;
+
+/// The directives that reserve zeros under a name.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Reservation {
+    Common,
+    Local,
+    ThreadLocal,
+}
 
 impl<'a> Parser<'a> {
     /// Defines `name`, which is at `place`, as where the next byte goes.
     #[inline(always)]
     pub(crate) fn label(&mut self, name: Word<'a>, place: Place) -> Result<()> {
         let sym = self.builder.symbols.named(name, place);
-        self.builder.symbols.define(sym, self.builder.label())
+        self.builder.define_label(sym)
     }
 
     /// A label such as `1:`, of which a file may have many.
@@ -29,14 +37,15 @@ impl<'a> Parser<'a> {
                 "a label that starts with a digit must be a decimal number"
             ));
         };
-        self.builder.symbols.define_numbered(number, digits, place, self.builder.label());
+        let label = self.builder.label();
+        self.builder.symbols.define_numbered(number, digits, place, label);
         Ok(())
     }
 
-    /// What follows `name =`, where the name is at `start`.
+    /// What follows `name =`, which may be a second `=`, where the name is at `start`.
     pub(crate) fn assignment(&mut self, name: Word<'a>, start: Place) -> Result<()> {
         let sym = self.builder.symbols.named(name, start);
-        self.assign(sym)
+        if self.cursor.eat(b'=') { self.define_formula(sym) } else { self.assign(sym) }
     }
 
     /// `symbol, expression`
@@ -51,7 +60,7 @@ impl<'a> Parser<'a> {
         // GCC writes most labels of its debug information as `name = .`, which then needs no equate.
         if !is_origin && !symbol.is_defined() && self.eat_lone_dot() {
             self.builder.symbols[sym].is_variable = true;
-            return self.builder.symbols.define(sym, self.builder.label());
+            return self.builder.define_label(sym);
         }
         let place = self.cursor.place();
         let value = self.expression()?;
@@ -80,6 +89,43 @@ impl<'a> Parser<'a> {
         let place = self.cursor.place();
         let value = self.expression()?;
         self.builder.symbols.set_once(sym, value, place)
+    }
+
+    /// `symbol, expression`
+    pub(super) fn eqv(&mut self) -> Result<()> {
+        let sym = self.leading_symbol()?;
+        self.define_formula(sym)
+    }
+
+    fn define_formula(&mut self, sym: Sym) -> Result<()> {
+        let text = self.cursor;
+        let value = self.expression()?;
+        self.builder.symbols.set_once(sym, value, text.place())?;
+        self.formulas.insert(sym, text.up_to(self.cursor.place()));
+        Ok(())
+    }
+
+    /// What a mention of `sym` stands for, once the file has a formula.
+    #[cold]
+    pub(super) fn mention_among_formulas(&mut self, sym: Sym) -> Result<Value> {
+        let needs_name = self.keeps_names && !self.builder.symbols[sym].is_local();
+        let Some(&text) = self.formulas.get(&sym).filter(|_| !needs_name) else {
+            return Ok(self.builder.symbols.mention(sym, self.keeps_names));
+        };
+        // Each level has an expression's worth of stack.
+        if self.formula_depth >= 16 {
+            return Err(error!(
+                Limit,
+                "a symbol of `.eqv` is defined in terms of itself, or through more than 16 others"
+            ));
+        }
+        self.builder.budget.charge_text(16 + text.rest().len() as u64)?;
+        let outer = core::mem::replace(&mut self.cursor, text);
+        self.formula_depth += 1;
+        let value = self.expression();
+        self.formula_depth -= 1;
+        self.cursor = outer;
+        value
     }
 
     /// `alias, target`
@@ -154,7 +200,8 @@ impl<'a> Parser<'a> {
     }
 
     /// `symbol, size`, and unless it is local, perhaps `, alignment`.
-    pub(super) fn common(&mut self, is_local: bool) -> Result<()> {
+    pub(super) fn common(&mut self, reservation: Reservation) -> Result<()> {
+        let is_local = reservation == Reservation::Local;
         let sym = self.leading_symbol()?;
         let place = self.cursor.place();
         let size = self.bounded("the size", 0..=MAX_RESERVED as i64)? as u64;
@@ -169,7 +216,11 @@ impl<'a> Parser<'a> {
 
         let symbol = &mut self.builder.symbols[sym];
         let was_typed = symbol.kind == SymbolKind::Object;
-        symbol.kind = SymbolKind::Object;
+        let (kind, section) = match reservation {
+            Reservation::ThreadLocal => (SymbolKind::ThreadLocal, ".tbss"),
+            _ => (SymbolKind::Object, ".bss"),
+        };
+        symbol.kind = kind;
         if !is_local && symbol.binding != Some(Binding::Local) {
             return self.builder.symbols.define_common(sym, Common { size, log2_align });
         }
@@ -177,14 +228,14 @@ impl<'a> Parser<'a> {
         // LLVM puts it where `.bss` has got to, and GNU as after everything else. Either is right. Only
         // clang gives the symbol a type first, so each compiler can have the layout that it is used to.
         let subsection = if was_typed { 0 } else { LAST_SUBSECTION };
-        self.builder.in_section((".bss", SectionFlags::DATA), subsection, |builder| {
+        self.builder.in_section((section, SectionFlags::DATA), subsection, |builder| {
             builder.align(log2_align, None, u32::MAX)?;
-            builder.symbols.define(sym, builder.label())?;
+            builder.define_label(sym)?;
             builder.fragments.fill(Pattern::ZERO, size)
         })
     }
 
-    /// `symbol, name@version`
+    /// `symbol, name@version[, what becomes of the symbol]`
     pub(super) fn symver(&mut self) -> Result<()> {
         let sym = self.leading_symbol()?;
         let before = self.cursor;
@@ -192,10 +243,16 @@ impl<'a> Parser<'a> {
         if !versioned.contains('@') {
             return Err(before.expected("a name with a version, such as `f@V1`"));
         }
-        if self.cursor.peek() == b',' {
-            return Err(error!(Unsupported, "a third operand of `.symver` is not supported"));
-        }
-        self.builder.symbols.versions.push((sym, versioned));
+        let original = self.optional(|parser| {
+            let before = parser.cursor;
+            match parser.cursor.word_text() {
+                b"local" => Ok(Original::Local),
+                b"hidden" => Ok(Original::Hidden),
+                b"remove" => Ok(Original::Removed),
+                _ => Err(before.expected("`local`, `hidden` or `remove`")),
+            }
+        })?;
+        self.builder.symbols.versions.push((sym, versioned, original.unwrap_or(Original::Kept)));
         Ok(())
     }
 }

@@ -12,6 +12,8 @@ pub(super) enum Control {
     EndMacro,
     ExitMacro,
     PurgeMacro,
+    /// `.altmacro` or `.noaltmacro`
+    Alternate(bool),
     Repeat,
     /// `.irp`
     ForEachValue,
@@ -35,7 +37,7 @@ pub(super) enum Test {
     StringsAreEqual,
 }
 
-pub(super) static CONTROLS: [(&str, Control); 31] = {
+pub(super) static CONTROLS: [(&str, Control); 38] = {
     use Control::*;
     use Test::*;
     [
@@ -57,15 +59,22 @@ pub(super) static CONTROLS: [(&str, Control); 31] = {
         (".ifnes", Unless(StringsAreEqual)),
         (".elseif", ElseIf),
         (".else", Else),
+        (".elsec", Else),
         (".endif", EndIf),
+        (".endc", EndIf),
         (".macro", Macro),
         (".endm", EndMacro),
         (".exitm", ExitMacro),
+        (".mexit", ExitMacro),
+        (".altmacro", Alternate(true)),
+        (".noaltmacro", Alternate(false)),
         (".purgem", PurgeMacro),
         (".rept", Repeat),
         (".rep", Repeat),
         (".irp", ForEachValue),
         (".irpc", ForEachCharacter),
+        (".irep", ForEachValue),
+        (".irepc", ForEachCharacter),
         (".endr", EndRepeat),
         (".include", Include),
         (".incbin", IncludeBytes),

@@ -29,6 +29,10 @@ pub(super) struct Macros<'a> {
     calls: u64,
     /// How many are being read.
     active: u32,
+    /// Whether `.altmacro` is on.
+    pub(super) is_alternate: bool,
+    /// How many names `LOCAL` has made.
+    pub(super) locals: u64,
 }
 
 struct Macro<'a> {
@@ -60,7 +64,7 @@ impl Macros<'_> {
 }
 
 impl<'a> Reader<'a> {
-    fn charge(&mut self, bytes: u64) -> Result<()> {
+    pub(super) fn charge(&mut self, bytes: u64) -> Result<()> {
         self.parser.builder.budget.charge_text(bytes)
     }
 
@@ -128,7 +132,7 @@ impl<'a> Reader<'a> {
                 return Err(error!(Syntax, "a `:vararg` parameter must be the last"));
             }
             if self.parser.cursor.eat(b'=') {
-                parameter.default = self.argument();
+                parameter.default = self.argument()?;
             }
             parameters.push(parameter);
             self.parser.cursor.eat(b',');
@@ -162,8 +166,14 @@ impl<'a> Reader<'a> {
         Err(error!(Syntax, "this has no `{closer_name}`").at(span(start, ".irp".len())))
     }
 
-    /// One argument. A blank ends it, unless in parentheses or beside an operator. Quotes around it go.
-    fn argument(&mut self) -> &'a [u8] {
+    /// One argument. A blank ends it, unless in parentheses or beside an operator. Quotes around it go,
+    /// except under `.altmacro`.
+    fn argument(&mut self) -> Result<&'a [u8]> {
+        if self.macros.is_alternate
+            && let Some(argument) = self.alternate_argument()?
+        {
+            return Ok(argument);
+        }
         let is_of_operand = |byte: u8| IN_NAME.contains(byte) || b"\"'()\\".contains(&byte);
         let cursor = &mut self.parser.cursor;
         let start = cursor.place();
@@ -188,10 +198,11 @@ impl<'a> Reader<'a> {
                 break;
             }
         }
-        match self.bare_text_since(start) {
+        Ok(match self.bare_text_since(start) {
+            whole if self.macros.is_alternate => whole,
             whole @ [b'"', inside @ .., b'"'] if token_len(whole) == whole.len() => inside,
             whole => whole,
-        }
+        })
     }
 
     /// Reads the arguments of the macro whose name is at `start`, and then its body.
@@ -235,7 +246,7 @@ impl<'a> Reader<'a> {
                     positional.next().ok_or_else(|| cursor.expected("no more arguments"))?;
                 (parameter.name, parameter.takes_rest)
             };
-            let argument = if takes_rest { self.rest_of_statement() } else { self.argument() };
+            let argument = if takes_rest { self.rest_of_statement() } else { self.argument()? };
             if !argument.is_empty() {
                 named.insert(name, argument);
             }
@@ -263,6 +274,9 @@ impl<'a> Reader<'a> {
         let mut rest = body.rest();
         let mut text = Vec::new();
         self.charge(4 * OVERHEAD + rest.len() as u64)?;
+        if self.macros.is_alternate {
+            rest = self.with_backslashes(rest, &bindings.named)?;
+        }
         while let Some(backslash) = rest.iter().position(|&byte| byte == b'\\') {
             text.extend_from_slice(&rest[..backslash]);
             let len_before = text.len();
@@ -321,7 +335,7 @@ impl<'a> Reader<'a> {
         let mut values = Vec::new();
         self.parser.cursor.eat(b',');
         while !self.parser.cursor.is_at_end_of_statement() {
-            let value = self.argument();
+            let value = self.argument()?;
             // Charged for now, so that a list which is too long is never held.
             if is_by_character && !value.is_empty() {
                 self.charge(value.len() as u64 * OVERHEAD)?;

@@ -1,5 +1,6 @@
 //! The loop over statements. It decides which text is read, and leaves operands to the parser.
 
+mod alternate;
 mod conditional;
 mod control;
 mod include;
@@ -23,7 +24,8 @@ use super::word::Word;
 use super::word_map::WordMap;
 use super::{Purpose, preprocessor};
 use crate::error::{Error, Result, error};
-use crate::syntax::options::Options;
+use crate::isa::Feature;
+use crate::syntax::options::{GnuOption, Options};
 use crate::syntax::unknown_mnemonic;
 use crate::text;
 use crate::text::limits::MAX_DEPTH;
@@ -75,7 +77,9 @@ impl<'a> Reader<'a> {
         options: &'a Options,
         purpose: Purpose,
     ) -> (Builder<'a>, Diagnostics, Sources<'a>) {
-        let builder = Builder::new(source.len());
+        let mut builder = Builder::new(source.len());
+        builder.symbols.keeps_locals = options.has(GnuOption::KeepLocals);
+        builder.address_size = if options.cpu.has(Feature::La64) { 8 } else { 4 };
         let mut reader = Self {
             parser: Parser::new(arena, builder, options),
             options,
@@ -89,6 +93,7 @@ impl<'a> Reader<'a> {
             stop: None,
             has_met_preprocessor_directive: false,
         };
+        reader.macros.is_alternate = options.has(GnuOption::Alternate);
         let definitions = options.defines.iter().map(|(symbol, value)| {
             ("<command line>", arena.alloc_str(&format!(".set {symbol}, {value}")).as_bytes())
         });
@@ -96,6 +101,9 @@ impl<'a> Reader<'a> {
             if let Err(error) = reader.read_file(name, text) {
                 reader.report(error);
             }
+        }
+        if let Err(error) = reader.parser.finish(name) {
+            reader.report(error);
         }
         (reader.parser.builder, reader.parser.diagnostics, reader.sources)
     }
@@ -256,6 +264,10 @@ impl<'a> Reader<'a> {
             Control::Macro => self.define_macro(start),
             Control::ExitMacro => self.exit_macro(),
             Control::PurgeMacro => self.purge_macro(),
+            Control::Alternate(is_on) => {
+                self.macros.is_alternate = is_on;
+                Ok(())
+            }
             Control::Repeat => self.repeat(start),
             Control::ForEachValue => self.for_each(start, false),
             Control::ForEachCharacter => self.for_each(start, true),
