@@ -18,6 +18,8 @@ pub struct Options {
     pub(super) warns_of_erratum: bool,
     pub(super) returns_on_stack: bool,
     pub(super) follows_go: bool,
+    /// Whether an audit also lists the plain AM* words that it takes for data, unless a symbol says that they are.
+    pub(super) lists_strays: bool,
     /// A bit for each of [`all_rules`].
     allowed: u64,
 }
@@ -30,6 +32,7 @@ impl Default for Options {
             warns_of_erratum: true,
             returns_on_stack: false,
             follows_go: false,
+            lists_strays: false,
             allowed: 0,
         }
     }

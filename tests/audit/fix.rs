@@ -70,6 +70,29 @@ fn what_may_be_data_is_left_and_listed_and_a_signed_module_is_refused() {
 }
 
 #[test]
+fn a_word_is_left_and_listed_wherever_it_may_be_a_table() {
+    let folder = Folder::new();
+    let table = ".word 0x38611480, 0x4c000020";
+    let sized = |body: &str| format!(".globl f; .type f, @function; f: {body}; .size f, . - f");
+    for source in [
+        format!("{}; {table}", sized("bl abort")),
+        format!("{}; .globl table; table: {table}", sized("ret")),
+        sized(&format!("la.local $t0, 1f; ld.w $a0, $t0, 0; jr $a1; 1: {table}")),
+        sized("bl 1f; .word 0x38611480; 1: ld.w $a0, $ra, 0; jr $a1"),
+        ".globl f; f: amadd.w $zero, $a1, $a0; .word 0xffffffff; ret".into(),
+    ] {
+        let object = assemble(&source);
+        folder.write("a.o", &object);
+        let (status, printed) = fix(&folder, "a.o");
+        assert!(
+            status == 1 && printed.contains("0 instructions changed, 1 left"),
+            "{source}: {printed}"
+        );
+        assert_eq!(folder.read("fixed"), object);
+    }
+}
+
+#[test]
 #[ignore = "needs the oracles"]
 fn glibc_has_no_plain_form_left_and_still_runs_threads() {
     let folder = Folder::new();

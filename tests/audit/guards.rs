@@ -22,6 +22,7 @@ fn expect(expected: &str, text: &str) {
 fn what_only_a_test_selects_is_a_warning() {
     let ask = "li.w $t0, 2; cpucfg $t0, $t0";
     expect("warning", &format!("f: {ask}; beqz $t0, 1f; b quick; 1: ret"));
+    expect("warning", &format!("f: b 2f; 1: b quick; 2: {ask}; bnez $t0, 1b; ret"));
     expect("warning", "f: li.w $a0, 16; bl getauxval; beqz $a0, 1f; bl quick; 1: ret");
     expect("warning", "f: ret; .type g, @gnu_indirect_function; g: la.local $a0, quick; ret");
     expect(

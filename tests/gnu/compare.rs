@@ -36,7 +36,8 @@ fn meaning(object: &[u8]) -> Meaning {
             continue;
         }
         // GNU as gives these arrays an entry size and LLVM does not. Linkers do not look.
-        let is_array = [elf::SHT_INIT_ARRAY, elf::SHT_FINI_ARRAY].contains(&kind);
+        let is_array =
+            [elf::SHT_INIT_ARRAY, elf::SHT_FINI_ARRAY, elf::SHT_PREINIT_ARRAY].contains(&kind);
         let unit = if is_array { 0 } else { header.sh_entsize(LittleEndian) };
         meaning.facts.insert(format!(
             "{name}: {kind:?} {flags:?}, {} bytes in units of {unit}",

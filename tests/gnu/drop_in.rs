@@ -23,6 +23,7 @@ const SOURCES: &[&str] = &[
     ".macro field name, size\n\\name: .space \\size\n.endm\n.struct 4\nfield a, 3\n.p2align 2\nb: .word 0\nsize = .
     .offset 100\n.globl c\nc:\n.text\nld.w $a0, $a1, b\n.word a, size, c\n.data\n.globl d\nd: .quad d",
     "x = 1\n.eqv y, x + 1\nz == y * 2\n.word y, z\nx = 5\n.word y, z",
+    "copy = elsewhere\nli.w $a0, 0\nli.d $a1, 1 << 32",
     "move $v0, $v1\nfmov.d $fv0, $fv1",
     ".dc 1\n.dcb 2, 5\n.ds 2\n.ds.l 2, 1\n.dcb.d 2, 1.5\n.dc.s 2.5\n.string16 \"ab\"\n.string64 \"c\"\n.p2align 2\n.nop\n.nop 9",
     ".version \"ab\"\n.title \"t\"\n.eject\n.psize 60, 80\n.xdef f\n.func f\nf: ret\n.endfunc",
@@ -31,6 +32,7 @@ const SOURCES: &[&str] = &[
     ".altmacro\n.macro spin reg\nLOCAL again, out\nagain: beqz reg, out\nb again\nout:\n.endm\nspin $a0\nspin $a1",
     ".altmacro\n.macro name a, b, c\n.globl x&a&y, z\\b\nx&a&y: z\\b: .ascii c\n.endm\nname one, %6 * 7, \"q r\"",
     ".altmacro\n.macro say text\n.ascii \"text\"\n.endm\nsay <a,<b>!>c>\n.noaltmacro\n.macro plain n\n.ascii \"n\"\n.endm\nplain 1",
+    ".altmacro\n.macro m a, b\n.ascii \"a&z a&6 a&&b x&a&&y\"\n.endm\nm 5, 3",
     ".macro save n\nst.d $r\\n, $sp, \\n * 8\n.endm\n.altmacro\ni = 4\n.rept 3\nsave %i\ni = i + 1\n.endr",
 ];
 

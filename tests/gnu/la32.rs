@@ -8,7 +8,7 @@ _start: .cfi_startproc
     la.tls.le $a0, own; la.tls.ie $a0, own; la.tls.gd $a0, own; la.tls.ld $a0, own; la.tls.desc $a0, own
     lu12i.w $a0, %le_hi20_r(own); add.w $a0, $a0, $tp, %le_add_r(own)
 1:  pcaddu12i $a0, %pcadd_hi20(data + 4); ld.w $a0, $a0, %pcadd_lo12(1b)
-    .cfi_def_cfa_offset 16
+    .cfi_def_cfa_offset 16; .cfi_escape 0x81, 1
     call far; call30 far; tail $t0, far
     .cfi_endproc
 far: ret

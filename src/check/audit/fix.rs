@@ -26,7 +26,7 @@ pub struct Fix {
 /// use loongasm::check::{Options, audit, fix};
 /// use loongasm::syntax::{self, Syntax};
 ///
-/// let file = Syntax::Gnu.assemble("count.s", b"count: amadd.w $zero, $a1, $a0; ret", &syntax::Options::new())?;
+/// let file = Syntax::Gnu.assemble("count.s", b".type count, @function; count: amadd.w $zero, $a1, $a0; ret", &syntax::Options::new())?;
 /// let fixed = fix(file.object()).unwrap();
 /// assert_eq!((fixed.changed(), fixed.left().len()), (1, 0));
 /// assert!(audit(fixed.bytes(), Options::new())[0].findings().unwrap().is_empty());
@@ -45,7 +45,9 @@ pub fn fix(file: &[u8]) -> Result<Fix> {
             .with_help("unpack it first"));
     }
     let mut fix = Fix { bytes: file.into(), changed: 0, left: Vec::new() };
-    for mut audit in audit(file, Options::new()) {
+    let mut options = Options::new();
+    options.lists_strays = true;
+    for mut audit in audit(file, options) {
         match &mut audit.findings {
             Err(error) if audit.member.is_none() => return Err(error.clone()),
             Err(_) => {}

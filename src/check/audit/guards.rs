@@ -29,7 +29,8 @@ struct Function {
     is_resolver: bool,
     /// The first test.
     test: Option<Place>,
-    branches: Vec<Place>,
+    /// Each branch, and where it goes.
+    branches: Vec<(Place, Option<Place>)>,
     /// Each site, and where it goes.
     calls: Vec<(Place, Place)>,
     /// The places in code whose addresses it computes.
@@ -45,8 +46,11 @@ impl Function {
     }
 
     fn is_guarded(&self, place: Place) -> bool {
-        let guard = self.test.and_then(|test| self.branches.iter().find(|&&branch| branch > test));
-        guard.is_some_and(|&guard| guard < place)
+        let Some(test) = self.test else { return false };
+        let mut guards = self.branches.iter().filter(|&&(branch, _)| branch > test);
+        guards.any(|&(branch, target)| {
+            branch < place || target.is_some_and(|target| target <= place && place < test)
+        })
     }
 }
 
@@ -96,7 +100,7 @@ impl Guards {
                 function.note_test(site.place);
             }
             match code.flow(site) {
-                Flow::Branch(_) => function.branches.push(site.place),
+                Flow::Branch(target) => function.branches.push((site.place, target)),
                 Flow::Call(Some(target)) | Flow::Jump(Some(target)) => {
                     function.calls.push((site.place, target))
                 }

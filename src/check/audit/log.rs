@@ -49,7 +49,7 @@ impl Log {
         self.0.dedup_by_key(|entry| (entry.site.place, entry.rule.name));
         let names = Names::new(code.object);
         let finding = |Entry { site, rule, mut severity, mut message }| {
-            if severity == Severity::Error && !reach.is_certain(site.place) {
+            if severity == Severity::Error && !reach.is_trusted(site.place) {
                 severity = Severity::Warning;
                 message += "; nothing is seen to reach this word, so it may be data";
             }

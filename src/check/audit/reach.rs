@@ -17,6 +17,8 @@ pub(super) enum Mark {
     Data,
     /// Shaped like code, but nothing is seen to reach it.
     Likely,
+    /// Shaped like code, and where code usually is: at a global label, or in a function with a `switch`.
+    Presumed,
     Reached,
 }
 
@@ -25,6 +27,8 @@ pub(super) struct Word {
     pub(super) mark: Mark,
     pub(super) role: Role,
     pub(super) starts_function: bool,
+    /// Whether a function of known size ends just before it.
+    pub(super) follows_function: bool,
 }
 
 /// The words of each section.
@@ -37,7 +41,7 @@ impl Reach {
             let words = header.code.as_chunks().0.iter().enumerate().map(|(index, &bytes)| {
                 let place = Place { section, offset: index as u64 * 4 };
                 let role = roles.of(u32::from_le_bytes(bytes), code, place);
-                Word { mark: Mark::Unseen, role, starts_function: false }
+                Word { mark: Mark::Unseen, role, starts_function: false, follows_function: false }
             });
             words.collect()
         });
@@ -51,11 +55,7 @@ impl Reach {
 
     /// The places of the instructions that a rule may be about, in order.
     pub(super) fn notable(&self) -> impl Iterator<Item = Place> {
-        self.0.iter().enumerate().flat_map(|(section, words)| {
-            let is_notable = |(_, word): &(_, &Word)| word.role == Role::Notable && word.is_code();
-            let notable = words.iter().enumerate().filter(is_notable);
-            notable.map(move |(index, _)| Place { section, offset: index as u64 * 4 })
-        })
+        self.places(|word| word.role == Role::Notable && word.is_code())
     }
 
     /// The places of all words that are, or are likely to be, code, each with what is known of it. In order.
@@ -68,6 +68,25 @@ impl Reach {
 
     pub(super) fn is_code(&self, place: Place) -> bool {
         self.word(place).is_some_and(Word::is_code)
+    }
+
+    /// The places of the words that a rule would be about, but that are neither taken for code nor said to be data.
+    pub(super) fn strays(&self) -> impl Iterator<Item = Place> {
+        self.places(|word| {
+            word.role == Role::Notable && matches!(word.mark, Mark::Unseen | Mark::Stray)
+        })
+    }
+
+    fn places(&self, is_wanted: impl Fn(Word) -> bool + Copy) -> impl Iterator<Item = Place> {
+        self.0.iter().enumerate().flat_map(move |(section, words)| {
+            let wanted = words.iter().enumerate().filter(move |&(_, &word)| is_wanted(word));
+            wanted.map(move |(index, _)| Place { section, offset: index as u64 * 4 })
+        })
+    }
+
+    /// Whether a fault here counts as an error.
+    pub(super) fn is_trusted(&self, place: Place) -> bool {
+        self.word(place).is_some_and(|word| matches!(word.mark, Mark::Presumed | Mark::Reached))
     }
 
     pub(super) fn is_certain(&self, place: Place) -> bool {
@@ -116,6 +135,6 @@ impl Word {
     }
 
     fn is_code(self) -> bool {
-        matches!(self.mark, Mark::Likely | Mark::Reached)
+        matches!(self.mark, Mark::Likely | Mark::Presumed | Mark::Reached)
     }
 }

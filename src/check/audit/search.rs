@@ -13,8 +13,13 @@ use crate::elf::program::Program;
 use crate::elf::read::Place;
 
 pub(super) fn find_code(code: &Code<'_>, roles: &mut Roles) -> Reach {
-    let mut search =
-        Search { code, reach: Reach::new(code, roles), pending: Vec::new(), switches: Vec::new() };
+    let mut search = Search {
+        code,
+        reach: Reach::new(code, roles),
+        pending: Vec::new(),
+        switches: Vec::new(),
+        doubtful: Vec::new(),
+    };
     let program = Program::read(code.object.file);
     let functions = functions(code, &program);
     search.mark_data();
@@ -59,6 +64,8 @@ struct Search<'a> {
     pending: Vec<Place>,
     /// The jumps through a register that have been met.
     switches: Vec<Place>,
+    /// The words after calls where data often is.
+    doubtful: Vec<Place>,
 }
 
 impl Search<'_> {
@@ -90,8 +97,14 @@ impl Search<'_> {
             if let Some(word) = self.reach.word_mut(function.start) {
                 word.starts_function = true;
             }
+            if let Some(word) = self.reach.word_mut(function.end).filter(|_| !function.is_empty()) {
+                word.follows_function = true;
+            }
         }
         functions.iter().for_each(|function| self.follow(function.start, Mark::Reached));
+        for place in core::mem::take(&mut self.doubtful) {
+            self.follow(place, Mark::Presumed);
+        }
     }
 
     /// Hand-written assembly often gives its functions no type, nor its tables. A snippet may have no
@@ -105,7 +118,7 @@ impl Search<'_> {
         places.retain(|place| place.offset.is_multiple_of(4));
         places.sort_unstable();
         // Backwards, so that a table does not borrow the `ret` of the code after it.
-        places.into_iter().rev().for_each(|place| self.follow_if_code(place, Mark::Reached));
+        places.into_iter().rev().for_each(|place| self.follow_if_code(place, Mark::Presumed));
     }
 
     /// What is left over in a function that jumps through a register are the cases of its `switch`.
@@ -116,7 +129,7 @@ impl Search<'_> {
         for switch in switches {
             let before = &functions[..functions.partition_point(|next| next.start <= switch)];
             if let Some(function) = before.last().filter(|function| function.contains(&switch)) {
-                self.sweep(function.start.max(done)..function.end, Mark::Reached);
+                self.sweep(function.start.max(done)..function.end, Mark::Presumed);
                 done = done.max(function.end);
             }
         }
@@ -181,7 +194,7 @@ impl Search<'_> {
     /// Marks one word, and says whether to go on to the next.
     fn enter(&mut self, place: Place, mark: Mark) -> bool {
         let Some(word) = self.reach.word_mut(place) else { return false };
-        if word.mark == mark || matches!(word.mark, Mark::Reached | Mark::Data) {
+        if word.mark == mark || matches!(word.mark, Mark::Presumed | Mark::Reached | Mark::Data) {
             return false;
         }
         let Some(site) = self.code.at(place) else { return false };
@@ -201,12 +214,27 @@ impl Search<'_> {
         match flow {
             Flow::Next | Flow::Branch(_) => true,
             // After a call that does not return there may be anything.
-            Flow::Call(_) => {
+            Flow::Call(callee) => {
                 let next = place.next();
-                !self.reach.starts_function(next) && self.ending(next) != Ending::Nowhere
+                let returns =
+                    !self.reach.starts_function(next) && self.ending(next) != Ending::Nowhere;
+                if returns && mark == Mark::Reached && self.may_be_table(next, callee) {
+                    self.doubtful.push(next);
+                    return false;
+                }
+                returns
             }
             _ => false,
         }
+    }
+
+    /// Whether the word after a call is past its function, or is what the call jumps over to learn its address.
+    fn may_be_table(&self, next: Place, callee: Option<Place>) -> bool {
+        let is_just_ahead = |callee: Place| {
+            next < callee && callee < next.plus(4096) && !self.reach.starts_function(callee)
+        };
+        self.reach.word(next).is_some_and(|word| word.follows_function)
+            || callee.is_some_and(is_just_ahead)
     }
 
     /// Looks ahead. It remembers a run that leads nowhere, so as not to read that again.
@@ -216,7 +244,7 @@ impl Search<'_> {
             let flow = match word.mark {
                 _ if word.starts_function && place != start => break,
                 Mark::Stray | Mark::Data => break,
-                Mark::Likely | Mark::Reached => return Ending::Open,
+                Mark::Likely | Mark::Presumed | Mark::Reached => return Ending::Open,
                 Mark::Unseen => self.code.at(place).map(|site| self.code.flow(site)),
             };
             match flow {

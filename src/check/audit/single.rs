@@ -47,6 +47,12 @@ pub(super) fn judge(
             comparison::judge(code, reach, site, log);
         }
     }
+    if options.lists_strays {
+        let strays = reach.strays().filter_map(|place| code.at(place));
+        strays
+            .filter(|site| site.inst.with_barrier().is_some())
+            .for_each(|site| judge_am(site, options, log));
+    }
     census.atomics += linked.len();
     (census, linked)
 }

@@ -13,7 +13,7 @@ use crate::module::{Binding, Place, SectionFlags, SectionId, Symbol, SymbolId, S
 use crate::syntax::gnu::Purpose;
 use crate::syntax::gnu::builder::symbols::{Address, Definition, Equate, Original};
 use crate::syntax::gnu::diagnostics::{at, utf8};
-use crate::syntax::gnu::expression::{Sym, Value};
+use crate::syntax::gnu::expression::{Sym, Term, Value};
 use crate::text::limits::MAX_DEPTH;
 
 impl Finisher<'_> {
@@ -27,6 +27,7 @@ impl Finisher<'_> {
                 ..Symbol::undefined(file.into())
             });
         }
+        self.declare_targets_of_aliases();
         self.weaken_references();
         let mut aliases = alloc::vec::Vec::new();
         for sym in self.object.symbols.iter() {
@@ -50,6 +51,26 @@ impl Finisher<'_> {
             .and_then(|()| self.export_links())
             .and_then(|()| self.export_groups());
         self.diagnostics.check(outcome);
+    }
+
+    /// As in GNU as, `memcpy = __GI_memcpy` asks for the latter even if nothing uses the former.
+    fn declare_targets_of_aliases(&mut self) {
+        let symbols = &mut self.object.symbols;
+        let aliases = symbols
+            .iter()
+            .filter_map(|sym| symbols.equate(sym).filter(|_| !symbols[sym].is_temporary()));
+        let targets =
+            alloc::vec::Vec::from_iter(aliases.filter_map(|equate| match equate.value.term {
+                Term::Symbol(target) => Some(target),
+                _ => None,
+            }));
+        for target in targets {
+            let target = &mut symbols[target];
+            // A `.weakref` does not count as a use.
+            if target.is_used && !target.is_defined() && !target.is_temporary() {
+                target.binding.get_or_insert(Binding::Global);
+            }
+        }
     }
 
     /// The target of a `.weakref` is weak, unless the file defines it or mentions it in its own name.

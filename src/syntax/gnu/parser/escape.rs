@@ -9,9 +9,6 @@ use crate::module::unwind::Rule;
 
 type Bytes<'a> = EndianSlice<'a, LittleEndian>;
 
-/// What GNU as and llvm-mc scale offsets by, and so what the author of an escape has counted on.
-const DATA_ALIGNMENT: i64 = -8;
-
 impl Parser<'_> {
     /// `byte, …`. A rule may go on in the next directive.
     pub(super) fn escape(&mut self) -> Result<()> {
@@ -27,7 +24,7 @@ impl Parser<'_> {
         let mut reader = Bytes::new(&bytes, LittleEndian);
         while !reader.is_empty() {
             let rest = reader.slice();
-            match rule(&mut reader) {
+            match rule(&mut reader, self.builder.address_size) {
                 Ok(Some(rule)) => self.add_rule(rule)?,
                 Ok(None) => {}
                 Err(gimli::Error::UnexpectedEof(_)) => {
@@ -49,7 +46,9 @@ impl Parser<'_> {
 }
 
 /// `None` for a `DW_CFA_nop`.
-fn rule(reader: &mut Bytes<'_>) -> gimli::Result<Option<Rule>> {
+fn rule(reader: &mut Bytes<'_>, address_size: u8) -> gimli::Result<Option<Rule>> {
+    // The author of an escape has counted on the scale that GNU as and llvm-mc give offsets.
+    let scaled = |number: i64| offset(number.saturating_mul(-i64::from(address_size)));
     let code = reader.read_u8()?;
     // Two rules have their register in the low six bits.
     let embedded = Register((code & 0x3f).into());
@@ -94,10 +93,6 @@ fn unsigned(reader: &mut Bytes<'_>) -> gimli::Result<i64> {
 
 fn offset(number: i64) -> gimli::Result<i32> {
     number.try_into().map_err(|_| gimli::Error::UnsupportedOffset)
-}
-
-fn scaled(number: i64) -> gimli::Result<i32> {
-    offset(number.saturating_mul(DATA_ALIGNMENT))
 }
 
 fn expression(reader: &mut Bytes<'_>) -> gimli::Result<Expression> {

@@ -2,7 +2,7 @@
 
 use super::Parser;
 use crate::emit::constant;
-use crate::error::{Result, error};
+use crate::error::{Result, error, require_la64};
 use crate::isa::{Feature, Gpr, Inst, Opcode, Reg, RegClass};
 use crate::module::RelocKind;
 use crate::module::address::{self, Paged, Recipe};
@@ -81,7 +81,10 @@ impl Parser<'_> {
     pub(super) fn pseudo(&mut self, pseudo: &Pseudo) -> Result<()> {
         match *pseudo {
             Pseudo::LoadWord => self.load_constant(true),
-            Pseudo::LoadDoubleword => self.load_constant(false),
+            Pseudo::LoadDoubleword => {
+                require_la64(self.cpu, "`li.d`")?;
+                self.load_constant(false)
+            }
             Pseudo::Paged(paged) => self.paged(paged).map(drop),
             Pseudo::Slot(paged, absolute) => self.paged(self.slot(paged, absolute)).map(drop),
             Pseudo::Address => self.address(),
@@ -203,7 +206,11 @@ impl Parser<'_> {
             }
             number = (number as i32).into();
         }
-        constant::load(rd, number).try_for_each(|inst| self.emit(inst))
+        // To clear a register GNU as takes `or`, where LLVM takes `ori`.
+        let by_ori = Inst::new(Opcode::ORI, &[rd.into(), Gpr::ZERO.into(), 0.into()])?;
+        let by_or = Inst::new(Opcode::OR, &[rd, Gpr::ZERO, Gpr::ZERO].map(Into::into))?;
+        constant::load(rd, number)
+            .try_for_each(|inst| self.emit(if inst == by_ori { by_or } else { inst }))
     }
 
     fn paged(&mut self, paged: Paged) -> Result<Operands> {

@@ -86,7 +86,7 @@ fn leading_name(text: &[u8]) -> &[u8] {
     &text[..text.iter().take_while(|&&byte| IN_NAME.contains(byte)).count()]
 }
 
-/// An `&` before a parameter only marks it, and so does one after it that closes such a pair.
+/// An `&` on either side of a parameter only marks where it starts or ends.
 fn rewrite(
     mut line: &[u8],
     parameters: &HashMap<&[u8], &[u8]>,
@@ -106,6 +106,6 @@ fn rewrite(
                 continue;
             }
         }
-        line = line.strip_prefix(if first == b'&' { b"&" } else { b"'" }).unwrap_or(line);
+        line = line.strip_prefix(if first == b'\\' { b"'" } else { b"&" }).unwrap_or(line);
     }
 }
