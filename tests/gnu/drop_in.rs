@@ -116,7 +116,7 @@ fn what_would_be_wrong_is_refused() {
         (".altmacro\n.macro m a\n.endm\nm <open", "has no `>`"),
         (".fail 3", "failure 3"),
     ] {
-        let output = folder.attempt(&[LOONGASM, "as", "-o", "out.o"], &format!("{source}\n"));
+        let output = folder.attempt(&[LOONGASM, "as", "-o", "out.o"], format!("{source}\n"));
         let complaint = text(&output.stderr);
         assert!(
             output.status.code() == Some(1) && complaint.contains(cause),
