@@ -10,7 +10,7 @@ fn wrong_usage_exits_with_2() {
         (&[][..], "Usage"),
         (&["encod"], "encode"),
         (&["encode", "--syntax=intel"], "gnu, go"),
-        (&["encode", "--cpu=la999"], "generic, la464 or la664"),
+        (&["encode", "--cpu=la999"], "generic, la464, la664, la32r or la32s"),
         (&["decode", "--features=+avx"], "lamcas"),
         (&["decode", "--features=lsx"], "`+` or `-`"),
         (&["info"], "NAME|WORD"),

@@ -98,7 +98,7 @@ fn a_long_name_is_whole() {
 fn a_foreign_file_is_named() {
     let refusal = |file: &[u8]| disassemble(Syntax::Gnu, file).1.concat();
     assert!(refusal(&sample(Architecture::X86_64, b"f")).contains("is for X86_64, not"));
-    assert!(refusal(&sample(Architecture::LoongArch32, b"f")).contains("is for 32-bit LoongArch"));
+    assert_eq!(refusal(&sample(Architecture::LoongArch32, b"f")), "");
     assert!(refusal(b"!<thin>\n").contains("thin archive"));
 }
 
