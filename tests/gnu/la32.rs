@@ -58,7 +58,7 @@ fn elf32_is_listed_and_audited() {
     folder.sh("llvm-mc -triple=loongarch32 -filetype=obj in.s -o in.o");
     folder.sh("ld.lld in.o -o linked");
     for file in ["in.o", "linked"] {
-        let complaint = text(&folder.attempt(&[LOONGASM, "run", file], "").stderr);
+        let complaint = text(&folder.attempt(&[LOONGASM, "run", file, "--call=_start"], "").stderr);
         assert!(complaint.contains("is for 32-bit LoongArch"), "{complaint}");
         let listing = folder.run(&[LOONGASM, "dis", "--cpu", "la32s", file]);
         assert!(

@@ -44,7 +44,7 @@ const MEANINGLESS: [&str; 3] =
 fn operators_give_llvms_relocations() {
     let sites = "beq $a0, $a1,; beqz $a0,; b; lu12i.w $a0,; lu32i.d $a0,; lu52i.d $a0, $a0,; \
         ori $a0, $a0,; addi.d $a0, $a0,; ld.d $a0, $a0,; pcalau12i $a0,; pcaddi $a0,; \
-        pcaddu18i $a0,; jirl $ra, $ra,; add.d $a0, $a0, $tp,";
+        pcaddu12i $a0,; pcaddu18i $a0,; jirl $ra, $ra,; add.d $a0, $a0, $tp,";
     let mut cases = Vec::new();
     for (kind, operator) in RelocKind::all().filter_map(|kind| Some((kind, kind.operator()?))) {
         let lines: Vec<_> =
