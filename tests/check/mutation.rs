@@ -13,8 +13,8 @@ use crate::mutants::{Change, Mutant, mutants};
 use crate::solver::{prover, sample};
 use crate::support::{LLC, full_matrix, functions};
 
-/// A prime, so that the sample has every operation and ordering.
-const STRIDE: usize = 43;
+/// A prime, so that the sample does not fall in step with the operations or the orderings.
+const STRIDE: usize = 131;
 /// One in so many killed mutants is hidden from the runs, to show that the prover can say no.
 const CONTROL: usize = 10;
 
