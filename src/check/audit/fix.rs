@@ -74,8 +74,10 @@ fn is_signed(file: &[u8]) -> Result<bool> {
 impl Fix {
     /// Returns whether it has. `start` is where the finding's file is among the bytes.
     fn patch(&mut self, start: usize, finding: &Finding) -> bool {
-        let fixed =
-            finding.inst.and_then(|inst| inst.with_barrier()).filter(|_| finding.is_surely_code());
+        if !finding.is_surely_code() {
+            return false;
+        }
+        let fixed = finding.inst.and_then(|inst| inst.with_barrier());
         let Some((inst, offset)) = fixed.zip(finding.file_offset()) else { return false };
         self.bytes[start + offset as usize..][..4].copy_from_slice(&inst.word().to_le_bytes());
         self.changed += 1;

@@ -187,7 +187,8 @@ fn is_around_part(code: &Code<'_>, lead_in: &[PlacedInst], ll: PlacedInst) -> bo
     let mut values = Values::new();
     let mut amounts = Vec::new();
     for &site in lead_in {
-        let (inst, written) = (site.inst, Set::written_by(site.inst, Flow::Next));
+        let inst = site.inst;
+        let written = Set::written_by(inst, Flow::Next);
         let mut unknowns = Set::read_by(inst)
             .numbers()
             .filter(|&number| constants.of(Gpr(number as u8)).is_none());
@@ -195,9 +196,11 @@ fn is_around_part(code: &Code<'_>, lead_in: &[PlacedInst], ll: PlacedInst) -> bo
         // What it makes of all ones tells a mask.
         let of_ones = partial::result(inst, |register| constants.of(register).or(Some(u64::MAX)));
         rounded.iter_mut().for_each(|(_, holders)| *holders = holders.without(written));
-        rounded.extend(
-            source.filter(|_| of_ones == Some(!3)).map(|number| (origins[number], written)),
-        );
+        if of_ones == Some(!3)
+            && let Some(number) = source
+        {
+            rounded.push((origins[number], written));
+        }
         if inst.opcode() == Opcode::SLL_W || inst.opcode() == Opcode::SLL_D {
             amounts.push(origins[usize::from(inst.rk().number())]);
         }

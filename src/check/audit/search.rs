@@ -97,7 +97,9 @@ impl Search<'_> {
             if let Some(word) = self.reach.word_mut(function.start) {
                 word.starts_function = true;
             }
-            if let Some(word) = self.reach.word_mut(function.end).filter(|_| !function.is_empty()) {
+            if !function.is_empty()
+                && let Some(word) = self.reach.word_mut(function.end)
+            {
                 word.follows_function = true;
             }
         }

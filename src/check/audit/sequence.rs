@@ -184,8 +184,8 @@ impl Judge<'_> {
     fn flag(&mut self, sc: PlacedInst, partners: &Partners) {
         let Some(ll) = partners.matched else { return };
         if !flag::is_ignored(self.code, sc, self.returns_on_stack) {
-            if let Some(severity) =
-                retry::stores_flag(self.code, sc, ll).filter(|_| !partners.starts_as_zero)
+            if !partners.starts_as_zero
+                && let Some(severity) = retry::stores_flag(self.code, sc, ll)
             {
                 let message =
                     "a failure leaves 0 in this register, and the retry takes that for the value";

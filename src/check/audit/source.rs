@@ -26,7 +26,10 @@ pub(super) fn build_id(bytes: &[u8]) -> Option<Vec<u8>> {
 
 /// Gives each finding its line by the DWARF in `bytes`, which is the audited file or its debug file.
 pub(super) fn add_lines(findings: &mut [Finding], bytes: &[u8]) -> Option<()> {
-    let file = File::parse(bytes, ANY_LOONGARCH).ok().filter(|_| !findings.is_empty())?;
+    if findings.is_empty() {
+        return None;
+    }
+    let file = File::parse(bytes, ANY_LOONGARCH).ok()?;
     let table = contents(&file, lines::TABLE)?;
     let mut lines = Lines::default();
     let mut image = None;
@@ -69,8 +72,9 @@ fn contents<'a>(file: &File<'a>, name: &str) -> Option<Cow<'a, [u8]>> {
     if !section.flags().has(SectionFlags::COMPRESSED) {
         return Some(bytes.into());
     }
-    let stream = bytes
-        .get(HEADER..)
-        .filter(|_| bytes.starts_with(&elf::ELFCOMPRESS_ZLIB.0.to_le_bytes()))?;
+    if !bytes.starts_with(&elf::ELFCOMPRESS_ZLIB.0.to_le_bytes()) {
+        return None;
+    }
+    let stream = bytes.get(HEADER..)?;
     decompress_to_vec_zlib_with_limit(stream, MAX_EXPANSION * bytes.len()).ok().map(Cow::from)
 }

@@ -101,7 +101,7 @@ impl Values {
             self.registers[number] = known.unwrap_or(Value { base, offset: 0 });
         }
         // Another core may change any memory but the stack.
-        if let Some(address) = doubleword.filter(|_| is_on_stack) {
+        if is_on_stack && let Some(address) = doubleword {
             self.memory.retain(|[known, _]| *known != address);
             self.memory.drain(..(self.memory.len() + 1).saturating_sub(MEMORY));
             self.memory.push([address, self.of(site.inst.rd())]);

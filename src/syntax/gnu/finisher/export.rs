@@ -56,15 +56,12 @@ impl Finisher<'_> {
     /// As in GNU as, `memcpy = __GI_memcpy` asks for the latter even if nothing uses the former.
     fn declare_targets_of_aliases(&mut self) {
         let symbols = &mut self.object.symbols;
-        let aliases = symbols
-            .iter()
-            .filter_map(|sym| symbols.equate(sym).filter(|_| !symbols[sym].is_temporary()));
-        let targets =
-            alloc::vec::Vec::from_iter(aliases.filter_map(|equate| match equate.value.term {
-                Term::Symbol(target) => Some(target),
-                _ => None,
-            }));
-        for target in targets {
+        for alias in symbols.iter() {
+            let Some(equate) = symbols.equate(alias) else { continue };
+            let Term::Symbol(target) = equate.value.term else { continue };
+            if symbols[alias].is_temporary() {
+                continue;
+            }
             let target = &mut symbols[target];
             // A `.weakref` does not count as a use.
             if target.is_used && !target.is_defined() && !target.is_temporary() {

@@ -151,8 +151,7 @@ impl Finisher<'_> {
             Place::Section { section, .. } => Some(section),
             _ => None,
         });
-        let has_relocations = !sections.remove(removed.0 as usize).relocations.is_empty();
-        let mut is_needed = has_relocations;
+        let mut is_needed = !sections.remove(removed.0 as usize).relocations.is_empty();
         for id in places.chain(sections.iter_mut().filter_map(|section| section.link.as_mut())) {
             is_needed |= *id == removed;
             id.0 -= u32::from(id.0 > removed.0);

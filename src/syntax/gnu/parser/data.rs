@@ -96,10 +96,7 @@ impl Parser<'_> {
 
     /// `count[, value]`, where the value has `size` bytes.
     pub(super) fn block(&mut self, size: u8) -> Result<()> {
-        let place = self.cursor.place();
-        let value = self.expression()?;
-        let pattern = Pattern::new(self.padding_value(size)?.unwrap_or(0), size);
-        self.builder.fill(Fill { value, place, pattern, is_origin: false })
+        self.padding(size, false)
     }
 
     /// `count, value`
@@ -173,20 +170,15 @@ impl Parser<'_> {
         })
     }
 
-    /// `count[, byte]`
-    pub(super) fn space(&mut self) -> Result<()> {
-        self.bytes_of_padding(false)
-    }
-
     /// `offset[, byte]`
     pub(super) fn org(&mut self) -> Result<()> {
-        self.bytes_of_padding(true)
+        self.padding(1, true)
     }
 
-    fn bytes_of_padding(&mut self, is_origin: bool) -> Result<()> {
+    fn padding(&mut self, size: u8, is_origin: bool) -> Result<()> {
         let place = self.cursor.place();
         let value = self.expression()?;
-        let pattern = Pattern::new(self.padding_value(1)?.unwrap_or(0), 1);
+        let pattern = Pattern::new(self.padding_value(size)?.unwrap_or(0), size);
         self.builder.fill(Fill { value, place, pattern, is_origin })
     }
 

@@ -49,7 +49,7 @@ directives! {
     ".dcb.d" => parser.block_of_floats(8),
     ".nop" => parser.nops(),
     ".base64" => parser.base64(),
-    ".zero" | ".space" | ".skip" => parser.space(),
+    ".zero" | ".space" | ".skip" => parser.block(1),
     ".fill" => parser.fill(),
     ".org" => parser.org(),
     ".align" | ".p2align" => parser.align_to_power(1),
