@@ -8,11 +8,22 @@ use crate::table::{FieldKind, Operand, Row, Span, Table};
 pub fn source(table: &Table) -> String {
     let formats: BTreeMap<String, &Row> =
         table.rows.iter().map(|row| (format_name(row), row)).collect();
+    let format_names: Vec<&String> = formats.keys().collect();
+    let format_list: String = format_names.iter().map(|name| format!("&{name}, ")).collect();
+    let mut mnemonics = String::new();
+    let mut rows = String::new();
+    for entry in &table.rows {
+        let format = format_names.binary_search(&&format_name(entry)).expect("it is listed");
+        rows += &row(entry, mnemonics.len(), format);
+        mnemonics += &entry.mnemonic;
+    }
+    let format_count = formats.len();
     let formats: String = formats.iter().map(|(name, row)| format(name, row)).collect();
-    let rows: String = table.rows.iter().map(row).collect();
     let constants: String = table.rows.iter().enumerate().map(constant).collect();
     format!(
         "{formats}
+        static FORMATS: [&[Field]; {format_count}] = [{format_list}];
+        static MNEMONICS: &str = {mnemonics:?};
         pub(super) static ROWS: [Row; {}] = [\n{rows}];
         pub(super) static BY_MNEMONIC: [u16; {SLOTS}] = {:?};
         impl Opcode {{\n{constants}}}",
@@ -58,7 +69,7 @@ fn field(Operand { field, read, written }: &Operand) -> String {
     )
 }
 
-fn row(row: &Row) -> String {
+fn row(row: &Row, mnemonic_start: usize, format: usize) -> String {
     let mut features: String =
         row.features.iter().map(|name| format!(" | Feature::{name}.bit()")).collect();
     features += match row.isa {
@@ -77,12 +88,11 @@ fn row(row: &Row) -> String {
         "None"
     };
     format!(
-        "Row {{ mnemonic: {:?}, bits: {:#x}, mask: {:#x}, fields: &{}, features: {}, \
-         memory: {memory}, rule: {rule} }},\n",
-        row.mnemonic,
+        "Row {{ mnemonic_start: {mnemonic_start}, mnemonic_len: {}, bits: {:#x}, mask: {:#x}, \
+         format: {format}, features: {}, memory: {memory}, rule: {rule} }},\n",
+        row.mnemonic.len(),
         row.bits,
         row.mask,
-        format_name(row),
         features.strip_prefix(" | ").unwrap_or("0"),
     )
 }

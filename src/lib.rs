@@ -4,6 +4,7 @@
 //! |---|---|---|
 //! | encode and decode instructions | [`isa`] | none |
 //! | emit code from a JIT or a compiler | `emit` | `emit` |
+//! | place code in a buffer of your own | `link` | `emit` |
 //! | get the right sequence for an atomic operation | [`atomic`], `lower` | `emit` |
 //! | write an object file | `module`, `elf` | `elf` |
 //! | read and write assembly text | `syntax` | `syntax` |
@@ -55,7 +56,7 @@ pub mod isa;
 #[cfg(feature = "jit")]
 pub mod jit;
 #[cfg(feature = "emit")]
-mod link;
+pub mod link;
 #[cfg(feature = "emit")]
 pub mod lower;
 #[cfg(feature = "model")]

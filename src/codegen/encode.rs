@@ -10,7 +10,6 @@ use super::exceptions::CallSite;
 use super::frame::{self, Frame};
 use super::mir::{Area, Arg, AtomicInst, CALL_TARGET, Callee, InstKind, Mir, Remat};
 use super::statement::{self, Statement};
-use super::unwind::Unwind;
 use crate::emit::branch::opposite;
 use crate::emit::{Assembler, Label};
 use crate::error::{Result, error};
@@ -31,7 +30,6 @@ pub(super) struct Buffers {
     /// By block: the one that it leads to without doing anything, or itself.
     forwards: Vec<Block>,
     emitted: Vec<Block>,
-    pub(super) unwind: Unwind,
     pub(super) marks: Marks,
 }
 
@@ -49,7 +47,6 @@ struct Encoder<'a> {
     mir: &'a Mir,
     frame: &'a Frame,
     asm: &'a mut Assembler,
-    unwind: &'a mut Unwind,
     marks: &'a mut Marks,
     labels: &'a [Label],
     /// The label of the block that follows the current one.
@@ -67,12 +64,12 @@ pub(super) fn encode(
     buffers: &mut Buffers,
 ) -> Result<()> {
     buffers.skip_empty_blocks(mir, output, asm);
-    let Buffers { labels, emitted, unwind, marks, .. } = buffers;
+    let Buffers { labels, emitted, marks, .. } = buffers;
     let mut locations = &mir.locations[..];
     (0..function.patchable[1]).for_each(|_| asm.nop());
-    frame.prologue(asm, unwind);
+    frame.prologue(asm);
     let mut encoder =
-        Encoder { function, mir, frame, asm, unwind, marks, labels, next: None, allocations: &[] };
+        Encoder { function, mir, frame, asm, marks, labels, next: None, allocations: &[] };
     for (position, &block) in emitted.iter().enumerate() {
         encoder.asm.bind(labels[block.index()]);
         encoder.next = emitted.get(position + 1).map(|next| labels[next.index()]);
@@ -267,7 +264,7 @@ impl Encoder<'_> {
 
     fn leave(&mut self, callee: Option<Callee>, presets: Span) {
         self.set(presets);
-        self.frame.epilogue(self.asm, self.unwind, |asm| match callee {
+        self.frame.epilogue(self.asm, |asm| match callee {
             None => asm.ret(),
             Some(Callee::Neighbour(symbol)) => {
                 asm.expand(address::NEAR_JUMP, Gpr::ZERO, Gpr::ZERO, symbol, 0)

@@ -6,13 +6,12 @@ use regalloc2::{Allocation, Edit, Output, PReg, PRegSet, RegClass, SpillSlot};
 use smallvec::SmallVec;
 
 use super::mir::{Area, Mir};
-use super::unwind::{Unwind, frame_at, restored, saved_at};
 use super::{abi, probe};
 use crate::emit::Assembler;
 use crate::error::{Error, Result, error};
 use crate::ir::function::Function;
 use crate::isa::{self, Field, Fpr, Gpr, Opcode, Reg};
-use crate::module::unwind::Rule;
+use crate::module::unwind::{Rule, frame_at, restored, saved_at};
 
 pub(super) const MAX_SIZE: i64 = 1 << 30;
 
@@ -187,20 +186,20 @@ impl Frame {
             .map(|(&register, number)| (register, -self.variadic_size() - 8 * number))
     }
 
-    pub(super) fn prologue(&self, asm: &mut Assembler, unwind: &mut Unwind) {
+    pub(super) fn prologue(&self, asm: &mut Assembler) {
         if self.size == 0 {
             return;
         }
         let first_step = self.first_step();
         set_stack_pointer(asm, Address(Gpr::SP, -first_step));
-        unwind.note(asm, [frame_at(Gpr::SP, first_step)]);
+        asm.note_rules([frame_at(Gpr::SP, first_step)]);
         if self.probe_interval.is_some() {
             asm.st_d(Gpr::ZERO, Gpr::SP, 0);
         }
         self.saves().for_each(|(register, offset)| {
             store(asm, register, Address(Gpr::SP, first_step + offset))
         });
-        unwind.note(asm, self.saves().map(|(register, offset)| saved_at(register, offset)));
+        asm.note_rules(self.saves().map(|(register, offset)| saved_at(register, offset)));
         for number in 1..=self.variadic {
             store(
                 asm,
@@ -210,7 +209,7 @@ impl Frame {
         }
         if self.sets_frame_pointer {
             asm.addi_d(Gpr::FP, Gpr::SP, first_step - self.variadic_size());
-            unwind.note(asm, [frame_at(Gpr::FP, self.variadic_size())]);
+            asm.note_rules([frame_at(Gpr::FP, self.variadic_size())]);
         }
         let mut allocated = first_step;
         if let Some(interval) = self.probe_interval {
@@ -218,11 +217,11 @@ impl Frame {
             allocated += distance;
             let frame_from =
                 |register| (!self.sets_frame_pointer).then_some(frame_at(register, allocated));
-            probe::allocate_intervals(asm, unwind, [distance, interval], frame_from);
+            probe::allocate_intervals(asm, [distance, interval], frame_from);
         }
         if allocated != self.size {
             set_stack_pointer(asm, Address(Gpr::SP, allocated - self.size));
-            unwind.note(asm, (!self.sets_frame_pointer).then_some(frame_at(Gpr::SP, self.size)));
+            asm.note_rules((!self.sets_frame_pointer).then_some(frame_at(Gpr::SP, self.size)));
             if self.probe_interval.is_some() {
                 asm.st_d(Gpr::ZERO, Gpr::SP, 0);
             }
@@ -230,29 +229,24 @@ impl Frame {
     }
 
     /// Undoes the prologue, and then `leave` emits the way out.
-    pub(super) fn epilogue(
-        &self,
-        asm: &mut Assembler,
-        unwind: &mut Unwind,
-        leave: impl FnOnce(&mut Assembler),
-    ) {
+    pub(super) fn epilogue(&self, asm: &mut Assembler, leave: impl FnOnce(&mut Assembler)) {
         if self.size == 0 {
             return leave(asm);
         }
         let first_step = self.first_step();
-        unwind.note(asm, [Rule::RememberState]);
+        asm.note_rules([Rule::RememberState]);
         set_stack_pointer(asm, self.fixed(self.size - first_step));
         if self.sets_frame_pointer || first_step != self.size {
-            unwind.note(asm, [frame_at(Gpr::SP, first_step)]);
+            asm.note_rules([frame_at(Gpr::SP, first_step)]);
         }
         self.saves().for_each(|(register, offset)| {
             load(asm, register, Address(Gpr::SP, first_step + offset))
         });
         set_stack_pointer(asm, Address(Gpr::SP, first_step));
         let rules = self.saved.iter().copied().map(restored);
-        unwind.note(asm, rules.chain([frame_at(Gpr::SP, 0)]));
+        asm.note_rules(rules.chain([frame_at(Gpr::SP, 0)]));
         leave(asm);
-        unwind.note(asm, [Rule::RestoreState]);
+        asm.note_rules([Rule::RestoreState]);
     }
 }
 

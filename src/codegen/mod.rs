@@ -28,7 +28,6 @@ mod select;
 mod statement;
 mod symbols;
 mod tables;
-mod unwind;
 
 use alloc::format;
 use alloc::string::String;
@@ -47,7 +46,9 @@ use crate::ir::module::Body;
 use crate::ir::{self, Global};
 use crate::isa::{Cpu, Feature, FeatureChanges};
 use crate::lower;
-use crate::module::{Module, SymbolKind};
+use crate::module::section::EH_FRAME;
+use crate::module::unwind::Format;
+use crate::module::{Module, SectionFlags, SymbolKind};
 use symbols::Symbols;
 use tables::Tables;
 
@@ -148,7 +149,10 @@ pub fn compile_with_warnings(
         };
         outcome.map_err(|error| error.on_line(data.line))?;
     }
-    unwind::write_table(&mut compiler.symbols.module)?;
+    let module = &mut compiler.symbols.module;
+    if !module.unwind.is_empty() {
+        module.append_unwind_table(module.unwind.encode(Format::GENERATED)?);
+    }
     #[cfg(feature = "syntax")]
     compiler.assembly.finish(&mut compiler.symbols, &mut compiler.lines, &mut compiler.warnings)?;
     for &global in &source.definitions {
@@ -239,7 +243,7 @@ impl Compiler<'_> {
             Tables::new((global, function), mir, &self.code, &mut self.encoding, &mut self.symbols);
         let mut prefix = function.prefix.clone();
         prefix.extend((0..function.patchable[0]).map(|_| nop().word()));
-        let rules = self.encoding.unwind.take(&self.code);
+        let rules = self.code.unwind_rules();
         if !self.encoding.marks.statements.is_empty() {
             #[cfg(not(feature = "syntax"))]
             return Err(needs_assembler().on_line(self.encoding.marks.statements[0].line));
@@ -265,7 +269,12 @@ impl Compiler<'_> {
         let offset = self.code.append_to(&mut self.symbols.module, section);
         self.symbols.place(global, SymbolKind::Function, section, offset);
         let start = self.symbols.start_of(section);
-        unwind::add_frame(&mut self.symbols.module, tables.frame(start, offset as i64), rules);
+        let module = &mut self.symbols.module;
+        if module.unwind.is_empty() {
+            // This puts the table's section after that of the first function.
+            module.section(EH_FRAME, SectionFlags::ALLOC);
+        }
+        module.unwind.push(tables.frame(start, offset as i64), rules);
         tables.write(section, offset, &mut self.symbols, &mut self.lines);
         Ok(())
     }

@@ -1,6 +1,5 @@
 //! Stack probes: `$sp` never passes a guard page without an access to it.
 
-use super::unwind::Unwind;
 use crate::emit::Assembler;
 use crate::isa::Gpr;
 use crate::module::unwind::Rule;
@@ -13,7 +12,6 @@ pub(super) const MAX_UNPROBED: i64 = 1024;
 /// where no temporary register is in use. `frame_from` gives any rule for a register that has the final `$sp`.
 pub(super) fn allocate_intervals(
     asm: &mut Assembler,
-    unwind: &mut Unwind,
     [distance, interval]: [i64; 2],
     frame_from: impl Fn(Gpr) -> Option<Rule>,
 ) {
@@ -24,13 +22,13 @@ pub(super) fn allocate_intervals(
     }
     asm.li(END, distance);
     asm.sub_d(END, Gpr::SP, END);
-    unwind.note(asm, frame_from(END));
+    asm.note_rules(frame_from(END));
     asm.li(STEP, interval);
     let again = asm.here();
     asm.sub_d(Gpr::SP, Gpr::SP, STEP);
     asm.st_d(Gpr::ZERO, Gpr::SP, 0);
     asm.bne(Gpr::SP, END, again);
-    unwind.note(asm, frame_from(Gpr::SP));
+    asm.note_rules(frame_from(Gpr::SP));
 }
 
 /// Lowers `$sp` by `size`, and reads the stack at least once in each interval and at the end. The frame

@@ -21,3 +21,5 @@ pub(crate) mod read;
 mod write;
 
 pub use write::write;
+#[cfg(feature = "gdb")]
+pub(crate) use write::write_placed;

@@ -20,12 +20,19 @@ const STACK_NOTE: &str = ".note.GNU-stack";
 
 /// The bytes of the object file.
 pub fn write(module: &Module) -> Result<Vec<u8>> {
+    write_placed(module, &[])
+}
+
+/// As [`write()`], and gives the first sections these addresses.
+pub(crate) fn write_placed(module: &Module, addresses: &[u64]) -> Result<Vec<u8>> {
     if !module.abi.is_64_bit() {
         check_fits_32_bits(module)?;
     }
     let mut writer = Writer::new(module);
     writer.groups();
-    module.sections.iter().for_each(|section| writer.section(section));
+    for (index, section) in module.sections.iter().enumerate() {
+        writer.section(section, addresses.get(index).copied().unwrap_or(0));
+    }
     if writer.adds_stack_note {
         writer.add(
             STACK_NOTE,
@@ -172,8 +179,9 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn section(&mut self, section: &Section) {
+    fn section(&mut self, section: &Section, address: u64) {
         let header = SectionHeader {
+            sh_addr: address,
             sh_type: elf::SectionType(section.kind.0),
             sh_flags: elf::SectionFlags(section.flags.0.into()),
             sh_size: if section.kind == SectionKind::NO_BITS { section.reserved } else { 0 },

@@ -6,6 +6,7 @@ use core::hint::cold_path;
 
 use super::branch::{Branch, Reach};
 use super::code::Padding;
+use super::deferred::{Deferred, Task};
 use super::label::UNBOUND;
 use super::push::push;
 use super::relax;
@@ -56,10 +57,37 @@ impl Assembler {
     /// Resolves the branches. Fails with the first error since the assembler was made.
     #[inline]
     pub fn finish(self) -> Result<Code> {
+        if self.code.deferred.is_some() {
+            return self.finish_deferred();
+        }
         match self.error {
             Some(error) => Err(error),
             None => relax::resolved(self.code),
         }
+    }
+
+    #[inline(never)]
+    fn finish_deferred(mut self) -> Result<Code> {
+        self.pool();
+        match self.error {
+            Some(error) => Err(error),
+            None => relax::resolved(self.code)?.complete(),
+        }
+    }
+
+    /// The first error so far, which [`finish`](Self::finish) will return.
+    #[inline]
+    pub fn error(&self) -> Option<&Error> {
+        self.error.as_ref()
+    }
+
+    /// Where the next instruction goes, in bytes from the start. If widening a branch would move that place,
+    /// [`finish`](Self::finish) fails. A [label](Self::here) follows such a move.
+    pub fn offset(&mut self) -> usize {
+        let offset = self.position() as usize * 4;
+        let label = self.here();
+        self.deferred().tasks.push(Task::KeepOffset(label, offset));
+        offset
     }
 
     /// A label to [`bind`](Self::bind) later.
@@ -146,6 +174,10 @@ impl Assembler {
         self.keeps_comments = true;
     }
 
+    pub(crate) fn keeps_comments(&self) -> bool {
+        self.keeps_comments
+    }
+
     /// Remarks on the next instruction.
     #[inline]
     pub fn comment(&mut self, text: impl Into<Cow<'static, str>>) {
@@ -158,6 +190,10 @@ impl Assembler {
     #[inline]
     fn position(&self) -> u32 {
         self.code.words.len() as u32
+    }
+
+    pub(super) fn deferred(&mut self) -> &mut Deferred {
+        self.code.deferred.get_or_insert_default()
     }
 
     /// Runs `append`, and takes back its instructions if it fails. It must add no relocation, padding

@@ -1,14 +1,18 @@
 //! Finished code.
 
+use alloc::boxed::Box;
 use alloc::vec::Vec;
 
 use super::Label;
 use super::branch::Branch;
+use super::deferred::Deferred;
 use super::label::{Labels, UNBOUND};
 use crate::error::{Result, error};
-
+use crate::isa::Inst;
 use crate::module::section::Comment;
-use crate::module::{Binding, Module, Relocation, SectionFlags, SectionId, SymbolId, SymbolKind};
+use crate::module::{
+    Binding, Module, Place, Relocation, SectionFlags, SectionId, SymbolId, SymbolKind,
+};
 
 /// The `nop`s that one call of `align` emitted. All three numbers count words.
 #[derive(Clone, Copy, Debug)]
@@ -32,6 +36,10 @@ pub struct Code {
     pub(super) labels_before_padding: Vec<(usize, usize)>,
     pub(super) relocations: Vec<Relocation>,
     pub(crate) comments: Vec<Comment>,
+    pub(super) deferred: Option<Box<Deferred>>,
+    /// The unwind rules, each with the label from which it holds.
+    #[cfg(feature = "unwind")]
+    pub(super) rules: Vec<(Label, crate::module::unwind::Rule)>,
 }
 
 impl Code {
@@ -39,6 +47,10 @@ impl Code {
     pub fn try_words(&self) -> Result<&[u32]> {
         let Some(first) = self.relocations.first() else { return Ok(&self.words) };
         let at = first.offset / 4;
+        if first.symbol.is_nameless() {
+            return Err(error!(Symbol, "word {at} depends on where the code will run")
+                .with_help("use `Code::link`"));
+        }
         Err(error!(
             Symbol,
             "instruction {at} refers to a symbol, and its {} is not applied", first.kind
@@ -70,7 +82,31 @@ impl Code {
         (place != UNBOUND).then_some(place as usize * 4)
     }
 
-    /// The places that refer to symbols, in order.
+    /// The offsets of the instructions between two labels that access memory, and so can fault. `None` if a
+    /// label was not bound in this code.
+    pub fn fault_offsets(&self, from: Label, to: Label) -> Option<impl Iterator<Item = usize>> {
+        let offsets = (self.offset(from)?..self.offset(to)?).step_by(4);
+        Some(offsets.filter(|offset| {
+            let inst = Inst::decode(self.words[offset / 4]);
+            let effect = inst.and_then(|inst| inst.opcode().memory());
+            let is_data = self.data.binary_search(&((offset / 4) as u32)).is_ok();
+            effect.is_some_and(|effect| effect.bytes() != 0) && !is_data
+        }))
+    }
+
+    /// Whether it names anything that only a module or a resolver knows.
+    pub(crate) fn refers_to_symbols(&self) -> bool {
+        self.relocations.iter().any(|used| !used.symbol.is_nameless())
+    }
+
+    /// The places that may be patched, each with its offset, in the order of their labels' bits.
+    pub(crate) fn sites(&self) -> impl Iterator<Item = (Label, usize)> {
+        let labels = self.deferred.iter().flat_map(|deferred| &deferred.sites);
+        labels.filter_map(|&label| Some((label, self.offset(label)?)))
+    }
+
+    /// The places that refer to symbols, in order. Those of [`data_address`](super::Assembler::data_address)
+    /// and of near calls to addresses are among them, with symbols that no module has.
     pub fn relocations(&self) -> &[Relocation] {
         &self.relocations
     }
@@ -84,15 +120,54 @@ impl Code {
     /// Adds the code to `module` as the function `symbol`.
     pub fn define(&self, module: &mut Module, symbol: SymbolId, binding: Binding) -> Result<()> {
         module.check_undefined(symbol)?;
-        self.check_symbols(module)?;
-        let text = module.section(".text", SectionFlags::TEXT);
-        let offset = self.append_to(module, text);
-        module.place(symbol, SymbolKind::Function, text, offset).binding = binding;
+        let named = self.relocations.iter().filter(|used| !used.symbol.is_nameless());
+        for used in named {
+            module.checked_symbol(used.symbol)?;
+        }
+        self.place_in(module, symbol, binding, |symbol| symbol);
+        #[cfg(feature = "unwind")]
+        if self.has_rules() {
+            // Another object may override `symbol`, so the table refers to a local label.
+            let start = module.add_label(module.checked_symbol(symbol)?.place);
+            self.describe_frame(module, start)?;
+        }
         Ok(())
     }
 
-    /// Fails if the code refers to a symbol that is not `module`'s.
+    /// Adds the words to `module` as `symbol`. `rename` gives the module's symbol for each that they name.
+    pub(crate) fn place_in(
+        &self,
+        module: &mut Module,
+        symbol: SymbolId,
+        binding: Binding,
+        rename: impl Fn(SymbolId) -> SymbolId,
+    ) {
+        let section = module.section(".text", SectionFlags::TEXT);
+        let first = module.section_mut(section).relocations.len();
+        let offset = self.append_to(module, section);
+        module.place(symbol, SymbolKind::Function, section, offset).binding = binding;
+
+        let mut start = None;
+        for (used, index) in self.relocations.iter().zip(first..) {
+            let (symbol, addend) = match used.symbol {
+                SymbolId::CODE_START => {
+                    let place = Place::Section { section, offset };
+                    (*start.get_or_insert_with(|| module.add_label(place)), used.addend)
+                }
+                SymbolId::NONE => (module.add_label(Place::Absolute(used.addend as u64)), 0),
+                named => (rename(named), used.addend),
+            };
+            let copy = &mut module.section_mut(section).relocations[index];
+            *copy = Relocation { symbol, addend, ..*copy };
+        }
+    }
+
+    /// Fails if the code refers to anything but a symbol of `module`.
     pub(crate) fn check_symbols(&self, module: &Module) -> Result<()> {
+        if self.relocations.iter().any(|used| used.symbol.is_nameless()) {
+            return Err(error!(Symbol, "the code refers to addresses that have no name")
+                .with_help("add it to a module with `Code::define`, and list that"));
+        }
         self.relocations.iter().try_for_each(|used| module.checked_symbol(used.symbol).map(drop))
     }
 
@@ -106,6 +181,7 @@ impl Code {
             ..*relocation
         };
         section.relocations.extend(self.relocations.iter().map(moved));
+        section.data_words.extend(self.data.iter().map(|&word| start + 4 * u64::from(word)));
         section
             .comments
             .extend(self.comments.iter().map(|(offset, text)| (start + offset, text.clone())));
@@ -123,5 +199,8 @@ impl Code {
         self.labels_before_padding.clear();
         self.relocations.clear();
         self.comments.clear();
+        self.deferred = None;
+        #[cfg(feature = "unwind")]
+        self.rules.clear();
     }
 }

@@ -9,6 +9,18 @@ use crate::module::Owner;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Label(u64);
 
+impl Label {
+    /// A number that stands for it, as another language needs.
+    pub fn to_bits(self) -> u64 {
+        self.0
+    }
+
+    /// The label that a number stands for. An assembler refuses one that is not its own.
+    pub fn from_bits(bits: u64) -> Self {
+        Self(bits)
+    }
+}
+
 /// The labels of one run of an assembler.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Labels {

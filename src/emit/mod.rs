@@ -24,14 +24,21 @@
 
 mod assembler;
 pub(crate) mod branch;
+#[cfg(feature = "unwind")]
+mod cfi;
 mod code;
 pub(crate) mod constant;
+mod data;
+mod deferred;
 mod label;
 mod numeric;
+mod pool;
 mod pseudo;
 mod push;
 pub(crate) mod relax;
+mod site;
 
 pub use assembler::Assembler;
 pub use code::Code;
 pub use label::Label;
+pub use site::{LiteralSite, Site};

@@ -1,7 +1,7 @@
 //! Pseudo-instructions: customary names, constants, addresses and calls.
 
 use super::{Assembler, constant};
-use crate::error::error;
+use crate::error::{error, require_la64};
 use crate::isa::{Gpr, Opcode};
 use crate::module::SymbolId;
 use crate::module::address::{self, Recipe};
@@ -81,6 +81,52 @@ impl Assembler {
                 .fail(error!(Operand, "a tail call cannot use {scratch} as its scratch register"));
         }
         self.expand(address::CALL36, Gpr::ZERO, scratch, symbol, 0);
+    }
+
+    /// Calls `address`, wherever the code will run, in at most four instructions that write only `$ra`.
+    pub fn call_address(&mut self, address: u64) {
+        self.jump_through(Gpr::RA, Gpr::RA, address);
+    }
+
+    /// Jumps to `address`, wherever the code will run, overwriting `scratch`.
+    pub fn jump_address(&mut self, scratch: Gpr, address: u64) {
+        if scratch == Gpr::ZERO {
+            return self
+                .fail(error!(Operand, "a jump cannot use {scratch} as its scratch register"));
+        }
+        self.jump_through(Gpr::ZERO, scratch, address);
+    }
+
+    /// Calls `address` with one `bl`. [Linking](super::Code::link) fails if it is more than 128 MiB away.
+    pub fn call_near_address(&mut self, address: u64) {
+        if self.accepts_target(address) {
+            self.expand(address::NEAR_CALL, Gpr::ZERO, Gpr::ZERO, SymbolId::NONE, address as i64);
+        }
+    }
+
+    /// Jumps to `address` with one `b`. [Linking](super::Code::link) fails if it is more than 128 MiB away.
+    pub fn jump_near_address(&mut self, address: u64) {
+        if self.accepts_target(address) {
+            self.expand(address::NEAR_JUMP, Gpr::ZERO, Gpr::ZERO, SymbolId::NONE, address as i64);
+        }
+    }
+
+    fn jump_through(&mut self, link: Gpr, scratch: Gpr, address: u64) {
+        if self.accepts_target(address) {
+            // The `jirl` adds the low 12 bits, which spares an `ori`.
+            self.li(scratch, (address & !0xfff) as i64);
+            self.jirl(link, scratch, (address & 0xfff) as i64);
+        }
+    }
+
+    /// Whether code can jump to `address`. If not, the assembler has an error.
+    fn accepts_target(&mut self, address: u64) -> bool {
+        if let Err(error) = require_la64(self.cpu, "a jump to an address") {
+            self.fail(error);
+        } else if !address.is_multiple_of(4) {
+            self.fail(error!(Operand, "no instruction is at {address:#x}, which is not aligned"));
+        }
+        self.error.is_none()
     }
 
     /// Emits `recipe` for `symbol + addend`, on the registers that [`Recipe::expand`] takes.

@@ -88,6 +88,9 @@ fn widen(code: &mut Code, patched: usize) -> Result<()> {
     code.words = words;
     code.labels.places =
         (0..code.labels.places.len()).map(|label| layout.place_of(code, label)).collect();
+    for word in &mut code.data {
+        *word = layout.moved(*word);
+    }
     let offsets = code.relocations.iter_mut().map(|relocation| &mut relocation.offset);
     for offset in offsets.chain(code.comments.iter_mut().map(|(offset, _)| offset)) {
         *offset = u64::from(layout.moved((*offset / 4) as u32)) * 4;

@@ -1,7 +1,7 @@
 //! The hints of `dbar`, and the pairs of accesses that each keeps in order.
 
 use core::fmt;
-use core::ops::BitOr;
+use core::ops::{BitAnd, BitOr};
 
 /// A hint for `dbar`. It prints as what it orders.
 ///
@@ -130,6 +130,14 @@ impl BitOr for Pairs {
 
     fn bitor(self, other: Self) -> Self {
         Self(self.0 | other.0)
+    }
+}
+
+impl BitAnd for Pairs {
+    type Output = Self;
+
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
     }
 }
 

@@ -22,11 +22,15 @@ use super::{Feature, Field, MemoryEffect, MemoryKind, RegClass, UnknownName};
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Opcode(pub(super) u16);
 
+/// It has no pointers, each of which would cost a position-independent program 32 bytes with its relocation.
 pub(super) struct Row {
-    mnemonic: &'static str,
+    /// Where the mnemonic starts in `MNEMONICS`.
+    mnemonic_start: u16,
+    mnemonic_len: u8,
     pub(super) bits: u32,
     pub(super) mask: u32,
-    fields: &'static [Field],
+    /// An index into `FORMATS`.
+    format: u8,
     features: u16,
     memory: Option<MemoryEffect>,
     rule: Option<Rule>,
@@ -42,13 +46,14 @@ impl Opcode {
 
     /// The manual's name, in lower case.
     pub fn mnemonic(self) -> &'static str {
-        self.row().mnemonic
+        let Row { mnemonic_start, mnemonic_len, .. } = *self.row();
+        &MNEMONICS[mnemonic_start.into()..][..mnemonic_len.into()]
     }
 
     /// The operands, in the manual's order.
     #[inline]
     pub fn fields(self) -> &'static [Field] {
-        self.row().fields
+        FORMATS[usize::from(self.row().format)]
     }
 
     /// What a CPU must have, beyond LA64, to run it.
@@ -101,7 +106,10 @@ impl Opcode {
         let mut slot = first_slot(mnemonic);
         loop {
             let index = BY_MNEMONIC[slot];
-            if ROWS.get(usize::from(index))?.mnemonic.as_bytes().eq_ignore_ascii_case(mnemonic) {
+            if usize::from(index) >= ROWS.len() {
+                return None;
+            }
+            if Self(index).mnemonic().as_bytes().eq_ignore_ascii_case(mnemonic) {
                 return Some(Self(index));
             }
             slot = (slot + 1) % SLOTS;

@@ -7,7 +7,7 @@ use super::Executable;
 
 /// A function of an [`Executable`], whose type is `F`.
 ///
-/// It has a `call` method if `F` is an `extern "C" fn` of up to 10 parameters. It borrows the
+/// It has a `call` method if `F` is an `extern "C" fn` or an `extern "C-unwind" fn` of up to 10 parameters. It borrows the
 /// executable and never gives out a function pointer, so no call can come after the drop:
 ///
 /// ```compile_fail,E0505
@@ -40,7 +40,11 @@ macro_rules! calls {
         calls!(@one $first: $First $(, $arg: $Arg)*);
     };
     (@one $($arg:ident: $Arg:ident),*) => {
-        impl<R, $($Arg),*> Function<'_, extern "C" fn($($Arg),*) -> R> {
+        calls!(@abi "C" $($arg: $Arg),*);
+        calls!(@abi "C-unwind" $($arg: $Arg),*);
+    };
+    (@abi $abi:literal $($arg:ident: $Arg:ident),*) => {
+        impl<R, $($Arg),*> Function<'_, extern $abi fn($($Arg),*) -> R> {
             /// Calls the function.
             ///
             /// # Safety
@@ -52,7 +56,7 @@ macro_rules! calls {
             pub unsafe fn call(&self, $($arg: $Arg),*) -> R {
                 let code = ptr::with_exposed_provenance::<()>(self.address);
                 // SAFETY: The borrow keeps the code mapped, and the caller vouches for the rest.
-                unsafe { mem::transmute::<*const (), extern "C" fn($($Arg),*) -> R>(code)($($arg),*) }
+                unsafe { mem::transmute::<*const (), extern $abi fn($($Arg),*) -> R>(code)($($arg),*) }
             }
         }
     };

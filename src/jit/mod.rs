@@ -1,7 +1,9 @@
 //! Loads finished code into this process, to be called.
 //!
-//! This builds everywhere, but works only on LoongArch Linux: on any other host, loading and
-//! [`Cpu::host`](crate::isa::Cpu::host) fail with [`Unsupported`](crate::ErrorKind::Unsupported).
+//! An [`Executable`] has one module for good. An [`Arena`] has many functions, which come, go and are patched.
+//!
+//! This builds everywhere, but only [`Arena::simulated`] works on every host. On any but LoongArch Linux, the
+//! rest and [`Cpu::host`](crate::isa::Cpu::host) fail with [`Unsupported`](crate::ErrorKind::Unsupported).
 //! It is tested under QEMU, and has never run on LoongArch hardware. `docs/jit.md` has the details.
 //!
 //! ```
@@ -29,40 +31,42 @@
 #![allow(unsafe_code, reason = "running generated code is beyond what the compiler can check")]
 #![deny(clippy::undocumented_unsafe_blocks)]
 
+mod arena;
+mod convention;
 mod cpu;
 mod function;
-#[cfg_attr(all(target_arch = "loongarch64", target_os = "linux"), path = "host/linux.rs")]
+#[cfg_attr(all(target_arch = "loongarch64", target_os = "linux"), path = "host/linux/mod.rs")]
 #[cfg_attr(not(all(target_arch = "loongarch64", target_os = "linux")), path = "host/other.rs")]
 mod host;
-mod linked;
-mod refuse;
-#[cfg(all(test, feature = "sim"))]
-mod tests;
 
 use core::ptr;
 
+pub use arena::{Arena, Block};
+pub use convention::{Arguments, HostFunction, Value};
 pub use function::Function;
 
 use crate::emit::Code;
 use crate::error::{Result, error};
-use crate::link::Packed;
 use crate::link::memory::Buffer;
+use crate::link::{Export, Linked, Plan};
 use crate::module::{Binding, Module};
-use linked::{Export, Linked};
 
 /// Code and its data, in memory that is freed on drop.
 ///
-/// No page of it is ever writable and executable at once. Any thread may call it.
+/// No page of it is ever writable and executable at once. Any thread may call it, and panics and exceptions
+/// pass through the functions that have unwind tables.
 #[derive(Debug)]
 pub struct Executable {
     linked: Linked,
+    /// It comes before the memory, and so is dropped first.
+    _unwind_table: Option<host::UnwindTable>,
     _memory: host::Memory,
 }
 
 impl Executable {
     /// Loads code that refers to no symbols, as the one function `name`.
     pub fn from_code(name: &str, code: &Code) -> Result<Self> {
-        if !code.relocations().is_empty() {
+        if code.refers_to_symbols() {
             return Err(error!(Symbol, "`{name}` refers to symbols, which only a module can name")
                 .with_help("add it to that module with `Code::define`, and load the module"));
         }
@@ -87,16 +91,18 @@ impl Executable {
         module: &Module,
         mut resolve: impl FnMut(&str) -> Option<*const ()>,
     ) -> Result<Self> {
-        let page = host::page_size()?;
-        refuse::unsupported(module)?;
-        let layout = Packed::new(module, page)?;
-        let resolve = |name: &str| resolve(name).map(|address| address.expose_provenance() as u64);
-        let (memory, linked) = host::Memory::new(&layout, |base, bytes| {
-            Linked::new(&layout, Buffer { base, bytes }, resolve)
+        let plan = Plan::new(module, host::page_size()?)?;
+        let mut resolve =
+            |_, name: &str| resolve(name).map(|address| address.expose_provenance() as u64);
+        // Linking in place leaves the pages of zeros untouched.
+        let (memory, linked) = host::Memory::new(&plan, |base, bytes| {
+            plan.link_into(&mut Buffer { base, bytes }, base, &mut resolve)
         })?;
+        // SAFETY: The table is linked, and stays in `memory` until after this is dropped.
+        let table = linked.unwind_table().map(|at| unsafe { host::UnwindTable::register(at) });
         // SAFETY: The caller vouches for the constructors.
-        unsafe { run(&linked.constructors) };
-        Ok(Self { linked, _memory: memory })
+        unsafe { run(linked.constructors()) };
+        Ok(Self { linked, _unwind_table: table, _memory: memory })
     }
 
     /// The function `name`, which must not be local. `F` is its type, such as
@@ -125,7 +131,7 @@ impl Executable {
 impl Drop for Executable {
     fn drop(&mut self) {
         // SAFETY: The caller of `load` vouched for the destructors, and the memory is still mapped.
-        unsafe { run(&self.linked.destructors) };
+        unsafe { run(self.linked.destructors()) };
     }
 }
 

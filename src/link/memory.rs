@@ -35,3 +35,14 @@ impl Memory for Buffer<'_> {
         Some(())
     }
 }
+
+/// Two buffers, of which the second is the higher.
+impl Memory for [Buffer<'_>; 2] {
+    fn get(&self, address: u64, bytes: usize) -> Option<u64> {
+        self[usize::from(address >= self[1].base)].get(address, bytes)
+    }
+
+    fn set(&mut self, address: u64, bytes: &[u8]) -> Option<()> {
+        self[usize::from(address >= self[1].base)].set(address, bytes)
+    }
+}

@@ -9,7 +9,7 @@ use super::memory::Memory;
 use super::patch::{self, Patch, Target};
 use crate::emit::Assembler;
 use crate::isa::{Cpu, Gpr, Inst, Opcode};
-use crate::module::{Module, Place, RelocKind, Relocation, SymbolId};
+use crate::module::{Binding, Module, Place, RelocKind, Relocation, SymbolId};
 
 /// A constant in up to four instructions, and a jump.
 const STUB_SIZE: u64 = 5 * 4;
@@ -35,8 +35,13 @@ pub(super) fn room<'a>(module: &Module, relocations: impl Iterator<Item = &'a Re
 
 /// Whether the symbol's distance is beyond the layout's control. Only such a one gets stubs.
 pub(super) fn is_outside(module: &Module, symbol: SymbolId) -> bool {
-    let place = module.checked_symbol(symbol).map(|symbol| symbol.place);
-    !matches!(place, Ok(Place::Section { .. } | Place::Common { .. }))
+    let Ok(symbol) = module.checked_symbol(symbol) else { return true };
+    match symbol.place {
+        Place::Section { .. } | Place::Common { .. } => false,
+        // A JIT's jump to a bare address may carry a live value in the register that a stub overwrites.
+        Place::Absolute(_) => symbol.binding != Binding::Local,
+        Place::Undefined => true,
+    }
 }
 
 pub(super) struct Stubs {

@@ -1,6 +1,7 @@
 //! Chooses the instructions for an atomic operation, on the caller's registers.
 //!
-//! A [`Lowering`] is made before registers are chosen, and says how many scratch registers it needs.
+//! A [`Lowering`] is made before registers are chosen, and says how many scratch registers it needs, which
+//! operands may share a register, and how long it can be.
 //! `docs/atomics.md` lists the sequences and the hardware facts behind them. What they mean is
 //! promised; their exact instructions are not.
 //!
@@ -22,13 +23,19 @@
 //! let regs = Regs::new().address(Gpr::A0).value(Gpr::A1).result(Gpr::A0).scratch(scratch);
 //!
 //! let mut asm = Assembler::new(Cpu::LA464);
+//! let start = asm.here();
 //! lowering.emit(&mut asm, &regs)?;
+//! let end = asm.here();
 //! asm.ret();
 //! let code = asm.finish()?;
+//! assert!(code.offset(end) <= Some(lowering.max_size()));
+//! // The `ll` and the `sc`.
+//! assert_eq!(code.fault_offsets(start, end).unwrap().count(), 2);
 //! # Ok::<(), loongasm::Error>(())
 //! ```
 
 mod access;
+mod allocation;
 mod cmpxchg;
 mod compute;
 mod la32;
@@ -38,7 +45,9 @@ mod regs;
 mod rmw;
 mod sequence;
 mod strategy;
+pub mod tso;
 
+pub use allocation::{Role, Sharing};
 pub use regs::{Location, Regs};
 pub(crate) use sequence::extend;
 pub(crate) use strategy::{Overlap, Variant};
@@ -142,7 +151,8 @@ impl Lowering {
     /// the sequence was chosen for, it fails and appends nothing.
     ///
     /// The sequence writes only its outputs and scratch registers. The object must be aligned to
-    /// its size.
+    /// its size. [`Code::fault_offsets`](crate::emit::Code::fault_offsets) lists the instructions that can fault.
+    /// At each, the inputs are as they were, but for an address that may be clobbered.
     pub fn emit(&self, asm: &mut Assembler, regs: &Regs<'_>) -> Result<()> {
         self.check_cpu(asm.cpu())?;
         let regs = regs.checked(self)?;

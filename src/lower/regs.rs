@@ -141,10 +141,7 @@ impl<'a> Regs<'a> {
             outputs |= bit(register);
         }
         let data = set(&checked.value) | set(&checked.expected);
-        if lowering.may_clobber_address
-            && lowering.realigns_address()
-            && data & bit(checked.address) != 0
-        {
+        if lowering.overwrites_address() && data & bit(checked.address) != 0 {
             return refuse(
                 checked.address.into(),
                 "is an address to clobber, and another input too",

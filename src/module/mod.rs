@@ -19,13 +19,13 @@
 //! ```
 
 pub(crate) mod address;
-#[cfg(any(feature = "compile", feature = "syntax"))]
+#[cfg(feature = "unwind")]
 pub(crate) mod dwarf;
 mod owner;
 mod reloc;
 pub(crate) mod section;
 pub(crate) mod symbol;
-#[cfg(any(feature = "compile", feature = "syntax"))]
+#[cfg(feature = "unwind")]
 pub(crate) mod unwind;
 
 use alloc::collections::BTreeMap;
@@ -84,8 +84,8 @@ pub struct Module {
     pub(crate) symbols: Vec<Symbol>,
     pub(crate) groups: Vec<section::Group>,
     pub(crate) abi: Abi,
-    /// The rules that the code generator wrote `.eh_frame` from, for listings.
-    #[cfg(any(feature = "compile", feature = "syntax"))]
+    /// The rules that `.eh_frame` was written from, for listings.
+    #[cfg(feature = "unwind")]
     pub(crate) unwind: unwind::Table<SymbolId>,
     section_ids: BTreeMap<String, SectionId>,
     /// Covers the first `indexed` symbols. Front ends keep their own index, so this one is lazy.
@@ -156,6 +156,12 @@ impl Module {
         let index = self.symbols.len() as u32;
         self.symbols.push(symbol);
         SymbolId(index, self.lineage.claim(index))
+    }
+
+    /// Adds a local symbol that only relocations refer to.
+    pub(crate) fn add_label(&mut self, place: Place) -> SymbolId {
+        let name = alloc::format!(".Lplace{}", self.symbols.len());
+        self.add_symbol(Symbol { binding: Binding::Local, place, ..Symbol::undefined(name) })
     }
 
     /// The handle of the symbol with this index.

@@ -7,6 +7,9 @@ use core::ops::{BitOr, BitOrAssign, Range};
 
 use super::{Relocation, SectionId, SymbolId};
 
+/// The section that unwinders read at run time.
+pub(crate) const EH_FRAME: &str = ".eh_frame";
+
 #[derive(Clone, Debug)]
 pub(crate) struct Section {
     pub(crate) name: String,
@@ -27,6 +30,8 @@ pub(crate) struct Section {
     pub(crate) relocations: Vec<Relocation>,
     /// In order of offset.
     pub(crate) comments: Vec<Comment>,
+    /// The offsets of the words among the code that are data, in order.
+    pub(crate) data_words: Vec<u64>,
     /// From this offset on, the contents are not only functions and variables, so a listing must give
     /// every byte and relocation as it is.
     pub(crate) verbatim_from: Option<u64>,
@@ -169,6 +174,7 @@ impl Section {
             reserved: 0,
             relocations: Vec::new(),
             comments: Vec::new(),
+            data_words: Vec::new(),
             verbatim_from: None,
         }
     }

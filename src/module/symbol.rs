@@ -11,6 +11,14 @@ pub struct SymbolId(pub(crate) u32, pub(super) Owner);
 impl SymbolId {
     /// The symbol of a relocation that refers to none.
     pub(crate) const NONE: Self = Self(u32::MAX, Owner(0));
+
+    /// The first byte of the [`Code`](crate::emit::Code) that has the relocation. No module has it.
+    pub(crate) const CODE_START: Self = Self(u32::MAX - 1, Owner(0));
+
+    /// Whether it stands for an address that needs no resolver.
+    pub(crate) fn is_nameless(self) -> bool {
+        self == Self::NONE || self == Self::CODE_START
+    }
 }
 
 /// Which other objects can refer to a definition.

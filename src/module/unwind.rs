@@ -14,18 +14,32 @@ use gimli::write::{
 };
 use gimli::{DW_EH_PE_pcrel, DW_EH_PE_sdata4, DwEhPe, Encoding, Register};
 
-use super::dwarf::{Encoded, Output, unwritable};
+use super::dwarf::{Encoded, Output, Pointer, Target, unwritable};
+use super::section::EH_FRAME;
+use super::{Module, Relocation, SectionFlags, SymbolId};
 use crate::error::Result;
 use crate::isa::{Gpr, Reg, RegClass};
-
-/// The section that unwinders read at run time.
-pub(crate) const EH_FRAME: &str = ".eh_frame";
 
 /// DWARF's number for a general or a floating-point register.
 pub(crate) fn column(register: impl Into<Reg>) -> Register {
     let register = register.into();
     let first = if register.class() == RegClass::Fpr { 32 } else { 0 };
     Register(first + u16::from(register.number()))
+}
+
+/// The caller's `$sp` is `register` plus `offset`, which fits 32 bits as any offset in a frame does.
+pub(crate) fn frame_at(register: Gpr, offset: i64) -> Rule {
+    Rule::Cfa(column(register), offset as i32)
+}
+
+/// The caller's `register` is at `offset` from the caller's `$sp`.
+pub(crate) fn saved_at(register: Reg, offset: i64) -> Rule {
+    Rule::Offset(column(register), offset as i32)
+}
+
+/// `register` has the caller's value again.
+pub(crate) fn restored(register: Reg) -> Rule {
+    Rule::Restore(column(register))
 }
 
 /// The frames of some functions, each with its rules.
@@ -67,6 +81,28 @@ pub(crate) struct Format {
     /// The size of an absolute pointer, which entries are also padded to. It is 8, but a table that has no
     /// such pointer is smaller with 4.
     pub(crate) address_size: u8,
+}
+
+impl Format {
+    /// For generated code. Instructions have 4 bytes, saved registers have 8, and every pointer is relative.
+    pub(crate) const GENERATED: Self =
+        Self { is_for_exceptions: true, code_alignment: 4, data_alignment: -8, address_size: 4 };
+}
+
+impl Module {
+    /// Appends a table in [`Format::GENERATED`] to `.eh_frame`.
+    pub(crate) fn append_unwind_table(&mut self, mut table: Encoded<SymbolId>) {
+        let id = self.section(EH_FRAME, SectionFlags::ALLOC);
+        let section = self.section_mut(id);
+        let start = section.align_to(Format::GENERATED.address_size.into());
+        section.bytes.append(&mut table.bytes);
+        for Pointer { offset, kind, target, addend } in table.pointers {
+            let Target::Symbol(symbol) = target else {
+                unreachable!("`.eh_frame` refers to its own entries by distance")
+            };
+            section.relocations.push(Relocation { offset: start + offset, kind, symbol, addend });
+        }
+    }
 }
 
 impl<S> Frame<S> {

@@ -3,9 +3,10 @@
 use alloc::format;
 use core::fmt;
 
-use iced_x86::{Decoder, DecoderError, DecoderOptions, Mnemonic, OpKind, Register};
+use iced_x86::{Decoder, DecoderError, DecoderOptions, Mnemonic, OpKind};
 
-use super::{Flags, Reg, listing};
+use super::operand::{Address, Operand};
+use super::{Flags, listing};
 use crate::atomic::Width;
 use crate::error::{Result, error};
 use crate::isa::Barrier;
@@ -43,53 +44,16 @@ pub(super) enum Operation {
     Fence(Barrier),
 }
 
-/// The operand beside the one in memory.
-#[derive(Clone, Copy)]
-pub(super) enum Operand {
-    /// A constant, sign-extended from the operation's width.
-    Immediate(i64),
-    /// As many of a register's low bits as the operation has.
-    Low(Reg),
-    /// `ah`, `ch`, `dh` or `bh`.
-    HighByte(Reg),
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Segment {
-    Fs,
-    Gs,
-}
-
-/// `segment + (base + (index << scale) + displacement)`. The displacement includes any `rip`.
-#[derive(Clone, Copy)]
-pub(super) struct Address {
-    pub(super) segment: Option<Segment>,
-    pub(super) base: Option<Reg>,
-    pub(super) index: Option<(Reg, u32)>,
-    pub(super) displacement: i64,
-    /// Whether the sum in brackets is cut to 32 bits.
-    pub(super) is_short: bool,
-}
-
 impl Instruction {
     /// Decodes the instruction that `bytes` start with, which the guest has at the address `rip`.
     ///
     /// One that is valid but not atomic fails with [`Unsupported`](crate::ErrorKind::Unsupported).
     pub fn decode(bytes: &[u8], rip: u64) -> Result<Self> {
-        let mut decoder = Decoder::with_ip(64, bytes, rip, DecoderOptions::NONE);
-        let decoded = decoder.decode();
-        Self::of(&decoded).ok_or_else(|| match decoder.last_error() {
-            DecoderError::None => {
-                error!(Unsupported, "`{}` is not atomic", listing::text(&decoded)).with_help(
-                    "only LOCK instructions, `xchg` with memory and fences are translated",
-                )
-            }
-            DecoderError::NoMoreBytes => {
-                error!(Syntax, "the bytes end within an x86-64 instruction")
-            }
-            _ => error!(Syntax, "the bytes are no x86-64 instruction").with_help(
-                "one has at most 15 bytes, and takes LOCK only if it is of some kinds that write memory",
-            ),
+        let decoded = decode(bytes, rip)?;
+        Self::of(&decoded).ok_or_else(|| {
+            error!(Unsupported, "`{}` is not atomic", listing::text(&decoded)).with_help(
+                "only LOCK instructions, `xchg` with memory and fences are translated alone; a run, as with `--tso`, also takes moves",
+            )
         })
     }
 
@@ -162,10 +126,8 @@ impl Instruction {
     /// The second operand, or the constant that is implied: 1 for `inc` and `dec`, and all ones for
     /// `not`.
     pub(super) fn source(&self) -> Operand {
-        let part = self.decoded.op1_register();
-        if let Some(register) = Reg::around(part) {
-            let is_high_byte = (Register::AH..=Register::BH).contains(&part);
-            return if is_high_byte { Operand::HighByte(register) } else { Operand::Low(register) };
+        if let Some(register) = Operand::register(self.decoded.op1_register()) {
+            return register;
         }
         Operand::Immediate(match self.operation {
             Operation::Inc | Operation::Dec => 1,
@@ -180,35 +142,21 @@ impl Instruction {
     }
 
     pub(super) fn address(&self) -> Address {
-        let decoded = &self.decoded;
-        let base = decoded.memory_base();
-        let index = decoded.memory_index();
-        let is_32_bits = |register| (Register::EAX..=Register::R15D).contains(&register);
-        let has_32_bit_register = is_32_bits(base) || is_32_bits(index);
-        Address {
-            segment: match decoded.segment_prefix() {
-                Register::FS => Some(Segment::Fs),
-                Register::GS => Some(Segment::Gs),
-                _ => None,
-            },
-            base: Reg::around(base),
-            index: Reg::around(index).map(|index| (index, decoded.memory_index_scale().ilog2())),
-            displacement: if has_32_bit_register {
-                (decoded.memory_displacement32() as i32).into()
-            } else {
-                decoded.memory_displacement64() as i64
-            },
-            // iced gives a displacement of four bytes the size of the address.
-            is_short: has_32_bit_register || decoded.memory_displ_size() == 4,
-        }
+        Address::of(&self.decoded)
     }
 }
 
-impl Address {
-    /// The address, if it depends on no register.
-    pub(super) fn constant(&self) -> Option<u64> {
-        let is_constant = self.segment.is_none() && self.base.is_none() && self.index.is_none();
-        is_constant.then_some(self.displacement as u64)
+/// The instruction, of any kind, that `bytes` start with.
+#[inline]
+pub(super) fn decode(bytes: &[u8], rip: u64) -> Result<iced_x86::Instruction> {
+    let mut decoder = Decoder::with_ip(64, bytes, rip, DecoderOptions::NONE);
+    let decoded = decoder.decode();
+    match decoder.last_error() {
+        DecoderError::None => Ok(decoded),
+        DecoderError::NoMoreBytes => Err(error!(Syntax, "the bytes end within an x86-64 instruction")),
+        _ => Err(error!(Syntax, "the bytes are no x86-64 instruction").with_help(
+            "one has at most 15 bytes, and takes LOCK only if it is of some kinds that write memory",
+        )),
     }
 }
 

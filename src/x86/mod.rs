@@ -1,6 +1,6 @@
 //! x86-64's atomics: translated to LoongArch, and emitted from an [`Atomic`](crate::atomic::Atomic).
 //!
-//! `docs/x86.md` lists the instructions, and what a translation promises.
+//! A [`Run`] has plain moves among them, and keeps x86's order. `docs/x86.md` lists the instructions, and what a translation promises.
 //!
 //! ```
 //! use loongasm::emit::Assembler;
@@ -34,7 +34,10 @@ mod flags;
 mod instruction;
 mod listing;
 mod lower;
+mod operand;
+mod plain;
 mod reg;
+mod run;
 mod sites;
 mod translate;
 
@@ -43,5 +46,6 @@ pub use instruction::Instruction;
 pub use listing::listing;
 pub use lower::{Location, Lowering, Regs};
 pub use reg::{Reg, Xmm};
+pub use run::Run;
 pub use sites::{Site, sites};
 pub use translate::{Options, RegisterMap, Translation};

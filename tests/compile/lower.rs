@@ -4,7 +4,7 @@ use loongasm::ErrorKind;
 use loongasm::atomic::{Atomic, Extension, Ordering, RmwOp, Width};
 use loongasm::emit::Assembler;
 use loongasm::isa::{Cpu, Fcc, Feature, Fpr, Gpr, Inst, Operand, RegClass};
-use loongasm::lower::{Location, Lowering, Options, Regs};
+use loongasm::lower::{Location, Lowering, Options, Regs, Role, Sharing};
 
 use crate::common::{Folder, GCC};
 use crate::support::Rng;
@@ -105,6 +105,7 @@ fn case(rng: &mut Rng, cpu: Cpu, name: &str, atomic: Atomic) -> Option<Case> {
     let mut asm = Assembler::new(cpu);
     lowering.emit(&mut asm, &regs).unwrap_or_else(|error| panic!("{title}: {error}"));
     let code = asm.finish().unwrap_or_else(|error| panic!("{title}: {error}")).words().to_vec();
+    assert!(4 * code.len() <= lowering.max_size(), "{title}");
     let writable = written.iter().fold(0, |set, number| set | 1 << number);
     let fields = fields.replace('[', "{").replace(']', "}");
     let row = format!("{{{title:?}, {name:?}, {fields}, {writable}}},\n");
@@ -248,4 +249,72 @@ fn a_lowering_for_a_later_cpu_than_the_assembler_s_is_refused() {
     let lowering = Lowering::new(load, Options::new(Cpu::LA664)).unwrap();
     let outcome = lowering.emit(&mut Assembler::new(Cpu::LA464), &Regs::new().address(Gpr::A0));
     assert_eq!(outcome.unwrap_err().kind(), ErrorKind::MissingFeature);
+}
+
+/// Each pair of roles shares a register in turn, and what `emit` then does must be what was announced.
+#[test]
+fn sharing_is_as_announced() {
+    use Role::{Address, Expected, Result, Success, Value};
+    let cpus = [Cpu::LA464, Cpu::LA664, Cpu::LA32R];
+    let mut seen = Vec::new();
+    for (cpu, (_, atomic)) in
+        cpus.into_iter().flat_map(|cpu| atomics(Ordering::SeqCst).map(move |it| (cpu, it)))
+    {
+        let Ok(plain) = Lowering::new(atomic, Options::new(cpu)) else { continue };
+        let applies = [
+            (Address, !atomic.is_float()),
+            (Value, atomic.takes_value()),
+            (Expected, atomic.is_cmpxchg()),
+            (Result, atomic.has_result()),
+            (Success, atomic.is_cmpxchg()),
+        ];
+        let roles = applies.iter().filter(|(_, applies)| *applies).map(|&(role, _)| role);
+        let pairs =
+            roles.clone().flat_map(|a| roles.clone().map(move |b| (a, b))).filter(|(a, b)| a != b);
+        for (lowering, (a, b)) in [plain, plain.clobber_address()]
+            .into_iter()
+            .flat_map(|it| pairs.clone().map(move |pair| (it, pair)))
+        {
+            let size = |shares: bool, scratch_count: usize| {
+                let number =
+                    |role: Role| 22 + 2 * (if shares && role == b { a } else { role }) as u8;
+                let place = |role| {
+                    location(
+                        atomic,
+                        [number(role) + 32 * u8::from(atomic.is_float()), number(role) + 1],
+                    )
+                };
+                let scratch = Vec::from_iter((4..).take(scratch_count).map(gpr));
+                let mut regs = Regs::new().address(gpr(number(Address))).scratch(&scratch);
+                regs = regs.float_scratch(Fpr::FA0).flag_scratch(Fcc::FCC0);
+                for role in roles.clone() {
+                    regs = match role {
+                        Value => regs.value(place(role)),
+                        Expected => regs.expected(place(role)),
+                        Result => regs.result(place(role)),
+                        Success if a == role || b == role => regs.success(gpr(number(role))),
+                        _ => regs,
+                    };
+                }
+                let mut asm = Assembler::new(cpu);
+                lowering.emit(&mut asm, &regs).ok().map(|()| asm.offset())
+            };
+            let least = lowering.least_scratch_count(RegClass::Gpr);
+            let apart = size(false, least).unwrap();
+            let found = match (size(true, least), size(true, lowering.scratch_count(RegClass::Gpr)))
+            {
+                (Some(shared), _) if shared < apart => Sharing::Preferred,
+                (Some(shared), _) if shared == apart => Sharing::Free,
+                (_, Some(_)) => Sharing::Costly,
+                (_, None) => Sharing::Forbidden,
+            };
+            assert_eq!(lowering.sharing(a, b), found, "{atomic} on {cpu:?}: {a:?} and {b:?}");
+            seen.push(found);
+        }
+    }
+    assert!(
+        [Sharing::Free, Sharing::Preferred, Sharing::Costly, Sharing::Forbidden]
+            .iter()
+            .all(|it| seen.contains(it))
+    );
 }

@@ -16,6 +16,7 @@ mod go;
 mod linking;
 mod methods;
 mod opcodes;
+mod placing;
 mod round_trips;
 mod tables;
 mod traps;

@@ -11,6 +11,7 @@ mod litmus;
 #[path = "../common/rng.rs"]
 #[allow(dead_code, reason = "each test program uses a part")]
 mod rng;
+mod tso;
 
 use std::collections::BTreeSet;
 

@@ -16,6 +16,7 @@ mod contract;
 mod forms;
 mod lowered;
 mod native;
+mod runs;
 mod threads;
 mod translated;
 

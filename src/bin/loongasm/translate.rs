@@ -2,20 +2,21 @@
 
 mod survey;
 
+use std::collections::HashMap;
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::Path;
 
-use loongasm::emit::Assembler;
-use loongasm::isa::{Gpr, Inst, Opcode};
+use loongasm::emit::{Assembler, Label};
+use loongasm::isa::{Barrier, Gpr, Inst, Opcode};
 use loongasm::module::{Module, RelocKind};
-use loongasm::syntax;
-use loongasm::x86::{Flags, Instruction, Options, Reg, RegisterMap};
+use loongasm::x86::{Flags, Instruction, Options, Reg, RegisterMap, Run};
+use loongasm::{Error, syntax};
 
 use crate::options::Target;
 use crate::report::{Failure, Report, Source};
 
-/// Translate an atomic instruction of x86-64, or count those in an ELF file
+/// Translate x86-64's atomics, alone or among plain moves, or count those in an ELF file
 #[derive(clap::Args)]
 #[command(after_help = "Registers:
   rax rcx rdx rbx rsp rbp rsi rdi   $a0 to $a7
@@ -28,6 +29,7 @@ Examples:
   loongasm translate f00107 --flags none
   loongasm translate f0 0f b1 17 --cpu la664 --flags zf
   loongasm translate 'f0 ff 4f 08' --unaligned split_lock
+  loongasm translate --tso 'f0 0f b1 17 8b 06 89 07' --private-stack
   loongasm translate /lib/x86_64-linux-gnu/libc.so.6")]
 pub struct Arguments {
     #[command(flatten)]
@@ -44,6 +46,18 @@ pub struct Arguments {
     /// Handle an unaligned access within 8 aligned bytes, and jump to SYMBOL for any other
     #[arg(long, value_name = "SYMBOL", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     unaligned: Option<String>,
+
+    /// Take a run of instructions, with plain moves among them, and keep x86's order
+    #[arg(long)]
+    tso: bool,
+
+    /// With --tso, give no barriers to `push`, `pop` and moves that are based on rsp
+    #[arg(long, requires = "tso")]
+    private_stack: bool,
+
+    /// With --private-stack, do the same for rbp, which must be the frame pointer
+    #[arg(long, requires = "private_stack")]
+    frame_pointer: bool,
 
     /// The bytes of one instruction in hex, or an x86-64 ELF file or archive (as ./NAME, if that is hex too)
     #[arg(required = true, value_name = "HEX|FILE")]
@@ -82,10 +96,13 @@ pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
     let bytes = match (parse_hex(&text), &arguments.input[..]) {
         (Some(bytes), _) => bytes,
         (None, [path]) if path == "-" || text.contains(['/', '.']) || Path::new(path).exists() => {
-            if arguments.flags != Flags::ALL || arguments.rip != 0 || arguments.unaligned.is_some()
+            if arguments.flags != Flags::ALL
+                || arguments.rip != 0
+                || arguments.unaligned.is_some()
+                || arguments.tso
             {
                 crate::options::wrong_usage(
-                    "`--flags`, `--rip` and `--unaligned` do not apply to a file",
+                    "`--flags`, `--rip`, `--tso` and `--unaligned` do not apply to a file",
                 );
             }
             return survey::run(Path::new(path), arguments.target.or_generic(), report);
@@ -100,11 +117,21 @@ pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
             ));
         }
     };
+    if arguments.tso {
+        let listing =
+            translate_run(&bytes, arguments).map_err(|error| report.error(source, &error))?;
+        return Ok(io::stdout().lock().write_all(listing.as_bytes())?);
+    }
     let guest =
         Instruction::decode(&bytes, arguments.rip).map_err(|error| report.error(source, &error))?;
     if guest.size() < bytes.len() {
         let message = format!("`{guest}` takes only {} of the {} bytes", guest.size(), bytes.len());
-        return Err(report.error_at(source, 0..text.len(), &message, "give one instruction"));
+        return Err(report.error_at(
+            source,
+            0..text.len(),
+            &message,
+            "give one instruction, or a run of them with `--tso`",
+        ));
     }
     let listing = translate(&guest, arguments).map_err(|error| report.error(source, &error))?;
     Ok(io::stdout().lock().write_all(listing.as_bytes())?)
@@ -125,27 +152,75 @@ fn parse_hex(text: &str) -> Option<Vec<u8>> {
     Some(bytes)
 }
 
-fn translate(guest: &Instruction, arguments: &Arguments) -> Result<String, loongasm::Error> {
+fn register_map() -> RegisterMap<'static> {
     let map = RegisterMap::new().flags(Gpr::S8).fs_base(Gpr::TP).gs_base(Gpr::FP).scratch(&SCRATCH);
-    let map =
-        Reg::ALL.into_iter().zip(GUEST).fold(map, |map, (guest, host)| map.guest(guest, host));
-    let mut asm = Assembler::new(arguments.target.or_generic());
-    let mut module = Module::new();
-    asm.keep_comments();
-    let crossing = asm.label();
-    let options = Options::new().live_flags(arguments.flags);
-    let options = if arguments.unaligned.is_some() { options.unaligned(crossing) } else { options };
-    let translation = guest.translate(&mut asm, &map, options)?;
-    if translation.can_cross()
-        && let Some(name) = &arguments.unaligned
-    {
-        let done = asm.label();
-        asm.b(done);
-        asm.bind(crossing);
-        asm.relocated(Inst::new(Opcode::B, &[0.into()])?, RelocKind::B26, module.symbol(name), 0);
-        asm.bind(done);
+    Reg::ALL.into_iter().zip(GUEST).fold(map, |map, (guest, host)| map.guest(guest, host))
+}
+
+impl Arguments {
+    fn assembler(&self) -> Assembler {
+        let mut asm = Assembler::new(self.target.or_generic());
+        asm.keep_comments();
+        asm
     }
-    Ok(format!("{}{}", heading(guest), syntax::try_code_listing(&asm.finish()?, &module)?))
+
+    fn options(&self, crossing: Label) -> Options {
+        let options = Options::new().live_flags(self.flags);
+        if self.unaligned.is_some() { options.unaligned(crossing) } else { options }
+    }
+
+    /// The code as text, with a way to the symbol of `--unaligned` from each of `exits`. An exit that has an
+    /// address passes it on.
+    fn listing(&self, mut asm: Assembler, exits: &[(Label, Option<u64>)]) -> Result<String, Error> {
+        let mut module = Module::new();
+        if !exits.is_empty()
+            && let Some(name) = &self.unaligned
+        {
+            let done = asm.label();
+            asm.b(done);
+            for &(label, rip) in exits {
+                asm.bind(label);
+                if let Some(rip) = rip {
+                    asm.comment("the instruction that crosses");
+                    asm.li(SCRATCH[0], rip as i64);
+                    asm.dbar(Barrier::FULL);
+                }
+                asm.relocated(
+                    Inst::new(Opcode::B, &[0.into()])?,
+                    RelocKind::B26,
+                    module.symbol(name),
+                    0,
+                );
+            }
+            asm.bind(done);
+        }
+        Ok(syntax::try_code_listing(&asm.finish()?, &module)?.to_string())
+    }
+}
+
+fn translate(guest: &Instruction, arguments: &Arguments) -> Result<String, Error> {
+    let mut asm = arguments.assembler();
+    let crossing = asm.label();
+    let translation = guest.translate(&mut asm, &register_map(), arguments.options(crossing))?;
+    let exit = translation.can_cross().then_some((crossing, None));
+    Ok(heading(guest) + &arguments.listing(asm, exit.as_slice())?)
+}
+
+fn translate_run(bytes: &[u8], arguments: &Arguments) -> Result<String, Error> {
+    let mut run = Run::decode(bytes, arguments.rip)?;
+    if arguments.private_stack {
+        run = run.private(Reg::RSP);
+    }
+    if arguments.frame_pointer {
+        run = run.private(Reg::RBP);
+    }
+    let mut asm = arguments.assembler();
+    let crossings: HashMap<u64, Label> = run.atomics().map(|it| (it.rip(), asm.label())).collect();
+    let options = |atomic: &Instruction| arguments.options(crossings[&atomic.rip()]);
+    let translations = run.translate(&mut asm, &register_map(), options)?;
+    let crossing = translations.iter().filter(|translation| translation.can_cross());
+    let exits = Vec::from_iter(crossing.map(|it| (crossings[&it.rip()], Some(it.rip()))));
+    arguments.listing(asm, &exits)
 }
 
 /// The instruction, and whatever the code assumes that the instruction does not show.

@@ -17,10 +17,10 @@ use core::ops::Range;
 
 use crate::emit::Code;
 use crate::isa::{Inst, Opcode};
-use crate::module::section::{SectionKind, within};
-use crate::module::unwind::EH_FRAME;
+use crate::module::section::{EH_FRAME, SectionKind, within};
 use crate::module::{
-    Module, Place, RelocKind, Relocation, Section, SectionFlags, SectionId, Symbol, SymbolKind,
+    Binding, Module, Place, RelocKind, Relocation, Section, SectionFlags, SectionId, Symbol,
+    SymbolKind,
 };
 pub(crate) use declare::{declaration, section_directive};
 pub(crate) use quote::quoted;
@@ -257,6 +257,18 @@ impl<'a, 'f> Writer<'a, 'f> {
         }
     }
 
+    /// What a relocation in code refers to, if no operand can say so: it fills in data, or it leads to a number,
+    /// which an assembler would take for an offset.
+    fn target_without_operator(&self, relocation: &Relocation) -> Option<String> {
+        let symbol = self.module.symbols.get(relocation.symbol.0 as usize)?;
+        match symbol.place {
+            Place::Absolute(address) if symbol.binding == Binding::Local => {
+                Some(format!("{:#x}", address.wrapping_add_signed(relocation.addend)))
+            }
+            _ => (relocation.kind == RelocKind::ABS64).then(|| self.target_of(relocation)),
+        }
+    }
+
     /// `symbol + addend`, as an operand.
     fn reference(&self, index: usize, addend: i64) -> String {
         let name =
@@ -272,13 +284,19 @@ impl<'a, 'f> Writer<'a, 'f> {
         let relocation_at = |at: u64| {
             within(&section.relocations, at..at + 4, |relocation| relocation.offset).first()
         };
+        let decode = |at: u64, word: u32| {
+            if section.data_words.binary_search(&at).is_ok() {
+                return None;
+            }
+            Inst::decode(word)
+        };
         let target_of = |at: u64, inst: Inst| {
             let target = at.checked_add_signed(inst.target_offset()?)?;
             ((range.start..=range.end).contains(&target) && relocation_at(at).is_none())
                 .then_some(target)
         };
         let targets: BTreeSet<u64> =
-            words().filter_map(|(at, word)| target_of(at, Inst::decode(word)?)).collect();
+            words().filter_map(|(at, word)| target_of(at, decode(at, word)?)).collect();
         let targets = Vec::from_iter(targets);
         let first = self.labels_made + 1;
         let prefix = self.prefix.clone();
@@ -302,8 +320,15 @@ impl<'a, 'f> Writer<'a, 'f> {
                 writeln!(self.out, "{label}:")?;
             }
             id.map_or(Ok(()), |id| self.case_label_at(id, at))?;
-            let inst = Inst::decode(word).filter(|inst| inst.validate().is_ok());
-            let last = relocation_at(at).map(|relocation| self.relocated_operand(relocation));
+            let inst = decode(at, word).filter(|inst| inst.validate().is_ok());
+            let mut relocation = relocation_at(at);
+            if let Some(&entry) = relocation
+                && let Some(target) = self.target_without_operator(&entry)
+            {
+                writeln!(self.out, "\t.reloc ., {}, {target}", entry.kind)?;
+                relocation = None;
+            }
+            let last = relocation.map(|relocation| self.relocated_operand(relocation));
             match inst {
                 // GNU as 2.44 does not know `ud`.
                 Some(inst) if inst.is_trap() && inst.opcode() != Opcode::BREAK => {

@@ -7,7 +7,7 @@ use crate::atomic::{Atomic, Extension, Ordering, RmwOp, Width};
 use crate::error::Result;
 use crate::isa::Gpr;
 use crate::lower::Regs;
-use crate::x86::instruction::Operand;
+use crate::x86::operand::Operand;
 use crate::x86::{Flags, Reg};
 
 impl Translator<'_> {

@@ -4,7 +4,7 @@ use super::Options;
 use crate::error::{Result, error};
 use crate::isa::Gpr;
 use crate::x86::Reg;
-use crate::x86::instruction::Segment;
+use crate::x86::operand::Segment;
 
 /// The host registers that hold the guest's, and those that a translation may overwrite.
 ///

@@ -8,17 +8,20 @@ mod address;
 mod cmpxchg;
 mod flags;
 mod map;
+mod plain;
 mod rmw;
 
 pub(super) use access::require_atomic;
 pub use map::RegisterMap;
+pub(super) use plain::plain;
 
-use super::instruction::{Instruction, Operand, Operation};
+use super::instruction::{Instruction, Operation};
+use super::operand::Operand;
 use super::{Flags, Reg};
 use crate::atomic::{Extension, Width};
 use crate::emit::{Assembler, Code, Label};
 use crate::error::{Error, Result, error};
-use crate::isa::{Gpr, Inst};
+use crate::isa::Gpr;
 use crate::lower;
 
 /// How to translate one instruction. By default every flag is live, and the access is aligned.
@@ -75,17 +78,40 @@ impl Options {
     pub fn unaligned(self, crossing: Label) -> Self {
         Self { crossing: Some(crossing), ..self }
     }
+
+    /// Computes `flags` too, which a later instruction of the run reads.
+    pub(super) fn also_live(self, flags: Flags) -> Result<Self> {
+        if self.deferred.is_some() && flags != Flags::NONE {
+            return Err(error!(
+                Operand,
+                "its flags cannot be deferred: the run reads {}",
+                flags.name()
+            ));
+        }
+        Ok(Self { live: self.live | flags, ..self })
+    }
 }
 
 /// The code that [`Instruction::translate`] appended.
 #[derive(Clone, Copy, Debug)]
 pub struct Translation {
+    rip: u64,
     start: Label,
     end: Label,
     can_cross: bool,
 }
 
 impl Translation {
+    /// The address of the guest's instruction.
+    pub fn rip(&self) -> u64 {
+        self.rip
+    }
+
+    /// Where its code starts, and where it ends.
+    pub fn labels(&self) -> [Label; 2] {
+        [self.start, self.end]
+    }
+
     /// Whether it has a branch to the label of [`Options::unaligned`].
     pub fn can_cross(&self) -> bool {
         self.can_cross
@@ -98,13 +124,7 @@ impl Translation {
     ///
     /// If `code` is not from the assembler that it was appended to.
     pub fn fault_offsets<'a>(&self, code: &'a Code) -> impl Iterator<Item = usize> + use<'a> {
-        let [start, end] = [self.start, self.end]
-            .map(|label| code.offset(label).expect("the translation is part of this code"));
-        (start..end).step_by(4).filter(|offset| {
-            let effect =
-                Inst::decode(code.words()[offset / 4]).and_then(|inst| inst.opcode().memory());
-            effect.is_some_and(|effect| effect.bytes() != 0)
-        })
+        code.fault_offsets(self.start, self.end).expect("the translation is part of this code")
     }
 }
 
@@ -129,16 +149,21 @@ impl Instruction {
             let mut translator =
                 Translator { asm, guest: self, map, options, free, width, live, can_cross: false };
             translator.run()?;
-            Ok(Translation { start, can_cross: translator.can_cross, end: asm.here() })
+            Ok(Translation {
+                rip: self.rip(),
+                start,
+                can_cross: translator.can_cross,
+                end: asm.here(),
+            })
         });
         translation.map_err(|error| error.about(format_args!("`{self}`")))
     }
 }
 
 /// One translation in the making.
-struct Translator<'a> {
+struct Translator<'a, G = Instruction> {
     asm: &'a mut Assembler,
-    guest: &'a Instruction,
+    guest: &'a G,
     map: &'a RegisterMap<'a>,
     options: Options,
     /// The scratch registers that hold nothing.
@@ -162,7 +187,9 @@ impl Translator<'_> {
             _ => self.rmw(),
         }
     }
+}
 
+impl<G> Translator<'_, G> {
     fn temp(&mut self) -> Result<Gpr> {
         self.free.split_off_first().copied().ok_or_else(|| self.too_few_scratch())
     }

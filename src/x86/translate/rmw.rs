@@ -8,7 +8,8 @@ use crate::error::{Result, error};
 use crate::isa::Gpr;
 use crate::lower::Regs;
 use crate::x86::Flags;
-use crate::x86::instruction::{Operand, Operation};
+use crate::x86::instruction::Operation;
+use crate::x86::operand::Operand;
 
 impl Translator<'_> {
     pub(super) fn rmw(&mut self) -> Result<()> {

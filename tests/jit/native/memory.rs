@@ -3,7 +3,7 @@
 use std::fs;
 use std::ops::Range;
 
-use loongasm::jit::Executable;
+use loongasm::jit::{Arena, Executable};
 use loongasm::module::Module;
 
 use super::{call, compile, load};
@@ -92,4 +92,27 @@ fn dropping_unmaps() {
 #[test]
 fn an_empty_module_loads() {
     assert!(load(&Module::new(), &[]).address("f").is_err());
+}
+
+#[test]
+fn an_arena_runs_from_pages_that_are_not_writable() {
+    let arena = Arena::new(1 << 20).unwrap();
+    let module = compile("@variable = global i64 2\n define i64 @code() { ret i64 0 }");
+    let block = arena.add_module(&module, |_| None).unwrap();
+    let rights_of = |name| rights(block.symbol(name).unwrap() as *mut ()).unwrap();
+    assert_eq!(["code", "variable"].map(rights_of), ["r-x", "rw-"]);
+    assert_none_is_writable_and_executable();
+}
+
+#[test]
+fn a_panic_passes_through_an_executable() {
+    extern "C-unwind" fn fail() {
+        std::panic::resume_unwind(Box::new(7_u8));
+    }
+    let module =
+        compile("declare void @fail()\n define i64 @f() { call void @fail()\n ret i64 0 }");
+    let executable = load(&module, &[("fail", fail as *const ())]);
+    let f = executable.function::<extern "C-unwind" fn() -> u64>("f").unwrap();
+    let payload = std::panic::catch_unwind(|| unsafe { f.call() }).unwrap_err();
+    assert_eq!(payload.downcast_ref(), Some(&7_u8));
 }

@@ -1,7 +1,9 @@
-//! `Assembler` beside dynasm's aarch64 emitter and a hand-written `Vec<u32>`.
+//! `Assembler`, from Rust and from C, beside dynasm's aarch64 emitter and a hand-written `Vec<u32>`.
 //!
 //! Each emits the same kinds of instruction on registers that are known only at run time, with a
 //! label and a branch in every eight, and resolves the branches.
+
+mod from_c;
 
 use std::hint::black_box;
 use std::time::{Duration, Instant};
@@ -16,6 +18,7 @@ const ROUNDS: usize = 3000;
 
 /// Four different registers and an offset.
 #[derive(Clone, Copy)]
+#[repr(C)]
 struct Block<R> {
     registers: [R; 4],
     offset: u32,
@@ -108,15 +111,18 @@ fn main() {
     let bytes = blocks(|n| n);
     let words = blocks(u32::from);
     assert_eq!(with_loongasm(&gprs).words(), by_hand(&words));
+    let library = from_c::Library::build();
+    assert_eq!(library.emit(&bytes), by_hand(&words).iter().fold(0, |all, word| all ^ word));
 
-    // In turns, so that a slow spell of the machine falls on all three alike.
-    let mut samples = [const { Vec::new() }; 3];
+    // In turns, so that a slow spell of the machine falls on all alike.
+    let mut samples = [const { Vec::new() }; 4];
     for _ in 0..ROUNDS {
         samples[0].push(time(|| with_loongasm(black_box(&gprs))));
         samples[1].push(time(|| with_dynasm(black_box(&bytes))));
         samples[2].push(time(|| by_hand(black_box(&words))));
+        samples[3].push(time(|| library.emit_and_drop(black_box(&bytes))));
     }
-    let [ours, dynasm, hand] = samples.map(|mut times| {
+    let [ours, dynasm, hand, c] = samples.map(|mut times| {
         times.sort();
         times[ROUNDS / 2].as_secs_f64() * 1e9 / (8 * BLOCKS) as f64
     });
@@ -124,4 +130,6 @@ fn main() {
     println!("  loongasm      {ours:5.2}");
     println!("  dynasm        {dynasm:5.2}   loongasm is {:.2} times as fast", dynasm / ours);
     println!("  hand-written  {hand:5.2}   loongasm takes {:.2} times as long", ours / hand);
+    println!("  loongasm in C {c:5.2}   it takes {:.2} times as long as from Rust", c / ours);
+    library.print_sizes();
 }

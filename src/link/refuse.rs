@@ -11,7 +11,7 @@ const NEVER_RUN: [&str; 5] = [".preinit_array", ".ctors", ".dtors", ".init", ".f
 
 pub(super) fn unsupported(module: &Module) -> Result<()> {
     if module.abi != Abi::Lp64d {
-        return Err(error!(Unsupported, "the JIT loads only LP64D code, not {:?}", module.abi));
+        return Err(error!(Unsupported, "only LP64D code is linked, not {:?}", module.abi));
     }
     module.symbols.iter().filter(|symbol| symbol.place != Place::Undefined).try_for_each(symbol)?;
     for loaded in module.sections.iter().filter(|section| section.flags.is_loaded()) {
@@ -27,7 +27,7 @@ fn symbol(symbol: &Symbol) -> Result<()> {
         SymbolKind::Indirect => "indirect function (ifunc)",
         _ => return Ok(()),
     };
-    Err(error!(Unsupported, "the JIT cannot load the {what} `{}`", symbol.name))
+    Err(error!(Unsupported, "cannot load the {what} `{}`", symbol.name))
 }
 
 fn section(section: &Section) -> Result<()> {
@@ -40,7 +40,7 @@ fn section(section: &Section) -> Result<()> {
     } else {
         return Ok(());
     };
-    Err(error!(Unsupported, "the JIT cannot load the section `{}`: {reason}", section.name))
+    Err(error!(Unsupported, "cannot load the section `{}`: {reason}", section.name))
 }
 
 fn relocation(module: &Module, relocation: &Relocation) -> Result<()> {
@@ -52,10 +52,10 @@ fn relocation(module: &Module, relocation: &Relocation) -> Result<()> {
         name = &target.name;
     }
     if kind != RelocKind::NONE && !kind.is_applicable() {
-        return Err(error!(Unsupported, "the JIT cannot apply {kind}, which refers to `{name}`"));
+        return Err(error!(Unsupported, "cannot apply {kind}, which refers to `{name}`"));
     }
     if addend != 0 && kind.uses_got() {
-        return Err(error!(Unsupported, "the JIT cannot apply {kind} to `{name}` with an addend")
+        return Err(error!(Unsupported, "cannot apply {kind} to `{name}` with an addend")
             .with_help("load the symbol's address, and then add to it"));
     }
     Ok(())

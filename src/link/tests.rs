@@ -3,20 +3,17 @@
 use alloc::string::{String, ToString};
 use alloc::vec;
 
-use super::linked::Linked;
-use super::refuse;
+use super::{Linked, Plan};
 use crate::emit::Assembler;
 use crate::error::Result;
 use crate::isa::{Cpu, Gpr, Inst, Opcode, Operand};
-use crate::link::Packed;
-use crate::link::memory::Buffer;
 use crate::module::{
     Binding, Module, Place, RelocKind, Relocation, SectionFlags, SymbolId, SymbolKind,
 };
 use crate::sim::{Image, Machine, Protection};
 
 const BASE: u64 = Image::RAW_START;
-const PAGE: u64 = 16 << 10;
+const PAGE: usize = 16 << 10;
 
 /// Within the reach of `bl`, of `pcalau12i`, of `pcaddu18i` and of none; each on both sides of the
 /// middle of a page, where the low 12 bits turn negative.
@@ -35,20 +32,14 @@ const HOST_ADDRESSES: [u64; 10] = [
 
 /// Links `module`, in which the symbol `host` is at that address.
 fn load(module: &Module, host: u64) -> Result<(Machine, Linked)> {
-    refuse::unsupported(module)?;
-    let layout = Packed::new(module, PAGE)?;
-    let mut bytes = vec![0; layout.size as usize];
-    let buffer = Buffer { base: BASE, bytes: &mut bytes };
-    let linked = Linked::new(&layout, buffer, |name| (name == "host").then_some(host))?;
-    let (rest, variables) = bytes.split_at(layout.variables as usize);
-    let (code, constants) = rest.split_at(layout.constants as usize);
-    let mut machine = Machine::new(Image::raw(code), Cpu::GENERIC);
-    let parts = [
-        (layout.constants, constants, Protection::ReadOnly),
-        (layout.variables, variables, Protection::Writable),
-    ];
-    for (offset, bytes, protection) in parts.into_iter().filter(|part| !part.1.is_empty()) {
-        machine.map(BASE + offset, bytes, protection)?;
+    let plan = Plan::new(module, PAGE)?;
+    let mut bytes = vec![0; plan.size()];
+    let linked = plan.link(&mut bytes, BASE, |name| (name == "host").then_some(host))?;
+    let mut machine = Machine::new(Image::raw(&bytes[plan.code()]), Cpu::GENERIC);
+    let parts =
+        [(plan.constants(), Protection::ReadOnly), (plan.variables(), Protection::Writable)];
+    for (range, protection) in parts.into_iter().filter(|(range, _)| !range.is_empty()) {
+        machine.map(BASE + range.start as u64, &bytes[range], protection)?;
     }
     Ok((machine, linked))
 }
