@@ -1,8 +1,8 @@
 //! Generates a typed `Assembler` method for each row.
 //!
 //! A method tests its operands inline, against constants. When a test fails it takes the cold,
-//! general path through `Inst::new`, which words the error. It emits its word either way, which keeps
-//! the hot path straight: no code comes out of an assembler that has an error.
+//! general path through `Inst::new`, which words the error. Nothing follows that call, so a method
+//! that is not inlined, as in the C library, saves no registers for it.
 
 use std::collections::BTreeMap;
 
@@ -106,7 +106,7 @@ fn body(row: &Row) -> String {
     let immediates = row.fields().filter(|field| is_immediate(field)).map(Field::name);
     let immediates: Vec<&str> = immediates.chain(["0"; 2]).take(2).collect();
     format!(
-        "{conversions}if !({}) {{ cold_path(); self.refuse(Opcode::{}, {:#x}{registers}, {}); }}\n{emit}",
+        "{conversions}if !({}) {{ cold_path(); return self.refuse(Opcode::{}, {:#x}{registers}, {}); }}\n{emit}",
         tests.join(" && "),
         row.constant(),
         row.bits,

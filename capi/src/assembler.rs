@@ -17,7 +17,7 @@ use crate::error::{Result, catching, guard, loongasm_error, loongasm_status, sta
 /// A conditional branch that cannot reach its label is widened, which moves the code after it.
 pub struct loongasm_asm {
     pub(crate) inner: Assembler,
-    /// A bad argument, unless `inner` had an error before it.
+    /// A bad argument, if that was the first error. `inner` then has one too, so that one test finds either.
     refusal: Option<Box<loongasm_error>>,
 }
 
@@ -30,7 +30,7 @@ pub const LOONGASM_NO_LABEL: loongasm_label = 0xffff_ffff_ffff_ffff;
 impl loongasm_asm {
     #[inline(always)]
     pub(crate) fn status(&self) -> loongasm_status {
-        if self.refusal.is_none() && self.inner.error().is_none() {
+        if self.inner.error().is_none() {
             return loongasm_status::LOONGASM_OK;
         }
         self.failure_status()
@@ -56,6 +56,7 @@ impl loongasm_asm {
     fn refuse(&mut self, error: loongasm_error) {
         if self.status() == loongasm_status::LOONGASM_OK {
             self.refusal = Some(Box::new(error));
+            self.inner.bind(Label::from_bits(LOONGASM_NO_LABEL));
         }
     }
 }

@@ -57,8 +57,8 @@ impl Assembler {
     /// Resolves the branches. Fails with the first error since the assembler was made.
     #[inline]
     pub fn finish(self) -> Result<Code> {
-        if self.code.deferred.is_some() {
-            return self.finish_deferred();
+        if self.code.deferred.is_some() || !self.cpu.has(Feature::La64) {
+            return self.finish_slowly();
         }
         match self.error {
             Some(error) => Err(error),
@@ -67,12 +67,16 @@ impl Assembler {
     }
 
     #[inline(never)]
-    fn finish_deferred(mut self) -> Result<Code> {
+    fn finish_slowly(mut self) -> Result<Code> {
         self.pool();
-        match self.error {
-            Some(error) => Err(error),
-            None => relax::resolved(self.code)?.complete(),
+        if let Some(error) = self.error {
+            return Err(error);
         }
+        let code = relax::resolved(self.code)?.complete()?;
+        if !self.cpu.has(Feature::La64) {
+            code.require(self.cpu)?;
+        }
+        Ok(code)
     }
 
     /// The first error so far, which [`finish`](Self::finish) will return.
@@ -269,16 +273,30 @@ impl Assembler {
             }
             Err(error) => error.into(),
         });
+        self.word(word);
     }
 
     #[inline]
     fn branch(&mut self, word: u32, reach: Reach, target: Label) {
         let at = self.position();
         let label = self.code.labels.index(target);
-        if label >= self.code.labels.places.len() {
+        let Code { words, branches, labels, .. } = &mut self.code;
+        let has_room = words.len() < words.capacity() && branches.len() < branches.capacity();
+        if !has_room || label >= labels.places.len() {
             cold_path();
+            return self.branch_slowly(word, reach, label);
+        }
+        words.push(word);
+        branches.push(Branch::new(at, label, reach));
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn branch_slowly(&mut self, word: u32, reach: Reach, label: usize) {
+        if label >= self.code.labels.places.len() {
             self.refuse_label(label);
         }
+        let at = self.position();
         self.word(word);
         push(&mut self.code.branches, Branch::new(at, label, reach));
     }

@@ -7,8 +7,8 @@ use super::Label;
 use super::branch::Branch;
 use super::deferred::Deferred;
 use super::label::{Labels, UNBOUND};
-use crate::error::{Result, error};
-use crate::isa::Inst;
+use crate::error::{Error, Result, error};
+use crate::isa::{Cpu, Inst};
 use crate::module::section::Comment;
 use crate::module::{
     Binding, Module, Place, Relocation, SectionFlags, SectionId, SymbolId, SymbolKind,
@@ -92,6 +92,19 @@ impl Code {
             let is_data = self.data.binary_search(&((offset / 4) as u32)).is_ok();
             effect.is_some_and(|effect| effect.bytes() != 0) && !is_data
         }))
+    }
+
+    /// Fails on an instruction that `cpu` lacks. The typed methods leave the width of the ISA to this, so that LA64
+    /// pays nothing for it.
+    pub(super) fn require(&self, cpu: Cpu) -> Result<()> {
+        for (&word, at) in self.words.iter().zip(0..) {
+            if self.data.binary_search(&at).is_err()
+                && let Some(Err(cause)) = Inst::decode(word).map(|inst| inst.opcode().require(cpu))
+            {
+                return Err(Error::from(cause).about(format_args!("instruction {at}")));
+            }
+        }
+        Ok(())
     }
 
     /// Whether it names anything that only a module or a resolver knows.

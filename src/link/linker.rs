@@ -11,7 +11,7 @@ use super::padding::Padding;
 use super::patch::{Patch, Target};
 use super::stubs::{self, Stubs};
 use crate::error::{Error, Result, error};
-use crate::module::{Binding, Place, Relocation, Section, Symbol, SymbolId, SymbolKind, corrupt};
+use crate::module::{Place, Relocation, Section, Symbol, SymbolId, SymbolKind, corrupt};
 
 /// What a module is linked into.
 pub(crate) trait Loader {
@@ -192,11 +192,8 @@ fn failure(
     let Relocation { offset, kind, .. } = *relocation;
     let name = symbol.map_or("*ABS*", |symbol| &symbol.name);
     let section = &section.name;
-    let is_bare_address = symbol.is_some_and(|symbol| {
-        symbol.binding == Binding::Local && matches!(symbol.place, Place::Absolute(_))
-    });
     match target {
-        Some(Target { address, .. }) if is_bare_address => {
+        Some(Target { address, .. }) if symbol.is_some_and(Symbol::is_bare_address) => {
             error!(Limit, "{kind} at `{section}`+{offset:#x} cannot reach {address:#x}")
                 .with_help("`call_address` and `jump_address` reach any address")
         }

@@ -9,7 +9,7 @@ use super::memory::Memory;
 use super::patch::{self, Patch, Target};
 use crate::emit::Assembler;
 use crate::isa::{Cpu, Gpr, Inst, Opcode};
-use crate::module::{Binding, Module, Place, RelocKind, Relocation, SymbolId};
+use crate::module::{Module, Place, RelocKind, Relocation, SymbolId};
 
 /// A constant in up to four instructions, and a jump.
 const STUB_SIZE: u64 = 5 * 4;
@@ -39,7 +39,7 @@ pub(super) fn is_outside(module: &Module, symbol: SymbolId) -> bool {
     match symbol.place {
         Place::Section { .. } | Place::Common { .. } => false,
         // A JIT's jump to a bare address may carry a live value in the register that a stub overwrites.
-        Place::Absolute(_) => symbol.binding != Binding::Local,
+        Place::Absolute(_) => !symbol.is_bare_address(),
         Place::Undefined => true,
     }
 }

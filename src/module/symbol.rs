@@ -94,6 +94,11 @@ impl Symbol {
         }
     }
 
+    /// Whether it stands for a number that the module's own code has given as an address.
+    pub(crate) fn is_bare_address(&self) -> bool {
+        self.binding == Binding::Local && matches!(self.place, Place::Absolute(_))
+    }
+
     /// Whether its address must come from outside the module. An indirect function's must, since
     /// our linker runs no resolver.
     pub(crate) fn is_imported(&self) -> bool {

@@ -145,7 +145,6 @@ fn rules_and_label_addresses_survive_an_object_file_and_a_listing() {
     asm.bind(target);
     asm.call(module.symbol("inner"));
     asm.ud(0);
-    asm.jump_near_address(0x1_2000_1234);
     let outer = module.symbol("outer");
     asm.finish().unwrap().define(&mut module, outer, Binding::Global).unwrap();
 
@@ -169,9 +168,32 @@ fn rules_and_label_addresses_survive_an_object_file_and_a_listing() {
     for input in ["outer.o", "outer.s"] {
         folder.run(&[GCC, "-static", "-fexceptions", "main.c", input]);
         assert_eq!(folder.qemu("la464", &["./a.out"]), "123456789abc main\n", "{input}");
-        let listing = folder.sh("llvm-objdump --disassemble-symbols=outer a.out");
-        let jump = listing.lines().find(|line| line.contains("\tb\t")).unwrap();
-        let address = i64::from_str_radix(jump.trim().split(':').next().unwrap(), 16).unwrap();
-        assert!(jump.contains(&format!("\tb\t{} ", 0x1_2000_1234 - address)), "{input}: {jump}");
     }
+}
+
+#[test]
+fn a_listing_of_a_near_jump_to_an_address_does_not_assemble() {
+    let mut module = Module::new();
+    let mut asm = Assembler::new(Cpu::GENERIC);
+    asm.jump_near_address(0x1234);
+    let f = module.symbol("f");
+    asm.finish().unwrap().define(&mut module, f, Binding::Global).unwrap();
+    assert!(syntax::module_listing(&module).to_string().contains("\t.error \"a near jump"));
+}
+
+#[test]
+fn an_assembler_for_la32_refuses_what_only_la64_has() {
+    let faults: [Emit<'_>; 3] =
+        [&|asm| asm.add_d(Gpr::A0, Gpr::A0, Gpr::A0), &|asm| asm.li(Gpr::A0, 1 << 40), &|asm| {
+            asm.load_literal(Gpr::A0, 1)
+        }];
+    for emit in faults {
+        let mut asm = Assembler::new(Cpu::LA32S);
+        emit(&mut asm);
+        assert_eq!(asm.finish().unwrap_err().kind(), ErrorKind::MissingFeature);
+    }
+    let mut asm = Assembler::new(Cpu::LA32R);
+    asm.add_w(Gpr::A0, Gpr::A0, Gpr::A0);
+    asm.data(0x0010_9084);
+    asm.finish().unwrap();
 }

@@ -19,8 +19,7 @@ use crate::emit::Code;
 use crate::isa::{Inst, Opcode};
 use crate::module::section::{EH_FRAME, SectionKind, within};
 use crate::module::{
-    Binding, Module, Place, RelocKind, Relocation, Section, SectionFlags, SectionId, Symbol,
-    SymbolKind,
+    Module, Place, RelocKind, Relocation, Section, SectionFlags, SectionId, Symbol, SymbolKind,
 };
 pub(crate) use declare::{declaration, section_directive};
 pub(crate) use quote::quoted;
@@ -257,16 +256,21 @@ impl<'a, 'f> Writer<'a, 'f> {
         }
     }
 
-    /// What a relocation in code refers to, if no operand can say so: it fills in data, or it leads to a number,
-    /// which an assembler would take for an offset.
-    fn target_without_operator(&self, relocation: &Relocation) -> Option<String> {
-        let symbol = self.module.symbols.get(relocation.symbol.0 as usize)?;
-        match symbol.place {
-            Place::Absolute(address) if symbol.binding == Binding::Local => {
-                Some(format!("{:#x}", address.wrapping_add_signed(relocation.addend)))
-            }
-            _ => (relocation.kind == RelocKind::ABS64).then(|| self.target_of(relocation)),
+    /// The operand that asks for a relocation in code. If there is none, it writes a directive instead.
+    fn operand_or_directive(
+        &mut self,
+        relocation: &Relocation,
+    ) -> Result<Option<String>, fmt::Error> {
+        let symbol = self.module.symbols.get(relocation.symbol.0 as usize);
+        if relocation.kind == RelocKind::ABS64 {
+            writeln!(self.out, "\t.reloc ., {}, {}", relocation.kind, self.target_of(relocation))?;
+        } else if symbol.is_some_and(Symbol::is_bare_address) && relocation.kind == RelocKind::B26 {
+            // An assembler takes the number for an offset, and GNU ld takes a `.reloc` with it for 0.
+            writeln!(self.out, "\t.error \"a near jump to an address cannot be written as text\"")?;
+        } else {
+            return Ok(Some(self.relocated_operand(relocation)));
         }
+        Ok(None)
     }
 
     /// `symbol + addend`, as an operand.
@@ -321,14 +325,10 @@ impl<'a, 'f> Writer<'a, 'f> {
             }
             id.map_or(Ok(()), |id| self.case_label_at(id, at))?;
             let inst = decode(at, word).filter(|inst| inst.validate().is_ok());
-            let mut relocation = relocation_at(at);
-            if let Some(&entry) = relocation
-                && let Some(target) = self.target_without_operator(&entry)
-            {
-                writeln!(self.out, "\t.reloc ., {}, {target}", entry.kind)?;
-                relocation = None;
-            }
-            let last = relocation.map(|relocation| self.relocated_operand(relocation));
+            let last = match relocation_at(at) {
+                Some(relocation) => self.operand_or_directive(relocation)?,
+                None => None,
+            };
             match inst {
                 // GNU as 2.44 does not know `ud`.
                 Some(inst) if inst.is_trap() && inst.opcode() != Opcode::BREAK => {
