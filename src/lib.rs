@@ -34,7 +34,7 @@
 
 #[cfg(any(feature = "emit", feature = "proptest"))]
 extern crate alloc;
-#[cfg(any(feature = "syntax", feature = "jit", feature = "x86"))]
+#[cfg(any(feature = "syntax", feature = "jit", feature = "threads", feature = "x86"))]
 extern crate std;
 
 pub mod atomic;

@@ -2,10 +2,11 @@
 
 use alloc::vec::Vec;
 
-use regalloc2::{Allocation, Block, Edit, Function as _, Inst, InstOrEdit, Output, SpillSlot};
+use regalloc2::{Block, Function as _, Inst};
 use smallvec::SmallVec;
 
 use super::addressing;
+use super::allocate::{self, Assignment, Move};
 use super::exceptions::CallSite;
 use super::frame::{self, Frame};
 use super::mir::{Area, Arg, AtomicInst, CALL_TARGET, Callee, InstKind, Mir, Remat};
@@ -51,21 +52,22 @@ struct Encoder<'a> {
     labels: &'a [Label],
     /// The label of the block that follows the current one.
     next: Option<Label>,
-    /// The registers and spill slots of the current instruction's operands.
-    allocations: &'a [Allocation],
+    /// The registers of the current instruction's operands.
+    allocations: &'a [allocate::Location],
 }
 
 pub(super) fn encode(
     function: &Function,
     mir: &Mir,
-    output: &Output,
+    assignment: &Assignment,
     frame: &Frame,
     asm: &mut Assembler,
     buffers: &mut Buffers,
 ) -> Result<()> {
-    buffers.skip_empty_blocks(mir, output, asm);
+    buffers.skip_empty_blocks(mir, &assignment.moves, asm);
     let Buffers { labels, emitted, marks, .. } = buffers;
     let mut locations = &mir.locations[..];
+    let mut moves = &assignment.moves[..];
     (0..function.patchable[1]).for_each(|_| asm.nop());
     frame.prologue(asm);
     let mut encoder =
@@ -73,23 +75,25 @@ pub(super) fn encode(
     for (position, &block) in emitted.iter().enumerate() {
         encoder.asm.bind(labels[block.index()]);
         encoder.next = emitted.get(position + 1).map(|next| labels[next.index()]);
-        encoder.locate(&mut locations, mir.block_insns(block).first());
-        for step in output.block_insts_and_edits(mir, block) {
-            match step {
-                InstOrEdit::Edit(&Edit::Move { from, to }) => encoder.copy(from, to)?,
-                InstOrEdit::Inst(inst) => {
-                    encoder.locate(&mut locations, inst);
-                    encoder.allocations = output.inst_allocs(inst);
-                    encoder.inst(inst, block)?;
-                }
+        let insts = mir.block_insns(block);
+        encoder.locate(&mut locations, insts.first());
+        for inst in insts.iter() {
+            while let [next, rest @ ..] = moves
+                && next.before == inst.raw_u32()
+            {
+                encoder.copy(next.from, next.to)?;
+                moves = rest;
             }
+            encoder.locate(&mut locations, inst);
+            encoder.allocations = &assignment.operands[mir.insts[inst.index()].operands.range()];
+            encoder.inst(inst, block)?;
         }
     }
     Ok(())
 }
 
 impl Buffers {
-    fn skip_empty_blocks(&mut self, mir: &Mir, output: &Output, asm: &mut Assembler) {
+    fn skip_empty_blocks(&mut self, mir: &Mir, mut moves: &[Move], asm: &mut Assembler) {
         let blocks = || (0..mir.blocks.len()).map(Block::new);
         self.forwards.clear();
         self.forwards.extend(blocks());
@@ -97,7 +101,13 @@ impl Buffers {
             let insts = mir.block_insns(block);
             let only_jumps =
                 insts.len() == 1 && matches!(mir.insts[insts.first().index()].kind, InstKind::Jump);
-            if only_jumps && output.block_insts_and_edits(mir, block).count() == 1 {
+            let first = insts.first().raw_u32();
+            while let [earlier @ .., last] = moves
+                && last.before > first
+            {
+                moves = earlier;
+            }
+            if only_jumps && moves.last().is_none_or(|last| last.before < first) {
                 // In a loop of such blocks, the last one to get here leads to itself, and so stays.
                 self.forwards[block.index()] = self.destination(mir.block_succs(block)[0]);
             }
@@ -182,9 +192,7 @@ impl Encoder<'_> {
 
     fn register(&self, arg: Arg) -> Option<Reg> {
         match arg {
-            Arg::Allocated(index) => {
-                self.allocations[usize::from(index)].as_reg().map(frame::register)
-            }
+            Arg::Allocated(index) => self.allocations[usize::from(index)].register(),
             Arg::Fixed(register) => Some(register),
             Arg::Imm(_) | Arg::Absent => None,
         }
@@ -279,10 +287,9 @@ impl Encoder<'_> {
         frame::store(self.asm, SNAPSHOT_SCRATCH.into(), to);
     }
 
-    fn copy(&mut self, from: Allocation, to: Allocation) -> Result<()> {
-        let register = |allocation: Allocation| allocation.as_reg().map(frame::register);
+    fn copy(&mut self, from: allocate::Location, to: allocate::Location) -> Result<()> {
         let [load_float, store_float] = addressing::of_float_register(self.mir.vector_bytes);
-        match (register(from), register(to), from.as_stack().or(to.as_stack())) {
+        match (from.register(), to.register(), from.spill_word().or(to.spill_word())) {
             (Some(from), Some(to), _) if frame::is_float(to) => match self.mir.vector_bytes {
                 32 => self.asm.xvori_b(Xr(to.number()), Xr(from.number()), 0),
                 16 => self.asm.vori_b(Vr(to.number()), Vr(from.number()), 0),
@@ -300,14 +307,14 @@ impl Encoder<'_> {
             _ => {
                 return Err(error!(
                     Internal,
-                    "the register allocator asks for a move from {from} to {to}"
+                    "the register allocator asks for a move from {from:?} to {to:?}"
                 ));
             }
         }
         Ok(())
     }
 
-    fn access_spill(&mut self, opcode: Opcode, register: Reg, slot: SpillSlot) -> Result<()> {
+    fn access_spill(&mut self, opcode: Opcode, register: Reg, slot: u32) -> Result<()> {
         // The stack is aligned to only 16 bytes. Every CPU that has LASX can do without that.
         if matches!(opcode, Opcode::XVLD | Opcode::XVST) && !self.asm.cpu().has(Feature::Ual) {
             return Err(error!(

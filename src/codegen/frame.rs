@@ -2,9 +2,10 @@
 //! registers, the saved registers, the slots, the spills and their snapshots, whatever is allocated at
 //! run time, and the outgoing arguments.
 
-use regalloc2::{Allocation, Edit, Output, PReg, PRegSet, RegClass, SpillSlot};
+use regalloc2::{PReg, RegClass};
 use smallvec::SmallVec;
 
+use super::allocate::Assignment;
 use super::mir::{Area, Mir};
 use super::{abi, probe};
 use crate::emit::Assembler;
@@ -43,7 +44,7 @@ pub(super) struct Frame {
     probe_interval: Option<i64>,
 }
 
-pub(super) fn register(preg: PReg) -> Reg {
+fn register(preg: PReg) -> Reg {
     match preg.class() {
         RegClass::Int => Gpr(preg.hw_enc() as u8).into(),
         _ => Fpr(preg.hw_enc() as u8).into(),
@@ -54,13 +55,18 @@ pub(super) fn too_large() -> Error {
     error!(Limit, "the stack frame is larger than 1 GiB")
 }
 
+/// Whether the spills are few enough to be copied around each call that returns twice.
+pub(super) fn can_keep_spills(mir: &Mir, assignment: &Assignment) -> bool {
+    i64::from(assignment.spill_words) * i64::from(mir.needs.snapshots) <= MAX_SNAPSHOT_WORDS
+}
+
 /// Rounds up to the 16 bytes that the psABI aligns `$sp` to.
 fn aligned(size: i64) -> i64 {
     (size + 15) & -16
 }
 
 impl Frame {
-    pub(super) fn new(function: &Function, mir: &Mir, allocation: &Output) -> Result<Self> {
+    pub(super) fn new(function: &Function, mir: &Mir, assignment: &Assignment) -> Result<Self> {
         let needs = mir.needs;
         if needs.overwrites_fp && needs.frame_pointer {
             return Err(error!(
@@ -69,12 +75,12 @@ impl Frame {
             ));
         }
         let spills_start = aligned(needs.outgoing);
-        let spills_size = 8 * allocation.num_spillslots as i64;
-        if spills_size / 8 * i64::from(needs.snapshots) > MAX_SNAPSHOT_WORDS {
+        let spills_size = 8 * i64::from(assignment.spill_words);
+        if !can_keep_spills(mir, assignment) {
             return Err(error!(
                 Limit,
                 "{} spilled values are too many to keep across {} calls that return twice",
-                allocation.num_spillslots,
+                assignment.spill_words,
                 needs.snapshots
             )
             .with_help(alloc::format!("the product may be at most {MAX_SNAPSHOT_WORDS}")));
@@ -84,7 +90,7 @@ impl Frame {
         let mut callee_saved = if needs.saves_registers {
             abi::CALLEE_SAVED_BUT_FRAME_POINTER
         } else {
-            (written_registers(allocation) | needs.clobbered) & abi::CALLEE_SAVED
+            (assignment.registers() | needs.clobbered) & abi::CALLEE_SAVED
         };
         if needs.overwrites_fp {
             callee_saved.add(abi::gpr(Gpr::FP));
@@ -158,8 +164,8 @@ impl Frame {
         }
     }
 
-    pub(super) fn spill(&self, slot: SpillSlot) -> Address {
-        self.fixed(self.spills_start + 8 * slot.index() as i64)
+    pub(super) fn spill(&self, word: u32) -> Address {
+        self.fixed(self.spills_start + 8 * i64::from(word))
     }
 
     /// Each spill's place, and its place in the snapshot of this number.
@@ -258,11 +264,6 @@ pub(super) fn named_for(field: &Field, register: Reg) -> Reg {
         }
         _ => register,
     }
-}
-
-fn written_registers(allocation: &Output) -> PRegSet {
-    let moved_to = allocation.edits.iter().map(|(_, Edit::Move { to, .. })| *to);
-    allocation.allocs.iter().copied().chain(moved_to).filter_map(Allocation::as_reg).collect()
 }
 
 fn set_stack_pointer(asm: &mut Assembler, to: Address) {

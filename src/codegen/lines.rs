@@ -59,8 +59,7 @@ struct Writer<'a> {
     origins: Vec<Option<UnitEntryId>>,
 }
 
-pub(super) fn write(symbols: &mut Symbols<'_>, lines: &[Sequence]) -> Result<()> {
-    let Some(info) = symbols.source.debug.as_deref() else { return Ok(()) };
+pub(super) fn write(symbols: &mut Symbols<'_>, info: &DebugInfo, lines: &[Sequence]) -> Result<()> {
     let functions = || lines.iter().filter(|function| function.len > 0);
     if functions().next().is_none() {
         return Ok(());

@@ -86,6 +86,17 @@ pub(super) enum InstKind {
     NoReturn,
 }
 
+impl InstKind {
+    /// Whether it overwrites the registers that the calling convention lets a callee overwrite.
+    #[inline]
+    pub(super) fn is_call(&self) -> bool {
+        matches!(
+            self,
+            Self::Call(..) | Self::CallTwice(..) | Self::Invoke(..) | Self::Op(Opcode::SYSCALL, _)
+        )
+    }
+}
+
 /// The parts of a frame that selection can refer to.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Area {
@@ -195,6 +206,13 @@ pub(super) struct FrameNeeds {
     pub(super) is_dynamic: bool,
 }
 
+impl FrameNeeds {
+    /// Whether `$fp` may hold no value.
+    pub(super) fn withholds_fp(&self) -> bool {
+        self.frame_pointer || self.reserves_fp
+    }
+}
+
 impl Mir {
     pub(super) fn clear(&mut self) {
         self.insts.clear();
@@ -229,6 +247,25 @@ impl Mir {
         let start = self.insts.last().map_or(0, |last| last.operands.end);
         self.insts
             .push(MirInst { kind, operands: Span { start, end: self.operands.len() as u32 } });
+    }
+
+    /// What an instruction overwrites. Its outputs may be among that.
+    pub(super) fn clobbers(&self, kind: &InstKind) -> PRegSet {
+        match *kind {
+            InstKind::Call(..) | InstKind::CallTwice(..) | InstKind::Invoke(..) => {
+                if self.vector_bytes == 0 {
+                    abi::CALLER_SAVED
+                } else {
+                    abi::CALLER_SAVED_WITH_VECTORS
+                }
+            }
+            // Linux returns in `$a0`, and does not preserve the temporaries.
+            InstKind::Op(Opcode::SYSCALL, _) => abi::CALLER_SAVED_GPRS,
+            InstKind::Assembly(index) | InstKind::AssemblyGoto(index) => {
+                self.assemblies[index as usize].clobbers
+            }
+            _ => PRegSet::empty(),
+        }
     }
 
     /// Fills in the predecessors, once every block has its successors.
@@ -312,21 +349,7 @@ impl regalloc2::Function for Mir {
     }
 
     fn inst_clobbers(&self, inst: Inst) -> PRegSet {
-        let mut clobbers = match self.insts[inst.index()].kind {
-            InstKind::Call(..) | InstKind::CallTwice(..) | InstKind::Invoke(..) => {
-                if self.vector_bytes == 0 {
-                    abi::CALLER_SAVED
-                } else {
-                    abi::CALLER_SAVED_WITH_VECTORS
-                }
-            }
-            // Linux returns in `$a0`, and does not preserve the temporaries.
-            InstKind::Op(Opcode::SYSCALL, _) => abi::CALLER_SAVED_GPRS,
-            InstKind::Assembly(index) | InstKind::AssemblyGoto(index) => {
-                self.assemblies[index as usize].clobbers
-            }
-            _ => return PRegSet::empty(),
-        };
+        let mut clobbers = self.clobbers(&self.insts[inst.index()].kind);
         for operand in self.inst_operands(inst) {
             if operand.kind() == OperandKind::Def
                 && let regalloc2::OperandConstraint::FixedReg(result) = operand.constraint()

@@ -5,10 +5,10 @@ use alloc::vec::Vec;
 use alloc::{format, vec};
 
 use hashbrown::HashMap;
-use smallvec::SmallVec;
 
+use super::references::{Reference, VectorBits};
 use crate::error::{Result, error};
-use crate::ir::module::{Body, Comdat, TlsModel};
+use crate::ir::module::{Body, Comdat};
 use crate::ir::{self, Global};
 use crate::module::section::{Group, SectionKind};
 use crate::module::symbol::Visibility;
@@ -20,9 +20,6 @@ use crate::text::limits::FUZZING_DISCOUNT;
 
 /// The most that the sections with contents may hold in all.
 const MAX_CONTENTS: u64 = 1 << (30 - FUZZING_DISCOUNT);
-
-/// The 16 or 32 bytes of a constant vector.
-pub(super) type VectorBits = SmallVec<[u8; 32]>;
 
 pub(super) struct Symbols<'a> {
     pub(super) source: &'a ir::Module,
@@ -108,6 +105,15 @@ impl<'a> Symbols<'a> {
         alias
     }
 
+    pub(super) fn resolve(&mut self, reference: &Reference) -> SymbolId {
+        match reference {
+            &Reference::Global(global) => self.for_code(global),
+            Reference::Helper(name) => self.helper(name),
+            Reference::Vector(bits) => self.pooled(bits),
+            Reference::Table(_) => self.local("table"),
+        }
+    }
+
     /// The module, once every global has its place.
     pub(super) fn finish(mut self) -> Module {
         for (global, alias) in core::mem::take(&mut self.local_aliases) {
@@ -188,17 +194,6 @@ impl<'a> Symbols<'a> {
         start
     }
 
-    /// The fastest model that is sure to link, if the global is thread-local.
-    pub(super) fn tls_model(&self, global: Global) -> Option<TlsModel> {
-        let data = self.source.data(global);
-        let safe = match (self.source.is_for_executable, data.is_near()) {
-            (true, true) => TlsModel::LocalExec,
-            (true, false) => TlsModel::InitialExec,
-            (false, _) => TlsModel::GeneralDynamic,
-        };
-        data.linkage.tls_model.map(|asked| asked.max(safe))
-    }
-
     /// The symbol of the runtime that has this name, if the code refers to it.
     pub(super) fn known_helper(&self, name: &str) -> Option<SymbolId> {
         self.helpers.iter().find(|(known, _)| *known == name).map(|&(_, id)| id)
@@ -215,17 +210,6 @@ impl<'a> Symbols<'a> {
         let id = self.module.add_symbol(Symbol::undefined(name.into()));
         self.helpers.push((name, id));
         id
-    }
-
-    /// Whether `callee` is sure to end up in the same section as `caller`, and so within reach of `bl`.
-    pub(super) fn is_neighbour(&self, caller: Global, callee: Global) -> bool {
-        let caller = self.source.data(caller);
-        let callee = self.source.data(callee);
-        let is_final = callee.is_near() && callee.linkage.binding != Binding::Weak;
-        is_final
-            && matches!(callee.body, Body::Function(_))
-            && callee.section == caller.section
-            && callee.comdat == caller.comdat
     }
 
     /// The section that the source names for `global`, or else `usual`.

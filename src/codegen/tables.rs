@@ -1,6 +1,7 @@
 //! The tables that point into a function's code. They can be written only once its every place is known,
 //! which for a function with inline assembly is at the very end.
 
+use alloc::boxed::Box;
 use alloc::vec::Vec;
 
 use super::data;
@@ -10,10 +11,10 @@ use super::lines::{Lines, Sequence};
 use super::mir::Mir;
 use super::symbols::Symbols;
 use crate::emit::{Code, Label};
-use crate::ir::Global;
 use crate::ir::debug::LocationId;
+use crate::ir::exceptions::Exceptions;
 use crate::ir::function::Function;
-use crate::ir::module::Body;
+use crate::ir::{self, Global};
 use crate::module::unwind::Frame;
 use crate::module::{SectionId, SymbolId};
 
@@ -24,6 +25,8 @@ pub(super) struct Tables {
     /// The symbol of each jump table, and where its entries lead.
     jumps: Vec<(SymbolId, Vec<u32>)>,
     calls: Vec<CallSite<u32>>,
+    /// Set if the function's personality has something to do.
+    exceptions: Option<Box<Exceptions>>,
     /// The variable that has the personality's address, and the area that it reads.
     handling: Option<[SymbolId; 2]>,
     /// Empty, or the function's own place and then those of its instructions.
@@ -38,7 +41,7 @@ impl Tables {
         mir: &Mir,
         code: &Code,
         encoding: &mut Buffers,
-        symbols: &mut Symbols<'_>,
+        source: &ir::Module,
     ) -> Self {
         let offset =
             |label: Label| code.offset(label).expect("the encoder binds its labels") as u32;
@@ -60,21 +63,37 @@ impl Tables {
         let calls = Vec::from_iter(calls);
         // The personalities of C, C++ and Rust do nothing in a frame without a landing pad, but another may.
         let is_idle = |personality: Global| {
-            let name = &symbols.source.data(personality).name;
+            let name = &source.data(personality).name;
             calls.is_empty()
                 && (name.ends_with("_personality_v0") || name.ends_with("rust_eh_personality"))
         };
-        let personality =
-            function.exceptions.as_ref().map(|it| it.personality).filter(|&it| !is_idle(it));
-        let handling = personality.map(|it| [symbols.pointer_to(it), symbols.local("exceptions")]);
+        let exceptions =
+            function.exceptions.as_ref().filter(|it| !is_idle(it.personality)).cloned();
         let marked =
             encoding.marks.locations.drain(..).map(|(label, location)| (offset(label), location));
-        let rows = match (function.location, &symbols.source.debug) {
-            (Some(brace), Some(_)) => [(0, brace)].into_iter().chain(marked).collect(),
-            _ => Vec::new(),
+        let rows = match function.location {
+            Some(brace) => [(0, brace)].into_iter().chain(marked).collect(),
+            None => Vec::new(),
         };
         let len = 4 * code.words().len() as u32;
-        Self { function: global, len, jumps, calls, handling, rows, patchable: function.patchable }
+        let patchable = function.patchable;
+        Self { function: global, len, jumps, calls, exceptions, handling: None, rows, patchable }
+    }
+
+    /// Gives the tables their symbols. `resolved` has those that the code refers to.
+    pub(super) fn name(&mut self, resolved: &[SymbolId], symbols: &mut Symbols<'_>) {
+        for (table, _) in &mut self.jumps {
+            *table = resolved[table.0 as usize];
+        }
+        let personality = self.exceptions.as_ref().map(|it| it.personality);
+        self.handling = personality.map(|it| [symbols.pointer_to(it), symbols.local("exceptions")]);
+    }
+
+    /// Makes the function's locations the module's, where they come after `count` others.
+    pub(super) fn shift_locations(&mut self, count: usize) {
+        for (_, location) in &mut self.rows {
+            *location = location.shifted(count);
+        }
     }
 
     /// What the unwind table says of the function, which starts `addend` bytes after `start`.
@@ -109,10 +128,8 @@ impl Tables {
             let places = entries.into_iter().map(|entry| offset as i64 + i64::from(entry));
             data::jump_table(symbols, self.function, table, start, places);
         }
-        let source = symbols.source;
         if let Some([_, area]) = self.handling
-            && let Body::Function(function) = &source.data(self.function).body
-            && let Some(exceptions) = &function.exceptions
+            && let Some(exceptions) = &self.exceptions
         {
             exceptions::write_area(
                 symbols,

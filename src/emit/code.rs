@@ -107,6 +107,13 @@ impl Code {
         Ok(())
     }
 
+    /// Replaces the symbol of each relocation.
+    pub(crate) fn rename_symbols(&mut self, rename: impl Fn(SymbolId) -> SymbolId) {
+        for relocation in &mut self.relocations {
+            relocation.symbol = rename(relocation.symbol);
+        }
+    }
+
     /// Whether it names anything that only a module or a resolver knows.
     pub(crate) fn refers_to_symbols(&self) -> bool {
         self.relocations.iter().any(|used| !used.symbol.is_nameless())

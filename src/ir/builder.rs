@@ -11,6 +11,7 @@ use super::{
     Promises, Signature, Span, Type, Value,
 };
 use crate::atomic::Atomic;
+use crate::error::{Result, error};
 
 /// The results of an operation that may have several. It derefs to a slice.
 #[derive(Clone, Debug)]
@@ -79,19 +80,29 @@ pub struct Builder {
 impl Builder {
     /// Starts a function. The entry block's parameters are the function's.
     pub fn new(signature: Signature) -> Self {
-        let mut builder = Self {
-            function: Function::default(),
-            current: Block::ENTRY,
-            line: 0,
-            location: None,
-            misuse: None,
-        };
-        builder.function.values.reserve(8);
-        builder.function.operands.reserve(8);
+        let mut function = Function::declared(signature);
+        function.values.reserve(8);
+        function.operands.reserve(8);
+        Self::filling(function)
+    }
+
+    /// Starts on a function that has a signature, and no blocks.
+    pub(crate) fn filling(function: Function) -> Self {
+        let mut builder =
+            Self { function, current: Block::ENTRY, line: 0, location: None, misuse: None };
         builder.block(&[]);
+        let signature = core::mem::take(&mut builder.function.signature);
         builder.set_params(Block::ENTRY, signature.params.iter().map(|param| param.ty));
         builder.function.signature = signature;
         builder
+    }
+
+    /// The function, not yet verified, unless the builder has been misused.
+    pub(crate) fn into_function(self) -> Result<Function> {
+        match self.misuse {
+            Some(misuse) => Err(error!(InvalidIr, "{misuse}")),
+            None => Ok(self.function),
+        }
     }
 
     /// The first block. Nothing may branch to it.

@@ -12,6 +12,10 @@ impl LocationId {
         Self(NonZeroU32::MIN.saturating_add(index as u32))
     }
 
+    pub(crate) fn shifted(self, count: usize) -> Self {
+        Self::new(self.index() + count)
+    }
+
     pub(crate) fn index(self) -> usize {
         self.0.get() as usize - 1
     }

@@ -201,6 +201,40 @@ impl Slot {
 }
 
 impl Function {
+    /// One that has no blocks yet.
+    pub(crate) fn declared(signature: Signature) -> Self {
+        Self { signature, ..Self::default() }
+    }
+
+    /// Becomes a copy of `declared`, which has no blocks yet, and keeps the memory of its own lists.
+    pub(crate) fn restart_as(&mut self, declared: &Self) {
+        fn emptied<T>(list: &mut Vec<T>) -> Vec<T> {
+            list.clear();
+            core::mem::take(list)
+        }
+        *self = Self {
+            value_stamps: Stamps::default(),
+            block_stamps: Stamps::default(),
+            values: emptied(&mut self.values),
+            insts: emptied(&mut self.insts),
+            blocks: emptied(&mut self.blocks),
+            operands: emptied(&mut self.operands),
+            edges: emptied(&mut self.edges),
+            slots: emptied(&mut self.slots),
+            call_signatures: emptied(&mut self.call_signatures),
+            ..declared.clone()
+        };
+    }
+
+    /// Makes its own locations the module's, where they come after `count` others.
+    pub(crate) fn shift_locations(&mut self, count: usize) {
+        let of_insts =
+            self.insts.iter_mut().chain(&mut self.expressions).map(|inst| &mut inst.location);
+        for location in of_insts.chain([&mut self.location]).flatten() {
+            *location = location.shifted(count);
+        }
+    }
+
     pub(crate) fn add_value(&mut self, data: ValueData) -> Value {
         self.values.push(data);
         Value::at(self.values.len() as u32 - 1)

@@ -218,12 +218,9 @@ impl Module {
         builder: Builder,
     ) -> Result<()> {
         self.check_undefined(global)?;
-        let verdict = match builder.misuse {
-            Some(misuse) => Err(error!(InvalidIr, "{misuse}")),
-            None => self.verify(&builder.function),
-        };
-        verdict.map_err(|error| error.in_function(&self.data(global).name))?;
-        self.define(global, binding, Body::Function(Box::new(builder.function)))
+        let verified = builder.into_function().and_then(|it| self.verify(&it).map(|()| it));
+        let function = verified.map_err(|error| error.in_function(&self.data(global).name))?;
+        self.define(global, binding, Body::Function(Box::new(function)))
     }
 
     /// Defines `global` as the function that `graph` describes. A cycle is an error here, and a wrong
@@ -318,6 +315,28 @@ impl Module {
             general.first().is_none_or(|it| special.contains(it))
         };
         lineage(a).zip(lineage(b)).is_none_or(|(a, b)| includes(a, b) || includes(b, a))
+    }
+
+    /// The fastest model that is sure to link, if the global is thread-local.
+    pub(crate) fn tls_model(&self, global: Global) -> Option<TlsModel> {
+        let data = self.data(global);
+        let safe = match (self.is_for_executable, data.is_near()) {
+            (true, true) => TlsModel::LocalExec,
+            (true, false) => TlsModel::InitialExec,
+            (false, _) => TlsModel::GeneralDynamic,
+        };
+        data.linkage.tls_model.map(|asked| asked.max(safe))
+    }
+
+    /// Whether `callee` is sure to end up in the same section as `caller`, and so within reach of `bl`.
+    pub(crate) fn is_neighbour(&self, caller: Global, callee: Global) -> bool {
+        let caller = self.data(caller);
+        let callee = self.data(callee);
+        let is_final = callee.is_near() && callee.linkage.binding != Binding::Weak;
+        is_final
+            && matches!(callee.body, Body::Function(_))
+            && callee.section == caller.section
+            && callee.comdat == caller.comdat
     }
 
     pub(crate) fn find(&self, name: &str) -> Option<Global> {

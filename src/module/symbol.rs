@@ -15,6 +15,11 @@ impl SymbolId {
     /// The first byte of the [`Code`](crate::emit::Code) that has the relocation. No module has it.
     pub(crate) const CODE_START: Self = Self(u32::MAX - 1, Owner(0));
 
+    /// A number that stands in for a symbol until its module has that.
+    pub(crate) fn provisional(number: u32) -> Self {
+        Self(number, Owner(0))
+    }
+
     /// Whether it stands for an address that needs no resolver.
     pub(crate) fn is_nameless(self) -> bool {
         self == Self::NONE || self == Self::CODE_START

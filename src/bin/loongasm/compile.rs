@@ -2,9 +2,10 @@
 
 mod graph;
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use loongasm::frontend::llvm;
+use loongasm::module::Module;
 use loongasm::{Error, codegen, elf, ir, syntax};
 
 use crate::cc::{self, Compiler};
@@ -22,6 +23,7 @@ Examples:
   loongasm compile queue.c -o queue.o
   loongasm compile --cflags '-O3 -g -DNDEBUG' queue.cpp -o queue.o
   loongasm compile queue.ll -o queue.o
+  loongasm compile -O0 -j 4 program.ll -o program.o
   loongasm compile --cpu la664 queue.ll -S -o -
   loongasm compile histogram.mlir --entry histogram --resource 1=8xi32 --header histogram.h -o histogram.o
   loongasm compile publish.mlir --emit dot | dot -Tsvg >publish.svg"
@@ -42,6 +44,15 @@ pub struct Arguments {
     /// What to write
     #[arg(long, value_enum, default_value_t)]
     emit: Emit,
+
+    /// 0 is the quickest way to code. Any other level is the default
+    #[arg(short = 'O', value_name = "LEVEL", default_value = "2", overrides_with = "level")]
+    #[arg(value_parser = ["0", "1", "2", "3"])]
+    level: String,
+
+    /// How many threads compile functions. The output is the same for any number
+    #[arg(short, long, value_name = "N", default_value = "1")]
+    jobs: NonZeroUsize,
 
     #[command(flatten)]
     target: Target,
@@ -89,7 +100,8 @@ pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
             "the options for MLIR, and `--emit dot`, do not apply to LLVM IR",
         );
     }
-    let compiled = llvm::parse(&**text).and_then(|module| arguments.contents(&module));
+    let compiled =
+        codegen::compile_llvm(&**text, arguments.options()).and_then(|it| arguments.written(it));
     let (contents, warnings) = compiled.map_err(|error| report.error(source, &error))?;
     report.warnings(source, &warnings);
     if report.has_failed() {
@@ -107,6 +119,8 @@ impl Arguments {
         let options = codegen::Options::new()
             .features(self.target.changes())
             .erratum_workaround(self.erratum.has_workaround())
+            .quick(self.level == "0")
+            .threads(self.jobs)
             .keep_comments(self.emit() == Emit::Asm);
         self.target.cpu.map_or(options, |cpu| options.cpu(cpu))
     }
@@ -116,7 +130,13 @@ impl Arguments {
         if self.emit() == Emit::Dot {
             return Ok((source.dot().to_string().into(), Vec::new()));
         }
-        let (module, warnings) = codegen::compile_with_warnings(source, self.options())?;
+        self.written(codegen::compile_with_warnings(source, self.options())?)
+    }
+
+    fn written(
+        &self,
+        (module, warnings): (Module, Vec<Error>),
+    ) -> Result<(Vec<u8>, Vec<Error>), Error> {
         if self.emit() == Emit::Asm {
             return Ok((syntax::module_listing(&module).to_string().into(), warnings));
         }

@@ -20,7 +20,6 @@ use crate::error::{Error, Result, error};
 use crate::ir::assembly::Piece;
 use crate::ir::{self, Global};
 use crate::isa::Inst;
-use crate::module::unwind::Rule;
 use crate::module::{Place, SectionId, Symbol, SymbolId, SymbolKind};
 use crate::syntax::{Options, Outcome, Syntax, listing};
 use merge::{Marker, Name};
@@ -29,10 +28,9 @@ use merge::{Marker, Name};
 pub(super) struct Unfinished<'c> {
     pub(super) section: SectionId,
     /// The words before its entry.
-    pub(super) prefix: Vec<u32>,
+    pub(super) prefix: &'c [u32],
     pub(super) code: &'c Code,
-    pub(super) rules: Vec<(u32, Rule)>,
-    pub(super) statements: Vec<Statement>,
+    pub(super) statements: &'c [Statement],
     pub(super) tables: Tables,
 }
 
@@ -105,11 +103,11 @@ impl Text {
 
         self.function_header(symbols, &function)?;
 
-        let mut rules = function.rules.iter().peekable();
+        let mut rules = code.unwind_rules().peekable();
         let mut statements = function.statements.iter().peekable();
         for (offset, word) in words() {
-            while let Some((_, rule)) = rules.next_if(|&&(from, _)| from == offset) {
-                self.line(listing::rule_directive(rule));
+            while let Some((_, rule)) = rules.next_if(|&(from, _)| from == offset) {
+                self.line(listing::rule_directive(&rule));
             }
             if marked.contains(&offset) {
                 self.line(format_args!("{}:", marker(offset)));

@@ -48,9 +48,9 @@ impl Selector<'_, '_> {
             _ if ty.is_vector() => None,
             Def::Slot(slot, offset) => self.slot_offset(slot, offset, 0).map(Remat::Slot),
             Def::Global(global, offset) => match self.near_addend(global, offset) {
-                Some(addend) => Some(Remat::Near(self.symbols.for_code(global), addend)),
+                Some(addend) => Some(Remat::Near(self.references.global(global), addend)),
                 None if offset == 0 && !self.is_thread_local(global) => {
-                    Some(Remat::Far(self.symbols.for_code(global)))
+                    Some(Remat::Far(self.references.global(global)))
                 }
                 None => None,
             },
@@ -63,19 +63,19 @@ impl Selector<'_, '_> {
     }
 
     fn is_thread_local(&self, global: Global) -> bool {
-        self.symbols.source.data(global).linkage.tls_model.is_some()
+        self.source.data(global).linkage.tls_model.is_some()
     }
 
     /// `offset`, if the linker can add it to a global that is near. A large one could carry the sum out
     /// of the reach that the symbol itself is within.
     pub(super) fn near_addend(&self, global: Global, offset: i64) -> Option<i32> {
-        let is_near = self.symbols.source.data(global).is_near() && !self.is_thread_local(global);
+        let is_near = self.source.data(global).is_near() && !self.is_thread_local(global);
         (is_near && (-0x10_0000..0x10_0000).contains(&offset)).then_some(offset as i32)
     }
 
     pub(super) fn global_address(&mut self, global: Global, offset: i64) -> Src {
-        let symbol = self.symbols.for_code(global);
-        let base = match (self.symbols.tls_model(global), self.near_addend(global, 0)) {
+        let symbol = self.references.global(global);
+        let base = match (self.source.tls_model(global), self.near_addend(global, 0)) {
             (Some(TlsModel::LocalExec), _) => self.in_thread(Remat::LocalExec(symbol)),
             (Some(TlsModel::InitialExec), _) => self.in_thread(Remat::InitialExec(symbol)),
             (Some(TlsModel::GeneralDynamic), _) => {

@@ -210,7 +210,7 @@ impl Selector<'_, '_> {
     /// Passes the arguments. Returns the callee, and the presets of the instruction that comes next.
     fn prepare_call(&mut self, inst: &Inst, signature: &Signature, area: Area) -> (Callee, Span) {
         let operands = self.function.list(inst.operands);
-        let source = self.symbols.source;
+        let source = self.source;
         let runtime =
             if let Def::Runtime(name) = self.function.def(operands[0]) { Some(name) } else { None };
         let direct = runtime.map_or(self.function.direct_callee(inst), |name| source.find(name));
@@ -233,17 +233,17 @@ impl Selector<'_, '_> {
             self.mir.needs.outgoing = self.mir.needs.outgoing.max(homes.stack_size);
         }
         let callee = match direct {
-            Some(global) if self.symbols.is_neighbour(self.global, global) => {
-                Callee::Neighbour(self.symbols.for_code(global))
+            Some(global) if self.source.is_neighbour(self.global, global) => {
+                Callee::Neighbour(self.references.global(global))
             }
             Some(global) => {
                 let data = source.data(global);
                 let avoids_plt = data.is_called_through_got || source.calls_through_got;
-                let symbol = self.symbols.for_code(global);
+                let symbol = self.references.global(global);
                 passing.callee(symbol, avoids_plt && !data.is_near())
             }
             None if let Some(name) = runtime => {
-                passing.callee(self.symbols.helper(name), source.calls_through_got)
+                passing.callee(self.references.helper(name), source.calls_through_got)
             }
             None => {
                 self.pass_value(
@@ -261,7 +261,7 @@ impl Selector<'_, '_> {
     fn returns_twice(&self, inst: &Inst, kind: CallKind) -> bool {
         let callee = self.function.direct_callee(inst);
         kind == CallKind::ReturnsTwice
-            || callee.is_some_and(|global| self.symbols.source.data(global).returns_twice)
+            || callee.is_some_and(|global| self.source.data(global).returns_twice)
     }
 
     pub(super) fn call(
@@ -404,7 +404,7 @@ impl Selector<'_, '_> {
         /// The most warnings for one function. Each holds a copy of that function's name.
         const MAX_WARNINGS: usize = 100;
         let Some(callee) = self.function.direct_callee(call) else { return Ok(()) };
-        let callee = self.symbols.source.data(callee);
+        let callee = self.source.data(callee);
         let name = || crate::text::excerpt(callee.name.as_bytes());
         let declared = callee.signature().map_or(&[][..], |declared| &declared.params);
         let mut params = declared.iter().zip(&signature.params);
@@ -463,8 +463,7 @@ impl Selector<'_, '_> {
             self.pass(regs, homes.next(ty, false), &mut passing);
         }
         self.mir.needs.outgoing = self.mir.needs.outgoing.max(homes.stack_size);
-        let callee =
-            passing.callee(self.symbols.helper(name), self.symbols.source.calls_through_got);
+        let callee = passing.callee(self.references.helper(name), self.source.calls_through_got);
         let presets = self.hand_over(passing);
         let regs = result.map_or(ValueRegs::new(Src::Zero, Known::BOTH), |ty| {
             let (low, high) = Homes::new().next(ty, false);

@@ -66,7 +66,7 @@ impl Selector<'_, '_> {
                 let at = at.wrapping_add(offset.into());
                 match (self.near_addend(global, at), i16::try_from(at)) {
                     (Some(addend), _) if is_single => {
-                        return Place::Near(self.symbols.for_code(global), addend);
+                        return Place::Near(self.references.global(global), addend);
                     }
                     (None, Ok(at)) => {
                         return Place::Pointer(self.global_address(global, 0), at.into());

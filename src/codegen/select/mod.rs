@@ -27,12 +27,12 @@ use regalloc2::VReg;
 
 use super::demand::Demand;
 use super::mir::{InstKind, Mir};
-use super::symbols::{Symbols, VectorBits};
+use super::references::{References, VectorBits};
 use crate::error::{Error, Result, error};
 use crate::ir::cfg::Order;
 use crate::ir::debug::LocationId;
 use crate::ir::function::{FramePointer, Function, Inst};
-use crate::ir::{Block, Global, Op};
+use crate::ir::{self, Block, Global, Op};
 use crate::isa::Cpu;
 use crate::lower;
 use address::Recent;
@@ -57,7 +57,8 @@ struct Selector<'a, 'm> {
     global: Global,
     cpu: Cpu,
     atomics: lower::Options,
-    symbols: &'a mut Symbols<'m>,
+    source: &'m ir::Module,
+    references: &'a mut References,
     mir: &'a mut Mir,
     demand: &'a Demand,
     values: &'a mut Values,
@@ -81,7 +82,8 @@ pub(super) fn select<'b>(
     global: Global,
     cpu: Cpu,
     atomics: lower::Options,
-    symbols: &mut Symbols<'_>,
+    source: &ir::Module,
+    references: &mut References,
     buffers: &'b mut Buffers,
 ) -> Result<&'b Mir> {
     let layout = (function.blocks.len() > 1).then(|| Order::new(function).layout(function));
@@ -96,7 +98,8 @@ pub(super) fn select<'b>(
         global,
         cpu,
         atomics,
-        symbols,
+        source,
+        references,
         mir,
         demand,
         values,

@@ -179,7 +179,7 @@ impl Selector<'_, '_> {
     }
 
     fn guard_value(&mut self) -> Src {
-        let symbol = self.symbols.helper("__stack_chk_guard");
+        let symbol = self.references.helper("__stack_chk_guard");
         let address = self.defining(InstKind::Make(Remat::Far(symbol)));
         self.ri(Opcode::LD_D, Src::Reg(address), 0)
     }

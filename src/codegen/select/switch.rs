@@ -13,6 +13,7 @@ use super::insts::In;
 use super::value::extended_constant;
 use crate::atomic::Extension;
 use crate::codegen::mir::{InstKind, Remat};
+use crate::codegen::references::Reference;
 use crate::ir::{Block, Cond, Op, Span, Value};
 use crate::isa::Opcode;
 use crate::module::SymbolId;
@@ -150,7 +151,7 @@ impl Selector<'_, '_> {
                 });
             self.table_entry(target);
         }
-        let symbol = self.symbols.local("table");
+        let symbol = self.references.symbol(Reference::Table(self.mir.tables.len()));
         self.mir.tables.push((symbol, Span { start, end: self.mir.table_entries.len() as u32 }));
         (symbol, successors)
     }

@@ -1,5 +1,5 @@
 //! Reads attributes. Groups of them are defined after the functions that use them, so those of
-//! functions, calls and variables are only collected here, for `module/contract.rs` to apply at the end.
+//! functions, calls and variables are only collected here, for `module/contract.rs` to apply.
 
 use alloc::vec::Vec;
 
@@ -57,11 +57,7 @@ impl<'a> Attributes<'a> {
     }
 
     /// Reads one attribute, and tells whether one was next.
-    fn read_one(
-        &mut self,
-        tokens: &mut Tokens<'a>,
-        diagnostics: &mut Diagnostics<'a>,
-    ) -> Result<bool> {
+    fn read_one(&mut self, tokens: &mut Tokens<'a>, diagnostics: &mut Diagnostics) -> Result<bool> {
         if tokens.is_at_kind(TokenKind::String) {
             let (key, value) = key_and_value(tokens)?;
             match treatment::string_attribute(&key.unescaped(), &value.unescaped()) {
@@ -97,11 +93,8 @@ impl<'a> Attributes<'a> {
 pub(super) enum Owner {
     Function(Global),
     Variable(Global),
-    Call {
-        caller: Global,
-        /// The index of the instruction.
-        inst: u32,
-    },
+    /// Holds the index of the instruction.
+    Call(u32),
     /// A call that becomes no instruction, or several, on which no attribute bears.
     Intrinsic,
 }
@@ -124,11 +117,28 @@ pub(super) struct Groups<'a> {
 }
 
 impl<'a> Groups<'a> {
+    /// The same groups, with no uses.
+    pub(super) fn fork(&self) -> Self {
+        Self { numbered: self.numbered.clone(), ..Self::default() }
+    }
+
+    pub(super) fn forget_uses(&mut self) {
+        self.inline.clear();
+        self.uses.clear();
+    }
+
+    /// Each value that a numbered group has for `setting`, in the order of the text.
+    pub(super) fn values_of(&self, setting: Setting) -> Vec<Token<'a>> {
+        let mut values = Vec::from_iter(self.numbered.values().filter_map(|it| it.get(setting)));
+        values.sort_unstable_by_key(|value| value.start);
+        values
+    }
+
     /// Reads the attributes of a function, a call or a variable.
     pub(super) fn read_uses(
         &mut self,
         tokens: &mut Tokens<'a>,
-        diagnostics: &mut Diagnostics<'a>,
+        diagnostics: &mut Diagnostics,
         owner: Owner,
     ) -> Result<()> {
         let mut inline = Attributes::default();
@@ -151,7 +161,7 @@ impl<'a> Groups<'a> {
     pub(super) fn read_definition(
         &mut self,
         tokens: &mut Tokens<'a>,
-        diagnostics: &mut Diagnostics<'a>,
+        diagnostics: &mut Diagnostics,
     ) -> Result<()> {
         tokens.advance();
         let name = tokens.expect_kind(TokenKind::Hash, "a group such as `#0`")?;
@@ -213,7 +223,7 @@ impl ValueAttributes {
     pub(super) fn read<'a>(
         tokens: &mut Tokens<'a>,
         types: &mut Types<'a>,
-        diagnostics: &mut Diagnostics<'a>,
+        diagnostics: &mut Diagnostics,
     ) -> Result<Self> {
         let mut attributes = Self {
             extension: Extension::Any,

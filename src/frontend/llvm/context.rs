@@ -13,11 +13,11 @@ use crate::ir::debug::LocationId;
 /// Its methods only hand a stage the stages that it builds on.
 pub(super) struct Context<'a> {
     pub(super) tokens: Tokens<'a>,
-    pub(super) diagnostics: Diagnostics<'a>,
+    pub(super) diagnostics: Diagnostics,
     pub(super) types: Types<'a>,
     pub(super) groups: Groups<'a>,
-    pub(super) metadata: Metadata,
-    pub(super) globals: Globals,
+    pub(super) metadata: Metadata<'a>,
+    pub(super) globals: Globals<'a>,
     pub(super) constants: Constants<'a>,
 }
 
@@ -31,6 +31,19 @@ impl<'a> Context<'a> {
             metadata: Metadata::default(),
             globals: Globals::default(),
             constants: Constants::default(),
+        }
+    }
+
+    /// A context for reading on, which knows all that this one has read, and cannot add to the module.
+    pub(super) fn fork(&self) -> Context<'_> {
+        Context {
+            tokens: self.tokens.clone(),
+            diagnostics: self.diagnostics.fork(),
+            types: self.types.clone(),
+            groups: self.groups.fork(),
+            metadata: self.metadata.fork(),
+            globals: self.globals.fork(),
+            constants: self.constants.fork(),
         }
     }
 

@@ -11,7 +11,7 @@ use hashbrown::HashMap;
 
 use super::lexer::Token;
 use super::tokens::Tokens;
-use crate::error::{Result, error};
+use crate::error::{Error, Result, error};
 use crate::ir::module::{Comdat, Linkage};
 use crate::ir::{Global, Module};
 
@@ -19,20 +19,43 @@ use crate::ir::{Global, Module};
 type Undeclared = Option<Range<usize>>;
 
 #[derive(Default)]
-pub(super) struct Globals {
-    pub(super) module: Module,
+pub(super) struct Globals<'a> {
+    /// It is borrowed while the bodies are read.
+    pub(super) module: Cow<'a, Module>,
+    /// Whether an error has ended the outline early, so that it may lack any global.
+    pub(super) is_partial: bool,
     /// By global. One that the text has not named, such as a runtime function, needs no declaration.
     undeclared: Vec<Undeclared>,
     comdats: HashMap<String, (Comdat, Undeclared)>,
 }
 
-impl Globals {
-    /// The global that `name` names, which need not have been declared yet.
+impl Globals<'_> {
+    pub(super) fn fork(&self) -> Globals<'_> {
+        Globals {
+            module: Cow::Borrowed(&self.module),
+            is_partial: self.is_partial,
+            ..Globals::default()
+        }
+    }
+
+    /// Only the outline may change the module.
+    pub(super) fn module_mut(&mut self) -> &mut Module {
+        debug_assert!(matches!(self.module, Cow::Owned(_)));
+        self.module.to_mut()
+    }
+
+    /// The global that `name` names. In the outline, it need not have been declared yet.
     pub(super) fn mention(&mut self, tokens: &Tokens<'_>, name: Token<'_>) -> Result<Global> {
         let bytes = name.unescaped();
-        let known = self.module.globals.len();
-        let global = self.module.global(&checked_name(tokens, name, &bytes)?);
-        self.undeclared.resize(self.module.globals.len(), None);
+        let text = checked_name(tokens, name, &bytes)?;
+        let Cow::Owned(module) = &mut self.module else {
+            // What is read of a partial outline's bodies is thrown away, so any global will do there.
+            let found = self.module.find(&text).or(self.is_partial.then_some(Global::at(0)));
+            return found.ok_or_else(|| undeclared(&text).at(name.span()));
+        };
+        let known = module.globals.len();
+        let global = module.global(&text);
+        self.undeclared.resize(module.globals.len(), None);
         if global.0 as usize == known {
             self.undeclared[known] = Some(name.span());
         }
@@ -47,7 +70,7 @@ impl Globals {
     ) -> Result<Global> {
         let global = self.mention(tokens, name)?;
         self.undeclared[global.0 as usize] = None;
-        let data = self.module.data_mut(global);
+        let data = self.module_mut().data_mut(global);
         if !data.is_defined() {
             data.linkage = linkage;
             data.line = name.line;
@@ -67,7 +90,7 @@ impl Globals {
     }
 
     fn comdat_entry(&mut self, name: String, if_new: Undeclared) -> &mut (Comdat, Undeclared) {
-        let names = &mut self.module.comdats;
+        let names = &mut self.module.to_mut().comdats;
         self.comdats.entry(name).or_insert_with_key(|name| {
             names.push(name.clone());
             (Comdat(names.len() as u32 - 1), if_new)
@@ -76,10 +99,9 @@ impl Globals {
 
     /// Refuses the first global, or else the first comdat, that the text only uses.
     pub(super) fn check_all_declared(&self) -> Result<()> {
-        for (undeclared, global) in self.undeclared.iter().zip(&self.module.globals) {
-            if let Some(span) = undeclared {
-                let error = error!(Symbol, "`@{}` is neither defined nor declared", global.name);
-                return Err(error.at(span.clone()));
+        for (first_use, global) in self.undeclared.iter().zip(&self.module.globals) {
+            if let Some(span) = first_use {
+                return Err(undeclared(&global.name).at(span.clone()));
             }
         }
         for name in &self.module.comdats {
@@ -89,6 +111,11 @@ impl Globals {
         }
         Ok(())
     }
+}
+
+#[cold]
+fn undeclared(name: &str) -> Error {
+    error!(Symbol, "`@{name}` is neither defined nor declared")
 }
 
 /// What the object file calls the global or the comdat that `name` names.

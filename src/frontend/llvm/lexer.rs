@@ -100,8 +100,8 @@ impl<'a> Lexer<'a> {
     }
 
     /// A lexer that is `offset` bytes into `source`, on this line.
-    pub(super) fn starting_at(source: &'a [u8], offset: u32, line: u32) -> Self {
-        Self { scanner: Scanner::starting_at(source, offset as usize), line }
+    pub(super) fn starting_at(source: &'a [u8], offset: usize, line: u32) -> Self {
+        Self { scanner: Scanner::starting_at(source, offset), line }
     }
 
     pub(super) fn source(&self) -> &'a [u8] {
@@ -188,7 +188,7 @@ impl<'a> Lexer<'a> {
 }
 
 pub(super) fn count_newlines(text: &[u8]) -> u32 {
-    text.iter().filter(|&&byte| byte == b'\n').count() as u32
+    memchr::memchr_iter(b'\n', text).count() as u32
 }
 
 /// The number that one or more decimal digits stand for, if it fits.

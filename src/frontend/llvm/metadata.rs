@@ -1,8 +1,9 @@
 //! Metadata: what is attached to instructions and globals, and the named lists.
 //!
 //! Nodes are defined at the end of the text. So those that matter are noted where they are named, and
-//! `module/` reads them once the module is whole.
+//! `module/` reads them after the outline, or after the body.
 
+use alloc::borrow::Cow;
 use alloc::vec::Vec;
 
 use hashbrown::HashMap;
@@ -56,14 +57,12 @@ pub(super) struct FunctionPrefix {
 
 /// An instruction that reads or writes the register that a node names.
 pub(super) struct RegisterUse {
-    pub(super) function: Global,
     pub(super) inst: usize,
     pub(super) node: Reference,
 }
 
 /// An entry of a function's `ranges` that has yet to get its numbers.
 pub(super) struct RangeUse {
-    pub(super) function: Global,
     pub(super) index: usize,
     pub(super) source: RangeSource,
 }
@@ -77,9 +76,11 @@ pub(super) enum RangeSource {
 }
 
 #[derive(Default)]
-pub(super) struct Metadata {
+pub(super) struct Metadata<'a> {
     /// Each node's number and place. They are in order of number once the text has been read.
-    definitions: Vec<(u32, Mark)>,
+    definitions: Cow<'a, [(u32, Mark)]>,
+    /// The version of DWARF that the module's flags ask for.
+    pub(super) dwarf_version: Option<u16>,
     /// The members of `!llvm.module.flags`.
     pub(super) flags: Vec<Reference>,
     pub(super) prefixes: Vec<FunctionPrefix>,
@@ -93,12 +94,28 @@ pub(super) struct Metadata {
     location_ids: HashMap<Node, LocationId>,
 }
 
-impl Metadata {
+impl Metadata<'_> {
+    /// The same nodes, with no uses.
+    pub(super) fn fork(&self) -> Metadata<'_> {
+        let definitions = Cow::Borrowed(&*self.definitions);
+        Metadata { definitions, dwarf_version: self.dwarf_version, ..Metadata::default() }
+    }
+
+    /// Forgets what one body has noted, since each numbers its own locations.
+    pub(super) fn forget_uses(&mut self) {
+        // Clearing takes time in proportion to the capacity, which one huge function may have raised.
+        self.location_ids.clear();
+        self.location_ids.shrink_to(2 * self.locations.len());
+        self.locations.clear();
+        self.registers.clear();
+        self.ranges.clear();
+    }
+
     /// `!name !node`. Returns the place in the user's source, if that is what it gives to code.
     pub(super) fn read_attachment<'a>(
         &mut self,
         tokens: &mut Tokens<'a>,
-        diagnostics: &mut Diagnostics<'a>,
+        diagnostics: &mut Diagnostics,
         holder: Holder,
     ) -> Result<Option<LocationId>> {
         let name = tokens.expect_kind(TokenKind::Metadata, "metadata")?;
@@ -141,23 +158,23 @@ impl Metadata {
         })
     }
 
-    /// The node that is next in `name` says which register an instruction of `function` is about.
-    pub(super) fn note_register(&mut self, function: Global, inst: usize, name: &Tokens<'_>) {
-        self.registers.push(RegisterUse { function, inst, node: Reference::next_in(name) });
+    /// The node that is next in `name` says which register an instruction is about.
+    pub(super) fn note_register(&mut self, inst: usize, name: &Tokens<'_>) {
+        self.registers.push(RegisterUse { inst, node: Reference::next_in(name) });
     }
 
     /// `!0 = …` or `!name = !{…}`
     pub(super) fn read_definition<'a>(
         &mut self,
         tokens: &mut Tokens<'a>,
-        diagnostics: &mut Diagnostics<'a>,
+        diagnostics: &mut Diagnostics,
     ) -> Result<()> {
         let own = Reference::next_in(tokens);
         let name = tokens.advance();
         tokens.expect(b'=')?;
         tokens.eat_word("distinct");
         if let Node::Numbered(number) = own.node {
-            self.definitions.push((number, tokens.mark()));
+            self.definitions.to_mut().push((number, tokens.mark()));
             return skip_node(tokens);
         }
         let mut members = read_list(tokens)?;
@@ -177,7 +194,7 @@ impl Metadata {
 
     /// Comes after the last definition, and before any node is read.
     pub(super) fn close(&mut self) {
-        self.definitions.sort_unstable_by_key(|&(number, _)| number);
+        self.definitions.to_mut().sort_unstable_by_key(|&(number, _)| number);
     }
 
     /// The tokens from a node itself on. `text` is any tokens of the same text.

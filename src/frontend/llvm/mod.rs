@@ -21,7 +21,7 @@
 // 3. Attributes and metadata: `attribute`, `flags` and `metadata`, by the rows of `treatment`.
 // 4. The module's names and constants: `globals`, `constant`. `context` bundles the stages up to here.
 // 5. A function's body: `body`, with `signature`, `atomic`, `float`, `intrinsic` and `protector`.
-// 6. The module: `module`.
+// 6. The module: `module`. It reads all but the bodies first, so that each body can then be read on its own.
 mod atomic;
 mod attribute;
 mod body;
@@ -46,17 +46,18 @@ use crate::atomic::Atomic;
 use crate::error::{Result, error};
 use crate::{ir, text};
 use diagnostics::Purpose;
+pub(crate) use module::{Notes, Outline};
 
 /// Reads a module. Whatever `codegen` could not compile is refused here, by function and line. Warnings
 /// come out of [`compile_with_warnings`](crate::codegen::compile_with_warnings).
 pub fn parse(text: impl AsRef<[u8]>) -> Result<ir::Module> {
-    read(text.as_ref(), |source| module::read(source, Purpose::Compilation))
+    Outline::read(text.as_ref())?.into_module()
 }
 
 /// Reads a module of specifications for `check`. A function that [`parse`] would refuse is kept as one
 /// that cannot be checked, so that the others still can.
 pub fn parse_specification(text: impl AsRef<[u8]>) -> Result<ir::Module> {
-    read(text.as_ref(), |source| module::read(source, Purpose::Specification))
+    read(text.as_ref(), |source| module::outline(source, Purpose::Specification))?.into_module()
 }
 
 /// Reads an atomic instruction that is written without its operands, as [`Atomic`] prints it:
@@ -65,7 +66,13 @@ pub fn parse_atomic(text: impl AsRef<[u8]>) -> Result<Atomic> {
     read(text.as_ref(), atomic::read_bare)
 }
 
-fn read<T>(source: &[u8], parse: fn(&[u8]) -> Result<T>) -> Result<T> {
+impl<'a> Outline<'a> {
+    pub(crate) fn read(text: &'a [u8]) -> Result<Self> {
+        read(text, |source| module::outline(source, Purpose::Compilation))
+    }
+}
+
+fn read<'a, T>(source: &'a [u8], parse: fn(&'a [u8]) -> Result<T>) -> Result<T> {
     text::check(source)?;
     if source.starts_with(b"BC\xc0\xde") {
         return Err(error!(Unsupported, "this is LLVM bitcode, not text")

@@ -7,7 +7,7 @@ use super::attribute::Attributes;
 use super::treatment::Keyword;
 use super::types::Arrays;
 use crate::ir::function::{Def, Exposure, Function, Inst};
-use crate::ir::{Global, Op, Value};
+use crate::ir::{Op, Value};
 
 /// The size from which an array is large, unless the function gives another.
 const DEFAULT_BUFFER_SIZE: u64 = 8;
@@ -43,34 +43,17 @@ pub(super) struct Alloca {
     pub(super) arrays: Arrays,
 }
 
-/// Every `alloca` of the module. Slots that we add ourselves, as for `byval`, are not among them.
-#[derive(Default)]
-pub(super) struct Allocas {
-    all: Vec<Alloca>,
-    /// By function: its range of `all`.
-    ranges: hashbrown::HashMap<Global, core::ops::Range<usize>>,
-}
-
-impl Allocas {
-    /// The `alloca`s of one function must be added without any other's between them.
-    pub(super) fn add(&mut self, function: Global, alloca: Alloca) {
-        let start = self.all.len();
-        self.all.push(alloca);
-        self.ranges.entry(function).or_insert(start..start).end = start + 1;
-    }
-
-    pub(super) fn of(&self, function: Global) -> &[Alloca] {
-        self.ranges.get(&function).map_or(&[], |range| &self.all[range.clone()])
-    }
+/// What a function's attributes ask for.
+#[derive(Clone, Copy)]
+pub(super) struct Protection {
+    pub(super) level: Level,
+    pub(super) buffer_size: Option<u64>,
 }
 
 /// Gives each slot its exposure, and the function a guard if any is exposed.
-pub(super) fn protect(
-    function: &mut Function,
-    allocas: &[Alloca],
-    level: Level,
-    buffer_size: Option<u64>,
-) {
+/// Slots that we add ourselves, as for `byval`, are not among `allocas`.
+pub(super) fn protect(function: &mut Function, allocas: &[Alloca], protection: Protection) {
+    let Protection { level, buffer_size } = protection;
     let is_strong = level != Level::Basic;
     let is_large = |size: u64| size >= buffer_size.unwrap_or(DEFAULT_BUFFER_SIZE);
     let is_taken = if is_strong { taken_addresses(function) } else { Vec::new() };

@@ -39,7 +39,12 @@ impl<'a> Tokens<'a> {
 
     /// The tokens of the same text from `mark` on.
     pub(super) fn at(&self, mark: Mark) -> Self {
-        let mut lexer = Lexer::starting_at(self.source(), mark.offset, mark.line);
+        self.starting_at(mark.offset as usize, mark.line)
+    }
+
+    /// The tokens of the same text from `offset` on, which is on this line.
+    pub(super) fn starting_at(&self, offset: usize, line: u32) -> Self {
+        let mut lexer = Lexer::starting_at(self.source(), offset, line);
         let next = lexer.next();
         Self { next, lexer, depth: 0 }
     }

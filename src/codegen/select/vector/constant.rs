@@ -4,10 +4,10 @@ use regalloc2::{Operand, RegClass};
 
 use super::by_width;
 use crate::codegen::mir::InstKind;
+use crate::codegen::references::{Reference, VectorBits};
 use crate::codegen::select::Selector;
 use crate::codegen::select::insts::{In, Src};
 use crate::codegen::select::memory::Place;
-use crate::codegen::symbols::VectorBits;
 use crate::emit::constant;
 use crate::ir::function::Def;
 use crate::ir::{Type, Value};
@@ -53,7 +53,7 @@ impl Selector<'_, '_> {
             return register;
         }
         let register = self.repeating(&bits, ty).unwrap_or_else(|| {
-            let place = Place::Near(self.symbols.pooled(&bits), 0);
+            let place = Place::Near(self.references.symbol(Reference::Vector(bits.clone())), 0);
             self.load_vector(place, ty)
         });
         if self.recent_vectors.len() == KEPT {

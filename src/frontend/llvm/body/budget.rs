@@ -11,10 +11,10 @@ const MAX_EXPANSION: usize = 1 << (22 - FUZZING_DISCOUNT);
 
 /// How many values and operands the functions so far have left for the others.
 #[derive(Clone, Copy)]
-pub(super) struct Budget(usize);
+pub(in crate::frontend::llvm) struct Budget(usize);
 
 impl Budget {
-    pub(super) fn new(text_len: usize) -> Self {
+    pub(in crate::frontend::llvm) fn new(text_len: usize) -> Self {
         Self(MAX_EXPANSION + text_len)
     }
 
@@ -22,9 +22,10 @@ impl Budget {
         if size > self.0 { Err(exceeded()) } else { Ok(()) }
     }
 
-    /// `size` has passed the check.
-    pub(super) fn spend(&mut self, size: usize) {
+    pub(in crate::frontend::llvm) fn spend(&mut self, size: usize) -> Result<()> {
+        self.check(size)?;
         self.0 -= size;
+        Ok(())
     }
 }
 

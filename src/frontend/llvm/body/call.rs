@@ -124,7 +124,7 @@ pub(super) fn read_passed_arguments(
         read_passed_argument(body, parameter)
     })?;
     let inst = body.builder.function.insts.len() as u32;
-    read_attributes(body.context, Owner::Call { caller: body.global, inst }, b"")?;
+    read_attributes(body.context, Owner::Call(inst), b"")?;
     Ok(arguments)
 }
 

@@ -100,7 +100,7 @@ fn named_register(body: &mut Body<'_, '_>, token: Token<'_>, result: Ty) -> Resu
         _ => return Err(malformed(body, token, "arguments or result")),
     };
     let inst = body.builder.function.insts.len();
-    body.context.metadata.note_register(body.global, inst, name);
+    body.context.metadata.note_register(inst, name);
     let value = body.builder.frame_op(op, &listed.values);
     Ok(if is_write { Typed::void() } else { Typed::scalar(result, value) })
 }

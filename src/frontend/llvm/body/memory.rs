@@ -30,7 +30,7 @@ pub(super) fn alloca(body: &mut Body<'_, '_>) -> Result<Typed> {
         // Outside the entry block, each execution must yield fresh storage, which a slot is not.
         Count::Known(count) if builder.current() == Block::ENTRY => {
             let slot = Some(builder.function.slots.len() as u32);
-            body.allocas.add(body.global, Alloca { slot, arrays });
+            body.allocas.push(Alloca { slot, arrays });
             let address = builder.stack_slot(count.saturating_mul(layout.size), align);
             return Ok(Typed::scalar(Ty::PTR, address));
         }
@@ -39,7 +39,7 @@ pub(super) fn alloca(body: &mut Body<'_, '_>) -> Result<Typed> {
         }
         Count::Computed(count) => builder.scale(count, Sign::Unsigned, layout.size),
     };
-    body.allocas.add(body.global, Alloca { slot: None, arrays });
+    body.allocas.push(Alloca { slot: None, arrays });
     Ok(Typed::scalar(Ty::PTR, builder.frame_op(FrameOp::Allocate(align), &[size])))
 }
 

@@ -25,22 +25,21 @@ mod vector;
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 
-use smallvec::SmallVec;
-
 use super::context::Context;
 use super::diagnostics::Purpose;
 use super::lexer::{Token, TokenKind};
 use super::metadata::Holder;
-use super::protector::Allocas;
+use super::protector::Alloca;
 use super::signature::{self, Piece};
 use super::tokens::Mark;
 use super::types::Ty;
 use crate::error::{Result, error};
 use crate::ir::debug::LocationId;
 use crate::ir::exceptions::Exceptions;
+use crate::ir::function::Function;
 use crate::ir::legalize::Parts;
 use crate::ir::{Block, Builder, Global, Signature};
-use budget::Budget;
+pub(super) use budget::Budget;
 use landing::LandingPads;
 use locals::{Locals, Typed};
 use operand::Body;
@@ -49,9 +48,10 @@ use phi::Phis;
 /// A function's header, as far as its body needs it.
 pub(super) struct Header<'a> {
     pub(super) global: Global,
+    /// The module takes it, once the header has been read.
     pub(super) signature: Signature,
     /// The type of each parameter, and its name if it has one.
-    pub(super) params: SmallVec<[(Ty, Option<Token<'a>>); 4]>,
+    pub(super) params: Vec<(Ty, Option<Token<'a>>)>,
     /// In a specification: the index in the signature of each parameter with a `range`, and where that is.
     pub(super) ranges: Vec<(usize, Mark)>,
     pub(super) result: Ty,
@@ -63,31 +63,30 @@ pub(super) struct Header<'a> {
 pub(super) struct BodyReader<'a> {
     locals: Locals<'a>,
     phis: Phis<'a>,
+    /// That of the whole module.
     budget: Budget,
-    pub(super) allocas: Allocas,
+    /// The last body's.
+    pub(super) allocas: Vec<Alloca>,
 }
 
 impl<'a> BodyReader<'a> {
-    pub(super) fn new(text_len: usize) -> Self {
-        Self {
-            locals: Locals::default(),
-            phis: Phis::default(),
-            budget: Budget::new(text_len),
-            allocas: Allocas::default(),
-        }
+    pub(super) fn new(budget: Budget) -> Self {
+        Self { locals: Locals::default(), phis: Phis::default(), budget, allocas: Vec::new() }
     }
 
-    /// `{ … }`
+    /// Reads `{ … }` into `function`, which has no blocks yet. Returns how many values and operands that makes.
     pub(super) fn read(
         &mut self,
         context: &mut Context<'a>,
-        header: Header<'a>,
-    ) -> Result<Builder> {
+        header: &Header<'a>,
+        function: &mut Function,
+    ) -> Result<usize> {
         self.locals.clear();
         self.phis.clear();
+        self.allocas.clear();
         let mut body = Body {
             context,
-            builder: Builder::new(header.signature),
+            builder: Builder::filling(core::mem::take(function)),
             locals: &mut self.locals,
             phis: &mut self.phis,
             allocas: &mut self.allocas,
@@ -97,7 +96,6 @@ impl<'a> BodyReader<'a> {
             global: header.global,
             result: header.result,
         };
-        body.builder.function.location = header.location;
         body.builder.function.exceptions = header.personality.map(|personality| {
             Box::new(Exceptions { personality, types: Vec::new(), handlers: Vec::new() })
         });
@@ -108,9 +106,10 @@ impl<'a> BodyReader<'a> {
         body.pads.check_all_defined()?;
         body.phis.connect(&mut body.builder.function, body.budget)?;
         body.check_budget()?;
-        self.budget.spend(body.expanded_size());
+        let size = body.expanded_size();
         body.locals.replace_placeholders(&mut body.builder.function);
-        Ok(body.builder)
+        *function = body.builder.into_function()?;
+        Ok(size)
     }
 }
 

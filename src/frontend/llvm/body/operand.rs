@@ -10,7 +10,7 @@ use crate::error::{Error, Result, error};
 use crate::frontend::llvm::constant::{Constant, Expression};
 use crate::frontend::llvm::context::Context;
 use crate::frontend::llvm::lexer::{Token, TokenKind};
-use crate::frontend::llvm::protector::Allocas;
+use crate::frontend::llvm::protector::Alloca;
 use crate::frontend::llvm::tokens::Tokens;
 use crate::frontend::llvm::types::{Ty, Types};
 use crate::ir::function::Def;
@@ -23,7 +23,7 @@ pub(super) struct Body<'r, 'a> {
     pub(super) builder: Builder,
     pub(super) locals: &'r mut Locals<'a>,
     pub(super) phis: &'r mut Phis<'a>,
-    pub(super) allocas: &'r mut Allocas,
+    pub(super) allocas: &'r mut Vec<Alloca>,
     pub(super) pads: LandingPads,
     pub(super) budget: Budget,
     /// The lanes of the vectors that have been defined. Each may become an instruction of its own.

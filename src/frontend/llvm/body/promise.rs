@@ -50,7 +50,7 @@ pub(super) fn read_assumption(body: &mut Body<'_, '_>) -> Result<()> {
     body.tokens().expect(b')')
 }
 
-/// The numbers are filled in once the text has been read.
+/// The numbers are filled in once the body has been read.
 fn note_range(body: &mut Body<'_, '_>, value: Value, source: RangeSource) {
     if body.builder.ty(value).is_vector() {
         return;
@@ -58,5 +58,5 @@ fn note_range(body: &mut Body<'_, '_>, value: Value, source: RangeSource) {
     let index = body.builder.function.ranges.len();
     body.builder.function.ranges.push(Ranges::new());
     body.builder.push(Op::InRange(index as u32), [value], []);
-    body.context.metadata.ranges.push(RangeUse { function: body.global, index, source });
+    body.context.metadata.ranges.push(RangeUse { index, source });
 }

@@ -32,6 +32,10 @@ pub(crate) struct Expression {
 pub(crate) struct Expressions(Vec<Expression>);
 
 impl Expressions {
+    pub(crate) fn clear(&mut self) {
+        self.0.clear();
+    }
+
     pub(crate) fn get(&self, id: ExpressionId) -> &Expression {
         &self.0[id.0 as usize]
     }

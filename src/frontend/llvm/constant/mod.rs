@@ -5,7 +5,6 @@ mod initializer;
 mod literal;
 mod operator;
 
-use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 
 use hashbrown::HashMap;
@@ -31,7 +30,7 @@ pub(super) struct Constants<'a> {
     /// By function: how many of its blocks have a number.
     block_counts: HashMap<Global, u32>,
     /// By function, unless it has an `indirectbr`: where the text first takes the address of one of its blocks.
-    first_mentions: BTreeMap<u32, Option<Token<'a>>>,
+    first_mentions: HashMap<Global, Option<Token<'a>>>,
     /// How often the text has had a `blockaddress`.
     pub(super) block_mentions: usize,
     /// The bytes of all initializers so far.
@@ -39,11 +38,21 @@ pub(super) struct Constants<'a> {
 }
 
 impl<'a> Constants<'a> {
+    /// Only the blocks' numbers carry over. The outline has given one to each block whose address is taken.
+    pub(super) fn fork(&self) -> Self {
+        Self {
+            block_numbers: self.block_numbers.clone(),
+            block_counts: self.block_counts.clone(),
+            first_mentions: self.first_mentions.clone(),
+            ..Self::default()
+        }
+    }
+
     /// The address of a block is opaque in LLVM: good only for `indirectbr`, and unequal to null. So each
     /// function's are numbered from 1, and no branch needs a place that is both a label and free of moves.
     pub(super) fn block_address(&mut self, function: Global, block: Token<'a>) -> u32 {
         self.block_mentions += 1;
-        self.first_mentions.entry(function.0).or_insert(Some(block));
+        self.first_mentions.entry(function).or_insert(Some(block));
         *self.block_numbers.entry((function, block.local_name())).or_insert_with(|| {
             let count = self.block_counts.entry(function).or_insert(0);
             *count += 1;
@@ -52,12 +61,12 @@ impl<'a> Constants<'a> {
     }
 
     pub(super) fn note_indirect_branch(&mut self, function: Global) {
-        self.first_mentions.insert(function.0, None);
+        self.first_mentions.insert(function, None);
     }
 
     /// An address that no branch can use is taken for its value, as by Linux's `_THIS_IP_`.
-    pub(super) fn unused_block_addresses(&self) -> impl Iterator<Item = Error> {
-        self.first_mentions.values().flatten().map(|block| {
+    pub(super) fn unused_block_address(&self, function: Global) -> Option<Error> {
+        self.first_mentions.get(&function)?.map(|block| {
             let warning = error!(Unsupported, "the address of this block is only a number for `indirectbr`, and does not tell where its code is");
             warning.at(block.span()).on_line(block.line)
         })
@@ -67,7 +76,7 @@ impl<'a> Constants<'a> {
 pub(super) struct ConstantReader<'r, 'a> {
     pub(super) tokens: &'r mut Tokens<'a>,
     pub(super) types: &'r mut Types<'a>,
-    pub(super) globals: &'r mut Globals,
+    pub(super) globals: &'r mut Globals<'a>,
     pub(super) constants: &'r mut Constants<'a>,
 }
 
@@ -256,7 +265,7 @@ impl ConstantReader<'_, '_> {
     }
 
     /// `blockaddress(@function, %block)`
-    fn blockaddress(&mut self) -> Result<Constant> {
+    pub(super) fn blockaddress(&mut self) -> Result<Constant> {
         self.tokens.advance();
         self.tokens.expect(b'(')?;
         let name = self.tokens.expect_kind(TokenKind::Global, "a function")?;

@@ -1,4 +1,4 @@
-//! Applies the attributes that are honoured to the module, once all their groups are known.
+//! Applies the attributes that are honoured to the module, once all their groups are known, and to each body.
 
 use alloc::boxed::Box;
 use alloc::format;
@@ -6,13 +6,14 @@ use alloc::string::String;
 use core::fmt::Display;
 use core::str::FromStr;
 
+use super::function::Definitions;
 use crate::error::{Result, error};
 use crate::frontend::llvm::attribute::{Attributes, Owner};
 use crate::frontend::llvm::context::Context;
 use crate::frontend::llvm::diagnostics::Diagnostics;
-use crate::frontend::llvm::globals::{Globals, section_name, symbol_name};
+use crate::frontend::llvm::globals::{section_name, symbol_name};
 use crate::frontend::llvm::lexer::{Token, decimal};
-use crate::frontend::llvm::protector::{self, Allocas, Level};
+use crate::frontend::llvm::protector::{Level, Protection};
 use crate::frontend::llvm::tokens::Tokens;
 use crate::frontend::llvm::treatment::{Keyword, Setting};
 use crate::ir::function::{Def, FramePointer, Function, ValueData};
@@ -23,37 +24,61 @@ use crate::isa::{Cpu, Feature, FeatureChanges};
 /// The least size of a guard page.
 const DEFAULT_PROBE_SIZE: u64 = 4096;
 
-pub(super) fn apply(context: &mut Context<'_>, allocas: &Allocas) -> Result<()> {
-    let Context { tokens, diagnostics, groups, globals: Globals { module, .. }, .. } = context;
-    let mut contract = Contract { tokens, diagnostics, module, allocas };
+pub(super) fn apply_to_outline(
+    context: &mut Context<'_>,
+    definitions: &mut Definitions<'_>,
+) -> Result<()> {
+    let Context { tokens, diagnostics, groups, globals, .. } = context;
+    let module = globals.module_mut();
+    // The text need not declare these, and a body cannot add to the module.
+    for name in groups.values_of(Setting::TrapFunction) {
+        if !name.text.is_empty() {
+            module.global(&symbol_name(tokens, name)?);
+        }
+    }
+    let mut contract = Contract { tokens, diagnostics, module, definitions };
     groups.for_each_owner(|owner, attributes| match owner {
         Owner::Variable(global) => contract.apply_to_variable(global, attributes),
         Owner::Function(global) => contract
             .apply_to_function(global, attributes)
             .map_err(|error| error.in_function(&contract.module.data(global).name)),
-        Owner::Call { caller, inst } => contract
-            .apply_to_call(caller, inst as usize, attributes)
-            .map_err(|error| error.in_function(&contract.module.data(caller).name)),
-        Owner::Intrinsic => Ok(()),
+        Owner::Call(_) | Owner::Intrinsic => Ok(()),
     })
 }
 
-struct Contract<'c, 'a> {
-    /// It is at the end of the text, and serves only to quote attributes in messages.
-    tokens: &'c Tokens<'a>,
-    diagnostics: &'c mut Diagnostics<'a>,
-    module: &'c mut Module,
-    allocas: &'c Allocas,
+/// What is refused asks for something of the callee's code, and so is no concern of a call.
+pub(super) fn apply_to_calls(context: &Context<'_>, function: &mut Function) -> Result<()> {
+    context.groups.for_each_owner(|owner, attributes| {
+        let Owner::Call(index) = owner else { return Ok(()) };
+        let Some(inst) = function.insts.get_mut(index as usize) else { return Ok(()) };
+        match (inst.op, attributes.get(Setting::TrapFunction)) {
+            (Op::Trap | Op::Machine(_), Some(name)) if !name.text.is_empty() => {
+                let handler = context.globals.module.find(&symbol_name(&context.tokens, name)?);
+                let handler = handler.ok_or_else(|| {
+                    let error =
+                        error!(Symbol, "this function is neither declared nor named in a group");
+                    error.at(name.span())
+                })?;
+                call_instead_of_trap(function, index as usize, handler);
+            }
+            (Op::Call(signature, _), _) if attributes.has(Keyword::ReturnsTwice) => {
+                inst.op = Op::Call(signature, CallKind::ReturnsTwice);
+            }
+            _ => {}
+        }
+        Ok(())
+    })
 }
 
-impl Contract<'_, '_> {
-    fn function_mut(&mut self, global: Global) -> Option<&mut Function> {
-        match &mut self.module.data_mut(global).body {
-            Body::Function(function) => Some(function),
-            _ => None,
-        }
-    }
+struct Contract<'c, 'a, 'd> {
+    /// It is at the end of the text, and serves only to quote attributes in messages.
+    tokens: &'c Tokens<'a>,
+    diagnostics: &'c mut Diagnostics,
+    module: &'c mut Module,
+    definitions: &'c mut Definitions<'d>,
+}
 
+impl Contract<'_, '_, '_> {
     /// `#pragma clang section` names a section for each kind of contents.
     fn apply_to_variable(&mut self, global: Global, attributes: &Attributes<'_>) -> Result<()> {
         let data = self.module.data(global);
@@ -124,8 +149,9 @@ impl Contract<'_, '_> {
         function.forbids_implicit_float = attributes.has(Keyword::NoImplicitFloat);
         if let Some(level) = Level::of(attributes)
             && !function.is_naked
+            && let Some(definition) = self.definitions.get_mut(&global)
         {
-            protector::protect(function, self.allocas.of(global), level, buffer_size);
+            definition.protection = Some(Protection { level, buffer_size });
         }
         Ok(())
     }
@@ -184,32 +210,6 @@ impl Contract<'_, '_> {
             error!(InvalidIr, "{} is not a number from 0 to 65535", self.tokens.spelling(value))
                 .at(value.span())
         })
-    }
-
-    /// What is refused asks for something of the callee's code, and so is no concern of a call.
-    fn apply_to_call(
-        &mut self,
-        caller: Global,
-        index: usize,
-        attributes: &Attributes<'_>,
-    ) -> Result<()> {
-        let op = self.function_mut(caller).and_then(|function| function.insts.get(index));
-        match (op.map(|inst| inst.op), attributes.get(Setting::TrapFunction)) {
-            (Some(Op::Trap | Op::Machine(_)), Some(name)) if !name.text.is_empty() => {
-                // The text need not declare this function.
-                let handler = self.module.global(&symbol_name(self.tokens, name)?);
-                if let Some(function) = self.function_mut(caller) {
-                    call_instead_of_trap(function, index, handler);
-                }
-            }
-            (Some(Op::Call(signature, _)), _) if attributes.has(Keyword::ReturnsTwice) => {
-                if let Some(function) = self.function_mut(caller) {
-                    function.insts[index].op = Op::Call(signature, CallKind::ReturnsTwice);
-                }
-            }
-            _ => {}
-        }
-        Ok(())
     }
 }
 

@@ -17,29 +17,25 @@ use crate::ir::debug::{DebugInfo, File, Location, Subprogram};
 const MAX_INLINING: u32 = 1024;
 
 /// As LLVM does, this drops debug information that is broken, with a warning.
-pub(super) fn apply(context: &mut Context<'_>) {
-    if context.metadata.locations.is_empty() {
-        return;
-    }
+pub(super) fn read(context: &mut Context<'_>) -> Option<Box<DebugInfo>> {
+    let version = context.metadata.dwarf_version.unwrap_or(4);
     let mut reader = Reader {
         metadata: &mut context.metadata,
         text: &context.tokens,
-        info: DebugInfo { version: 4, ..DebugInfo::default() },
+        info: DebugInfo { version, ..DebugInfo::default() },
         files: HashMap::new(),
         scopes: HashMap::new(),
         is_wanted: None,
     };
-    match reader.read_locations() {
-        Ok(()) if reader.is_wanted == Some(true) => {
-            context.globals.module.debug = Some(Box::new(reader.info))
-        }
-        Ok(()) => {}
-        Err(error) => context.diagnostics.warn(error.with_help("the object gets no line table")),
+    if let Err(error) = reader.read_locations() {
+        context.diagnostics.warn(error.with_help("the object gets no line table"));
+        return None;
     }
+    (reader.is_wanted == Some(true)).then(|| Box::new(reader.info))
 }
 
 struct Reader<'r, 'a> {
-    metadata: &'r mut Metadata,
+    metadata: &'r mut Metadata<'a>,
     text: &'r Tokens<'a>,
     info: DebugInfo,
     files: HashMap<Node, u32>,

@@ -3,25 +3,44 @@
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 
-use smallvec::SmallVec;
+use hashbrown::HashMap;
 
 use super::linkage::{self, Qualifiers};
+use super::skip::Skipper;
 use crate::error::{Error, ErrorKind, Result};
 use crate::frontend::llvm::attribute::Owner;
-use crate::frontend::llvm::body::{BodyReader, Header};
+use crate::frontend::llvm::body::Header;
 use crate::frontend::llvm::constant::Constant;
 use crate::frontend::llvm::context::Context;
 use crate::frontend::llvm::diagnostics::Purpose;
 use crate::frontend::llvm::lexer::{TokenKind, count_newlines};
 use crate::frontend::llvm::metadata::Holder;
+use crate::frontend::llvm::protector::Protection;
 use crate::frontend::llvm::signature;
-use crate::frontend::llvm::tokens::Tokens;
+use crate::frontend::llvm::tokens::{Mark, Tokens};
 use crate::frontend::llvm::treatment::{self, Treatment};
 use crate::frontend::llvm::types::Ty;
 use crate::ir::debug::LocationId;
+use crate::ir::function::Function;
 use crate::ir::module::{Body, Linkage};
 use crate::ir::{Global, Signature};
 use crate::module::Binding;
+
+/// A function whose body is yet to be read. The module has its signature and its attributes.
+pub(super) struct Definition<'a> {
+    pub(super) header: Header<'a>,
+    /// The opening brace.
+    pub(super) body: Mark,
+    pub(super) protection: Option<Protection>,
+}
+
+pub(super) type Definitions<'a> = HashMap<Global, Definition<'a>>;
+
+/// The bodies that have been passed over.
+pub(super) struct Bodies<'a> {
+    pub(super) definitions: Definitions<'a>,
+    pub(super) skipper: Skipper,
+}
 
 /// What the text has of a function.
 #[derive(Clone, Copy, PartialEq)]
@@ -33,7 +52,7 @@ enum Form {
 }
 
 /// `define …` or `declare …`
-pub(super) fn read<'a>(context: &mut Context<'a>, bodies: &mut BodyReader<'a>) -> Result<()> {
+pub(super) fn read<'a>(context: &mut Context<'a>, bodies: &mut Bodies<'a>) -> Result<()> {
     let keyword = context.tokens.advance();
     read_attachments(context, Holder::Other)?;
     let qualifiers = Qualifiers::read(&mut context.tokens)?;
@@ -52,7 +71,7 @@ pub(super) fn read<'a>(context: &mut Context<'a>, bodies: &mut BodyReader<'a>) -
     let mut header = Header {
         global,
         signature: Signature::new(),
-        params: SmallVec::new(),
+        params: Vec::new(),
         ranges: Vec::new(),
         result,
         personality: None,
@@ -71,7 +90,7 @@ pub(super) fn read<'a>(context: &mut Context<'a>, bodies: &mut BodyReader<'a>) -
 /// Reads a definition. If it has something unsupported, skips it, and defines the function as refused.
 pub(super) fn read_or_keep_refusal<'a>(
     context: &mut Context<'a>,
-    bodies: &mut BodyReader<'a>,
+    bodies: &mut Bodies<'a>,
 ) -> Result<()> {
     let start = context.tokens.clone();
     let refusal = match read(context, bodies) {
@@ -86,11 +105,11 @@ pub(super) fn read_or_keep_refusal<'a>(
     tokens.skip_brackets()?;
     tokens.skip_to(TokenKind::Punct(b'{'));
     tokens.skip_brackets()?;
-    globals.module.define(global, Binding::Global, Body::Refused(refusal))
+    globals.module_mut().define(global, Binding::Global, Body::Refused(refusal))
 }
 
 /// Gives an error its line. That is counted from `start`, so that many refusals take linear time.
-fn locate_after(start: &Tokens<'_>, error: Error) -> Error {
+pub(super) fn locate_after(start: &Tokens<'_>, error: Error) -> Error {
     let first = start.peek();
     let from = first.span().start;
     let to = error.span().map_or(from, |span| span.start.max(from));
@@ -99,7 +118,7 @@ fn locate_after(start: &Tokens<'_>, error: Error) -> Error {
 
 fn read_definition<'a>(
     context: &mut Context<'a>,
-    bodies: &mut BodyReader<'a>,
+    bodies: &mut Bodies<'a>,
     mut header: Header<'a>,
     binding: Binding,
 ) -> Result<()> {
@@ -107,8 +126,11 @@ fn read_definition<'a>(
     read_parameters(context, &mut header)?;
     header.personality = read_suffix(context, global, Form::Definition)?;
     header.location = read_attachments(context, Holder::Definition(global))?;
-    let builder = bodies.read(context, header)?;
-    context.globals.module.define_function(global, binding, builder)
+    let function = Function::declared(core::mem::take(&mut header.signature));
+    context.globals.module_mut().define(global, binding, Body::Function(Box::new(function)))?;
+    let body = context.tokens.mark();
+    bodies.definitions.insert(global, Definition { header, body, protection: None });
+    bodies.skipper.skip_body(context)
 }
 
 /// Types that we cannot pass matter only if something calls the function, and are refused there. Here
@@ -122,7 +144,7 @@ fn read_declaration<'a>(
     let start = context.tokens.clone();
     match read_parameters(context, &mut header) {
         Ok(()) => {
-            let data = context.globals.module.data_mut(header.global);
+            let data = context.globals.module_mut().data_mut(header.global);
             if is_result_known && !data.is_defined() {
                 data.body = Body::External(Some(Box::new(header.signature)));
             }

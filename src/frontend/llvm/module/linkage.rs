@@ -80,14 +80,14 @@ fn read_tls_model(tokens: &mut Tokens<'_>) -> Result<TlsModel> {
 /// Reads `section`, `align` or `comdat`, and tells whether one was next.
 pub(super) fn read_placement(
     tokens: &mut Tokens<'_>,
-    globals: &mut Globals,
+    globals: &mut Globals<'_>,
     global: Global,
 ) -> Result<bool> {
     if tokens.eat_word("section") {
         let name = tokens.expect_kind(TokenKind::String, "a section's name")?;
-        globals.module.data_mut(global).section = section_name(tokens, name)?;
+        globals.module_mut().data_mut(global).section = section_name(tokens, name)?;
     } else if tokens.eat_word("align") {
-        globals.module.data_mut(global).align = tokens.alignment()?.into();
+        globals.module_mut().data_mut(global).align = tokens.alignment()?.into();
     } else if tokens.word() == b"comdat" {
         let keyword = tokens.advance();
         let name = if tokens.eat(b'(') {
@@ -99,7 +99,7 @@ pub(super) fn read_placement(
             globals.module.data(global).name.clone()
         };
         let comdat = globals.mention_comdat(name, keyword);
-        globals.module.data_mut(global).comdat = Some(comdat);
+        globals.module_mut().data_mut(global).comdat = Some(comdat);
     } else {
         return Ok(false);
     }
@@ -107,7 +107,7 @@ pub(super) fn read_placement(
 }
 
 /// `$name = comdat any`
-pub(super) fn read_comdat(tokens: &mut Tokens<'_>, globals: &mut Globals) -> Result<()> {
+pub(super) fn read_comdat(tokens: &mut Tokens<'_>, globals: &mut Globals<'_>) -> Result<()> {
     let name = tokens.advance();
     tokens.expect(b'=')?;
     tokens.expect_word("comdat")?;

@@ -1,45 +1,57 @@
 //! The top level of a module.
+//!
+//! What bears on a function may stand after it. So all but the bodies is read first, as an [`Outline`].
 
+mod bodies;
 mod contract;
 mod debug;
 mod function;
 mod linkage;
 mod nodes;
+mod skip;
 mod special;
 mod target;
 mod variable;
 
-use super::body::BodyReader;
+pub(crate) use bodies::{Notes, Outline};
+
 use super::context::Context;
 use super::diagnostics::Purpose;
 use super::lexer::TokenKind;
 use super::tokens::Tokens;
 use crate::error::Result;
 use crate::ir;
+use function::{Bodies, Definitions};
+use skip::Skipper;
 use special::SpecialVariables;
 
 struct ModuleReader<'a> {
     context: Context<'a>,
-    bodies: BodyReader<'a>,
+    bodies: Bodies<'a>,
     special_variables: SpecialVariables,
 }
 
-pub(super) fn read(source: &[u8], purpose: Purpose) -> Result<ir::Module> {
+pub(super) fn outline(source: &[u8], purpose: Purpose) -> Result<Outline<'_>> {
     let mut reader = ModuleReader {
         context: Context::new(source, purpose),
-        bodies: BodyReader::new(source.len()),
+        bodies: Bodies { definitions: Definitions::new(), skipper: Skipper::default() },
         special_variables: SpecialVariables::default(),
     };
     while !reader.context.tokens.is_at_kind(TokenKind::End) {
         let span = reader.context.tokens.peek().span();
-        reader
-            .item()
-            .map_err(|error| if error.line().is_some() { error } else { error.at(span) })?;
+        if let Err(error) = reader.item() {
+            let error = if error.line().is_some() { error } else { error.at(span) };
+            reader.context.globals.is_partial = true;
+            let partial =
+                Outline { context: reader.context, definitions: reader.bodies.definitions };
+            // A body that lacks a brace or a quote shows only now, and far from its fault.
+            return Err(partial.first_error_in_bodies().unwrap_or(error));
+        }
     }
     reader.finish()
 }
 
-impl ModuleReader<'_> {
+impl<'a> ModuleReader<'a> {
     fn item(&mut self) -> Result<()> {
         let context = &mut self.context;
         let Context { tokens, diagnostics, .. } = context;
@@ -52,7 +64,7 @@ impl ModuleReader<'_> {
             (TokenKind::Word, b"attributes") => context.groups.read_definition(tokens, diagnostics),
             (TokenKind::Word, b"source_filename") => target::read_setting(tokens).map(drop),
             (TokenKind::Word, b"target") => target::read(tokens),
-            (TokenKind::Word, b"module") => read_assembly(tokens, &mut context.globals.module),
+            (TokenKind::Word, b"module") => read_assembly(tokens, context.globals.module_mut()),
             (TokenKind::Global, _) => variable::read(context, &mut self.special_variables),
             (TokenKind::Local, _) => context.types.read_definition(tokens),
             (TokenKind::Metadata, _) => context.metadata.read_definition(tokens, diagnostics),
@@ -63,23 +75,14 @@ impl ModuleReader<'_> {
     }
 
     /// Applies what the end of the text says of the functions and variables before it.
-    fn finish(self) -> Result<ir::Module> {
-        let Self { mut context, bodies, special_variables } = self;
+    fn finish(self) -> Result<Outline<'a>> {
+        let Self { mut context, bodies: Bodies { mut definitions, .. }, special_variables } = self;
         context.globals.check_all_declared()?;
-        contract::apply(&mut context, &bodies.allocas)?;
+        contract::apply_to_outline(&mut context, &mut definitions)?;
         context.metadata.close();
-        if context.diagnostics.purpose == Purpose::Compilation {
-            debug::apply(&mut context);
-        }
-        nodes::apply(&mut context)?;
-        context
-            .constants
-            .unused_block_addresses()
-            .for_each(|warning| context.diagnostics.warn(warning));
-        let mut module = context.globals.module;
-        special_variables.apply_keys(&mut module);
-        context.diagnostics.leave_in(&mut module);
-        Ok(module)
+        nodes::apply_to_outline(&mut context)?;
+        special_variables.apply_keys(context.globals.module_mut());
+        Ok(Outline { context, definitions })
     }
 }
 

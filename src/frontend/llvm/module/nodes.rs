@@ -13,14 +13,14 @@ use crate::frontend::llvm::metadata::{
 use crate::frontend::llvm::tokens::Tokens;
 use crate::frontend::llvm::treatment::{self, Attachment, ModuleFlag, Treatment};
 use crate::frontend::llvm::types::Ty;
-use crate::ir::function::Ranges;
+use crate::ir::function::{Function, Ranges};
 use crate::ir::module::Body;
 use crate::ir::{FrameOp, Op};
 use crate::isa::{Gpr, Reg};
 use crate::text::limits::MAX_DEPTH;
 
-/// This leaves the tokens anywhere in the text, so nothing may be left to read.
-pub(super) fn apply(context: &mut Context<'_>) -> Result<()> {
+/// Reads the nodes that the outline names. This leaves the tokens anywhere in the text.
+pub(super) fn apply_to_outline(context: &mut Context<'_>) -> Result<()> {
     for flag in core::mem::take(&mut context.metadata.flags) {
         context.tokens = context.metadata.members_of(flag, &context.tokens)?;
         read_module_flag(context)?;
@@ -31,7 +31,8 @@ pub(super) fn apply(context: &mut Context<'_>) -> Result<()> {
     for FunctionPrefix { function, attachment, node } in prefixes {
         context.tokens = context.metadata.members_of(node, &context.tokens)?;
         let words = read_prefix(context, attachment)?;
-        if let Body::Function(function) = &mut context.globals.module.data_mut(function).body {
+        if let Body::Function(function) = &mut context.globals.module_mut().data_mut(function).body
+        {
             // The `nop`s would come between these words and the entry, where calls look for them.
             if matches!(attachment, Attachment::SanitizerSignature) && function.patchable[0] > 0 {
                 return Err(error!(
@@ -42,27 +43,31 @@ pub(super) fn apply(context: &mut Context<'_>) -> Result<()> {
             function.prefix.extend(words);
         }
     }
-    for RegisterUse { function, inst, node } in core::mem::take(&mut context.metadata.registers) {
+    Ok(())
+}
+
+/// Reads the nodes that the body of `function` names. This leaves the tokens anywhere in the text.
+pub(super) fn apply_to_body(context: &mut Context<'_>, function: &mut Function) -> Result<()> {
+    for RegisterUse { inst, node } in core::mem::take(&mut context.metadata.registers) {
         let register = read_register(&context.metadata.members_of(node, &context.tokens)?)?;
-        if let Body::Function(function) = &mut context.globals.module.data_mut(function).body
-            && let Op::Frame(FrameOp::Read(named) | FrameOp::Write(named)) =
-                &mut function.insts[inst].op
+        if let Op::Frame(FrameOp::Read(named) | FrameOp::Write(named)) =
+            &mut function.insts[inst].op
         {
             *named = register;
         }
     }
-    for RangeUse { function, index, source } in core::mem::take(&mut context.metadata.ranges) {
+    for RangeUse { index, source } in core::mem::take(&mut context.metadata.ranges) {
         // A function that is cut out of a larger file often lacks its nodes. It then promises less.
-        if let Ok(ranges) = read_ranges(context, source)
-            && let Body::Function(function) = &mut context.globals.module.data_mut(function).body
-            && let Some(entry) = function.ranges.get_mut(index)
-        {
-            *entry = ranges;
+        if let Ok(ranges) = read_ranges(context, source) {
+            function.ranges[index] = ranges;
         }
     }
-    let lineages = context.metadata.type_tags.iter().map(|&tag| lineage(context, tag)).collect();
-    context.globals.module.access_types = lineages;
     Ok(())
+}
+
+/// The types that the bodies so far have accessed memory as.
+pub(super) fn access_types(context: &Context<'_>) -> Vec<Vec<u32>> {
+    context.metadata.type_tags.iter().map(|&tag| lineage(context, tag)).collect()
 }
 
 /// The type that a `!tbaa` tag accesses, and its ancestors. Each is the second member of the node before.
@@ -145,7 +150,7 @@ fn read_prefix(context: &mut Context<'_>, attachment: Attachment) -> Result<Vec<
 /// `i32 BEHAVIOUR, !"name", VALUE`. The behaviour says only how to merge two modules.
 fn read_module_flag(context: &mut Context<'_>) -> Result<()> {
     read_word(context)?;
-    let Context { tokens, diagnostics, globals, .. } = context;
+    let Context { tokens, diagnostics, globals, metadata, .. } = context;
     tokens.expect(b',')?;
     let name = tokens.expect_kind(TokenKind::Metadata, "the name of a flag")?;
     tokens.expect(b',')?;
@@ -153,15 +158,13 @@ fn read_module_flag(context: &mut Context<'_>) -> Result<()> {
     tokens.take(TokenKind::Word);
     match treatment::module_flag(&name.unescaped(), tokens.peek().text) {
         Some(Treatment::Honoured(ModuleFlag::IsForExecutable)) => {
-            globals.module.is_for_executable = true
+            globals.module_mut().is_for_executable = true
         }
         Some(Treatment::Honoured(ModuleFlag::CallsThroughGot)) => {
-            globals.module.calls_through_got = true
+            globals.module_mut().calls_through_got = true
         }
         Some(Treatment::Honoured(ModuleFlag::DwarfVersion)) => {
-            if let Some(debug) = &mut globals.module.debug {
-                debug.version = tokens.number()?.clamp(4, 5) as u16;
-            }
+            metadata.dwarf_version = tokens.number().ok().map(|number| number.clamp(4, 5) as u16);
         }
         Some(Treatment::Ignored) => {}
         // A specification for another ABI would hold its code to the wrong registers.

@@ -24,7 +24,7 @@ pub(super) fn read(context: &mut Context<'_>, special: &mut SpecialVariables) ->
         read_alias(context)?
     } else {
         let mut variable = read_variable(context, global, &qualifiers)?;
-        let module = &mut context.globals.module;
+        let module = context.globals.module_mut();
         if name.text.starts_with(b"llvm.") {
             return special.honour(&context.tokens, module, name, &variable);
         }
@@ -45,7 +45,7 @@ pub(super) fn read(context: &mut Context<'_>, special: &mut SpecialVariables) ->
     if qualifiers.is_external || qualifiers.is_available_externally {
         return Ok(());
     }
-    context.globals.module.define(global, qualifiers.linkage.binding, body)
+    context.globals.module_mut().define(global, qualifiers.linkage.binding, body)
 }
 
 /// `alias TYPE, ptr @target`, where the type may be a function's, or the same with `ifunc`.
@@ -89,7 +89,7 @@ fn read_variable(
     if !qualifiers.is_external {
         let layout = context.types.layout(ty)?;
         variable.size = layout.size;
-        context.globals.module.data_mut(global).align = layout.align;
+        context.globals.module_mut().data_mut(global).align = layout.align;
         let mut initializer = Initializer { global, variable: &mut variable };
         initializer.read(&mut context.constant_reader(), ty, 0)?;
     }

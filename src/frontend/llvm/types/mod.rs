@@ -116,6 +116,7 @@ enum Shape<'a> {
     Vector(u64, Ty),
 }
 
+#[derive(Clone)]
 struct Composite<'a> {
     shape: Shape<'a>,
     /// What a name stands for.
@@ -172,6 +173,7 @@ pub(super) type Leaves = SmallVec<[(ir::Type, u64); 2]>;
 const MAX_NODES: u64 = 256;
 
 /// The types that the text has named so far. A layout is worked out when it is first needed.
+#[derive(Clone)]
 pub(super) struct Types<'a> {
     composites: Vec<Composite<'a>>,
     interned: HashMap<Shape<'a>, Ty>,
