@@ -29,18 +29,32 @@ fn workload(folder: &Path, name: &str, arguments: &[&str]) {
     );
 }
 
+/// Many small functions, and one large one.
 fn compile(folder: &Path) {
-    workload(folder, "f.ll", &["functions", "20000"]);
-    workload(folder, "f10.ll", &["functions", "200000"]);
-    let commands: [(&str, &[&str]); 3] = [
-        ("loongasm compile", &[LOONGASM, "compile", "f.ll", "-o", "f.o"]),
-        (
-            "llc -O0",
-            &["llc", "-O0", "-mtriple=loongarch64-linux-gnu", "-filetype=obj", "f.ll", "-o", "f.o"],
-        ),
-        ("loongasm, 10x the input", &[LOONGASM, "compile", "f10.ll", "-o", "f.o"]),
-    ];
-    compare("compile: workloads functions 20000", folder, &commands);
+    for (kind, size) in [("functions", "20000"), ("large", "200")] {
+        workload(folder, "f.ll", &[kind, size]);
+        workload(folder, "f10.ll", &[kind, &format!("{size}0")]);
+        let ours = |level, input| [LOONGASM, "compile", level, input, "-o", "f.o"];
+        let commands: [(&str, &[&str]); 5] = [
+            ("loongasm compile -O0", &ours("-O0", "f.ll")),
+            ("loongasm compile", &ours("-O2", "f.ll")),
+            (
+                "llc -O0",
+                &[
+                    "llc",
+                    "-O0",
+                    "-mtriple=loongarch64-linux-gnu",
+                    "-filetype=obj",
+                    "f.ll",
+                    "-o",
+                    "f.o",
+                ],
+            ),
+            ("-O0, 10x the input", &ours("-O0", "f10.ll")),
+            ("default, 10x the input", &ours("-O2", "f10.ll")),
+        ];
+        compare(&format!("compile: workloads {kind} {size}"), folder, &commands);
+    }
 }
 
 fn graph(folder: &Path) {
@@ -151,7 +165,8 @@ fn main() {
     let folder = tempfile::tempdir().expect("there is a temporary folder");
     for (name, benchmark) in [
         ("compile", compile as fn(&Path)),
-        ("modules", modules::modules),
+        ("whole", |_| modules::whole_files()),
+        ("modules", |_| modules::modules()),
         ("graph", graph),
         ("as", assemble),
         ("compiled", |_| compiled::compiled()),

@@ -1,29 +1,43 @@
 //! `loongasm compile` beside llc, on what `clang -O2` prints for real libraries.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use object::{Object, ObjectSection, SectionKind};
 
 use crate::common::{Folder, GCC, LOONGASM, repo, sysroot};
 use crate::libraries::{LUA, Library, MIMALLOC};
-use crate::measure::{Cost, compare, compare_jobs, cost};
-use crate::workload;
+use crate::measure::{Cost, compare_jobs, cost};
 
 /// A suffix for its files, and its command.
 type Compiler = (&'static str, &'static [&'static str]);
 
-const COMPILERS: [(&str, Compiler); 3] = [
+const COMPILERS: [(&str, Compiler); 4] = [
+    ("loongasm compile -O0", ("quick", &[LOONGASM, "compile", "-O0"])),
     ("loongasm compile", ("ours", &[LOONGASM, "compile"])),
     ("llc -O0", ("O0", &["llc", "-O0", "-relocation-model=pic", "-filetype=obj"])),
     ("llc -O2", ("O2", &["llc", "-O2", "-relocation-model=pic", "-filetype=obj"])),
 ];
 
-pub fn modules(scratch: &Path) {
+pub fn modules() {
     let script = repo("tests/data/c-sources/tour.lua");
     library(&MIMALLOC, &["100000"]);
     library(&LUA, &[script.to_str().unwrap(), "80"]);
-    lua_as_one_module();
-    large_function(scratch);
+}
+
+/// Here llc pays only once for starting.
+pub fn whole_files() {
+    for (library, flags) in [(LUA, ""), (LUA, " -mno-lsx"), (MIMALLOC, ""), (MIMALLOC, " -mno-lsx")]
+    {
+        let folder = Folder::new();
+        folder.write("all.c", library.as_one_file());
+        let [headers, _] = library.flags();
+        let clang = format!("-O2 -DNDEBUG -w -S -emit-llvm all.c{flags}");
+        folder.clang(&Vec::from_iter(clang.split(' ').chain([&*headers])));
+        let name = format!("{} as one file{flags}", library.name);
+        let stems = ["all".into()];
+        compile(&format!("whole: compiling {name}"), &COMPILERS[..3], &folder, &stems);
+        count_instructions(&name, &COMPILERS[..3], &folder, &stems);
+    }
 }
 
 /// Has clang make an IR file of each source, and returns their stems.
@@ -37,8 +51,8 @@ fn translate(folder: &Folder, library: &Library, sources: &[PathBuf]) -> Vec<Str
     sources.iter().map(translate).collect()
 }
 
-fn compile(title: &str, folder: &Folder, stems: &[String]) {
-    compare_jobs(title, &COMPILERS, |&(suffix, command)| {
+fn compile(title: &str, compilers: &[(&str, Compiler)], folder: &Folder, stems: &[String]) {
+    compare_jobs(title, compilers, |&(suffix, command)| {
         let compile = |stem: &String| {
             let input = format!("{stem}.ll");
             let output = format!("{stem}.{suffix}.o");
@@ -57,22 +71,33 @@ fn instructions(object: &[u8]) -> usize {
     words.filter(|&&word| word != NOP && word != [0; 4]).count()
 }
 
+/// Prints each compiler's count beside the last one's.
+fn count_instructions(
+    name: &str,
+    compilers: &[(&str, Compiler)],
+    folder: &Folder,
+    stems: &[String],
+) {
+    let count = |&(_, (suffix, _)): &(&str, Compiler)| -> usize {
+        stems.iter().map(|stem| instructions(&folder.read(&format!("{stem}.{suffix}.o")))).sum()
+    };
+    let peer = compilers.last().expect("there are compilers");
+    println!("instructions in {name}");
+    for compiler in compilers {
+        let ratio = count(compiler) as f64 / count(peer) as f64;
+        println!("  {:<28}{:7}   {ratio:5.2}x those of {}", compiler.0, count(compiler), peer.0);
+    }
+}
+
 fn library(library: &Library, arguments: &[&str]) {
     let folder = Folder::new();
     let name = library.name;
     let stems = translate(&folder, library, &library.sources());
-    compile(&format!("modules: compiling {name}, a process a file"), &folder, &stems);
+    compile(&format!("modules: compiling {name}, a process a file"), &COMPILERS, &folder, &stems);
     let objects =
         |suffix: &str| Vec::from_iter(stems.iter().map(|stem| format!("{stem}.{suffix}.o")));
 
-    let counts = COMPILERS.map(|(_, (suffix, _))| {
-        objects(suffix).iter().map(|object| instructions(&folder.read(object))).sum::<usize>()
-    });
-    println!("modules: instructions in {name}");
-    for ((compiler, _), count) in COMPILERS.iter().zip(counts) {
-        let ratio = count as f64 / counts[2] as f64;
-        println!("  {compiler:<28}{count:7}   {ratio:5.2}x those of llc -O2");
-    }
+    count_instructions(name, &COMPILERS, &folder, &stems);
 
     let [headers, _] = library.flags();
     let driver = library.driver();
@@ -89,26 +114,4 @@ fn library(library: &Library, arguments: &[&str]) {
     compare_jobs(&format!("modules: running {name} under QEMU"), &COMPILERS, |&(suffix, _)| {
         cost(&folder.path(""), &[&qemu[..], &[suffix], arguments].concat())
     });
-}
-
-/// Here llc pays only once for starting.
-fn lua_as_one_module() {
-    let folder = Folder::new();
-    folder.write("all.c", LUA.as_one_file());
-    let stems = translate(&folder, &LUA, &[folder.path("all.c")]);
-    compile("modules: compiling lua as one file", &folder, &stems);
-}
-
-fn large_function(folder: &Path) {
-    workload(folder, "l.ll", &["large", "200"]);
-    workload(folder, "l10.ll", &["large", "2000"]);
-    let commands: [(&str, &[&str]); 3] = [
-        ("loongasm compile", &[LOONGASM, "compile", "l.ll", "-o", "l.o"]),
-        (
-            "llc -O0",
-            &["llc", "-O0", "-mtriple=loongarch64-linux-gnu", "-filetype=obj", "l.ll", "-o", "l.o"],
-        ),
-        ("loongasm, 10x the function", &[LOONGASM, "compile", "l10.ll", "-o", "l.o"]),
-    ];
-    compare("modules: workloads large 200", folder, &commands);
 }

@@ -384,8 +384,11 @@ enum loongasm_status loongasm_code_alignment(const struct loongasm_code *code,
                                              size_t *alignment,
                                              struct loongasm_error **error);
 
+// How many bytes `loongasm_code_link` writes.
+enum loongasm_status loongasm_code_size(const struct loongasm_code *code, size_t *size, struct loongasm_error **error);
+
 // Writes the code to `buffer`, whose first byte will run at `address`. Before it runs, the caller must
-// execute `ibar 0`, as `__builtin___clear_cache` does.
+// execute `dbar 0` and then `ibar 0`.
 enum loongasm_status loongasm_code_link(const struct loongasm_code *code,
                                         uint64_t address,
                                         uint8_t *buffer,
@@ -564,6 +567,8 @@ enum loongasm_status loongasm_x86_translate(struct loongasm_asm *a,
 
 // Appends the code for all of `bytes`: atomics, and plain moves of general registers, with the barriers of
 // `loongasm_tso_place`. It gives a translation for each instruction, so a capacity of `size` is enough.
+// Too small a capacity is an error like any other, which `a` keeps if `error` is null. Only the start of the first
+// translation is a way into the code.
 enum loongasm_status loongasm_x86_translate_run(struct loongasm_asm *a,
                                                 const struct loongasm_x86_options *options,
                                                 const uint8_t *bytes,

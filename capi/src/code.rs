@@ -51,8 +51,21 @@ pub extern "C" fn loongasm_code_alignment(
     })
 }
 
+/// How many bytes `loongasm_code_link` writes.
+#[unsafe(no_mangle)]
+pub extern "C" fn loongasm_code_size(
+    code: Option<&loongasm_code>,
+    size: Option<&mut MaybeUninit<usize>>,
+    error: Option<&mut MaybeUninit<*mut loongasm_error>>,
+) -> loongasm_status {
+    guard(error, || {
+        required(size, "size")?.write(required(code, "code")?.0.linked_size());
+        Ok(())
+    })
+}
+
 /// Writes the code to `buffer`, whose first byte will run at `address`. Before it runs, the caller must
-/// execute `ibar 0`, as `__builtin___clear_cache` does.
+/// execute `dbar 0` and then `ibar 0`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn loongasm_code_link(
     code: Option<&loongasm_code>,

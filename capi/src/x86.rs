@@ -198,6 +198,8 @@ pub unsafe extern "C" fn loongasm_x86_translate(
 
 /// Appends the code for all of `bytes`: atomics, and plain moves of general registers, with the barriers of
 /// `loongasm_tso_place`. It gives a translation for each instruction, so a capacity of `size` is enough.
+/// Too small a capacity is an error like any other, which `a` keeps if `error` is null. Only the start of the first
+/// translation is a way into the code.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn loongasm_x86_translate_run(
     a: Option<&mut loongasm_asm>,

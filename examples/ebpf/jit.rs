@@ -156,6 +156,8 @@ impl Jit {
         asm.ld_d(Gpr::A0, Gpr::SP, JIT_SLOT);
         asm.li(Gpr::A1, to as i64);
         asm.call_address(self.arena.host_function(chain as unsafe extern "C-unwind" fn(_, _) -> _));
+        // Another thread may just have written that block.
+        asm.ibar(0);
         asm.jr(Gpr::A0);
         (site, to)
     }

@@ -17,7 +17,7 @@ use crate::error::{Result, error};
 use crate::ir::Span;
 use crate::ir::debug::LocationId;
 use crate::ir::function::Function;
-use crate::isa::{Fcc, Feature, Fpr, Gpr, Opcode, Operand, Reg, RegClass, Vr, Xr};
+use crate::isa::{self, Fcc, Feature, Field, Fpr, Gpr, Opcode, Operand, Reg, RegClass, Vr, Xr};
 use crate::lower::{Location, Regs};
 use crate::module::address;
 
@@ -135,6 +135,9 @@ impl Encoder<'_> {
     /// Takes from `locations` those that hold from `inst` on, or from before it, and marks the last.
     #[inline]
     fn locate(&mut self, locations: &mut &[(u32, LocationId)], inst: Inst) {
+        if locations.is_empty() {
+            return;
+        }
         let passed =
             locations.iter().take_while(|&&(first, _)| first as usize <= inst.index()).count();
         if let Some(&(_, location)) = locations.split_off(..passed).unwrap_or_default().last() {
@@ -198,6 +201,7 @@ impl Encoder<'_> {
         }
     }
 
+    #[inline]
     fn operand(&self, arg: Arg) -> Operand {
         match arg {
             Arg::Imm(value) => Operand::Imm(value.into()),
@@ -206,15 +210,15 @@ impl Encoder<'_> {
     }
 
     fn emit(&mut self, opcode: Opcode, args: [Arg; 4]) {
-        let mut operands = args.map(|arg| self.operand(arg));
-        if self.mir.vector_bytes != 0 {
-            for (operand, field) in operands.iter_mut().zip(opcode.fields()) {
-                if let Operand::Reg(register) = operand {
-                    *register = frame::named_for(field, *register);
-                }
+        let operand = |index: usize, field: &Field| match self.operand(args[index % 4]) {
+            Operand::Reg(register) if self.mir.vector_bytes != 0 => {
+                frame::named_for(field, register).into()
             }
-        }
-        self.asm.emit(opcode, &operands[..opcode.fields().len()]);
+            other => other,
+        };
+        let inst =
+            opcode.require(self.asm.cpu()).and_then(|()| isa::Inst::with_operands(opcode, operand));
+        self.asm.emit_or_fail(inst);
     }
 
     /// The general register of one of the instruction's operands.

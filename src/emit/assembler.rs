@@ -238,7 +238,16 @@ impl Assembler {
     /// Emits an instruction whose opcode is known only at run time.
     #[inline]
     pub(crate) fn emit(&mut self, opcode: Opcode, operands: &[Operand]) {
-        match opcode.require(self.cpu).and_then(|()| Inst::new(opcode, operands)) {
+        self.emit_or_fail(opcode.require(self.cpu).and_then(|()| Inst::new(opcode, operands)));
+    }
+
+    /// The instruction has been checked against the CPU.
+    #[inline]
+    pub(crate) fn emit_or_fail(
+        &mut self,
+        inst: core::result::Result<Inst, crate::isa::EncodeError>,
+    ) {
+        match inst {
             Ok(inst) => self.word(inst.word()),
             Err(error) => self.fail(error.into()),
         }

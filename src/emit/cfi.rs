@@ -12,6 +12,9 @@ use crate::module::{Module, SymbolId};
 impl Assembler {
     /// The frame's address is `base` plus `offset`.
     pub fn cfi_def_cfa(&mut self, base: Gpr, offset: i32) {
+        if offset < 0 {
+            return self.fail(error!(Operand, "a frame's address cannot be below {base}"));
+        }
         self.note_rules([unwind::frame_at(base, offset.into())]);
     }
 

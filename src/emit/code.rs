@@ -119,10 +119,12 @@ impl Code {
         self.relocations.iter().any(|used| !used.symbol.is_nameless())
     }
 
-    /// The places that may be patched, each with its offset, in the order of their labels' bits.
-    pub(crate) fn sites(&self) -> impl Iterator<Item = (Label, usize)> {
-        let labels = self.deferred.iter().flat_map(|deferred| &deferred.sites);
-        labels.filter_map(|&label| Some((label, self.offset(label)?)))
+    /// The places that may be patched, each with its offsets, in the order of their labels' bits.
+    pub(crate) fn sites(&self) -> impl Iterator<Item = (Label, core::ops::Range<usize>)> {
+        let sites = self.deferred.iter().flat_map(|deferred| &deferred.sites);
+        sites.filter_map(|&(label, size)| {
+            self.offset(label).map(|start| (label, start..start + size))
+        })
     }
 
     /// The places that refer to symbols, in order. Those of [`data_address`](super::Assembler::data_address)

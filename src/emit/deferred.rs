@@ -11,8 +11,8 @@ use crate::module::{RelocKind, Relocation, SymbolId};
 pub(super) struct Deferred {
     pub(super) tasks: Vec<Task>,
     pub(super) pool: super::pool::Pool,
-    /// The places that may be patched, in the order of their labels.
-    pub(super) sites: Vec<Label>,
+    /// The places that may be patched and their sizes, in the order of their labels.
+    pub(super) sites: Vec<(Label, usize)>,
     /// How many `cfi_remember_state` await their `cfi_restore_state`.
     #[cfg(feature = "unwind")]
     pub(super) remembered_states: usize,

@@ -34,7 +34,7 @@ impl Assembler {
     /// Only one word can be replaced while other threads may run it.
     pub fn patchable(&mut self, size: usize, emit: impl FnOnce(&mut Self)) -> Site {
         let start = self.here();
-        self.deferred().sites.push(start);
+        self.deferred().sites.push((start, size));
         let first = self.code.words.len();
         emit(self);
         self.end_site(start, first, size);
@@ -65,7 +65,7 @@ impl Assembler {
         let literal = self.label();
         let deferred = self.deferred();
         deferred.pool.patchable.push((value, literal));
-        deferred.sites.push(literal);
+        deferred.sites.push((literal, 8));
         self.load_from(rd, literal);
         LiteralSite(literal)
     }

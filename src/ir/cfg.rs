@@ -20,8 +20,9 @@ pub(crate) struct Order {
 impl Order {
     pub(crate) fn new(function: &Function) -> Self {
         let mut ranks = vec![UNREACHABLE; function.blocks.len()];
-        let mut blocks = Vec::new();
-        let mut path = vec![(Block::ENTRY, function.edges_of(Block::ENTRY).iter())];
+        let mut blocks = Vec::with_capacity(ranks.len());
+        let mut path = Vec::with_capacity(ranks.len());
+        path.push((Block::ENTRY, function.edges_of(Block::ENTRY).iter()));
         // During the search, a rank of 0 only marks a block as seen.
         ranks[0] = 0;
         while let Some((block, edges)) = path.last_mut() {
@@ -95,8 +96,26 @@ struct Subtree {
 
 impl<'a> Dominators<'a> {
     pub(super) fn new(function: &Function, order: &'a Order) -> Self {
+        let edges = edges_by_target(function, order);
+        let mut parents = vec![UNREACHABLE; order.blocks.len()];
+        parents[0] = 0;
+        refine(&mut parents, &edges);
+        let first = Self::of_tree(order, &parents);
+        // The first round has seen no edge that leads back. One that leads to a dominator changes nothing, and nearly
+        // all do. Following them would take quadratic time in a deep nest of loops.
+        let is_harmless = |&(to, Reverse(from)): &RankedEdge| {
+            from < to || first.dominates(order.blocks[to as usize], order.blocks[from as usize])
+        };
+        if edges.iter().all(is_harmless) {
+            return first;
+        }
+        while refine(&mut parents, &edges) {}
+        Self::of_tree(order, &parents)
+    }
+
+    /// `parents` has the rank of each block's immediate dominator, by rank.
+    fn of_tree(order: &'a Order, parents: &[u32]) -> Self {
         // A parent has a lower rank than its children, so sizes add up backwards and numbers go forwards.
-        let parents = immediate_dominators(function, order);
         let mut subtrees = vec![Subtree { first: 0, len: 1 }; parents.len()];
         for rank in (1..parents.len()).rev() {
             subtrees[parents[rank] as usize].len += subtrees[rank].len;
@@ -121,9 +140,11 @@ impl<'a> Dominators<'a> {
     }
 }
 
-/// By rank, the rank of each block's immediate dominator: the iteration of Cooper, Harvey and Kennedy.
-fn immediate_dominators(function: &Function, order: &Order) -> Vec<u32> {
-    let mut edges: Vec<(u32, Reverse<u32>)> = Vec::new();
+/// The ranks of an edge's target and of its source.
+type RankedEdge = (u32, Reverse<u32>);
+
+fn edges_by_target(function: &Function, order: &Order) -> Vec<RankedEdge> {
+    let mut edges = Vec::with_capacity(function.edges.len());
     for (&block, from) in order.blocks.iter().zip(0..) {
         edges.extend(
             function
@@ -134,24 +155,23 @@ fn immediate_dominators(function: &Function, order: &Order) -> Vec<u32> {
     }
     // The deepest predecessor first, so that a ladder of early exits is climbed only once.
     edges.sort_unstable();
-    let mut parents = vec![UNREACHABLE; order.blocks.len()];
-    parents[0] = 0;
-    let mut changed = true;
-    while changed {
-        changed = false;
-        for incoming in edges.chunk_by(|a, b| a.0 == b.0) {
-            let known = incoming
-                .iter()
-                .map(|&(_, Reverse(from))| from)
-                .filter(|&from| parents[from as usize] != UNREACHABLE);
-            let parent =
-                known.reduce(|a, b| common_ancestor(&parents, a, b)).unwrap_or(UNREACHABLE);
-            let (to, _) = incoming[0];
-            changed |= parents[to as usize] != parent;
-            parents[to as usize] = parent;
-        }
+    edges
+}
+
+/// One round of Cooper, Harvey and Kennedy's iteration. Tells whether it has changed any immediate dominator.
+fn refine(parents: &mut [u32], edges: &[RankedEdge]) -> bool {
+    let mut has_changed = false;
+    for incoming in edges.chunk_by(|a, b| a.0 == b.0) {
+        let known = incoming
+            .iter()
+            .map(|&(_, Reverse(from))| from)
+            .filter(|&from| parents[from as usize] != UNREACHABLE);
+        let parent = known.reduce(|a, b| common_ancestor(parents, a, b)).unwrap_or(UNREACHABLE);
+        let (to, _) = incoming[0];
+        has_changed |= parents[to as usize] != parent;
+        parents[to as usize] = parent;
     }
-    parents
+    has_changed
 }
 
 fn common_ancestor(parents: &[u32], mut a: u32, mut b: u32) -> u32 {

@@ -252,15 +252,18 @@ impl Function {
         value.index() < self.values.len() && self.value_stamps.accepts(value.0, value.1)
     }
 
+    #[inline]
     pub(crate) fn ty(&self, value: Value) -> Type {
         self.values[value.index()].ty
     }
 
+    #[inline]
     pub(crate) fn def(&self, value: Value) -> Def {
         self.values[value.index()].def
     }
 
     /// The bits of a constant, zero-extended.
+    #[inline]
     pub(crate) fn constant(&self, value: Value) -> Option<u128> {
         match self.def(value) {
             Def::Constant([low, high]) => Some(u128::from(high) << 64 | u128::from(low)),
@@ -284,6 +287,7 @@ impl Function {
     }
 
     /// The instruction that yields `value`, and its index.
+    #[inline]
     pub(crate) fn producer(&self, value: Value) -> Option<(usize, &Inst)> {
         match self.def(value) {
             Def::Result(index) => Some((index as usize, &self.insts[index as usize])),
@@ -291,6 +295,7 @@ impl Function {
         }
     }
 
+    #[inline]
     pub(crate) fn list(&self, span: Span) -> &[Value] {
         &self.operands[span.range()]
     }
@@ -299,10 +304,12 @@ impl Function {
         self.list(self.blocks[block.index()].params)
     }
 
+    #[inline]
     pub(crate) fn insts_of(&self, block: Block) -> &[Inst] {
         &self.insts[self.blocks[block.index()].insts.range()]
     }
 
+    #[inline]
     pub(crate) fn edges_of(&self, block: Block) -> &[Edge] {
         let edges = self.insts_of(block).last().and_then(|last| last.op.edges());
         &self.edges[edges.unwrap_or_default().range()]

@@ -44,7 +44,7 @@ mod span;
 pub(crate) mod stamp;
 mod types;
 mod vector;
-mod verify;
+pub(crate) mod verify;
 
 pub(crate) use builder::value_type;
 pub use builder::{Builder, Values};

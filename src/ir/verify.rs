@@ -8,11 +8,17 @@ use super::builder::value_type;
 use super::cfg::{Dominators, Order};
 use super::function::{Def, Function, Inst};
 use super::{Block, Cast, Conversion, FrameOp, Global, Op, Span, Type, Value, VectorOp};
-use crate::error::{Result, error};
+use crate::error::{Error, Result, error};
 use crate::module::check_alignment;
 
 pub(super) fn function(function: &Function, is_in_module: impl Fn(Global) -> bool) -> Result<()> {
     handles(function, is_in_module)?;
+    structure(function)
+}
+
+/// All but the check of [`handles`], which a front end that makes its own has no need of.
+pub(crate) fn structure(function: &Function) -> Result<()> {
+    function.slots.iter().try_for_each(|slot| check_alignment(slot.align.into()))?;
     for block in 0..function.blocks.len() as u32 {
         block_shape(function, Block::at(block))?;
     }
@@ -37,7 +43,7 @@ pub(super) fn handles(function: &Function, is_in_module: impl Fn(Global) -> bool
             "a value, block or global belongs to another function or module"
         ));
     }
-    function.slots.iter().try_for_each(|slot| check_alignment(slot.align.into()))
+    Ok(())
 }
 
 fn block_shape(function: &Function, block: Block) -> Result<()> {
@@ -123,18 +129,24 @@ fn types(function: &Function, inst: &Inst) -> Result<()> {
     }
 }
 
+#[inline]
 fn expect_types(
     function: &Function,
     values: &[Value],
     wanted: impl Iterator<Item = Type> + Clone,
 ) -> Result<()> {
-    let found = values.iter().map(|&value| function.ty(value));
-    if found.clone().eq(wanted.clone()) {
+    let mut rest = wanted.clone();
+    if values.iter().all(|&value| rest.next() == Some(function.ty(value))) && rest.next().is_none()
+    {
         return Ok(());
     }
-    let wanted = Vec::from_iter(wanted);
-    let found = Vec::from_iter(found);
-    Err(error!(InvalidIr, "expected operands of the types {wanted:?}, found {found:?}"))
+    Err(wrong_types(function, values, &Vec::from_iter(wanted)))
+}
+
+#[cold]
+fn wrong_types(function: &Function, values: &[Value], wanted: &[Type]) -> Error {
+    let found = Vec::from_iter(values.iter().map(|&value| function.ty(value)));
+    error!(InvalidIr, "expected operands of the types {wanted:?}, found {found:?}")
 }
 
 fn check_cast(cast: Cast, from: Type, to: Type) -> Result<()> {
@@ -233,12 +245,10 @@ fn check_uses(
             | Def::Slot(..)
             | Def::Expression(_) => true,
         };
-        let edges = &function.edges[inst.op.edges().unwrap_or_default().range()];
-        let mut used = function
-            .list(inst.operands)
-            .iter()
-            .chain(edges.iter().flat_map(|edge| function.list(edge.args)));
-        if !used.all(is_available) {
+        let are_available = |values: Span| function.list(values).iter().all(is_available);
+        let are_passed =
+            |edges: Span| function.edges[edges.range()].iter().all(|edge| are_available(edge.args));
+        if !(are_available(inst.operands) && inst.op.edges().is_none_or(are_passed)) {
             return Err(error!(
                 InvalidIr,
                 "a value is used on a path that does not pass its definition"

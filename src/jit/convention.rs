@@ -30,8 +30,12 @@ pub struct Returned {
     pub(super) float: f64,
 }
 
-/// Calls the host's function at an address with the arguments in some registers.
-pub(super) type Thunk = unsafe fn(*const (), &mut Registers) -> Returned;
+/// Calls the host's function at an address with the arguments in some registers. It makes no call if one of those
+/// is not extended as the psABI asks.
+pub(super) type Thunk = unsafe fn(*const (), &mut Registers) -> Option<Returned>;
+
+/// What a register holds where the calling convention promises nothing. As an address, it faults.
+pub(super) const GARBAGE: u64 = 0xbad0_bad0_bad0_bad0;
 
 impl Registers {
     /// The register of the next argument, which is a `T`. `()` takes none.
@@ -51,15 +55,18 @@ impl Registers {
         }
     }
 
-    fn take<T: Value>(&mut self) -> T {
-        T::from_register(self.next::<T>().map_or(0, |register| *register))
+    fn take<T: Value>(&mut self) -> Option<T> {
+        let bits = self.next::<T>().map_or(0, |register| *register);
+        let value = T::from_register(bits);
+        (T::IS_FLOAT || value.to_register() == bits).then_some(value)
     }
 }
 
 impl Returned {
-    fn new(value: impl Value) -> Self {
-        let bits = value.to_register();
-        Self { general: bits, float: f64::from_bits(bits) }
+    fn new<T: Value>(value: T) -> Self {
+        let bits = if size_of::<T>() == 0 { GARBAGE } else { value.to_register() };
+        let [general, float] = if T::IS_FLOAT { [GARBAGE, bits] } else { [bits, GARBAGE] };
+        Self { general, float: f64::from_bits(float) }
     }
 
     pub(super) fn value<T: Value>(self) -> T {
@@ -165,7 +172,7 @@ macro_rules! signatures {
         impl<R: Value + 'static, $($Arg: Value + 'static),*> sealed::HostFunction for $function {
             const THUNK: Thunk = |pointer, registers| {
                 // SAFETY: The pointer is from `pointer`, and whoever runs the arena's code vouches for its calls.
-                Returned::new(unsafe { mem::transmute::<*const (), Self>(pointer)($(registers.take::<$Arg>()),*) })
+                Some(Returned::new(unsafe { mem::transmute::<*const (), Self>(pointer)($(registers.take::<$Arg>()?),*) }))
             };
 
             fn pointer(self) -> *const () {

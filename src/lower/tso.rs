@@ -31,8 +31,9 @@ pub enum Access {
     Store,
     /// A load or a store of memory that no other thread accesses, or an instruction with no access.
     Private,
-    /// A locked instruction, or `mfence`. Its code must be a full barrier on both sides, as any seq_cst
-    /// read-modify-write, compare-exchange or fence of [`Lowering`](super::Lowering) is.
+    /// A locked instruction, or `mfence`. Its code must be a full barrier on both sides, as a seq_cst
+    /// read-modify-write or fence of [`Lowering`](super::Lowering) is, and a compare-exchange that is seq_cst even
+    /// when it fails.
     Locked,
     /// `lfence`, whose code orders earlier loads before later loads and stores.
     LoadFence,

@@ -3,6 +3,8 @@
 //! Readers work on bytes, so comments may be in any encoding, and treat `\r` as a blank.
 
 pub(crate) mod limits;
+#[cfg(any(feature = "syntax", feature = "compile"))]
+pub(crate) mod run;
 mod scanner;
 
 use alloc::string::String;

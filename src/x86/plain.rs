@@ -36,7 +36,9 @@ pub(super) enum Source {
 impl Plain {
     pub(super) fn of(decoded: &iced_x86::Instruction) -> Option<Self> {
         match decoded.mnemonic() {
-            Mnemonic::Nop | Mnemonic::Pause | Mnemonic::Endbr64 => Some(Self::Nothing),
+            // With a REX prefix it may be `xchg r8, rax`, on which the decoders and the CPUs differ.
+            Mnemonic::Pause if decoded.len() == 2 => Some(Self::Nothing),
+            Mnemonic::Nop | Mnemonic::Endbr64 => Some(Self::Nothing),
             // `movnti` asks for less order than a plain store has.
             Mnemonic::Mov | Mnemonic::Movnti if decoded.op0_kind() == OpKind::Memory => {
                 let width = memory_width(decoded)?;

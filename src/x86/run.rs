@@ -67,6 +67,7 @@ impl Run {
 
     /// Promises that no other thread accesses what plain moves reach from `base`, so that they need no barriers.
     /// With `rsp` that covers `push` and `pop` too. It is wrong for a local whose address goes to another thread.
+    /// The promise is for the whole run, even after an instruction that changes `base`.
     pub fn private(self, base: Reg) -> Self {
         Self { private: self.private | 1 << base.number(), ..self }
     }
@@ -88,8 +89,11 @@ impl Run {
     /// nothing.
     ///
     /// `options` is asked about each of the [`atomics`](Self::atomics). A flag that a later one reads is always
-    /// computed. Whatever handles a fault, or an access that [crosses](Options::unaligned), leaves the run in its
-    /// middle, and so must start with `dbar 0x10`.
+    /// computed.
+    ///
+    /// The translations' [labels](Translation::labels) cover all of the code, barriers too, but only the first is a
+    /// way in. Whatever handles a fault, or an access that [crosses](Options::unaligned), leaves the run in its
+    /// middle. So it must start with `dbar 0x10`, and have another after any access that it makes for the guest.
     pub fn translate(
         &self,
         asm: &mut Assembler,
@@ -107,11 +111,12 @@ impl Run {
         asm.all_or_nothing(|asm| {
             let mut translations = Vec::with_capacity(self.steps.len());
             for (index, (decoded, step)) in self.steps.iter().enumerate() {
+                let start = asm.here();
                 fence_before(asm, index);
                 if asm.keeps_comments() && !matches!(step, Step::Plain(Plain::Nothing)) {
                     asm.comment(listing::text(decoded));
                 }
-                translations.push(match step {
+                let translation = match step {
                     Step::Atomic(atomic) => {
                         let options =
                             options(atomic).also_live(read_later[index] & atomic.defined_flags());
@@ -125,9 +130,12 @@ impl Run {
                         .map_err(|error| {
                             error.about(format_args!("`{}`", listing::text(decoded)))
                         })?,
-                });
+                };
+                if index + 1 == self.steps.len() {
+                    fence_before(asm, self.steps.len());
+                }
+                translations.push(translation.spanning(start, asm.here()));
             }
-            fence_before(asm, self.steps.len());
             Ok(translations)
         })
     }
@@ -177,7 +185,7 @@ impl Step {
         let step = Instruction::of(decoded).map(Self::Atomic);
         step.or_else(|| Plain::of(decoded).map(Self::Plain)).ok_or_else(|| {
             error!(Unsupported, "`{}` is neither atomic nor a plain move", listing::text(decoded)).with_help(
-                "a run has atomics, fences, `nop`, `lea`, and `mov`, `movzx`, `movsx`, `push` and `pop` of general registers",
+                "a run has atomics, fences, `nop`, `lea`, and `mov`, `movzx`, `movsx`, `push` and `pop` of general registers and constants, with one access at most",
             )
         })
     }

@@ -47,3 +47,15 @@ fn a_file_that_cannot_be_opened_is_named() {
     assert_has(&run(&["compile", "none.ll", "-o", "a.o"]).refusal(), "cannot read none.ll");
     assert_has(&piped(&["compile", "-", "-o", "no/a.o"], GOOD).refusal(), "cannot write no/a.o");
 }
+
+#[test]
+fn the_first_error_is_reported_on_any_number_of_threads() {
+    let function = |number| match number {
+        150 | 151 | 390 => BAD.replace("@f", &format!("@f{number}")),
+        _ => GOOD.replace("@f", &format!("@f{number}")),
+    };
+    let source = String::from_iter((0..400).map(function));
+    for threads in ["-j1", "-j2", "-j9"] {
+        assert_has(&piped(&["compile", threads, "-", "-o", "-"], &source).refusal(), ":602:");
+    }
+}

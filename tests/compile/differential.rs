@@ -20,17 +20,34 @@ pub fn cpu_for(seed: u64) -> Cpu {
     [Cpu::GENERIC, Cpu::LA664, Cpu::LA464, reduced[0], reduced[1]][seed as usize % 5]
 }
 
-/// Runs a `Program::bare` both ways. `seed` chooses the CPU and the inputs.
+/// Runs a `Program::bare` in the interpreter, and compiled at both levels. `seed` chooses the CPU and the inputs.
 pub fn first_difference(seed: u64, ir: &str) -> Result<Option<String>, Error> {
     let module = llvm::parse(ir)?;
     let cpu = cpu_for(seed);
+    let [usual, quick] = [false, true].map(|is_quick| {
+        elf::write(&codegen::compile(&module, codegen::Options::new().cpu(cpu).quick(is_quick))?)
+    });
+    let (usual, quick) = (usual?, quick?);
+    match difference_in(seed, &module, &usual)? {
+        None if quick != usual => {
+            Ok(difference_in(seed, &module, &quick)?.map(|it| format!("at -O0, {it}")))
+        }
+        found => Ok(found),
+    }
+}
+
+fn difference_in(
+    seed: u64,
+    module: &loongasm::ir::Module,
+    object: &[u8],
+) -> Result<Option<String>, Error> {
+    let cpu = cpu_for(seed);
     let mut rng = Rng::new(!seed);
-    let object = elf::write(&codegen::compile(&module, codegen::Options::new().cpu(cpu))?)?;
-    let image = Image::load(&object)?;
+    let image = Image::load(object)?;
     let run = image.symbol("run").unwrap();
     let mut machine = Machine::new(image, cpu).step_limit(10_000_000);
     machine.spawn(run)?;
-    let mut interpreter = Interpreter::new(&module)?;
+    let mut interpreter = Interpreter::new(module)?;
     for round in 0..ROUNDS {
         let inputs = inputs(&mut rng);
         let expected = interpreted(&mut interpreter, &inputs)?;

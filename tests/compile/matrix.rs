@@ -8,6 +8,9 @@ fn check((options, cpu): Target) {
     let folder = Folder::new();
     folder.write("matrix.ll", full_matrix(&folder));
     folder.compile(&format!("{options} matrix.ll -o matrix.o"));
+    // So whatever is tested or proved of these functions holds at both levels.
+    folder.compile(&format!("{options} -O0 matrix.ll -o quick.o"));
+    assert!(folder.read("quick.o") == folder.read("matrix.o"));
     let names = functions(&folder.read("matrix.o")).into_keys().enumerate();
     folder.write(
         "cases.h",

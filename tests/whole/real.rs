@@ -1,6 +1,10 @@
 //! Real libraries, linked in every way.
 
-use crate::common::{Folder, repo};
+use loongasm::codegen::{self, Options};
+use loongasm::elf;
+use loongasm::frontend::llvm;
+
+use crate::common::{Folder, LOONGASM, repo};
 use crate::libraries::{LUA, Library, MIMALLOC, ZLIB};
 use crate::steps::{assert_same_lines, cpu_for, words};
 
@@ -52,4 +56,22 @@ fn lua_from_clang() {
     let script = repo("tests/data/c-sources/tour.lua");
     check(&LUA, "-O0", &[script.to_str().unwrap()]);
     check(&LUA, "-O2 -g", &[script.to_str().unwrap()]);
+}
+
+#[test]
+#[ignore = "needs the oracles"]
+fn the_object_is_the_same_on_any_number_of_threads_and_from_a_whole_module() {
+    let folder = Folder::new();
+    folder.write("all.c", MIMALLOC.as_one_file());
+    let [headers, _] = MIMALLOC.flags();
+    folder.clang(&["-O1", "-g", "-w", "-DNDEBUG", &headers, "-S", "-emit-llvm", "all.c"]);
+    let module = llvm::parse(folder.read("all.ll")).unwrap();
+    for (level, is_quick) in [("-O0", true), ("-O2", false)] {
+        let whole = codegen::compile(&module, Options::new().quick(is_quick)).unwrap();
+        let whole = elf::write(&whole).unwrap();
+        for threads in ["-j1", "-j2", "-j7"] {
+            folder.run(&[LOONGASM, "compile", level, threads, "all.ll", "-o", "all.o"]);
+            assert!(folder.read("all.o") == whole, "{level} {threads}");
+        }
+    }
 }

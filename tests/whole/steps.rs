@@ -15,12 +15,13 @@ pub fn cpu_for(flags: &str) -> &'static str {
 }
 
 impl Folder {
-    /// Makes `NAME.ll`, and of that `NAME.ours.o`.
+    /// Makes `NAME.ll`, and of that `NAME.ours.o`, and `NAME.quick.o` at `-O0` on three threads.
     pub fn build_ours(&self, source: &Path, name: &str, flags: &[&str]) {
         let ir = format!("{name}.ll");
         let source = source.to_str().unwrap();
         self.clang(&[flags, &["-S", "-emit-llvm", source, "-o", &ir]].concat());
         self.run(&[LOONGASM, "compile", "--deny-warnings", &ir, "-o", &format!("{name}.ours.o")]);
+        self.run(&[LOONGASM, "compile", "-O0", "-j3", &ir, "-o", &format!("{name}.quick.o")]);
     }
 
     /// Also has clang make `NAME.theirs.o`, from the IR that it has already optimised.
@@ -35,14 +36,30 @@ impl Folder {
         self.run(&[vec![GCC, "-Wl,-z,text", "-o", output], words(inputs), vec!["-lm"]].concat());
     }
 
-    /// Links a program, and returns what it prints.
+    /// Links a program, and returns what it prints. That must be the same with the objects of `-O0`.
     pub fn output(&self, inputs: &str, arguments: &[&str]) -> String {
         self.output_on("la464", inputs, arguments)
     }
 
     pub fn output_on(&self, cpu: &str, inputs: &str, arguments: &[&str]) -> String {
-        self.link("program", inputs);
-        self.qemu(cpu, &[&["./program"], arguments].concat())
+        let run = |inputs: &str| {
+            self.link("program", inputs);
+            self.qemu(cpu, &[&["./program"], arguments].concat())
+        };
+        let quick_or_same = |word: &str| {
+            let quick = word.replace(".ours.o", ".quick.o");
+            let differs =
+                quick != word && self.path(&quick).exists() && self.read(&quick) != self.read(word);
+            if differs { quick } else { word.into() }
+        };
+        let quick_inputs = Vec::from_iter(inputs.split_whitespace().map(quick_or_same));
+        let quickly = (quick_inputs != words(inputs)).then(|| run(&quick_inputs.join(" ")));
+        let printed = run(inputs);
+        assert!(
+            quickly.is_none_or(|quickly| quickly == printed),
+            "{inputs} print something else at -O0"
+        );
+        printed
     }
 }
 

@@ -167,6 +167,7 @@ fn any_other_instruction_is_refused_by_name_and_place() {
         ("0f 11 07", "`movups"),
         ("ff 37", "`push qword ptr [rdi]`"),
         ("66 50", "`push ax`"),
+        ("f3 49 90", "is neither"),
         ("90 8b", "at byte 1: the bytes end"),
         ("f0 89 07", "no x86-64 instruction"),
     ];
@@ -186,4 +187,15 @@ fn an_error_late_in_a_run_appends_nothing() {
     let error = run.translate(&mut asm, &map(), |_| deferred).unwrap_err();
     assert!(error.message().contains("the run reads cf"), "{error}");
     assert_eq!(asm.offset(), 0);
+}
+
+#[test]
+fn the_translations_cover_the_barriers() {
+    // mov [rdi], eax; mov eax, [rsi]; mov ecx, [rsi]
+    let run = Run::decode(&[0x89, 0x07, 0x8b, 0x06, 0x8b, 0x0e], 0).unwrap();
+    let mut asm = Assembler::new(Cpu::LA664);
+    let translations = run.translate(&mut asm, &map(), |_| Options::new()).unwrap();
+    let code = asm.finish().unwrap();
+    let ranges = translations.iter().map(|it| it.labels().map(|label| code.offset(label).unwrap()));
+    assert_eq!(Vec::from_iter(ranges), [[0, 8], [8, 12], [12, 24]]);
 }

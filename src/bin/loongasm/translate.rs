@@ -220,13 +220,18 @@ fn translate_run(bytes: &[u8], arguments: &Arguments) -> Result<String, Error> {
     let translations = run.translate(&mut asm, &register_map(), options)?;
     let crossing = translations.iter().filter(|translation| translation.can_cross());
     let exits = Vec::from_iter(crossing.map(|it| (crossings[&it.rip()], Some(it.rip()))));
-    arguments.listing(asm, &exits)
+    Ok(assumptions(&format!("{run:?}"), "the run starts", arguments.rip)
+        + &arguments.listing(asm, &exits)?)
 }
 
-/// The instruction, and whatever the code assumes that the instruction does not show.
 fn heading(guest: &Instruction) -> String {
     let text = guest.to_string();
-    let rip = format!("the instruction is at {:#x}; `--rip` says otherwise", guest.rip());
+    format!("# {text}\n{}", assumptions(&text, "the instruction is", guest.rip()))
+}
+
+/// Whatever the code for the instructions of `text` assumes that they do not show.
+fn assumptions(text: &str, subject: &str, rip: u64) -> String {
+    let rip = format!("{subject} at {rip:#x}; `--rip` says otherwise");
     let notes = [
         ("fs:", "the base of FS is in $tp"),
         ("gs:", "the base of GS is in $fp"),
@@ -234,6 +239,8 @@ fn heading(guest: &Instruction) -> String {
         ("ip-", &rip),
         ("ip]", &rip),
     ];
-    let notes = notes.iter().filter(|(sign, _)| text.contains(sign));
-    notes.fold(format!("# {text}\n"), |heading, (_, note)| format!("{heading}# {note}\n"))
+    let mut notes =
+        Vec::from_iter(notes.iter().filter(|(sign, _)| text.contains(sign)).map(|(_, note)| note));
+    notes.dedup();
+    notes.iter().map(|note| format!("# {note}\n")).collect()
 }

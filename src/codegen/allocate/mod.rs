@@ -1,6 +1,10 @@
 //! Register allocation: a quick allocator of our own, and regalloc2 where that is worth its time.
+//!
+//! The quick one makes the shorter code on the whole, but it knows nothing of loops. So unless it must be quick, a
+//! function that it has left with spills in a loop goes to regalloc2 too, and the better result is kept.
 
 mod assignment;
+mod cost;
 mod quick;
 mod thorough;
 
@@ -9,25 +13,43 @@ pub(super) use assignment::{Assignment, Location, Move};
 use super::frame;
 use super::mir::Mir;
 use crate::error::Result;
+use cost::Loops;
 use quick::Quick;
 use thorough::Thorough;
+
+/// regalloc2 takes time in proportion to the instructions times the spilled values, or worse.
+const MAX_THOROUGH_WORK: usize = 1 << 22;
 
 #[derive(Default)]
 pub(super) struct Allocators {
     quick: Quick,
-    thorough: Thorough,
-    assignment: Assignment,
+    /// It is costly to make, and most modules never need it.
+    thorough: Option<Thorough>,
+    loops: Loops,
+    assignments: [Assignment; 2],
 }
 
 impl Allocators {
     /// With `is_quick`, it spends no time on better code.
     pub(super) fn allocate(&mut self, mir: &Mir, is_quick: bool) -> Result<&Assignment> {
-        let outcome = self.quick.allocate(mir, &mut self.assignment);
-        let is_usable = outcome.is_ok() && frame::can_keep_spills(mir, &self.assignment);
-        let is_good_enough = is_quick || self.quick.was_over_budget();
-        if !(is_usable && is_good_enough) {
-            self.thorough.allocate(mir, &mut self.assignment)?;
+        let [first, second] = &mut self.assignments;
+        let is_usable =
+            self.quick.allocate(mir, first).is_ok() && frame::can_keep_spills(mir, first);
+        if !is_usable {
+            self.thorough.get_or_insert_default().allocate(mir, second)?;
+            return Ok(second);
         }
-        Ok(&self.assignment)
+        let work = mir.insts.len() * first.spill_words as usize;
+        if is_quick || work == 0 || work > MAX_THOROUGH_WORK || self.quick.was_over_budget() {
+            return Ok(first);
+        }
+        self.loops.find(mir);
+        if !self.loops.have_spills(first) {
+            return Ok(first);
+        }
+        self.thorough.get_or_insert_default().allocate(mir, second)?;
+        let is_better =
+            frame::can_keep_spills(mir, second) && self.loops.cost(second) < self.loops.cost(first);
+        Ok(if is_better { second } else { first })
     }
 }

@@ -25,6 +25,13 @@ pub(super) struct Mark {
     line: u32,
 }
 
+impl Token<'_> {
+    /// Where it is, in less memory than it takes itself.
+    pub(super) fn mark(&self) -> Mark {
+        Mark { offset: self.start, line: self.line }
+    }
+}
+
 impl<'a> Tokens<'a> {
     pub(super) fn new(source: &'a [u8]) -> Self {
         let mut lexer = Lexer::new(source);
@@ -34,7 +41,7 @@ impl<'a> Tokens<'a> {
 
     /// Where the next token is, in less memory than a clone takes.
     pub(super) fn mark(&self) -> Mark {
-        Mark { offset: self.next.start, line: self.next.line }
+        self.next.mark()
     }
 
     /// The tokens of the same text from `mark` on.
@@ -65,8 +72,11 @@ impl<'a> Tokens<'a> {
         ahead.next()
     }
 
+    #[inline(always)]
     pub(super) fn advance(&mut self) -> Token<'a> {
-        core::mem::replace(&mut self.next, self.lexer.next())
+        let token = self.next;
+        self.lexer.read(&mut self.next);
+        token
     }
 
     /// The text of the next token if it is a word, and else nothing.
@@ -101,23 +111,48 @@ impl<'a> Tokens<'a> {
         is_next
     }
 
-    /// Eats a comma that leads to another operand, rather than to metadata.
-    pub(super) fn eat_operand_comma(&mut self) -> bool {
-        self.is_at(b',') && self.peek_second().kind != TokenKind::Metadata && self.eat(b',')
-    }
-
-    pub(super) fn expect(&mut self, punct: u8) -> Result<()> {
-        if self.eat(punct) {
-            Ok(())
-        } else {
-            Err(self.expected(format_args!("`{}`", char::from(punct))))
+    /// Eats a comma and then `words`, if they are spaced just as LLVM prints them. That is quicker than by tokens.
+    /// `words` starts and ends with a blank.
+    #[inline(always)]
+    pub(super) fn eat_comma_and(&mut self, words: &[u8]) -> bool {
+        let is_next = self.is_at(b',') && self.lexer.eat(words);
+        if is_next {
+            self.advance();
         }
+        is_next
     }
 
+    /// `%name =`, if such a name is next.
+    #[inline]
+    pub(super) fn assigned_name(&mut self) -> Result<Option<Token<'a>>> {
+        if !self.is_at_kind(TokenKind::Local) {
+            return Ok(None);
+        }
+        let has_sign = self.lexer.eat(b" =");
+        let name = self.advance();
+        if !has_sign {
+            self.expect(b'=')?;
+        }
+        Ok(Some(name))
+    }
+
+    /// Eats a comma that leads to another operand, rather than to metadata.
+    #[inline]
+    pub(super) fn eat_operand_comma(&mut self) -> bool {
+        self.is_at(b',') && !self.lexer.is_before_metadata() && self.eat(b',')
+    }
+
+    #[inline]
+    pub(super) fn expect(&mut self, punct: u8) -> Result<()> {
+        if self.eat(punct) { Ok(()) } else { Err(self.expected_text(&[punct])) }
+    }
+
+    #[inline]
     pub(super) fn expect_word(&mut self, word: &str) -> Result<()> {
-        if self.eat_word(word) { Ok(()) } else { Err(self.expected(format_args!("`{word}`"))) }
+        if self.eat_word(word) { Ok(()) } else { Err(self.expected_text(word.as_bytes())) }
     }
 
+    #[inline]
     pub(super) fn expect_kind(&mut self, kind: TokenKind, what: &str) -> Result<Token<'a>> {
         self.take(kind).ok_or_else(|| self.expected(what))
     }
@@ -149,10 +184,12 @@ impl<'a> Tokens<'a> {
 
     /// `, align N`, if that is next.
     pub(super) fn optional_alignment(&mut self) -> Result<Option<u32>> {
-        if !self.eat_operand_comma() {
-            return Ok(None);
+        if !self.eat_comma_and(b" align ") {
+            if !self.eat_operand_comma() {
+                return Ok(None);
+            }
+            self.expect_word("align")?;
         }
-        self.expect_word("align")?;
         self.alignment().map(Some)
     }
 
@@ -213,6 +250,11 @@ impl<'a> Tokens<'a> {
             _ => error!(Syntax, "expected {what}, found `{}`", self.spelling(self.next)),
         };
         error.at(self.next.span())
+    }
+
+    #[cold]
+    fn expected_text(&self, text: &[u8]) -> Error {
+        self.expected(format_args!("`{}`", text.escape_ascii()))
     }
 
     /// Refuses the construct that `token` starts. `what` ends with the verb: "vectors are".

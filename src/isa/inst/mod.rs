@@ -23,17 +23,25 @@ pub struct Inst {
 impl Inst {
     /// Encodes an instruction from operands in the manual's order.
     pub fn new(opcode: Opcode, operands: &[Operand]) -> Result<Self, EncodeError> {
-        let row = opcode.row();
         if operands.len() != opcode.fields().len() {
             return Err(EncodeError::operand_count(opcode, operands.len()));
         }
-        let mut inst = Self { word: row.bits, opcode };
-        for (index, (field, &operand)) in opcode.fields().iter().zip(operands).enumerate() {
+        Self::with_operands(opcode, |index, _| operands[index])
+    }
+
+    /// As [`new`](Self::new), with `operand_for` giving the operand of each field, by its index.
+    #[inline(always)]
+    pub(crate) fn with_operands(
+        opcode: Opcode,
+        operand_for: impl Fn(usize, &super::Field) -> Operand,
+    ) -> Result<Self, EncodeError> {
+        let mut bits = 0;
+        for (index, field) in opcode.fields().iter().enumerate() {
+            let operand = operand_for(index, field);
             let refusal = |kind| EncodeError::operand(kind, opcode, index, operand);
-            inst.word |= field.encode(operand).map_err(refusal)?;
+            bits |= field.encode(operand).map_err(refusal)?;
         }
-        inst.validate()?;
-        Ok(inst)
+        Self::from_fields(opcode, bits)
     }
 
     /// An instruction from what its fields have encoded, unless that breaks the opcode's rule.

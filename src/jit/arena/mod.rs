@@ -201,7 +201,7 @@ impl Arena {
         })
     }
 
-    /// Adds a module, as [`Plan::link`] does, and registers its unwind table. For one that has constructors or
+    /// Adds a module, as [`Plan::link`] does, and registers its unwind table. It has no sites to patch. For one that has constructors or
     /// destructors, use [`Executable`](super::Executable).
     pub fn add_module(
         &self,
@@ -280,7 +280,11 @@ impl Arena {
         fill: impl FnOnce(&mut Block) -> Result<()>,
     ) -> Result<Block> {
         self.memory.check_owner()?;
-        let [code, data] = self.state().take(sizes.map(|size| size as u64), alignment as u64)?;
+        // An unwind table is among the data.
+        let may_be_unwound = sizes[1] != 0 && self.memory.is_native();
+        let suits = |code| !may_be_unwound || UnwindTable::can_cover(code);
+        let [code, data] =
+            self.state().take(sizes.map(|size| size as u64), alignment as u64, suits)?;
         let mut block =
             Block { arena: self.owner, code, data, sites: Box::default(), linked: None };
         // What ran here before was dealt with when it was freed.
@@ -294,7 +298,8 @@ impl Arena {
         }
     }
 
-    /// Frees a block. Until its room is used again, it holds words that trap.
+    /// Frees a block. Until its room is used again, it holds words that trap. After an error, it stays until
+    /// its arena is dropped.
     ///
     /// # Safety
     ///
@@ -303,9 +308,8 @@ impl Arena {
         self.check_changeable(&block)?;
         let registrations = self.state().registrations.remove(&block.address());
         drop(registrations);
-        let size = (block.code.end - block.code.start) as usize;
         // SAFETY: The bytes are the block's, and the caller vouches that nothing reads them.
-        unsafe { self.memory.writable(block.address()).write_bytes(0, size) };
+        unsafe { self.memory.writable(block.address()).write_bytes(0, block.size()) };
         self.memory.publish(block.code.clone())?;
         self.state().give_back(block);
         Ok(())
@@ -342,22 +346,28 @@ impl Arena {
 }
 
 impl State {
-    fn take(&mut self, [code, data]: [u64; 2], alignment: u64) -> Result<[Range<u64>; 2]> {
-        let take = |space: &mut Space, size, what| {
-            space.take(size, alignment).ok_or_else(|| {
-                let hole = space.largest_hole();
-                error!(
-                    Limit,
-                    "the arena has no room for {size} bytes of {what}: its largest hole has {hole}"
-                )
-            })
+    fn take(
+        &mut self,
+        [code_size, data_size]: [u64; 2],
+        alignment: u64,
+        suits: impl Fn(Range<u64>) -> bool,
+    ) -> Result<[Range<u64>; 2]> {
+        let no_room = |space: &Space, size, what| {
+            let hole = space.largest_hole();
+            error!(
+                Limit,
+                "the arena has no room for {size} bytes of {what}: its largest hole has {hole}"
+            )
         };
-        let code = take(&mut self.code, code, "code")?;
-        if data == 0 {
+        let code = self.code.take_suitable(code_size, alignment, suits);
+        let code = code.ok_or_else(|| no_room(&self.code, code_size, "code"))?;
+        if data_size == 0 {
             return Ok([code, 0..0]);
         }
-        let data = take(&mut self.data, data, "variables and unwind tables");
-        let data = data.inspect_err(|_| self.code.give_back(code.clone()))?;
+        let Some(data) = self.data.take(data_size, alignment) else {
+            self.code.give_back(code);
+            return Err(no_room(&self.data, data_size, "variables and unwind tables"));
+        };
         Ok([code, data])
     }
 

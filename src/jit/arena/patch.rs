@@ -1,11 +1,12 @@
 //! Changes to code that other threads may be running.
 
+use core::ops::Range;
 use core::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 
 use super::{Arena, Block};
 use crate::emit::{Label, LiteralSite, Site};
 use crate::error::{Result, error};
-use crate::isa::{Inst, Opcode, Operand};
+use crate::isa::{Gpr, Inst, Opcode, Operand};
 
 /// Each patch is one aligned store, so another thread finds the old contents or the new, and never a mixture.
 /// It may go on running an old instruction until its next `ibar`, with which [`call`](Self::call) starts.
@@ -17,23 +18,46 @@ impl Arena {
     /// It must be sound for the calls that are under way to run the new instruction.
     pub unsafe fn patch(&self, block: &Block, site: Site, inst: Inst) -> Result<()> {
         inst.validate().and(inst.opcode().require(self.cpu))?;
-        let address = self.site(block, site.label())?;
+        let address = self.site(block, site.label())?.start;
         self.word_at(address).store(inst.word(), Ordering::SeqCst);
         self.memory.publish(address..address + 4)
     }
 
-    /// Makes the branch or call that `site` starts with go to `target`. Any other instruction there becomes a `b`.
+    /// Makes the branch or call that `site` starts with go to `target`. A `jirl $ra` there becomes a `bl`,
+    /// and any other instruction a `b`. A site with a call that takes more than that one word is refused.
+    ///
     /// If that cannot reach, it fails with [`Limit`](crate::ErrorKind::Limit), and nothing changes.
     ///
     /// # Safety
     ///
     /// It must be sound for the calls that are under way to go there.
     pub unsafe fn patch_jump(&self, block: &Block, site: Site, target: u64) -> Result<()> {
-        let address = self.site(block, site.label())?;
-        let old = Inst::decode(self.word_at(address).load(Ordering::SeqCst));
+        let Range { start: address, end } = self.site(block, site.label())?;
+        if !target.is_multiple_of(4) {
+            return Err(error!(
+                Operand,
+                "no instruction is at {target:#x}, which is no multiple of 4"
+            ));
+        }
+        let inst_at = |address| Inst::decode(self.word_at(address).load(Ordering::SeqCst));
+        let is_call = |inst: Inst| {
+            inst.opcode() == Opcode::BL || inst.opcode() == Opcode::JIRL && inst.rd() != Gpr::ZERO
+        };
+        let old = inst_at(address);
         let branch =
             old.filter(|old| old.target_offset().is_some() && old.opcode().transfer().is_some());
-        let opcode = branch.map_or(Opcode::B, Inst::opcode);
+        let opcode = match old {
+            _ if let Some(branch) = branch => branch.opcode(),
+            Some(old) if is_call(old) && old.rd() == Gpr::RA => Opcode::BL,
+            _ if (address..end).step_by(4).filter_map(inst_at).any(is_call) => {
+                return Err(error!(
+                    Unsupported,
+                    "one store cannot redirect the call in the site at {address:#x}"
+                )
+                .with_help("call with `call_near_address`, or through `patchable_literal`"));
+            }
+            _ => Opcode::B,
+        };
         let count = opcode.fields().len();
         let mut operands = [Operand::Imm(target.wrapping_sub(address) as i64); 3];
         for (operand, register) in
@@ -55,7 +79,7 @@ impl Arena {
     ///
     /// It must be sound for the calls that are under way to load the new value.
     pub unsafe fn patch_literal(&self, block: &Block, site: LiteralSite, value: u64) -> Result<()> {
-        let address = self.site(block, site.label())?;
+        let address = self.site(block, site.label())?.start;
         // SAFETY: The literal is aligned, is in a live block, and is only accessed atomically.
         let literal = unsafe { AtomicU64::from_ptr(self.memory.writable(address).cast()) };
         // A load reads it, so the instruction cache has no part in this.
@@ -63,7 +87,7 @@ impl Arena {
         Ok(())
     }
 
-    fn site(&self, block: &Block, label: Label) -> Result<u64> {
+    fn site(&self, block: &Block, label: Label) -> Result<Range<u64>> {
         self.check_changeable(block)?;
         block.site(label)
     }

@@ -1,6 +1,7 @@
 //! Keeps account of the free addresses in a range.
 
 use alloc::collections::{BTreeMap, BTreeSet};
+use alloc::vec::Vec;
 use core::ops::Range;
 
 /// Every piece starts and ends at a multiple of this. A core fetches at least as much at once.
@@ -33,12 +34,40 @@ impl Space {
         let &(room, hole) = smallest
             .or_else(|| self.by_size.range((size + alignment, 0)..).next())
             .or_else(|| self.by_size.range((size, 0)..).find(fits))?;
-        let start = hole.next_multiple_of(alignment);
-        self.remove_hole(hole..hole + room);
-        self.add_hole(hole..start);
-        self.add_hole(start + size..hole + room);
+        Some(self.take_from(hole..hole + room, size, alignment))
+    }
+
+    /// As [`take`](Self::take), but only a piece that `suits`. Few do not, and at most one of each hole.
+    pub(super) fn take_suitable(
+        &mut self,
+        size: u64,
+        alignment: u64,
+        suits: impl Fn(Range<u64>) -> bool,
+    ) -> Option<Range<u64>> {
+        let mut piece = self.take(size, alignment);
+        let mut unsuitable = Vec::new();
+        while let Some(rejected) = piece.take_if(|piece| !suits(piece.clone())) {
+            let size = rejected.end - rejected.start;
+            unsuitable.push(rejected);
+            // The smallest holes would be tried in vain for each block to come.
+            piece = match self.by_size.last() {
+                Some(&(room, hole)) if room >= size + alignment => {
+                    Some(self.take_from(hole..hole + room, size, alignment))
+                }
+                _ => self.take(size, alignment),
+            };
+        }
+        unsuitable.into_iter().for_each(|piece| self.give_back(piece));
+        piece
+    }
+
+    fn take_from(&mut self, hole: Range<u64>, size: u64, alignment: u64) -> Range<u64> {
+        let start = hole.start.next_multiple_of(alignment);
+        self.remove_hole(hole.clone());
+        self.add_hole(hole.start..start);
+        self.add_hole(start + size..hole.end);
         self.used += size;
-        Some(start..start + size)
+        start..start + size
     }
 
     pub(super) fn give_back(&mut self, mut piece: Range<u64>) {

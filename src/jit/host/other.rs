@@ -50,6 +50,10 @@ impl UnwindTable {
     pub(super) unsafe fn register(_: u64) -> Self {
         Self(())
     }
+
+    pub(super) fn can_cover(_: Range<u64>) -> bool {
+        true
+    }
 }
 
 /// There is never one.

@@ -5,8 +5,9 @@ use core::fmt::Display;
 use core::ops::Range;
 
 use super::diagnostics::{Place, span};
-use super::word::{IN_NAME, Word, run_len};
+use super::word::{IN_NAME, Word};
 use crate::error::{Error, Result, error};
+use crate::text::run::run_len;
 use crate::text::{self, Scanner};
 
 #[derive(Clone, Copy, Default)]

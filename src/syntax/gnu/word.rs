@@ -4,9 +4,7 @@
 //! kept as one number, which is quick to hash and to compare.
 
 use crate::text::ByteSet;
-
-/// How many bytes are looked at in one step.
-const WINDOW: usize = 16;
+use crate::text::run::{WINDOW, leading, padded, run_len};
 
 /// Symbols may be in any script.
 pub(super) static IN_NAME: ByteSet = ByteSet::alphanumeric_and(b"_.$").and_non_ascii();
@@ -18,46 +16,6 @@ fn is_in_name(byte: u8) -> bool {
     let is_letter = (byte | 0x20).wrapping_sub(b'a') < 26;
     let is_digit = byte.wrapping_sub(b'0') < 10;
     is_letter | is_digit | (byte == b'_') | (byte == b'.') | (byte == b'$') | (byte >= 0x80)
-}
-
-/// The first bytes of `text`. Past its end they are newlines, which end every run.
-#[inline(always)]
-fn window(text: &[u8]) -> [u8; WINDOW] {
-    match text.first_chunk() {
-        Some(&window) => window,
-        None => padded(text),
-    }
-}
-
-#[cold]
-fn padded(text: &[u8]) -> [u8; WINDOW] {
-    let mut window = [b'\n'; WINDOW];
-    window[..text.len()].copy_from_slice(text);
-    window
-}
-
-/// How many bytes at the start of `window` pass the test. In this shape it compiles to a few vector
-/// instructions and no branch, where a loop that stops early would be mispredicted once for each word.
-#[inline(always)]
-fn leading(window: [u8; WINDOW], is_part: impl Fn(u8) -> bool) -> usize {
-    let mut ends = [0; WINDOW];
-    for index in 0..WINDOW {
-        ends[index] = if is_part(window[index]) { 0 } else { u8::MAX };
-    }
-    u128::from_le_bytes(ends).trailing_zeros() as usize / 8
-}
-
-/// How many bytes at the start of `text` pass the test, which a newline must fail.
-#[inline(always)]
-pub(super) fn run_len(text: &[u8], is_part: impl Fn(u8) -> bool) -> usize {
-    let mut len = 0;
-    loop {
-        let found = leading(window(&text[len..]), &is_part);
-        len += found;
-        if found < WINDOW {
-            return len;
-        }
-    }
 }
 
 /// By a count of bytes: a number with that many low bytes of ones.

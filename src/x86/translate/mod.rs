@@ -112,6 +112,10 @@ impl Translation {
         [self.start, self.end]
     }
 
+    pub(super) fn spanning(self, start: Label, end: Label) -> Self {
+        Self { start, end, ..self }
+    }
+
     /// Whether it has a branch to the label of [`Options::unaligned`].
     pub fn can_cross(&self) -> bool {
         self.can_cross

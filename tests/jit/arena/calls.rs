@@ -72,3 +72,50 @@ fn a_panic_passes_through_written_and_compiled_code_also_in_reused_space() {
     }
     assert_eq!(arena.used(), 0);
 }
+
+/// libgcc 14.2 loses a table that spans the place where an earlier one began, if a leaf of its tree began there.
+#[test]
+fn a_panic_passes_through_a_block_in_the_place_of_any_two() {
+    extern "C-unwind" fn fail() {
+        panic::resume_unwind(Box::new(()));
+    }
+    for first in 0..23 {
+        let arena = arena(1 << 16);
+        let fail = arena.host_function(fail as extern "C-unwind" fn());
+        let add_caller = |size: usize| {
+            let (block, ()) = add(&arena, |asm| {
+                asm.addi_d(Gpr::SP, Gpr::SP, -16);
+                asm.cfi_def_cfa(Gpr::SP, 16);
+                asm.st_d(Gpr::RA, Gpr::SP, 8);
+                asm.cfi_offset(Gpr::RA, -8);
+                asm.patchable(size - 28, |_| {});
+                asm.patchable(16, |asm| asm.call_address(fail));
+                asm.ud(0);
+            });
+            block
+        };
+        let mut blocks = Vec::from_iter((0..24).map(|_| add_caller(32)));
+        blocks.drain(first..first + 2).for_each(|block| unsafe { arena.free(block) }.unwrap());
+        let block = add_caller(64);
+        assert!(panic::catch_unwind(AssertUnwindSafe(|| call(&arena, &block, 0))).is_err());
+    }
+}
+
+#[test]
+fn a_patched_call_still_returns_or_is_refused() {
+    let arena = arena(4096);
+    let [one, two] = [1, 2].map(|value| arena.add("f", &constant(&arena, value, 16)).unwrap());
+    let (caller, [short, long]) = add(&arena, |asm| {
+        asm.move_(Gpr::T1, Gpr::RA);
+        let long = asm.patchable(16, |asm| asm.call_address(one.address()));
+        asm.li(Gpr::T0, one.address() as i64);
+        let short = asm.patchable(4, |asm| asm.jirl(Gpr::RA, Gpr::T0, 0));
+        asm.addi_d(Gpr::A0, Gpr::A0, 10);
+        asm.jr(Gpr::T1);
+        [short, long]
+    });
+    unsafe { arena.patch_jump(&caller, short, two.address()) }.unwrap();
+    let error = unsafe { arena.patch_jump(&caller, long, two.address()) }.unwrap_err();
+    assert!(error.message().contains("cannot redirect the call"), "{error}");
+    assert_eq!(call(&arena, &caller, 0), 12);
+}

@@ -10,6 +10,8 @@ type Emit<'a> = &'a dyn Fn(&mut Assembler);
 
 extern "C" fn nothing() {}
 
+extern "C" fn take_word(_: u32) {}
+
 #[test]
 fn each_fault_is_named() {
     let arena = Arena::simulated(4096, Cpu::LA464).unwrap();
@@ -17,7 +19,14 @@ fn each_fault_is_named() {
     let freed = arena.add("freed", &constant(&arena, 1, 1024)).unwrap();
     let stale = freed.address() + 512;
     unsafe { arena.free(freed) }.unwrap();
-    let cases: [(Emit<'_>, &str); 10] = [
+    let cases: [(Emit<'_>, &str); 11] = [
+        (
+            &|asm| {
+                asm.li(Gpr::A0, 0x8000_0000);
+                asm.call_address(arena.host_function(take_word as extern "C" fn(_)));
+            },
+            "not extended",
+        ),
         (&|asm| asm.ud(0), "traps"),
         (&|asm| asm.word(0x3859_18a4), "needs `lamcas`"),
         (&|asm| asm.ld_d(Gpr::A0, Gpr::ZERO, 8), "unmapped memory at 0x8"),

@@ -6,7 +6,7 @@ use regalloc2::{Block, Function as _, VReg};
 
 use super::registers::Class;
 use super::{Allocator, NOWHERE, TooDemanding};
-use crate::codegen::allocate::assignment::Location;
+use crate::codegen::allocate::assignment::{Location, REGISTER_COUNT};
 use crate::codegen::mir::InstKind;
 
 impl Allocator<'_> {
@@ -15,9 +15,14 @@ impl Allocator<'_> {
             return Err(TooDemanding);
         }
         self.release_all(self.occupied);
-        for entry in self.liveness.live_into(block) {
-            if self.entries[entry] != NOWHERE {
-                self.assign(self.liveness.live_in[entry], self.entries[entry]);
+        let range = self.liveness.live_into(block);
+        for (&value, &register) in
+            self.liveness.live_in[range.clone()].iter().zip(&self.entries[range])
+        {
+            if register != NOWHERE {
+                self.values[value as usize].register = register;
+                self.holders[(register.0 % REGISTER_COUNT) as usize] = value;
+                self.occupied |= register.set();
             }
         }
         for param in self.mir.block_params(block) {
@@ -43,8 +48,11 @@ impl Allocator<'_> {
                 return Err(TooDemanding);
             }
             self.is_settled[successor.index()] = true;
-            for entry in self.liveness.live_into(successor) {
-                self.entries[entry] = self.values[self.liveness.live_in[entry] as usize].register;
+            let range = self.liveness.live_into(successor);
+            for (&value, entry) in
+                self.liveness.live_in[range.clone()].iter().zip(&mut self.entries[range])
+            {
+                *entry = self.values[value as usize].register;
             }
         }
         Ok(())

@@ -181,7 +181,8 @@ impl Allocator<'_> {
         let mut read = 0;
         let mut dying = 0;
         let mut output = None;
-        for (position, operand) in range.clone().zip(&self.mir.operands[range.clone()]) {
+        for position in range.clone() {
+            let operand = self.mir.operands[position];
             if operand.kind() == OperandKind::Def {
                 if output.replace(position).is_some() {
                     return self.constrained(index, range, false);

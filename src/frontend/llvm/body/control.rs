@@ -14,6 +14,9 @@ use crate::ir::legalize::Parts;
 
 /// `, label %name`
 fn next_label(body: &mut Body<'_, '_>) -> Result<Block> {
+    if body.tokens().eat_comma_and(b" label ") {
+        return body.block();
+    }
     body.tokens().expect(b',')?;
     body.label()
 }

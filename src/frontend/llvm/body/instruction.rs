@@ -17,12 +17,20 @@ use crate::ir::{CallKind, FloatOp};
 
 pub(super) fn read(body: &mut Body<'_, '_>) -> Result<Typed> {
     let keyword = body.tokens().expect_kind(TokenKind::Word, "an instruction")?;
-    let promises = flags::read(body.tokens())?;
+    // Half of all instructions are these, which have no flags.
     match keyword.text {
         b"load" if body.tokens().eat_word("atomic") => atomic::load(body),
         b"load" => memory::load(body),
         b"store" if body.tokens().eat_word("atomic") => atomic::store(body),
         b"store" => memory::store(body),
+        b"br" => control::br(body),
+        _ => read_with_flags(body, keyword),
+    }
+}
+
+fn read_with_flags<'a>(body: &mut Body<'_, 'a>, keyword: Token<'a>) -> Result<Typed> {
+    let promises = flags::read(body.tokens())?;
+    match keyword.text {
         b"getelementptr" => memory::element_address(body),
         b"alloca" => memory::alloca(body),
         b"va_arg" => memory::va_arg(body),
@@ -40,7 +48,6 @@ pub(super) fn read(body: &mut Body<'_, '_>) -> Result<Typed> {
         b"resume" => exception::resume(body),
 
         b"ret" => control::ret(body),
-        b"br" => control::br(body),
         b"switch" => control::switch(body),
         b"indirectbr" => control::indirectbr(body),
         b"phi" => control::phi(body, keyword),

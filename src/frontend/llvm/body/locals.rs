@@ -11,7 +11,7 @@ use hashbrown::HashMap;
 use crate::error::{Error, Result, error};
 use crate::frontend::llvm::context::Context;
 use crate::frontend::llvm::lexer::{LocalName, Token};
-use crate::frontend::llvm::tokens::Tokens;
+use crate::frontend::llvm::tokens::{Mark, Tokens};
 use crate::frontend::llvm::types::Ty;
 use crate::ir::function::{Def, Function};
 use crate::ir::legalize::Parts;
@@ -29,16 +29,16 @@ impl Typed {
     }
 
     pub(super) fn scalar(ty: Ty, value: Value) -> Self {
-        Self { ty, parts: Parts::from_slice(&[value]) }
+        Self { ty, parts: Parts::from_buf_and_len([value; 2], 1) }
     }
 }
 
 /// What `%name` stands for.
 #[derive(Clone, Copy)]
-struct Local<'a> {
+struct Local {
     meaning: Meaning,
     /// Its first use, for as long as it has no definition.
-    early_use: Option<Token<'a>>,
+    early_use: Option<Mark>,
 }
 
 #[derive(Clone, Copy)]
@@ -48,12 +48,19 @@ enum Meaning {
     Block(Block),
 }
 
+/// Larger numbers are looked up as any other name is.
+const NUMBERED: u32 = 1 << 20;
+
 #[derive(Default)]
 pub(super) struct Locals<'a> {
-    /// Each name's index into `locals`.
+    /// Each name's index into `locals`, unless `numbered` has it.
     indices: HashMap<LocalName<'a>, u32>,
+    /// By number: the function that has used it last, and its index into `locals` there.
+    numbered: Vec<(u32, u32)>,
+    /// Counts the functions, so that `numbered` need not be cleared.
+    function: u32,
     /// In order of first appearance, which makes the first error the first in the text.
-    locals: Vec<Local<'a>>,
+    locals: Vec<Local>,
     parts: Vec<Value>,
     /// What the next value or block without a name is called.
     next_number: u32,
@@ -63,8 +70,10 @@ pub(super) struct Locals<'a> {
 impl<'a> Locals<'a> {
     pub(super) fn clear(&mut self) {
         // Clearing takes time in proportion to the capacity, which one huge function may have raised.
+        let count = self.indices.len();
         self.indices.clear();
-        self.indices.shrink_to(2 * self.locals.len().max(64));
+        self.indices.shrink_to(2 * count);
+        self.function += 1;
         self.locals.clear();
         self.parts.clear();
         self.next_number = 0;
@@ -77,13 +86,36 @@ impl<'a> Locals<'a> {
     }
 
     /// The index of a name. One that is new gets the length of `locals`, and must be pushed next.
+    #[inline(always)]
     fn index_of(&mut self, name: LocalName<'a>) -> usize {
+        if let LocalName::Number(number) = name
+            && let Some((function, index)) = self.numbered.get_mut(number as usize)
+        {
+            if *function != self.function {
+                *function = self.function;
+                *index = self.locals.len() as u32;
+            }
+            return *index as usize;
+        }
+        self.index_of_any(name)
+    }
+
+    #[inline(never)]
+    fn index_of_any(&mut self, name: LocalName<'a>) -> usize {
+        if let LocalName::Number(number @ ..NUMBERED) = name {
+            self.numbered.resize((number + 1).next_power_of_two() as usize, (0, 0));
+            return self.index_of(name);
+        }
         *self.indices.entry(name).or_insert(self.locals.len() as u32) as usize
     }
 
     /// The index of the name of a definition. A definition without a name gets the next number.
+    #[inline(always)]
     fn index_to_define(&mut self, token: Option<Token<'a>>) -> usize {
-        let name = token.map_or(LocalName::Number(self.next_number), |token| token.local_name());
+        let name = match token {
+            Some(token) => token.local_name(),
+            None => LocalName::Number(self.next_number),
+        };
         if let LocalName::Number(number) = name {
             self.next_number = number.saturating_add(1);
         }
@@ -120,7 +152,12 @@ impl<'a> Locals<'a> {
         function: &mut Function,
     ) -> Result<()> {
         let index = self.index_to_define(name);
-        let meaning = Meaning::Value(ty, Span::append(&mut self.parts, parts.iter().copied()));
+        let start = self.parts.len() as u32;
+        match *parts {
+            [only] => self.parts.push(only),
+            _ => self.parts.extend_from_slice(&parts),
+        }
+        let meaning = Meaning::Value(ty, Span { start, end: self.parts.len() as u32 });
         let defined = Local { meaning, early_use: None };
         let Some(known) = self.locals.get_mut(index) else {
             self.locals.push(defined);
@@ -132,7 +169,7 @@ impl<'a> Locals<'a> {
             return Err(already_defined(&context.tokens, name));
         };
         if ty != used_as {
-            return Err(wrong_type(context, early_use, ty, used_as));
+            return Err(wrong_type(context, context.tokens.at(early_use).peek(), ty, used_as));
         }
         for (placeholder, part) in self.parts[placeholders.range()].iter().zip(parts) {
             function.values[placeholder.index()].def = Def::Forward(Some(part));
@@ -150,7 +187,7 @@ impl<'a> Locals<'a> {
         let index = self.index_of(name.local_name());
         if index == self.locals.len() {
             let meaning = Meaning::Block(builder.block(&[]));
-            self.locals.push(Local { meaning, early_use: Some(name) });
+            self.locals.push(Local { meaning, early_use: Some(name.mark()) });
         }
         match self.locals[index].meaning {
             Meaning::Block(block) => Ok(block),
@@ -161,6 +198,7 @@ impl<'a> Locals<'a> {
     }
 
     /// The scalars of the value that `name` names, whose type must be `ty`.
+    #[inline]
     pub(super) fn value(
         &mut self,
         name: Token<'a>,
@@ -170,24 +208,33 @@ impl<'a> Locals<'a> {
     ) -> Result<&[Value]> {
         let index = self.index_of(name.local_name());
         if index == self.locals.len() {
-            let leaves = context.types.leaves(ty)?;
-            let placeholders = leaves.iter().map(|&(ty, _)| builder.value(ty, Def::Forward(None)));
-            let meaning = Meaning::Value(ty, Span::append(&mut self.parts, placeholders));
-            self.locals.push(Local { meaning, early_use: Some(name) });
-            self.has_placeholders = true;
+            self.add_placeholders(name, ty, context, builder)?;
         }
         match self.locals[index].meaning {
             Meaning::Value(actual, parts) if actual == ty => Ok(&self.parts[parts.range()]),
             Meaning::Value(actual, _) => Err(wrong_type(context, name, actual, ty)),
-            Meaning::Block(_) => {
-                let spelling = context.tokens.spelling(name);
-                Err(error!(InvalidIr, "`{spelling}` is a block, not a value").at(name.span()))
-            }
+            Meaning::Block(_) => Err(not_a_value(&context.tokens, name)),
         }
     }
 
+    #[inline(never)]
+    fn add_placeholders(
+        &mut self,
+        name: Token<'a>,
+        ty: Ty,
+        context: &mut Context<'_>,
+        builder: &mut Builder,
+    ) -> Result<()> {
+        let leaves = context.types.leaves(ty)?;
+        let placeholders = leaves.iter().map(|&(ty, _)| builder.value(ty, Def::Forward(None)));
+        let meaning = Meaning::Value(ty, Span::append(&mut self.parts, placeholders));
+        self.locals.push(Local { meaning, early_use: Some(name.mark()) });
+        self.has_placeholders = true;
+        Ok(())
+    }
+
     pub(super) fn check_all_defined(&self, tokens: &Tokens<'_>) -> Result<()> {
-        match self.locals.iter().find_map(|local| local.early_use) {
+        match self.locals.iter().find_map(|local| Some(tokens.at(local.early_use?).peek())) {
             Some(name) => {
                 Err(error!(InvalidIr, "`{}` is not defined", tokens.spelling(name)).at(name.span()))
             }
@@ -201,7 +248,10 @@ impl<'a> Locals<'a> {
             return;
         }
         for index in 0..function.operands.len() {
-            function.operands[index] = resolve(function, function.operands[index]);
+            let operand = function.operands[index];
+            if matches!(function.values[operand.index()].def, Def::Forward(_)) {
+                function.operands[index] = resolve(function, operand);
+            }
         }
     }
 }
@@ -241,4 +291,9 @@ fn wrong_type(context: &Context<'_>, name: Token<'_>, actual: Ty, wanted: Ty) ->
     let actual = context.types.name(actual);
     let wanted = context.types.name(wanted);
     error!(InvalidIr, "`{spelling}` has type `{actual}`, not `{wanted}`").at(name.span())
+}
+
+#[cold]
+fn not_a_value(tokens: &Tokens<'_>, name: Token<'_>) -> Error {
+    error!(InvalidIr, "`{}` is a block, not a value", tokens.spelling(name)).at(name.span())
 }

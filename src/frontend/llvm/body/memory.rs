@@ -64,6 +64,9 @@ pub(super) fn load(body: &mut Body<'_, '_>) -> Result<Typed> {
     let leaves = body.types().leaves(ty).map_err(|error| error.at(span))?;
     let address = body.next_address()?;
     let access = Access::new(read_alignment(body, ty)?, is_volatile);
+    if let [(leaf, offset)] = *leaves {
+        return Ok(Typed::scalar(ty, body.builder.load_part(leaf, address, offset, access)));
+    }
     let load =
         |&(leaf, offset): &(Type, u64)| body.builder.load_part(leaf, address, offset, access);
     Ok(Typed { ty, parts: leaves.iter().map(load).collect() })

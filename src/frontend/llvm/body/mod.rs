@@ -28,7 +28,7 @@ use alloc::vec::Vec;
 use super::context::Context;
 use super::diagnostics::Purpose;
 use super::lexer::{Token, TokenKind};
-use super::metadata::Holder;
+use super::metadata::{Holder, skip_node};
 use super::protector::Alloca;
 use super::signature::{self, Piece};
 use super::tokens::Mark;
@@ -165,10 +165,7 @@ fn read_statement(body: &mut Body<'_, '_>) -> Result<()> {
         body.tokens().skip_brackets()?;
     }
     body.builder.line = body.tokens().peek().line;
-    let name = body.tokens().take(TokenKind::Local);
-    if name.is_some() {
-        body.tokens().expect(b'=')?;
-    }
+    let name = body.tokens().assigned_name()?;
 
     let span = body.tokens().peek().span();
     let block = body.builder.current();
@@ -179,8 +176,13 @@ fn read_statement(body: &mut Body<'_, '_>) -> Result<()> {
         body.phis.note_continuation(block, body.builder.current());
     }
 
+    let is_specification = body.context.diagnostics.purpose == Purpose::Specification;
+    // Nearly every access has this one, which only a specification needs.
+    if !is_specification && body.tokens().eat_comma_and(b" !tbaa ") {
+        skip_node(body.tokens())?;
+    }
     while body.tokens().eat(b',') {
-        if body.context.diagnostics.purpose == Purpose::Specification {
+        if is_specification {
             promise::note_attachment(body, first_inst);
         }
         if let Some(location) = body.context.attachment(Holder::Instruction)? {

@@ -111,6 +111,10 @@ impl<'a> Body<'_, 'a> {
 
     /// `, ptr ADDRESS`
     pub(super) fn next_address(&mut self) -> Result<Value> {
+        if self.tokens().eat_comma_and(b" ptr ") {
+            self.tokens().refuse_other_pointer()?;
+            return self.value(Ty::PTR);
+        }
         self.tokens().expect(b',')?;
         self.value_of_type(Ty::PTR)
     }

@@ -98,6 +98,9 @@ impl<'a> Phis<'a> {
             let from = self.first_piece_of(block);
             for edge in terminator.op.edges().unwrap_or_default().range() {
                 let to = function.edges[edge].target;
+                if function.params(to).is_empty() {
+                    continue;
+                }
                 let mut arguments = Parts::new();
                 for &param in function.params(to) {
                     let argument = self.argument(IncomingKey::new(from, to, param));

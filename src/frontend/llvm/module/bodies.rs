@@ -149,7 +149,7 @@ impl<'o> Reader<'o> {
     fn read_whole(&mut self, definition: &Definition<'o>) -> Result<usize> {
         let size = self.read_text(definition)?;
         let Self { context, function, bodies, .. } = self;
-        context.globals.module.verify(function)?;
+        ir::verify::structure(function)?;
         contract::apply_to_calls(context, function)?;
         if let Some(protection) = definition.protection {
             protector::protect(function, &bodies.allocas, protection);
@@ -169,8 +169,7 @@ impl<'o> Reader<'o> {
             unreachable!("the outline has defined it as a function")
         };
         self.function.restart_as(declared);
-        let own_node =
-            header.location.map(|id| self.outline_locations[id.index()]);
+        let own_node = header.location.map(|id| self.outline_locations[id.index()]);
         self.function.location = own_node.map(|node| context.metadata.location_id(node));
         self.bodies.read(context, header, &mut self.function)
     }

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use super::{Shape, Ty, Types};
-use crate::error::{Result, error};
+use crate::error::{Error, Result, error};
 use crate::frontend::llvm::lexer::{TokenKind, decimal};
 use crate::frontend::llvm::tokens::Tokens;
 use crate::ir;
@@ -21,7 +21,21 @@ pub(crate) fn wide_bits(name: &[u8]) -> Option<u32> {
 }
 
 impl<'a> Types<'a> {
+    #[inline]
     pub(crate) fn read(&mut self, tokens: &mut Tokens<'a>) -> Result<Ty> {
+        let ty = match tokens.word() {
+            b"ptr" => Ty::PTR,
+            b"i64" => Ty(64),
+            b"i32" => Ty(32),
+            b"i8" => Ty(8),
+            b"i1" => Ty::I1,
+            _ => return self.read_any(tokens),
+        };
+        step_over(ty, tokens)
+    }
+
+    #[inline(never)]
+    fn read_any(&mut self, tokens: &mut Tokens<'a>) -> Result<Ty> {
         let ty = match tokens.peek().kind {
             TokenKind::Word => {
                 self.of_word(tokens.word()).ok_or_else(|| tokens.expected("a type"))?
@@ -30,14 +44,7 @@ impl<'a> Types<'a> {
             TokenKind::Punct(b'[' | b'{' | b'<') => return self.read_composite(tokens),
             _ => return Err(tokens.expected("a type")),
         };
-        tokens.advance();
-        if tokens.is_at(b'*') {
-            return Err(tokens.next_unsupported("typed pointers are").with_help("write `ptr`"));
-        }
-        if ty == Ty::PTR && tokens.word() == b"addrspace" {
-            return Err(tokens.next_unsupported("address spaces are"));
-        }
-        Ok(ty)
+        step_over(ty, tokens)
     }
 
     /// Reads the type of a scalar or a vector.
@@ -157,5 +164,31 @@ impl<'a> Types<'a> {
         let len = tokens.number()?;
         tokens.expect_word("x")?;
         Ok((len, self.read(tokens)?))
+    }
+}
+
+/// Passes the word or the name of `ty`.
+#[inline]
+fn step_over(ty: Ty, tokens: &mut Tokens<'_>) -> Result<Ty> {
+    tokens.advance();
+    if ty == Ty::PTR || tokens.is_at(b'*') {
+        tokens.refuse_other_pointer()?;
+    }
+    Ok(ty)
+}
+
+impl Tokens<'_> {
+    /// After a type, refuses what would make a typed pointer of it, or put it in an address space.
+    #[inline]
+    pub(crate) fn refuse_other_pointer(&self) -> Result<()> {
+        #[cold]
+        fn refusal(tokens: &Tokens<'_>) -> Error {
+            if tokens.is_at(b'*') {
+                tokens.next_unsupported("typed pointers are").with_help("write `ptr`")
+            } else {
+                tokens.next_unsupported("address spaces are")
+            }
+        }
+        if self.is_at(b'*') || self.word() == b"addrspace" { Err(refusal(self)) } else { Ok(()) }
     }
 }

@@ -21,8 +21,8 @@ pub(super) struct HostBus {
     stack_guard: Range<u64>,
     /// What the last load gave.
     loaded: u128,
-    /// The address of the pending `ll`, and what it loaded. For `sc.q`, any load of the next 8 bytes adds those.
-    reservation: Option<(u64, u128)>,
+    /// The address of the pending `ll`, what it loaded, and for `sc.q` what any load found in the next 8 bytes.
+    reservation: Option<(u64, u64, Option<u64>)>,
     /// What memory must still hold for this instruction's store to happen.
     expected: Expected,
     /// Whether it no longer did.
@@ -33,7 +33,7 @@ pub(super) struct HostBus {
 enum Expected {
     Anything,
     Loaded,
-    Reserved(u128),
+    Reserved(u64, Option<u64>),
 }
 
 /// Evaluates `$body` with `$atomic` bound to the atomic of `$bytes` bytes at `$address`.
@@ -116,11 +116,11 @@ impl Bus for HostBus {
     fn load(&mut self, address: u64, bytes: usize) -> Result<u128, Fault> {
         self.check_mapped(address)?;
         self.loaded = self.read(address, bytes);
-        if let Some((reserved, contents)) = &mut self.reservation
+        if let Some((reserved, _, high)) = &mut self.reservation
             && address == *reserved + 8
             && bytes == 8
         {
-            *contents = self.loaded << 64 | u128::from(*contents as u64);
+            *high = Some(self.loaded as u64);
         }
         Ok(self.loaded)
     }
@@ -133,7 +133,11 @@ impl Bus for HostBus {
                 return Ok(());
             }
             Expected::Loaded => self.loaded,
-            Expected::Reserved(contents) => contents,
+            // An `sc.q` need not have loaded its high half.
+            Expected::Reserved(low, high) if bytes == 16 => {
+                high.map_or_else(|| self.read(address + 8, 8), u128::from) << 64 | u128::from(low)
+            }
+            Expected::Reserved(low, _) => low.into(),
         };
         // The instruction has checked that the address is aligned.
         self.has_lost = with_atomic!(address, bytes, |atomic| {
@@ -150,14 +154,12 @@ impl Bus for HostBus {
     }
 
     fn reserve(&mut self, address: u64) {
-        // An `sc.q` need not have loaded its high half, which is on the same page.
-        let high = if address.is_multiple_of(16) { self.read(address + 8, 8) } else { 0 };
-        self.reservation = Some((address, high << 64 | self.loaded));
+        self.reservation = Some((address, self.loaded as u64, None));
     }
 
     fn take_reservation(&mut self) -> bool {
-        let Some((_, contents)) = self.reservation.take() else { return false };
-        self.expected = Expected::Reserved(contents);
+        let Some((_, low, high)) = self.reservation.take() else { return false };
+        self.expected = Expected::Reserved(low, high);
         true
     }
 }

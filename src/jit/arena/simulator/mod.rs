@@ -14,7 +14,7 @@ use std::sync::{Mutex, PoisonError, RwLock};
 use crate::error::{Result, error};
 use crate::isa::{Cpu, Fpr, Gpr, Inst, Reg};
 use crate::jit::HostFunction;
-use crate::jit::convention::{Registers, Returned, Thunk};
+use crate::jit::convention::{GARBAGE, Registers, Returned, Thunk};
 use crate::sim::{Core, Fault};
 use buffer::Zeros;
 use bus::HostBus;
@@ -29,9 +29,6 @@ const STACK_SIZE: usize = 8 << 20;
 
 /// An access to the lowest bytes of a stack is taken for an overflow.
 const STACK_GUARD: u64 = 1 << 20;
-
-/// What a register holds where the calling convention promises nothing. As an address, it faults.
-const GARBAGE: u64 = 0xbad0_bad0_bad0_bad0;
 
 /// The registers that a function must keep: `$sp`, `$tp`, `$r21`, `$fp` and `$s0` to `$s8`.
 const KEPT: [usize; 13] = [3, 2, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31];
@@ -174,6 +171,10 @@ impl Simulator {
         arguments.float = core::array::from_fn(|number| core.vr[number] as u64);
         // SAFETY: The thunk is for this function's type, and the caller vouches for the arguments.
         let result = unsafe { thunk(ptr::with_exposed_provenance(address), &mut arguments) };
+        let result = result.ok_or_else(|| {
+            error!(Fault, "the call at {from:#x} has an argument that is not extended to 64 bits")
+                .with_help("extend a word by its sign, even an unsigned one, and a narrower number as its type says")
+        })?;
 
         core.pc = core.get(Gpr::RA);
         // A real function may overwrite all of these, so code that counts on one must fail here too.
@@ -181,6 +182,11 @@ impl Simulator {
             core.gpr[number] = GARBAGE;
         }
         core.vr[..KEPT_FLOATS.start].fill(GARBAGE.into());
+        for register in &mut core.vr[KEPT_FLOATS] {
+            *register = u128::from(GARBAGE) << 64 | u128::from(*register as u64);
+        }
+        core.xr_high.fill(GARBAGE.into());
+        core.fcc = core.fcc.map(|flag| !flag);
         core.set(Gpr::A0, result.general);
         core.vr[0] = result.float.to_bits().into();
         Ok(())

@@ -1,5 +1,6 @@
 //! Pages from the kernel.
 
+use alloc::vec::Vec;
 use core::ffi::c_int;
 use core::ops::Range;
 use core::{ptr, slice};
@@ -8,9 +9,12 @@ use std::os::fd::RawFd;
 
 use libc::{MAP_ANONYMOUS, MAP_NORESERVE, MAP_PRIVATE, PROT_EXEC, PROT_READ, PROT_WRITE};
 
-use super::{page_size, publish_code};
+use super::{UnwindTable, page_size, publish_code};
 use crate::error::{Error, Result, error};
 use crate::link::Plan;
+
+/// How many mappings may prove unfit for an unwind table. One is rare.
+const MAX_TRIES: usize = 256;
 
 /// Pages that are unmapped on drop.
 #[derive(Debug)]
@@ -56,7 +60,19 @@ impl Memory {
         let refused = |cause| refusal(plan.size(), cause);
         // A mapping is aligned only to a page, so a greater alignment needs room to slide.
         let size = plan.size().max(1) + plan.alignment() - page_size()?;
-        let mapping = Mapping::writable(size, MAP_PRIVATE | MAP_ANONYMOUS, -1).map_err(refused)?;
+        // These are kept for now, so that the kernel does not give them again.
+        let mut unsuitable = Vec::new();
+        let mapping = loop {
+            let mapping =
+                Mapping::writable(size, MAP_PRIVATE | MAP_ANONYMOUS, -1).map_err(refused)?;
+            if UnwindTable::can_cover(mapping.0.start as u64..mapping.0.end as u64) {
+                break mapping;
+            }
+            if unsuitable.len() == MAX_TRIES {
+                return Err(error!(Limit, "the unwinder finds no table that is registered"));
+            }
+            unsuitable.push(mapping);
+        };
         let base = mapping.0.start.next_multiple_of(plan.alignment());
         let start = ptr::with_exposed_provenance_mut(base);
         // SAFETY: The bytes lie in the mapping, to which nothing else refers.
