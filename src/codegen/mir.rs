@@ -268,7 +268,7 @@ impl Mir {
         }
     }
 
-    /// Fills in the predecessors, once every block has its successors.
+    /// Fills in the predecessors in rising order, once every block has its successors.
     pub(super) fn link_predecessors(&mut self) {
         let edge_count = self.links.len();
         // Counts the predecessors of each block, gives it an empty span with room for them, and fills that.

@@ -25,6 +25,8 @@ fn a_type_that_gives_way_to_another_of_the_same_name_is_a_change() {
     fs::create_dir(folder.path("scripts")).unwrap();
     fs::copy(repo("scripts/api"), folder.path("scripts/api")).unwrap();
     folder.write("api.txt", "");
+    fs::create_dir_all(folder.path("capi/include")).unwrap();
+    folder.write("capi/include/loongasm.h", fs::read(repo("capi/include/loongasm.h")).unwrap());
     let api = |action| ["python3", "scripts/api", action, "doc/loongasm", LOONGASM];
 
     document(&folder, "ir");

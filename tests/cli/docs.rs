@@ -38,7 +38,10 @@ fn fits(shown: &str, printed: &str) -> bool {
 #[test]
 #[ignore = "needs the oracles"]
 fn each_session_prints_what_the_page_shows() {
-    let bin = Path::new(LOONGASM).parent().unwrap().display();
+    // The command's own folder has the fuzz targets too, one of which is called `go`.
+    let commands = Folder::new();
+    std::os::unix::fs::symlink(LOONGASM, commands.path("loongasm")).unwrap();
+    let bin = commands.path("").display().to_string();
     let sysroot = sysroot();
     let mut count = 0;
     for path in pages() {

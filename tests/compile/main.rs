@@ -29,6 +29,7 @@ mod programs;
 mod protector;
 mod random;
 mod refusals;
+mod registers;
 mod sources;
 mod vector_abi;
 mod verifier;

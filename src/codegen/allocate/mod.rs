@@ -47,7 +47,9 @@ impl Allocators {
         if !self.loops.have_spills(first) {
             return Ok(first);
         }
-        self.thorough.get_or_insert_default().allocate(mir, second)?;
+        if self.thorough.get_or_insert_default().allocate(mir, second).is_err() {
+            return Ok(first);
+        }
         let is_better =
             frame::can_keep_spills(mir, second) && self.loops.cost(second) < self.loops.cost(first);
         Ok(if is_better { second } else { first })

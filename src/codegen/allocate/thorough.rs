@@ -1,10 +1,13 @@
 //! regalloc2, which weighs each use by its loops, and splits live ranges where that costs least.
 
-use regalloc2::{Allocation, Ctx, Edit, InstPosition, MachineEnv, RegAllocError, RegallocOptions};
+use regalloc2::{
+    Allocation, Ctx, Edit, InstPosition, MachineEnv, OperandConstraint, OperandKind, PRegSet,
+    RegAllocError, RegallocOptions,
+};
 
 use super::assignment::{Assignment, Location, Move};
 use crate::codegen::abi;
-use crate::codegen::mir::Mir;
+use crate::codegen::mir::{InstKind, Mir};
 use crate::error::{Error, Result, error};
 
 pub(super) struct Thorough {
@@ -21,6 +24,7 @@ impl Default for Thorough {
 
 impl Thorough {
     pub(super) fn allocate(&mut self, mir: &Mir, assignment: &mut Assignment) -> Result<()> {
+        check_assemblies(mir)?;
         let checks =
             RegallocOptions { validate_ssa: cfg!(debug_assertions), ..RegallocOptions::default() };
         let registers = &self.registers[usize::from(mir.needs.withholds_fp())];
@@ -39,6 +43,40 @@ impl Thorough {
         }));
         Ok(())
     }
+}
+
+/// Once an output reuses an input, regalloc2 has every other input last to the end of the instruction. It panics if
+/// the instruction overwrites the register that one of those names.
+fn check_assemblies(mir: &Mir) -> Result<()> {
+    if mir.assemblies.is_empty() {
+        return Ok(());
+    }
+    for inst in &mir.insts {
+        let (InstKind::Assembly(index) | InstKind::AssemblyGoto(index)) = inst.kind else {
+            continue;
+        };
+        let statement = &mir.assemblies[index as usize];
+        let operands = &mir.operands[inst.operands.range()];
+        let named = |kind| {
+            operands.iter().filter(move |it| it.kind() == kind).filter_map(|it| {
+                match it.constraint() {
+                    OperandConstraint::FixedReg(register) => Some(register),
+                    _ => None,
+                }
+            })
+        };
+        let written = named(OperandKind::Def).fold(statement.clobbers, PRegSet::with);
+        let has_reuse =
+            operands.iter().any(|it| matches!(it.constraint(), OperandConstraint::Reuse(_)));
+        if has_reuse && named(OperandKind::Use).any(|register| written.contains(register)) {
+            let error = error!(
+                Unsupported,
+                "too few registers are left for assembly that ties both named and other ones"
+            );
+            return Err(error.on_line(statement.line));
+        }
+    }
+    Ok(())
 }
 
 fn location(allocation: Allocation) -> Location {

@@ -85,7 +85,8 @@ impl Crate {
             candidates.push(if is_flat { flat } else { folder.join("mod.rs") });
         }
         for file in candidates {
-            self.add_file(&path, file.to_str().unwrap(), &folder, files);
+            let children = if file.ends_with("mod.rs") { file.parent().unwrap() } else { &folder };
+            self.add_file(&path, file.to_str().unwrap(), children, files);
         }
     }
 }

@@ -111,7 +111,7 @@ fn each_kind_of_patch_takes_effect_in_code_that_has_run() {
     let refusals = unsafe {
         [
             (arena.patch_jump(&block, branch, block.address() + (1 << 23)), ErrorKind::Limit),
-            (arena.patch_jump(&block, step, seven.address() + 2), ErrorKind::Limit),
+            (arena.patch_jump(&block, step, seven.address() + 2), ErrorKind::Operand),
             (arena.patch_jump(&seven, step, block.address()), ErrorKind::Label),
             (super::arena(16).patch(&block, step, increment), ErrorKind::Operand),
         ]

@@ -7,7 +7,7 @@ use core::ops::Range;
 
 use regalloc2::{Operand, OperandConstraint, OperandKind, OperandPos};
 
-use super::registers::{Class, SCRATCH};
+use super::registers::Class;
 use super::{Allocator, NOWHERE, TooDemanding};
 use crate::codegen::allocate::assignment::{Location, Move, members};
 
@@ -47,7 +47,7 @@ impl Allocator<'_> {
         let inputs = || of_kind(OperandKind::Use);
         let outputs = || of_kind(OperandKind::Def);
 
-        let mut claims = self.claim_named(index, range.clone())?;
+        let mut claims = self.claim_named(index, range.clone());
         self.clear_claimed(index, &mut claims);
         let tied_input = |position: usize| match mir.operands[position].constraint() {
             OperandConstraint::Reuse(input) => Some(range.start + input),
@@ -61,7 +61,7 @@ impl Allocator<'_> {
         for input in outputs().filter_map(tied_input) {
             self.place_tied_input(input, index, &mut claims)?;
         }
-        self.parallel.flush(index, self.moves, &mut self.spills);
+        self.parallel.flush(index, self.moves, self.spills);
 
         let is_early = |position: &usize| mir.operands[*position].pos() == OperandPos::Early;
         for position in outputs().filter(is_early) {
@@ -93,7 +93,7 @@ impl Allocator<'_> {
     }
 
     /// Notes in each input's operand where its value is, and moves those that have a register named.
-    fn claim_named(&mut self, index: u32, range: Range<usize>) -> Result<Claims, TooDemanding> {
+    fn claim_named(&mut self, index: u32, range: Range<usize>) -> Claims {
         let mut claims = Claims::default();
         for position in range {
             let operand = self.mir.operands[position];
@@ -114,12 +114,9 @@ impl Allocator<'_> {
                 claims.held_to_end |= register.set();
             }
         }
-        if (claims.named | claims.written) & SCRATCH != 0 {
-            return Err(TooDemanding);
-        }
         claims.read = claims.named;
         claims.written |= self.convention.clobbers(self.mir, &self.mir.insts[index as usize].kind);
-        Ok(claims)
+        claims
     }
 
     /// Takes the values out of the registers that the instruction needs.

@@ -40,7 +40,7 @@ impl Allocator<'_> {
         let last = data.insts.end - 1;
         if matches!(mir.insts[last as usize].kind, InstKind::Jump) {
             self.jump(mir.block_succs(block)[0], &mir.vregs[data.jump_args.range()]);
-            self.parallel.flush(last, self.moves, &mut self.spills);
+            self.parallel.flush(last, self.moves, self.spills);
             return Ok(());
         }
         for &successor in mir.block_succs(block) {
@@ -118,8 +118,9 @@ impl Allocator<'_> {
             }
             let candidates = free & Class::of(param).registers();
             let origin = if candidates == 0 || liveness.facts[param.vreg()].is_untracked {
-                self.values[param.vreg()].spill = self.spills.add(Class::of(param));
-                self.values[param.vreg()].spill
+                // An edge that passes a parameter on to itself has no move to show that it needs the spill.
+                let last_edge = self.mir.block_preds(target).last().map(|block| block.0);
+                self.add_spill(param.vreg() as u32, Class::of(param), last_edge)
             } else {
                 self.best_of(candidates, param.vreg() as u32)
             };

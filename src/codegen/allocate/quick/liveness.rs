@@ -25,6 +25,8 @@ pub(super) struct Facts {
     calls_before: u32,
     /// The last of its uses in other blocks, as an index into `Liveness::remote_uses`.
     last_remote_use: u32,
+    /// The last block that it may be live at the end of.
+    pub(super) last_block: Option<u32>,
     pub(super) wish: Wish,
     pub(super) is_used: bool,
     pub(super) outlives_call: bool,
@@ -66,6 +68,8 @@ pub(super) struct Liveness {
     /// The values that are live into each block, less its parameters.
     pub(super) live_in: Vec<u32>,
     pub(super) is_over_budget: bool,
+    /// The registers that any operand names.
+    pub(super) named: u64,
     blocks: Vec<BlockFacts>,
     remote_uses: Vec<RemoteUse>,
     /// Each block with a value that is live into it, in the order of finding.
@@ -79,6 +83,7 @@ impl Liveness {
             block: 0,
             calls_before: 0,
             last_remote_use: NONE,
+            last_block: None,
             wish: Wish::Any,
             is_used: false,
             outlives_call: false,
@@ -91,6 +96,7 @@ impl Liveness {
         self.remote_uses.clear();
         self.found.clear();
         self.is_over_budget = false;
+        self.named = 0;
 
         let mut calls = 0;
         for block in 0..mir.blocks.len() as u32 {
@@ -107,6 +113,7 @@ impl Liveness {
             self.is_over_budget = self.found.len() > budget;
             if self.is_over_budget {
                 self.facts[value].is_untracked = true;
+                self.facts[value].last_block = Some(mir.blocks.len() as u32 - 1);
             } else {
                 self.follow(mir, value as u32);
             }
@@ -147,8 +154,11 @@ impl Liveness {
                     OperandConstraint::Reg if is_use == (operand.pos() == OperandPos::Early) => {
                         continue;
                     }
-                    OperandConstraint::FixedReg(register) if is_use => {
-                        self.wish(value, Wish::Register(Location::of(register)));
+                    OperandConstraint::FixedReg(register) => {
+                        self.named |= Location::of(register).set();
+                        if is_use {
+                            self.wish(value, Wish::Register(Location::of(register)));
+                        }
                     }
                     OperandConstraint::Reuse(input) => {
                         self.wish(operands[input].vreg().vreg(), Wish::As(value as u32));
@@ -200,6 +210,7 @@ impl Liveness {
     fn follow(&mut self, mir: &Mir, value: u32) {
         let facts = &mut self.facts[value as usize];
         let mut next = self.found.len();
+        let mut last_block = facts.block;
         let mut remote_use = facts.last_remote_use;
         while let Some(&RemoteUse { block, previous }) = self.remote_uses.get(remote_use as usize) {
             self.blocks[block as usize].mark = value + 1;
@@ -210,6 +221,7 @@ impl Liveness {
             next += 1;
             self.blocks[block as usize].live_in.end += 1;
             for predecessor in mir.block_preds(Block(block)) {
+                last_block = last_block.max(predecessor.0);
                 let passed = &mut self.blocks[predecessor.index()];
                 if predecessor.0 == facts.block {
                     facts.outlives_call |= passed.calls.end > facts.calls_before;
@@ -222,6 +234,7 @@ impl Liveness {
                 }
             }
         }
+        facts.last_block = Some(last_block);
     }
 
     /// Each block's span has only counted its values so far.

@@ -10,6 +10,7 @@ mod edges;
 mod liveness;
 mod parallel;
 mod registers;
+mod spills;
 
 use alloc::vec::Vec;
 use core::ops::Range;
@@ -20,9 +21,10 @@ use super::assignment::{Assignment, Location, Move, REGISTER_COUNT, members};
 use crate::codegen::mir::Mir;
 use liveness::{Liveness, Wish};
 use parallel::ParallelMoves;
-use registers::{ARGUMENTS, Class, Convention, Spills};
+use registers::{ARGUMENTS, Class, Convention, Scratch};
+use spills::Spills;
 
-/// An instruction needs more registers than this allocator has, or one of those that it keeps for itself.
+/// An instruction needs more registers than this allocator has.
 pub(super) struct TooDemanding;
 
 const NOWHERE: Location = Location(u32::MAX);
@@ -56,6 +58,7 @@ pub(super) struct Quick {
     /// The stores of spilled values, in any order.
     stores: Vec<Move>,
     parallel: ParallelMoves,
+    spills: Spills,
 }
 
 struct Allocator<'a> {
@@ -69,7 +72,7 @@ struct Allocator<'a> {
     parallel: &'a mut ParallelMoves,
     operands: &'a mut [Location],
     moves: &'a mut Vec<Move>,
-    spills: Spills,
+    spills: &'a mut Spills,
     allocatable: u64,
     /// The registers that keep their values across a call.
     kept: u64,
@@ -85,8 +88,10 @@ impl Quick {
         mir: &Mir,
         assignment: &mut Assignment,
     ) -> Result<(), TooDemanding> {
-        let Self { convention, liveness, values, entries, is_settled, stores, parallel } = self;
+        let Self { convention, liveness, values, entries, is_settled, stores, parallel, spills } =
+            self;
         liveness.compute(mir);
+        let scratch = Scratch::avoiding(liveness.named).ok_or(TooDemanding)?;
         let undefined = Value {
             register: NOWHERE,
             spill: NOWHERE,
@@ -101,7 +106,8 @@ impl Quick {
         is_settled.resize(mir.blocks.len(), false);
         is_settled[0] = true;
         stores.clear();
-        parallel.forget();
+        parallel.restart(scratch);
+        spills.clear();
         assignment.clear();
         assignment.operands.resize(mir.operands.len(), NOWHERE);
 
@@ -116,8 +122,8 @@ impl Quick {
             parallel,
             operands: &mut assignment.operands,
             moves: &mut assignment.moves,
-            spills: Spills { words: 0, float_words: (mir.vector_bytes / 8).max(1) },
-            allocatable: convention.allocatable(&mir.needs),
+            spills,
+            allocatable: convention.allocatable(&mir.needs, scratch),
             kept: convention.kept(mir),
             occupied: 0,
             holders: [0; _],
@@ -125,13 +131,13 @@ impl Quick {
         for block in 0..mir.blocks.len() {
             allocator.block(Block::new(block))?;
         }
-        assignment.spill_words = allocator.spills.words;
         if !stores.is_empty() {
             // A store reads the register of the definition, and so goes before the other moves of its place.
             stores.append(&mut assignment.moves);
             stores.sort_by_key(|store| store.before);
             core::mem::swap(stores, &mut assignment.moves);
         }
+        spills.pack(assignment, (mir.vector_bytes / 8).max(1));
         Ok(())
     }
 
@@ -267,9 +273,9 @@ impl Allocator<'_> {
         if self.is_spilled(value) {
             return;
         }
-        let state = &mut self.values[value as usize];
-        state.spill = self.spills.add(Class::of_register(state.origin));
-        let store = Move { before: state.defined_before, from: state.origin, to: state.spill };
+        let Value { origin, defined_before, .. } = self.values[value as usize];
+        let spill = self.add_spill(value, Class::of_register(origin), None);
+        let store = Move { before: defined_before, from: origin, to: spill };
         let block = Block(self.liveness.facts[value as usize].block);
         if store.before < self.mir.blocks[block.index()].insts.end {
             return self.stores.push(store);
@@ -279,6 +285,15 @@ impl Allocator<'_> {
             self.stores
                 .push(Move { before: self.mir.blocks[successor.index()].insts.start, ..store });
         }
+    }
+
+    /// It lasts as long as `value` does, and at least to the end of the block `also`.
+    fn add_spill(&mut self, value: u32, class: Class, also: Option<u32>) -> Location {
+        let last_block = self.liveness.facts[value as usize].last_block.max(also);
+        let last = last_block.map_or(0, |block| self.mir.blocks[block as usize].insts.end - 1);
+        let spill = self.spills.add(class, last);
+        self.values[value as usize].spill = spill;
+        spill
     }
 
     /// A free register for `value` that is not in `avoided`. If there is none, another value gives its own up.

@@ -2,7 +2,8 @@
 
 use alloc::vec::Vec;
 
-use super::registers::{Class, Spills};
+use super::registers::{Class, Scratch};
+use super::spills::Spills;
 use crate::codegen::allocate::assignment::{Location, Move, REGISTER_COUNT};
 
 #[derive(Clone, Copy)]
@@ -22,6 +23,7 @@ struct Traffic {
 
 #[derive(Default)]
 pub(super) struct ParallelMoves {
+    scratch: Scratch,
     pending: Vec<Pending>,
     /// By location. All are idle between two sets of moves.
     traffic: Vec<Traffic>,
@@ -35,7 +37,9 @@ impl ParallelMoves {
         }
     }
 
-    pub(super) fn forget(&mut self) {
+    /// Comes before each function.
+    pub(super) fn restart(&mut self, scratch: Scratch) {
+        self.scratch = scratch;
         self.pending.clear();
     }
 
@@ -44,14 +48,14 @@ impl ParallelMoves {
     pub(super) fn flush(&mut self, before: u32, moves: &mut Vec<Move>, spills: &mut Spills) {
         match self.pending[..] {
             [] => return,
-            [only] => emit(only, before, moves),
+            [only] => self.emit(only, before, moves),
             _ => self.order(before, moves, spills),
         }
         self.pending.clear();
     }
 
     fn order(&mut self, before: u32, moves: &mut Vec<Move>, spills: &mut Spills) {
-        let location_count = (REGISTER_COUNT + spills.words) as usize;
+        let location_count = (REGISTER_COUNT + spills.count()) as usize;
         if self.traffic.len() < location_count {
             self.traffic.resize(location_count, Traffic::default());
         }
@@ -63,7 +67,7 @@ impl ParallelMoves {
         for index in 0..self.pending.len() {
             let mut free = self.pending[index].to;
             while let Some(pending) = self.take_if_unread(free) {
-                emit(pending, before, moves);
+                self.emit(pending, before, moves);
                 free = pending.from;
             }
         }
@@ -73,6 +77,15 @@ impl ParallelMoves {
                 self.break_cycle(pending, before, moves, spills);
             }
         }
+    }
+
+    fn emit(&self, pending: Pending, before: u32, moves: &mut Vec<Move>) {
+        let Pending { mut from, to, class } = pending;
+        if needs_scratch(pending) {
+            moves.push(Move { before, from, to: self.scratch.of(class) });
+            from = self.scratch.of(class);
+        }
+        moves.push(Move { before, from, to });
     }
 
     /// Takes the move that writes `location`, if there is one and nothing reads that any more.
@@ -98,29 +111,23 @@ impl ParallelMoves {
             |it: &Pending| Some(self.pending[self.traffic[it.from.0 as usize].writer? as usize]);
         let mut others =
             core::iter::successors(writer(&last), writer).take_while(|it| it.to != last.to);
-        let aside =
-            if others.any(needs_scratch) { spills.add(last.class) } else { last.class.scratch() };
-        emit(Pending { to: aside, ..last }, before, moves);
+        let aside = if others.any(needs_scratch) {
+            spills.add(last.class, before)
+        } else {
+            self.scratch.of(last.class)
+        };
+        self.emit(Pending { to: aside, ..last }, before, moves);
         self.traffic[last.to.0 as usize].writer = None;
         self.traffic[last.from.0 as usize].readers = 0;
         let mut free = last.from;
         while let Some(pending) = self.take_if_unread(free) {
-            emit(pending, before, moves);
+            self.emit(pending, before, moves);
             free = pending.from;
         }
-        emit(Pending { from: aside, ..last }, before, moves);
+        self.emit(Pending { from: aside, ..last }, before, moves);
     }
 }
 
 fn needs_scratch(pending: Pending) -> bool {
     pending.from.spill_word().is_some() && pending.to.spill_word().is_some()
-}
-
-fn emit(pending: Pending, before: u32, moves: &mut Vec<Move>) {
-    let Pending { mut from, to, class } = pending;
-    if needs_scratch(pending) {
-        moves.push(Move { before, from, to: class.scratch() });
-        from = class.scratch();
-    }
-    moves.push(Move { before, from, to });
 }

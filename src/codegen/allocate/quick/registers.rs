@@ -1,4 +1,4 @@
-//! The registers that there are, and the room for spills.
+//! The registers that there are.
 
 use regalloc2::{RegClass, VReg};
 
@@ -28,17 +28,25 @@ impl Class {
             Self::Float => u64::MAX << FIRST_FLOAT,
         }
     }
-
-    /// It holds no value, but only serves a move between two spills, or a cycle of moves.
-    pub(super) const fn scratch(self) -> Location {
-        match self {
-            Self::General => Location(Gpr::T7.number() as u32),
-            Self::Float => Location(FIRST_FLOAT + Fpr::FT15.number() as u32),
-        }
-    }
 }
 
-pub(super) const SCRATCH: u64 = 1 << Class::General.scratch().0 | 1 << Class::Float.scratch().0;
+/// A register of each class that holds no value, but only serves a move between two spills, or a cycle of moves.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Scratch(u64);
+
+impl Scratch {
+    /// Temporaries that are not among those `named` by operands.
+    pub(super) fn avoiding(named: u64) -> Option<Self> {
+        const TEMPORARIES: [u64; 2] =
+            [0xff << Gpr::T0.number(), 0xffff << (FIRST_FLOAT + Fpr::FT0.number() as u32)];
+        let [general, float] = TEMPORARIES.map(|set| (set & !named).checked_ilog2());
+        Some(Self(1 << general? | 1 << float?))
+    }
+
+    pub(super) fn of(self, class: Class) -> Location {
+        Location((self.0 & class.registers()).trailing_zeros())
+    }
+}
 
 /// `$a0` to `$a7`, and `$fa0` to `$fa7`.
 pub(super) const ARGUMENTS: u64 = 0xff << Gpr::A0.number() | 0xff << FIRST_FLOAT;
@@ -57,9 +65,9 @@ impl Default for Convention {
 }
 
 impl Convention {
-    pub(super) fn allocatable(&self, needs: &FrameNeeds) -> u64 {
+    pub(super) fn allocatable(&self, needs: &FrameNeeds, scratch: Scratch) -> u64 {
         let withheld = if needs.withholds_fp() { 1 << Gpr::FP.number() } else { 0 };
-        (self.caller_saved | self.callee_saved) & !SCRATCH & !withheld
+        (self.caller_saved | self.callee_saved) & !scratch.0 & !withheld
     }
 
     /// Those that keep their values across a call. A callee keeps only a part of a vector.
@@ -77,23 +85,5 @@ impl Convention {
             InstKind::Call(..) | InstKind::CallTwice(..) | InstKind::Invoke(..) => !self.kept(mir),
             _ => set_of(mir.clobbers(kind)),
         }
-    }
-}
-
-/// Each spilled value has a place of its own.
-#[derive(Default)]
-pub(super) struct Spills {
-    /// How many words of 8 bytes they take.
-    pub(super) words: u32,
-    /// How many of those a float register takes.
-    pub(super) float_words: u32,
-}
-
-impl Spills {
-    pub(super) fn add(&mut self, class: Class) -> Location {
-        let size = if class == Class::Float { self.float_words } else { 1 };
-        let start = self.words.next_multiple_of(size);
-        self.words = start + size;
-        Location::spill(start)
     }
 }

@@ -37,21 +37,24 @@ pub(super) fn outline(source: &[u8], purpose: Purpose) -> Result<Outline<'_>> {
         bodies: Bodies { definitions: Definitions::new(), skipper: Skipper::default() },
         special_variables: SpecialVariables::default(),
     };
-    while !reader.context.tokens.is_at_kind(TokenKind::End) {
-        let span = reader.context.tokens.peek().span();
-        if let Err(error) = reader.item() {
-            let error = if error.line().is_some() { error } else { error.at(span) };
-            reader.context.globals.is_partial = true;
-            let partial =
-                Outline { context: reader.context, definitions: reader.bodies.definitions };
-            // A body that lacks a brace or a quote shows only now, and far from its fault.
-            return Err(partial.first_error_in_bodies().unwrap_or(error));
-        }
-    }
-    reader.finish()
+    let outcome = reader.items().and_then(|()| reader.finish());
+    let mut outline = Outline { context: reader.context, definitions: reader.bodies.definitions };
+    let Err(error) = outcome else { return Ok(outline) };
+    // A body that lacks a brace or a quote shows only now, and far from its fault.
+    outline.context.globals.is_partial = true;
+    Err(outline.first_error_in_bodies().unwrap_or(error))
 }
 
 impl<'a> ModuleReader<'a> {
+    fn items(&mut self) -> Result<()> {
+        while !self.context.tokens.is_at_kind(TokenKind::End) {
+            let span = self.context.tokens.peek().span();
+            self.item()
+                .map_err(|error| if error.line().is_some() { error } else { error.at(span) })?;
+        }
+        Ok(())
+    }
+
     fn item(&mut self) -> Result<()> {
         let context = &mut self.context;
         let Context { tokens, diagnostics, .. } = context;
@@ -75,14 +78,14 @@ impl<'a> ModuleReader<'a> {
     }
 
     /// Applies what the end of the text says of the functions and variables before it.
-    fn finish(self) -> Result<Outline<'a>> {
-        let Self { mut context, bodies: Bodies { mut definitions, .. }, special_variables } = self;
+    fn finish(&mut self) -> Result<()> {
+        let context = &mut self.context;
         context.globals.check_all_declared()?;
-        contract::apply_to_outline(&mut context, &mut definitions)?;
+        contract::apply_to_outline(context, &mut self.bodies.definitions)?;
         context.metadata.close();
-        nodes::apply_to_outline(&mut context)?;
-        special_variables.apply_keys(context.globals.module_mut());
-        Ok(Outline { context, definitions })
+        nodes::apply_to_outline(context)?;
+        core::mem::take(&mut self.special_variables).apply_keys(context.globals.module_mut());
+        Ok(())
     }
 }
 

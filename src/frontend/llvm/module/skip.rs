@@ -4,16 +4,19 @@ use memchr::{memchr, memchr2, memchr3, memmem, memrchr3};
 
 use crate::error::Result;
 use crate::frontend::llvm::context::Context;
+use crate::frontend::llvm::globals::symbol_name;
 use crate::frontend::llvm::lexer::{TokenKind, count_newlines};
 
 /// What the quick way cannot pass: a block comment may hide a brace, and the outline must number each block whose
-/// address is taken.
-const OBSTACLES: [&[u8]; 2] = [b"/*", b"blockaddress"];
+/// address is taken and each function that stands in for a trap.
+const OBSTACLES: [&[u8]; 3] = [b"/*", b"blockaddress", TRAP_FUNCTION];
+
+const TRAP_FUNCTION: &[u8] = b"trap-func-name";
 
 #[derive(Default)]
 pub(super) struct Skipper {
     /// For each obstacle, the offset before which the bodies to come do not have it.
-    clear_until: [usize; 2],
+    clear_until: [usize; OBSTACLES.len()],
 }
 
 impl Skipper {
@@ -75,6 +78,17 @@ fn skip_by_tokens(context: &mut Context<'_>) -> Result<()> {
             }
             _ if context.tokens.word() == b"blockaddress" => {
                 context.constant_reader().blockaddress()?;
+                continue;
+            }
+            TokenKind::String if context.tokens.peek().text == TRAP_FUNCTION => {
+                let Context { tokens, globals, .. } = context;
+                tokens.advance();
+                if tokens.eat(b'=')
+                    && let Some(name) = tokens.take(TokenKind::String)
+                    && !name.text.is_empty()
+                {
+                    globals.module_mut().global(&symbol_name(tokens, name)?);
+                }
                 continue;
             }
             _ => {}
