@@ -21,9 +21,7 @@ const ROUNDS: usize = 20_000;
 fn source() -> Result<Module, Error> {
     let mut builder =
         Builder::new(Signature::new().param(Type::PTR).param(Type::I64).result(Type::I64));
-    let &[counter, mut hash] = builder.params(builder.current()) else {
-        unreachable!("it has two")
-    };
+    let &[counter, mut hash] = builder.params(builder.entry()) else { unreachable!("it has two") };
     let one = builder.constant(Type::I64, 1);
     let count =
         builder.atomic(Atomic::rmw(RmwOp::Add, Width::W64, Ordering::SeqCst)?, &[counter, one])[0];

@@ -5,7 +5,7 @@
 use regalloc2::{PReg, RegClass};
 use smallvec::SmallVec;
 
-use super::allocate::Assignment;
+use super::allocate::{Assignment, MAX_SNAPSHOT_WORDS};
 use super::mir::{Area, Mir};
 use super::{abi, probe};
 use crate::emit::Assembler;
@@ -15,9 +15,6 @@ use crate::isa::{self, Field, Fpr, Gpr, Opcode, Reg};
 use crate::module::unwind::{Rule, frame_at, restored, saved_at};
 
 pub(super) const MAX_SIZE: i64 = 1 << 30;
-
-/// Around each call such as `setjmp`, every spill is copied. This many copies take 8 MiB of code.
-const MAX_SNAPSHOT_WORDS: i64 = 1 << 18;
 
 /// The greatest offset that a load or store can add, with a 128-bit value's worth to spare.
 const NEAR: i64 = 2032;
@@ -55,11 +52,6 @@ pub(super) fn too_large() -> Error {
     error!(Limit, "the stack frame is larger than 1 GiB")
 }
 
-/// Whether the spills are few enough to be copied around each call that returns twice.
-pub(super) fn can_keep_spills(mir: &Mir, assignment: &Assignment) -> bool {
-    i64::from(assignment.spill_words) * i64::from(mir.needs.snapshots) <= MAX_SNAPSHOT_WORDS
-}
-
 /// Rounds up to the 16 bytes that the psABI aligns `$sp` to.
 fn aligned(size: i64) -> i64 {
     (size + 15) & -16
@@ -76,7 +68,7 @@ impl Frame {
         }
         let spills_start = aligned(needs.outgoing);
         let spills_size = 8 * i64::from(assignment.spill_words);
-        if !can_keep_spills(mir, assignment) {
+        if !assignment.can_keep_spills(mir) {
             return Err(error!(
                 Limit,
                 "{} spilled values are too many to keep across {} calls that return twice",

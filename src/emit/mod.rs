@@ -27,6 +27,7 @@ pub(crate) mod branch;
 #[cfg(feature = "unwind")]
 mod cfi;
 mod code;
+mod complete;
 pub(crate) mod constant;
 mod data;
 mod deferred;

@@ -3,8 +3,9 @@
 use alloc::collections::BTreeMap;
 use alloc::string::String;
 use alloc::vec::Vec;
+use core::ops::Range;
 
-use super::Plan;
+use super::layout::Layout;
 use super::memory::Memory;
 use crate::error::{Result, error};
 use crate::module::Binding;
@@ -26,14 +27,21 @@ pub(crate) struct Export {
 }
 
 impl Linked {
-    pub(super) fn new(plan: &Plan<'_>, base: u64, memory: &impl Memory) -> Result<Self> {
-        let mut destructors = functions_in(SectionKind::FINI_ARRAY, plan, base, memory)?;
+    /// The module lies at `base`, and its code ends at `code_end`.
+    pub(super) fn new(
+        layout: &Layout<'_>,
+        base: u64,
+        code_end: u64,
+        unwind_table: Option<u64>,
+        memory: &impl Memory,
+    ) -> Result<Self> {
+        let mut destructors = functions_in(SectionKind::FINI_ARRAY, layout, base, memory)?;
         destructors.reverse();
         Ok(Self {
-            exports: exports(plan, base),
-            constructors: functions_in(SectionKind::INIT_ARRAY, plan, base, memory)?,
+            exports: exports(layout, base..code_end),
+            constructors: functions_in(SectionKind::INIT_ARRAY, layout, base, memory)?,
             destructors,
-            unwind_table: plan.unwind_table.map(|offset| base + offset),
+            unwind_table,
         })
     }
 
@@ -61,12 +69,12 @@ impl Linked {
 /// The entries of the sections of one kind, by rising priority number.
 fn functions_in(
     kind: SectionKind,
-    plan: &Plan<'_>,
+    layout: &Layout<'_>,
     base: u64,
     memory: &impl Memory,
 ) -> Result<Vec<u64>> {
     let mut arrays: Vec<_> =
-        plan.layout.sections().filter(|(section, ..)| section.kind == kind).collect();
+        layout.sections().filter(|(section, ..)| section.kind == kind).collect();
     arrays.sort_by_key(|(section, ..)| priority(&section.name));
     let mut functions = Vec::new();
     for (section, offset, _) in arrays {
@@ -86,13 +94,12 @@ fn priority(section: &str) -> u32 {
     section.rsplit('.').next().and_then(|number| number.parse().ok()).unwrap_or(u32::MAX)
 }
 
-fn exports(plan: &Plan<'_>, base: u64) -> BTreeMap<String, Export> {
-    let code = base..base + plan.code_end;
-    let symbols = plan.layout.module.symbols.iter().enumerate();
+fn exports(layout: &Layout<'_>, code: Range<u64>) -> BTreeMap<String, Export> {
+    let symbols = layout.module.symbols.iter().enumerate();
     symbols
         .filter(|(_, symbol)| symbol.binding != Binding::Local)
         .filter_map(|(index, symbol)| {
-            let address = plan.layout.address_of(index, base)?;
+            let address = layout.address_of(index, code.start)?;
             Some((symbol.name.clone(), Export { address, is_code: code.contains(&address) }))
         })
         .collect()

@@ -153,7 +153,8 @@ impl<'m> Plan<'m> {
         resolve: Resolver<'_>,
     ) -> Result<Linked> {
         linker::link(&self.layout, base, &mut BufferLoader { memory, base, resolve })?;
-        Linked::new(self, base, memory)
+        let unwind_table = self.unwind_table.map(|offset| base + offset);
+        Linked::new(&self.layout, base, base + self.code_end, unwind_table, memory)
     }
 }
 

@@ -4,7 +4,11 @@ use alloc::vec::Vec;
 
 use regalloc2::{PReg, PRegSet, RegClass};
 
+use crate::codegen::mir::Mir;
 use crate::isa::{Fpr, Gpr, Reg};
+
+/// Around each call such as `setjmp`, every spill is copied. This many copies take 8 MiB of code.
+pub(in crate::codegen) const MAX_SNAPSHOT_WORDS: i64 = 1 << 18;
 
 /// A general register, a float register, or a place among the spills.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,6 +79,11 @@ impl Assignment {
         self.operands.clear();
         self.moves.clear();
         self.spill_words = 0;
+    }
+
+    /// Whether the spills are few enough to be copied around each call that returns twice.
+    pub(in crate::codegen) fn can_keep_spills(&self, mir: &Mir) -> bool {
+        i64::from(self.spill_words) * i64::from(mir.needs.snapshots) <= MAX_SNAPSHOT_WORDS
     }
 
     /// Every register that it uses.

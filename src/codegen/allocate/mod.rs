@@ -8,9 +8,8 @@ mod cost;
 mod quick;
 mod thorough;
 
-pub(super) use assignment::{Assignment, Location, Move};
+pub(super) use assignment::{Assignment, Location, MAX_SNAPSHOT_WORDS, Move};
 
-use super::frame;
 use super::mir::Mir;
 use crate::error::Result;
 use cost::Loops;
@@ -33,8 +32,7 @@ impl Allocators {
     /// With `is_quick`, it spends no time on better code.
     pub(super) fn allocate(&mut self, mir: &Mir, is_quick: bool) -> Result<&Assignment> {
         let [first, second] = &mut self.assignments;
-        let is_usable =
-            self.quick.allocate(mir, first).is_ok() && frame::can_keep_spills(mir, first);
+        let is_usable = self.quick.allocate(mir, first).is_ok() && first.can_keep_spills(mir);
         if !is_usable {
             self.thorough.get_or_insert_default().allocate(mir, second)?;
             return Ok(second);
@@ -51,7 +49,7 @@ impl Allocators {
             return Ok(first);
         }
         let is_better =
-            frame::can_keep_spills(mir, second) && self.loops.cost(second) < self.loops.cost(first);
+            second.can_keep_spills(mir) && self.loops.cost(second) < self.loops.cost(first);
         Ok(if is_better { second } else { first })
     }
 }
