@@ -19,6 +19,9 @@ use thorough::Thorough;
 /// regalloc2 takes time in proportion to the instructions times the spilled values, or worse.
 const MAX_THOROUGH_WORK: usize = 1 << 22;
 
+/// Even with few spills, its time grows faster than the function from about here on.
+const MAX_THOROUGH_INSTS: usize = 1 << 15;
+
 #[derive(Default)]
 pub(super) struct Allocators {
     quick: Quick,
@@ -38,7 +41,10 @@ impl Allocators {
             return Ok(second);
         }
         let work = mir.insts.len() * first.spill_words as usize;
-        if is_quick || work == 0 || work > MAX_THOROUGH_WORK || self.quick.was_over_budget() {
+        let is_too_large = work > MAX_THOROUGH_WORK
+            || mir.insts.len() > MAX_THOROUGH_INSTS
+            || self.quick.was_over_budget();
+        if is_quick || work == 0 || is_too_large {
             return Ok(first);
         }
         self.loops.find(mir);
