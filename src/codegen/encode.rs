@@ -81,7 +81,7 @@ pub(super) fn encode(
             while let [next, rest @ ..] = moves
                 && next.before == inst.raw_u32()
             {
-                encoder.copy(next.from, next.to)?;
+                encoder.copy(next)?;
                 moves = rest;
             }
             encoder.locate(&mut locations, inst);
@@ -291,9 +291,10 @@ impl Encoder<'_> {
         frame::store(self.asm, SNAPSHOT_SCRATCH.into(), to);
     }
 
-    fn copy(&mut self, from: allocate::Location, to: allocate::Location) -> Result<()> {
+    fn copy(&mut self, step: &Move) -> Result<()> {
+        let Move { from, to, .. } = *step;
         let [load_float, store_float] = addressing::of_float_register(self.mir.vector_bytes);
-        match (from.register(), to.register(), from.spill_word().or(to.spill_word())) {
+        match (from.register(), to.register(), step.spill_word()) {
             (Some(from), Some(to), _) if frame::is_float(to) => match self.mir.vector_bytes {
                 32 => self.asm.xvori_b(Xr(to.number()), Xr(from.number()), 0),
                 16 => self.asm.vori_b(Vr(to.number()), Vr(from.number()), 0),

@@ -64,6 +64,13 @@ pub(in crate::codegen) struct Move {
     pub(in crate::codegen) to: Location,
 }
 
+impl Move {
+    /// The spill that it loads or stores, if any.
+    pub(in crate::codegen) fn spill_word(&self) -> Option<u32> {
+        self.from.spill_word().or(self.to.spill_word())
+    }
+}
+
 #[derive(Debug, Default)]
 pub(in crate::codegen) struct Assignment {
     /// The register of each of `Mir::operands`.

@@ -22,7 +22,7 @@ impl Loops {
         self.depths.clear();
         self.depths.resize(mir.insts.len() + 1, 0);
         for (index, block) in mir.blocks.iter().enumerate() {
-            let last = mir.block_preds(Block::new(index)).iter().map(|it| it.index()).max();
+            let last = mir.block_preds(Block::new(index)).last().map(|it| it.index());
             if let Some(last) = last.filter(|&last| last >= index) {
                 self.depths[block.insts.start as usize] += 1;
                 self.depths[mir.blocks[last].insts.end as usize] -= 1;
@@ -36,19 +36,17 @@ impl Loops {
     }
 
     pub(super) fn have_spills(&self, assignment: &Assignment) -> bool {
-        assignment.moves.iter().any(|it| is_access(it) && self.depths[it.before as usize] > 0)
+        assignment
+            .moves
+            .iter()
+            .any(|it| it.spill_word().is_some() && self.depths[it.before as usize] > 0)
     }
 
     pub(super) fn cost(&self, assignment: &Assignment) -> u64 {
         let cost = |it: &Move| {
-            let once = if is_access(it) { 2 } else { 1 };
+            let once = if it.spill_word().is_some() { 2 } else { 1 };
             once << (2 * self.depths[it.before as usize].min(MAX_DEPTH))
         };
         assignment.moves.iter().map(cost).sum()
     }
-}
-
-/// Whether it loads or stores a spill.
-fn is_access(step: &Move) -> bool {
-    step.from.spill_word().or(step.to.spill_word()).is_some()
 }

@@ -253,7 +253,7 @@ impl Arena {
             variables.copy_from_nonoverlapping(data.bytes.as_ptr(), data.bytes.len());
         }
         // In the simulator a panic passes through the simulator's own frames.
-        let table = linked.unwind_table().filter(|_| self.memory.is_native());
+        let table = if self.memory.is_native() { linked.unwind_table() } else { None };
         if table.is_none() && !self.announces_to_gdb {
             return Ok(());
         }

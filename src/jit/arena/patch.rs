@@ -40,16 +40,17 @@ impl Arena {
             ));
         }
         let inst_at = |address| Inst::decode(self.word_at(address).load(Ordering::SeqCst));
-        let is_call = |inst: Inst| {
-            inst.opcode() == Opcode::BL || inst.opcode() == Opcode::JIRL && inst.rd() != Gpr::ZERO
-        };
         let old = inst_at(address);
         let branch =
             old.filter(|old| old.target_offset().is_some() && old.opcode().transfer().is_some());
         let opcode = match old {
             _ if let Some(branch) = branch => branch.opcode(),
-            Some(old) if is_call(old) && old.rd() == Gpr::RA => Opcode::BL,
-            _ if (address..end).step_by(4).filter_map(inst_at).any(is_call) => {
+            Some(old) if old.link() == Some(Gpr::RA) => Opcode::BL,
+            _ if (address..end)
+                .step_by(4)
+                .filter_map(inst_at)
+                .any(|inst| inst.link().is_some()) =>
+            {
                 return Err(error!(
                     Unsupported,
                     "one store cannot redirect the call in the site at {address:#x}"

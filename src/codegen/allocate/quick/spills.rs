@@ -43,7 +43,7 @@ impl Spills {
         }
         let mut by_start = Vec::with_capacity(self.0.len());
         for step in &assignment.moves {
-            let Some(index) = step.from.spill_word().or(step.to.spill_word()) else { continue };
+            let Some(index) = step.spill_word() else { continue };
             let spill = &mut self.0[index as usize];
             if spill.first == u32::MAX {
                 spill.first = step.before;
