@@ -99,9 +99,15 @@ impl Builder {
 
     /// The function, not yet verified, unless the builder has been misused.
     pub(crate) fn into_function(self) -> Result<Function> {
+        self.check_use()?;
+        Ok(self.function)
+    }
+
+    /// Fails if the builder has been misused.
+    pub(super) fn check_use(&self) -> Result<()> {
         match self.misuse {
             Some(misuse) => Err(error!(InvalidIr, "{misuse}")),
-            None => Ok(self.function),
+            None => Ok(()),
         }
     }
 
@@ -426,7 +432,7 @@ impl Builder {
         Span::append(pool, edges.into_iter().map(edge))
     }
 
-    /// Any type will do for another function's value, since the verifier refuses it.
+    /// The type of `value`. Any will do for another function's value, since the verifier refuses that.
     pub(crate) fn ty(&self, value: Value) -> Type {
         self.function.values.get(value.index()).map_or(Type::I64, |data| data.ty)
     }

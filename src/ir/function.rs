@@ -57,7 +57,7 @@ pub(crate) struct Function {
     pub(crate) picks: Vec<Pick>,
     pub(crate) assemblies: Vec<Assembly>,
     pub(crate) ranges: Vec<Ranges>,
-    /// Whether the source has a `freeze`, which leaves no instruction.
+    /// Whether the source has a `freeze`, which on a scalar leaves no instruction.
     pub(crate) has_freeze: bool,
     /// Set if it has a personality.
     pub(crate) exceptions: Option<Box<Exceptions>>,
@@ -74,7 +74,7 @@ pub(crate) struct Function {
     /// Whether it checks, as it returns, that nothing has overrun its slots.
     pub(crate) protects_stack: bool,
     pub(crate) forbids_jump_tables: bool,
-    /// It does not forbid a `CallKind::MustTail`.
+    /// Whether a `CallKind::Tail` must stay a plain call. This does not bear on `CallKind::MustTail`.
     pub(crate) forbids_tail_calls: bool,
     /// Whether float and vector registers may serve only operations on floats.
     pub(crate) forbids_implicit_float: bool,
@@ -201,7 +201,7 @@ impl Slot {
 }
 
 impl Function {
-    /// One that has no blocks yet.
+    /// A function that has no blocks yet.
     pub(crate) fn declared(signature: Signature) -> Self {
         Self { signature, ..Self::default() }
     }

@@ -41,7 +41,7 @@ mod numeric;
 mod op;
 mod sign;
 mod span;
-pub(crate) mod stamp;
+mod stamp;
 mod types;
 mod vector;
 pub(crate) mod verify;

@@ -239,13 +239,12 @@ impl Module {
 
     /// Verifies a function that may name the globals of this module.
     pub(crate) fn verify(&self, function: &Function) -> Result<()> {
-        verify::function(function, |global| self.has(global))
+        verify::handles(function, |global| self.has(global))?;
+        verify::structure(function)
     }
 
     fn verified_edges(&self, graph: &mut Graph) -> Result<Edges> {
-        if let Some(misuse) = graph.builder.misuse {
-            return Err(error!(InvalidIr, "{misuse}"));
-        }
+        graph.builder.check_use()?;
         if graph.regions[0].tail.is_none() {
             return Err(error!(InvalidIr, "the graph does not say what it returns"));
         }

@@ -91,7 +91,7 @@ pub enum Cast {
     ZExt,
     /// To a wider integer, with copies of the sign bit.
     SExt,
-    /// Between a float and the integer with the same bits.
+    /// To a type of the same size, with the same bits.
     Bitcast,
 }
 
@@ -194,6 +194,12 @@ impl Access {
     pub(crate) fn new(align: u32, is_volatile: bool) -> Self {
         Self { align, is_volatile, type_tag: None }
     }
+
+    /// The access to the part that starts `offset` bytes into what this one accesses.
+    pub(crate) fn at_offset(self, offset: u64) -> Self {
+        // The lowest set bit is the greatest power of two that divides both.
+        Self { align: 1 << (u64::from(self.align) | offset).trailing_zeros(), ..self }
+    }
 }
 
 /// What the source says always holds of an instruction. Where it does not, the result is poison.
@@ -204,7 +210,7 @@ pub(crate) struct Promises {
     pub(crate) align_log2: u8,
 }
 
-/// LLVM's flags.
+/// LLVM's flags, and from `Underaligned` on our own.
 #[derive(Clone, Copy)]
 pub(crate) enum Flag {
     NoUnsignedWrap,

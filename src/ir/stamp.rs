@@ -6,11 +6,11 @@ use crate::module::Lineage;
 
 /// Says who gave a handle out. It takes no part in comparing or hashing handles.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Stamp(u32);
+pub(super) struct Stamp(u32);
 
 impl Stamp {
     /// On a handle that this crate has made of an index, and that no caller sees.
-    pub(crate) const TRUSTED: Self = Self(u32::MAX);
+    pub(super) const TRUSTED: Self = Self(u32::MAX);
 }
 
 /// The stamps of one kind of handle, by index. A clone accepts the handles that were made before it.

@@ -101,6 +101,11 @@ impl Type {
         self.bits as u32
     }
 
+    /// Whether the machine has vector instructions for lanes as wide as this type's.
+    pub(crate) const fn has_machine_lanes(self) -> bool {
+        matches!(self.bits, 8 | 16 | 32 | 64)
+    }
+
     /// The type that has as many lanes as this one, of the scalar type `lane`.
     pub(crate) const fn with_lane(self, lane: Self) -> Self {
         Self { lanes: self.lanes, ..lane }

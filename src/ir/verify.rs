@@ -11,12 +11,8 @@ use super::{Block, Cast, Conversion, FrameOp, Global, Op, Span, Type, Value, Vec
 use crate::error::{Error, Result, error};
 use crate::module::check_alignment;
 
-pub(super) fn function(function: &Function, is_in_module: impl Fn(Global) -> bool) -> Result<()> {
-    handles(function, is_in_module)?;
-    structure(function)
-}
-
-/// All but the check of [`handles`], which a front end that makes its own has no need of.
+/// Checks the blocks, the types, and that definitions dominate their uses. [`handles`] must come first, unless a
+/// front end has made all the handles itself.
 pub(crate) fn structure(function: &Function) -> Result<()> {
     function.slots.iter().try_for_each(|slot| check_alignment(slot.align.into()))?;
     for block in 0..function.blocks.len() as u32 {

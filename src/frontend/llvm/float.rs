@@ -7,7 +7,7 @@ use crate::ir::{Builder, FloatCond, FloatOp, Type, Value};
 /// Arithmetic on operands of type `ty`.
 pub(super) fn arithmetic(builder: &mut Builder, op: FloatOp, ty: Ty, operands: &[Value]) -> Value {
     if ty.float16().is_some() && matches!(op, FloatOp::Neg | FloatOp::Abs | FloatOp::CopySign) {
-        return builder.float16_sign_op(op, operands);
+        return builder.sign_op_on_bits(op, operands);
     }
     builder.in_wider_float(ty.float16(), operands, |builder, all| builder.float_arithmetic(op, all))
 }

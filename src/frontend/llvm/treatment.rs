@@ -180,7 +180,7 @@ pub(super) fn string_attribute(key: &[u8], value: &[u8]) -> Option<Treatment<Set
             | b"thunk", _) => Ignored,
         // We never realign `$sp`, and never outline.
         (b"no-realign-stack" | b"nooutline", _) => Ignored,
-        // Leave to be less exact than IEEE 754. LoongArch has no mode that flushes subnormals.
+        // Permission to be less exact than IEEE 754. LoongArch has no mode that flushes subnormals.
         (b"approx-func-fp-math" | b"denormal-fp-math" | b"denormal-fp-math-f32" | b"less-precise-fpmad"
             | b"no-infs-fp-math" | b"no-nans-fp-math" | b"no-signed-zeros-fp-math" | b"no-trapping-math"
             | b"reciprocal-estimates" | b"unsafe-fp-math", _) => Ignored,
@@ -257,7 +257,7 @@ pub(super) fn attachment(name: &[u8]) -> Option<Treatment<Attachment>> {
 
         // For a debugger, or for messages.
         b"DIAssignID" | b"annotation" | b"heapallocsite" | b"srcloc" => Ignored,
-        // Leave to be less exact, less ordered or less protected, and hints on where to put code.
+        // Permission to be less exact, less ordered or less protected, and hints on where to put code.
         b"fpmath" | b"make.implicit" | b"mmra" | b"nontemporal" | b"section_prefix"
         | b"stack-protector" => Ignored,
         // For an optimiser, or a pass that runs before a back end.

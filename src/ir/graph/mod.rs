@@ -53,13 +53,15 @@ pub struct Graph {
     pub(crate) nodes: Vec<Node>,
     /// The first is the function's body.
     pub(crate) regions: Vec<Region>,
-    /// The blocks that start within nodes, each after the index of its first instruction.
+    /// The blocks that start within nodes, each paired with the index of its first instruction.
     pub(crate) switches: Vec<(u32, Block)>,
     /// Where new nodes go.
     pub(crate) region: u32,
     /// The block that returns its parameter, for an early exit.
     pub(crate) failure: Option<Block>,
+    /// Whether the operations are ordered against the caller's accesses.
     pub(crate) is_fenced: bool,
+    /// The edges that `must_precede` has added, until `Edges::new` takes them.
     written_edges: Vec<[u32; 2]>,
     /// By value: the node that makes it.
     makers: Vec<Option<Effect>>,

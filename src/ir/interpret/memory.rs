@@ -146,6 +146,7 @@ impl Memory {
 impl Object {
     fn range(&self, offset: u64, len: usize) -> Option<Range<usize>> {
         let start = usize::try_from(offset).ok()?;
-        Some(start..start.checked_add(len).filter(|&end| end <= self.bytes.len())?)
+        let end = start.checked_add(len)?;
+        (end <= self.bytes.len()).then_some(start..end)
     }
 }

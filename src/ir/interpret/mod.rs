@@ -140,7 +140,7 @@ impl<'m> Interpreter<'m> {
             ));
         }
         let results = self.evaluate(function, arguments, MAX_STEPS, None);
-        let defined = |result: Option<Datum>| Some(result?.bits & !result?.open);
+        let defined = |result: Option<Datum>| result.map(|datum| datum.bits & !datum.open);
         let results = results.and_then(|results| {
             let results: Option<_> = results.into_iter().map(defined).collect();
             results.ok_or_else(|| error!(Undefined, "the result is poison"))
@@ -177,7 +177,7 @@ impl<'m> Interpreter<'m> {
         globals.find(|&(data, &start)| holds(data, start)).map(|(data, _)| data)
     }
 
-    /// Of a thread-local variable, the offset from the thread pointer.
+    /// The address of a global. For a thread-local variable it is the offset from the thread pointer.
     pub(crate) fn address_of(&self, global: Global) -> u64 {
         self.addresses[global.0 as usize]
     }

@@ -76,7 +76,8 @@ fn holds(cond: FloatCond, a: f64, b: f64) -> bool {
 fn convert(conversion: Conversion, from: Type, to: Type, a: u128) -> Option<u128> {
     // The float without its fraction, if that is at least `first` and below 2^log2.
     let whole_within = |first, log2| {
-        Some(libm::trunc(widened(from, a))).filter(|n| (first..libm::scalbn(1.0, log2)).contains(n))
+        let whole = libm::trunc(widened(from, a));
+        (first..libm::scalbn(1.0, log2)).contains(&whole).then_some(whole)
     };
     let width = to.bits() as i32;
     Some(match (conversion, to) {

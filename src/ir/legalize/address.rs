@@ -39,13 +39,13 @@ impl Builder {
         whole: Access,
     ) -> Value {
         let address = self.displace(address, offset as i64);
-        self.push(Op::Load(part_of(whole, offset)), [address], [ty]).result()
+        self.push(Op::Load(whole.at_offset(offset)), [address], [ty]).result()
     }
 
     /// Stores one part of an object. `whole` describes the access to all of it, at `address`.
     pub(crate) fn store_part(&mut self, address: Value, offset: u64, value: Value, whole: Access) {
         let address = self.displace(address, offset as i64);
-        self.push(Op::Store(part_of(whole, offset)), [address, value], []);
+        self.push(Op::Store(whole.at_offset(offset)), [address, value], []);
     }
 
     /// The address that an entry of a relative table stands for. The entry, at `table + offset`, is a
@@ -57,9 +57,4 @@ impl Builder {
         let distance = self.resize(distance, Type::PTR, Sign::Signed);
         self.binary(BinOp::Add, table, distance)
     }
-}
-
-/// A part is aligned to the largest power of two that divides both its offset and the whole's alignment.
-fn part_of(whole: Access, offset: u64) -> Access {
-    Access { align: 1 << (u64::from(whole.align) | offset).trailing_zeros(), ..whole }
 }

@@ -263,5 +263,5 @@ impl Builder {
 }
 
 fn has_rotate(ty: Type) -> bool {
-    BitOp::RotateRight.takes(ty) || ty.is_vector() && matches!(ty.lane_bits(), 8 | 16 | 32 | 64)
+    BitOp::RotateRight.takes(ty) || ty.is_vector() && ty.has_machine_lanes()
 }

@@ -25,7 +25,6 @@ impl Builder {
     }
 
     fn quad_arithmetic(&mut self, op: FloatOp, operands: &[Value]) -> Value {
-        let sign_bit = Format::of(QUAD).sign_bit();
         let function = match op {
             FloatOp::Add => "__addtf3",
             FloatOp::Sub => "__subtf3",
@@ -41,15 +40,26 @@ impl Builder {
                 return self
                     .float_arithmetic(FloatOp::MulAdd, &[operands[0], operands[1], negated]);
             }
-            FloatOp::Neg => return self.with_constant(BinOp::Xor, operands[0], sign_bit),
-            FloatOp::Abs => return self.with_constant(BinOp::And, operands[0], !sign_bit),
-            FloatOp::CopySign => {
-                let magnitude = self.with_constant(BinOp::And, operands[0], !sign_bit);
-                let sign = self.with_constant(BinOp::And, operands[1], sign_bit);
-                return self.binary(BinOp::Or, magnitude, sign);
+            FloatOp::Neg | FloatOp::Abs | FloatOp::CopySign => {
+                return self.sign_op_on_bits(op, operands);
             }
         };
         self.call_runtime(function, operands, QUAD)
+    }
+
+    /// `Neg`, `Abs` or `CopySign` of floats that are kept as integers: `half`, `bfloat` or `fp128`. Unlike a
+    /// conversion to another precision, it does not quieten a NaN.
+    pub(crate) fn sign_op_on_bits(&mut self, op: FloatOp, operands: &[Value]) -> Value {
+        let sign_bit = 1_i128 << (self.ty(operands[0]).lane_bits() - 1);
+        if op == FloatOp::Neg {
+            return self.with_constant(BinOp::Xor, operands[0], sign_bit);
+        }
+        let magnitude = self.with_constant(BinOp::And, operands[0], !sign_bit);
+        if op == FloatOp::Abs {
+            return magnitude;
+        }
+        let sign = self.with_constant(BinOp::And, operands[1], sign_bit);
+        self.binary(BinOp::Or, magnitude, sign)
     }
 
     /// `a * b + c`, rounded once. clang writes a subtraction as the addition of an `fneg`.

@@ -78,7 +78,7 @@ impl Builder {
         let signed = self.cast(Cast::Bitcast, value, longs);
         let top = self.with_constant(BinOp::LShr, signed, 48);
         let top = self.cast(Cast::Trunc, top, longs.with_lane(Type::I16));
-        self.float16_sign_op(FloatOp::CopySign, &[result, top])
+        self.sign_op_on_bits(FloatOp::CopySign, &[result, top])
     }
 
     /// What `compute` makes of `operands`. If they are floats of 16 bits, it gets and yields `float`s.
@@ -135,18 +135,6 @@ impl Builder {
         let carry = self.with_constant(BinOp::Add, low, mask);
         let sticky = self.binary(BinOp::Or, bits, carry);
         self.with_constant(BinOp::And, sticky, !mask)
-    }
-
-    /// `Neg`, `Abs` or `CopySign`, which must not quieten a NaN as a conversion would.
-    pub(crate) fn float16_sign_op(&mut self, op: FloatOp, operands: &[Value]) -> Value {
-        const SIGN: i128 = 0x8000;
-        if op == FloatOp::Neg {
-            return self.with_constant(BinOp::Xor, operands[0], SIGN);
-        }
-        let magnitude = self.with_constant(BinOp::And, operands[0], !SIGN);
-        let Some(&signed) = operands.get(1) else { return magnitude };
-        let sign = self.with_constant(BinOp::And, signed, SIGN);
-        self.binary(BinOp::Or, magnitude, sign)
     }
 
     pub(crate) fn is_class_of_float16(

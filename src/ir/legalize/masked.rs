@@ -81,8 +81,7 @@ impl Builder {
             };
             addresses.push(self.select(is_chosen, own, spare));
         }
-        // The lowest set bit is the greatest power of two that divides both.
-        let align = 1 << (align | size).trailing_zeros();
-        (addresses, Access::new(align, false))
+        // No lane is less aligned than the second.
+        (addresses, Access::new(align, false).at_offset(size.into()))
     }
 }

@@ -2,8 +2,8 @@
 //!
 //! Each is a method of [`Builder`](super::Builder) that adds to the current block, so every front end
 //! gets the same code, and the verifier, the interpreter and the code generator need not know of it.
-//! A public method checks the types of its operands, and for any other the caller does. An expansion with a loop says so, and leaves another
-//! block current.
+//! A public method checks the types of its operands, and the others trust their callers. An expansion with
+//! a loop says so, and leaves another block current.
 //!
 //! Where the machine has no instruction, the expansion calls the function of libc, libm or libgcc that
 //! llc's code calls.

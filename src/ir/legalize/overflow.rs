@@ -88,11 +88,12 @@ impl Builder {
         if !self.accepts_integers(&[a, b]) {
             return a;
         }
-        match op {
-            _ if !self.ty(a).is_vector() => {}
-            CheckedOp::Add => return self.lane_op(LaneOp::SaturatingAdd(sign), &[a, b]),
-            CheckedOp::Sub => return self.lane_op(LaneOp::SaturatingSub(sign), &[a, b]),
-            CheckedOp::Mul | CheckedOp::Shl => {}
+        if self.ty(a).is_vector() {
+            match op {
+                CheckedOp::Add => return self.lane_op(LaneOp::SaturatingAdd(sign), &[a, b]),
+                CheckedOp::Sub => return self.lane_op(LaneOp::SaturatingSub(sign), &[a, b]),
+                CheckedOp::Mul | CheckedOp::Shl => {}
+            }
         }
         let (least, greatest) = sign.limits(self.ty(a));
         let [result, overflows] = self.with_overflow(op, sign, a, b);

@@ -109,6 +109,7 @@ fn read_clause(body: &mut Body<'_, '_>) -> Result<Option<Clause>> {
         body.context.expect_type(Ty::PTR)?;
         Ty::PTR
     };
+    // Refuses a type that is too large to be a value, before its constant is read.
     body.types().leaves(ty)?;
     let mut types = Vec::new();
     body.context.constant_reader().operand(ty, &mut types)?;

@@ -2,7 +2,7 @@
 
 use super::locals::Typed;
 use super::operand::Body;
-use crate::error::{Result, error};
+use crate::error::Result;
 use crate::frontend::llvm::float::{self, FloatCast};
 use crate::frontend::llvm::keyword::float_condition;
 use crate::frontend::llvm::types::Ty;
@@ -11,13 +11,7 @@ use crate::ir::{Flag, FloatOp, Promises, Type, Value};
 
 /// `TYPE a`
 fn operand(body: &mut Body<'_, '_>) -> Result<(Ty, Value)> {
-    let span = body.tokens().peek().span();
-    let (ty, value) = body.typed_value()?;
-    if !ty.lane().is_float() {
-        let name = body.types().name(ty);
-        return Err(error!(InvalidIr, "expected a floating-point type, found `{name}`").at(span));
-    }
-    Ok((ty, value))
+    body.typed_value_if(|ty| ty.lane().is_float(), "a floating-point type")
 }
 
 /// `TYPE a, b`

@@ -2,7 +2,7 @@
 
 use super::locals::Typed;
 use super::operand::Body;
-use crate::error::{Result, error};
+use crate::error::Result;
 use crate::frontend::llvm::keyword;
 use crate::frontend::llvm::lexer::Token;
 use crate::frontend::llvm::types::{Ty, wide_bits};
@@ -15,12 +15,7 @@ fn is_at_wide_type(body: &Body<'_, '_>) -> bool {
 
 /// `TYPE a, b`
 fn operands(body: &mut Body<'_, '_>) -> Result<(Ty, Value, Value)> {
-    let span = body.tokens().peek().span();
-    let (ty, a) = body.typed_value()?;
-    if ty.lane().is_float() {
-        let name = body.types().name(ty);
-        return Err(error!(InvalidIr, "expected an integer type, found `{name}`").at(span));
-    }
+    let (ty, a) = body.typed_value_if(|ty| !ty.lane().is_float(), "an integer type")?;
     body.tokens().expect(b',')?;
     Ok((ty, a, body.value(ty)?))
 }

@@ -95,12 +95,8 @@ fn read_alignment(body: &mut Body<'_, '_>, ty: Ty) -> Result<u32> {
 pub(super) fn element_address(body: &mut Body<'_, '_>) -> Result<Typed> {
     let mut walk = IndexWalk::new(body.context.ty()?);
     body.tokens().expect(b',')?;
-    let span = body.tokens().peek().span();
-    let (mut result, mut address) = body.typed_value()?;
-    if result.lane() != Ty::PTR {
-        let name = body.types().name(result);
-        return Err(error!(InvalidIr, "expected the type `ptr`, found `{name}`").at(span));
-    }
+    let (mut result, mut address) =
+        body.typed_value_if(|ty| ty.lane() == Ty::PTR, "the type `ptr`")?;
     while body.tokens().eat_operand_comma() {
         let span = body.tokens().peek().span();
         let (ty, index) = body.typed_value()?;

@@ -97,6 +97,22 @@ impl<'a> Body<'_, 'a> {
         Ok((ty, self.value(ty)?))
     }
 
+    /// A scalar or a vector after its type, of which `is_wanted` must hold. `wanted` says that in words.
+    #[inline]
+    pub(super) fn typed_value_if(
+        &mut self,
+        is_wanted: impl FnOnce(Ty) -> bool,
+        wanted: &str,
+    ) -> Result<(Ty, Value)> {
+        let span = self.tokens().peek().span();
+        let (ty, value) = self.typed_value()?;
+        if !is_wanted(ty) {
+            let name = self.types().name(ty);
+            return Err(error!(InvalidIr, "expected {wanted}, found `{name}`").at(span));
+        }
+        Ok((ty, value))
+    }
+
     /// A scalar after its type.
     pub(super) fn typed_scalar(&mut self) -> Result<(Ty, Value)> {
         let (ty, _) = self.context.types.read_scalar(&mut self.context.tokens)?;
@@ -162,7 +178,7 @@ impl<'a> Body<'_, 'a> {
     fn constant_or_undefined(&mut self, ty: Type, constant: Option<Constant>) -> Value {
         match constant {
             Some(constant) => self.constant(ty, constant),
-            None => self.builder.value(ty, Def::Undefined),
+            None => self.builder.undefined(ty),
         }
     }
 

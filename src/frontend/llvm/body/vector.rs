@@ -11,12 +11,7 @@ use crate::ir::Value;
 
 /// `TYPE vector,`
 fn first_operand(body: &mut Body<'_, '_>) -> Result<(Ty, Value)> {
-    let span = body.tokens().peek().span();
-    let (ty, vector) = body.typed_value()?;
-    if !ty.is_vector() {
-        let name = body.types().name(ty);
-        return Err(error!(InvalidIr, "expected a vector, found `{name}`").at(span));
-    }
+    let (ty, vector) = body.typed_value_if(Ty::is_vector, "a vector")?;
     body.tokens().expect(b',')?;
     Ok((ty, vector))
 }

@@ -68,10 +68,11 @@ impl Expressions {
 
     /// The bits of `lanes`, each of type `from`, as those of `to`.
     pub(super) fn regroup(&mut self, lanes: &[Constant], from: Type, to: Type) -> Lanes {
-        let [old_bits, new_bits] = [from.bits(), to.lane_bits()];
+        let old_bits = from.bits();
+        let new_bits = to.lane_bits();
         let [old, new] =
             [old_bits, new_bits].map(|bits| Type::int(bits).expect("a lane has at most 128 bits"));
-        let mut lane = |index: u32| {
+        let lane = |index: u32| {
             let start = index * new_bits;
             let mut all = Constant::Bits(0);
             for source in start / old_bits..(start + new_bits).div_ceil(old_bits) {
@@ -94,7 +95,7 @@ impl Expressions {
             }
             self.resize(all, new, to.lane(), Cast::ZExt)
         };
-        (0..to.lanes()).map(&mut lane).collect()
+        (0..to.lanes()).map(lane).collect()
     }
 
     /// `a op b`.

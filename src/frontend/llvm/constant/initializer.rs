@@ -27,7 +27,7 @@ impl Initializer<'_> {
         offset: u64,
     ) -> Result<()> {
         let span = reader.tokens.peek().span();
-        let outcome = if matches!(reader.tokens.word(), b"zeroinitializer" | b"undef" | b"poison") {
+        let outcome = if reader.is_at_zero_or_undefined() {
             reader.tokens.advance();
             Ok(())
         } else if let Some(scalar) = ty.scalar() {

@@ -129,7 +129,7 @@ impl ConstantReader<'_, '_> {
     /// The lanes of a constant vector. `None` may be anything.
     pub(super) fn lanes(&mut self, ty: Ty) -> Result<Vec<Option<Constant>>> {
         let count = ty.single().map_or(0, Type::lanes) as usize;
-        if matches!(self.tokens.word(), b"zeroinitializer" | b"undef" | b"poison") {
+        if self.is_at_zero_or_undefined() {
             return Ok(alloc::vec![self.scalar_operand(ty.lane())?; count]);
         }
         if self.tokens.eat_word("splat") {
@@ -174,7 +174,7 @@ impl ConstantReader<'_, '_> {
             scalars.push(self.scalar_operand(ty)?);
         } else if ty.is_vector() {
             scalars.extend(self.lanes(ty)?);
-        } else if matches!(self.tokens.word(), b"zeroinitializer" | b"undef" | b"poison") {
+        } else if self.is_at_zero_or_undefined() {
             let count: u32 = self.types.leaves(ty)?.iter().map(|(leaf, _)| leaf.lanes()).sum();
             let each = self.scalar_operand(Ty::I8)?;
             scalars.resize(scalars.len() + count as usize, each);
@@ -186,6 +186,11 @@ impl ConstantReader<'_, '_> {
             self.members(ty, |this, member, _| this.operand(member, scalars))?;
         }
         Ok(())
+    }
+
+    /// Whether one of the words is next that stand for a whole constant of any type.
+    fn is_at_zero_or_undefined(&self) -> bool {
+        matches!(self.tokens.word(), b"zeroinitializer" | b"undef" | b"poison")
     }
 
     /// Reads something that may contain its own kind.

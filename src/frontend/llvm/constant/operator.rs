@@ -13,7 +13,7 @@ use crate::ir::{BinOp, Cast, Cond, Conversion, Op, Type};
 pub(super) enum Operator {
     ElementAddress,
     Binary(BinOp),
-    /// Any cast of integers and pointers. Holds the one that it is if it widens.
+    /// Any cast of integers and pointers. Holds the extension to use if the new type is wider.
     Resize(Cast),
     Bitcast,
     ToFloat(Conversion),

@@ -65,8 +65,10 @@ impl Builtin {
             b"xvpickve.d.f" => O::XVPICKVE_D,
             _ => O::from_mnemonic(name)?,
         };
-        resize(Some(opcode).filter(|it| it.features().any(|needed| needed == feature))?)
-            .map(Self::Instruction)
+        if !opcode.features().any(|needed| needed == feature) {
+            return None;
+        }
+        resize(opcode).map(Self::Instruction)
     }
 
     fn of_halves(name: &[u8]) -> Option<Self> {
@@ -133,11 +135,11 @@ fn has_scalar_builtin(opcode: O) -> bool {
 }
 
 fn is_register(ty: Type, bits: u32) -> bool {
-    ty.is_vector() && ty.bits() == bits && matches!(ty.lane_bits(), 8 | 16 | 32 | 64)
+    ty.is_vector() && ty.bits() == bits && ty.has_machine_lanes()
 }
 
 fn signed_constant(builder: &Builder, value: Value) -> Option<i64> {
-    let ty = Some(builder.ty(value)).filter(|&ty| ty == Type::I32 || ty == Type::I64)?;
+    let ty @ (Type::I32 | Type::I64) = builder.ty(value) else { return None };
     Some(ty.signed(builder.function.constant(value)?) as i64)
 }
 

@@ -7,7 +7,6 @@ use super::float::Float;
 use super::{Call, have_one_type};
 use crate::frontend::llvm::float::{self, FloatCast};
 use crate::frontend::llvm::keyword::float_condition;
-use crate::frontend::llvm::types::Ty;
 use crate::ir::legalize::Parts;
 use crate::ir::{Builder, Flag, FloatOp};
 
@@ -37,9 +36,7 @@ impl Constrained {
 
     /// `None` if the arguments are wrong.
     pub(super) fn expand(self, builder: &mut Builder, call: Call<'_>) -> Option<Parts> {
-        let first = *call.types.first()?;
-        let is_lanewise = |ty: &Ty| !ty.is_vector() || *ty == first.with_lane(ty.lane());
-        if call.types.len() != call.arguments.len() || !call.types.iter().all(is_lanewise) {
+        if !call.is_lanewise(*call.types.first()?) {
             return None;
         }
         let types = alloc::vec::Vec::from_iter(call.types.iter().map(|ty| ty.lane()));

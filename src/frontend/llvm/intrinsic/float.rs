@@ -81,8 +81,7 @@ impl Float {
     /// `None` if the arguments are wrong.
     pub(super) fn expand(self, builder: &mut Builder, call: Call<'_>) -> Option<Parts> {
         let ty = *call.types.first().filter(|ty| ty.lane().is_float())?;
-        let is_lanewise = |other: &Ty| !other.is_vector() || *other == ty.with_lane(other.lane());
-        if call.types.len() != call.arguments.len() || !call.types.iter().all(is_lanewise) {
+        if !call.is_lanewise(ty) {
             return None;
         }
         match ty.float16() {
@@ -97,14 +96,14 @@ impl Float {
             (Self::Op(op @ (FloatOp::Abs | FloatOp::CopySign)), all)
                 if all.len() == op.operand_count() && have_one_type(builder, all) =>
             {
-                return one(builder.float16_sign_op(op, all));
+                return one(builder.sign_op_on_bits(op, all));
             }
             (Self::IsClass, &[a, mask]) => {
                 return one(builder.is_class_of_float16(float, classes(builder, mask)?, a));
             }
             _ => {}
         }
-        // A `float` has too few bits for an exact product, and no more range than a `bfloat`.
+        // A `float` has too few bits for the sum in an `fma`, and no more range than a `bfloat`.
         let needs_double = matches!(self, Self::FusedMultiplyAdd | Self::Ldexp);
         let widen = |(&argument, ty): (&Value, &Ty)| {
             let Some(float) = ty.float16() else { return argument };

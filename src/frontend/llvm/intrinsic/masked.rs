@@ -25,7 +25,7 @@ impl Masked {
     }
 
     /// A load takes the address, the mask and the other lanes, and a store the vector, the address and the
-    /// mask. Until LLVM 22 the alignment was an argument after the address, and is now its attribute.
+    /// mask. The alignment is the address's attribute, or in IR before LLVM 22 an argument after it.
     pub(super) fn expand(self, builder: &mut Builder, call: Call<'_>) -> Result<Parts, Fault> {
         let (vector, address, stated_align, mask) = match (self.is_store, call.arguments) {
             (false, &[address, mask, vector]) | (true, &[vector, address, mask]) => {
@@ -49,9 +49,11 @@ impl Masked {
         if !ty.lane_bits().is_multiple_of(8) {
             return Err(Fault::PartialBytes);
         }
-        let attribute = call.params[usize::from(self.is_store)].align_log2;
-        let align = 1
-            << stated_align.map_or(attribute.into(), |align| align.max(1).trailing_zeros().min(4));
+        let align = match stated_align {
+            Some(align) => 1 << align.max(1).trailing_zeros().min(4),
+            // The address is the first argument of a load, and the second of a store.
+            None => 1 << call.params[usize::from(self.is_store)].align_log2,
+        };
         if self.is_store {
             builder.masked_store(spread, align, mask, vector);
             return Ok(Parts::new());

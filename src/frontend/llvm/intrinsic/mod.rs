@@ -61,7 +61,7 @@ pub(super) struct Call<'c> {
     pub(super) params: &'c [Param],
     /// The types of the arguments, as the text has them.
     pub(super) types: &'c [Ty],
-    /// The first argument that is a string of metadata, or nothing.
+    /// The text of the first argument that is metadata, such as the condition of a comparison, or nothing.
     pub(super) note: &'c [u8],
     pub(super) result: Ty,
     /// How many scalars and vectors the result consists of.
@@ -69,6 +69,12 @@ pub(super) struct Call<'c> {
 }
 
 impl Call<'_> {
+    /// Whether each argument is one value, and each vector among them has as many lanes as `ty`.
+    fn is_lanewise(&self, ty: Ty) -> bool {
+        let suits = |&other: &Ty| !other.is_vector() || other == ty.with_lane(other.lane());
+        self.types.len() == self.arguments.len() && self.types.iter().all(suits)
+    }
+
     /// The type of the result, if that is an integer or a vector of them.
     fn integer_result(&self) -> Option<Type> {
         if self.result.lane().is_int() { self.result.single() } else { None }

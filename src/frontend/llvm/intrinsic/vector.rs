@@ -54,8 +54,8 @@ impl Vector {
             }
             _ => {}
         }
-        let ty = Some(builder.ty(*call.arguments.first()?)).filter(|ty| ty.is_vector())?;
-        let count = ty.lanes();
+        let ty = builder.ty(*call.arguments.first()?);
+        let count = lane_count(ty)?;
         let is_mask = |builder: &Builder, mask: Value| builder.ty(mask) == ty.with_lane(Type::I1);
         one(match (self, call.arguments) {
             (Self::Reverse, &[a]) => pick(builder, a, a, (0..count).rev()),
@@ -71,7 +71,7 @@ impl Vector {
                 builder.slice(a, first_lane(builder, first, len, count)?, len)
             }
             (Self::Insert, &[a, part, first]) if builder.ty(part).with_lanes(count) == ty => {
-                let len = Some(builder.ty(part)).filter(|part| part.is_vector())?.lanes();
+                let len = lane_count(builder.ty(part))?;
                 let first = first_lane(builder, first, len, count)?;
                 let padded = builder.slice(part, 0, count);
                 let is_new = |lane: u32| (first..first + len).contains(&lane);
@@ -126,8 +126,7 @@ impl Vector {
             (Self::PartialSum, &[start, terms])
                 if builder.ty(terms).lanes().is_multiple_of(count) =>
             {
-                let firsts = (0..Some(builder.ty(terms)).filter(|it| it.is_vector())?.lanes())
-                    .step_by(count as usize);
+                let firsts = (0..lane_count(builder.ty(terms))?).step_by(count as usize);
                 firsts.fold(start, |sum, first| {
                     let part = builder.slice(terms, first, count);
                     builder.binary(BinOp::Add, sum, part)
@@ -136,6 +135,11 @@ impl Vector {
             _ => return None,
         })
     }
+}
+
+/// `None` for a scalar.
+fn lane_count(ty: Type) -> Option<u32> {
+    ty.is_vector().then(|| ty.lanes())
 }
 
 fn pick(builder: &mut Builder, a: Value, b: Value, lanes: impl Iterator<Item = u32>) -> Value {
@@ -165,8 +169,10 @@ fn interleave(builder: &mut Builder, vectors: &[Value]) -> Option<Value> {
 
 /// For each lane, whether `base` plus its number is below `end`, without wrapping around.
 fn active_lanes(builder: &mut Builder, base: Value, end: Value, mask: Type) -> Option<Value> {
-    let ty =
-        Some(builder.ty(base)).filter(|&ty| ty == ty.lane().as_int() && ty == builder.ty(end))?;
+    let ty = builder.ty(base);
+    if ty.is_vector() || ty.is_float() || ty != builder.ty(end) {
+        return None;
+    }
     let left = builder.saturating(CheckedOp::Sub, Sign::Unsigned, end, base);
     // A lane's number may be more than a narrow type holds.
     let wide = if ty.bits() < 16 { Type::I16 } else { ty };

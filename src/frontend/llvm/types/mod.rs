@@ -112,7 +112,7 @@ enum Shape<'a> {
         name: &'a [u8],
         size: u64,
     },
-    /// One that is too long for `ir`, or whose lanes are.
+    /// A vector that `ir` lacks, for its length or for the type of its lanes.
     Vector(u64, Ty),
 }
 
@@ -169,6 +169,9 @@ impl Layout {
 /// The scalars of a type, each with its offset.
 pub(super) type Leaves = SmallVec<[(ir::Type, u64); 2]>;
 
+/// An array or a struct has fewer bytes than this.
+const SIZE_LIMIT: u64 = 1 << 61;
+
 /// How large a type may be whose values are kept in registers.
 const MAX_NODES: u64 = 256;
 
@@ -209,7 +212,7 @@ impl<'a> Types<'a> {
         &mut self.composites[(ty.0 - Ty::FIRST_COMPOSITE) as usize]
     }
 
-    /// Says what a name stands for, and tells whether that is news.
+    /// Says what a name stands for. Returns false if it had a body already.
     fn define(&mut self, name: &'a [u8], body: Option<Ty>) -> bool {
         let named = self.intern(Shape::Named(name));
         core::mem::replace(&mut self.composite_mut(named).body, body).is_none()
@@ -280,10 +283,10 @@ impl<'a> Types<'a> {
             let align = if is_packed { 1 } else { align };
             let offset = layout.size.next_multiple_of(align);
             offsets.push(offset);
-            layout = Layout {
-                size: Some(offset + size).filter(|&end| end < 1 << 61).ok_or_else(too_large)?,
-                align: layout.align.max(align),
-            };
+            layout = Layout { size: offset + size, align: layout.align.max(align) };
+            if layout.size >= SIZE_LIMIT {
+                return Err(too_large());
+            }
             nodes = nodes.saturating_add(self.composite(member).map_or(1, |member| member.nodes));
             deepest = deepest.max(self.composite(member).map_or(0, |member| member.depth));
         }
@@ -291,7 +294,7 @@ impl<'a> Types<'a> {
             .size
             .next_multiple_of(layout.align)
             .checked_mul(count)
-            .filter(|&size| size < 1 << 61)
+            .filter(|&size| size < SIZE_LIMIT)
             .ok_or_else(too_large)?;
         if let Shape::Vector(len, element) = shape {
             // The elements of a vector are packed bit by bit, and it is aligned to its size.
@@ -398,7 +401,7 @@ impl<'a> Types<'a> {
             None if ty == Ty::VOID => {}
             None if let Some(bits) = self.wide_bits(ty) => leaves.extend(wide::limbs(bits)),
             None => {
-                self.layout(ty)?;
+                // This lays the type out, and refuses all but an array or a struct.
                 self.member_count(ty)?;
                 if self.composite(ty).is_some_and(|composite| composite.nodes > MAX_NODES) {
                     return Err(error!(

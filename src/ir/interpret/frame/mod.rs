@@ -103,7 +103,7 @@ impl<'a, 'm, 'o> Frame<'a, 'm, 'o> {
         Ok(start)
     }
 
-    /// What `Save` yields is opaque, and here the number of slots.
+    /// The result of `op`. That of `Save` is opaque, so the number of slots can serve as it.
     fn frame_op(&mut self, op: FrameOp, operands: &[Value]) -> Result<u64> {
         match op {
             FrameOp::Allocate(align) => self.allocate(self.get(operands[0])? as u64, align),
@@ -129,8 +129,10 @@ impl<'a, 'm, 'o> Frame<'a, 'm, 'o> {
             Def::Global(global, offset) => {
                 let is_thread_local =
                     self.interpreter.module.data(global).linkage.tls_model.is_some();
-                let outside = self.outside.as_ref().filter(|_| is_thread_local);
-                let base = outside.map_or(0, |outside| outside.thread_pointer());
+                let base = match &self.outside {
+                    Some(outside) if is_thread_local => outside.thread_pointer(),
+                    _ => 0,
+                };
                 (base.wrapping_add(self.interpreter.address_of(global)), offset)
             }
             Def::Slot(slot, offset) => (self.slots[slot as usize], offset),
@@ -243,9 +245,8 @@ impl<'a, 'm, 'o> Frame<'a, 'm, 'o> {
                 let ty = function.ty(inst.result());
                 let loaded = self.load(address, ty.bytes(), access)?;
                 // Only a store of the same type may have written an `i1`, and that has left zeros above it.
-                if self.outside.is_some()
-                    && loaded.bits & !loaded.open != ty.truncate(loaded.bits & !loaded.open)
-                {
+                let defined = loaded.bits & !loaded.open;
+                if self.outside.is_some() && defined != ty.truncate(defined) {
                     return Err(error!(Undefined, "{:#x} is no {ty}", loaded.bits));
                 }
                 Ok(smallvec![Some(loaded)])

@@ -6,7 +6,7 @@
 use alloc::vec::Vec;
 
 use super::Rewriter;
-use super::split::{Split, int, is_machine_lane, part_count};
+use super::split::{Split, int, part_count};
 use crate::ir::function::Def;
 use crate::ir::legalize::{Parts, Sign};
 use crate::ir::{BinOp, Cond, Op, Type, Value, VectorOp};
@@ -17,7 +17,7 @@ impl Rewriter<'_> {
         let part = self.usual_part(to);
         if !from.is_vector() {
             let scalar = self.scalar(value);
-            if is_plain_register(to, part) && is_machine_lane(from) {
+            if is_plain_register(to, part) && from.has_machine_lanes() {
                 let empty = self.builder.undefined(part);
                 let empty = self.viewed_as(empty, from);
                 let register = self.insert(empty, scalar, 0);
@@ -37,7 +37,7 @@ impl Rewriter<'_> {
                 .map(|&register| self.viewed_as(register, to.lane()))
                 .collect();
         }
-        if is_plain_register(from, vector.part) && to.lanes() == 1 && is_machine_lane(to) {
+        if is_plain_register(from, vector.part) && to.lanes() == 1 && to.has_machine_lanes() {
             let register = self.viewed_as(vector.parts[0], to.lane());
             return Parts::from_slice(&[self.builder.lane(register, 0)]);
         }

@@ -5,7 +5,7 @@
 
 use alloc::vec::Vec;
 
-use super::split::{LSX_BITS, Split, int, is_machine_lane, part_count, register_of};
+use super::split::{LSX_BITS, Split, int, part_count, register_of};
 use super::{Rewriter, Target};
 use crate::error::{Result, error};
 use crate::ir::function::Inst;
@@ -62,8 +62,8 @@ fn result_layout(signature: &Signature) -> (Vec<u64>, u64) {
 
 /// An access to something of type `ty` at `offset` in a buffer, whose alignment another compiler chose.
 fn access_at(ty: Type, offset: u64) -> Access {
-    let natural = u64::from(ty.lane().bytes().next_power_of_two().min(8));
-    Access::new(1 << (natural | offset).trailing_zeros(), false)
+    let natural = ty.lane().bytes().next_power_of_two().min(8);
+    Access::new(natural, false).at_offset(offset)
 }
 
 /// The type that a lane has in a copy that is passed by address.
@@ -97,7 +97,7 @@ impl<'f> Rewriter<'f> {
         if ty.lanes() == 1 || self.register_bits == 0 {
             return None;
         }
-        if is_machine_lane(ty) {
+        if ty.has_machine_lanes() {
             let fits = ty.bits() <= self.register_bits || ty.lanes().is_power_of_two();
             return fits.then(|| self.usual_part(ty));
         }
@@ -182,8 +182,7 @@ impl<'f> Rewriter<'f> {
             }
             // Only the lowest bit of each lane of a mask is passed.
             Passing::Parts(part) if part.is_vector() && ty.lane() == Type::I1 => {
-                let at_top = self.each_with_constant(BinOp::Shl, passed, part.lane_bits() - 1);
-                self.each_with_constant(BinOp::AShr, at_top, part.lane_bits() - 1)
+                self.mask_of_lowest_bits(passed, part)
             }
             Passing::Parts(part) => self.in_parts_of(&Split { ty, part, parts: passed }, usual),
             Passing::Pair => {
@@ -191,10 +190,9 @@ impl<'f> Rewriter<'f> {
                 self.of_words(&words, ty)
             }
             Passing::Indirect => {
-                let stride = u64::from(in_whole_words(ty.lane()).bytes());
+                let word = in_whole_words(ty.lane());
                 let load = |index: u32| {
-                    let offset = u64::from(index) * stride;
-                    let word = in_whole_words(ty.lane());
+                    let offset = u64::from(index * word.bytes());
                     let lane =
                         self.builder.load_part(word, passed[0], offset, access_at(word, offset));
                     self.builder.resize(lane, ty.lane(), Sign::Unsigned)
@@ -264,16 +262,15 @@ impl<'f> Rewriter<'f> {
             arguments.extend(self.send(value, param));
         }
         // What is in our frame must outlive the call.
-        match kind {
-            _ if self.builder.function.slots.len() == slots_before => {}
-            CallKind::MustTail => {
-                return Err(error!(
-                    Unsupported,
-                    "`musttail` with an argument or a result that goes through memory is not supported"
-                ));
-            }
-            CallKind::Tail => kind = CallKind::Plain,
-            CallKind::Plain | CallKind::ReturnsTwice => {}
+        let uses_frame = self.builder.function.slots.len() != slots_before;
+        if uses_frame && kind == CallKind::MustTail {
+            return Err(error!(
+                Unsupported,
+                "`musttail` with an argument or a result that goes through memory is not supported"
+            ));
+        }
+        if uses_frame && kind == CallKind::Tail {
+            kind = CallKind::Plain;
         }
         let legal = self.legal_signature(signature);
         let passed =

@@ -18,16 +18,20 @@ impl Rewriter<'_> {
         }
         let from = self.split(value);
         if to.lane() == Type::I1 {
-            // Copies each lane's lowest bit into all its others.
-            let top = from.part.lane_bits() - 1;
-            let at_top = self.each_with_constant(BinOp::Shl, from.parts, top);
-            return Some(self.each_with_constant(BinOp::AShr, at_top, top));
+            return Some(self.mask_of_lowest_bits(from.parts, from.part));
         }
         if from.ty.lane() == Type::I1 && cast == Cast::ZExt {
             let mask = self.resize_lanes(&from, part, Sign::Signed);
             return Some(self.each_with_constant(BinOp::LShr, mask, part.lane_bits() - 1));
         }
         Some(self.resize_lanes(&from, part, Sign::signed_if(cast == Cast::SExt)))
+    }
+
+    /// Copies each lane's lowest bit into all its others, in registers of type `part`.
+    pub(super) fn mask_of_lowest_bits(&mut self, parts: Parts, part: Type) -> Parts {
+        let top = part.lane_bits() - 1;
+        let at_top = self.each_with_constant(BinOp::Shl, parts, top);
+        self.each_with_constant(BinOp::AShr, at_top, top)
     }
 
     pub(super) fn each_with_constant(&mut self, op: BinOp, parts: Parts, constant: u32) -> Parts {

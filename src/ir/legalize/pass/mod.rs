@@ -32,7 +32,7 @@ use split::Split;
 #[derive(Clone, Copy)]
 pub(crate) enum Target {
     Machine(Cpu),
-    /// It has only scalars, and passes a vector as its lanes.
+    /// The interpreter has only scalars, and passes a vector as its lanes.
     Interpreter,
 }
 

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use smallvec::SmallVec;
 
 use super::Rewriter;
-use super::split::{LSX_BITS, Split, part_count, register_of};
+use super::split::{LSX_BITS, Split, part_count};
 use crate::ir::function::Def;
 use crate::ir::legalize::{Extremum, Parts, Sign};
 use crate::ir::{BinOp, Cond, Op, Pick, Span, Type, Value, VectorOp};
@@ -180,7 +180,7 @@ impl Rewriter<'_> {
     /// Selects `scalar` in the lane whose own number equals `index`.
     fn insert_by_mask(&mut self, register: Value, scalar: Value, index: Value) -> Value {
         let ty = self.builder.ty(register);
-        let ints = register_of(ty.lane().as_int(), ty.bits());
+        let ints = ty.as_int();
         let index = self.builder.resize(self.scalar(index), ints.lane(), Sign::Unsigned);
         let indices = self.splat(index, ints);
         let numbers = self.builder.lane_numbers(ints);

@@ -32,11 +32,6 @@ pub(super) fn part_count(ty: Type, part: Type) -> usize {
     ty.lanes().div_ceil(part.lanes()) as usize
 }
 
-/// Whether the machine has instructions for lanes of this type.
-pub(super) fn is_machine_lane(lane: Type) -> bool {
-    matches!(lane.lane_bits(), 8 | 16 | 32 | 64)
-}
-
 /// The vector of such lanes that has so many bits.
 pub(super) fn register_of(lane: Type, bits: u32) -> Type {
     lane.with_lanes(bits / lane.lane_bits())
@@ -53,7 +48,7 @@ impl Rewriter<'_> {
             Type::I1 => int((LSX_BITS / ty.lanes().next_power_of_two()).clamp(8, 64)),
             lane => lane,
         };
-        if self.register_bits == 0 || ty.lanes() == 1 || !is_machine_lane(lane) {
+        if self.register_bits == 0 || ty.lanes() == 1 || !lane.has_machine_lanes() {
             return ty.lane();
         }
         let is_short = ty.lanes() * lane.bits() <= LSX_BITS;

@@ -130,11 +130,12 @@ fn read_operands(
     for constraint in &constraints.operands {
         given.push(if constraint.takes_argument() {
             let (&argument, element) = arguments.next().ok_or_else(mismatch)?;
-            let own = Some(body.builder.ty(argument));
-            Given {
-                argument: Some(argument),
-                ty: if constraint.is_indirect { element.and_then(Ty::single) } else { own },
-            }
+            let ty = if constraint.is_indirect {
+                element.and_then(Ty::single)
+            } else {
+                Some(body.builder.ty(argument))
+            };
+            Given { argument: Some(argument), ty }
         } else {
             Given { argument: None, ty: Some(results.next().ok_or_else(mismatch)?.0) }
         });

@@ -64,10 +64,10 @@ pub(super) fn add(
     let Chooser { builder, mut assembly, inputs, outputs, mut operands } = chooser;
     operands.extend((0..constraints.label_count).map(Operand::Label));
     assembly.template = template::fill(template, &operands)?;
-    let is_tied = |index: usize| {
+    let tied_to = |index: usize| {
         assembly.inputs.iter().filter(move |input| matches!(input, Input::Tied(to) if *to == index))
     };
-    if (0..outputs.len()).any(|index| is_tied(index).count() > 1) {
+    if (0..outputs.len()).any(|index| tied_to(index).count() > 1) {
         return Err(error!(InvalidIr, "two inputs are tied to one output"));
     }
     let op = Op::Assembly(builder.function.assemblies.len() as u32);
@@ -135,7 +135,7 @@ impl Chooser<'_> {
         self.inputs.len() - 1
     }
 
-    /// An input that is the first value of `output`.
+    /// Adds an input that gives `output` its initial value.
     fn tied(&mut self, value: Value, output: Operand) -> Option<Operand> {
         match output {
             Operand::Output(index) => {
@@ -143,8 +143,10 @@ impl Chooser<'_> {
                 let ty = self.builder.ty(value);
                 let value = if ty.bits() == in_register.bits() {
                     self.builder.reinterpret(value, in_register)
+                } else if is_general(ty) && is_general(in_register) {
+                    value
                 } else {
-                    (is_general(ty) && is_general(in_register)).then_some(value)?
+                    return None;
                 };
                 self.input(value, Input::Tied(index));
             }
@@ -194,10 +196,8 @@ fn register_for(constraint: &Constraint<'_>, ty: Type) -> Option<(Type, Choice)>
         };
         return Some((in_register?, Choice::Named(register)));
     }
-    let allowed = |code: Allowed, as_type: Option<Type>| {
-        constraint.allowed.contains(&code).then_some(as_type?)
-    };
-    let general = allowed(Allowed::General, as_integer);
-    let float = allowed(Allowed::Float, as_float);
-    Some((if is_general(ty) { general.or(float) } else { float.or(general) }?, Choice::Any))
+    let general = if constraint.allowed.contains(&Allowed::General) { as_integer } else { None };
+    let float = if constraint.allowed.contains(&Allowed::Float) { as_float } else { None };
+    let in_register = if is_general(ty) { general.or(float) } else { float.or(general) };
+    Some((in_register?, Choice::Any))
 }
