@@ -13,9 +13,9 @@ use crate::ir::{Param, Type};
 pub(super) const MAX_ELEMENTS: u64 = 1 << 12;
 /// The most elements of a variable.
 const MAX_VARIABLE: u64 = 1 << 40;
-pub(super) const MAX_RANK: usize = 32;
+const MAX_RANK: usize = 32;
 
-/// The type of an element, under TensorFlow's name for that.
+/// The type of an element, which TensorFlow calls a dtype.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Dtype {
     pub(super) ty: Type,

@@ -141,9 +141,9 @@ impl<'a> Expander<'_, 'a> {
                 second.len()
             ));
         }
-        let types =
+        let mut types =
             first.iter().zip(second).map(|(a, b)| (self.type_of(&a.item), self.type_of(&b.item)));
-        match types.into_iter().find(|(a, b)| a != b) {
+        match types.find(|(a, b)| a != b) {
             Some((Some(a), Some(b))) if a.dtype == b.dtype => {
                 Err(dynamic_shape(format_args!("{what} have `{a}` and `{b}`")))
             }

@@ -51,10 +51,10 @@ impl<'a> Expander<'_, 'a> {
         let count = count as usize;
         let region = only_region(op)?;
         let mut rest = operands;
-        let mut group = |&len: &u32| {
+        let group = |&len: &u32| {
             rest.split_off(..len as usize).filter(|group| [1, count].contains(&group.len()))
         };
-        let groups = region.groups.iter().map(&mut group).collect::<Option<Vec<_>>>();
+        let groups = region.groups.iter().map(group).collect::<Option<Vec<_>>>();
         let groups = groups.ok_or_else(|| {
             error!(
                 InvalidIr,

@@ -96,7 +96,7 @@ impl<'a> Expander<'_, 'a> {
         Ok(results)
     }
 
-    /// Whether the graph is as TensorFlow's analysis takes it: with parallel ids, or with no token in use.
+    /// Whether TensorFlow's analysis has yet to give the graph its edges: it has parallel ids, or no token in use.
     fn awaits_edges(&self, frame: &Frame<'_>, region: &Region) -> bool {
         let ops = || region.ops.iter().map(|&op| &self.file.ops[op as usize]);
         // The last result of an island or a trigger is its token.

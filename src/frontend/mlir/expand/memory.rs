@@ -18,6 +18,10 @@ pub(super) struct Element {
 }
 
 impl Element {
+    pub(super) fn first(dtype: Dtype, array: Value) -> Self {
+        Self { dtype, array, base: None, offset: 0 }
+    }
+
     fn address(self, b: &mut Builder) -> Value {
         let mut index = Dtype::INDEX.on(b);
         let size = i64::from(self.dtype.bytes());

@@ -90,7 +90,7 @@ impl Expander<'_, '_> {
         Ok(Tensor::new(result, &shape, left.into_iter().zip(right).map(element)))
     }
 
-    /// Makes the function fail if a divisor is zero. Returns the node of that check, unless none can be.
+    /// Makes the function fail if a divisor is zero. Returns the node of that check, if one is needed.
     pub(super) fn fail_on_zero(&mut self, divisors: &Tensor) -> Option<Effect> {
         let dtype = divisors.ty.dtype;
         let before = self.last;

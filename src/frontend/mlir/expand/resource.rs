@@ -44,8 +44,7 @@ impl Expander<'_, '_> {
         let ty = self.variable_type(handle, dtype, &[])?;
         self.note_read(handle);
         if count(&ty.shape) == 1 {
-            let value =
-                self.load(Element { dtype, array: handle.address, base: None, offset: 0 })?;
+            let value = self.load(Element::first(dtype, handle.address))?;
             return Ok(Item::Tensor(Tensor::new(dtype, &ty.shape, [value])));
         }
         let entry = self.last;
@@ -169,7 +168,7 @@ impl Expander<'_, '_> {
         self.note_write(handle, update, dtype, value)?;
         self.update_all(
             update,
-            Element { dtype, array: handle.address, base: None, offset: 0 },
+            Element::first(dtype, handle.address),
             (0..).zip(tensor.elements.iter().copied()),
         )
     }
@@ -304,14 +303,11 @@ impl Expander<'_, '_> {
         self.origin.add_read(handle.variable);
         let is_at_limit =
             |b: &mut _, old| dtype.on(b).with_number(Binary::Compare(Cond::Sge), old, limit);
-        let old = self.change(
-            Element { dtype, array: handle.address, base: None, offset: 0 },
-            |b, old| {
-                let stays = is_at_limit(b, old);
-                let next = dtype.on(b).with_number(Binary::Add, old, 1);
-                b.select(stays, old, next)
-            },
-        )?;
+        let old = self.change(Element::first(dtype, handle.address), |b, old| {
+            let stays = is_at_limit(b, old);
+            let next = dtype.on(b).with_number(Binary::Add, old, 1);
+            b.select(stays, old, next)
+        })?;
         let has_failed = self.compute(|b| is_at_limit(b, old));
         self.fail_if(has_failed, Status::OutOfRange);
         Ok(Tensor::new(dtype, &[], [old]))

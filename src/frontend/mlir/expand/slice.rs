@@ -17,8 +17,8 @@ pub(super) struct Slice {
     pub(super) offsets: Vec<u64>,
     /// What the single indices add. It is within the tensor even if one of them is out of range.
     pub(super) base: Value,
-    /// The size and the stride of each axis whose index is not a constant.
-    open_axes: Vec<(u64, u64)>,
+    /// The size and the stride of each axis that has a single index.
+    indexed_axes: Vec<(u64, u64)>,
 }
 
 /// The bits of the attributes, by position in `begin`.
@@ -70,7 +70,7 @@ impl Expander<'_, '_> {
         }
         let base = self.graph.builder.constant(Dtype::INDEX.ty, 0);
         let mut slice =
-            Slice { shape: Shape::new(), offsets: alloc::vec![0], base, open_axes: Vec::new() };
+            Slice { shape: Shape::new(), offsets: alloc::vec![0], base, indexed_axes: Vec::new() };
         let mut axes = (0..sizes.len()).map(|axis| (sizes[axis], count(&sizes[axis + 1..])));
         for n in 0..len {
             if is_set(masks.ellipsis, n) {
@@ -148,7 +148,7 @@ impl Expander<'_, '_> {
             (is_outside, signed.binary(Binary::Add, slice.base, offset))
         });
         self.fail_if(is_outside, Status::InvalidArgument);
-        slice.open_axes.push((size, stride));
+        slice.indexed_axes.push((size, stride));
         slice.base = base;
         Ok(())
     }
@@ -169,11 +169,12 @@ impl Expander<'_, '_> {
         }
     }
 
-    /// Registers have no index, so each element is chosen from among those that it may be.
+    /// The slice of a tensor in registers. Those cannot be indexed, so each element is selected from among those
+    /// that it may be.
     pub(super) fn pick(&mut self, tensor: &Tensor, slice: &Slice) -> Tensor {
         let bases = match Dtype::INDEX.known(&self.graph.builder, slice.base) {
             Some(base) => alloc::vec![base as u64],
-            None => slice.open_axes.iter().fold(alloc::vec![0], |bases, &(size, stride)| {
+            None => slice.indexed_axes.iter().fold(alloc::vec![0], |bases, &(size, stride)| {
                 bases
                     .into_iter()
                     .flat_map(|base| (0..size).map(move |index| base + index * stride))
@@ -207,8 +208,7 @@ impl Expander<'_, '_> {
 /// The first index and the number of indices, as for a slice in Python.
 fn range(begin: Option<i64>, end: Option<i64>, step: i64, size: i64) -> (i64, u64) {
     // Going backwards, the end may be just before the first element.
-    let bounds = if step > 0 { 0..=size } else { -1..=size - 1 };
-    let (least, most) = bounds.into_inner();
+    let (least, most) = if step > 0 { (0, size) } else { (-1, size - 1) };
     let clamped = |bound: i64| {
         let from_start = if bound < 0 { bound + size } else { bound };
         from_start.clamp(least, most)

@@ -19,7 +19,7 @@ use crate::ir::graph::Role;
 /// The `shared_name` with which every handle is of a new variable.
 const ANONYMOUS: &str = "cd2c89b7-88b7-44c8-ad83-06c2a9158347";
 
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, Default)]
 pub(super) struct Variable {
     pub(super) dtype: Option<Dtype>,
     pub(super) shape: Option<Shape>,

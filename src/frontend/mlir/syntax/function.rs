@@ -12,7 +12,14 @@ use crate::text::limits::MAX_DEPTH;
 impl Parser<'_> {
     /// Reads what stands in a module up to and including `close`, or in the file up to its end.
     pub(super) fn items(&mut self, close: Option<&str>) -> Result<()> {
-        while !close.map_or(self.cursor.peek().is_none(), |close| self.cursor.eat(close)) {
+        loop {
+            let has_ended = match close {
+                Some(close) => self.cursor.eat(close),
+                None => self.cursor.peek().is_none(),
+            };
+            if has_ended {
+                return Ok(());
+            }
             match self.cursor.peek() {
                 Some(b'#') => self.attribute_alias()?,
                 Some(b'!') => self.type_alias()?,
@@ -24,7 +31,6 @@ impl Parser<'_> {
                 _ => return Err(self.cursor.expected("a module or a function")),
             }
         }
-        Ok(())
     }
 
     fn eat_any<const N: usize>(&mut self, words: [&str; N]) -> bool {

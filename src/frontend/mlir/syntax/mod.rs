@@ -23,7 +23,7 @@ use cursor::Cursor;
 
 #[derive(Default)]
 pub(super) struct File<'a> {
-    pub(super) source: &'a [u8],
+    source: &'a [u8],
     pub(super) functions: Vec<Function>,
     /// Each op comes after those in its regions.
     pub(super) ops: Vec<Op>,
@@ -32,7 +32,7 @@ pub(super) struct File<'a> {
     attributes: Vec<Attribute>,
     types: Vec<Ty>,
     by_name: HashMap<String, usize>,
-    /// The ops that stand in the module itself, by their `sym_name`.
+    /// By `sym_name`: the attributes of a `global_tensor`.
     globals: HashMap<String, Span>,
     type_aliases: HashMap<&'a [u8], Ty>,
     /// By name: the offset of the value in the source.

@@ -5,7 +5,7 @@ use core::str::FromStr;
 use smallvec::SmallVec;
 
 use super::cursor::Cursor;
-use super::{File, Parser};
+use super::{File, Parser, span_of};
 use crate::error::{Error, Result, error};
 use crate::frontend::mlir::types::{Dtype, Shape, TensorType, check_shape};
 use crate::ir::Span;
@@ -87,15 +87,14 @@ fn sizes(cursor: &mut Cursor<'_>) -> Result<Sizes> {
 }
 
 impl<'a> File<'a> {
-    /// A resource within a resource is not supported, which bounds the recursion.
+    /// Reads a type, which `is_inner` if it stands within a resource. Another resource is not supported there,
+    /// which bounds the recursion.
     pub(super) fn ty(&self, cursor: &mut Cursor<'a>, is_inner: bool) -> Result<Ty> {
         let start = cursor.offset();
         if !cursor.eat_word("tensor") {
             return self.element(cursor, is_inner).map(|element| match element {
                 Element::Whole(ty) => ty,
-                Element::Number(_) | Element::Other => {
-                    Ty::Other(super::span_of(start..cursor.offset()))
-                }
+                Element::Number(_) | Element::Other => Ty::Other(span_of(start..cursor.offset())),
             });
         }
         cursor.expect("<")?;
@@ -106,7 +105,7 @@ impl<'a> File<'a> {
         Ok(match element {
             Element::Number(dtype) => Ty::Tensor(Declared { dtype, sizes }),
             Element::Whole(resource @ Ty::Resource(_)) if sizes.admits(&[]) => resource,
-            _ => Ty::Other(super::span_of(start..end)),
+            _ => Ty::Other(span_of(start..end)),
         })
     }
 
@@ -176,6 +175,6 @@ impl Parser<'_> {
             let ty = self.ty()?;
             self.file.types.push(ty);
         }
-        Ok(super::span_of(start..self.file.types.len()))
+        Ok(span_of(start..self.file.types.len()))
     }
 }
