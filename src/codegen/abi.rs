@@ -69,6 +69,11 @@ pub(super) fn allocatable(has_frame_pointer: bool) -> MachineEnv {
     }
 }
 
+/// Rounds up to the 16 bytes that the psABI aligns `$sp` to.
+pub(super) fn aligned(size: i64) -> i64 {
+    (size + 15) & -16
+}
+
 /// Where a vector, or 64 bits of another argument or result, travel. A float may be in a general register.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Home {
@@ -110,7 +115,7 @@ impl Homes {
             self.gprs = self.gprs.next_multiple_of(2);
         }
         if self.gprs == ARGUMENT_REGISTERS {
-            self.stack_size = (self.stack_size + 15) & -16;
+            self.stack_size = aligned(self.stack_size);
         }
         (self.next_word(), Some(self.next_word()))
     }

@@ -1,4 +1,4 @@
-//! Variables, aliases and jump tables.
+//! Variables and aliases, and the data that goes with a function: its prefix, jump tables and patchable entry.
 
 use alloc::vec::Vec;
 
@@ -151,13 +151,7 @@ pub(super) fn jump_table(
     let section = module.section_mut(id);
     let first = section.align_to(4);
     for addend in places {
-        section.relocations.push(Relocation {
-            offset: section.size(),
-            kind: RelocKind::PCREL32,
-            symbol: start,
-            addend,
-        });
-        section.bytes.extend([0; 4]);
+        section.append_distance(start, addend);
     }
     module.place(table, SymbolKind::Object, id, first);
 }
@@ -201,12 +195,6 @@ pub(super) fn patchable_entry(symbols: &mut Symbols<'_>, code: SectionId, offset
     }
     let section = module.section_mut(id);
     let at = section.align_to(8);
-    section.bytes.extend([0; 8]);
-    section.relocations.push(Relocation {
-        offset: at,
-        kind: RelocKind::ABS64,
-        symbol,
-        addend: offset as i64,
-    });
+    section.append_address(symbol, offset as i64);
     module.place(entry, SymbolKind::Object, id, at);
 }

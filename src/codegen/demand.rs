@@ -15,7 +15,7 @@ const MAX_DEPTH: u8 = 8;
 /// The offsets that `ldptr` reaches, with a 128-bit value's worth to spare.
 const OFFSETS: core::ops::Range<i64> = -0x8000..0x7ff0;
 
-/// By value.
+/// What the users of each value need of it.
 #[derive(Default)]
 pub(super) struct Demand(Vec<Facts>);
 
@@ -136,11 +136,10 @@ impl Demand {
                 continue;
             }
             let Some((index, inst)) = function.producer(operand) else { continue };
-            let is_near = function.blocks[block.index()].insts.range().contains(&index);
             let may_fold = match (user.op, inst.op) {
                 _ if !inst.is_pure() => false,
                 _ if is_condition && inst.op.is_comparison() => true,
-                _ if !is_near => false,
+                _ if !is_in_block(function, index, block) => false,
                 _ if is_condition => is_logic(function, inst),
                 (Op::Select, op) => position == 0 && op.is_comparison(),
                 (Op::Load(_) | Op::Store(_), Op::Binary(BinOp::Add)) => position == 0,
@@ -168,6 +167,11 @@ impl Demand {
     fn add_all(&mut self, values: &[Value], wish: Extension) {
         values.iter().for_each(|&value| self.add(value, wish));
     }
+}
+
+/// Whether `block` has the instruction with this index.
+pub(super) fn is_in_block(function: &Function, inst: usize, block: Block) -> bool {
+    function.blocks[block.index()].insts.range().contains(&inst)
 }
 
 /// Whether it combines truth values.
@@ -209,9 +213,11 @@ pub(super) fn folded_flag(
     block: Block,
 ) -> Option<[Value; 2]> {
     let (index, inst) = function.producer(condition)?;
-    let is_in_block = function.blocks[block.index()].insts.range().contains(&index);
+    if !is_in_block(function, index, block) {
+        return None;
+    }
     match (inst.op, function.list(inst.operands)) {
-        (Op::Atomic(_), &[_, expected, _]) if is_in_block && function.ty(expected).bits() <= 64 => {
+        (Op::Atomic(_), &[_, expected, _]) if function.ty(expected).bits() <= 64 => {
             Some([inst.result(), expected])
         }
         _ => None,

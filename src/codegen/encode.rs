@@ -210,6 +210,7 @@ impl Encoder<'_> {
     }
 
     fn emit(&mut self, opcode: Opcode, args: [Arg; 4]) {
+        // No instruction has more than four operands, so `% 4` only spares a check of the bounds.
         let operand = |index: usize, field: &Field| match self.operand(args[index % 4]) {
             Operand::Reg(register) if self.mir.vector_bytes != 0 => {
                 frame::named_for(field, register).into()
@@ -259,14 +260,14 @@ impl Encoder<'_> {
         self.asm.expand(recipe, rd, Gpr::ZERO, symbol, addend.into());
     }
 
-    fn set(&mut self, presets: Span) {
+    fn make_presets(&mut self, presets: Span) {
         self.mir.presets[presets.range()]
             .iter()
             .for_each(|&(register, source)| self.make(register, source));
     }
 
     fn call(&mut self, callee: Callee, presets: Span) {
-        self.set(presets);
+        self.make_presets(presets);
         match callee {
             Callee::Neighbour(symbol) => self.asm.call_near(symbol),
             Callee::Symbol(symbol) => self.asm.call(symbol),
@@ -275,7 +276,7 @@ impl Encoder<'_> {
     }
 
     fn leave(&mut self, callee: Option<Callee>, presets: Span) {
-        self.set(presets);
+        self.make_presets(presets);
         self.frame.epilogue(self.asm, |asm| match callee {
             None => asm.ret(),
             Some(Callee::Neighbour(symbol)) => {

@@ -4,19 +4,16 @@
 use alloc::vec::Vec;
 
 use gimli::leb128::write::Leb128;
-use gimli::{
-    DW_EH_PE_indirect, DW_EH_PE_omit, DW_EH_PE_pcrel, DW_EH_PE_sdata4, DW_EH_PE_uleb128, DwEhPe,
-};
+use gimli::{DW_EH_PE_indirect, DW_EH_PE_omit, DW_EH_PE_uleb128, DwEhPe};
 use hashbrown::HashMap;
 
 use super::symbols::Symbols;
 use crate::ir::Global;
 use crate::ir::exceptions::{Clause, Exceptions, Handler};
-use crate::module::{RelocKind, Relocation, SectionFlags, SymbolId, SymbolKind};
+use crate::module::unwind::RELATIVE;
+use crate::module::{SectionFlags, SymbolId, SymbolKind};
 
-/// A distance of 32 bits to the thing itself.
-pub(super) const RELATIVE: DwEhPe = DwEhPe(DW_EH_PE_pcrel.0 | DW_EH_PE_sdata4.0);
-/// A distance of 32 bits to a variable that has the thing's address.
+/// Encodes a pointer as a distance of 32 bits to a variable that holds it.
 pub(super) const INDIRECT: DwEhPe = DwEhPe(DW_EH_PE_indirect.0 | RELATIVE.0);
 
 /// A call that has a landing pad. `P` is a place in the code.
@@ -63,7 +60,7 @@ impl<'e> Actions<'e> {
         first
     }
 
-    /// That of a filter is negative, and counts the bytes up to its list.
+    /// The number for a clause in its record. A filter's is negative, and counts the bytes up to its list.
     fn selector(&mut self, clause: &Clause) -> i64 {
         match clause {
             &Clause::Catch(selector) => selector.into(),
@@ -79,7 +76,8 @@ impl<'e> Actions<'e> {
 /// Defines `area` as the table of `function`, which has `len` bytes and these calls, in order.
 pub(super) fn write_area(
     symbols: &mut Symbols<'_>,
-    (function, len): (Global, u32),
+    function: Global,
+    len: u32,
     exceptions: &Exceptions,
     calls: &[CallSite<u32>],
     area: SymbolId,
@@ -128,11 +126,11 @@ pub(super) fn write_area(
     let start = section.align_to(4);
     section.bytes.extend(header.into_iter().chain(body));
     for pointer in pointers {
-        let offset = section.size();
-        let relocation =
-            |symbol| Relocation { offset, kind: RelocKind::PCREL32, symbol, addend: 0 };
-        section.relocations.extend(pointer.map(relocation));
-        section.bytes.extend([0; 4]);
+        match pointer {
+            Some(pointer) => section.append_distance(pointer, 0),
+            // A null type catches everything.
+            None => section.bytes.extend([0; 4]),
+        }
     }
     section.bytes.extend(actions.filters);
     symbols.module.place(area, SymbolKind::Object, id, start);

@@ -5,9 +5,10 @@
 use regalloc2::{PReg, RegClass};
 use smallvec::SmallVec;
 
+use super::abi::{self, aligned};
 use super::allocate::{Assignment, MAX_SNAPSHOT_WORDS};
 use super::mir::{Area, Mir};
-use super::{abi, probe};
+use super::{addressing, probe};
 use crate::emit::Assembler;
 use crate::error::{Error, Result, error};
 use crate::ir::function::Function;
@@ -50,11 +51,6 @@ fn register(preg: PReg) -> Reg {
 
 pub(super) fn too_large() -> Error {
     error!(Limit, "the stack frame is larger than 1 GiB")
-}
-
-/// Rounds up to the 16 bytes that the psABI aligns `$sp` to.
-fn aligned(size: i64) -> i64 {
-    (size + 15) & -16
 }
 
 impl Frame {
@@ -137,7 +133,8 @@ impl Frame {
         aligned(8 * i64::from(self.variadic))
     }
 
-    /// Where `$sp` moves at run time, the fixed part is found from `$fp`.
+    /// The place at `offset` from `$sp` as the prologue leaves it. If `$sp` moves on at run time, it is
+    /// reached from `$fp`.
     fn fixed(&self, offset: i64) -> Address {
         if self.is_dynamic {
             Address(Gpr::FP, offset - (self.size - self.variadic_size()))
@@ -215,7 +212,7 @@ impl Frame {
             allocated += distance;
             let frame_from =
                 |register| (!self.sets_frame_pointer).then_some(frame_at(register, allocated));
-            probe::allocate_intervals(asm, [distance, interval], frame_from);
+            probe::allocate_intervals(asm, distance, interval, frame_from);
         }
         if allocated != self.size {
             set_stack_pointer(asm, Address(Gpr::SP, allocated - self.size));
@@ -284,12 +281,12 @@ pub(super) fn access(
     Address(base, offset): Address,
 ) {
     let register = named_for(&opcode.fields()[0], register);
-    match super::addressing::reaching(opcode, offset) {
+    match addressing::reaching(opcode, offset) {
         Some(opcode) => asm.emit(opcode, &[register.into(), base.into(), offset.into()]),
         None => {
             asm.li(FAR_SCRATCH, offset);
             asm.emit(
-                super::addressing::indexed(opcode),
+                addressing::indexed(opcode),
                 &[register.into(), base.into(), FAR_SCRATCH.into()],
             );
         }

@@ -117,7 +117,7 @@ impl<'a> Compiler<'a> {
         out.code = asm.finish()?;
 
         out.tables =
-            Some(Tables::new((global, function), mir, &out.code, &mut self.encoding, source));
+            Some(Tables::new(global, function, mir, &out.code, &mut self.encoding, source));
         out.statements = mem::take(&mut self.encoding.marks.statements);
         out.prefix.clone_from(&function.prefix);
         out.prefix.extend((0..function.patchable[0]).map(|_| nop().word()));

@@ -39,10 +39,11 @@ impl Sequence {
         write::Range::StartLength { begin: self.address(range.start), length: range.len() as u64 }
     }
 
-    /// Each row, by its number, with the bytes that it holds for. That may be none.
+    /// Each row that holds for any bytes: its number, its location and those bytes.
     fn spans(&self) -> impl Iterator<Item = (usize, LocationId, Range<u32>)> {
-        self.rows.iter().enumerate().map(|(number, &(start, location))| {
-            (number, location, start..self.rows.get(number + 1).map_or(self.len, |next| next.0))
+        self.rows.iter().enumerate().filter_map(|(number, &(start, location))| {
+            let end = self.rows.get(number + 1).map_or(self.len, |next| next.0);
+            (start < end).then_some((number, location, start..end))
         })
     }
 }
@@ -150,7 +151,7 @@ impl<'a> Writer<'a> {
         program.begin_sequence(Some(function.address(0)));
         let mut is_in_prologue = true;
         let mut previous = None;
-        for (number, location, bytes) in function.spans().filter(|(.., bytes)| !bytes.is_empty()) {
+        for (number, location, bytes) in function.spans() {
             let location = self.info.locations[location.index()];
             let row = program.row();
             row.address_offset = bytes.start.into();
@@ -175,7 +176,7 @@ impl<'a> Writer<'a> {
         self.set_ranges(entry, [function.range(&(0..function.len))].into());
 
         let mut inlined: BTreeMap<Inlining, (UnitEntryId, Vec<Range<u32>>)> = BTreeMap::new();
-        for (_, innermost, bytes) in function.spans().filter(|(.., bytes)| !bytes.is_empty()) {
+        for (_, innermost, bytes) in function.spans() {
             let frames =
                 core::iter::successors(Some(innermost), |it| info.locations[it.index()].inlined_at);
             let calls = frames

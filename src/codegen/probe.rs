@@ -9,10 +9,12 @@ use crate::module::unwind::Rule;
 pub(super) const MAX_UNPROBED: i64 = 1024;
 
 /// Lowers `$sp` by `distance`, and touches the stack after each whole `interval`. This is for a prologue,
-/// where no temporary register is in use. `frame_from` gives any rule for a register that has the final `$sp`.
+/// where no temporary register is in use. `frame_from` gives the unwind rule, if one is needed, that finds the
+/// frame from a register which holds the lowered `$sp`.
 pub(super) fn allocate_intervals(
     asm: &mut Assembler,
-    [distance, interval]: [i64; 2],
+    distance: i64,
+    interval: i64,
     frame_from: impl Fn(Gpr) -> Option<Rule>,
 ) {
     const END: Gpr = Gpr::T8;

@@ -13,8 +13,7 @@ use crate::ir::{self, Global};
 use crate::module::section::{Group, SectionKind};
 use crate::module::symbol::Visibility;
 use crate::module::{
-    Binding, Module, Place, RelocKind, Relocation, Section, SectionFlags, SectionId, Symbol,
-    SymbolId, SymbolKind,
+    Binding, Module, Place, Section, SectionFlags, SectionId, Symbol, SymbolId, SymbolKind,
 };
 use crate::text::limits::FUZZING_DISCOUNT;
 
@@ -68,8 +67,8 @@ impl<'a> Symbols<'a> {
             let data = self.source.data(global);
             let binding = data.linkage.binding;
             let visibility = data.linkage.visibility;
-            let kind =
-                data.linkage.tls_model.map_or(SymbolKind::Unknown, |_| SymbolKind::ThreadLocal);
+            let is_thread_local = data.linkage.tls_model.is_some();
+            let kind = if is_thread_local { SymbolKind::ThreadLocal } else { SymbolKind::Unknown };
             self.module.add_symbol(Symbol {
                 kind,
                 binding,
@@ -153,7 +152,7 @@ impl<'a> Symbols<'a> {
     }
 
     /// A constant that has these bytes.
-    pub(super) fn pooled(&mut self, bits: &VectorBits) -> SymbolId {
+    fn pooled(&mut self, bits: &VectorBits) -> SymbolId {
         if let Some(&known) = self.pool.get(bits) {
             return known;
         }
@@ -177,8 +176,7 @@ impl<'a> Symbols<'a> {
         let id = self.module.section(".data.rel.ro", SectionFlags::DATA);
         let section = self.module.section_mut(id);
         let offset = section.align_to(8);
-        section.bytes.extend([0; 8]);
-        section.relocations.push(Relocation { offset, kind: RelocKind::ABS64, symbol, addend: 0 });
+        section.append_address(symbol, 0);
         self.module.place(pointer, SymbolKind::Object, id, offset);
         self.pointers.insert(global, pointer);
         pointer
@@ -200,7 +198,7 @@ impl<'a> Symbols<'a> {
     }
 
     /// A function or variable of libgcc, libatomic or libc.
-    pub(super) fn helper(&mut self, name: &'static str) -> SymbolId {
+    fn helper(&mut self, name: &'static str) -> SymbolId {
         if let Some(global) = self.source.find(name) {
             return self.of(global);
         }

@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 
 use super::data;
 use super::encode::Buffers;
-use super::exceptions::{self, CallSite, INDIRECT, RELATIVE};
+use super::exceptions::{self, CallSite, INDIRECT};
 use super::lines::{Lines, Sequence};
 use super::mir::Mir;
 use super::symbols::Symbols;
@@ -15,10 +15,10 @@ use crate::ir::debug::LocationId;
 use crate::ir::exceptions::Exceptions;
 use crate::ir::function::Function;
 use crate::ir::{self, Global};
-use crate::module::unwind::Frame;
+use crate::module::unwind::{Frame, RELATIVE};
 use crate::module::{SectionId, SymbolId};
 
-/// Every number is an offset in the function.
+/// The tables of one function. Each place in them is an offset from its entry.
 pub(super) struct Tables {
     pub(super) function: Global,
     pub(super) len: u32,
@@ -31,13 +31,15 @@ pub(super) struct Tables {
     handling: Option<[SymbolId; 2]>,
     /// Empty, or the function's own place and then those of its instructions.
     rows: Vec<(u32, LocationId)>,
+    /// How many `nop`s stand before the entry, and how many after it.
     patchable: [u16; 2],
 }
 
 impl Tables {
     /// Takes the calls and the locations out of `encoding`.
     pub(super) fn new(
-        (global, function): (Global, &Function),
+        global: Global,
+        function: &Function,
         mir: &Mir,
         code: &Code,
         encoding: &mut Buffers,
@@ -72,7 +74,7 @@ impl Tables {
         let marked =
             encoding.marks.locations.drain(..).map(|(label, location)| (offset(label), location));
         let rows = match function.location {
-            Some(brace) => [(0, brace)].into_iter().chain(marked).collect(),
+            Some(own) => [(0, own)].into_iter().chain(marked).collect(),
             None => Vec::new(),
         };
         let len = 4 * code.words().len() as u32;
@@ -105,6 +107,7 @@ impl Tables {
         }
     }
 
+    /// Every offset in the function that the tables hold, so that assembly can move them.
     pub(super) fn offsets(&mut self) -> impl Iterator<Item = &mut u32> {
         let jumps = self.jumps.iter_mut().flat_map(|(_, entries)| entries);
         let calls =
@@ -131,13 +134,7 @@ impl Tables {
         if let Some([_, area]) = self.handling
             && let Some(exceptions) = &self.exceptions
         {
-            exceptions::write_area(
-                symbols,
-                (self.function, self.len),
-                exceptions,
-                &self.calls,
-                area,
-            );
+            exceptions::write_area(symbols, self.function, self.len, exceptions, &self.calls, area);
         }
         if self.patchable != [0, 0] {
             data::patchable_entry(symbols, section, offset - 4 * u64::from(self.patchable[0]));

@@ -5,7 +5,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::ops::{BitOr, BitOrAssign, Range};
 
-use super::{Relocation, SectionId, SymbolId};
+use super::{RelocKind, Relocation, SectionId, SymbolId};
 
 /// The section that unwinders read at run time.
 pub(crate) const EH_FRAME: &str = ".eh_frame";
@@ -67,7 +67,7 @@ impl SectionFlags {
     pub(crate) const TLS: Self = Self(0x400);
     pub(crate) const COMPRESSED: Self = Self(0x800);
     pub(crate) const RETAIN: Self = Self(0x20_0000);
-    pub(crate) const EXCLUDE: Self = Self(0x8000_0000);
+    const EXCLUDE: Self = Self(0x8000_0000);
 
     /// The letter that `.section` has for each flag.
     pub(crate) const LETTERS: [(Self, u8); 10] = [
@@ -129,7 +129,7 @@ impl SectionKind {
     ];
 
     /// The type that ELF tools expect of a section with this name.
-    pub(crate) fn implied_by(name: &str) -> Self {
+    fn implied_by(name: &str) -> Self {
         let kinds = [
             (".bss", Self::NO_BITS),
             (".sbss", Self::NO_BITS),
@@ -181,6 +181,20 @@ impl Section {
 
     pub(crate) fn size(&self) -> u64 {
         self.bytes.len() as u64 + self.reserved
+    }
+
+    /// Appends 8 bytes that the linker sets to `symbol + addend`.
+    pub(crate) fn append_address(&mut self, symbol: SymbolId, addend: i64) {
+        let offset = self.size();
+        self.relocations.push(Relocation { offset, kind: RelocKind::ABS64, symbol, addend });
+        self.bytes.extend([0; 8]);
+    }
+
+    /// Appends 4 bytes that the linker sets to the distance from them to `symbol + addend`.
+    pub(crate) fn append_distance(&mut self, symbol: SymbolId, addend: i64) {
+        let offset = self.size();
+        self.relocations.push(Relocation { offset, kind: RelocKind::PCREL32, symbol, addend });
+        self.bytes.extend([0; 4]);
     }
 
     /// Extends the section with zeros up to `size`.

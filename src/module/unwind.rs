@@ -20,6 +20,9 @@ use super::{Module, Relocation, SectionFlags, SymbolId};
 use crate::error::Result;
 use crate::isa::{Gpr, Reg, RegClass};
 
+/// Encodes a pointer as a distance of 32 bits to its target.
+pub(crate) const RELATIVE: DwEhPe = DwEhPe(DW_EH_PE_pcrel.0 | DW_EH_PE_sdata4.0);
+
 /// DWARF's number for a general or a floating-point register.
 pub(crate) fn column(register: impl Into<Reg>) -> Register {
     let register = register.into();
@@ -214,14 +217,14 @@ impl<S: Copy + Ord> Frame<S> {
             self.return_column,
         );
         if format.is_for_exceptions {
-            entry.fde_address_encoding = DwEhPe(DW_EH_PE_pcrel.0 | DW_EH_PE_sdata4.0);
+            entry.fde_address_encoding = RELATIVE;
             entry.personality =
                 self.personality.map(|(encoding, symbol)| (encoding, symbols.address(symbol, 0)));
             entry.lsda_encoding = self.lsda_encoding();
             entry.signal_trampoline = self.is_signal_frame;
         }
         if !self.is_simple {
-            entry.add_instruction(Rule::Cfa(column(Gpr::SP), 0));
+            entry.add_instruction(frame_at(Gpr::SP, 0));
         }
         entry
     }

@@ -45,7 +45,8 @@ pub(super) struct Text {
     statements: Vec<(Option<Global>, u32)>,
 }
 
-/// What messages call a template. Each has its number after this, which they then lose.
+/// The file name that messages give a template. In the text its number follows, by which an error finds its
+/// statement.
 const TEMPLATE: &str = "<inline asm>";
 
 impl Text {
@@ -89,9 +90,12 @@ impl Text {
             let all = code.relocations();
             all.binary_search_by_key(&offset.into(), |it| it.offset).ok().map(|index| all[index])
         };
+        // A branch within the function, and its target. The text gives that by a marker, since statements move it.
         let target_of = |offset: u32, word: u32| {
-            let inst =
-                if relocation_at(offset).is_none() { Inst::decode(word)? } else { return None };
+            if relocation_at(offset).is_some() {
+                return None;
+            }
+            let inst = Inst::decode(word)?;
             Some((inst, offset.checked_add_signed(inst.target_offset()? as i32)?))
         };
         let mut marked: BTreeSet<u32> =

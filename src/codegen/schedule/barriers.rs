@@ -172,7 +172,7 @@ impl Reason {
         f: &mut impl fmt::Write,
     ) -> fmt::Result {
         let barrier = self.barrier();
-        let hint = i64::from(self.barrier());
+        let hint = i64::from(barrier);
         match self.means {
             Means::Dbar(_) => writeln!(f, "  dbar {hint:#x} {barrier}")?,
             Means::Failure => writeln!(f, "  dbar {hint:#x} before a failure returns")?,

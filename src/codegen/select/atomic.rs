@@ -183,18 +183,6 @@ impl Selector<'_, '_> {
         let high = if is_wide { self.read(input.high, used) } else { Arg::Absent };
         [low, high]
     }
-
-    fn add_scratch(&mut self, class: RegClass, count: usize) {
-        for _ in 0..count {
-            self.output(class, Operand::reg_temp);
-        }
-    }
-
-    /// Makes a new register an operand of the next instruction.
-    fn output(&mut self, class: RegClass, operand: fn(VReg) -> Operand) -> (Src, Arg) {
-        let vreg = self.vreg(class);
-        (Src::Reg(vreg), self.mir.operand(operand(vreg)))
-    }
 }
 
 fn uses_vector(atomic: Atomic, lowering: Lowering) -> bool {

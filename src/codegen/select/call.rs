@@ -9,6 +9,7 @@ use super::memory::Place;
 use super::value::{Known, ValueRegs};
 use crate::atomic::Extension;
 use crate::codegen::abi::{self, Home, Homes};
+use crate::codegen::demand::is_in_block;
 use crate::codegen::mir::{Area, CALL_TARGET, Callee, InstKind, Remat};
 use crate::error::{Result, error};
 use crate::ir::function::{Def, Inst};
@@ -188,10 +189,9 @@ impl Selector<'_, '_> {
         let is_old_value = |inst: &Inst| {
             inst.result() == value && matches!(inst.op, Op::Atomic(atomic) if atomic.is_cmpxchg())
         };
-        let is_tied = self
-            .function
-            .producer(value)
-            .is_some_and(|(index, inst)| is_old_value(inst) && self.is_in_block(index));
+        let is_tied = self.function.producer(value).is_some_and(|(index, inst)| {
+            is_old_value(inst) && is_in_block(self.function, index, self.block)
+        });
         if is_tied
             && self.cpu.has(Feature::Lamcas)
             && self.function.ty(value).bits() <= 64
@@ -203,16 +203,14 @@ impl Selector<'_, '_> {
         }
     }
 
-    fn is_in_block(&self, inst: usize) -> bool {
-        self.function.blocks[self.block.index()].insts.range().contains(&inst)
-    }
-
     /// Passes the arguments. Returns the callee, and the presets of the instruction that comes next.
     fn prepare_call(&mut self, inst: &Inst, signature: &Signature, area: Area) -> (Callee, Span) {
         let operands = self.function.list(inst.operands);
         let source = self.source;
-        let runtime =
-            if let Def::Runtime(name) = self.function.def(operands[0]) { Some(name) } else { None };
+        let runtime = match self.function.def(operands[0]) {
+            Def::Runtime(name) => Some(name),
+            _ => None,
+        };
         let direct = runtime.map_or(self.function.direct_callee(inst), |name| source.find(name));
         let declared = direct
             .and_then(|global| source.data(global).signature())
@@ -465,7 +463,7 @@ impl Selector<'_, '_> {
         self.mir.needs.outgoing = self.mir.needs.outgoing.max(homes.stack_size);
         let callee = passing.callee(self.references.helper(name), self.source.calls_through_got);
         let presets = self.hand_over(passing);
-        let regs = result.map_or(ValueRegs::new(Src::Zero, Known::BOTH), |ty| {
+        let regs = result.map_or(ValueRegs::ZERO, |ty| {
             let (low, high) = Homes::new().next(ty, false);
             self.arriving(low, high, ty.into())
         });

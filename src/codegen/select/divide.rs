@@ -1,7 +1,6 @@
 //! Division of up to 64 bits. By a constant it is a multiplication, which is several times as fast.
 
 use super::Selector;
-
 use super::insts::Src;
 use super::value::{Known, ValueRegs, extended_constant};
 use crate::atomic::Extension;

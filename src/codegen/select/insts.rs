@@ -46,6 +46,19 @@ impl Selector<'_, '_> {
         }
     }
 
+    /// Makes a new register an operand of the next instruction.
+    pub(super) fn output(&mut self, class: RegClass, operand: fn(VReg) -> Operand) -> (Src, Arg) {
+        let vreg = self.vreg(class);
+        (Src::Reg(vreg), self.mir.operand(operand(vreg)))
+    }
+
+    /// Gives the next instruction registers that it may overwrite at any time.
+    pub(super) fn add_scratch(&mut self, class: RegClass, count: usize) {
+        for _ in 0..count {
+            self.output(class, Operand::reg_temp);
+        }
+    }
+
     /// Appends an instruction whose only operand is the general register that it sets.
     pub(super) fn defining(&mut self, kind: InstKind) -> VReg {
         let vreg = self.vreg(RegClass::Int);

@@ -15,8 +15,8 @@ impl Selector<'_, '_> {
         a: Value,
         b: Value,
     ) -> ValueRegs {
-        let commutes = matches!(op, BinOp::Add | BinOp::Mul | BinOp::And | BinOp::Or | BinOp::Xor);
-        let (a, b) = if commutes && self.function.constant(a).is_some() { (b, a) } else { (a, b) };
+        let (a, b) =
+            if commutes(op) && self.function.constant(a).is_some() { (b, a) } else { (a, b) };
         if let Some(result) = self.with_constant(op, promises, a, b) {
             return result;
         }
@@ -255,6 +255,10 @@ impl Selector<'_, '_> {
             _ => None,
         }
     }
+}
+
+pub(super) fn commutes(op: BinOp) -> bool {
+    matches!(op, BinOp::Add | BinOp::Mul | BinOp::And | BinOp::Or | BinOp::Xor)
 }
 
 /// Whether some bits are set, and they are adjacent.

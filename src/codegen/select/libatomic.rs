@@ -11,8 +11,6 @@ use crate::ir::function::Slot;
 use crate::ir::{Type, Value};
 use crate::isa::Opcode;
 
-const ZERO: ValueRegs = ValueRegs { low: Src::Zero, high: Src::Zero, known: Known::BOTH };
-
 fn function_for(op: RmwOp) -> Option<&'static str> {
     Some(match op {
         RmwOp::Xchg => "__atomic_exchange_16",
@@ -155,7 +153,7 @@ impl Selector<'_, '_> {
             RmwOp::Max | RmwOp::UMax => (old, value, old),
             RmwOp::UIncWrap => {
                 let one = ValueRegs::wide(self.constant(1), Src::Zero);
-                (old, self.wide_add(old, one), ZERO)
+                (old, self.wide_add(old, one), ValueRegs::ZERO)
             }
             // Zero less one is the greatest number, so one comparison finds both reasons to wrap.
             RmwOp::UDecWrap => {
@@ -164,7 +162,7 @@ impl Selector<'_, '_> {
                 (decremented, decremented, value)
             }
             RmwOp::USubCond => (old, old, self.wide_sub(old, value)),
-            RmwOp::USubSat => (old, ZERO, self.wide_sub(old, value)),
+            RmwOp::USubSat => (old, ValueRegs::ZERO, self.wide_sub(old, value)),
             RmwOp::Min | RmwOp::UMin => (old, old, value),
             _ => unreachable!(
                 "libatomic has a function for `{}`, or it has no 128-bit form",

@@ -260,11 +260,11 @@ impl Selector<'_, '_> {
     /// After a call, `unreachable` only says that the callee does not return. A naked function must have
     /// nothing but its assembly.
     fn unreachable(&mut self) {
-        let follows_call = self.function.is_naked
+        let needs_no_trap = self.function.is_naked
             || matches!(
                 self.mir.insts.last().map(|last| last.kind),
                 Some(InstKind::Call(..) | InstKind::Trap)
             );
-        self.end_block(if follows_call { InstKind::NoReturn } else { InstKind::Unreachable }, &[]);
+        self.end_block(if needs_no_trap { InstKind::NoReturn } else { InstKind::Unreachable }, &[]);
     }
 }

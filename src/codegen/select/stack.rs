@@ -164,10 +164,7 @@ impl Selector<'_, '_> {
         let rounded = self.rr(Opcode::AND, padded, mask);
         if let Some(interval) = self.function.probe_interval {
             self.read(rounded, Operand::reg_use_at_end);
-            for _ in 0..3 {
-                let scratch = self.vreg(RegClass::Int);
-                self.mir.operand(Operand::reg_temp(scratch));
-            }
+            self.add_scratch(RegClass::Int, 3);
             self.mir.push(InstKind::Probe(interval));
         } else {
             let sp = In::Fixed(Gpr::SP);

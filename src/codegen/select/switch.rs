@@ -7,7 +7,6 @@ use hashbrown::HashMap;
 use regalloc2::Operand;
 
 use super::Selector;
-
 use super::control::{Target, Way};
 use super::insts::In;
 use super::value::extended_constant;
@@ -57,11 +56,13 @@ impl Selector<'_, '_> {
         };
         let mut cases: Vec<Case> = constants.iter().zip(default_edge + 1..).map(case).collect();
         cases.sort_unstable_by_key(|case| case.number);
-        let default = function.insts_of(function.edges[default_edge as usize].target);
-        let default = (!matches!(default[0].op, Op::Unreachable)).then_some(default_edge);
-        if default.is_none() {
+        let default_block = function.edges[default_edge as usize].target;
+        let default = if matches!(function.insts_of(default_block)[0].op, Op::Unreachable) {
             self.drop_edge(default_edge);
-        }
+            None
+        } else {
+            Some(default_edge)
+        };
         self.search(Switch { value, extension, default }, &cases);
     }
 

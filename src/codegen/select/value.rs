@@ -6,7 +6,6 @@
 use alloc::vec::Vec;
 
 use super::Selector;
-
 use super::insts::Src;
 use crate::atomic::Extension;
 use crate::ir::function::{Def, Function};
@@ -56,6 +55,8 @@ pub(super) struct ValueRegs {
 }
 
 impl ValueRegs {
+    pub(super) const ZERO: Self = Self { low: Src::Zero, high: Src::Zero, known: Known::BOTH };
+
     pub(super) fn new(low: Src, known: Known) -> Self {
         Self { low, high: Src::Zero, known }
     }
@@ -83,7 +84,7 @@ struct State {
     extended: Option<(Block, ValueRegs)>,
 }
 
-/// By value.
+/// The registers that each value has so far.
 #[derive(Default)]
 pub(super) struct Values(Vec<State>);
 

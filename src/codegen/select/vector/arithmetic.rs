@@ -4,6 +4,7 @@ use super::{by_width, sized};
 use crate::codegen::select::Selector;
 use crate::codegen::select::float::{by_precision, in_machine_order};
 use crate::codegen::select::insts::Src;
+use crate::codegen::select::int::commutes;
 use crate::ir::{BinOp, Cond, Extremum, FloatCond, FloatOp, LaneOp, Op, Sign, Value};
 use crate::isa::Opcode as O;
 
@@ -38,8 +39,7 @@ impl Selector<'_, '_> {
 
     pub(super) fn vector_binary(&mut self, op: BinOp, a: Value, b: Value) -> Src {
         let ty = self.function.ty(a);
-        let commutes = matches!(op, BinOp::Add | BinOp::Mul | BinOp::And | BinOp::Or | BinOp::Xor);
-        let [a, b] = if commutes && self.function.is_blockless(a) { [b, a] } else { [a, b] };
+        let [a, b] = if commutes(op) && self.function.is_blockless(a) { [b, a] } else { [a, b] };
         let forms = match (op, self.lane_constant(b, Sign::Signed)) {
             (BinOp::Add, Some(number @ -31..0)) => {
                 return self.with_immediate_lanes(

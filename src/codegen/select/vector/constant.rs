@@ -2,7 +2,7 @@
 
 use regalloc2::{Operand, RegClass};
 
-use super::by_width;
+use super::{REPLICATE_GPR, by_width};
 use crate::codegen::mir::InstKind;
 use crate::codegen::references::{Reference, VectorBits};
 use crate::codegen::select::Selector;
@@ -28,10 +28,9 @@ impl Selector<'_, '_> {
         let ty = function.ty(vector);
         self.note_vector(ty);
         let Def::Lanes(lanes) = function.def(vector) else {
-            let anything = self.vreg(RegClass::Float);
-            self.mir.operand(Operand::reg_def(anything));
+            let (anything, _) = self.output(RegClass::Float, Operand::reg_def);
             self.mir.push(InstKind::Define);
-            return Src::Reg(anything);
+            return anything;
         };
         if let Some(lane) = function.splat_constant(vector) {
             return self.repeated_constant(lane as u64, ty);
@@ -77,11 +76,7 @@ impl Selector<'_, '_> {
             return None;
         }
         let number = self.constant(number);
-        Some(self.vector_op(
-            by_width([O::VREPLGR2VR_B, O::VREPLGR2VR_H, O::VREPLGR2VR_W, O::VREPLGR2VR_D], lane),
-            ty,
-            &[number.into()],
-        ))
+        Some(self.vector_op(by_width(REPLICATE_GPR, lane), ty, &[number.into()]))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use regalloc2::Operand;
 
-use super::{by_width, is_lasx, sized};
+use super::{COPY_LANE, REPLICATE_GPR, REPLICATE_LANE, by_width, is_lasx, sized};
 use crate::atomic::Extension;
 use crate::codegen::demand::folded_address;
 use crate::codegen::mir::{Arg, InstKind};
@@ -13,8 +13,6 @@ use crate::codegen::select::value::{Known, ValueRegs};
 use crate::ir::function::Def;
 use crate::ir::{Op, Type, Value, VectorOp};
 use crate::isa::Opcode as O;
-
-const REPLICATE_LANE: [O; 4] = [O::VREPLVEI_B, O::VREPLVEI_H, O::VREPLVEI_W, O::VREPLVEI_D];
 
 impl Selector<'_, '_> {
     /// An instruction that takes a vector and yields the scalar `result`.
@@ -90,8 +88,9 @@ impl Selector<'_, '_> {
             return low;
         }
         let high = self.ri(O::XVPICKVE2GR_WU, signs, 4);
-        let place = [In::Imm(ty.lanes() as i32 - 1), In::Imm(ty.lanes() as i32 / 2)];
-        self.op_in_place(O::BSTRINS_D, low, &[high.into(), place[0], place[1]])
+        let msb = In::Imm(ty.lanes() as i32 - 1);
+        let lsb = In::Imm(ty.lanes() as i32 / 2);
+        self.op_in_place(O::BSTRINS_D, low, &[high.into(), msb, lsb])
     }
 
     pub(super) fn splat(&mut self, scalar: Value, ty: Type) -> Src {
@@ -100,11 +99,7 @@ impl Selector<'_, '_> {
         }
         let scalar = self.src(scalar);
         match (ty.is_float(), is_lasx(ty)) {
-            (false, _) => self.vector_op(
-                by_width([O::VREPLGR2VR_B, O::VREPLGR2VR_H, O::VREPLGR2VR_W, O::VREPLGR2VR_D], ty),
-                ty,
-                &[scalar.into()],
-            ),
+            (false, _) => self.vector_op(by_width(REPLICATE_GPR, ty), ty, &[scalar.into()]),
             (true, false) => self.ri(by_width(REPLICATE_LANE, ty), scalar, 0),
             (true, true) => self.unary(by_precision([O::XVREPLVE0_W, O::XVREPLVE0_D], ty), scalar),
         }
@@ -132,10 +127,7 @@ impl Selector<'_, '_> {
                 ),
                 index,
             ),
-            (true, false) => (
-                by_width([O::VEXTRINS_B, O::VEXTRINS_H, O::VEXTRINS_W, O::VEXTRINS_D], ty),
-                index << 4,
-            ),
+            (true, false) => (by_width(COPY_LANE, ty), index << 4),
             (true, true) => (by_precision([O::XVINSVE0_W, O::XVINSVE0_D], ty), index),
         };
         let scalar = self.src(scalar);

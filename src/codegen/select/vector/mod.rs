@@ -15,6 +15,13 @@ use crate::codegen::addressing;
 use crate::ir::{Cast, Conversion, Op, Sign, Type, Value, VectorOp};
 use crate::isa::Opcode as O;
 
+/// Puts a general register in every lane.
+const REPLICATE_GPR: [O; 4] = [O::VREPLGR2VR_B, O::VREPLGR2VR_H, O::VREPLGR2VR_W, O::VREPLGR2VR_D];
+/// Puts one lane in every lane.
+const REPLICATE_LANE: [O; 4] = [O::VREPLVEI_B, O::VREPLVEI_H, O::VREPLVEI_W, O::VREPLVEI_D];
+/// Replaces one lane with a lane of another register.
+const COPY_LANE: [O; 4] = [O::VEXTRINS_B, O::VEXTRINS_H, O::VEXTRINS_W, O::VEXTRINS_D];
+
 /// Of four things for lanes of 8, 16, 32 and 64 bits, the one for `ty`.
 fn by_width<T: Copy>(all: [T; 4], ty: Type) -> T {
     all[ty.lane_bits().ilog2() as usize - 3]

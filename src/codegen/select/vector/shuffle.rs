@@ -5,7 +5,7 @@
 
 use smallvec::SmallVec;
 
-use super::{is_lasx, sized};
+use super::{COPY_LANE, REPLICATE_LANE, is_lasx, sized};
 use crate::codegen::select::Selector;
 use crate::codegen::select::insts::{In, Src};
 use crate::ir::{Span, Type, Value};
@@ -261,7 +261,7 @@ fn of_one_source(log2: usize, lanes: &[Option<usize>], ty: Type) -> Option<(O, I
         let opcodes = if is_lasx(ty) {
             [O::XVREPL128VEI_B, O::XVREPL128VEI_H, O::XVREPL128VEI_W, O::XVREPL128VEI_D]
         } else {
-            [O::VREPLVEI_B, O::VREPLVEI_H, O::VREPLVEI_W, O::VREPLVEI_D]
+            REPLICATE_LANE
         };
         return Some((opcodes[log2], In::Imm(first as i32)));
     }
@@ -289,12 +289,7 @@ fn in_place(log2: usize, lanes: &[Option<usize>]) -> Option<(O, usize, usize, In
             && changed.next().is_none()
         {
             let immediate = In::Imm((place << 4 | (lane % count)) as i32);
-            return Some((
-                [O::VEXTRINS_B, O::VEXTRINS_H, O::VEXTRINS_W, O::VEXTRINS_D][log2],
-                kept,
-                lane / count,
-                immediate,
-            ));
+            return Some((COPY_LANE[log2], kept, lane / count, immediate));
         }
         // The lower two words are from the other source, and the upper two from the one that is changed.
         let is_from = |lanes: &[Option<usize>], source| {
