@@ -2,6 +2,7 @@
 
 use alloc::vec::Vec;
 
+use super::container::coff_header;
 use super::read::{Object, Place, Symbol};
 use crate::error::Result;
 use crate::module::corrupt;
@@ -16,28 +17,25 @@ fn word_at(bytes: &[u8], offset: usize) -> Option<u32> {
     Some(u32::from_le_bytes(*bytes.get(offset..)?.first_chunk()?))
 }
 
-/// The file from its COFF header on, if it is such a program.
-fn header(file: &[u8]) -> Option<&[u8]> {
-    let start = word_at(file, 0x3c).filter(|_| file.starts_with(b"MZ"))?;
-    file.get(start as usize..)?
-        .strip_prefix(b"PE\0\0")
-        .filter(|it| it.starts_with(&MACHINE.to_le_bytes()))
-}
-
-/// `None` if it is no such program, or is one that only unpacks a kernel.
+/// `None` if the file is no EFI program for LA64, or is one that only unpacks a kernel.
 pub(crate) fn parse(file: &[u8]) -> Option<Result<Object<'_>>> {
-    let header = header(file).filter(|_| !file.starts_with(b"MZ\0\0zimg"))?;
+    let header = coff_header(file)?;
+    if !header.starts_with(&MACHINE.to_le_bytes()) || file.starts_with(b"MZ\0\0zimg") {
+        return None;
+    }
     Some(
         object(file, header).ok_or_else(|| corrupt("the EFI program is truncated, or has no code")),
     )
 }
 
 fn object<'a>(file: &'a [u8], header: &'a [u8]) -> Option<Object<'a>> {
+    // The COFF header has `NumberOfSections` at 2 and `SizeOfOptionalHeader` at 16, each in 16 bits.
     let count = word_at(header, 0)? >> 16;
     let optional = header.get(20..)?;
     let table = optional.get(word_at(header, 16)? as u16 as usize..)?;
     let mut code = Vec::new();
     for section in table.as_chunks::<SECTION_HEADER>().0.get(..count as usize)? {
+        // `VirtualSize`, `VirtualAddress`, `SizeOfRawData`, `PointerToRawData` and `Characteristics`.
         let [size, address, stored, offset, flags] =
             [8, 12, 16, 20, 36].map(|at| word_at(section, at).unwrap_or(0));
         if flags & EXECUTE != 0 {
@@ -62,6 +60,7 @@ fn object<'a>(file: &'a [u8], header: &'a [u8]) -> Option<Object<'a>> {
         is_data: false,
         is_local: false,
     };
+    // The optional header has `AddressOfEntryPoint` at 16.
     object.symbols.extend(object.place_of(word_at(optional, 16)?.into()).map(entry));
     Some(object)
 }

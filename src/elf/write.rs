@@ -148,7 +148,7 @@ impl<'a> Writer<'a> {
     /// Adds a section whose contents `fill` appends to the file.
     fn add(&mut self, name: &str, header: SectionHeader, fill: impl FnOnce(&mut Self)) {
         let sh_name = add_name(&mut self.section_names, name);
-        // Only a section's address needs its full alignment. Readers want 8 of its place in the file.
+        // Only a section's address needs its full alignment. Its place in the file is aligned to at most 16.
         self.out
             .resize(self.out.len().next_multiple_of(header.sh_addralign.clamp(1, 16) as usize), 0);
         let start = self.out.len();

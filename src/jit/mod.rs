@@ -66,13 +66,8 @@ pub struct Executable {
 impl Executable {
     /// Loads code that refers to no symbols, as the one function `name`.
     pub fn from_code(name: &str, code: &Code) -> Result<Self> {
-        if code.refers_to_symbols() {
-            return Err(error!(Symbol, "`{name}` refers to symbols, which only a module can name")
-                .with_help("add it to that module with `Code::define`, and load the module"));
-        }
-        let mut module = Module::new();
-        let symbol = module.symbol(name);
-        code.define(&mut module, symbol, Binding::Global)?;
+        let help = "add it to that module with `Code::define`, and load the module";
+        let module = module_of(name, code, help)?;
         // SAFETY: The module has neither constructors nor destructors.
         unsafe { Self::load(&module, |_| None) }
     }
@@ -133,6 +128,18 @@ impl Drop for Executable {
         // SAFETY: The caller of `load` vouched for the destructors, and the memory is still mapped.
         unsafe { run(self.linked.destructors()) };
     }
+}
+
+/// A module that has only `code`, as the function `name`. Code that refers to symbols is refused with `help`.
+fn module_of(name: &str, code: &Code, help: &str) -> Result<Module> {
+    if code.refers_to_symbols() {
+        let error = error!(Symbol, "`{name}` refers to symbols, which only a module can name");
+        return Err(error.with_help(help));
+    }
+    let mut module = Module::new();
+    let symbol = module.symbol(name);
+    code.define(&mut module, symbol, Binding::Global)?;
+    Ok(module)
 }
 
 /// # Safety

@@ -1,6 +1,7 @@
 //! Applies one static relocation of the psABI.
 
 use super::memory::Memory;
+use crate::emit::constant::signed_bits;
 use crate::isa::{Inst, Opcode};
 use crate::module::RelocKind;
 
@@ -245,16 +246,16 @@ impl Patch {
             Piece::Pcaddi => distance / 4,
             Piece::Call36 => {
                 // The `jirl` adds 18 bits with their sign, and the `pcaddu18i` makes up the rest.
-                let low = signed_bits(distance as u64, 0, 18);
+                let low = signed_bits(distance, 0, 18);
                 let jirl = self.place + 4;
                 set_operand(instruction_at(jirl, memory)?, low, jirl, memory)?;
                 distance.checked_sub(low)? >> 18
             }
             Piece::Low12 if has_unsigned_immediate(inst.opcode()) => value as i64 & 0xfff,
-            Piece::Low12 => signed_bits(value, 0, 12),
+            Piece::Low12 => signed_bits(value as i64, 0, 12),
             Piece::High20 => self.high20(value)?,
-            Piece::Higher20 => signed_bits(value, 32, 20),
-            Piece::Highest12 => signed_bits(value, 52, 12),
+            Piece::Higher20 => signed_bits(value as i64, 32, 20),
+            Piece::Highest12 => signed_bits(value as i64, 52, 12),
             Piece::Page20 => self.high20(page_for(value).wrapping_sub(self.place & !0xfff))?,
             Piece::PageHigher20 => {
                 signed_bits(extreme_distance(value, self.place.wrapping_sub(8)), 32, 20)
@@ -270,7 +271,7 @@ impl Patch {
     /// later instructions replace the upper half.
     fn high20(self, value: u64) -> Option<i64> {
         let is_in_reach = self.is_extended || i32::try_from(value as i64).is_ok();
-        is_in_reach.then_some(signed_bits(value, 12, 20))
+        is_in_reach.then_some(signed_bits(value as i64, 12, 20))
     }
 
     fn patch_data(self, datum: Datum, value: u64, memory: &mut impl Memory) -> Option<()> {
@@ -326,17 +327,12 @@ pub(super) fn page_for(address: u64) -> u64 {
 }
 
 /// A number whose upper half is what the `lu32i.d` and the `lu52i.d` of an extreme sequence must set.
-fn extreme_distance(target: u64, pcalau12i: u64) -> u64 {
+fn extreme_distance(target: u64, pcalau12i: u64) -> i64 {
     // The `addi.d` leaves the low 12 bits extended with their sign, up to bit 31.
-    let low = u64::from(signed_bits(target, 0, 12) as u32);
-    let rest = target.wrapping_sub(low).wrapping_sub(pcalau12i & !0xfff);
+    let low = u64::from(signed_bits(target as i64, 0, 12) as u32);
+    let rest = target.wrapping_sub(low).wrapping_sub(pcalau12i & !0xfff) as i64;
     // The `pcalau12i` adds bits 31:12 of the rest, extended with their sign.
-    rest.wrapping_sub((signed_bits(rest, 12, 20) << 12) as u64)
-}
-
-/// `count` bits from `lsb` up, as a signed number.
-fn signed_bits(value: u64, lsb: u32, count: u32) -> i64 {
-    (value << (64 - lsb - count)) as i64 >> (64 - count)
+    rest.wrapping_sub(signed_bits(rest, 12, 20) << 12)
 }
 
 fn has_unsigned_immediate(opcode: Opcode) -> bool {

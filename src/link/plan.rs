@@ -23,7 +23,7 @@ const MAX_SIZE: u64 = 1 << 47;
 pub struct Plan<'m> {
     pub(crate) layout: Layout<'m>,
     /// Where the module's own code ends, and the stubs start.
-    pub(super) code_end: u64,
+    code_end: u64,
     /// Where the read-only pages start.
     constants: u64,
     /// The offsets of the writable pages.
@@ -31,7 +31,7 @@ pub struct Plan<'m> {
     /// Where the constants end. Unless the plan is split, the variables start there.
     fixed_end: u64,
     /// The offset of the unwind table.
-    pub(super) unwind_table: Option<u64>,
+    unwind_table: Option<u64>,
 }
 
 impl<'m> Plan<'m> {
@@ -194,7 +194,9 @@ pub(super) fn fitted(
 
 impl fmt::Debug for Plan<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        (f.debug_struct("Plan").field("code", &self.code()).field("constants", &self.constants()))
+        f.debug_struct("Plan")
+            .field("code", &self.code())
+            .field("constants", &self.constants())
             .field("variables", &self.variables())
             .finish_non_exhaustive()
     }

@@ -110,13 +110,17 @@ pub(super) fn is_foreign_pe(start: &[u8]) -> bool {
 }
 
 fn pe_machine(start: &[u8]) -> Option<u16> {
+    Some(u16::from_le_bytes(*coff_header(start)?.first_chunk()?))
+}
+
+/// A PE file from its COFF header on, which starts with the machine's number.
+pub(in crate::elf) fn coff_header(start: &[u8]) -> Option<&[u8]> {
     const HEADER_POINTER: usize = 0x3c;
     if !start.starts_with(b"MZ") {
         return None;
     }
     let header = u32::from_le_bytes(*start.get(HEADER_POINTER..)?.first_chunk()?);
-    let machine = start.get(header as usize..)?.strip_prefix(b"PE\0\0")?.first_chunk()?;
-    Some(u16::from_le_bytes(*machine))
+    start.get(header as usize..)?.strip_prefix(b"PE\0\0")
 }
 
 /// The oldest format of tar has no magic number. Its header has the sum of its own bytes in octal, with

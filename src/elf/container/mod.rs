@@ -5,6 +5,8 @@
 mod magic;
 mod name;
 
+pub(super) use magic::coff_header;
+
 use crate::error::{Error, error};
 use name::Name;
 

@@ -206,7 +206,7 @@ impl<'a> Section<'a> {
     }
 
     /// The offsets in the file that the header claims for the contents. A section of zeros has none.
-    pub(crate) fn file_range(&self) -> Option<Range<u64>> {
+    fn file_range(&self) -> Option<Range<u64>> {
         either!(self.header, (header, _) => header.file_range(LE))
             .map(|(offset, size)| offset..offset.wrapping_add(size))
     }

@@ -1,4 +1,4 @@
-//! Reads little-endian ELF64 files, alone or in archives.
+//! Reads little-endian ELF files of either class, alone or in archives.
 //!
 //! [`file::File`] is the one view of a file's tables. From it, [`Object`] gathers the code for those who
 //! read instructions, and [`module::loadable`] makes a module for the linker.

@@ -20,13 +20,13 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub use block::Block;
 
 use super::host::{MappedTwice, UnwindTable};
-use super::{Arguments, HostFunction, Value};
+use super::{Arguments, HostFunction, Value, module_of};
 use crate::emit::Code;
 use crate::error::{Result, error};
 use crate::isa::Cpu;
 use crate::link::memory::Buffer;
 use crate::link::{Linked, Plan};
-use crate::module::{Binding, Module, Owner, SymbolKind};
+use crate::module::{Module, Owner, SymbolKind};
 use memory::Memory;
 use perf::PerfMap;
 use space::Space;
@@ -171,17 +171,11 @@ impl Arena {
     ///
     /// If there is no room, or a near jump cannot reach, it fails with [`Limit`](crate::ErrorKind::Limit).
     pub fn add(&self, name: &str, code: &Code) -> Result<Block> {
-        if code.refers_to_symbols() {
-            return Err(error!(Symbol, "`{name}` refers to symbols, which only a module can name")
-                .with_help("use `call_address`, or `Code::define` and `Arena::add_module`"));
-        }
         let needs_linker =
             !code.relocations().is_empty() || code.has_rules() || self.announces_to_gdb;
         let block = if needs_linker {
-            let mut module = Module::new();
-            let symbol = module.symbol(name);
-            code.define(&mut module, symbol, Binding::Global)?;
-            self.add_module(&module, |_| None)?
+            let help = "use `call_address`, or `Code::define` and `Arena::add_module`";
+            self.add_module(&module_of(name, code, help)?, |_| None)?
         } else {
             self.add_words(name, code)?
         };
@@ -201,8 +195,8 @@ impl Arena {
         })
     }
 
-    /// Adds a module, as [`Plan::link`] does, and registers its unwind table. It has no sites to patch. For one that has constructors or
-    /// destructors, use [`Executable`](super::Executable).
+    /// Adds a module, as [`Plan::link`] does, and registers its unwind table. It has no sites to patch. For one
+    /// that has constructors or destructors, use [`Executable`](super::Executable).
     pub fn add_module(
         &self,
         module: &Module,
@@ -212,9 +206,10 @@ impl Arena {
         let trial = Plan::split(module, 2 * MAX_CAPACITY as u64)?;
         let sizes = [trial.constants().end, trial.variables().len()];
         self.fill_block(sizes, trial.alignment(), |block| {
-            let plan = match sizes {
-                [_, 0] => trial,
-                _ => Plan::split(module, block.data.start - block.code.start)?,
+            let plan = if block.data.is_empty() {
+                trial
+            } else {
+                Plan::split(module, block.data.start - block.code.start)?
             };
             let [mut code, mut data] = sizes.map(|size| vec![0; size]);
             let base = block.address();

@@ -43,22 +43,22 @@ impl Arena {
         let old = inst_at(address);
         let branch =
             old.filter(|old| old.target_offset().is_some() && old.opcode().transfer().is_some());
-        let opcode = match old {
-            _ if let Some(branch) = branch => branch.opcode(),
-            Some(old) if old.link() == Some(Gpr::RA) => Opcode::BL,
-            _ if (address..end)
-                .step_by(4)
-                .filter_map(inst_at)
-                .any(|inst| inst.link().is_some()) =>
-            {
-                return Err(error!(
-                    Unsupported,
-                    "one store cannot redirect the call in the site at {address:#x}"
-                )
-                .with_help("call with `call_near_address`, or through `patchable_literal`"));
-            }
-            _ => Opcode::B,
+        let has_call =
+            || (address..end).step_by(4).filter_map(inst_at).any(|inst| inst.link().is_some());
+        let opcode = if let Some(branch) = branch {
+            branch.opcode()
+        } else if old.is_some_and(|old| old.link() == Some(Gpr::RA)) {
+            Opcode::BL
+        } else if has_call() {
+            return Err(error!(
+                Unsupported,
+                "one store cannot redirect the call in the site at {address:#x}"
+            )
+            .with_help("call with `call_near_address`, or through `patchable_literal`"));
+        } else {
+            Opcode::B
         };
+        // A branch keeps its registers, and the offset is the last operand.
         let count = opcode.fields().len();
         let mut operands = [Operand::Imm(target.wrapping_sub(address) as i64); 3];
         for (operand, register) in
