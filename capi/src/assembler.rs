@@ -56,6 +56,7 @@ impl loongasm_asm {
     fn refuse(&mut self, error: loongasm_error) {
         if self.status() == loongasm_status::LOONGASM_OK {
             self.refusal = Some(Box::new(error));
+            // No assembler takes this label, so it gives `inner` an error too.
             self.inner.bind(Label::from_bits(LOONGASM_NO_LABEL));
         }
     }

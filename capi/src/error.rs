@@ -35,7 +35,6 @@ pub enum loongasm_status {
 }
 
 /// What went wrong, where, and what would be valid.
-#[derive(Clone)]
 pub struct loongasm_error {
     pub(crate) status: loongasm_status,
     message: CString,
@@ -55,7 +54,7 @@ impl loongasm_error {
     }
 
     #[cold]
-    pub(crate) fn of_panic(payload: Box<dyn Any + Send>) -> Self {
+    fn of_panic(payload: Box<dyn Any + Send>) -> Self {
         let literal = payload.downcast_ref::<&str>().copied();
         let text = literal.or(payload.downcast_ref::<String>().map(String::as_str));
         let message = format!("loongasm has a bug: {}", text.unwrap_or("it panicked"));

@@ -52,6 +52,7 @@ pub enum loongasm_operation {
     LOONGASM_OP_FMINIMUM,
 }
 
+// These numbers are part of the C interface, so they cannot follow `RmwOp::ALL`.
 const RMW_OPS: [RmwOp; 21] = {
     use RmwOp::*;
     [

@@ -31,7 +31,7 @@ pub struct Assembler {
     pub(super) code: Code,
     pub(super) cpu: Cpu,
     pub(super) error: Option<Error>,
-    pub(super) keeps_comments: bool,
+    keeps_comments: bool,
 }
 
 impl Code {
@@ -139,7 +139,10 @@ impl Assembler {
 
     /// Emits an instruction that was built or decoded elsewhere. A branch keeps its numeric offset.
     pub fn inst(&mut self, inst: Inst) {
-        self.emit_valid(inst);
+        match inst.validate().and(inst.opcode().require(self.cpu)) {
+            Ok(()) => self.word(inst.word()),
+            Err(error) => self.fail(error.into()),
+        }
     }
 
     /// Emits an instruction whose last operand the linker fills in from `symbol + addend`.
@@ -148,7 +151,7 @@ impl Assembler {
             return self.fail(error!(Operand, "{kind} does not apply to `{}`", inst.opcode()));
         }
         self.relocate(kind, symbol, addend);
-        self.emit_valid(inst);
+        self.inst(inst);
     }
 
     /// Pads with `nop` up to a multiple of `bytes`, a power of two, from the start of the code.
@@ -228,20 +231,13 @@ impl Assembler {
         self.code.relocations.push(Relocation { offset, kind, symbol, addend });
     }
 
-    fn emit_valid(&mut self, inst: Inst) {
-        match inst.validate().and(inst.opcode().require(self.cpu)) {
-            Ok(()) => self.word(inst.word()),
-            Err(error) => self.fail(error.into()),
-        }
-    }
-
     /// Emits an instruction whose opcode is known only at run time.
     #[inline]
     pub(crate) fn emit(&mut self, opcode: Opcode, operands: &[Operand]) {
         self.emit_or_fail(opcode.require(self.cpu).and_then(|()| Inst::new(opcode, operands)));
     }
 
-    /// The instruction has been checked against the CPU.
+    /// Emits an instruction that the caller has checked against the CPU, or records why there is none.
     #[inline]
     pub(crate) fn emit_or_fail(
         &mut self,

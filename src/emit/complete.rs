@@ -20,7 +20,10 @@ impl Code {
     fn carry_out(&mut self, task: Task) -> Result<()> {
         const KEEP_SHORT: &str = "or keep conditional branches within 128 KiB";
         match task {
-            Task::KeepOffset(label, told) if self.bound_offset(label)? != told => {
+            Task::KeepOffset(label, told) => {
+                if self.bound_offset(label)? == told {
+                    return Ok(());
+                }
                 Err(error!(Label, "widening a branch moves the offset {told}, which was read")
                     .with_help(alloc::format!("use a label and `Code::offset`, {KEEP_SHORT}")))
             }
@@ -32,7 +35,6 @@ impl Code {
                 Err(error!(Label, "widening a branch resizes the patchable site at offset {start}")
                     .with_help(alloc::format!("use `b` in the site, {KEEP_SHORT}")))
             }
-            Task::KeepOffset(..) => Ok(()),
             Task::Distance { at, target, base } => {
                 let distance = self.bound_offset(target)? as i64 - self.bound_offset(base)? as i64;
                 let distance = i32::try_from(distance)

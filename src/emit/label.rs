@@ -29,7 +29,7 @@ pub(super) struct Labels {
     first: u64,
     /// For each label, the number of the word that it is bound to, or [`UNBOUND`].
     pub(super) places: Vec<u32>,
-    /// Where a label was last bound.
+    /// Where a label was last bound. `align` looks for labels at its own place only if that is this one.
     pub(super) last_place: u32,
 }
 

@@ -97,6 +97,7 @@ impl Sequence<'_> {
         }
         self.asm.sc_w(spare, part.map_or(self.regs.address, |part| part.lane.base), 0);
         self.asm.comment("retry if the reservation was lost");
+        // LA32R has no `beqz`.
         self.asm.beq(spare, Gpr::ZERO, retry);
     }
 

@@ -162,14 +162,12 @@ impl<'a> Regs<'a> {
             }
             taken |= bit(register);
         }
-        match self.float_scratch {
-            Some(register)
-                if [fpr(self.roles.value), fpr(self.roles.result)].contains(&Some(register)) =>
-            {
-                refuse(register.into(), "cannot be scratch: it is the value or the result")
-            }
-            _ => Ok(()),
+        if let Some(register) = self.float_scratch
+            && [fpr(self.roles.value), fpr(self.roles.result)].contains(&Some(register))
+        {
+            return refuse(register.into(), "cannot be scratch: it is the value or the result");
         }
+        Ok(())
     }
 
     fn check_enough_scratch(&self, lowering: &Lowering, is_old_in_scratch: bool) -> Result<()> {

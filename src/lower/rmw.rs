@@ -5,7 +5,6 @@
 
 use super::opcodes;
 use super::sequence::{Lane, Sequence};
-
 use crate::atomic::{Extension, RmwOp};
 use crate::emit::Label;
 use crate::isa::{Gpr, Opcode};
@@ -134,10 +133,8 @@ impl Sequence<'_> {
 
     pub(super) fn replace_lane(&mut self, word: Gpr, new: Gpr) {
         self.asm.comment("replace the lane, and only the lane");
-        self.on_container(
-            BSTRINS,
-            &[word.into(), new.into(), i64::from(self.msb()).into(), 0.into()],
-        );
+        let msb = i64::from(self.width.bits() - 1);
+        self.on_container(BSTRINS, &[word.into(), new.into(), msb.into(), 0.into()]);
     }
 
     pub(super) fn store_lane(&mut self, lane: Lane, unshift: Gpr, word: Gpr, retry: Label) {

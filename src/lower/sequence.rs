@@ -114,10 +114,6 @@ impl<'a> Sequence<'a> {
         }
     }
 
-    pub(super) fn msb(&self) -> u32 {
-        self.width.bits() - 1
-    }
-
     /// Moves the old contents to the result, as the caller wants them.
     pub(super) fn deliver(&mut self, old: Gpr) {
         let result = self.regs.result[0];

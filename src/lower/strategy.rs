@@ -135,7 +135,7 @@ impl Lowering {
         self.options.cpu.has(feature)
     }
 
-    pub(super) fn register_width(&self) -> Width {
+    fn register_width(&self) -> Width {
         if self.has(Feature::La64) { Width::W64 } else { Width::W32 }
     }
 
