@@ -36,7 +36,7 @@ pub use sequence::{Checker, Report, Trace, Verdict, code, file, operation};
 
 use finding::Rule;
 
-/// Those of a check and those of an audit.
+/// The rules of a check and those of an audit.
 fn all_rules() -> impl Iterator<Item = Rule> {
     Rule::SHARED.iter().chain(sequence::RULES).copied().chain(audit::rules())
 }

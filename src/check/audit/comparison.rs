@@ -158,7 +158,7 @@ fn is_tested_for_zero(code: &Code<'_>, xor: PlacedInst) -> bool {
     })
 }
 
-/// Judges what follows an `ll` or an AM*.
+/// Judges what follows an `ll` or an AM*. An `sc` is passed over, since its result is only a flag.
 pub(super) fn judge(code: &Code<'_>, reach: &Reach, atomic: PlacedInst, log: &mut Log) {
     let results = Set::of(atomic.inst.rd());
     if atomic.is_sc() || atomic.bytes() >= 8 || results.is_empty() {

@@ -55,7 +55,7 @@ impl Function {
 }
 
 pub(super) struct Guards {
-    /// In order, and one for each function.
+    /// Where each of `functions` starts, in order.
     starts: Vec<Place>,
     functions: Vec<Function>,
     /// Whether each function may run with no test before it.
@@ -87,7 +87,7 @@ impl Guards {
             |name: &[u8]| matches!(name, b"getauxval" | b"__getauxval" | b"elf_aux_info");
         let entries = code.entries_of(asks_kernel);
         let mut addresses = Addresses::default();
-        for site in reach.all_code().filter_map(|(place, _)| code.at(place)) {
+        for site in reach.all_code().filter_map(|place| code.at(place)) {
             let index = self.index(site.place).expect("each section has a start");
             if self.starts[index] == site.place {
                 addresses = Addresses::default();
@@ -222,12 +222,12 @@ impl Guards {
     }
 }
 
-/// Those of the functions, and of the sections and the labels that hand-written code has in their place.
+/// Where functions start, in order. Hand-written code may mark none, so a section starts one too, and so does
+/// a label that control cannot fall into.
 fn starts(code: &Code<'_>, reach: &Reach) -> Vec<Place> {
     let object = code.object;
     let sections = (0..object.sections.len()).map(|section| Place { section, offset: 0 });
-    let functions =
-        reach.all_code().filter(|(_, word)| word.starts_function).map(|(place, _)| place);
+    let functions = reach.code_where(|word| word.starts_function);
     let follows_end = |place: &Place| {
         code.at(place.plus(-4))
             .is_none_or(|site| matches!(code.flow(site), Flow::Return | Flow::Jump(_)))

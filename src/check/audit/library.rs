@@ -16,7 +16,7 @@ pub(super) const MAY_LOCK: Rule = Rule {
     repair: "use `sc.q` for every access to the object, or libatomic for every one, and never in memory that processes share",
 };
 
-/// Those that take the size as their first argument.
+/// Whether this function of libatomic takes the size as its first argument.
 fn is_generic(name: &[u8]) -> bool {
     matches!(
         name,
@@ -42,8 +42,8 @@ pub(super) fn judge(code: &Code<'_>, reach: &Reach, linked: &[PlacedInst], log: 
         return;
     }
     let has_inline = linked.iter().any(|site| site.inst.opcode() == Opcode::SC_Q);
-    let transfers = reach.all_code().filter(|(_, word)| word.role == Role::Transfer);
-    for site in transfers.filter_map(|(place, _)| code.at(place)) {
+    let transfers = reach.code_where(|word| word.role == Role::Transfer);
+    for site in transfers.filter_map(|place| code.at(place)) {
         let Some(name) = code.callee(site, &entries).filter(|name| may_be_wide(name)) else {
             continue;
         };

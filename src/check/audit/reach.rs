@@ -55,15 +55,20 @@ impl Reach {
 
     /// The places of the instructions that a rule may be about, in order.
     pub(super) fn notable(&self) -> impl Iterator<Item = Place> {
-        self.places(|word| word.role == Role::Notable && word.is_code())
+        self.code_where(|word| word.role == Role::Notable)
     }
 
-    /// The places of all words that are, or are likely to be, code, each with what is known of it. In order.
-    pub(super) fn all_code(&self) -> impl Iterator<Item = (Place, Word)> {
-        self.0.iter().enumerate().flat_map(|(section, words)| {
-            let code = words.iter().enumerate().filter(|(_, word)| word.is_code());
-            code.map(move |(index, &word)| (Place { section, offset: index as u64 * 4 }, word))
-        })
+    /// The places of all words that are, or are likely to be, code. In order.
+    pub(super) fn all_code(&self) -> impl Iterator<Item = Place> {
+        self.places(Word::is_code)
+    }
+
+    /// The part of [`all_code`](Self::all_code) that is wanted.
+    pub(super) fn code_where(
+        &self,
+        is_wanted: impl Fn(Word) -> bool + Copy,
+    ) -> impl Iterator<Item = Place> {
+        self.places(move |word| is_wanted(word) && word.is_code())
     }
 
     pub(super) fn is_code(&self, place: Place) -> bool {

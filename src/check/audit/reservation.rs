@@ -192,7 +192,10 @@ fn is_around_part(code: &Code<'_>, lead_in: &[PlacedInst], ll: PlacedInst) -> bo
         let mut unknowns = Set::read_by(inst)
             .numbers()
             .filter(|&number| constants.of(Gpr(number as u8)).is_none());
-        let source = unknowns.next().filter(|_| unknowns.next().is_none() && !site.has_effects());
+        let source = match (unknowns.next(), unknowns.next()) {
+            (Some(only), None) if !site.has_effects() => Some(only),
+            _ => None,
+        };
         // What it makes of all ones tells a mask.
         let of_ones = partial::result(inst, |register| constants.of(register).or(Some(u64::MAX)));
         rounded.iter_mut().for_each(|(_, holders)| *holders = holders.without(written));

@@ -46,6 +46,11 @@ impl State {
         Path::Continues
     }
 
+    /// How grave a fault on this path is.
+    fn severity(&self) -> Severity {
+        if self.is_doubtful { Severity::Warning } else { Severity::Error }
+    }
+
     fn fault(&self, sc: PlacedInst, site: PlacedInst) -> Option<Fault> {
         if site == sc && !self.may_be_reserved {
             return Some(Fault::SkipsLl);
@@ -60,7 +65,7 @@ pub(super) fn find(code: &Code<'_>, sc: PlacedInst) -> Option<(Severity, Fault)>
     let mut worst: Option<(Severity, Fault)> = None;
     walk(code, sc, State::after(sc), |site, flow, state| {
         if let Some(fault) = state.fault(sc, site) {
-            let severity = if state.is_doubtful { Severity::Warning } else { Severity::Error };
+            let severity = state.severity();
             if worst.is_none_or(|(known, _)| known < severity) {
                 worst = Some((severity, fault));
             }
@@ -101,11 +106,7 @@ pub(super) fn stores_flag(code: &Code<'_>, sc: PlacedInst, ll: PlacedInst) -> Op
         let written = Set::written_by(site.inst, flow);
         match traces {
             Some(traces) if site == sc && traces.meets(stored) => {
-                worst = worst.max(Some(if state.is_doubtful {
-                    Severity::Warning
-                } else {
-                    Severity::Error
-                }));
+                worst = worst.max(Some(state.severity()));
                 Path::Ends
             }
             _ if site.is_sc() || traces.is_some_and(Set::is_empty) => Path::Ends,

@@ -113,7 +113,10 @@ impl Values {
         let is_whole = site.bytes() == 8
             && site.kind()?.is_plain()
             && site.inst.opcode().fields()[0].class() == Some(RegClass::Gpr);
-        self.address(site).filter(|_| is_whole && code.relocation(site.place).is_none())
+        if !is_whole || code.relocation(site.place).is_some() {
+            return None;
+        }
+        self.address(site)
     }
 
     /// A store through another register than `$sp` is taken to miss the spills.

@@ -34,15 +34,12 @@ impl<'a> Code<'a> {
 
     /// The position of a relocation's symbol, plus its addend.
     pub(in crate::check::audit) fn position_of(&self, relocation: &Relocation<'_>) -> u64 {
-        // The names of a file are in one table, so where each is in memory tells it from the others.
+        // The offset of its name in the file tells an undefined symbol from the others. The top bit tells it
+        // from a defined one, and the low 24 bits leave room for the addend.
         let undefined = || {
-            1 << 63
-                | ((relocation
-                    .symbol
-                    .as_ptr()
-                    .addr()
-                    .wrapping_sub(self.object.file.as_ptr().addr())) as u64)
-                    << 24
+            let file_start = self.object.file.as_ptr().addr();
+            let name_offset = relocation.symbol.as_ptr().addr().wrapping_sub(file_start);
+            1 << 63 | (name_offset as u64) << 24
         };
         relocation
             .definition
@@ -115,13 +112,14 @@ impl<'a> Code<'a> {
         entries: &[(Place, &'a [u8])],
     ) -> Option<&'a [u8]> {
         let (Flow::Call(target) | Flow::Jump(target)) = self.flow(site) else { return None };
-        let first =
-            if site.inst.opcode() == Opcode::JIRL { site.place.plus(-4) } else { site.place };
-        let named =
-            self.relocation(first).map(|relocation| relocation.symbol).filter(|_| target.is_none());
-        named.or_else(|| {
-            Some(entries[entries.binary_search_by_key(&target?, |&(place, _)| place).ok()?].1)
-        })
+        let Some(target) = target else {
+            // The relocation of a far call is on the instruction before its `jirl`.
+            let first =
+                if site.inst.opcode() == Opcode::JIRL { site.place.plus(-4) } else { site.place };
+            return self.relocation(first).map(|relocation| relocation.symbol);
+        };
+        let index = entries.binary_search_by_key(&target, |&(place, _)| place).ok()?;
+        Some(entries[index].1)
     }
 }
 
