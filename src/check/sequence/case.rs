@@ -13,7 +13,7 @@ use super::spec::{Meaning, Spec};
 use super::{Subject, entry};
 use crate::atomic::AtomicKind;
 use crate::ir::interpret::Request;
-use crate::ir::{Interpreter, Type, value_type};
+use crate::ir::{Interpreter, Type};
 use crate::sim::Core;
 
 /// How much of an undefined variable an index may reach.
@@ -38,7 +38,7 @@ impl Inputs {
         vary: impl Fn(u128, Type) -> I,
     ) -> Vec<Self> {
         let params = spec.function.signature.params.iter().map(|param| param.ty);
-        let types = params.chain([spec.atomic.map_or(Type::I1, value_type)]).enumerate();
+        let types = params.chain([spec.value_type()]).enumerate();
         let mut varied = Vec::new();
         for (index, ty) in types.filter(|&(index, _)| spec.base != Some(Base::Param(index))) {
             for new in vary(*self.arguments.get(index).unwrap_or(&self.values[0]), ty) {
@@ -126,13 +126,15 @@ impl<'a, 'm> Cases<'a, 'm> {
     /// `Ok(None)` if the specification has no meaning for what was drawn.
     pub(super) fn draw(&mut self, is_contended: bool) -> Result<Option<Case>, String> {
         let mut arguments = self.arguments();
-        let ty = self.subject.spec.atomic.map_or(Type::I1, value_type);
+        let ty = self.subject.spec.value_type();
         let probe = self.operands.draw(ty, &[]);
         let mut meaning = self.meaning(&arguments, probe, false);
         // A specification may have a meaning for only one value of some argument, such as an ordering.
         if let (None, Some(known)) = (&meaning, &self.meaningful) {
             for (argument, &old) in arguments.iter_mut().zip(known) {
-                *argument = if self.operands.rng.bool() { old } else { *argument };
+                if self.operands.rng.bool() {
+                    *argument = old;
+                }
             }
             meaning = self.meaning(&arguments, probe, false);
         }
@@ -256,10 +258,11 @@ impl<'a, 'm> Cases<'a, 'm> {
     fn choices(&mut self, inputs: &Inputs) -> Vec<Choice> {
         let kind = self.subject.spec.atomic.map(|atomic| atomic.kind);
         let is_weak = matches!(kind, Some(AtomicKind::CmpXchg { weak: true, .. }));
+        let spurious_or_not: &[bool] = if is_weak { &[false, true] } else { &[false] };
         let mut choices = Vec::<Choice>::new();
         for &old in &inputs.values {
             if choices.iter().all(|choice| choice.old != old) {
-                for &is_spurious in &[false, true][..if is_weak { 2 } else { 1 }] {
+                for &is_spurious in spurious_or_not {
                     let meaning = self.meaning(&inputs.arguments, old, is_spurious);
                     choices.extend(meaning.map(|meaning| Choice { old, meaning, is_spurious }));
                 }
@@ -271,7 +274,7 @@ impl<'a, 'm> Cases<'a, 'm> {
     /// `None` if the address is one that no caller may pass.
     fn location(&self, request: Option<Request>, arguments: &[u128]) -> Option<Location> {
         let spec = &self.subject.spec;
-        let bytes = self.subject.spec.bytes();
+        let bytes = spec.bytes();
         let is_free = |address| VALID.contains(&address) && !self.subject.image.spans(address);
         let asked = request.map(|request| request.address);
         let address = match (spec.base, asked) {

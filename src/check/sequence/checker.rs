@@ -131,7 +131,7 @@ impl fmt::Debug for Checker {
     }
 }
 
-/// Those that could not be read too.
+/// The functions that `module` defines, including those that could not be read.
 fn functions(module: &Module) -> impl Iterator<Item = &GlobalData> {
     let definitions = module.definitions.iter().map(|&global| module.data(global));
     definitions.filter(|data| matches!(data.body, Body::Function(_) | Body::Refused(_)))

@@ -64,11 +64,10 @@ pub(super) fn pieces(params: &[Param]) -> Vec<Piece> {
     let mut pieces = Vec::new();
     let mut stack = 0_usize;
     for (index, &param) in params.iter().enumerate() {
-        let is_wide = param.ty.bits() > 64;
-        if is_wide && gprs.is_empty() {
+        if is_wide(param) && gprs.is_empty() {
             stack = stack.next_multiple_of(2);
         }
-        for &is_high in &[false, true][..if is_wide { 2 } else { 1 }] {
+        for &is_high in halves(param) {
             let home = if param.ty.is_float()
                 && let Some(number) = fprs.next()
             {
@@ -94,7 +93,7 @@ pub(super) fn go_pieces(lists: [&[Param]; 2]) -> [Vec<Piece>; 2] {
         let mut pieces = Vec::new();
         for (index, &param) in params.iter().enumerate() {
             let bytes = packed_bytes(param);
-            for &is_high in &[false, true][..if param.ty.bits() > 64 { 2 } else { 1 }] {
+            for &is_high in halves(param) {
                 offset = offset.next_multiple_of(bytes);
                 let param = Param { extension: Extension::Any, ..param };
                 pieces.push(Piece { index, home: Home::Packed(offset), param, is_high });
@@ -103,6 +102,15 @@ pub(super) fn go_pieces(lists: [&[Param]; 2]) -> [Vec<Piece>; 2] {
         }
         pieces
     })
+}
+
+fn is_wide(param: Param) -> bool {
+    param.ty.bits() > 64
+}
+
+/// For each piece of `param`, whether it is the high half.
+fn halves(param: Param) -> &'static [bool] {
+    if is_wide(param) { &[false, true] } else { &[false] }
 }
 
 fn packed_bytes(param: Param) -> usize {
@@ -193,7 +201,7 @@ impl Convention {
     }
 }
 
-/// Of an LASX register, what it has above that of LSX. Of the FCSR, its modes.
+/// What a register holds. For one of LASX that is only its high half, and for the FCSR only its modes.
 pub(super) fn contents(core: &Core, register: Reg) -> u128 {
     let number = usize::from(register.number());
     match register.class() {

@@ -8,7 +8,7 @@ use core::ops::Range;
 use super::Subject;
 use super::case::{Case, Choice};
 use super::conduct::Conduct;
-use super::convention::Piece;
+use super::convention::{self, Piece};
 use super::rules::Flaw;
 use super::run::{Disturbance, End, Observer, Run, Schedule, Touch};
 use crate::ir::interpret::Contents;
@@ -123,7 +123,8 @@ impl Observer for Narrator<'_> {
         }
         let registers = inst
             .written()
-            .filter_map(|register| Some(format!("{register} = {:#x}", contents(core, register)?)));
+            .filter(|&register| is_shown(register))
+            .map(|register| format!("{register} = {:#x}", convention::contents(core, register)));
         let remark = match inst.hint() {
             Some(barrier) => Some(format!("{:#x} {barrier}", inst.value(0))),
             None if core.pc != pc + 4 && inst.target_offset().is_some() => Some("taken".into()),
@@ -305,13 +306,11 @@ impl Narrator<'_> {
     }
 }
 
-fn contents(core: &Core, register: Reg) -> Option<u128> {
-    let number = usize::from(register.number());
+/// Whether a step that writes this register shows its new value.
+fn is_shown(register: Reg) -> bool {
     match register.class() {
-        RegClass::Gpr => (number != 0).then(|| core.gpr[number].into()),
-        RegClass::Fpr => Some((core.vr[number] as u64).into()),
-        RegClass::Vr => Some(core.vr[number]),
-        RegClass::Fcc => Some(core.fcc[number].into()),
-        _ => None,
+        RegClass::Gpr => register.number() != 0,
+        RegClass::Fpr | RegClass::Vr | RegClass::Fcc => true,
+        _ => false,
     }
 }

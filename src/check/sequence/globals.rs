@@ -98,7 +98,7 @@ impl<'a> Globals<'a> {
     pub(super) fn flag_at(&self, address: u64, bytes: usize, ones: u64) -> Option<&'a str> {
         self.image.undefined_at(address).or_else(|| {
             let initial = self.image.read(address, bytes).ok()?;
-            self.variable_at(address).filter(|_| initial <= 1 || initial == ones.into())
+            if initial <= 1 || initial == ones.into() { self.variable_at(address) } else { None }
         })
     }
 }

@@ -76,7 +76,7 @@ impl Judge<'_> {
         };
         if let Some((index, _)) = changes.clone().find(spills) {
             let message = "it changes a byte outside the location";
-            return Err(Flaw::outcome(rules::NEIGHBOUR_CHANGED, self.site(index), message));
+            return Err(Flaw::outcome(Rule::NEIGHBOUR_CHANGED, self.site(index), message));
         }
         match (changes.next(), changes.next()) {
             (_, Some((second, _))) => {

@@ -149,12 +149,14 @@ impl<'a> Subject<'a> {
             && !explorer.log.has_error()
         {
             match prove::prove(self, &mut explorer, solver) {
-                Ok(result) => proof = Some(result).filter(|_| !explorer.log.has_error()),
+                Ok(_) if explorer.log.has_error() => {}
+                Ok(result) => proof = Some(result),
                 Err(stop) => outcome = Err(stop),
             }
         }
         // A proof covers the ways that no run has taken.
-        let unjudged = explorer.coverage.one_sided().filter(|_| proof != Some(Ok(()))).collect();
+        let is_proved = proof == Some(Ok(()));
+        let unjudged = if is_proved { Vec::new() } else { explorer.coverage.one_sided().collect() };
         Report { proof, ..self.report(explorer.log, outcome.map(|()| unjudged)) }
     }
 

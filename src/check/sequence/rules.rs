@@ -47,7 +47,6 @@ rules! {
 }
 
 pub(super) const LOAD_WRITES: Rule = Rule::LOAD_WRITES;
-pub(super) const NEIGHBOUR_CHANGED: Rule = Rule::NEIGHBOUR_CHANGED;
 
 /// `rule`, with a repair that suits a function of more than one operation.
 pub(super) fn for_routine(rule: Rule) -> Rule {

@@ -7,7 +7,7 @@ use crate::atomic::Atomic;
 use crate::ir::function::{Def, Function, Inst};
 use crate::ir::interpret::{Contents, Outside, Request};
 use crate::ir::module::Body;
-use crate::ir::{Block, Interpreter, Module, Op, Value};
+use crate::ir::{Block, Interpreter, Module, Op, Type, Value, value_type};
 
 /// Far more than pure code around one operation needs.
 pub(super) const MAX_STEPS: u64 = 10_000;
@@ -48,7 +48,7 @@ impl Outside for Instant {
 }
 
 impl<'m> Spec<'m> {
-    /// What the search for a routine needs of it, which is no operation.
+    /// A routine has no one operation, and no location.
     pub(super) fn of_routine(function: &'m Function) -> Self {
         Self { function, atomic: None, base: None, align: 1 }
     }
@@ -104,6 +104,11 @@ impl<'m> Spec<'m> {
             _ => {}
         }
         Some(())
+    }
+
+    /// The type of what the location holds. It is `i1` if the function only computes.
+    pub(super) fn value_type(&self) -> Type {
+        self.atomic.map_or(Type::I1, value_type)
     }
 
     /// The bytes of the location.

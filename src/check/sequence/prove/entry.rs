@@ -13,7 +13,7 @@ use crate::check::sequence::case::UNKNOWN_SIZE;
 use crate::check::sequence::convention::{Home, Piece};
 use crate::check::sequence::origin::Base;
 use crate::check::sequence::shared::VALID;
-use crate::ir::{Interpreter, Type, value_type};
+use crate::ir::Interpreter;
 use crate::isa::Gpr;
 use crate::semantics::{Binary, Domain};
 
@@ -42,7 +42,7 @@ impl Cell {
         }
     }
 
-    /// Those that an argument or a result takes, from the lowest.
+    /// The cells that an argument or a result takes, from the lowest.
     pub(super) fn of(piece: Piece) -> Vec<Self> {
         let bytes = |offset: usize, count: u32| {
             (0..count).map(|byte| Self::Stack(offset as i64 + i64::from(byte))).collect()
@@ -163,7 +163,7 @@ impl Entry {
         facts.push(is_multiple(&cells[&Cell::Gpr(Gpr::SP.0)], 16));
 
         let block = Term::variable(128);
-        let bits = subject.spec.atomic.map_or(Type::I1, value_type).bits();
+        let bits = subject.spec.value_type().bits();
         // The address does not depend on what the operation finds there.
         let probe = meaning::of(subject, interpreter, &arguments, &Term::number(bits, 0), false)?;
         let place = place(subject, interpreter, &arguments, &probe);

@@ -23,7 +23,7 @@ pub(super) fn solve(
         return Ok(None);
     }
     let answer = solver(&script(facts, wanted))?;
-    let mut words = answer.split(|c: char| c.is_whitespace() || c == '(' || c == ')');
+    let words = answer.split(|c: char| c.is_whitespace() || c == '(' || c == ')');
     match answer.lines().next().unwrap_or_default().trim() {
         "unsat" => Ok(None),
         "sat" => {
@@ -32,7 +32,7 @@ pub(super) fn solve(
                 ("#b", digits) => u128::from_str_radix(digits, 2).ok(),
                 _ => None,
             };
-            let values: Vec<u128> = words.by_ref().filter_map(literal).collect();
+            let values: Vec<u128> = words.filter_map(literal).collect();
             if values.len() == wanted.len() {
                 Ok(Some(values))
             } else {

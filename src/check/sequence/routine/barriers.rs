@@ -2,8 +2,7 @@
 
 use alloc::vec::Vec;
 
-use crate::check::finding::Rule;
-use crate::check::sequence::location::Location;
+use crate::check::finding::{Rule, Severity};
 use crate::check::sequence::rules::{self, Breach, Mention, Message};
 use crate::check::sequence::run::Event;
 use crate::isa::Pairs;
@@ -115,9 +114,7 @@ impl<'a> Barriers<'a> {
             self.roles(earlier).any(|a| self.roles(later).any(|b| kept.has_any(Pairs::of(a, b))));
         // A store stays after earlier accesses to its bytes.
         let overwrites = match (from.and_then(|it| it.touch), to.and_then(|it| it.touch)) {
-            (Some(first), Some(second)) => {
-                second.has_stored && Location::overlaps(first.place, second.place)
-            }
+            (Some(first), Some(second)) => second.has_stored && first.place.overlaps(second.place),
             _ => false,
         };
         is_barred || overwrites
@@ -152,7 +149,7 @@ impl<'a> Barriers<'a> {
         let rule = if site.is_some() { rule } else { rules::WEAK_FENCE };
         let message =
             Message::Passes { earlier: self.mention(earlier), later: self.mention(later) };
-        Some(Breach { message, ..Breach::error(rule, site, "") })
+        Some(Breach { rule, severity: Severity::Error, site, message })
     }
 
     fn mention(&self, party: Party) -> Mention {

@@ -67,15 +67,17 @@ impl Branches {
     pub(super) fn add(&mut self, route: &Route, is_judged: bool, sample: usize) -> bool {
         let known = self.edges.len();
         self.edges.extend(route.turns.iter().map(|turn| (turn.pc, turn.next, is_judged)));
-        let is_new = self.edges.len() > known;
-        for turn in route.turns.iter().filter(|turn| is_new && turn.compared.is_some()) {
+        if self.edges.len() == known {
+            return false;
+        }
+        for turn in route.turns.iter().filter(|turn| turn.compared.is_some()) {
             let fresh =
                 || Branch { inst: turn.inst, ways: [false; 2], samples: Vec::new(), attempts: 0 };
             let branch = self.by_address.entry(turn.pc).or_insert_with(fresh);
             branch.ways[usize::from(turn.next != turn.pc + 4)] |= is_judged;
             branch.samples.push(sample);
         }
-        is_new
+        true
     }
 
     /// The branches that judged runs have sent only one way, and whether that is to their target.

@@ -124,7 +124,9 @@ impl<'a> Demands<'a> {
                         add(&mut sources, unfenced.drain(..));
                         handover = last_release;
                     }
-                    last_release = releases(ordering).then_some(index).or(last_release);
+                    if releases(ordering) {
+                        last_release = Some(index);
+                    }
                 }
                 _ if let Some((operation, event)) = ordered(step) => {
                     let party = self.barriers.party(event);
@@ -200,7 +202,9 @@ impl<'a> Demands<'a> {
                     }
                     if operation.new.is_some() {
                         add(&mut unfenced, [Party::Event(event)]);
-                        add(&mut sequential, is_sequential.then_some(Party::Event(event)));
+                        if is_sequential {
+                            add(&mut sequential, [Party::Event(event)]);
+                        }
                     }
                 }
                 _ => {}

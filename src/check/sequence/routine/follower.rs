@@ -26,6 +26,7 @@ pub(super) struct Plan<'a> {
     pub(super) accesses: Option<&'a Accesses<'a>>,
     /// Which instant to take at each choice. After these, it is the first.
     pub(super) choices: &'a [usize],
+    /// Whether instants that differ only in their barriers count as one.
     pub(super) is_by_value: bool,
     /// The index of a step, and some bits of its block that another core inverts just before it.
     pub(super) inversion: Option<(usize, u128)>,
@@ -139,7 +140,9 @@ impl Follower<'_> {
             new: request.stores(old),
             instant: None,
         };
-        if let Some(accesses) = self.plan.accesses.filter(|_| self.unmatched.is_none()) {
+        if let Some(accesses) = self.plan.accesses
+            && self.unmatched.is_none()
+        {
             // A relaxed load that nothing uses needs no access.
             let is_optional = atomic.kind == AtomicKind::Load
                 && atomic.ordering == Ordering::Relaxed
@@ -203,8 +206,8 @@ impl Follower<'_> {
         let is_disturbed = self.plan.accesses.is_some_and(|accesses| {
             Location::parts(address, len).any(|part| accesses.disturbed(part) & part.mask() != 0)
         });
-        let width =
-            Width::from_bits(8 * len).filter(|_| len <= 8 && address.is_multiple_of(len.into()));
+        let is_one_access = len <= 8 && address.is_multiple_of(len.into());
+        let width = if is_one_access { Width::from_bits(8 * len) } else { None };
         match width {
             Some(width) if access.is_volatile && access.align >= len => {
                 Ok(Some((Form::Volatile, width)))

@@ -48,7 +48,7 @@ pub(super) struct Opening {
 pub(super) struct Sample {
     pub(super) trial: Trial,
     pub(super) reads: Vec<Location>,
-    /// Those after its last disturbance.
+    /// The openings after its last disturbance.
     pub(super) openings: Vec<Opening>,
     pub(super) turns: Vec<Turn>,
 }
@@ -187,8 +187,9 @@ impl<'a> Trials<'a> {
         let recent = if rng.u8(..3) == 0 { knobs.len() } else { 3 };
         if let Some(&knob) = rng.choice(&knobs[knobs.len().saturating_sub(recent)..]) {
             let (old, ty) = self.get(trial, knob);
-            let wants_pointer =
-                ty == Type::PTR && self.operands.rng.u8(..4) < if old >> 32 == 0 { 3 } else { 1 };
+            // A small number is the likelier to have been taken for a pointer.
+            let chances_in_four = if old >> 32 == 0 { 3 } else { 1 };
+            let wants_pointer = ty == Type::PTR && self.operands.rng.u8(..4) < chances_in_four;
             let value = match self.operands.rng.u8(..3) {
                 _ if wants_pointer => self.pointer(),
                 0 => self.operands.constant(),

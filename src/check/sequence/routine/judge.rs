@@ -64,7 +64,7 @@ pub(super) struct Judge<'a, 'm> {
     interpreter: &'a mut Interpreter<'m>,
     accesses: Accesses<'a>,
     barriers: Barriers<'a>,
-    /// Of all the ways that it has followed.
+    /// The cost of all the ways that it has followed.
     pub(super) cost: u64,
 }
 
@@ -108,20 +108,12 @@ impl<'a, 'm> Judge<'a, 'm> {
 
     pub(super) fn judge(&mut self) -> Judgement {
         let call = self.follow(&[], true, None);
+        let goes_on = matches!(self.conduct.run.end, End::Endless | End::Undecided);
         let outcome = match (&call.ending, self.conduct.ending()) {
             (Ending::Obstacle(reason), _) => Outcome::Ruled(Ruling::Unsupported(reason.clone())),
             (Ending::Undefined | Ending::TooLong, _) => Outcome::Unjudged,
-            (Ending::Endless, _)
-                if matches!(self.conduct.run.end, End::Endless | End::Undecided) =>
-            {
-                self.waiting(&call)
-            }
-            (_, Some(_))
-                if matches!(self.conduct.run.end, End::Endless | End::Undecided)
-                    && self.may_wait(&call) =>
-            {
-                Outcome::Waiting
-            }
+            (Ending::Endless, _) if goes_on => self.waiting(&call),
+            (_, Some(_)) if goes_on && self.may_wait(&call) => Outcome::Waiting,
             (_, Some(Ruling::Wrong(flaw))) => self.condemn(&call, flaw),
             (_, Some(ruling)) => Outcome::Ruled(ruling),
             (_, None) => return self.search(call),
@@ -204,7 +196,9 @@ impl<'a, 'm> Judge<'a, 'm> {
         let mut is_by_value = true;
         let mut ways = Ways::default();
         let mut next = Some(Vec::new());
-        while let Some(tried) = next.filter(|_| best.errors() > 0) {
+        while let Some(tried) = next
+            && best.errors() > 0
+        {
             let other = self.follow(&tried, false, None);
             ways.branch(&tried, &other.alternatives);
             if let Ok(agreement) = self.agreement(&other)

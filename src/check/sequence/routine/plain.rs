@@ -13,6 +13,7 @@ use smallvec::SmallVec;
 use super::barriers::Barriers;
 use super::demands::Window;
 use super::step::{Form, Operation, Plain, Step};
+use crate::check::finding::Rule;
 use crate::check::sequence::location::Location;
 use crate::check::sequence::order::Breaches;
 use crate::check::sequence::rules::{self, Breach, Flaw};
@@ -95,6 +96,11 @@ pub(super) struct Tenures<'a> {
 
 fn byte_at(address: u64) -> Location {
     Location { address, bytes: 1 }
+}
+
+/// The position of the last tenure to have begun before an event, or else of the first.
+fn tenure_at(tenures: &[Tenure], event: usize) -> usize {
+    tenures.iter().rposition(|tenure| tenure.start < Some(event)).unwrap_or(0)
 }
 
 impl<'a> Tenures<'a> {
@@ -205,7 +211,7 @@ impl<'a> Tenures<'a> {
             Some(byte) => &mut byte.tenures[..],
             None => &mut [],
         };
-        let begun = tenures.iter().rposition(|tenure| tenure.start < Some(event)).unwrap_or(0);
+        let begun = tenure_at(tenures, event);
         // One that comes too early is still meant for the next tenure that has a store.
         let has_store = |position: &usize| tenures[*position].stores.is_some();
         let Some(position) = (begun..tenures.len()).find(has_store).or((0..begun).rfind(has_store))
@@ -236,7 +242,7 @@ impl<'a> Tenures<'a> {
         let (rule, what) = if is_atomic {
             (rules::NOT_ATOMIC, "in a way that no operation of the specification explains")
         } else if self.explained[event] != 0 || touch.place.addresses().any(is_written) {
-            (rules::NEIGHBOUR_CHANGED, "which is only next to what the specification writes")
+            (Rule::NEIGHBOUR_CHANGED, "which is only next to what the specification writes")
         } else {
             (rules::WRONG_MEMORY, "which the specification leaves alone")
         };
@@ -250,13 +256,14 @@ impl<'a> Tenures<'a> {
 
     fn take_load(&mut self, event: usize, address: u64) {
         let is_operation = self.claimed[event] & byte_at(address).mask() != 0;
-        let Some(byte) =
-            self.bytes.get_mut(&address).filter(|byte| !is_operation && !byte.tenures.is_empty())
+        if is_operation {
+            return;
+        }
+        let Some(byte) = self.bytes.get_mut(&address).filter(|byte| !byte.tenures.is_empty())
         else {
             return;
         };
-        let position =
-            byte.tenures.iter().rposition(|tenure| tenure.start < Some(event)).unwrap_or(0);
+        let position = tenure_at(&byte.tenures, event);
         let tenure = &mut byte.tenures[position];
         tenure.last_event = Some(event);
         let early = self.windows[tenure.first].breach_of_acquire(self.barriers, event);
@@ -271,7 +278,10 @@ impl<'a> Tenures<'a> {
     }
 
     fn wrong_value(&self, address: u64, tenure: &Tenure) -> Option<Flaw> {
-        let [_, last] = tenure.stores.filter(|_| !tenure.is_unseen)?;
+        if tenure.is_unseen {
+            return None;
+        }
+        let [_, last] = tenure.stores?;
         let Step::Plain(plain) = self.steps[last] else { unreachable!("a tenure has plain steps") };
         let byte_of =
             |plain: Plain, bits: u128| (bits >> (8 * (address - plain.place.address))) as u8;
@@ -279,12 +289,10 @@ impl<'a> Tenures<'a> {
         let defined = !byte_of(plain, plain.datum.open);
         let event = tenure.stored_in.map(|index| &self.barriers.events[index]);
         // A store may be left out only if the value is known to be there.
-        let left = match (event, self.steps[tenure.first]) {
-            (Some(event), _) => {
-                event.touch.map(|touch| byte_at(address).value_in(touch.after) as u8)
-            }
+        let left = match (tenure.stored_in, self.steps[tenure.first]) {
+            (Some(store), _) => self.byte_after(store, address),
             (None, Step::Plain(first)) if !first.is_store => Some(byte_of(first, first.datum.bits)),
-            (None, _) => self.last_found(address, tenure),
+            (None, _) => tenure.last_event.and_then(|last| self.byte_after(last, address)),
         };
         let message = match left {
             _ if defined == 0 => return None,
@@ -299,10 +307,27 @@ impl<'a> Tenures<'a> {
         Some(Flaw::outcome(rules::WRONG_MEMORY, event.map(|event| (event.pc, event.inst)), message))
     }
 
-    /// What the code has last seen in a byte during a tenure.
-    fn last_found(&self, address: u64, tenure: &Tenure) -> Option<u8> {
-        let touch = self.barriers.events[tenure.last_event?].touch?;
+    /// What an access of the code has left in a byte of its block.
+    fn byte_after(&self, event: usize, address: u64) -> Option<u8> {
+        let touch = self.barriers.events[event].touch?;
         Some(byte_at(address).value_in(touch.after) as u8)
+    }
+
+    /// The access from which the code may have an outdated value for a tenure: a load at the wrong time or, if
+    /// it makes none at all, `earlier_event`, its last access in an earlier tenure.
+    fn suspect_access(
+        &self,
+        tenure: &Tenure,
+        earlier_event: Option<usize>,
+    ) -> Option<(usize, Breach)> {
+        if !tenure.needs_load {
+            return None;
+        }
+        if tenure.untimely_load.is_some() || tenure.has_timely_load {
+            return tenure.untimely_load;
+        }
+        let event = earlier_event?;
+        Some((event, self.windows[tenure.first].breach_of_acquire(self.barriers, event)?))
     }
 
     /// In the order of the steps, with neighbouring bytes together.
@@ -311,15 +336,7 @@ impl<'a> Tenures<'a> {
         for (&address, byte) in &self.bytes {
             let mut earlier_event = None;
             for tenure in &byte.tenures {
-                let kept = earlier_event.filter(|_| !tenure.has_timely_load).and_then(|event| {
-                    Some((
-                        event,
-                        self.windows[tenure.first].breach_of_acquire(self.barriers, event)?,
-                    ))
-                });
-                if let Some((event, breach)) =
-                    tenure.untimely_load.or(kept).filter(|_| tenure.needs_load)
-                {
+                if let Some((event, breach)) = self.suspect_access(tenure, earlier_event) {
                     let is_read_again = tenure.has_timely_load;
                     found.push(Suspicion {
                         step: tenure.first,

@@ -25,8 +25,12 @@ use crate::isa::Inst;
 const FRESH: usize = 512;
 /// So many of those are disturbed even if they go no new way.
 const CONTENDED: usize = 32;
-/// The changes that may give a fresh input a meaning, and a varied one.
-const MENDS: [usize; 2] = [24, 3];
+/// The changes that may give a fresh input a meaning.
+const FRESH_MENDS: usize = 24;
+/// The changes that may give a varied input a meaning.
+const VARIED_MENDS: usize = 3;
+/// So many of the specification's first reads are kept, as the places that a change may be made to.
+const MAX_READS: usize = 256;
 /// The inputs that aim at one branch.
 const ATTEMPTS: usize = 400;
 /// The inputs that are varied with no aim.
@@ -37,15 +41,16 @@ const MAX_OPENINGS: usize = 12;
 const POLLS: usize = 3;
 const STORMS: usize = 8;
 const STORM_ACCESSES: usize = 200;
-/// An input is dropped if the specification alone takes more steps on it. The second limit is for a routine
-/// that is never so quick.
-const MAX_SPEC_STEPS: [u64; 2] = [5000, 100_000];
+/// An input is dropped if the specification alone takes more steps on it.
+const MAX_SPEC_STEPS: u64 = 5000;
+/// The limit for a routine that is never so quick.
+const MAX_SLOW_SPEC_STEPS: u64 = 100_000;
 /// After so many instructions in all, those of the specification included, nothing more is tried.
 const MAX_TOTAL_STEPS: u64 = 5_000_000;
 /// The same, once the verdict can no longer be `ok`.
 const MAX_DOOMED_STEPS: u64 = 500_000;
 
-/// The address of a branch, the branch, and a way of it.
+/// A branch that has gone only one way: its address, the instruction, and whether it was taken.
 type Branch = (u64, Inst, bool);
 
 /// If the search comes to its end, it gives the branches that have gone only one way.
@@ -65,7 +70,7 @@ pub(in crate::check::sequence) fn search(
         obstacle: None,
         has_judged: false,
         steps: 0,
-        max_spec_steps: MAX_SPEC_STEPS[0],
+        max_spec_steps: MAX_SPEC_STEPS,
     };
     let outcome = search.all().map(|()| search.branches.one_sided());
     (search.log, outcome)
@@ -96,19 +101,19 @@ impl Search<'_, '_> {
                 if self.has_judged {
                     break;
                 }
-                self.max_spec_steps = MAX_SPEC_STEPS[1];
+                self.max_spec_steps = MAX_SLOW_SPEC_STEPS;
             }
             self.trials.operands.is_tame = number < FRESH / 8;
             let trial = self.trials.draw();
             let is_wanted = self.samples.len() < CONTENDED && number.is_multiple_of(8)
                 || self.samples.is_empty();
-            self.try_mended(trial, MENDS[0], is_wanted)?;
+            self.try_mended(trial, FRESH_MENDS, is_wanted)?;
         }
         self.steer()?;
         for _ in 0..VARIED {
             let Some(sample) = self.trials.operands.rng.choice(&self.samples) else { break };
             let trial = self.trials.varied(sample, None);
-            self.try_mended(trial, MENDS[1], false)?;
+            self.try_mended(trial, VARIED_MENDS, false)?;
         }
         self.steer()?;
         self.storms()?;
@@ -152,7 +157,7 @@ impl Search<'_, '_> {
             let compared =
                 sample.turns.iter().find(|turn| turn.pc == pc).and_then(|turn| turn.compared);
             let trial = self.trials.varied(sample, compared);
-            self.try_mended(trial, MENDS[1], false)?;
+            self.try_mended(trial, VARIED_MENDS, false)?;
         }
         Ok(())
     }
@@ -215,7 +220,7 @@ impl Search<'_, '_> {
             let plan = Plan { max_steps: self.max_spec_steps, ..Plan::default() };
             let call =
                 follower::follow(self.subject, self.interpreter, &self.trials.case(&trial), plan);
-            let reads = Vec::from_iter(call.reads().take(256));
+            let reads = Vec::from_iter(call.reads().take(MAX_READS));
             self.steps += call.cost;
             if !matches!(call.ending, Ending::Undefined | Ending::TooLong) {
                 return self.attempt(trial, is_wanted);
@@ -261,7 +266,7 @@ impl Search<'_, '_> {
         self.has_judged |= is_judged;
         if self.branches.add(&route, is_judged, self.samples.len()) || is_wanted {
             let mut reads = Vec::new();
-            for place in call.reads().take(256) {
+            for place in call.reads().take(MAX_READS) {
                 if !reads.contains(&place) {
                     reads.push(place);
                 }

@@ -27,7 +27,7 @@ const OPERATIONS: [RmwOp; 6] =
 pub(super) struct Function<'a> {
     name: &'a str,
     kind: AtomicKind,
-    /// `None` for those that take the size as an argument, and each value through a pointer.
+    /// `None` for the generic functions, which take the size as an argument, and each value through a pointer.
     bytes: Option<u32>,
     /// Whether it returns what it stores, and not what it finds.
     returns_new: bool,
@@ -77,10 +77,9 @@ impl Run<'_> {
         } else {
             self.environment.location
         };
-        let width =
-            Width::from_bits(8 * location.bytes).filter(|_| size == u64::from(location.bytes));
-        let Some(width) = width else {
-            return Ok(Some("it calls libatomic with another size than the location's"));
+        let width = match Width::from_bits(8 * location.bytes) {
+            Some(width) if size == u64::from(location.bytes) => width,
+            _ => return Ok(Some("it calls libatomic with another size than the location's")),
         };
         if address != location.address {
             return Ok(Some("it calls libatomic with another address than the location's"));
@@ -89,11 +88,16 @@ impl Run<'_> {
         let atomic = Atomic { kind: function.kind, width, ordering: Ordering::Relaxed };
         let is_generic = function.bytes.is_none();
         let expected_at = atomic.is_cmpxchg().then(&mut next);
-        let value = match (atomic.takes_value(), is_generic) {
-            (false, _) => 0,
-            (true, true) => Library { run: self, schedule, observer }.load(next(), bytes)?,
-            (true, false) if bytes == 16 => u128::from(next()) | u128::from(next()) << 64,
-            (true, false) => u128::from(next()) & u128::MAX >> (128 - width.bits()),
+        let value = if !atomic.takes_value() {
+            0
+        } else if is_generic {
+            Library { run: self, schedule, observer }.load(next(), bytes)?
+        } else if bytes == 16 {
+            let low = next();
+            let high = next();
+            u128::from(high) << 64 | u128::from(low)
+        } else {
+            u128::from(next()) & u128::MAX >> (128 - width.bits())
         };
         let result_at = (is_generic && atomic.has_result() && !atomic.is_cmpxchg()).then(&mut next);
         let mut ordering = || ORDERINGS.get(usize::try_from(next()).ok()?).copied();
@@ -110,7 +114,9 @@ impl Run<'_> {
         let (old, new) = self.perform_request(request, location, [success, failure]);
         observer.called(function.name, self.environment.block);
 
-        if let Some(at) = result_at.or(expected_at.filter(|_| new.is_none())) {
+        // A compare-exchange that fails leaves what it has found in place of what it expected.
+        let old_at = if atomic.is_cmpxchg() && new.is_none() { expected_at } else { result_at };
+        if let Some(at) = old_at {
             Library { run: self, schedule, observer }.store(at, bytes, old)?;
         }
         let result = match new {

@@ -14,6 +14,7 @@ pub(super) use operation::Request;
 use pure::Datum;
 
 use super::term::{MAX_DEPTH, Term};
+use crate::atomic::Atomic;
 use crate::check::sequence::Subject;
 use crate::check::sequence::origin::{Base, Origins};
 use crate::check::sequence::spec::MAX_STEPS;
@@ -114,7 +115,7 @@ struct Evaluator<'a> {
     function: &'a Function,
     old: &'a Term,
     fails: bool,
-    /// Of the paths that have been followed.
+    /// The meaning of the paths that have been followed so far.
     meaning: Meaning,
     pending: Vec<Path>,
     steps: u64,
@@ -184,7 +185,7 @@ impl Evaluator<'_> {
                     &is_poison.either(&pure::is_in(&function.ranges[index as usize], &bits)),
                 );
             }
-            Op::Atomic(_) => self.operate(path, inst, operands),
+            Op::Atomic(atomic) => self.operate(path, inst, atomic, operands),
             Op::Load(access) => {
                 let loaded =
                     self.load(path, operands[0], function.ty(inst.result()).bytes(), access.align)?;
@@ -235,8 +236,7 @@ impl Evaluator<'_> {
         }
     }
 
-    fn operate(&mut self, path: &mut Path, inst: &Inst, operands: &[Value]) {
-        let Op::Atomic(atomic) = inst.op else { unreachable!("the instruction is atomic") };
+    fn operate(&mut self, path: &mut Path, inst: &Inst, atomic: Atomic, operands: &[Value]) {
         let operands = Vec::from_iter(operands.iter().map(|&value| self.needed(path, value)));
         let request = Request::new(atomic, &operands, value_type(atomic).bits());
         let has_stored = request.stores(self.old).both(&Term::truth(!self.fails));

@@ -96,7 +96,7 @@ impl Walk<'_, '_> {
         };
         let bits = 8 * bytes as u32;
         let globals = Globals::new(subject);
-        let setting = globals.setting_at(address).filter(|_| bytes <= 8);
+        let setting = if bytes <= 8 { globals.setting_at(address) } else { None };
         let value = match (setting, image.read(address, bytes)) {
             (Some(value), _) => Term::number(bits, value.into()),
             (None, Ok(contents)) if globals.variable_at(address).is_none() => {
@@ -157,8 +157,9 @@ impl Walk<'_, '_> {
         let Survey { subject, interpreter, entry, .. } = *self.survey;
         let Access { address, effect } = access;
         let bytes = effect.bytes() as u32;
-        let Some(place) = entry.place.as_ref().filter(|_| bytes <= 16) else {
-            return Err(self.rule_out("makes a stray access"));
+        let place = match &entry.place {
+            Some(place) if bytes <= 16 => place,
+            _ => return Err(self.rule_out("makes a stray access")),
         };
         let is_aligned = address.masked(u64::from(bytes) - 1).is_nonzero().not();
         self.require(
@@ -208,11 +209,10 @@ impl Walk<'_, '_> {
         self.events[contact.event].touch.as_mut().expect("a contact has a touch").has_stored = true;
     }
 
-    /// Adds the event of a barrier. That of an access is there, if more contacts have come than `contacts`.
-    pub(super) fn record_event(&mut self, inst: Inst, contacts: usize) {
+    /// Adds the event of an instruction that has made no contact, if it is one such as a barrier.
+    pub(super) fn record_event(&mut self, inst: Inst) {
         let kind = inst.opcode().memory().map(|effect| effect.kind());
-        if let Some(kind) = kind.filter(|kind| !kind.is_plain() && self.contacts.len() == contacts)
-        {
+        if let Some(kind) = kind.filter(|kind| !kind.is_plain()) {
             self.events.push(Event { pc: self.pc, inst, kind, touch: None });
         }
     }

@@ -185,9 +185,12 @@ impl<'s, 'a> Walk<'s, 'a> {
             (Err(_), None) => return Err(self.rule_out("jumps to no code")),
         };
         self.inst = Some(inst);
-        let accesses = self.contacts.len();
+        let earlier_contacts = self.contacts.len();
         let next = semantics::execute(inst, self)?;
-        self.record_event(inst, accesses);
+        // A contact comes with its event.
+        if self.contacts.len() == earlier_contacts {
+            self.record_event(inst);
+        }
         self.check_reserved_registers(inst)?;
         let following = self.pc.wrapping_add(4);
         self.pc = match next {
