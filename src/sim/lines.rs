@@ -93,9 +93,8 @@ impl Lines {
             let file = header.file(number)?;
             let name = text(file.path_name());
             // Folder 0 is where the compiler ran, which means nothing to a reader elsewhere.
-            let folder = file
-                .directory(header)
-                .filter(|_| file.directory_index() != 0 && !name.starts_with('/'));
+            let needs_folder = file.directory_index() != 0 && !name.starts_with('/');
+            let folder = if needs_folder { file.directory(header) } else { None };
             Some(folder.map_or(name.clone(), |folder| format!("{}/{name}", text(folder))))
         };
         let first_file = self.files.len();

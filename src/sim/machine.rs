@@ -153,7 +153,7 @@ impl Machine {
     ) -> Result<ControlFlow<()>> {
         let Core { pc, fcsr: old_fcsr, .. } = self.threads[number].core;
         let fetched = self.image.fetch(pc);
-        let callee = fetched.err().and_then(|_| self.image.undefined_at(pc));
+        let callee = if fetched.is_err() { self.image.undefined_at(pc) } else { None };
         let callee = callee.map(String::from);
         let core = &mut self.threads[number].core;
         let cost = callee.as_ref().map_or(0, |name| runtime::cost(name, core));

@@ -1,9 +1,8 @@
 //! Runs LoongArch code without the hardware.
 //!
-//! A [`Machine`] executes the scalar integer, floating-point and atomic instructions, and the part
-//! of LSX that scalar code uses. Its threads take turns by a seeded schedule, so it shows a lost
-//! update, and shows it again on request. It is sequentially consistent, so it never shows a missing
-//! barrier.
+//! A [`Machine`] executes the integer, floating-point, atomic and vector instructions. Its threads take
+//! turns by a seeded schedule, so it shows a lost update, and shows it again on request. It is
+//! sequentially consistent, so it never shows a missing barrier.
 //!
 //! ```
 //! use loongasm::emit::Assembler;

@@ -55,10 +55,8 @@ pub(super) fn judge(vector: &Vector, answer: &Answer, has_opcode: bool) -> Rulin
         (Answer::Words(words), Ok(inst)) if words[..] == [inst.word()] => return Ruling::Right,
         (Answer::Words(words), _) => words,
     };
-    let is_same_opcode =
-        |word| Inst::decode(word).is_some_and(|inst| inst.opcode() == vector.opcode);
     // One word with the right opcode has a wrong field, whatever it happens to do.
-    let is_final = matches!(words[..], [word] if !has_opcode || is_same_opcode(word));
+    let is_final = matches!(words[..], [word] if !has_opcode || vector.has_opcode_of(word));
     let comparison =
         if is_final { Comparison::Meaningless } else { effect::compare(vector, words) };
     match (comparison, vector.inst(), &words[..]) {

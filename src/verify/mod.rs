@@ -52,7 +52,7 @@ pub use tool::Tool;
 pub use vector::Vector;
 
 use crate::error::Result;
-use crate::isa::{Inst, Opcode};
+use crate::isa::Opcode;
 
 /// How many opcodes one run of the encoder is asked about.
 const BATCH: usize = 128;
@@ -100,10 +100,11 @@ impl Report {
     fn tally(&mut self, vectors: &[Vector], answers: &[Answer]) -> Vec<Entry> {
         let opcode = vectors[0].opcode;
         let mut failures = Vec::new();
-        let is_this = |word: &u32| Inst::decode(*word).is_some_and(|inst| inst.opcode() == opcode);
         // The first answer is to the plain vector.
-        let has_opcode =
-            !matches!(&answers[0], Answer::Words(words) if words.len() == 1 && !is_this(&words[0]));
+        let has_opcode = match &answers[0] {
+            Answer::Words(words) if let [word] = words[..] => vectors[0].has_opcode_of(word),
+            _ => true,
+        };
         let is_supported = answers.iter().any(|answer| {
             !matches!(answer, Answer::Reject | Answer::Unsupported | Answer::Unasked)
         });

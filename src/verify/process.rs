@@ -11,7 +11,7 @@ use std::time::Instant;
 
 use crate::error::{Error, error};
 
-/// The bytes that are kept of one line of standard output.
+/// A line of standard output that has more bytes counts as several lines.
 const MAX_LINE: u64 = 1 << 12;
 /// The bytes that are kept of standard error.
 const MAX_COMPLAINTS: u64 = 1 << 24;

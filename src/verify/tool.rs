@@ -22,6 +22,7 @@ use crate::isa::Opcode;
 /// The word that follows the code of each line, to tell one line's from the next. It is no instruction.
 const SEPARATOR: u32 = u32::MAX;
 const SOURCE: &str = "vectors.s";
+const OBJECT: &str = "vectors.o";
 /// How many lines that must be refused go in one file. GNU as needs a run for each.
 const REJECTS_PER_FILE: usize = 64;
 
@@ -109,7 +110,7 @@ impl Tool {
             command = Command::new(assembler.trim());
             command.env("GOOS", "linux").env("GOARCH", "loong64");
         }
-        command.args(arguments).args(["-o", "vectors.o", SOURCE]);
+        command.args(arguments).args(["-o", OBJECT, SOURCE]);
         Ok(command)
     }
 }
@@ -198,7 +199,7 @@ impl Session {
         }
         let code = match self.tool {
             Tool::Go => dumped_bytes(&transcript.lines),
-            _ => text_of(&fs::read(self.folder.path().join("vectors.o")).map_err(failed)?)?,
+            _ => text_of(&fs::read(self.folder.path().join(OBJECT)).map_err(failed)?)?,
         };
         let words: Vec<u32> =
             code.as_chunks().0.iter().map(|&bytes| u32::from_le_bytes(bytes)).collect();
@@ -208,8 +209,9 @@ impl Session {
             return Ok(Some(transcript));
         }
         for (&(index, _), group) in lines.iter().zip(groups) {
+            // Such a word is taken for a separator, and leaves its group empty.
             self.answers[index] = Answer::Words(if group.is_empty() {
-                words.first_chunk::<1>().into_iter().flatten().copied().collect()
+                words.iter().copied().take(1).collect()
             } else {
                 group.into()
             });

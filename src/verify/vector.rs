@@ -64,11 +64,13 @@ impl Vector {
 
     /// The bits of the register fields in which it differs from the plain vector.
     pub(super) fn special_registers(&self) -> u32 {
-        let plain = Self::plain(self.opcode);
-        let fields = self.opcode.fields().iter().zip(self.numbers.iter().zip(&plain.numbers));
-        let special =
-            fields.filter(|(field, (own, plain))| field.class().is_some() && own != plain);
-        special.fold(0, |bits, (field, _)| bits | field.mask())
+        let fields = self.changed().into_iter().map(|index| &self.opcode.fields()[index]);
+        fields.filter(|field| field.class().is_some()).fold(0, |bits, field| bits | field.mask())
+    }
+
+    /// Whether `word` is an instruction with this vector's opcode.
+    pub(super) fn has_opcode_of(&self, word: u32) -> bool {
+        Inst::decode(word).is_some_and(|inst| inst.opcode() == self.opcode)
     }
 
     /// The opcode.
@@ -111,11 +113,9 @@ impl Vector {
     /// A key that sorts simpler vectors first: how many operands differ from the plain vector's, and
     /// then the sum of their sizes.
     pub(super) fn complexity(&self) -> (usize, u128) {
-        let plain = Self::plain(self.opcode);
-        let changed = self.numbers.iter().zip(&plain.numbers).filter(|(own, plain)| own != plain);
-        changed.fold((0, 0), |(count, size), (own, _)| {
-            (count + 1, size + u128::from(own.unsigned_abs()))
-        })
+        let changed = self.changed();
+        let sizes = changed.iter().map(|&index| u128::from(self.numbers[index].unsigned_abs()));
+        (changed.len(), sizes.sum())
     }
 }
 

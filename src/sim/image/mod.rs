@@ -297,7 +297,7 @@ impl Image {
     }
 
     /// Fills `buffer` with initial contents.
-    pub(crate) fn read_into(&self, address: u64, buffer: &mut [u8]) -> Result<(), Fault> {
+    pub(super) fn read_into(&self, address: u64, buffer: &mut [u8]) -> Result<(), Fault> {
         self.memory.read(address, buffer)
     }
 
@@ -332,8 +332,7 @@ impl Image {
     /// Whether `address` is among the file's bytes and its undefined symbols, or next to them.
     pub(crate) fn spans(&self, address: u64) -> bool {
         let start = self.parts.first().map_or(0, |part| part.range.start);
-        let imports_end = self.undefined_start + self.undefined.len() as u64 * PAGE;
-        let end = self.parts.last().map_or(0, |part| part.range.end).max(imports_end);
+        let end = self.parts.last().map_or(0, |part| part.range.end).max(self.undefined_end());
         (start.saturating_sub(PAGE)..end.saturating_add(PAGE)).contains(&address)
     }
 
@@ -378,12 +377,17 @@ impl Image {
         }))
     }
 
+    /// The address after the page of the last undefined symbol.
+    fn undefined_end(&self) -> u64 {
+        self.undefined_start + self.undefined.len() as u64 * PAGE
+    }
+
     /// The address that stands for an undefined symbol.
     fn import(&mut self, name: &str) -> u64 {
         if let Some(address) = self.symbol(name) {
             return address;
         }
-        let address = self.undefined_start + self.undefined.len() as u64 * PAGE;
+        let address = self.undefined_end();
         self.undefined.push(name.into());
         self.symbols.insert(name.into(), address);
         address

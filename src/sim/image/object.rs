@@ -51,7 +51,7 @@ pub(super) fn load(module: &Module, placement: Placement) -> Result<Image> {
     }
     for (index, symbol) in module.symbols.iter().enumerate() {
         if symbol.kind == SymbolKind::ThreadLocal {
-            let own = layout.address_of(index, 0).filter(|_| !symbol.is_imported());
+            let own = if symbol.is_imported() { None } else { layout.address_of(index, 0) };
             let offset = own.map(|address| address.wrapping_sub(layout.thread_locals.start));
             let offset = offset.or(placement.foreign_offset(index + 1));
             loader.image.thread_offsets.extend(offset.map(|offset| (symbol.name.clone(), offset)));
