@@ -117,9 +117,9 @@ pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
         FindingsFormat::Sarif => {
             let found =
                 outcomes.iter().flat_map(check::Report::findings).map(|it| (name.clone(), it));
-            let unjudged = outcomes.iter().filter_map(|it| {
-                Some(format!("{}: {}", it.name(), it.reason().or(it.why_unproved())?))
-            });
+            let unjudged = outcomes
+                .iter()
+                .filter_map(|it| Some(format!("{}: {}", it.name(), why_unjudged(it)?)));
             findings::print_json(&sarif::log(found, &Vec::from_iter(unjudged)))?;
         }
     }
@@ -172,10 +172,9 @@ fn check_sequence(
     let object = object_of(arguments, source, report)?;
     let image = Image::load(&object).map_err(|error| report.error(source, &error))?;
     let registers = arguments.regs.as_deref().unwrap_or_default();
-    checker.operation(&image, operation, registers).map_err(|error| {
-        report.plain_error(&error.to_string());
-        Failure::Reported
-    })
+    checker
+        .operation(&image, operation, registers)
+        .map_err(|error| report.plain_error(&error.to_string()))
 }
 
 /// The input as an object file. Assembly may have any instruction: one that the CPU lacks is a finding.
@@ -196,10 +195,15 @@ fn object_of(
     arguments.reading.any_object(syntax, &arguments.file, source, compiler_options, report)
 }
 
+/// Why a function could not be checked, or else why it could not be proved.
+fn why_unjudged(outcome: &check::Report) -> Option<&str> {
+    outcome.reason().or(outcome.why_unproved())
+}
+
 fn print(outcomes: &[check::Report], shows_proofs: bool) -> io::Result<()> {
     let mut out = io::BufWriter::new(io::stdout().lock());
     for outcome in outcomes {
-        if outcome.reason().or(outcome.why_unproved()).is_some()
+        if why_unjudged(outcome).is_some()
             || !outcome.findings().is_empty()
             || !outcome.notes().is_empty()
         {
@@ -231,7 +235,7 @@ fn to_json(file: &str, outcomes: &[check::Report], shows_proofs: bool) -> Value 
             ("name", outcome.name().into()),
             ("verdict", outcome.verdict().to_string().into()),
             ("proved", shows_proofs.then(|| outcome.is_proved()).into()),
-            ("reason", outcome.reason().or(outcome.why_unproved()).into()),
+            ("reason", why_unjudged(outcome).into()),
             ("notes", Some(outcome.notes()).filter(|notes| !notes.is_empty()).into()),
         ])
     };

@@ -125,7 +125,7 @@ impl Arguments {
         self.target.cpu.map_or(options, |cpu| options.cpu(cpu))
     }
 
-    /// The file to write, and the warnings.
+    /// What `--emit` asks for of a module of IR, and the warnings.
     fn contents(&self, source: &ir::Module) -> Result<(Vec<u8>, Vec<Error>), Error> {
         if self.emit() == Emit::Dot {
             return Ok((source.dot().to_string().into(), Vec::new()));
@@ -133,6 +133,7 @@ impl Arguments {
         self.written(codegen::compile_with_warnings(source, self.options())?)
     }
 
+    /// A compiled module as assembly or as an object, with its warnings.
     fn written(
         &self,
         (module, warnings): (Module, Vec<Error>),

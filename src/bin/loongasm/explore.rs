@@ -66,7 +66,7 @@ pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
         for (name, text) in explore::HEADERS {
             fs::write(headers.path().join(name), text)?;
         }
-        // Without a sysroot, clang would take the host's headers. With one, that has the same names.
+        // Without a sysroot, clang would take the host's headers. A sysroot's own come before ours.
         if !arguments.reading.compiler.has_own_headers() {
             options.push("-nostdlibinc".into());
         }

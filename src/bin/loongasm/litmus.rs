@@ -88,7 +88,7 @@ pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
     if matches!(arguments.emit, Some(Emit::C)) && !report.has_failed() {
         match litmus::hardware_program(&outcomes) {
             Ok(program) => out.write_all(program.as_bytes())?,
-            Err(error) => report.plain_error(&error.to_string()),
+            Err(error) => drop(report.plain_error(&error.to_string())),
         }
     }
     out.flush()?;

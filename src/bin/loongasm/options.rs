@@ -64,12 +64,10 @@ impl<const TAKES_LA32: bool> Target<TAKES_LA32> {
         if !self.is_given() {
             return Vec::new();
         }
-        if !self.or_generic().has(Feature::La64) {
-            let architecture = if self.or_generic().has(Feature::La32s) {
-                "-march=la32v1.0"
-            } else {
-                "-march=la32rv1.0"
-            };
+        let cpu = self.or_generic();
+        if !cpu.has(Feature::La64) {
+            let architecture =
+                if cpu.has(Feature::La32s) { "-march=la32v1.0" } else { "-march=la32rv1.0" };
             return vec!["--target=loongarch32-linux-gnu".into(), architecture.into()];
         }
         let architecture = match self.cpu {
@@ -77,7 +75,6 @@ impl<const TAKES_LA32: bool> Target<TAKES_LA32> {
             Some(Cpu::LA464) => "-march=la464",
             _ => "-march=loongarch64",
         };
-        let cpu = self.or_generic();
         let vectors = if cpu.has(Feature::Lasx) {
             ["-mlsx", "-mlasx"]
         } else if cpu.has(Feature::Lsx) {

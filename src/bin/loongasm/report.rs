@@ -102,9 +102,10 @@ impl Report {
     }
 
     /// An error that is not at any place in a file.
-    pub fn plain_error(&mut self, message: &str) {
+    pub fn plain_error(&mut self, message: &str) -> Failure {
         self.errors += 1;
         show(Group::with_title(Level::ERROR.primary_title(message)));
+        Failure::Reported
     }
 
     pub fn plain_warning(&mut self, message: &str) {
@@ -119,7 +120,7 @@ impl Report {
         Failure::Reported
     }
 
-    pub fn warning(&mut self, source: Source<'_>, warning: &loongasm::Error) {
+    fn warning(&mut self, source: Source<'_>, warning: &loongasm::Error) {
         self.warnings += 1;
         if self.warnings <= MAX_QUOTED_WARNINGS {
             return print_error(Level::WARNING, source, warning);

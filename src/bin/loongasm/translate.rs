@@ -229,7 +229,8 @@ fn heading(guest: &Instruction) -> String {
     format!("# {text}\n{}", assumptions(&text, "the instruction is", guest.rip()))
 }
 
-/// Whatever the code for the instructions of `text` assumes that they do not show.
+/// A comment line for each thing that the code assumes: where the base of a segment is, and what `rip` is. It
+/// goes by the operands in `text`, which has the guest's instructions in Intel's syntax.
 fn assumptions(text: &str, subject: &str, rip: u64) -> String {
     let rip = format!("{subject} at {rip:#x}; `--rip` says otherwise");
     let notes = [

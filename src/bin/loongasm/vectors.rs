@@ -98,8 +98,7 @@ impl Selection {
         };
         let opcodes = Vec::from_iter(Opcode::all().filter(is_chosen));
         if opcodes.is_empty() {
-            report.plain_error("no instruction fits all of the options");
-            return Err(Failure::Reported);
+            return Err(report.plain_error("no instruction fits all of the options"));
         }
         Ok(opcodes)
     }

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::{ArgGroup, Args, ValueEnum};
@@ -77,16 +77,13 @@ fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
 pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
     let encoder = encoder(arguments, report)?;
     let seed = arguments.selection.seed;
-    let baseline = parsed(&arguments.baseline, |text| Baseline::parse(text), report)?;
+    let baseline = parsed(arguments.baseline.as_deref(), |text| Baseline::parse(text), report)?;
     let opcodes = arguments.selection.opcodes(report)?;
     let bar = findings::progress(opcodes.len());
     let outcome =
         verify::verify(&encoder, &opcodes, seed, &baseline, |done| bar.set_position(done as u64));
     bar.finish_and_clear();
-    let outcome = outcome.map_err(|error| {
-        report.plain_error(&error.to_string());
-        Failure::Reported
-    })?;
+    let outcome = outcome.map_err(|error| report.plain_error(&error.to_string()))?;
     report_coverage(&outcome, &opcodes, report);
     match &arguments.write_baseline {
         Some(_) if report.has_failed() => {}
@@ -130,7 +127,7 @@ fn encoder(arguments: &Arguments, report: &mut Report) -> Result<Encoder, Failur
         (None, [program, rest @ ..]) => Encoder::command(
             program,
             rest,
-            parsed(&arguments.adapter, |text| Adapter::parse(text), report)?,
+            parsed(arguments.adapter.as_deref(), |text| Adapter::parse(text), report)?,
         ),
         (Some(tool), program @ ([] | [_])) => Encoder::tool(tool, program.first().cloned()),
         _ => crate::options::wrong_usage("with --tool, COMMAND is only the program"),
@@ -143,7 +140,7 @@ fn encoder(arguments: &Arguments, report: &mut Report) -> Result<Encoder, Failur
 
 /// The parsed contents of the file at `path`, or the default if there is no path.
 fn parsed<T: Default>(
-    path: &Option<PathBuf>,
+    path: Option<&Path>,
     parse: fn(&[u8]) -> Result<T, loongasm::Error>,
     report: &mut Report,
 ) -> Result<T, Failure> {

@@ -164,13 +164,16 @@ impl Auditor<'_> {
         unpack::unpack(&package.name, size, reader, &mut |place, found| match found {
             Found::Code(contents) => package.files.push(self.file(place, contents)),
             Found::Skipped => package.skipped += 1,
-            // Each container around a damaged file finds the same damage.
-            Found::Unreadable(cause)
-                if package.files.last().is_some_and(|it| {
-                    it.name.starts_with(place)
-                        && it.error.as_ref().is_some_and(|it| it.ends_with(&cause))
-                }) => {}
-            Found::Unreadable(cause) => package.files.push(File::unreadable(place, cause)),
+            Found::Unreadable(cause) => {
+                // Each container around a damaged file finds the same damage.
+                let is_known = package.files.last().is_some_and(|last| {
+                    last.name.starts_with(place)
+                        && last.error.as_ref().is_some_and(|error| error.ends_with(&cause))
+                });
+                if !is_known {
+                    package.files.push(File::unreadable(place, cause));
+                }
+            }
         });
     }
 
@@ -179,15 +182,16 @@ impl Auditor<'_> {
         for audit in
             audits.iter_mut().filter(|audit| audit.findings().is_ok_and(|found| !found.is_empty()))
         {
-            if let Some((_, debug_file)) = audit.build_id().and_then(|id| self.debug_file(id)) {
+            if let Some(debug_file) = audit.build_id().and_then(|id| self.debug_file(id)) {
                 audit.add_source_lines(&debug_file);
             }
         }
         File { name: name.into(), audits, error: None }
     }
 
-    /// Debian, Fedora and GDB all have it at `.build-id/ab/cdef.debug`.
-    fn debug_file(&self, id: &[u8]) -> Option<(String, files::Contents)> {
+    /// The detached debug information for a build ID. Debian, Fedora and GDB all have it at
+    /// `.build-id/ab/cdef.debug`.
+    fn debug_file(&self, id: &[u8]) -> Option<files::Contents> {
         let digits = String::from_iter(id.iter().map(|byte| format!("{byte:02x}")));
         let (first, rest) = digits.split_at_checked(2)?;
         let folders = self
@@ -197,5 +201,6 @@ impl Auditor<'_> {
         folders
             .map(|folder| folder.join(first).join(format!("{rest}.debug")))
             .find_map(|path| files::read(&path).ok())
+            .map(|(_, contents)| contents)
     }
 }

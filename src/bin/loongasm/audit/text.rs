@@ -15,6 +15,13 @@ const FEW_FILES: usize = 8;
 /// A warning repeats if one package has it more often than this, or if it is of the erratum.
 const FEW_SITES: usize = 3;
 
+/// The findings of one rule in one package.
+#[derive(Default)]
+struct Counts {
+    errors: usize,
+    warnings: usize,
+}
+
 /// With `lists_all`, no warning is only counted.
 pub fn write(
     out: &mut impl Write,
@@ -24,15 +31,20 @@ pub fn write(
     lists_all: bool,
 ) -> io::Result<()> {
     let is_long = files.len() > FEW_FILES;
-    let mut counts = BTreeMap::<_, [usize; 2]>::new();
+    let mut counts = BTreeMap::<_, Counts>::new();
     for site in sites {
-        counts.entry((&*site.package.name, site.finding.rule())).or_default()
-            [usize::from(!is_error(site))] += 1;
+        let row = counts.entry((&*site.package.name, site.finding.rule())).or_default();
+        if is_error(site) {
+            row.errors += 1;
+        } else {
+            row.warnings += 1;
+        }
     }
     if is_long {
         write_table(out, &counts)?;
-        let repeats =
-            |site: &Site<'_>| counts[&(&*site.package.name, site.finding.rule())][1] > FEW_SITES;
+        let repeats = |site: &Site<'_>| {
+            counts[&(&*site.package.name, site.finding.rule())].warnings > FEW_SITES
+        };
         let (errors, mut warnings): (Vec<_>, Vec<_>) = sites.iter().copied().partition(is_error);
         warnings.retain(|site| lists_all || !repeats(site) && site.finding.rule() != "erratum");
         write_sites(out, &errors)?;
@@ -54,22 +66,19 @@ fn is_error(site: &Site<'_>) -> bool {
     site.finding.severity() == Severity::Error
 }
 
-/// `counts` has the errors and the warnings, by package and rule. The rows with the most errors come first.
-fn write_table(
-    out: &mut impl Write,
-    counts: &BTreeMap<(&str, &str), [usize; 2]>,
-) -> io::Result<()> {
+/// `counts` is by package and rule. The rows with the most errors come first.
+fn write_table(out: &mut impl Write, counts: &BTreeMap<(&str, &str), Counts>) -> io::Result<()> {
     if counts.is_empty() {
         return Ok(());
     }
     let mut rows = Vec::from_iter(counts);
     // The erratum is nearly everywhere, and has one remedy, so its rows come last.
-    rows.sort_by_key(|&(&(_, rule), &[errors, warnings])| {
+    rows.sort_by_key(|&(&(_, rule), &Counts { errors, warnings })| {
         (Reverse(errors), rule == "erratum", Reverse(warnings))
     });
     let width = rows.iter().map(|((_, rule), _)| rule.len()).max().unwrap_or(0);
     writeln!(out, "errors  warnings  {:width$}  package", "rule")?;
-    for ((package, rule), [errors, warnings]) in rows {
+    for ((package, rule), Counts { errors, warnings }) in rows {
         writeln!(out, "{errors:6}  {warnings:8}  {rule:width$}  {}", printable(package))?;
     }
     writeln!(out)

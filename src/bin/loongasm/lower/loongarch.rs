@@ -28,7 +28,7 @@ pub fn lower(
         roles.heading.note("regs", regs);
         regs
     } else {
-        let regs = roles.scratch(&lowering, Regs::new());
+        let regs = roles.scratch(&lowering);
         roles.operands(regs)
     };
     let mut asm = Assembler::new(cpu);
@@ -63,7 +63,7 @@ impl Roles {
         if atomic.is_cmpxchg() { regs.success(self.gpr("success")) } else { regs }
     }
 
-    fn scratch(&mut self, lowering: &Lowering, regs: Regs<'static>) -> Regs<'static> {
+    fn scratch(&mut self, lowering: &Lowering) -> Regs<'static> {
         let counts = [RegClass::Gpr, RegClass::Fpr, RegClass::Fcc]
             .map(|class| (class, lowering.scratch_count(class)));
         let needs = counts.iter().filter(|&&(_, count)| count > 0);
@@ -72,7 +72,8 @@ impl Roles {
         let most =
             if needs.is_empty() { "none".into() } else { format!("at most {}", needs.join(", ")) };
         self.heading.note("scratch", most);
-        regs.scratch(&SCRATCH[..lowering.scratch_count(RegClass::Gpr)])
+        Regs::new()
+            .scratch(&SCRATCH[..lowering.scratch_count(RegClass::Gpr)])
             .float_scratch(Fpr::FT0)
             .flag_scratch(Fcc::FCC0)
     }

@@ -16,8 +16,7 @@ pub fn lower(atomic: Atomic) -> Result<String, loongasm::Error> {
     heading.note("scratch", if overwritten.is_empty() { "none" } else { &overwritten });
     let mut regs = Regs::new().scratch(scratch).float_scratch(xmm(2));
     if atomic.width().is_some() {
-        heading.note("address", Reg::RDI);
-        regs = regs.address(Reg::RDI);
+        regs = regs.address(heading.noted("address", Reg::RDI));
     }
     let mut place = |role, float, [low, high]: [Reg; 2]| -> Location {
         if atomic.is_float() {

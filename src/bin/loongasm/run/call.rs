@@ -8,6 +8,7 @@ use loongasm::sim::{Machine, Protection, Thread};
 use super::Arguments;
 use super::argument::{Argument, Buffer};
 use super::scalar::{NumberKind, Scalar};
+use crate::findings::count;
 
 const GPRS: [Gpr; 8] = [Gpr::A0, Gpr::A1, Gpr::A2, Gpr::A3, Gpr::A4, Gpr::A5, Gpr::A6, Gpr::A7];
 const FPRS: [Fpr; 8] =
@@ -108,7 +109,7 @@ impl<'a> Call<'a> {
     }
 }
 
-/// The command line has no spelling for the others.
+/// Refuses a signature with values that the command line cannot give or print.
 fn check_types(arguments: &Arguments, signature: &Signature) -> Result<(), String> {
     let mut passed = signature.params().iter().chain(signature.results());
     let registers: u32 =
@@ -132,11 +133,11 @@ fn check_count(arguments: &Arguments, signature: &Signature) -> Result<(), Strin
         return Ok(());
     }
     let types: Vec<_> = signature.params().iter().map(|param| param.ty().to_string()).collect();
-    let plural = if wanted == 1 { "" } else { "s" };
     Err(format!(
-        "`{}({})` takes {wanted} argument{plural}, not {given}",
+        "`{}({})` takes {}, not {given}",
         arguments.call,
-        types.join(", ")
+        types.join(", "),
+        count(wanted, "argument")
     ))
 }
 

@@ -91,9 +91,7 @@ fn assemble(
     )?;
     let loaded = Syntax::Gnu.load(source.name, &input.text, &input.options);
     let (image, warnings) = loaded.map_err(|errors| report.errors(source, &errors))?;
-    for warning in &warnings {
-        report.warning(source, warning);
-    }
+    report.warnings(source, &warnings);
     Ok(image)
 }
 

@@ -7,13 +7,13 @@ use loongasm::atomic::Extension;
 use loongasm::ir::Param;
 
 /// The type of a number. A value of any such type is kept as its bits, zero-extended.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy)]
 pub struct Scalar {
     pub kind: NumberKind,
     pub bits: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum NumberKind {
     Signed,
     Unsigned,
@@ -39,7 +39,7 @@ impl Scalar {
         self.bits.div_ceil(8) as usize
     }
 
-    pub fn truncate(self, value: u128) -> u128 {
+    fn truncate(self, value: u128) -> u128 {
         value & u128::MAX >> (128 - self.bits)
     }
 

@@ -3,17 +3,13 @@
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 
 use super::compression::Metered;
-use super::{Entry, Exactly, Found, Unpacker};
+use super::{Entry, Exactly, Found, Unpacker, skip};
 
 /// The type of a regular file in a cpio archive's mode, and the bits that hold the type.
 const REGULAR: u32 = 0o100_000;
 const FILE_TYPE: u32 = 0o170_000;
 /// What comes before the headers of an RPM package.
 const RPM_LEAD: u64 = 96;
-
-fn skip(reader: &mut dyn Read, bytes: u64) -> io::Result<()> {
-    io::copy(&mut Exactly { reader, left: bytes }, &mut io::sink()).map(drop)
-}
 
 impl Unpacker<'_> {
     /// Opens a member of `size` bytes, and passes what is left of it. That fails if the archive itself is cut short.

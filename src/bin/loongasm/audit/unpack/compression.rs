@@ -13,7 +13,7 @@ const XZ_MEMORY: u64 = 512 << 20;
 /// Decoders are quickest on large pieces.
 const BUFFER: usize = 64 << 10;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub(super) enum Method {
     Gzip,
     Bzip2,

@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 
-use super::{Entry, Exactly, Unpacker};
+use super::{Entry, Exactly, Unpacker, skip};
 
 const ZBOOT: &[u8] = b"MZ\0\0zimg";
 const U_BOOT: &[u8] = b"\x27\x05\x19\x56";
@@ -24,7 +24,7 @@ impl Unpacker<'_> {
             [HEADER as u32, u32::from_be_bytes(words[3])]
         };
         let gap = u64::from(offset).checked_sub(HEADER as u64).ok_or(io::ErrorKind::InvalidData)?;
-        io::copy(&mut Exactly { reader: &mut *reader, left: gap }, &mut io::sink())?;
+        skip(reader, gap)?;
         self.read(&entry.inner("vmlinux.efi"), &mut Exactly { reader, left: size.into() })
     }
 }

@@ -30,7 +30,6 @@ pub enum Found<'a> {
     Unreadable(String),
 }
 
-#[derive(Clone, Copy, PartialEq)]
 enum Format {
     Compressed(compression::Method),
     Deb,
@@ -62,7 +61,6 @@ pub fn is_container(start: &[u8]) -> bool {
 }
 
 /// A file inside a container, or the outermost one.
-#[derive(Clone)]
 struct Entry {
     /// As the report has it: `pkg.deb!/usr/lib/x.so`.
     place: String,
@@ -117,14 +115,13 @@ impl Unpacker<'_> {
             (self.visit)(&entry.place, Found::Skipped);
             return Ok(());
         }
-        let format = Format::of(&start);
-        if format.is_some() && entry.depth >= MAX_DEPTH {
-            return Err(io::Error::other(format!("containers nest at most {MAX_DEPTH} deep")));
-        }
-        let Some(format) = format else {
+        let Some(format) = Format::of(&start) else {
             (self.visit)(&entry.place, Found::Code(&read_rest(start, reader)?));
             return Ok(());
         };
+        if entry.depth >= MAX_DEPTH {
+            return Err(io::Error::other(format!("containers nest at most {MAX_DEPTH} deep")));
+        }
         let mut whole = Cursor::new(start).chain(reader);
         match format {
             Format::Compressed(method) => self.decompress(entry, method, &mut whole),
@@ -144,6 +141,10 @@ fn read_rest(mut contents: Vec<u8>, reader: &mut dyn Read) -> io::Result<Vec<u8>
         return Err(io::Error::other(format!("it is larger than {} GiB", MAX_FILE >> 30)));
     }
     Ok(contents)
+}
+
+fn skip(reader: &mut dyn Read, bytes: u64) -> io::Result<()> {
+    io::copy(&mut Exactly { reader, left: bytes }, &mut io::sink()).map(drop)
 }
 
 /// Fails if a member is shorter than its header says, which the readers of archives take for its end.
