@@ -26,12 +26,14 @@ pub(super) fn find(
     let detours = branches.filter_map(|&(pc, _)| Some((pc, finder.of_branch(pc)?))).collect();
     let is_head = |&pc: &u64| code.slot(pc).is_some_and(|slot| slot.is_loop_head);
     let heads = instructions.iter().map(|&(pc, _)| pc).filter(is_head);
+    // The heads of the loops that may do nothing but compute, in order of address.
     let delays: Vec<u64> = heads.filter(|&pc| finder.may_loop(pc)).collect();
 
     Analysis { outside, detours: Some(&detours) }.run(code, instructions);
     let live_at = |code: &Code, pc| code.slot(pc).map_or(0, |slot| slot.live);
     let mattering: Vec<Live> = instructions.iter().map(|&(pc, _)| live_at(code, pc)).collect();
-    // The sets only grow, so this can go on from those.
+    // At the head of a delay, every register that is read later counts. The sets only grow, so this second
+    // run can go on from those of the first, which all other instructions then get back.
     Analysis { outside, detours: None }.run(code, instructions);
     for (&(pc, _), live) in instructions.iter().zip(mattering) {
         if delays.binary_search(&pc).is_err() {
@@ -103,9 +105,9 @@ impl Analysis<'_> {
     }
 }
 
+/// The general registers that `inst` reads, and the reservation if it needs one.
 fn read(inst: Inst) -> Live {
-    let operands =
-        registers(inst).filter(|&(it, is_read, _)| is_read && it.class() == RegClass::Gpr);
+    let operands = registers(inst).filter(|&(it, is_read)| is_read && it.class() == RegClass::Gpr);
     let is_sc = inst.opcode().memory().is_some_and(|effect| effect.kind().is_sc());
-    operands.fold(if is_sc { RESERVATION } else { 0 }, |all, (it, ..)| all | bit(Gpr(it.number())))
+    operands.fold(if is_sc { RESERVATION } else { 0 }, |all, (it, _)| all | bit(Gpr(it.number())))
 }

@@ -112,11 +112,11 @@ impl Code {
     }
 }
 
-/// Each register among the operands of `inst`, with whether it is read and whether it is written.
-pub(super) fn registers(inst: Inst) -> impl Iterator<Item = (Reg, bool, bool)> {
+/// Each register among the operands of `inst`, with whether it is read.
+pub(super) fn registers(inst: Inst) -> impl Iterator<Item = (Reg, bool)> {
     inst.opcode().fields().iter().zip(inst.operands()).filter_map(
         |(field, operand)| match operand {
-            Operand::Reg(register) => Some((register, field.is_read(), field.is_written())),
+            Operand::Reg(register) => Some((register, field.is_read())),
             Operand::Imm(_) => None,
         },
     )

@@ -120,13 +120,11 @@ impl Explorer {
             }
             report.reason = Some(doubt.describe(program));
         } else {
-            report.reason = match outcome.ending {
-                Ending::Complete => None,
-                Ending::Time => Some("the search has met its limit of time".into()),
-                Ending::Count => Some("the search has met its limit of executions".into()),
-            };
-            if report.reason.is_none() {
-                report.verdict = Verdict::Ok;
+            let met = |limit| Some(alloc::format!("the search has met its limit of {limit}"));
+            match outcome.ending {
+                Ending::Complete => report.verdict = Verdict::Ok,
+                Ending::Time => report.reason = met("time"),
+                Ending::Count => report.reason = met("executions"),
             }
         }
         report

@@ -27,7 +27,8 @@ impl Program {
     pub(super) fn load(object: &[u8]) -> Result<Self> {
         let module = module_of(object)?;
         let image = Image::from_module(&module)?;
-        let main = image.symbol("main").filter(|_| image.functions().any(|name| name == "main"));
+        let is_function = image.functions().any(|name| name == "main");
+        let main = if is_function { image.symbol("main") } else { None };
         let main = main.ok_or_else(|| {
             error!(Symbol, "there is no `main`")
                 .with_help("write one that starts the threads, and checks the result")

@@ -59,7 +59,8 @@ pub(super) fn find(program: &Program, run: &Run, limits: Limits) -> Repair {
     let try_with =
         |barriers: &[Insertion]| search::search(program, x.model, barriers, limits, &mut |_| {});
     let mut trial = Trial::None;
-    for round in (1..=MAX_ROUNDS).take_while(|_| !reordered.is_empty()) {
+    let rounds = if reordered.is_empty() { 0 } else { MAX_ROUNDS };
+    for round in 1..=rounds {
         let outcome = try_with(&barriers);
         trial = Trial::of(&outcome);
         let more =
@@ -141,7 +142,8 @@ fn weakest_barriers(x: &Execution) -> Vec<Insertion> {
     barriers
 }
 
-/// Whether a barrier before its instruction comes just before it.
+/// Whether a barrier before the event's instruction comes just before the event. It does not for the write of
+/// an AM* or of a lock, which follows its own read.
 fn can_follow_barrier(event: &Event) -> bool {
     !(event.is_write && matches!(event.role, Role::Update | Role::Compare | Role::Lock))
 }

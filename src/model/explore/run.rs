@@ -13,12 +13,12 @@ use crate::model::relation::{Relation, Set, ancestors};
 pub(super) struct Run {
     pub(super) execution: Execution,
     pub(super) failure: Failure,
-    pub(super) threads: Vec<Ending>,
+    pub(super) threads: Vec<Progress>,
 }
 
 /// Where a thread began, and where it is.
 #[derive(Clone, Copy)]
-pub(super) struct Ending {
+pub(super) struct Progress {
     pub(super) entry: u64,
     pub(super) pc: u64,
     pub(super) pause: Option<Pause>,
@@ -27,7 +27,7 @@ pub(super) struct Ending {
 impl Run {
     /// `events` must hold all that its members read, and all that is before them in their threads.
     pub(super) fn new(world: &World<'_>, failure: Failure, events: Set) -> Self {
-        let threads = world.tasks.iter().zip(&world.pauses).map(|(task, &pause)| Ending {
+        let threads = world.tasks.iter().zip(&world.pauses).map(|(task, &pause)| Progress {
             entry: task.context.entry,
             pc: task.thread.site,
             pause,

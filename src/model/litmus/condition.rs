@@ -30,10 +30,7 @@ impl Proposition {
             Self::Constant(holds) => *holds,
             Self::Equals(observed, number) => {
                 let (bits, ty) = value_of(*observed);
-                // A number may be written as signed or as unsigned, but must fit.
-                [true, false]
-                    .map(|is_signed| Type { is_signed, ..ty }.number(bits))
-                    .contains(number)
+                ty.stands_for(bits, *number)
             }
             Self::Not(inner) => !inner.holds(value_of),
             Self::All(parts) => parts.iter().all(|part| part.holds(value_of)),

@@ -46,7 +46,7 @@ fn thread_function(test: &Test, thread: usize) -> Result<String> {
         Observed::Register { thread: owner, register, .. } if owner == thread => Some(register),
         _ => None,
     });
-    let operands = code.iter().flat_map(|&inst| registers(inst)).map(|(register, ..)| register);
+    let operands = code.iter().flat_map(|&inst| registers(inst)).map(|(register, _)| register);
     let links = code.iter().filter_map(|inst| inst.link());
     let used = operands.chain(links.chain(shown.clone()).map(Reg::from));
 

@@ -42,12 +42,17 @@ impl Type {
             (bits << unused >> unused).cast_signed()
         }
     }
+
+    /// Whether the low bytes of `bits` stand for `number`, which a test may write as signed or as unsigned.
+    pub(super) fn stands_for(self, bits: u128, number: i128) -> bool {
+        [true, false].into_iter().any(|is_signed| Self { is_signed, ..self }.number(bits) == number)
+    }
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct Location {
     pub(super) name: String,
-    /// Of each element. Without one, it is as wide as the widest access to it.
+    /// The type of each element. Without one, the location is as wide as the widest access to it.
     pub(super) ty: Option<Type>,
     /// `None` if it is no array.
     pub(super) elements: Option<u64>,

@@ -27,7 +27,7 @@ enum Shown {
 }
 
 impl FinalValue {
-    pub(super) fn new(number: i128, ty: Type, layout: &Layout) -> Self {
+    fn new(number: i128, ty: Type, layout: &Layout) -> Self {
         Self(match u64::try_from(number).ok().and_then(|address| layout.name_of(address)) {
             Some(name) => Shown::Address(name),
             None if number < 0 && !ty.is_signed => Shown::Unsigned(number.cast_unsigned()),
@@ -119,7 +119,11 @@ impl<'a> Report<'a> {
         if !passes {
             return;
         }
-        *if is_true { &mut self.positive } else { &mut self.negative } += 1;
+        if is_true {
+            self.positive += 1;
+        } else {
+            self.negative += 1;
+        }
         if is_true != (test.condition.quantifier == Quantifier::ForAll) {
             self.witness.get_or_insert_with(|| execution.clone());
         }

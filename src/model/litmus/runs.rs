@@ -24,7 +24,7 @@ const MAX_TURNS: usize = 6;
 
 const MAX_STEPS: usize = 100_000;
 
-/// Of one thread.
+/// The most runs of one thread.
 const MAX_RUNS: usize = 100_000;
 
 /// One path through a thread.

@@ -56,7 +56,7 @@ impl Thread {
     fn operand_loads(&mut self, inst: Inst) -> [Loads; 2] {
         let mut general = Loads::NONE;
         let mut others = Loads::NONE;
-        for (register, ..) in registers(inst).filter(|&(_, is_read, _)| is_read) {
+        for (register, _) in registers(inst).filter(|&(_, is_read)| is_read) {
             let number = usize::from(register.number());
             match register.class() {
                 RegClass::Gpr => general |= self.gpr[number].loads,

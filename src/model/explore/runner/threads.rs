@@ -40,7 +40,7 @@ impl Call<'_, '_, '_> {
         self.memory.world.execution.of_thread(thread) | synchronized
     }
 
-    /// Keeps a copy of a thread from what is a full barrier.
+    /// Stalls a copy that runs ahead or probes. Only the thread itself may start or join another.
     fn catch_up(&self) -> Result<(), Pause> {
         if self.memory.mode == Mode::InOrder { Ok(()) } else { Err(Pause::Stalled) }
     }
@@ -90,7 +90,7 @@ impl Call<'_, '_, '_> {
             return Err(Pause::Joining(other));
         };
         let past = self.past_of(other, world.task(other).context.synchronized);
-        // To do this again after a new start changes nothing.
+        // If `finish` stops the call, it comes here again, and adding the same events twice changes nothing.
         self.memory.context.synchronized |= past;
         self.thread.history.add_barrier(Pairs::ALL);
         finish(self, result)?;
@@ -153,7 +153,8 @@ impl Call<'_, '_, '_> {
         Ok(())
     }
 
-    /// Comes before what is a fault with a mutex of the default kind, and with no other.
+    /// Gives up on a mutex that is recursive or checks for errors. To lock one twice, or to unlock one that
+    /// the thread does not hold, is a fault only with the default kind.
     fn check_kind(&mut self, mutex: Value) -> Result<(), Pause> {
         let kind = self.load(offset(mutex, MUTEX_KIND), 4)?;
         if matches!(self.decide(kind)?, 1 | 2) { Err(SPECIAL_MUTEX.into()) } else { Ok(()) }

@@ -43,9 +43,13 @@ pub(super) fn judge(world: &mut World<'_>) -> Judgement {
             _ => return Judgement::Unfinished,
         }
     }
+    // The end of the process ends every wait.
+    if has_exited {
+        return Judgement::Passed;
+    }
     // Of equals the last is taken, so this takes the lowest number.
     let culprit = waiting.iter().rev().max_by_key(|(_, wait)| *wait);
-    let Some(&(thread, wait)) = culprit.filter(|_| !has_exited) else { return Judgement::Passed };
+    let Some(&(thread, wait)) = culprit else { return Judgement::Passed };
     if waiting.iter().any(|&(thread, _)| lets_another_out(world, thread, &waiting)) {
         return Judgement::Unfinished;
     }

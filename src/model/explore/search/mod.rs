@@ -49,9 +49,9 @@ pub(super) enum Ending {
 
 #[derive(Default)]
 pub(super) struct Outcome {
-    /// How many have ended without a fault.
+    /// How many executions have ended without a fault.
     pub(super) executions: u64,
-    /// Of the runs that fail.
+    /// The shortest of the runs that fail.
     pub(super) shortest: Option<Run>,
     pub(super) doubt: Option<Doubt>,
     pub(super) ending: Ending,

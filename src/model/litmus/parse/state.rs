@@ -214,7 +214,7 @@ impl State {
         let start = tokens.offset();
         let number = self.value(tokens)?;
         let bits = number.cast_unsigned();
-        if [true, false].map(|is_signed| Type { is_signed, ..ty }.number(bits)).contains(&number) {
+        if ty.stands_for(bits, number) {
             return Ok(bits);
         }
         Err(error!(Operand, "this does not fit in {} bits", 8 * ty.bytes).at(tokens.since(start)))
