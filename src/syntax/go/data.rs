@@ -128,6 +128,15 @@ impl Variables {
         self.get(name).is_some_and(|variable| variable.flags.has(Flags::TLSBSS))
     }
 
+    /// Each symbol whose address a DATA holds, with where that DATA is.
+    pub(super) fn addresses(&self) -> impl Iterator<Item = (NameId, &Origin)> {
+        let data = self.list.iter().flat_map(|variable| &variable.data);
+        data.filter_map(|datum| match datum.value {
+            Value::Address(name, _) => Some((name, &datum.origin)),
+            _ => None,
+        })
+    }
+
     pub(super) fn declare(&mut self, name: NameId, flags: Flags, size: u64, origin: &Origin) {
         let variable = self.entry(name, origin);
         variable.flags = flags;

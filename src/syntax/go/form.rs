@@ -105,13 +105,15 @@ pub(super) fn forms(go: As, opcode: Opcode) -> &'static [Form] {
         }
         (AJMP, Opcode::JIRL) => forms![Idiom[Indirect(1)]],
         (AJAL, Opcode::JIRL) => forms![Idiom [Indirect(1)] 0 = 1],
-        (AJIRL, _) => forms![Usual [Displaced, Plain(0)]],
-        (APRELD, _) => forms![Usual [Displaced, Plain(0)]],
-        _ if opcode.fields().last().is_some_and(|field| field.is_pc_relative()) => {
-            branch_forms(go, opcode)
-        }
+        (AJIRL | APRELD, _) => forms![Usual [Displaced, Plain(0)]],
+        _ if takes_target(opcode) => branch_forms(go, opcode),
         _ => memory_forms(opcode).or_else(|| lane_forms(opcode)).unwrap_or(reversed(opcode)),
     }
+}
+
+/// Whether the last operand is a place in the code, which Go writes as a label or as `n(PC)`.
+pub(super) fn takes_target(opcode: Opcode) -> bool {
+    opcode.fields().last().is_some_and(|field| field.is_pc_relative())
 }
 
 fn branch_forms(go: As, opcode: Opcode) -> &'static [Form] {

@@ -15,7 +15,7 @@ use crate::isa::go::As;
 use crate::isa::{Inst, Opcode};
 use crate::syntax::Options;
 
-/// Of functions and of loop heads.
+/// The alignment of functions and of loop heads.
 pub(super) const CODE_ALIGN: u64 = 16;
 
 /// Go keeps this much stack free, so a function that calls nothing may use it unchecked.
@@ -63,6 +63,7 @@ fn frame(function: &Function, name: &str) -> Result<Frame> {
             return Err(error!(Operand, "with NOFRAME, the frame size must be 0"));
         }
         0x7fff_0000.. => return Err(error!(Operand, "a frame must be smaller than 2 GiB")),
+        // Go adds the return address, and pads an odd number of words to whole doublewords.
         _ => locals + 8 + (locals & 4),
     };
     if !flags.has(Flags::NOSPLIT) && (has_calls || size >= FREE_STACK) {
@@ -156,6 +157,7 @@ impl Body {
         Ok(())
     }
 
+    /// Whether a step is a conditional branch that must be widened. With `is_any_far`, every one must.
     fn is_far(&self, index: usize, is_any_far: bool) -> bool {
         let (Some(distance), [only]) = (self.distance(index), &self.steps[index].code[..]) else {
             return false;

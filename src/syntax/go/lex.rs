@@ -50,7 +50,7 @@ pub(super) struct RawLine<'a> {
     pub(super) comments: Vec<&'a [u8]>,
     /// Where the next line starts.
     pub(super) end: usize,
-    pub(super) has_open_comment: bool,
+    has_open_comment: bool,
 }
 
 impl RawLine<'_> {

@@ -33,7 +33,6 @@ use super::Options;
 use super::options::Outcome;
 use crate::error::{Error, Result, error};
 use crate::text::limits::{MAX_OUTPUT, MAX_RESERVED};
-use data::Value;
 use errors::Errors;
 use layout::Body;
 use operand::{Arg, Base};
@@ -133,10 +132,8 @@ impl Unit {
                 }
             }
         }
-        for datum in variables.list.iter().flat_map(|variable| &variable.data) {
-            if let Value::Address(name, _) = datum.value {
-                check(name, &datum.origin);
-            }
+        for (name, origin) in variables.addresses() {
+            check(name, origin);
         }
     }
 }

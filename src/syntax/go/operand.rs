@@ -9,7 +9,7 @@ use crate::isa::{Gpr, Reg, RegClass};
 const G: u8 = 22;
 
 /// What the registers of each class are called, less the number.
-pub(super) const PREFIXES: [(RegClass, &str); 6] = [
+const PREFIXES: [(RegClass, &str); 6] = [
     (RegClass::Gpr, "R"),
     (RegClass::Fpr, "F"),
     (RegClass::Vr, "V"),

@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 
 use super::cursor::Cursor;
 use super::expression::{expression, term};
+use super::form::takes_target;
 use super::lex::raw_line;
 use super::literal;
 use super::names::{Names, Scope};
@@ -137,10 +138,8 @@ pub(super) fn operands(
     names: &mut Names,
     mnemonic: Mnemonic,
 ) -> Result<Operands> {
-    let is_branch = |opcode: &crate::isa::Opcode| {
-        opcode.fields().last().is_some_and(|field| field.is_pc_relative())
-    };
-    let branches = matches!(mnemonic, Mnemonic::Machine(go) if go.opcodes().iter().any(is_branch));
+    let branches =
+        matches!(mnemonic, Mnemonic::Machine(go) if go.opcodes().iter().copied().any(takes_target));
     let mut operands = Operands::default();
     while !cursor.is_at_end_of_statement() {
         if operands.args.len() == MAX_OPERANDS {
@@ -320,11 +319,11 @@ fn lanes(cursor: &mut Cursor<'_>, reg: Reg) -> Result<Arg> {
     let is_vector = matches!(reg.class(), RegClass::Vr | RegClass::Xr);
     let lane = if is_vector { Lane::named(name) } else { None };
     match lane {
-Some(lane) if is_whole(lane) => Ok(Arg::Lanes(reg, lane)),
+        Some(lane) if is_whole(lane) => Ok(Arg::Lanes(reg, lane)),
         Some(lane) if count.is_empty() && cursor.eat("[") => {
             let index = expression(cursor)?;
             cursor.expect("]")?;
-Ok(Arg::Element(reg, lane, index))
+            Ok(Arg::Element(reg, lane, index))
         }
         _ => Err(error!(Operand, "`{}` has no lanes `{}`", Arg::Reg(reg), excerpt(word)).with_help(
             "V has B16, H8, W4 and V2; X has B32, H16, W8, V4 and Q2; one lane is as in `V1.W[2]`",

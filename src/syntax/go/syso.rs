@@ -4,7 +4,7 @@
 //! says nothing. So constants go into `.text`, and references within that section are resolved here.
 
 use super::Unit;
-use super::data::{Value, Variable};
+use super::data::Variable;
 use super::select::Role;
 use crate::error::{Error, error};
 use crate::link::memory::Buffer;
@@ -58,12 +58,7 @@ pub(super) fn warning(unit: &Unit) -> Option<Error> {
             _ => None,
         })
     });
-    let data = program.variables.list.iter().flat_map(|variable| &variable.data);
-    let in_data = data.filter_map(|datum| match datum.value {
-        Value::Address(name, _) => Some((name, &datum.origin)),
-        _ => None,
-    });
-    let (name, origin) = in_code.chain(in_data).next()?;
+    let (name, origin) = in_code.chain(program.variables.addresses()).next()?;
     let name = program.names.name(name);
     let warning =
         error!(Symbol, "in a static program, Go's linker leaves the address of `{name}` unfilled")

@@ -115,7 +115,7 @@ impl<'a, 'f> Writer<'a, 'f> {
     }
 
     fn module(&mut self) -> fmt::Result {
-        // GNU as lets the linker shorten such a call, but leaves the unwind table as it was. Tables that we
+        // GNU as lets the linker shorten a `call36`, but leaves the unwind table as it was. Tables that we
         // give as bytes need every distance to stay too.
         let mut relocations = self.module.sections.iter().flat_map(|section| &section.relocations);
         let has_tables = self.module.sections.iter().any(|section| section.verbatim_from.is_some())
@@ -162,8 +162,7 @@ impl<'a, 'f> Writer<'a, 'f> {
         writeln!(self.out, "\t.section .note.GNU-stack, \"\", @progbits")
     }
 
-    /// `members` are in order. Between them is only padding,
-    /// and one that starts within another is an alias.
+    /// `members` are in order. Between them is only padding, and one that starts within another is an alias.
     fn section(&mut self, id: SectionId, members: &[Member]) -> fmt::Result {
         let section = &self.module.sections[id.0 as usize];
         writeln!(self.out, "{}", section_directive(self.module, id))?;
@@ -281,6 +280,7 @@ impl<'a, 'f> Writer<'a, 'f> {
         if addend == 0 { name } else { format!("{name}{addend:+}") }
     }
 
+    /// The instructions in `range`. `id` is `None` if the section is no part of the module.
     fn code(&mut self, section: &Section, id: Option<SectionId>, range: Range<u64>) -> fmt::Result {
         let (words, _) = section.bytes[range.start as usize..range.end as usize].as_chunks::<4>();
         let words =
@@ -323,7 +323,9 @@ impl<'a, 'f> Writer<'a, 'f> {
             if let Some(label) = label(at) {
                 writeln!(self.out, "{label}:")?;
             }
-            id.map_or(Ok(()), |id| self.case_label_at(id, at))?;
+            if let Some(id) = id {
+                self.case_label_at(id, at)?;
+            }
             let inst = decode(at, word).filter(|inst| inst.validate().is_ok());
             let last = match relocation_at(at) {
                 Some(relocation) => self.operand_or_directive(relocation)?,
@@ -344,7 +346,9 @@ impl<'a, 'f> Writer<'a, 'f> {
             writeln!(self.out, "{label}:")?;
         }
         // A range of DWARF's may end here. If the next function starts here too, the label serves both.
-        id.map_or(Ok(()), |id| self.case_label_at(id, range.end))?;
+        if let Some(id) = id {
+            self.case_label_at(id, range.end)?;
+        }
         if rules.is_some() {
             writeln!(self.out, "\t.cfi_endproc")?;
         }

@@ -4,8 +4,7 @@ use alloc::collections::BTreeSet;
 use alloc::format;
 use core::fmt;
 
-use super::quote::quoted;
-use super::{Member, Writer, declare};
+use super::{Member, Writer};
 use crate::isa::Inst;
 use crate::module::section::{SectionKind, within};
 use crate::module::{Relocation, SectionFlags, SectionId, SymbolId};
@@ -73,9 +72,7 @@ impl Writer<'_, '_> {
 
     /// Defines a symbol. It is at `at`, unless it is beyond the end of its section.
     fn label(&mut self, Member { index, offset, size }: Member, at: u64) -> fmt::Result {
-        let symbol = &self.module.symbols[index];
-        let name = quoted(&symbol.name);
-        write!(self.out, "{}", declare::declaration(symbol))?;
+        let name = self.declaration(index)?;
         if offset == at {
             writeln!(self.out, "{name}:")?;
         } else {

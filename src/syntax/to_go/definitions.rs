@@ -125,8 +125,7 @@ fn loaded_relocations(module: &Module) -> impl Iterator<Item = &Relocation> {
     loaded.flat_map(|section| &section.relocations)
 }
 
-/// By section: the offsets that are called, or that another section branches to or takes the address of.
-fn is_code(section: &Section) -> bool {
+pub(super) fn is_code(section: &Section) -> bool {
     section.flags.has(SectionFlags::EXECUTE)
 }
 

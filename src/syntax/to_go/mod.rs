@@ -19,14 +19,14 @@ use crate::error::{Error, ErrorKind, Result, error};
 use crate::module::section::{Comment, within};
 use crate::module::{RelocKind, Relocation, Section, SectionFlags};
 use crate::text::limits::{MAX_ERRORS, MAX_OUTPUT};
-use definitions::Definitions;
+use definitions::{Definitions, is_code};
 
 /// The bytes of code and data that one file may hold. Each becomes five to ten bytes of text.
 const MAX_CONTENTS: u64 = MAX_OUTPUT / 16;
 
 /// The relocations that Go has some way to say. The assembler refuses others, since it knows their
 /// lines.
-pub(super) const RELOCATIONS: [RelocKind; 9] = [
+const RELOCATIONS: [RelocKind; 9] = [
     RelocKind::B16,
     RelocKind::B21,
     RelocKind::B26,
@@ -58,7 +58,7 @@ pub(super) fn convert(name: &str, source: &[u8], options: &Options) -> Result<St
         for (index, definition) in own.iter().enumerate() {
             out.push('\n');
             comments.write_before(definition.range.start, "", &mut out);
-            let written = if section.flags.has(SectionFlags::EXECUTE) {
+            let written = if is_code(section) {
                 code::function(&definitions, section, own, index, &mut comments, &mut out)
             } else {
                 data::variable(&definitions, section, definition, &mut comments, &mut out)
