@@ -5,11 +5,16 @@ use core::fmt;
 
 use iced_x86::{Decoder, DecoderError, DecoderOptions, Mnemonic, OpKind};
 
-use super::operand::{Address, Operand};
+use super::operand::{Address, Operand, memory_width};
 use super::{Flags, listing};
 use crate::atomic::Width;
 use crate::error::{Result, error};
 use crate::isa::Barrier;
+
+// x86's fences order uncached and write-combining memory too, so each is a completion barrier.
+const MFENCE: Barrier = Barrier::COMPLETION;
+pub(super) const LFENCE: Barrier = Barrier::ACQUIRE.completing();
+pub(super) const SFENCE: Barrier = Barrier::RELEASE.completing();
 
 /// A locked instruction, an `xchg` with memory, or a fence. It prints in Intel's syntax.
 #[derive(Clone, Copy)]
@@ -60,16 +65,15 @@ impl Instruction {
     #[inline]
     pub(super) fn of(decoded: &iced_x86::Instruction) -> Option<Self> {
         let operation = match decoded.mnemonic() {
-            // x86's fences order uncached and write-combining memory too.
-            Mnemonic::Mfence => Operation::Fence(Barrier::COMPLETION),
-            Mnemonic::Lfence => Operation::Fence(Barrier::ACQUIRE.completing()),
-            Mnemonic::Sfence => Operation::Fence(Barrier::RELEASE.completing()),
+            Mnemonic::Mfence => Operation::Fence(MFENCE),
+            Mnemonic::Lfence => Operation::Fence(LFENCE),
+            Mnemonic::Sfence => Operation::Fence(SFENCE),
             Mnemonic::Xchg if decoded.op0_kind() == OpKind::Memory => Operation::Xchg,
             mnemonic if decoded.has_lock_prefix() => Operation::locked(mnemonic)?,
             _ => return None,
         };
-        let width = Width::from_bits(decoded.memory_size().size() as u32 * 8);
-        Some(Self { decoded: *decoded, operation, width: width.unwrap_or(Width::W64) })
+        let width = memory_width(decoded).unwrap_or(Width::W64);
+        Some(Self { decoded: *decoded, operation, width })
     }
 
     /// Its length in bytes.

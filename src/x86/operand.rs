@@ -3,6 +3,7 @@
 use iced_x86::Register;
 
 use super::Reg;
+use crate::atomic::Width;
 
 /// The operand beside the one in memory.
 #[derive(Clone, Copy)]
@@ -30,6 +31,12 @@ pub(super) struct Address {
     pub(super) displacement: i64,
     /// Whether the sum in brackets is cut to 32 bits.
     pub(super) is_short: bool,
+}
+
+/// The size of the memory operand, if there is one and it is an integer's.
+#[inline]
+pub(super) fn memory_width(decoded: &iced_x86::Instruction) -> Option<Width> {
+    Width::from_bits(decoded.memory_size().size() as u32 * 8)
 }
 
 impl Operand {

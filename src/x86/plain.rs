@@ -3,7 +3,7 @@
 use iced_x86::{Code, Mnemonic, OpKind};
 
 use super::Reg;
-use super::operand::{Address, Operand};
+use super::operand::{Address, Operand, memory_width};
 use crate::atomic::{Extension, Width};
 
 /// An instruction that only copies, and so changes no flag.
@@ -76,10 +76,6 @@ fn operand(decoded: &iced_x86::Instruction, index: u32) -> Option<Operand> {
         OpKind::Register => Operand::register(decoded.op_register(index)),
         _ => decoded.try_immediate(index).ok().map(|bits| Operand::Immediate(bits as i64)),
     }
-}
-
-fn memory_width(decoded: &iced_x86::Instruction) -> Option<Width> {
-    Width::from_bits(decoded.memory_size().size() as u32 * 8)
 }
 
 fn register_width(decoded: &iced_x86::Instruction, index: u32) -> Option<Width> {

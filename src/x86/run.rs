@@ -3,13 +3,12 @@
 use alloc::vec::Vec;
 use core::fmt;
 
-use super::instruction::{self, Instruction, Operation};
+use super::instruction::{self, Instruction, LFENCE, Operation, SFENCE};
 use super::operand::Address;
 use super::plain::{Plain, Source};
 use super::{Flags, Options, Reg, RegisterMap, Translation, listing, translate};
 use crate::emit::Assembler;
 use crate::error::{Result, error};
-use crate::isa::Barrier;
 use crate::lower::tso::{self, Access};
 
 /// Instructions with no jump among them: atomics, and the moves between general registers, constants and memory.
@@ -118,13 +117,10 @@ impl Run {
                 }
                 let translation = match step {
                     Step::Atomic(atomic) => {
-                        let options =
-                            options(atomic).also_live(read_later[index] & atomic.defined_flags());
-                        atomic.translate(
-                            asm,
-                            map,
-                            options.map_err(|error| error.about(format_args!("`{atomic}`")))?,
-                        )?
+                        let options = options(atomic)
+                            .also_live(read_later[index] & atomic.defined_flags())
+                            .map_err(|error| error.about(format_args!("`{atomic}`")))?;
+                        atomic.translate(asm, map, options)?
                     }
                     &Step::Plain(plain) => translate::plain(plain, decoded.ip(), asm, map)
                         .map_err(|error| {
@@ -161,12 +157,8 @@ impl Run {
         };
         match step {
             Step::Atomic(atomic) => match atomic.operation {
-                Operation::Fence(hint) if hint == Barrier::ACQUIRE.completing() => {
-                    Access::LoadFence
-                }
-                Operation::Fence(hint) if hint == Barrier::RELEASE.completing() => {
-                    Access::StoreFence
-                }
+                Operation::Fence(LFENCE) => Access::LoadFence,
+                Operation::Fence(SFENCE) => Access::StoreFence,
                 _ => Access::Locked,
             },
             Step::Plain(Plain::Copy { from: (Source::Memory(address), _), .. }) => {

@@ -164,7 +164,7 @@ impl Instruction {
     }
 }
 
-/// One translation in the making.
+/// One translation in the making. `G` is the guest's instruction: an atomic one, or a plain move.
 struct Translator<'a, G = Instruction> {
     asm: &'a mut Assembler,
     guest: &'a G,
