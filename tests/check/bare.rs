@@ -153,3 +153,11 @@ fn a_jit_checks_its_sequences_in_one_call() {
         );
     }
 }
+
+#[test]
+fn a_setting_is_not_ignored() {
+    let code = Image::raw(&0x3872_0000_u32.to_le_bytes());
+    let checker = || check::Checker::new(check::Options::new());
+    assert_eq!(checker().operation(&code, "fence seq_cst", "").unwrap().verdict(), Verdict::Ok);
+    assert!(checker().set("flag", "1").operation(&code, "fence seq_cst", "").is_err());
+}

@@ -339,3 +339,15 @@ fn c_is_judged_by_what_it_promises() {
         li.w $t0, 1; st.w $t0, $a1, 0; ret\n");
     assert_eq!(outcome(&check_json(&folder, "bytes.s --spec bytes.c").1), "missing-release");
 }
+
+#[test]
+fn a_blank_asm_goto_falls_through() {
+    let spec = r#"define i32 @f(ptr %p) {
+          callbr void asm sideeffect "", "!i"() to label %a [label %b]
+        a: %v = load atomic i32, ptr %p acquire, align 4
+          ret i32 %v
+        b: ret i32 0
+        }"#;
+    assert_eq!(crate::outcome_of("f: ld.w $a0, $a0, 0; dbar 0x14; ret", spec, ""), "ok");
+    assert_eq!(crate::outcome_of("f: ld.w $a0, $a0, 0; ret", spec, ""), "missing-acquire");
+}

@@ -158,9 +158,9 @@ impl Audit {
             roles.choose(cpu);
             let reach = search::find_code(&code, roles);
             let mut log = Log::default();
-            let (census, atomics) = single::judge(&code, &reach, cpu, options, &mut log);
-            sequence::judge(&code, &reach, &atomics, options, &mut log);
-            library::judge(&code, &reach, &atomics, &mut log);
+            let (census, linked) = single::judge(&code, &reach, cpu, options, &mut log);
+            sequence::judge(&code, &reach, &linked, options, &mut log);
+            library::judge(&code, &reach, &linked, &mut log);
             let mut findings = log.finish(&code, &reach);
             findings.retain(|finding| !options.allows(finding.rule));
             source::add_lines(&mut findings, object.file);
@@ -197,6 +197,7 @@ impl Audit {
     /// Gives the findings their lines of source from such a debug file, if that has the same build ID.
     pub fn add_source_lines(&mut self, debug_file: &[u8]) {
         if let Ok(findings) = &mut self.findings
+            && self.build_id.is_some()
             && source::build_id(debug_file) == self.build_id
         {
             source::add_lines(findings, debug_file);

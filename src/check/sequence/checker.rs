@@ -114,13 +114,16 @@ impl Checker {
         }))
     }
 
-    /// See [`operation`].
+    /// See [`operation`]. A bare sequence has no variables, so this fails if any was [`set`](Self::set).
     pub fn operation(
         &mut self,
         code: &Image,
         operation: impl Display,
         registers: impl Display,
     ) -> Result<Report> {
+        if let Some((place, _)) = self.settings.first() {
+            return Err(error!(Unsupported, "`{place}` cannot be set for a bare sequence"));
+        }
         bare::check(code, operation, registers, self.options, self.solver.as_deref_mut())
     }
 }

@@ -83,9 +83,8 @@ impl Conduct<'_> {
 
     fn write_in_load(&self, event: &Event) -> Option<Breach> {
         let is_load = self.subject.spec.atomic?.kind == AtomicKind::Load;
-        (is_load && event.touch.is_some() && !event.is_read()).then(|| {
-            Breach::error(rules::LOAD_WRITES, Some((event.pc, event.inst)), rules::LOAD_FAULTS)
-        })
+        (is_load && event.touch.is_some() && !event.is_read())
+            .then(|| Breach::error(Rule::LOAD_WRITES, Some(event.site()), rules::LOAD_FAULTS))
     }
 
     /// The simulator starts without a reservation, but a real caller may have left one.
@@ -94,7 +93,7 @@ impl Conduct<'_> {
         let sc = before_ll.find(|event| event.is_sc() && event.touch.is_some())?;
         let message =
             "no `ll` comes before this `sc`, so it stores if the caller has left a reservation";
-        Some(Breach::error(Rule::SC_MISMATCH, Some((sc.pc, sc.inst)), message))
+        Some(Breach::error(Rule::SC_MISMATCH, Some(sc.site()), message))
     }
 
     fn hazard(&self, event: &Event) -> Option<Breach> {
@@ -108,7 +107,7 @@ impl Conduct<'_> {
             ),
             _ => return None,
         };
-        Some(Breach::warning(rule, Some((event.pc, event.inst)), message))
+        Some(Breach::warning(rule, Some(event.site()), message))
     }
 
     fn fault(&self, fault: Fault) -> Ruling {

@@ -202,6 +202,7 @@ impl Convention {
 }
 
 /// What a register holds. For one of LASX that is only its high half, and for the FCSR only its modes.
+#[inline(always)]
 pub(super) fn contents(core: &Core, register: Reg) -> u128 {
     let number = usize::from(register.number());
     match register.class() {

@@ -32,13 +32,11 @@ struct Branch {
 }
 
 impl Observer for Coverage {
+    #[inline]
     fn executed(&mut self, pc: u64, inst: Inst, core: &Core, _: u128) {
-        let Some(compared) = compared(inst, core) else { return };
-        let index = *self.indices.entry(pc).or_insert_with(|| {
-            self.branches.push(Branch { inst, ways: [false; 2], compared });
-            self.branches.len() - 1
-        });
-        self.branches[index].ways[usize::from(core.pc != pc + 4)] = true;
+        if inst.opcode().transfer() == Some(Transfer::Branch) {
+            self.branched(pc, inst, core);
+        }
     }
 }
 
@@ -57,6 +55,17 @@ pub(super) fn compared(inst: Inst, core: &Core) -> Option<[u64; 2]> {
 }
 
 impl Coverage {
+    #[inline(never)]
+    fn branched(&mut self, pc: u64, inst: Inst, core: &Core) {
+        let way = usize::from(core.pc != pc + 4);
+        if let Some(&index) = self.indices.get(&pc) {
+            self.branches[index].ways[way] = true;
+        } else if let Some(compared) = compared(inst, core) {
+            self.indices.insert(pc, self.branches.len());
+            self.branches.push(Branch { inst, ways: [way == 0, way == 1], compared });
+        }
+    }
+
     pub(super) fn end_run(&mut self, inputs: &Inputs) {
         if self.inputs.len() < self.branches.len() {
             self.inputs.resize(self.branches.len(), Rc::new(inputs.clone()));

@@ -29,7 +29,7 @@ const TICKS_PER_STEP: u64 = 127;
 pub(super) struct Environment<'a> {
     image: &'a Image,
     pub(super) location: Location,
-    /// For a routine, the number of changes to `shared`.
+    /// The 16 aligned bytes around the location. For a routine, the number of changes to `shared`.
     pub(super) block: u128,
     pub(super) shared: Option<Shared>,
     pub(super) is_reserved: bool,

@@ -53,13 +53,15 @@ impl Judge<'_> {
             Some((changing, _)) => index == changing,
             None => touch.is_on_location && (touch.has_stored || !self.run.events[index].is_sc()),
         });
-        let mut explained = candidates.flat_map(|(index, touch)| {
-            self.choices_at(touch)
-                .filter(move |choice| self.agrees(choice, touch))
-                .map(move |choice| (index, choice))
-        });
-        let mut instants: SmallVec<[_; 4]> = explained.by_ref().take(MAX_INSTANTS).collect();
-        instants.extend(explained.rev().take(MAX_INSTANTS));
+        let mut instants = SmallVec::<[_; 4]>::new();
+        for (index, touch) in candidates {
+            for choice in self.choices_at(touch).filter(|choice| self.agrees(choice, touch)) {
+                instants.push((index, choice));
+            }
+        }
+        if instants.len() > 2 * MAX_INSTANTS {
+            instants.drain(MAX_INSTANTS..instants.len() - MAX_INSTANTS);
+        }
         let best = (instants.into_iter().map(|(index, choice)| self.ordering(index, choice)))
             .chain(self.without_access(change.is_some()))
             .min_by_key(|breaches| {
@@ -89,7 +91,7 @@ impl Judge<'_> {
     }
 
     /// A weak compare-exchange must still succeed when nothing disturbs it.
-    fn choices_at(&self, touch: Touch) -> impl DoubleEndedIterator<Item = &Choice> {
+    fn choices_at(&self, touch: Touch) -> impl Iterator<Item = &Choice> {
         let old = self.case.location.value_in(touch.before);
         let choices = self.case.choices.iter();
         choices.filter(move |choice| {
@@ -211,6 +213,6 @@ impl Judge<'_> {
     }
 
     fn site(&self, index: usize) -> Option<(u64, Inst)> {
-        Some((self.run.events[index].pc, self.run.events[index].inst))
+        Some(self.run.events[index].site())
     }
 }

@@ -208,7 +208,7 @@ impl<'a> Subject<'a> {
             rules::WEAK_FENCE => "orders the caller's accesses around it",
             Rule::UNORDERED_HALVES => "reads both halves under one reservation",
             rules::ODD_FRAME => "keeps the stack aligned",
-            rules::LOAD_WRITES => "only reads",
+            Rule::LOAD_WRITES => "only reads",
             _ => "is right on every core",
         };
         if self.fence.is_some() {

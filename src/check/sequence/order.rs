@@ -22,7 +22,14 @@ const STORE_STORE: Pairs = Pairs::STORE_STORE;
 
 /// What is kept in order from before all of `events` to after them.
 fn across(events: &[Event]) -> Pairs {
-    events.iter().fold(Pairs::NONE, |all, event| all | leading(event.inst) | trailing(event.inst))
+    let mut kept = Pairs::NONE;
+    for event in events.iter().filter(|event| !event.kind.is_plain()) {
+        kept = kept | leading(event.inst) | trailing(event.inst);
+        if kept & Pairs::ALL == Pairs::ALL {
+            break;
+        }
+    }
+    kept
 }
 
 /// What is kept in order from the caller's earlier accesses to the event at `index`.
@@ -104,8 +111,7 @@ impl<'a> Access<'a> {
     }
 
     fn breach(&self, rule: Rule, message: &'static str) -> Breach {
-        let site =
-            self.write.or(self.read).map(|index| (self.events[index].pc, self.events[index].inst));
+        let site = self.write.or(self.read).map(|index| self.events[index].site());
         Breach::error(rule, site, message)
     }
 
@@ -197,7 +203,7 @@ pub(super) fn fence(events: &[Event], demanded: Pairs) -> Option<Breach> {
     }
     let message = Message::Unordered(missing);
     let barrier = events.iter().rfind(|event| event.kind == MemoryKind::DataBarrier);
-    let site = barrier.map(|event| (event.pc, event.inst));
+    let site = barrier.map(|event| event.site());
     Some(Breach { rule: rules::WEAK_FENCE, severity: Severity::Error, site, message })
 }
 
@@ -219,8 +225,7 @@ pub(super) fn unordered_halves(events: &[Event], is_quad: bool, cpu: Cpu) -> Opt
             event.kind == MemoryKind::Load && event.touch.is_some_and(|touch| touch.is_on_location);
         if is_half && is_exposed && suspect.is_none() {
             let message = "without `ld-seq-sa`, this load can come before the `ll`, and be stale though the `sc` succeeds";
-            suspect =
-                Some(Breach::error(Rule::UNORDERED_HALVES, Some((event.pc, event.inst)), message));
+            suspect = Some(Breach::error(Rule::UNORDERED_HALVES, Some(event.site()), message));
             if is_quad {
                 return suspect;
             }

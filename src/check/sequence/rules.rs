@@ -46,8 +46,6 @@ rules! {
     UNKNOWN_HINT "unknown-hint" "use a hint from 0 to 0x1e, or 0x700"
 }
 
-pub(super) const LOAD_WRITES: Rule = Rule::LOAD_WRITES;
-
 /// `rule`, with a repair that suits a function of more than one operation.
 pub(super) fn for_routine(rule: Rule) -> Rule {
     let repair = match rule {

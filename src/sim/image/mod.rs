@@ -85,6 +85,22 @@ struct Part {
     code: Vec<Option<Inst>>,
 }
 
+/// The instructions of one part.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Code<'a> {
+    start: u64,
+    insts: &'a [Option<Inst>],
+}
+
+impl Code<'_> {
+    #[inline]
+    fn get(self, pc: u64) -> Option<Inst> {
+        // Below the start, the distance wraps around to more than any part has.
+        let index = usize::try_from(pc.wrapping_sub(self.start) / 4).ok()?;
+        if pc.is_multiple_of(4) { *self.insts.get(index)? } else { None }
+    }
+}
+
 #[derive(Clone)]
 struct Label {
     name: String,
@@ -269,14 +285,25 @@ impl Image {
 
     #[inline]
     pub(crate) fn fetch(&self, pc: u64) -> Result<Inst, Fault> {
-        if pc.is_multiple_of(4)
-            && let Some(part) = self.part(pc)
-            && let Ok(index) = usize::try_from((pc - part.range.start) / 4)
-            && let Some(&Some(inst)) = part.code.get(index)
-        {
+        self.code_at(pc).get(pc).ok_or_else(|| self.fetch_fault(pc))
+    }
+
+    /// Like [`fetch`](Self::fetch), but it searches only if `pc` has left `code`, which it then replaces.
+    #[inline(always)]
+    pub(crate) fn fetch_near<'a>(&'a self, code: &mut Code<'a>, pc: u64) -> Result<Inst, Fault> {
+        if let Some(inst) = code.get(pc) {
             return Ok(inst);
         }
-        Err(self.fetch_fault(pc))
+        core::hint::cold_path();
+        *code = self.code_at(pc);
+        self.fetch(pc)
+    }
+
+    /// The instructions of the part that has `pc`. There may be none.
+    #[inline]
+    pub(crate) fn code_at(&self, pc: u64) -> Code<'_> {
+        let Some(part) = self.part(pc) else { return Code::default() };
+        Code { start: part.range.start, insts: &part.code }
     }
 
     #[cold]

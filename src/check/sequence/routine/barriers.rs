@@ -142,10 +142,7 @@ impl<'a> Barriers<'a> {
         }
         let sides =
             if rule == rules::MISSING_RELEASE { [later, earlier] } else { [earlier, later] };
-        let site = sides
-            .into_iter()
-            .find_map(Party::event)
-            .map(|index| (self.events[index].pc, self.events[index].inst));
+        let site = sides.into_iter().find_map(Party::event).map(|index| self.events[index].site());
         let rule = if site.is_some() { rule } else { rules::WEAK_FENCE };
         let message =
             Message::Passes { earlier: self.mention(earlier), later: self.mention(later) };

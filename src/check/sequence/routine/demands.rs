@@ -235,7 +235,7 @@ impl<'a> Demands<'a> {
             let is_overwritten =
                 later.is_some_and(|later| later == index || !self.barriers.events[later].is_read());
             let between = self.barriers.between(Some(index), later) | acquired(event.kind);
-            let site = Some((event.pc, event.inst));
+            let site = Some(event.site());
             if new.is_none()
                 && event.is_read()
                 && !is_overwritten

@@ -12,12 +12,12 @@ use super::plain::{Suspicion, Tenures};
 use super::step::{Call, Ending, Form, Operation, Step};
 use super::ways::Ways;
 use crate::atomic::AtomicKind;
-use crate::check::finding::Severity;
+use crate::check::finding::{Rule, Severity};
 use crate::check::sequence::conduct::{Conduct, Ruling};
 use crate::check::sequence::convention::Piece;
 use crate::check::sequence::order::Breaches;
 use crate::check::sequence::rules::{self, Breach, Flaw};
-use crate::check::sequence::run::{End, Schedule};
+use crate::check::sequence::run::Schedule;
 use crate::ir::{Interpreter, Op};
 
 /// No more ways of following one run are tried once they have cost this much.
@@ -75,7 +75,7 @@ impl<'a, 'm> Judge<'a, 'm> {
         interpreter: &'a mut Interpreter<'m>,
     ) -> Self {
         let mut events = &conduct.run.events[..];
-        if matches!(conduct.run.end, End::Endless | End::Undecided) {
+        if conduct.run.end.is_overdue() {
             let last_disturbed =
                 schedule.last().and_then(|&(access, _)| conduct.run.touches().nth(access));
             events = &events
@@ -108,7 +108,7 @@ impl<'a, 'm> Judge<'a, 'm> {
 
     pub(super) fn judge(&mut self) -> Judgement {
         let call = self.follow(&[], true, None);
-        let goes_on = matches!(self.conduct.run.end, End::Endless | End::Undecided);
+        let goes_on = self.conduct.run.end.is_overdue();
         let outcome = match (&call.ending, self.conduct.ending()) {
             (Ending::Obstacle(reason), _) => Outcome::Ruled(Ruling::Unsupported(reason.clone())),
             (Ending::Undefined | Ending::TooLong, _) => Outcome::Unjudged,
@@ -280,8 +280,7 @@ impl<'a, 'm> Judge<'a, 'm> {
     fn missing(&self, operation: &Operation) -> Flaw {
         let run = self.conduct.run;
         let last = run.touches().rfind(|(_, touch)| touch.place.overlaps(operation.place));
-        let site =
-            last.map(|(index, _)| (run.events[index].pc, run.events[index].inst)).or(run.last);
+        let site = last.map(|(index, _)| run.events[index].site()).or(run.last);
         let rule = if run.is_disturbed { rules::NOT_ATOMIC } else { rules::WRONG_MEMORY };
         let what = match operation.form {
             Form::Atomic => format!("`{}`", operation.atomic),
@@ -308,9 +307,7 @@ impl<'a, 'm> Judge<'a, 'm> {
         };
         let only_reads =
             !self.conduct.subject.spec.function.insts.iter().any(|inst| may_store(inst.op));
-        only_reads.then(|| {
-            Breach::error(rules::LOAD_WRITES, Some((event.pc, event.inst)), rules::LOAD_FAULTS)
-        })
+        only_reads.then(|| Breach::error(Rule::LOAD_WRITES, Some(event.site()), rules::LOAD_FAULTS))
     }
 
     /// Blames the code, unless the two differ for a reason that is no fault of its own.

@@ -247,11 +247,7 @@ impl<'a> Tenures<'a> {
             (rules::WRONG_MEMORY, "which the specification leaves alone")
         };
         let event = &self.barriers.events[event];
-        Flaw::outcome(
-            rule,
-            Some((event.pc, event.inst)),
-            format!("it writes [{address:#x}], {what}"),
-        )
+        Flaw::outcome(rule, Some(event.site()), format!("it writes [{address:#x}], {what}"))
     }
 
     fn take_load(&mut self, event: usize, address: u64) {
@@ -304,7 +300,7 @@ impl<'a> Tenures<'a> {
                 format!("it does not store {:#x} to [{:#x}]", plain.datum.bits, plain.place.address)
             }
         };
-        Some(Flaw::outcome(rules::WRONG_MEMORY, event.map(|event| (event.pc, event.inst)), message))
+        Some(Flaw::outcome(rules::WRONG_MEMORY, event.map(|event| event.site()), message))
     }
 
     /// What an access of the code has left in a byte of its block.

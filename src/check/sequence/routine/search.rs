@@ -243,8 +243,7 @@ impl Search<'_, '_> {
         let case = self.trials.case(&trial);
         let (mut route, mut judgement) =
             self.judge(&case, &mut trial.schedule, self.max_spec_steps);
-        let is_cut_short = matches!(self.run.end, End::Endless | End::Undecided)
-            && self.run.steps >= self.max_spec_steps;
+        let is_cut_short = self.run.end.is_overdue() && self.run.steps >= self.max_spec_steps;
         if is_cut_short && matches!(judgement.outcome, Outcome::Ruled(_)) {
             (route, judgement) = self.judge(&case, &mut trial.schedule, MAX_STEPS);
         }

@@ -145,7 +145,19 @@ struct Quiet {
     midway: Option<State>,
 }
 
+impl End {
+    /// Whether the run was stopped only for taking too long.
+    pub(super) fn is_overdue(self) -> bool {
+        matches!(self, Self::Endless | Self::Undecided)
+    }
+}
+
 impl Event {
+    /// The instruction with its address, as a finding names it.
+    pub(super) fn site(&self) -> (u64, Inst) {
+        (self.pc, self.inst)
+    }
+
     pub(super) fn is_ll(&self) -> bool {
         self.kind.is_ll()
     }
@@ -240,6 +252,7 @@ impl<'a> Run<'a> {
         if let Some(name) = self.image.resolved_by(self.core.pc) {
             self.resolve(name)?;
         }
+        let mut code = self.image.code_at(self.core.pc);
         while self.core.pc != return_address {
             if self.steps - self.quiet.steps >= self.max_steps / 2
                 && let Some(end) = self.overdue()
@@ -249,7 +262,7 @@ impl<'a> Run<'a> {
             self.steps += 1;
             self.environment.elapsed += 1;
             let pc = self.core.pc;
-            let inst = match self.image.fetch(pc) {
+            let inst = match self.image.fetch_near(&mut code, pc) {
                 Ok(inst) if Some(pc) != self.tls_get_addr => inst,
                 _ if self.call_for_thread_local()? => continue,
                 Err(_)
@@ -343,7 +356,7 @@ impl<'a> Run<'a> {
     }
 
     /// Executes `inst` as some core that the CPU stands for might.
-    #[inline]
+    #[inline(always)]
     fn execute(&mut self, inst: Inst, observer: &mut impl Observer) -> Result<(), Fault> {
         // Code that asks may find more features than the CPU promises, and use them.
         if inst.opcode() == Opcode::CPUCFG {
@@ -387,7 +400,7 @@ impl<'a> Run<'a> {
     }
 
     /// Holds the registers to the psABI after `inst`, and forgets what is now below `$sp`.
-    #[inline]
+    #[inline(always)]
     fn follow_stack(&mut self, case: &Case, inst: Inst) -> Option<Misuse> {
         if let Some(misuse) = Misuse::of(&case.entry, &self.core) {
             return Some(misuse);

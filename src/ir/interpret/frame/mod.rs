@@ -215,8 +215,10 @@ impl<'a, 'm, 'o> Frame<'a, 'm, 'o> {
         self.spend(1)?;
         let operands = self.function.list(inst.operands);
         match inst.op {
-            // Nothing that the interpreter calls can throw.
-            Op::Jump(edges) | Op::Invoke(edges) => Ok(Next::Edge(edges.start)),
+            // Nothing that the interpreter calls can throw, and the only assembly that it runs is blank.
+            Op::Jump(edges) | Op::Invoke(edges) | Op::AssemblyGoto(edges) => {
+                Ok(Next::Edge(edges.start))
+            }
             Op::Branch(edges) => {
                 let holds = self.get(operands[0])? != 0;
                 Ok(Next::Edge(if holds { edges.start } else { edges.start + 1 }))

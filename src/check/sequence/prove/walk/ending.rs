@@ -4,12 +4,13 @@ use alloc::vec::Vec;
 
 use super::{End, Survey, Walk};
 use crate::atomic::{Atomic, AtomicKind, Ordering};
+use crate::check::finding::Rule;
 use crate::check::finding::Severity;
 use crate::check::sequence::order::{self, Access};
 use crate::check::sequence::prove::entry::{Cell, Place, bits_of};
 use crate::check::sequence::prove::meaning::{self, Meaning};
 use crate::check::sequence::prove::term::Term;
-use crate::check::sequence::rules::{self, Breach};
+use crate::check::sequence::rules::Breach;
 use crate::isa::{Reg, RegClass};
 use crate::semantics::Domain;
 
@@ -61,7 +62,7 @@ impl Walk<'_, '_> {
         let is_load = subject.spec.atomic.is_some_and(|atomic| atomic.kind == AtomicKind::Load);
         let writes = self.events.iter().any(|event| event.touch.is_some() && !event.is_read());
         self.require(
-            Term::truth(!(is_load && writes) || subject.options.allows(rules::LOAD_WRITES)),
+            Term::truth(!(is_load && writes) || subject.options.allows(Rule::LOAD_WRITES)),
             "writes in a load",
         );
         let halves = order::unordered_halves(&self.events, subject.spec.bytes() == 16, self.cpu);
