@@ -3,7 +3,7 @@
 use alloc::format;
 use core::num::NonZeroUsize;
 
-use crate::error::{Result, error};
+use crate::error::{Result, error, require_la64};
 use crate::ir::function::Function;
 use crate::isa::{Cpu, Feature, FeatureChanges};
 use crate::lower;
@@ -82,6 +82,7 @@ impl Options {
     pub(super) fn cpu_of(self, function: &Function) -> Result<Cpu> {
         let chosen = self.cpu.map(|cpu| restricted(cpu, function.features));
         let cpu = chosen.or(function.cpu).unwrap_or_default().changed(self.features);
+        require_la64(cpu, "the compiler")?;
         if cpu.has(Feature::D) {
             return Ok(cpu);
         }

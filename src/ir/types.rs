@@ -167,6 +167,8 @@ pub struct Param {
     pub(crate) is_to_object: bool,
     /// Set if `ty`, or each of its lanes, is an `i16` that stands for a float.
     pub(crate) float16: Option<Float16>,
+    /// Whether `ty` is an `i128` that stands for an `fp128`.
+    pub(crate) is_quad: bool,
 }
 
 /// The floats of 16 bits. They are kept as the integers with their bits.
@@ -188,12 +190,13 @@ impl Param {
             is_unaliased: false,
             is_to_object: false,
             float16: None,
+            is_quad: false,
         }
     }
 
-    /// Whether the source has a `half` or a `bfloat` here, whose bits the `i16` holds.
-    pub fn is_float16(&self) -> bool {
-        self.float16.is_some()
+    /// Whether the source has a `half`, a `bfloat` or an `fp128` here, whose bits the integer holds.
+    pub fn holds_float_bits(self) -> bool {
+        self.float16.is_some() || self.is_quad
     }
 }
 

@@ -1,6 +1,8 @@
 //! A place in a text. Each language's reader is built on it, and adds what that language takes for a
 //! blank, a comment and a token.
 
+use super::run::run_len;
+
 /// It never skips anything of its own accord.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Scanner<'a> {
@@ -132,7 +134,10 @@ impl<'a> Scanner<'a> {
     /// Goes to the newline or carriage return that ends the line, and returns what it passed.
     #[inline]
     pub(crate) fn take_line(&mut self) -> &'a [u8] {
-        self.take_while(|byte| byte != b'\n' && byte != b'\r')
+        let rest = self.rest();
+        let len = run_len(rest, |byte| (byte != b'\n') & (byte != b'\r'));
+        self.advance(len);
+        &rest[..len]
     }
 
     /// Passes a `/* … */` if a whole one is next, and returns it.

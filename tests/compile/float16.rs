@@ -23,6 +23,20 @@ fn module(ty: &str) -> String {
         function("from_double", "double", 64, &format!("fptrunc double %a to {ty}"), ty, 16),
         function("from_integer", "i64", 64, &format!("sitofp i64 %a to {ty}"), ty, 16),
         function("add", ty, 16, &format!("fadd {ty} %a, %b"), ty, 16),
+        function(
+            "fused",
+            ty,
+            16,
+            &format!("call {ty} @llvm.fma({ty} %a, {ty} %b, {ty} %c)"),
+            ty,
+            16,
+        )
+        .replace(
+            "%r =",
+            &format!(
+                "%z = lshr i64 %y, 16  %k = trunc i64 %z to i16  %c = bitcast i16 %k to {ty}  %r ="
+            ),
+        ),
         function("divide", ty, 16, &format!("fdiv {ty} %a, %b"), ty, 16),
     ]
     .concat()
@@ -46,6 +60,7 @@ where
     let [mut widen, mut from_float, mut from_double, mut from_integer, mut add, mut divide] =
         ["widen", "from_float", "from_double", "from_integer", "add", "divide"]
             .map(|name| callable(&object, name));
+    let mut fused = callable(&object, "fused");
     let mut rng = Rng::new(16);
     for bits in (0..0x10000).step_by(7).chain([0x7bff, 0x7c00, 0x7f7f, 0x7f80, 0x8000]) {
         let a = F::from_bits(bits.into());
@@ -81,6 +96,15 @@ where
         let b = F::from_bits(other.into());
         assert_same(add(bits, other), (a + b).value, ("add", bits, other));
         assert_same(divide(bits, other), (a / b).value, ("divide", bits, other));
+
+        // Half of the products with 1.5 or -1.5 are ties, which the least addend breaks.
+        let one_and_a_half = "1.5".parse::<F>().ok().unwrap().to_bits() as u64;
+        let factor = rng.pick(&[other, one_and_a_half, one_and_a_half | 0x8000]);
+        let any = rng.word() & 0xffff;
+        let addend = rng.pick(&[any, 1, 0x8001]);
+        let [b, c] = [factor, addend].map(|bits| F::from_bits(bits.into()));
+        let operands = addend << 16 | factor;
+        assert_same(fused(bits, operands), a.mul_add(b, c).value, ("fused", bits, operands));
     }
 }
 

@@ -1,6 +1,9 @@
 //! A value, block or global of another builder or module is refused, though its number is in range.
 
-use loongasm::ir::{BinOp, Block, Builder, Global, Module, Signature, Type, Value};
+use loongasm::ir::{
+    BinOp, Block, Builder, CheckedOp, Direction, Extremum, Global, Module, Reduction, Sign,
+    Signature, Type, Value,
+};
 use loongasm::module::Binding;
 
 /// A builder with a few of everything, so that any other's numbers are valid in it.
@@ -34,6 +37,40 @@ fn values_and_blocks_of_another_builder() {
     assert!(define(ours.clone(), foreign_block, block, values[0]).unwrap_err().contains("another"));
     assert!(define(ours.clone(), block, foreign_block, values[0]).unwrap_err().contains("another"));
     assert_eq!(ours.params(theirs.entry()), []);
+}
+
+#[test]
+fn results_of_another_builders_expansions() {
+    let expansions: [fn(&mut Builder, Value) -> Value; 13] = [
+        Builder::leading_zeros,
+        Builder::trailing_zeros,
+        Builder::count_ones,
+        Builder::swap_bytes,
+        Builder::reverse_bits,
+        Builder::abs,
+        |b, x| b.rotate(Direction::Right, x, x),
+        |b, x| b.funnel_shift(Direction::Left, x, x, x),
+        |b, x| b.extremum(Extremum::Min, Sign::Signed, x, x),
+        |b, x| b.with_overflow(CheckedOp::Mul, Sign::Signed, x, x)[0],
+        |b, x| b.saturating(CheckedOp::Add, Sign::Unsigned, x, x),
+        |b, x| {
+            let vector = b.splat(x, 2);
+            b.extract_lane(vector, x)
+        },
+        |b, x| {
+            let vector = b.vector(&[x, x]);
+            b.reduce(Reduction::Add, vector)
+        },
+    ];
+    for (number, expand) in expansions.into_iter().enumerate() {
+        let [(ours, own, block), (_, foreign, _)] = [(); 2].map(|()| {
+            let (mut builder, [param, ..], block) = builder();
+            let result = expand(&mut builder, param);
+            (builder, result, block)
+        });
+        assert_eq!(define(ours.clone(), block, block, own), Ok(()), "{number}");
+        assert!(define(ours, block, block, foreign).is_err(), "{number}");
+    }
 }
 
 #[test]

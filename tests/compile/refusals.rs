@@ -58,6 +58,7 @@ fn invalid_instructions() {
             ("store atomic i8 0, ptr %p acquire, align 1", "a store must be"),
             ("%v = cmpxchg ptr %p, i8 0, i8 1 seq_cst release", "failure ordering"),
             ("fence monotonic", "a fence must be"),
+            ("call void @llvm.ubsantrap(<4 x i32> zeroinitializer)", "llvm.ubsantrap"),
             ("%v = atomicrmw add ptr %p, double %x seq_cst", "an integer"),
             ("%v = add i32 %n, 1", "i32"),
             ("%v = add i64 %v, 1", "definition"),
@@ -93,4 +94,25 @@ fn unsupported_globals() {
         assert_eq!((error.kind(), error.line()), (Unsupported, Some(2)), "{line}: {error}");
         assert!(error.message().contains(construct), "{line}: {error}");
     }
+}
+
+#[test]
+fn a_section_of_zeros_takes_no_code_and_no_table() {
+    let function = "define i32 @f(i32 %a) {
+        switch i32 %a, label %d [i32 0, label %x i32 1, label %y i32 2, label %x i32 3, label %y i32 4, label %x]
+        x: ret i32 5  y: ret i32 6  d: ret i32 7 }";
+    let in_section = |name| format!("@a = global i32 0 \"bss-section\"=\"{name}\"\n{function}");
+    assert!(object(in_section(".mine")).is_ok());
+    assert!(object(in_section(".text")).is_err());
+    for name in [".rodata", ".eh_frame"] {
+        let error = object(in_section(name)).expect_err(name);
+        assert!(error.message().contains(&format!("`{name}` can hold only zeros")), "{error}");
+    }
+}
+
+#[test]
+fn a_function_for_la32() {
+    let ir = r#"define void @f() "target-cpu"="la32s" "target-features"="+d" { ret void }"#;
+    let error = object(ir).unwrap_err();
+    assert!(error.function() == Some("f") && error.message().contains("LA64"), "{error}");
 }

@@ -40,7 +40,7 @@ fn compile_and_run_take_c_and_cpp() {
 fn run_refuses_what_it_cannot_pass() {
     let folder = Folder::new();
     for (ty, obstacle) in
-        [("<4 x i32>", "vector"), ("half", "16 bits"), ("{ i64, i64, i64 }", "two registers")]
+        [("<4 x i32>", "vector"), ("half", "a float of 16"), ("{ i64, i64, i64 }", "two registers")]
     {
         folder.write("f.ll", format!("define {ty} @f() {{ ret {ty} zeroinitializer }}"));
         let output = folder.attempt(&[LOONGASM, "run", "f.ll", "--call", "f"], "");

@@ -38,3 +38,14 @@ fn an_effect_of_another_graph_is_refused() {
     let error = module.define_graph(global, Binding::Global, graph).unwrap_err();
     assert!(error.message().contains("another graph"), "{error}");
 }
+
+#[test]
+fn a_slice_of_an_empty_tensor_does_not_list_its_other_axes() {
+    let text = r#"func.func @f(%t: tensor<1048576x1048576x0xi32>, %i: tensor<2xi32>) -> tensor<0xi32> {
+      %one = "tf.Const"() {value = dense<1> : tensor<2xi32>} : () -> tensor<2xi32>
+      %r = "tf.StridedSlice"(%t, %i, %i, %one) {shrink_axis_mask = 3 : i64}
+        : (tensor<1048576x1048576x0xi32>, tensor<2xi32>, tensor<2xi32>, tensor<2xi32>) -> tensor<0xi32>
+      return %r : tensor<0xi32>
+    }"#;
+    assert_eq!(refusal(text), None);
+}

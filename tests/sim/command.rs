@@ -153,3 +153,13 @@ fn bad_arguments_are_wrong_usage() {
         assert_has(&complaint(2, ADD, &format!("--call add {argument}")), "error");
     }
 }
+
+#[test]
+fn a_float_is_not_taken_for_the_integer_that_holds_it() {
+    for ty in ["half", "bfloat", "fp128"] {
+        let takes = format!("define void @f({ty} %a) {{ ret void }}");
+        assert_has(&complaint(2, &takes, "--call f 1"), "a float of 16 or 128 bits");
+        let returns = format!("define {ty} @f() {{ ret {ty} zeroinitializer }}");
+        assert_has(&complaint(2, &returns, "--call f"), "a float of 16 or 128 bits");
+    }
+}

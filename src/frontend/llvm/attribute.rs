@@ -297,6 +297,7 @@ impl ValueAttributes {
             is_unaliased,
             is_to_object,
             float16: None,
+            is_quad: false,
         }
     }
 }

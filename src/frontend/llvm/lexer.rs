@@ -247,7 +247,7 @@ impl<'a> Lexer<'a> {
                     self.scanner.advance(1);
                     self.line += 1;
                 }
-                Some(b';') => _ = self.take_run(|byte| (byte != b'\n') & (byte != b'\r')),
+                Some(b';') => _ = self.scanner.take_line(),
                 Some(b'/') => match self.scanner.take_block_comment() {
                     Some(comment) => self.line += count_newlines(comment),
                     None => return,

@@ -77,8 +77,9 @@ pub(super) fn read_parameter(
     if attributes.copied.is_some() && ty != Ty::PTR {
         return Err(error!(InvalidIr, "`byval` belongs on a pointer").at(span));
     }
+    let is_quad = ty == Ty::FP128;
     signature.params.extend(pieces.iter().map(|&piece| match piece {
-        Piece::Single(ty, float16) => Param { float16, ..attributes.on(ty) },
+        Piece::Single(ty, float16) => Param { float16, is_quad, ..attributes.on(ty) },
         Piece::Wide(_) => Type::PTR.into(),
     }));
     if signature.params.len() > MAX_PARAMETERS {
@@ -94,10 +95,11 @@ pub(super) fn add_result(
     ty: Ty,
     attributes: ValueAttributes,
 ) -> Result<()> {
+    let is_quad = ty == Ty::FP128;
     for piece in pieces(types, ty)? {
         match piece {
             Piece::Single(ty, float16) => {
-                signature.results.push(Param { float16, ..attributes.on(ty) })
+                signature.results.push(Param { float16, is_quad, ..attributes.on(ty) })
             }
             Piece::Wide(bits) => {
                 signature.results.extend(wide::limbs(bits).map(|(limb, _)| attributes.on(limb)))

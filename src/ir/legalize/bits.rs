@@ -161,7 +161,7 @@ impl Builder {
 
     /// One instruction, on a type that `op` takes.
     pub(super) fn bit_op(&mut self, op: BitOp, operands: &[Value]) -> Value {
-        self.push(Op::Bits(op), operands.iter().copied(), [self.ty(operands[0])]).result()
+        self.compute(Op::Bits(op), operands.iter().copied(), self.ty(operands[0]))
     }
 
     /// `value` zero-extended to its container, and how many bits that added.

@@ -5,7 +5,7 @@
 
 use super::format::{Format, QUAD};
 use super::{Extremum, Parts, Sign};
-use crate::ir::{BinOp, Builder, Cast, Classes, Cond, Float16, FloatOp, Type, Value};
+use crate::ir::{BinOp, Builder, Cast, Classes, Cond, Float16, FloatCond, FloatOp, Type, Value};
 
 impl Builder {
     /// The `float` of the same value.
@@ -93,6 +93,33 @@ impl Builder {
         let widened: Parts = operands.iter().map(|&it| self.widen_float16(float, it)).collect();
         let result = compute(self, &widened);
         self.narrow_to_float16(float, result)
+    }
+
+    /// `a * b + c` of doubles that were `bfloat`s, with its last bit set if it is not exact, so that it can be
+    /// rounded again. Otherwise a tiny `c` would be lost, where it should break a tie.
+    pub(crate) fn multiply_add_to_odd(&mut self, a: Value, b: Value, c: Value) -> Value {
+        let doubles = self.ty(a);
+        let longs = doubles.with_lane(Type::I64);
+        // The product is exact. Knuth's TwoSum then finds what the sum has lost, which is a NaN if that is not finite.
+        let product = self.float(FloatOp::Mul, &[a, b]);
+        let sum = self.float(FloatOp::Add, &[product, c]);
+        let c_kept = self.float(FloatOp::Sub, &[sum, product]);
+        let product_kept = self.float(FloatOp::Sub, &[sum, c_kept]);
+        let c_lost = self.float(FloatOp::Sub, &[c, c_kept]);
+        let product_lost = self.float(FloatOp::Sub, &[product, product_kept]);
+        let lost = self.float(FloatOp::Add, &[product_lost, c_lost]);
+        let zero = self.constant(doubles, 0);
+        let is_inexact = self.compare_floats(FloatCond::One, lost, zero);
+
+        // If the two differ in sign, the sum was rounded away from zero, by less than its last place.
+        let bits = self.cast(Cast::Bitcast, sum, longs);
+        let lost_bits = self.cast(Cast::Bitcast, lost, longs);
+        let signs = self.binary(BinOp::Xor, bits, lost_bits);
+        let excess = self.with_constant(BinOp::LShr, signs, 63);
+        let truncated = self.binary(BinOp::Sub, bits, excess);
+        let odd = self.with_constant(BinOp::Or, truncated, 1);
+        let result = self.select(is_inexact, odd, bits);
+        self.cast(Cast::Bitcast, result, doubles)
     }
 
     /// The float of 16 bits that is nearest to an integer.

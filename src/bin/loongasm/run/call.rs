@@ -114,9 +114,9 @@ fn check_types(arguments: &Arguments, signature: &Signature) -> Result<(), Strin
     let mut passed = signature.params().iter().chain(signature.results());
     let registers: u32 =
         signature.results().iter().map(|result| result.ty().bits().div_ceil(64)).sum();
-    let obstacle = match passed.find(|param| param.ty().is_vector() || param.is_float16()) {
+    let obstacle = match passed.find(|param| param.ty().is_vector() || param.holds_float_bits()) {
         Some(param) if param.ty().is_vector() => "takes or returns a vector",
-        Some(_) => "takes or returns a float of 16 bits",
+        Some(_) => "takes or returns a float of 16 or 128 bits",
         None if registers > 2 => "returns more than two registers hold",
         None => return Ok(()),
     };

@@ -6,7 +6,7 @@ use regalloc2::{Block, Function as _, VReg};
 
 use super::registers::Class;
 use super::{Allocator, NOWHERE, TooDemanding};
-use crate::codegen::allocate::assignment::{Location, REGISTER_COUNT};
+use crate::codegen::allocate::assignment::Location;
 use crate::codegen::mir::InstKind;
 
 impl Allocator<'_> {
@@ -15,14 +15,10 @@ impl Allocator<'_> {
             return Err(TooDemanding);
         }
         self.release_all(self.occupied);
-        let range = self.liveness.live_into(block);
-        for (&value, &register) in
-            self.liveness.live_in[range.clone()].iter().zip(&self.entries[range])
-        {
+        for entry in self.liveness.live_into(block) {
+            let register = self.entries[entry];
             if register != NOWHERE {
-                self.values[value as usize].register = register;
-                self.holders[(register.0 % REGISTER_COUNT) as usize] = value;
-                self.occupied |= register.set();
+                self.assign(self.liveness.live_in[entry], register);
             }
         }
         for param in self.mir.block_params(block) {

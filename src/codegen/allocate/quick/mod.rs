@@ -15,7 +15,7 @@ mod spills;
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use regalloc2::{Block, Function as _, OperandKind};
+use regalloc2::{Block, Function as _, OperandKind, RegClass};
 
 use super::assignment::{Assignment, Location, Move, REGISTER_COUNT, members};
 use crate::codegen::mir::Mir;
@@ -137,7 +137,7 @@ impl Quick {
             stores.sort_by_key(|store| store.before);
             core::mem::swap(stores, &mut assignment.moves);
         }
-        spills.pack(assignment, (mir.vector_bytes / 8).max(1));
+        spills.pack(assignment, mir.spillslot_size(RegClass::Float) as u32);
         Ok(())
     }
 

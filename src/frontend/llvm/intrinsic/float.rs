@@ -112,7 +112,14 @@ impl Float {
             if needs_double { builder.change_precision(single, doubles) } else { single }
         };
         let widened: Parts = call.arguments.iter().zip(call.types).map(widen).collect();
-        let results = self.on_any_lanes(builder, &widened, call.integer_result())?;
+        let results = match (self, float, &widened[..]) {
+            (Self::FusedMultiplyAdd, Float16::Brain, &[a, b, c])
+                if have_one_type(builder, &widened) =>
+            {
+                one(builder.multiply_add_to_odd(a, b, c))
+            }
+            _ => self.on_any_lanes(builder, &widened, call.integer_result()),
+        }?;
         let narrow = |result: Value| {
             if builder.ty(result).is_float() {
                 builder.narrow_to_float16(float, result)

@@ -147,7 +147,7 @@ impl Intrinsic {
             (Self::Builtin(op), _) => return op.expand(builder, call),
             (Self::Machine(op), arguments) => op.expand(builder, arguments),
             (Self::Hint, _) => Some(Parts::new()),
-            (Self::Trap, code @ ([] | [_])) => {
+            (Self::Trap, code) if code.is_empty() || builder.are_of_types(code, [Type::I8]) => {
                 builder.push(Op::Trap, code.iter().copied(), []);
                 Some(Parts::new())
             }

@@ -13,6 +13,9 @@ use crate::frontend::llvm::metadata::{Metadata, Node, Reference};
 use crate::frontend::llvm::tokens::Tokens;
 use crate::ir::debug::{DebugInfo, File, Location, Subprogram};
 
+/// So many scopes, one within another, are taken for a circle.
+const MAX_SCOPES: usize = 1 << 16;
+
 /// How deep inlined calls may nest.
 const MAX_INLINING: u32 = 1024;
 
@@ -115,10 +118,14 @@ impl<'a> Reader<'_, 'a> {
             let is_function = record.kind.text == b"DISubprogram";
             let Scope { file, subprogram } =
                 self.scope(if is_function { node } else { record.required("scope")? })?;
-            let brace = Some(record.number("scopeLine")).filter(|&line| line != 0);
+            // A function's own place is its opening brace, if that is known.
+            let line = match record.number("scopeLine") {
+                0 => record.number("line"),
+                brace => brace,
+            };
             self.info.locations.push(Location {
                 file,
-                line: brace.unwrap_or(record.number("line")),
+                line,
                 column: record.number("column"),
                 subprogram,
                 inlined_at: record.node("inlinedAt").map(|call| self.metadata.location_id(call)),
@@ -152,7 +159,7 @@ impl<'a> Reader<'_, 'a> {
                 self.scopes.insert(node.node, scope);
                 break scope;
             }
-            if blocks.len() == 1 << 16 {
+            if blocks.len() == MAX_SCOPES {
                 return Err(record.fault("is its own scope"));
             }
             blocks.push((node.node, record.node("file")));

@@ -172,6 +172,11 @@ impl Expander<'_, '_> {
     /// The slice of a tensor in registers. Those cannot be indexed, so each element is selected from among those
     /// that it may be.
     pub(super) fn pick(&mut self, tensor: &Tensor, slice: &Slice) -> Tensor {
+        let dtype = tensor.ty.dtype;
+        // The other axes of an empty tensor can be far too long to list.
+        if slice.offsets.is_empty() {
+            return Tensor::new(dtype, &slice.shape, []);
+        }
         let bases = match Dtype::INDEX.known(&self.graph.builder, slice.base) {
             Some(base) => alloc::vec![base as u64],
             None => slice.indexed_axes.iter().fold(alloc::vec![0], |bases, &(size, stride)| {
@@ -181,15 +186,11 @@ impl Expander<'_, '_> {
                     .collect()
             }),
         };
-        let dtype = tensor.ty.dtype;
         let at = |base: u64| {
             slice.offsets.iter().map(move |offset| tensor.elements[(base + offset) as usize])
         };
         self.compute(|b| {
             let mut picked = Tensor::new(dtype, &slice.shape, at(bases[0]));
-            if slice.offsets.is_empty() {
-                return picked;
-            }
             for &base in &bases[1..] {
                 let is_it = Dtype::INDEX.on(b).with_number(
                     Binary::Compare(Cond::Eq),
