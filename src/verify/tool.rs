@@ -203,6 +203,9 @@ impl Session {
         };
         let words: Vec<u32> =
             code.as_chunks().0.iter().map(|&bytes| u32::from_le_bytes(bytes)).collect();
+        if words.is_empty() {
+            return Err(error!(Tool, "the tool succeeds, but gives no code"));
+        }
         let groups: Vec<&[u32]> = words.split(|&word| word == SEPARATOR).collect();
         // Too many groups come of an operand that was so wrong as to fill its word with ones.
         if groups.len() != lines.len() + 1 && lines.len() > 1 {

@@ -68,7 +68,7 @@ fffffffffffffffc:  03400000  nop
 
 #[test]
 fn an_unclear_address_is_wrong_usage() {
-    for address in ["00001000", "1c000000", "0x", "0x10000000000000000"] {
+    for address in ["0x+10", "00001000", "1c000000", "0x", "0x10000000000000000"] {
         let output = Folder::new().attempt(&[LOONGASM, "dis", "--address", address, "-"], "");
         assert_eq!(output.status.code(), Some(2), "{address}");
     }

@@ -108,3 +108,14 @@ fn a_variable_is_as_large_as_its_alignment() {
         convert(".data\n.balign 16\n.globl a, b\na: .word 1\n.balign 16\nb: .word 2").unwrap();
     assert!(text.contains("GLOBL b(SB), NOPTR, $16\n"), "{text}");
 }
+
+#[test]
+fn no_name_is_one_of_gos_macros() {
+    for name in ["NOSPLIT", "ABIWRAPPER", "REFLECTMETHOD", "GOOS_linux", "GOARCH_loong64"] {
+        let errors = convert(&format!(".globl {name}\n{name}: ret")).unwrap_err();
+        assert!(errors[0].message().contains("cannot spell"), "{}", errors[0]);
+        let text = convert(&format!(".globl f\nf: nop\n{name}: beqz $a0, {name}\nret")).unwrap();
+        assert!(!text.contains(&format!("\n{name}:")), "{text}");
+        Syntax::Go.assemble("f.s", text.as_bytes(), &Options::new()).expect(&text);
+    }
+}

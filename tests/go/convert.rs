@@ -73,3 +73,9 @@ fn other_assemblers_make_the_same_program() {
         }
     }
 }
+
+#[test]
+fn a_name_that_gnu_would_take_for_a_place_is_quoted() {
+    let text = convert("TEXT f(SB), 516, $0\n\tJAL ··(SB)\n\tRET\n");
+    assert!(text.contains("\".\"") && !text.contains("bl .\n"), "{text}");
+}

@@ -256,3 +256,11 @@ fn external_ops_and_named_variables_link_with_c() {
         folder.qemu("la464", &["./main"]);
     }
 }
+
+#[test]
+fn the_header_and_the_output_are_two_files() {
+    let source = "func.func @f() { return }";
+    assert_eq!(compile(source, "-o f.o --header f.h"), (0, String::new()));
+    let (status, complaint) = compile(source, "-o f.o --header ./f.o");
+    assert!(status == 2 && complaint.contains("the same file"), "{complaint}");
+}

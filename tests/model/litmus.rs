@@ -154,3 +154,14 @@ fn damaged_tests_are_survived() {
     }
     assert!(accepted > 100);
 }
+
+#[test]
+fn a_value_must_fit_a_type_that_comes_after_it() {
+    let parse = |state: &str| {
+        let text = format!("LoongArch T\n{{ {state} }}\nP0 ;\nnop ;\nexists (x=44)\n");
+        Test::parse(text.as_bytes()).map(drop)
+    };
+    assert_eq!(parse("x=44; char x;"), Ok(()));
+    assert_eq!(parse("x=-1; char x;"), Ok(()));
+    assert!(parse("x=300; char x;").unwrap_err().message().contains("does not fit"));
+}

@@ -1,6 +1,6 @@
 //! Installed assemblers, and the example drivers.
 
-use crate::common::{Folder, repo};
+use crate::common::{Folder, LOONGASM, repo, text};
 use crate::{summary, verify};
 
 #[test]
@@ -62,4 +62,26 @@ fn the_example_drivers_pass() {
         let (status, json) = verify(&folder, &format!("--deny-warnings -- {driver}"));
         assert_eq!((status, json["unsupported"].as_array().unwrap().len()), (0, 2031 - has));
     }
+}
+
+#[test]
+fn a_tool_that_gives_no_code_is_an_error() {
+    let folder = Folder::new();
+    folder.write("go", "#!/bin/sh\nif [ \"$1\" = tool ]; then echo /bin/true; fi\n");
+    folder.sh("chmod +x go");
+    let output =
+        folder.attempt(&[LOONGASM, "verify", "--tool=go", "--mnemonic=add.w", "--", "./go"], "");
+    let complaint = text(&output.stderr);
+    assert!(output.status.code() == Some(1) && complaint.contains("gives no code"), "{complaint}");
+}
+
+#[test]
+fn a_baseline_is_not_written_over_the_adapter() {
+    let folder = Folder::new();
+    folder.write("adapter", "# mine\n");
+    let command =
+        [LOONGASM, "verify", "--adapter=adapter", "--write-baseline=./adapter", "--", "cat"];
+    let complaint = text(&folder.attempt(&command, "").stderr);
+    assert!(complaint.contains("it is the input"), "{complaint}");
+    assert_eq!(folder.read("adapter"), b"# mine\n");
 }

@@ -102,7 +102,7 @@ impl Reading {
 /// preprocessor. That one leads to a complaint, and so spares prose such as `# define the frame`. This
 /// one decides whether a `.S` file comes out as it would from GCC, which obeys such a line too.
 fn has_directive(text: &[u8]) -> bool {
-    let mut rest = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
+    let mut rest = crate::files::without_mark(text);
     while !rest.is_empty() {
         rest = after_blanks(rest);
         if rest.strip_prefix(b"#").or(rest.strip_prefix(b"%:")).is_some_and(is_directive) {

@@ -14,7 +14,7 @@ use loongasm::syntax::Syntax;
 
 use crate::files::{self, Output};
 use crate::findings::count;
-use crate::options::{AnyTarget, SyntaxName};
+use crate::options::{self, AnyTarget, SyntaxName};
 use crate::report::{Failure, Report, Source};
 use paste::Reader;
 use piece::Piece;
@@ -57,8 +57,8 @@ pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
         has_code: false,
     };
     files::each_item(&arguments.words, report, |source, out, report| {
-        let text = String::from_utf8_lossy(source.text);
-        for (index, line) in text.trim_start_matches('\u{feff}').lines().enumerate() {
+        let text = String::from_utf8_lossy(files::without_mark(source.text));
+        for (index, line) in text.lines().enumerate() {
             let lines_before = source.lines_before + index;
             let source = Source { text: line.as_bytes(), lines_before, ..source };
             decoder.line(line, &mut Sink { source, out, report })?;
@@ -179,9 +179,5 @@ pub fn parse_word(text: &[u8]) -> Option<u32> {
         _ if text.len() == 8 => text,
         _ => return None,
     };
-    // `from_str_radix` would take a sign.
-    if digits.starts_with(b"+") {
-        return None;
-    }
-    u32::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()
+    options::hex(str::from_utf8(digits).ok()?)?.try_into().ok()
 }

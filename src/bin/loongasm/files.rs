@@ -95,8 +95,7 @@ fn replace(path: &Path, contents: &[u8], mode: Option<fs::Permissions>) -> io::R
         return fs::write(path, contents);
     }
     let path = fs::canonicalize(path).unwrap_or_else(|_| path.into());
-    let folder =
-        path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let folder = folder_of(&path);
     // Made like any new file, so that it gets the usual permissions rather than a temporary file's.
     let mut file = tempfile::Builder::new().make_in(folder, |name| fs::File::create_new(name))?;
     file.as_file_mut().write_all(contents)?;
@@ -107,18 +106,32 @@ fn replace(path: &Path, contents: &[u8], mode: Option<fs::Permissions>) -> io::R
     Ok(())
 }
 
+/// Whether the paths lead to one file, or will once that is written. A device or a pipe is no such file.
+pub fn is_same(a: &Path, b: &Path) -> bool {
+    let real = |path: &Path| match fs::canonicalize(path) {
+        _ if is_standard(path) => None,
+        Ok(real) => real.is_file().then_some(real),
+        Err(_) => Some(fs::canonicalize(folder_of(path)).ok()?.join(path.file_name()?)),
+    };
+    real(a).is_some_and(|a| real(b) == Some(a))
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
 /// Refuses to write a command's output over its own input.
 pub fn check_distinct(input: &Path, output: &Path) -> Result<(), Failure> {
-    let real = |path: &Path| {
-        fs::canonicalize(path).ok().filter(|real| real.is_file() && !is_standard(path))
-    };
-    if let Some(input) = real(input)
-        && real(output) == Some(input)
-    {
+    if input.exists() && is_same(input, output) {
         let cause = io::Error::other("it is the input");
         return Err(Failure::Io(format!("cannot write {}", output.display()), cause));
     }
     Ok(())
+}
+
+/// A text without the byte order mark that an editor may have put first.
+pub fn without_mark(text: &[u8]) -> &[u8] {
+    text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text)
 }
 
 pub type Output = BufWriter<StdoutLock<'static>>;

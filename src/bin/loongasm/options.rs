@@ -141,9 +141,14 @@ impl From<SyntaxName> for Syntax {
     }
 }
 
+/// The number that is written with these digits, and with no sign, which `from_str_radix` would take.
+pub fn hex(digits: &str) -> Option<u64> {
+    if digits.starts_with('+') { None } else { u64::from_str_radix(digits, 16).ok() }
+}
+
 pub fn address(text: &str) -> Result<u64, &'static str> {
     let address = match text.strip_prefix("0x").or(text.strip_prefix("0X")) {
-        Some(digits) => u64::from_str_radix(digits, 16).ok(),
+        Some(digits) => hex(digits),
         // With a zero in front, it is likely hex copied from a listing.
         None => text.parse().ok().filter(|&address| address == 0 || !text.starts_with('0')),
     };

@@ -75,6 +75,9 @@ fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
 }
 
 pub fn run(arguments: &Arguments, report: &mut Report) -> Result<(), Failure> {
+    if let (Some(adapter), Some(output)) = (&arguments.adapter, &arguments.write_baseline) {
+        files::check_distinct(adapter, output)?;
+    }
     let encoder = encoder(arguments, report)?;
     let seed = arguments.selection.seed;
     let baseline = parsed(arguments.baseline.as_deref(), |text| Baseline::parse(text), report)?;

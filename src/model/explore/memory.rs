@@ -21,8 +21,8 @@ pub(super) const MAX_THREADS: usize = 64;
 pub(super) const MAX_SIZE: u64 = 8 << 20;
 const SLOT: u64 = 2 * MAX_SIZE;
 
-/// Of one thread in one execution. An address is never used again.
-pub(super) const MAX_ALLOCATIONS: u64 = 4096;
+/// The most allocations of one thread in one execution. An address is never used again.
+const MAX_ALLOCATIONS: u64 = 4096;
 
 const HEAP: u64 = 0x7000_0000_0000;
 const STACKS: u64 = HEAP + MAX_THREADS as u64 * MAX_ALLOCATIONS * SLOT;
@@ -130,7 +130,7 @@ impl ImageBlock {
 
 pub(super) struct Memory<'a> {
     image: &'a Image,
-    /// Those that have been used.
+    /// The image's blocks that have been used.
     image_blocks: HashMap<u64, ImageBlock>,
     users: HashMap<u64, Users>,
     /// The blocks that have been written privately.

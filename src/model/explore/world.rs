@@ -127,9 +127,9 @@ pub(super) struct World<'a> {
     pub(super) tasks: Vec<Box<Task>>,
     /// For each thread, why it cannot run.
     pub(super) pauses: Vec<Option<Pause>>,
-    /// The first of this execution.
+    /// The first failure of this execution.
     pub(super) failure: Option<Failure>,
-    /// For each thread.
+    /// For each thread, the heads of loops that it has come to.
     pub(super) arrivals: Vec<Vec<Arrival>>,
     /// For each thread, by the index of the access.
     answers: Vec<Vec<Answer>>,

@@ -38,6 +38,7 @@ use layout::Body;
 use operand::{Arg, Base};
 use parse::Mnemonic;
 use preprocess::Preprocessor;
+pub(super) use preprocess::is_usual_macro;
 use program::Program;
 
 /// A file that has no errors, with the code of each function.

@@ -19,7 +19,19 @@ use crate::text::{self, excerpt, limits::MAX_DEPTH};
 
 /// Our own versions of the headers that come with Go, so that simple files need no `-I`.
 const BUILT_IN: [(&str, &str); 2] =
-    [("textflag.h", include_str!("textflag.h")), ("funcdata.h", include_str!("funcdata.h"))];
+    [("textflag.h", TEXT_FLAGS), ("funcdata.h", include_str!("funcdata.h"))];
+
+const TEXT_FLAGS: &str = include_str!("textflag.h");
+
+/// The macros that `go build` gives the assembler.
+const PREDEFINED: [(&str, &str); 2] = [("GOARCH_loong64", "1"), ("GOOS_linux", "1")];
+
+/// Whether `name` is a macro in every file that includes `textflag.h`.
+pub(in crate::syntax) fn is_usual_macro(name: &str) -> bool {
+    let flags =
+        TEXT_FLAGS.lines().filter_map(|line| line.strip_prefix("#define ")?.split_once(' '));
+    flags.chain(PREDEFINED).any(|(defined, _)| defined == name)
+}
 
 /// The bytes of the expansion budget that opening a file again costs, beyond those of its text.
 const REOPENING: usize = 8192;
@@ -78,8 +90,7 @@ impl<'a> Preprocessor<'a> {
     pub(super) fn new(name: &str, source: &'a [u8], options: &'a Options) -> Result<Self> {
         let mut macros = Macros::default();
         let given = options.defines.iter().map(|(name, value)| (&name[..], &value[..]));
-        for (name, value) in [("GOARCH_loong64", "1"), ("GOOS_linux", "1")].into_iter().chain(given)
-        {
+        for (name, value) in PREDEFINED.into_iter().chain(given) {
             // The last definition wins.
             _ = macros.undefine(name);
             let definition = format!("{name} {value}");

@@ -19,6 +19,7 @@ use super::select::{Piece, Role};
 use crate::isa::Inst;
 use crate::module::{Binding, RelocKind, SectionFlags};
 use crate::syntax::gnu::preprocessor::directive_name;
+use crate::syntax::listing::{is_plain, quoted};
 
 /// A branch to `n(PC)` takes the name of a label there only if that is no longer than this. Otherwise
 /// the text could grow with the square of the file.
@@ -61,17 +62,6 @@ pub(super) fn text(unit: &Unit) -> String {
     writer.advance_to(usize::MAX);
     writer.line("\n\t.section .note.GNU-stack, \"\", @progbits");
     writer.text.trim_start_matches('\n').into()
-}
-
-/// Whether GNU as takes the name without quotes.
-fn is_plain(name: &str) -> bool {
-    name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.$".contains(&byte))
-        && !name.starts_with(|c: char| c.is_ascii_digit())
-}
-
-/// The name, in quotes if it needs them. Go's names hold neither quotes nor backslashes.
-fn quoted(name: String) -> String {
-    if is_plain(&name) { name } else { format!("\"{name}\"") }
 }
 
 /// A label's name, with the number of its function: it is local to that in Go, but to the file here.
@@ -136,7 +126,7 @@ impl Writer<'_> {
             let kind = if section.ends_with("bss") { "nobits" } else { "progbits" };
             _ = writeln!(self.text, "\t.section {section}, \"{letters}\", @{kind}");
         }
-        let spelling = quoted(self.program.names.linker_name(name));
+        let spelling = quoted(&self.program.names.linker_name(name));
         _ = match self.program.binding(name, flags) {
             Binding::Local => Ok(()),
             Binding::Weak => writeln!(self.text, "\t.weak {spelling}"),

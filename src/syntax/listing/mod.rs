@@ -22,8 +22,8 @@ use crate::module::{
     Module, Place, RelocKind, Relocation, Section, SectionFlags, SectionId, Symbol, SymbolKind,
 };
 pub(crate) use declare::{declaration, section_directive};
-pub(crate) use quote::quoted;
-use quote::{escaped, is_plain};
+use quote::escaped;
+pub(crate) use quote::{is_plain, quoted};
 pub(crate) use unwind::{handling, rule_directive};
 
 /// The whole of a module, as an assembly file.

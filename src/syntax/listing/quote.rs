@@ -5,7 +5,7 @@ use alloc::string::String;
 use core::fmt::Write;
 
 /// Whether a name needs no quotes.
-pub(super) fn is_plain(name: &str) -> bool {
+pub(crate) fn is_plain(name: &str) -> bool {
     let is_start = |byte: &u8| byte.is_ascii_alphabetic() || b"_.".contains(byte);
     let [first, rest @ ..] = name.as_bytes() else { return false };
     let looks_like_a_number = *first == b'.' && rest.first().is_none_or(u8::is_ascii_digit);

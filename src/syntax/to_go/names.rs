@@ -6,6 +6,7 @@ use alloc::string::String;
 use hashbrown::HashSet;
 
 use crate::error::{Result, error};
+use crate::syntax::go::is_usual_macro;
 use crate::text::excerpt;
 
 /// A symbol's name in Go's spelling, which has other characters for `.` and `/`.
@@ -19,16 +20,12 @@ pub(super) fn global_name(name: &str) -> Result<String> {
     Ok(name.replace('.', "·").replace('/', "∕"))
 }
 
-/// Whether Go would read the name as a register, or its preprocessor as a flag.
+/// Whether Go would read the name as a register, or its preprocessor as a macro.
 fn is_reserved(name: &str) -> bool {
     let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
-    let words = [
-        "g", "SB", "FP", "SP", "PC", "NOPROF", "DUPOK", "NOSPLIT", "RODATA", "NOPTR", "WRAPPER",
-        "NEEDCTXT", "TLSBSS", "NOFRAME", "TOPFRAME",
-    ];
     let is_register =
         stem.len() < name.len() && ["R", "F", "V", "X", "FCC", "FCSR"].contains(&stem);
-    is_register || words.contains(&name)
+    is_register || ["g", "SB", "FP", "SP", "PC"].contains(&name) || is_usual_macro(name)
 }
 
 /// Makes names that Go can read, each different from the others.
@@ -44,6 +41,7 @@ impl Names {
             .collect();
         let needs_prefix = plain.is_empty()
             || plain.starts_with(char::is_numeric)
+            || is_reserved(&plain)
             || is_reserved(&plain.to_uppercase())
             || plain.eq_ignore_ascii_case("g");
         let mut name = if needs_prefix { format!("L{plain}") } else { plain };

@@ -71,9 +71,7 @@ impl Baseline {
     }
 
     pub fn parse(text: &[u8]) -> Result<Self, String> {
-        // An editor may have put a byte order mark first.
-        let text = text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(text);
-        let whole: Value = serde_json::from_slice(text)
+        let whole: Value = serde_json::from_slice(crate::files::without_mark(text))
             .map_err(|error| format!("it is not JSON in UTF-8: {error}"))?;
         match whole["version"].as_u64() {
             Some(VERSION) => {}

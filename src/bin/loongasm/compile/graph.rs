@@ -84,7 +84,7 @@ impl Arguments {
 
 /// Whether the file is MLIR and not LLVM IR: by its name or, failing that, by how it starts.
 pub fn is_mlir(path: &Path, text: &[u8]) -> bool {
-    let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text).trim_ascii_start();
+    let text = files::without_mark(text).trim_ascii_start();
     let starts = ["//", "module attributes", "module {", "module @", "func", "builtin.", "#"];
     let has_type_alias = matches!(text, [b'!', b'a'..=b'z' | b'A'..=b'Z' | b'_', ..])
         && !text.starts_with(b"!llvm.");
@@ -102,15 +102,16 @@ pub fn run(
     let header = arguments.graph.header.as_deref();
     if let Some(header) = header {
         files::check_distinct(&arguments.file, header)?;
-        if header == arguments.output {
+        if header == arguments.output || files::is_same(header, &arguments.output) {
             crate::options::wrong_usage("the header and the output are the same file");
         }
     }
     let program = mlir::parse(source.text, &arguments.graph.options())
         .map_err(|error| report.error(source, &error))?;
     report.warnings(source, program.warnings());
-    let (contents, _) =
+    let (contents, warnings) =
         arguments.contents(program.module()).map_err(|error| report.error(source, &error))?;
+    report.warnings(source, &warnings);
     if report.has_failed() {
         return Err(Failure::Reported);
     }

@@ -275,7 +275,7 @@ fn string(line: Field<'_>) -> Option<Vec<Piece>> {
     let mut rest = contents;
     while !rest.text.is_empty() {
         let (byte, len) = match rest.text.as_bytes() {
-            [b'\\', b'x', ..] => (u8::from_str_radix(rest.text.get(2..4)?, 16).ok()?, 4),
+            [b'\\', b'x', ..] => (crate::options::hex(rest.text.get(2..4)?)? as u8, 4),
             _ if quoted.is_none() => return None,
             [b'\\', b'n', ..] => (b'\n', 2),
             [b'\\', b'r', ..] => (b'\r', 2),

@@ -58,7 +58,7 @@ impl Program {
 
 fn format_of(path: &Path, contents: &[u8]) -> Format {
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-    let text = contents.strip_prefix("\u{feff}".as_bytes()).unwrap_or(contents);
+    let text = crate::files::without_mark(contents);
     let defines_function = |line: &[u8]| {
         let rest = line.trim_ascii_start().strip_prefix(b"define").unwrap_or_default();
         rest.first().is_some_and(u8::is_ascii_whitespace) && rest.contains(&b'@')

@@ -86,6 +86,12 @@ impl State {
             if elements.is_some_and(|count| count == 0 || count > STRIDE / u64::from(ty.bytes)) {
                 return Err(error!(Limit, "an array has from 1 to {STRIDE} bytes").at(span));
             }
+            // `x=300; char x` is as wrong as `char x=300`.
+            if location.initial.iter().any(|&bits| !ty.stands_for(bits, bits.cast_signed())) {
+                let error =
+                    error!(Operand, "the value of `{}` does not fit this type", location.name);
+                return Err(error.at(span));
+            }
             location.ty = Some(ty);
             location.elements = elements;
         } else if elements.is_some() {
