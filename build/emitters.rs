@@ -56,8 +56,10 @@ fn documentation(row: &Row) -> String {
     let mut text = format!("/// `{}`.", row.syntax());
     for field in row.fields().filter(|field| is_immediate(field)) {
         text += &format!(" `{}` is in `{:?}`", field.name(), field.range());
-        text +=
-            &if field.scale > 1 { format!(", a multiple of {}.", field.scale) } else { ".".into() };
+        if field.scale > 1 {
+            text += &format!(", a multiple of {}", field.scale);
+        }
+        text += ".";
     }
     if row.is_am() {
         text += " `rd` is `$zero` or differs from `rj` and `rk`.";

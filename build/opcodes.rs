@@ -35,9 +35,9 @@ pub fn source(table: &Table) -> String {
 /// Names a row's list of operands, so that rows with the same list share it.
 fn format_name(row: &Row) -> String {
     let operands = row.operands.iter().map(|operand| {
-        let role =
-            if operand.read { "R" } else { "" }.to_owned() + if operand.written { "W" } else { "" };
-        format!("_{}{role}", operand.field.id.replace('.', "").to_uppercase())
+        let read = if operand.read { "R" } else { "" };
+        let written = if operand.written { "W" } else { "" };
+        format!("_{}{read}{written}", operand.field.id.replace('.', "").to_uppercase())
     });
     format!("FORMAT{}", operands.collect::<String>())
 }

@@ -22,7 +22,8 @@ use super::{Feature, Field, MemoryEffect, MemoryKind, RegClass, UnknownName};
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Opcode(pub(super) u16);
 
-/// It has no pointers, each of which would cost a position-independent program 32 bytes with its relocation.
+/// An opcode's row. It has no pointers, each of which would cost a position-independent program 32 bytes
+/// with its relocation.
 pub(super) struct Row {
     /// Where the mnemonic starts in `MNEMONICS`.
     mnemonic_start: u16,

@@ -1,6 +1,6 @@
 //! What every reader of text shares: a scanner, how a file may begin, and where an error is.
 //!
-//! Readers work on bytes, so comments may be in any encoding, and treat `\r` as a blank.
+//! Readers work on bytes, so comments may be in any encoding.
 
 pub(crate) mod limits;
 #[cfg(any(feature = "syntax", feature = "compile"))]

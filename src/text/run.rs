@@ -12,6 +12,7 @@ fn window(text: &[u8]) -> [u8; WINDOW] {
     }
 }
 
+/// `text`, which must fit a window, with newlines after it.
 #[cold]
 pub(crate) fn padded(text: &[u8]) -> [u8; WINDOW] {
     let mut window = [b'\n'; WINDOW];

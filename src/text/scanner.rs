@@ -3,7 +3,7 @@
 
 use super::run::run_len;
 
-/// It never skips anything of its own accord.
+/// A text and an offset in it. It never skips anything of its own accord.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Scanner<'a> {
     text: &'a [u8],

@@ -234,15 +234,13 @@ impl Inst {
     #[cfg(any(feature = "check", feature = "syntax"))]
     pub(crate) fn with_barrier(self) -> Option<Self> {
         let kind = |opcode: Opcode| opcode.memory().map(|effect| effect.kind());
-        if kind(self.opcode) != Some(super::MemoryKind::Rmw)
-            || self.is_trap()
-            || self.validate().is_err()
+        if kind(self.opcode) != Some(MemoryKind::Rmw) || self.is_trap() || self.validate().is_err()
         {
             return None;
         }
         let meaning = |opcode: Opcode| (opcode.operation(), opcode.source_type());
         let twin = Opcode::all().find(|&it| {
-            kind(it) == Some(super::MemoryKind::RmwDb) && meaning(it) == meaning(self.opcode)
+            kind(it) == Some(MemoryKind::RmwDb) && meaning(it) == meaning(self.opcode)
         })?;
         Self::new(twin, &[self.operand(0), self.operand(1), self.operand(2)]).ok()
     }

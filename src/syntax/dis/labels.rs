@@ -9,7 +9,7 @@ use crate::elf::read::{Object, Place, Symbol};
 pub(super) struct Label<'a> {
     pub(super) offset: u64,
     pub(super) rank: Rank,
-    /// Of a library's aliases, the one that callers use has the fewest: `read`, not `__read`.
+    /// Of a library's aliases, the one that callers use has the fewest leading underscores: `read`, not `__read`.
     underscores: usize,
     pub(super) name: &'a [u8],
     /// Whether the name needs no escapes, which is too slow to ask at every branch.

@@ -100,7 +100,7 @@ const CONTEXT_BYTES: usize = 500;
 
 struct Locator<'s, 'a> {
     sources: &'s Sources<'a>,
-    /// By source.
+    /// By index into `Sources::texts`: the line at every `CHECKPOINT_BYTES` of that text, as far as it is read.
     checkpoints: hashbrown::HashMap<usize, Vec<Line<'a>>>,
 }
 
@@ -108,7 +108,7 @@ impl<'a> Locator<'_, 'a> {
     fn locate(&mut self, error: Error) -> Error {
         let Some(span) = error.span() else { return error };
         let place = span.start as Place;
-        let index = self.sources.index_of(span.start as Place);
+        let index = self.sources.index_of(place);
         let source = &self.sources.texts[index];
         let offset = (place - source.base) as usize;
         let start = self.line(index, place).start.max(crate::text::start(source.text));

@@ -16,11 +16,11 @@ pub(crate) const DATA_ALIGNMENT: i8 = -4;
 pub(crate) struct Frames {
     pub(crate) closed: Vec<Frame>,
     pub(crate) open: Option<Frame>,
-    /// Of all the frames, each with the place in the code from which it holds.
+    /// The rules of all the frames, each with the place in the code from which it holds.
     pub(crate) rules: Vec<(Position, Rule)>,
     /// In the open frame, the offset of the frame's address from its register.
     pub(crate) cfa_offset: i32,
-    /// That offset at each `.cfi_remember_state` of the open frame.
+    /// `cfa_offset` at each `.cfi_remember_state` of the open frame.
     remembered: Vec<i32>,
     /// The start of a rule whose rest the next `.cfi_escape` must bring.
     pub(crate) unfinished_escape: Vec<u8>,

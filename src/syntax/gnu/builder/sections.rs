@@ -40,7 +40,7 @@ pub(crate) struct Group {
 
 #[derive(Default)]
 pub(crate) struct Sections<'a> {
-    /// They get their bytes from the fragments, at layout.
+    /// The sections get their bytes from the fragments, at layout.
     pub(crate) all: Vec<Section>,
     /// By section.
     pub(crate) keys: Vec<SectionKey<'a>>,

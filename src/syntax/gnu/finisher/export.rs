@@ -271,7 +271,7 @@ impl Finisher<'_> {
                 self.module.add_symbol(Symbol { name, ..self.module.symbols[index].clone() });
             }
         }
-        // Only now, so that no twin takes after it.
+        // The originals change last, so that no twin copies their new binding or visibility.
         for (sym, _, original) in
             versions.into_iter().filter(|(sym, ..)| !new_names.contains_key(sym))
         {

@@ -146,7 +146,7 @@ impl Finisher<'_> {
         // A branch's operand is in bytes, and that of `pcaddi` in words.
         let operand = distance / 4 * field.step();
         let Ok(bits) = field.encode(Operand::Imm(operand)) else {
-            // For its wording of the error.
+            // `set_operand` fails too, and its error names the operand and its range.
             return self.set_operand(location, index, operand);
         };
         let word = self.word_at(location);

@@ -158,14 +158,14 @@ impl Layout<'_, '_> {
                 }
                 (WIDE_BRANCH, fixup.place)
             }
-            // It never shrinks, which makes the rounds end. Its fix-up reports a value that is no number.
+            // A LEB128 number never shrinks, which makes the rounds end. Its fix-up reports a value that is no number.
             Tail::Leb128(fixup) => {
                 let Fixup { kind, value, place, .. } = object.fixups[fixup as usize];
                 let is_signed = matches!(kind, FixupKind::Leb128 { is_signed: true });
                 let needed = leb128_len(object.number_of(value).ok()?, is_signed);
                 (fragment.tail_len.max(needed as u64), place)
             }
-            // One that is wrong stays small, until `check_fills` reports it.
+            // A fill that is wrong stays small, until `check_fills` reports it.
             Tail::Fill(fill) => {
                 let fill = &object.fragments.fills[fill as usize];
                 let moved = if fill.value.known().is_some() { moved } else { 0 };

@@ -144,7 +144,7 @@ impl Finisher<'_> {
         self.diagnostics.check(self.object.budget.check_steps());
     }
 
-    /// The sections after it move up.
+    /// Takes the section of `.struct` out of the module, and renumbers the sections after it.
     fn remove_section(&mut self, removed: SectionId) -> Result<()> {
         let Module { sections, symbols, .. } = &mut self.module;
         let places = symbols.iter_mut().filter_map(|symbol| match &mut symbol.place {

@@ -162,7 +162,7 @@ impl Parser<'_> {
         })
     }
 
-    /// These switch linker relaxation, which we never ask for.
+    /// `.option` only switches linker relaxation, which we never ask for.
     fn option(&mut self) -> Result<()> {
         let before = self.cursor;
         match self.cursor.word_text() {

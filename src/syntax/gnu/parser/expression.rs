@@ -212,7 +212,7 @@ impl Parser<'_> {
             self.cursor.advance(len);
             let right = self.binary(dialect, precedence(operator, dialect), depth + 1)?;
             left = self.builder.combined(operator, left, right)?;
-            // There a comparison that holds is 1, and not all ones.
+            // In an operand, GNU as makes a comparison that holds 1, and not all ones.
             if dialect == Dialect::GnuOperand && operator.is_comparison() {
                 left = self.builder.combined(Operator::Sub, Value::number(0), left)?;
             }

@@ -147,7 +147,7 @@ impl Parser<'_> {
         Ok(Some((encoding, self.symbol()?)))
     }
 
-    /// glibc uses one only to keep the rules after it out of the common entry, where we never put any.
+    /// glibc uses `.cfi_label` only to keep the rules after it out of the common entry, where we never put any.
     pub(super) fn frame_label(&mut self) -> Result<()> {
         self.builder.frames.open_frame()?;
         let label = self.symbol()?;

@@ -7,7 +7,8 @@ use crate::module::RelocKind as R;
 use crate::syntax::gnu::diagnostics::Place;
 use crate::syntax::gnu::expression::Value;
 
-/// LA32R has no `pcalau12i`. By the relocation of that: those of the `pcaddu12i` in its place, and of the next instruction.
+/// LA32R has no `pcalau12i`. A row has the relocation of a `pcalau12i`, that of the `pcaddu12i` which
+/// replaces it, and that of the instruction after it.
 const PC_ADDED: [(R, R, R); 6] = [
     (R::PCALA_HI20, R::PCADD_HI20, R::PCADD_LO12),
     (R::GOT_PC_HI20, R::GOT_PCADD_HI20, R::GOT_PCADD_LO12),
@@ -17,7 +18,7 @@ const PC_ADDED: [(R, R, R); 6] = [
     (R::TLS_DESC_PC_HI20, R::TLS_DESC_PCADD_HI20, R::TLS_DESC_PCADD_LO12),
 ];
 
-/// They fill in the upper half of an absolute address.
+/// The relocations that fill in the upper half of an absolute address.
 const UPPER_HALF: [R; 8] = [
     R::ABS64_LO20,
     R::ABS64_HI12,
@@ -42,9 +43,8 @@ impl Parser<'_> {
                 continue;
             }
             let pair = PC_ADDED.into_iter().find(|&(page, ..)| Some(page) == relocation);
-            match pair.filter(|_| !self.cpu.has(Feature::La32s)) {
-                None => self.emit_relocated(on_words(inst), relocation, target, place)?,
-                Some((_, high, low)) => {
+            match pair {
+                Some((_, high, low)) if !self.cpu.has(Feature::La32s) => {
                     let anchor = Value::symbol(self.builder.here(place));
                     self.emit_relocated(
                         with_opcode(inst, Opcode::PCADDU12I),
@@ -55,6 +55,7 @@ impl Parser<'_> {
                     let (next, _) = steps.next().expect("the offset follows its page");
                     self.emit_relocated(on_words(next), Some(low), anchor, place)?;
                 }
+                _ => self.emit_relocated(on_words(inst), relocation, target, place)?,
             }
         }
         Ok(())

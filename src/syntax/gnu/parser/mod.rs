@@ -56,7 +56,7 @@ pub(super) struct Parser<'a> {
     options: &'a Options,
     /// The text of what `.eqv` has defined, which is read again at each mention.
     formulas: HashMap<Sym, Cursor<'a>>,
-    /// How many of those are being read, one within another.
+    /// How many formulas are being read, one within another.
     formula_depth: u32,
     stabs: Option<stabs::Table>,
     attributes: notes::Attributes,

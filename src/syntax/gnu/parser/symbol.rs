@@ -109,8 +109,9 @@ impl<'a> Parser<'a> {
     #[cold]
     pub(super) fn mention_among_formulas(&mut self, sym: Sym) -> Result<Value> {
         let needs_name = self.keeps_names && !self.builder.symbols[sym].is_local();
-        let Some(&text) = self.formulas.get(&sym).filter(|_| !needs_name) else {
-            return Ok(self.builder.symbols.mention(sym, self.keeps_names));
+        let text = match self.formulas.get(&sym) {
+            Some(&text) if !needs_name => text,
+            _ => return Ok(self.builder.symbols.mention(sym, self.keeps_names)),
         };
         // Each level has an expression's worth of stack.
         if self.formula_depth >= 16 {

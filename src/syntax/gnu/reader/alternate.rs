@@ -98,10 +98,10 @@ fn rewrite(
         let name = leading_name(&line[mark..]);
         let (whole, rest) = line.split_at((mark + name.len()).max(1));
         line = rest;
-        match locals.get(name).filter(|_| !name.is_empty()) {
-            Some(number) => text.extend(format!(".LL{number:04x}").bytes()),
-            None if parameters.contains_key(name) => text.extend([b"\\", name, b"\\()"].concat()),
-            None => {
+        match locals.get(name) {
+            Some(number) if !name.is_empty() => text.extend(format!(".LL{number:04x}").bytes()),
+            _ if parameters.contains_key(name) => text.extend([b"\\", name, b"\\()"].concat()),
+            _ => {
                 text.extend(whole);
                 continue;
             }

@@ -14,7 +14,7 @@ impl Reader<'_> {
         const OPENING: u64 = 2048;
         let (path, contents) = self.included_file()?;
         text::check(&contents)?;
-        self.parser.builder.budget.charge_text(OPENING + contents.len() as u64)?;
+        self.charge(OPENING + contents.len() as u64)?;
         let arena = self.parser.arena;
         self.read_file(arena.alloc_str(&path), arena.alloc_slice_copy(&contents))
     }
