@@ -6,11 +6,11 @@ use super::function::Compiled;
 use super::symbols::Symbols;
 use super::tables::Tables;
 use super::{data, lines};
-use crate::error::{Error, Result, error};
+use crate::error::{Error, Result};
 use crate::ir::debug::DebugInfo;
 use crate::ir::module::Body;
 use crate::ir::{self, Global};
-use crate::module::section::{EH_FRAME, SectionKind};
+use crate::module::section::EH_FRAME;
 use crate::module::unwind::Format;
 use crate::module::{Module, Section, SectionFlags, SymbolId, SymbolKind};
 
@@ -119,24 +119,13 @@ impl<'a> Object<'a> {
             lines::write(&mut self.symbols, debug, &self.lines)?;
         }
         let module = self.symbols.finish();
-        module.sections.iter().try_for_each(check_zeros)?;
+        // `bss-section` can name any section, even one that a table goes to.
+        module.sections.iter().try_for_each(Section::check_zeros)?;
         Ok((module, warnings))
     }
 }
 
-/// `bss-section` can name any section, even one that code or a table goes to, and a file would lose those.
-fn check_zeros(section: &Section) -> Result<()> {
-    let is_empty = section.bytes.is_empty() && section.relocations.is_empty();
-    if section.kind == SectionKind::NO_BITS && !is_empty {
-        return Err(error!(
-            InvalidIr,
-            "`{}` can hold only zeros, but code or a table belongs there too", section.name
-        ));
-    }
-    Ok(())
-}
-
 #[cfg(not(feature = "syntax"))]
 fn needs_assembler() -> Error {
-    error!(Unsupported, "assembly needs the cargo feature `syntax`")
+    crate::error::error!(Unsupported, "assembly needs the cargo feature `syntax`")
 }

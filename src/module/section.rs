@@ -6,6 +6,7 @@ use alloc::vec::Vec;
 use core::ops::{BitOr, BitOrAssign, Range};
 
 use super::{RelocKind, Relocation, SectionId, SymbolId};
+use crate::error::{Result, error};
 
 /// The section that unwinders read at run time.
 pub(crate) const EH_FRAME: &str = ".eh_frame";
@@ -181,6 +182,19 @@ impl Section {
 
     pub(crate) fn size(&self) -> u64 {
         self.bytes.len() as u64 + self.reserved
+    }
+
+    /// Fails if a section of zeros has been given contents, which a file would lose.
+    pub(crate) fn check_zeros(&self) -> Result<()> {
+        let is_empty = self.bytes.is_empty() && self.relocations.is_empty();
+        if self.kind == SectionKind::NO_BITS && !is_empty {
+            let name = &self.name;
+            return Err(error!(
+                Operand,
+                "`{name}` can hold only zeros, but a table belongs there too"
+            ));
+        }
+        Ok(())
     }
 
     /// Appends 8 bytes that the linker sets to `symbol + addend`.

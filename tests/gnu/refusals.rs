@@ -121,3 +121,24 @@ let to = to.index(source.len() - len);
         }
     }
 }
+
+#[test]
+fn a_table_is_not_lost_in_a_section_of_zeros() {
+    let source = ".section .eh_frame, \"a\", @nobits; .text; .cfi_startproc; nop; .cfi_endproc";
+    assert!(errors(source)[0].message().contains("`.eh_frame` can hold only zeros"));
+}
+
+#[test]
+fn a_common_symbol_keeps_its_strictest_alignment() {
+    let object = |source: &str| {
+        Syntax::Gnu
+            .assemble("test.s", source.as_bytes(), &Options::new())
+            .unwrap()
+            .object()
+            .to_vec()
+    };
+    let strict = object(".comm x, 4, 16");
+    assert_ne!(object(".comm x, 4, 4"), strict);
+    assert_eq!(object(".comm x, 4, 4; .comm x, 4, 16"), strict);
+    assert_eq!(object(".comm x, 4, 16; .comm x, 4, 4"), strict);
+}

@@ -395,6 +395,8 @@ impl<'a> Symbols<'a> {
         if let Definition::Common(index) = self[sym].definition
             && self.commons[index as usize].size == common.size
         {
+            let known = &mut self.commons[index as usize];
+            known.log2_align = known.log2_align.max(common.log2_align);
             return Ok(());
         }
         self.define(sym, Definition::Common(self.commons.len() as u32))?;

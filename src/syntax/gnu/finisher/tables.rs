@@ -21,6 +21,7 @@ impl Finisher<'_> {
         });
         let start = self.module.section_mut(section).align_to(align);
         self.module.section_mut(section).bytes.extend_from_slice(&table.bytes);
+        self.module.section_mut(section).check_zeros()?;
         let mut start_symbol = None;
         for Pointer { offset, kind, target, addend } in table.pointers {
             let offset = start + offset;
