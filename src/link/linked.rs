@@ -61,7 +61,7 @@ impl Linked {
     }
 
     /// The address of `.eh_frame`, which ends as libgcc's `__register_frame` needs.
-    pub fn unwind_table(&self) -> Option<u64> {
+    pub(crate) fn unwind_table(&self) -> Option<u64> {
         self.unwind_table
     }
 }

@@ -25,6 +25,7 @@ fn across(events: &[Event]) -> Pairs {
     let mut kept = Pairs::NONE;
     for event in events.iter().filter(|event| !event.kind.is_plain()) {
         kept = kept | leading(event.inst) | trailing(event.inst);
+        // A later barrier could only add `SAME_ADDRESS`, which this implies.
         if kept & Pairs::ALL == Pairs::ALL {
             break;
         }

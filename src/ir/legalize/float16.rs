@@ -100,19 +100,25 @@ impl Builder {
     pub(crate) fn multiply_add_to_odd(&mut self, a: Value, b: Value, c: Value) -> Value {
         let doubles = self.ty(a);
         let longs = doubles.with_lane(Type::I64);
-        // The product is exact. Knuth's TwoSum then finds what the sum has lost, which is a NaN if that is not finite.
+        let zero = self.constant(doubles, 0);
+        // The product is exact.
         let product = self.float(FloatOp::Mul, &[a, b]);
         let sum = self.float(FloatOp::Add, &[product, c]);
+        let bits = self.cast(Cast::Bitcast, sum, longs);
+
+        // Knuth's TwoSum finds what the sum has lost. An infinity loses nothing, and would raise `invalid` here.
+        let infinity = Format::of(Type::F64).infinity();
+        let exponent = self.with_constant(BinOp::And, bits, infinity);
+        let is_finite = self.compare_with(Cond::Ne, exponent, infinity);
+        let [product, c, sum] = [product, c, sum].map(|term| self.select(is_finite, term, zero));
         let c_kept = self.float(FloatOp::Sub, &[sum, product]);
         let product_kept = self.float(FloatOp::Sub, &[sum, c_kept]);
         let c_lost = self.float(FloatOp::Sub, &[c, c_kept]);
         let product_lost = self.float(FloatOp::Sub, &[product, product_kept]);
         let lost = self.float(FloatOp::Add, &[product_lost, c_lost]);
-        let zero = self.constant(doubles, 0);
         let is_inexact = self.compare_floats(FloatCond::One, lost, zero);
 
         // If the two differ in sign, the sum was rounded away from zero, by less than its last place.
-        let bits = self.cast(Cast::Bitcast, sum, longs);
         let lost_bits = self.cast(Cast::Bitcast, lost, longs);
         let signs = self.binary(BinOp::Xor, bits, lost_bits);
         let excess = self.with_constant(BinOp::LShr, signs, 63);

@@ -1,4 +1,4 @@
-//! The search for a run of a routine that goes wrong. `docs/check.md` states its bounds.
+//! The search for a run of a routine that goes wrong. `docs/routines.md` states its bounds.
 
 use alloc::format;
 use alloc::string::String;
