@@ -14,7 +14,7 @@ use std::fs::File;
 use std::path::Path;
 use std::process::Command;
 
-use common::{GCC, LOONGASM, repo, sysroot};
+use common::{GCC, GNU_AS, LOONGASM, repo, sysroot};
 use measure::{compare, cost};
 
 fn workload(folder: &Path, name: &str, arguments: &[&str]) {
@@ -72,7 +72,7 @@ fn assemble(folder: &Path) {
     workload(folder, "a10.s", &["assembly", "10000000"]);
     let commands: [(&str, &[&str]); 4] = [
         ("loongasm as", &[LOONGASM, "as", "a.s", "-o", "a.o"]),
-        ("GNU as", &["loongarch64-linux-gnu-as", "-mno-relax", "a.s", "-o", "gnu.o"]),
+        ("GNU as", &[GNU_AS, "-mno-relax", "a.s", "-o", "gnu.o"]),
         ("llvm-mc", &["llvm-mc", "-triple=loongarch64", "-filetype=obj", "a.s", "-o", "llvm.o"]),
         ("loongasm, 10x the input", &[LOONGASM, "as", "a10.s", "-o", "a10.o"]),
     ];

@@ -13,7 +13,7 @@ fn each_reader_gives_the_same_result_as_for_a_clean_file() {
     for (name, comment, clean, command) in [
         ("input.s", "#", read("examples/lock.s"), "as input.s -o -"),
         ("input.s", "//", read("examples/add_loong64.s"), "as --syntax go input.s -o -"),
-        ("input.ll", ";", read("examples/spinlock.ll"), "compile input.ll -o -"),
+        ("input.ll", ";", read("tests/data/spinlock.ll"), "compile input.ll -o -"),
         (
             "input.mlir",
             "//",
