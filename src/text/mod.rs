@@ -3,7 +3,6 @@
 //! Readers work on bytes, so comments may be in any encoding.
 
 pub(crate) mod limits;
-#[cfg(any(feature = "syntax", feature = "compile"))]
 pub(crate) mod run;
 mod scanner;
 
