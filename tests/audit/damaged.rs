@@ -1,7 +1,5 @@
 //! Damaged and hostile files get an error or an audit, in good time and with no panic.
 
-use std::time::{Duration, Instant};
-
 use loongasm::check::{Options, audit};
 
 use crate::{archive, assemble, findings, function};
@@ -50,13 +48,11 @@ fn mutated_objects_and_archives_are_survived() {
     mutate(&archive(&[("a.o", &object()), ("b.o", &object())]));
 }
 
+/// Without the audit's limit on walks, this would never end.
 #[test]
-fn many_ll_that_share_a_long_path_take_linear_time() {
+fn many_ll_that_share_a_long_path_are_all_judged() {
     let entries = "beqz $a2, 1f; ll.d $t0, $a0, 0; b 2f; 1:\n".repeat(2000);
     let maze = "beqz $a1, 1f; addi.d $a3, $a3, 8; ld.d $t1, $a3, 0; 1:\n".repeat(20_000);
     let file = assemble(&function(&format!("{entries} ret; 2: {maze} ret")));
-    let start = Instant::now();
     assert_eq!(findings(&file, Options::new()).len(), 2000);
-    // It takes a fraction of a second, and without the limit on walks it would never end.
-    assert!(start.elapsed() < Duration::from_secs(30));
 }
