@@ -1,5 +1,7 @@
 //! What makes a report fit to act on: its table, names, lines and baseline.
 
+use loongasm::check;
+
 use crate::command::{audit, column};
 use crate::common::{Folder, GCC, LOONGASM, text};
 use crate::{assemble, function};
@@ -74,6 +76,25 @@ fn lines_come_from_dwarf_wherever_that_is() {
         );
     }
     assert!(audit(&folder, &["stripped.so"]).1["findings"][0]["source"].is_null());
+}
+
+#[test]
+#[ignore = "needs the oracles"]
+fn a_debug_file_gives_lines_only_if_it_has_the_same_build_id() {
+    let folder = Folder::new();
+    folder.write("count.c", "void count(int *p) { __atomic_fetch_add(p, 1, __ATOMIC_RELAXED); }");
+    let gets_lines = |own_id: &str, debug_id: &str| {
+        let build = format!("{GCC} -O2 -g -shared count.c");
+        folder.sh(&format!("{build} -Wl,--build-id={own_id} -s -o stripped.so"));
+        folder.sh(&format!("{build} -Wl,--build-id={debug_id} -o debug.so"));
+        let stripped = folder.read("stripped.so");
+        let mut audit = check::audit(&stripped, check::Options::new()).remove(0);
+        audit.add_source_lines(&folder.read("debug.so"));
+        audit.findings().unwrap()[0].source_line().is_some()
+    };
+    assert!(gets_lines("0xabcdef01", "0xabcdef01"));
+    assert!(!gets_lines("0xabcdef01", "0xabcdef02"));
+    assert!(!gets_lines("none", "none"));
 }
 
 #[test]
