@@ -12,9 +12,19 @@ use crate::common::{Folder, repo};
 static CRATES: LazyLock<PathBuf> = LazyLock::new(|| {
     let root = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join("c-sources");
     fs::create_dir_all(&root).unwrap();
-    fs::copy(repo("tests/data/c-sources/manifest.toml"), root.join("Cargo.toml")).unwrap();
     let manifest = root.join("Cargo.toml");
     let vendor = root.join("vendor");
+    let last_vendored = root.join("vendored.toml");
+    let wanted = fs::read(repo("tests/data/c-sources/manifest.toml")).unwrap();
+
+    // `cargo vendor` first deletes what is there, which another test process may be reading.
+    // So it runs under a lock, and only once for each manifest.
+    let lock = fs::File::create(root.join("lock")).unwrap();
+    lock.lock().unwrap();
+    if fs::read(&last_vendored).is_ok_and(|vendored| vendored == wanted) {
+        return vendor;
+    }
+    fs::write(&manifest, &wanted).unwrap();
     Folder::new().run(&[
         env!("CARGO"),
         "vendor",
@@ -23,6 +33,7 @@ static CRATES: LazyLock<PathBuf> = LazyLock::new(|| {
         manifest.to_str().unwrap(),
         vendor.to_str().unwrap(),
     ]);
+    fs::write(last_vendored, wanted).unwrap();
     vendor
 });
 
