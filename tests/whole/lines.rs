@@ -20,9 +20,9 @@ int outer(int n) {
 }
 ";
 
-/// For each call and each `break`: its function and line, and those of the calls that it is inlined in.
-fn frames(folder: &Folder, object: &str) -> Vec<String> {
-    folder.link("library.so", &format!("-shared -nostdlib {object}"));
+/// For each call and each `break` in `library.so`: its function and line, and those of the calls
+/// that it is inlined in.
+fn frames(folder: &Folder) -> Vec<String> {
     let code = folder
         .run(&words("llvm-objdump -d --no-show-raw-insn --disassemble-symbols=outer library.so"));
     let is_marked =
@@ -33,14 +33,6 @@ fn frames(folder: &Folder, object: &str) -> Vec<String> {
         words(&names).join(" ")
     };
     code.lines().filter(is_marked).map(place).collect()
-}
-
-/// Has LLVM verify an object's DWARF, once linked. Clang's own objects may fail this: GNU ld stores
-/// a name such as `n` in the tail of the folder's random path, which the verifier does not allow
-/// for an entry of `.debug_str_offsets`. Ours have no such section.
-fn verify(folder: &Folder, object: &str) {
-    folder.link("verified.so", &format!("-shared -nostdlib {object}"));
-    folder.sh("llvm-dwarfdump --verify verified.so");
 }
 
 #[test]
@@ -57,11 +49,18 @@ fn each_call_has_the_lines_that_clang_gives_it() {
         );
         folder.run(&[LOONGASM, "compile", "-S", "lines.ll", "-o", "lines.s"]);
         folder.run(&[GNU_AS, "lines.s", "-o", "lines.listed.o"]);
-        let expected = frames(&folder, "lines.theirs.o");
+        let link = |object: &str| folder.link("library.so", &format!("-shared -nostdlib {object}"));
+
+        // Clang's library may fail LLVM's verifier: GNU ld stores a name such as `n` in the tail of
+        // the folder's random path, which is not allowed for an entry of `.debug_str_offsets`.
+        // Ours have no such section.
+        link("lines.theirs.o");
+        let expected = frames(&folder);
         assert_eq!(expected[1], "inner lines.c:3:5 middle lines.c:7:5 outer lines.c:10:5");
         for object in ["lines.ours.o", "lines.listed.o"] {
-            verify(&folder, object);
-            assert_eq!(frames(&folder, object), expected, "{object} with {flags}");
+            link(object);
+            folder.sh("llvm-dwarfdump --verify library.so");
+            assert_eq!(frames(&folder), expected, "{object} with {flags}");
         }
     }
 }
