@@ -4,6 +4,8 @@
 mod common;
 #[path = "../common/libraries.rs"]
 mod libraries;
+#[path = "../common/properties.rs"]
+mod properties;
 
 mod by_hand;
 mod compare;

@@ -3,9 +3,9 @@
 use loongasm::syntax::{Options, Syntax};
 use loongasm::{Error, ErrorKind};
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 
 use crate::common::{Folder, LOONGASM, repo, text};
+use crate::properties::seeded;
 
 fn errors(source: &str) -> Vec<Error> {
     Syntax::Gnu.assemble("test.s", source.as_bytes(), &Options::new()).expect_err(source)
@@ -106,7 +106,7 @@ fn hostile_input_is_refused_within_a_memory_cap() {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 1500, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(seeded(1, 1500))]
 
     #[test]
     fn a_damaged_file_gives_an_object_or_located_errors(edits in prop::collection::vec((any::<prop::sample::Index>(), any::<prop::sample::Index>(), 0..24_usize), 1..6)) {

@@ -3,9 +3,9 @@
 use loongasm::isa::Cpu;
 use loongasm::syntax::Syntax;
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use crate::files::SAMPLE;
+use crate::properties::seeded;
 use crate::{assemble, encode};
 
 #[test]
@@ -73,7 +73,7 @@ fn the_cpu_is_respected() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 3000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(seeded(1, 3000))]
 
     #[test]
     fn damaged_text_never_panics(edits in prop::collection::vec((0..SAMPLE.len(), 0..SAMPLE.len(), 0..12usize), 1..4)) {

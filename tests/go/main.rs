@@ -12,6 +12,8 @@ mod limits;
 mod link;
 mod oracle;
 mod printing;
+#[path = "../common/properties.rs"]
+mod properties;
 
 use loongasm::Error;
 use loongasm::isa::Cpu;

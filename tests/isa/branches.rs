@@ -6,7 +6,7 @@ use loongasm::isa::{Cpu, Fcc, Gpr, Inst, Opcode};
 use loongasm::module::Module;
 use proptest::prelude::*;
 
-use crate::seeded;
+use crate::properties::seeded;
 
 #[derive(Clone, Copy, Debug)]
 struct Branch {
@@ -184,7 +184,7 @@ fn block() -> impl Strategy<Value = Block> {
 }
 
 proptest! {
-    #![proptest_config(seeded(500))]
+    #![proptest_config(seeded(664, 500))]
 
     #[test]
     fn labels_padding_and_relocations_move_with_the_code(

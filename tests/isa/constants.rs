@@ -4,8 +4,9 @@ use loongasm::emit::Assembler;
 use loongasm::isa::{Cpu, Gpr, Inst, Opcode};
 use proptest::prelude::*;
 
+use crate::llvm;
+use crate::properties::seeded;
 use crate::samples::number;
-use crate::{llvm, seeded};
 
 fn li(value: i64) -> Vec<u32> {
     let mut asm = Assembler::new(Cpu::GENERIC);
@@ -48,7 +49,7 @@ fn edge_constants_load() {
 }
 
 proptest! {
-    #![proptest_config(seeded(10_000))]
+    #![proptest_config(seeded(664, 10_000))]
 
     #[test]
     fn any_constant_loads_in_at_most_four_words(bits: i64, left in 0..64, right in 0..64) {

@@ -5,6 +5,8 @@
 #[path = "../common/mod.rs"]
 mod common;
 mod llvm;
+#[path = "../common/properties.rs"]
+mod properties;
 mod samples;
 
 mod assembler;
@@ -39,10 +41,4 @@ fn assert_none(count: usize, faults: impl IntoIterator<Item = String>) {
     assert!(count > 0, "nothing was compared");
     let shown = faults[..faults.len().min(20)].join("\n");
     assert!(faults.is_empty(), "{} faults in {count} cases:\n{shown}", faults.len());
-}
-
-/// Makes a property test try the same cases on every run.
-fn seeded(cases: u32) -> proptest::test_runner::Config {
-    use proptest::test_runner::{Config, RngSeed};
-    Config { cases, rng_seed: RngSeed::Fixed(664), failure_persistence: None, ..Config::default() }
 }

@@ -4,8 +4,8 @@ use loongasm::isa::{Cpu, EncodeErrorKind, Inst, Opcode};
 use loongasm::syntax::Syntax;
 use proptest::prelude::*;
 
+use crate::properties::seeded;
 use crate::samples::Sample;
-use crate::seeded;
 
 /// One of the first `count` opcodes, with any operands that its fields hold.
 fn sample(count: usize) -> impl Strategy<Value = Sample> {
@@ -24,7 +24,7 @@ fn word() -> impl Strategy<Value = u32> {
 }
 
 proptest! {
-    #![proptest_config(seeded(20_000))]
+    #![proptest_config(seeded(664, 20_000))]
 
     #[test]
     fn instruction_to_word_and_back(sample in sample(Opcode::all().len())) {
